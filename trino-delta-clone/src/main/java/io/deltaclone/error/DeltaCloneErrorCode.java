@@ -1,0 +1,70 @@
+package io.deltaclone.error;
+
+import io.trino.spi.ErrorCode;
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.ErrorType;
+
+import static io.trino.spi.ErrorType.EXTERNAL;
+import static io.trino.spi.ErrorType.INSUFFICIENT_RESOURCES;
+import static io.trino.spi.ErrorType.USER_ERROR;
+
+/**
+ * Every error of the connector's own. Names and numbers are public: never reuse or change one.
+ */
+public enum DeltaCloneErrorCode
+        implements ErrorCodeSupplier
+{
+    DELTA_CLONE_INVALID_ARGUMENT(0, USER_ERROR),
+    DELTA_CLONE_INVALID_LOCATION(1, USER_ERROR),
+    DELTA_CLONE_LOCATION_NOT_ALLOWED(2, USER_ERROR),
+    DELTA_CLONE_LOCATION_NOT_EMPTY(3, USER_ERROR),
+    DELTA_CLONE_LOCATION_OVERLAP(4, USER_ERROR),
+    DELTA_CLONE_NOT_A_DELTA_TABLE(5, USER_ERROR),
+    DELTA_CLONE_VERSION_NOT_FOUND(6, USER_ERROR),
+    DELTA_CLONE_UNSUPPORTED_FEATURE(7, USER_ERROR),
+    DELTA_CLONE_UNSUPPORTED_EXPRESSION(8, USER_ERROR),
+    DELTA_CLONE_INVALID_PROPERTY(9, USER_ERROR),
+    DELTA_CLONE_INVALID_SCHEMA_CHANGE(10, USER_ERROR),
+    DELTA_CLONE_APPEND_ONLY(11, USER_ERROR),
+    DELTA_CLONE_READ_ONLY(12, USER_ERROR),
+    DELTA_CLONE_CHANGE_FEED_UNAVAILABLE(13, USER_ERROR),
+    DELTA_CLONE_RETENTION_TOO_SHORT(14, USER_ERROR),
+    DELTA_CLONE_BAD_WRITE_VALUE(15, USER_ERROR),
+
+    DELTA_CLONE_NOT_A_CLONE(30, USER_ERROR),
+    DELTA_CLONE_SOURCE_CHANGED(31, USER_ERROR),
+    DELTA_CLONE_HAS_CHANGES(32, USER_ERROR),
+    DELTA_CLONE_CANNOT_REPLACE(33, USER_ERROR),
+    DELTA_CLONE_FILES_IN_USE(34, USER_ERROR),
+    DELTA_CLONE_INCOMPLETE(35, USER_ERROR),
+    DELTA_CLONE_CANCELLED(36, USER_ERROR),
+
+    DELTA_CLONE_STORAGE_ERROR(60, EXTERNAL),
+    DELTA_CLONE_METASTORE_ERROR(61, EXTERNAL),
+    DELTA_CLONE_BAD_LOG(62, EXTERNAL),
+    DELTA_CLONE_BAD_DATA_FILE(63, EXTERNAL),
+    DELTA_CLONE_BAD_DELETION_VECTOR(64, EXTERNAL),
+    DELTA_CLONE_FILE_MISSING(65, EXTERNAL),
+    DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN(66, EXTERNAL),
+    DELTA_CLONE_UNSAFE_LOG_STORE(67, EXTERNAL),
+    DELTA_CLONE_BAD_REGISTRY(68, EXTERNAL),
+    DELTA_CLONE_BUSY(69, EXTERNAL),
+
+    DELTA_CLONE_LIMIT_EXCEEDED(90, INSUFFICIENT_RESOURCES);
+
+    private static final int FIRST_CODE = 0x0DC1_0000;
+
+    @SuppressWarnings("ImmutableEnumChecker") // ErrorCode is immutable but does not say so
+    private final ErrorCode errorCode;
+
+    DeltaCloneErrorCode(int code, ErrorType type)
+    {
+        errorCode = new ErrorCode(FIRST_CODE + code, name(), type);
+    }
+
+    @Override
+    public ErrorCode toErrorCode()
+    {
+        return errorCode;
+    }
+}

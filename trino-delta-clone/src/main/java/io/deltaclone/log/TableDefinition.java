@@ -1,0 +1,117 @@
+package io.deltaclone.log;
+
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.deltaclone.log.action.Metadata;
+import io.deltaclone.log.action.Protocol;
+import io.deltaclone.log.feature.Protocols;
+import io.deltaclone.log.feature.TableFeature;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.trino.spi.TrinoException;
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Objects;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+
+/**
+ * A table's protocol and metadata, with the schema parsed. Immutable; it can travel between nodes in a handle.
+ */
+public final class TableDefinition
+{
+    private final Protocol protocol;
+    private final Metadata metadata;
+    private final DeltaStruct schema;
+    private final ColumnMapping mapping;
+    private final List<DeltaField> partitionFields;
+
+    @JsonCreator
+    public TableDefinition(@JsonProperty("protocol") Protocol protocol, @JsonProperty("metadata") Metadata metadata)
+    {
+        this.protocol = protocol;
+        this.metadata = metadata;
+        this.schema = DeltaStruct.fromJson(metadata.schemaString());
+        this.mapping = TableSetting.COLUMN_MAPPING.in(metadata.configuration());
+        this.partitionFields = metadata.partitionColumns().stream()
+                .map(name -> schema.field(name).orElseThrow(() -> new TrinoException(DELTA_CLONE_BAD_LOG, "The table is partitioned by '%s', which its schema lacks. Restore the log from a backup, or read an earlier version".formatted(name))))
+                .collect(toImmutableList());
+    }
+
+    /**
+     * A new table, with the lowest protocol that its metadata allows.
+     */
+    public static TableDefinition forNewTable(Metadata metadata)
+    {
+        return new TableDefinition(Protocols.covering(Protocol.DEFAULT, metadata), metadata);
+    }
+
+    /**
+     * This table with other metadata, and its protocol raised if that calls for it.
+     */
+    public TableDefinition withMetadata(Metadata metadata)
+    {
+        return new TableDefinition(Protocols.covering(protocol, metadata), metadata);
+    }
+
+    @JsonProperty
+    public Protocol protocol()
+    {
+        return protocol;
+    }
+
+    @JsonProperty
+    public Metadata metadata()
+    {
+        return metadata;
+    }
+
+    public DeltaStruct schema()
+    {
+        return schema;
+    }
+
+    public ColumnMapping mapping()
+    {
+        return mapping;
+    }
+
+    public List<DeltaField> partitionFields()
+    {
+        return partitionFields;
+    }
+
+    /**
+     * The columns that are not partition columns, in schema order.
+     */
+    public List<DeltaField> dataFields()
+    {
+        return schema.fields().stream().filter(field -> !partitionFields.contains(field)).collect(toImmutableList());
+    }
+
+    public <T> T setting(TableSetting<T> setting)
+    {
+        return setting.in(metadata.configuration());
+    }
+
+    public boolean supports(TableFeature feature)
+    {
+        return feature.isSupportedBy(protocol);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other)
+    {
+        return other instanceof TableDefinition that && protocol.equals(that.protocol) && metadata.equals(that.metadata);
+    }
+
+    @Override
+    public int hashCode()
+    {
+        return Objects.hash(protocol, metadata);
+    }
+}

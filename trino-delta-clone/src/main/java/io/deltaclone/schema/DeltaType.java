@@ -1,0 +1,65 @@
+package io.deltaclone.schema;
+
+import java.util.stream.Stream;
+
+import static java.util.Locale.ENGLISH;
+
+/**
+ * A column type of the Delta protocol. It travels between nodes in its Delta JSON form.
+ */
+public sealed interface DeltaType
+        permits DeltaType.Primitive, DeltaType.Decimal, DeltaType.ArrayOf, DeltaType.MapOf, DeltaType.Unknown, DeltaStruct
+{
+    enum Primitive
+            implements DeltaType
+    {
+        BOOLEAN,
+        BYTE,
+        SHORT,
+        INTEGER,
+        LONG,
+        FLOAT,
+        DOUBLE,
+        STRING,
+        BINARY,
+        DATE,
+        TIMESTAMP,
+        TIMESTAMP_NTZ,
+        VARIANT,
+        VOID;
+
+        public String deltaName()
+        {
+            return name().toLowerCase(ENGLISH);
+        }
+    }
+
+    record Decimal(int precision, int scale)
+            implements DeltaType {}
+
+    record ArrayOf(DeltaType element, boolean containsNull)
+            implements DeltaType {}
+
+    record MapOf(DeltaType key, DeltaType value, boolean valueContainsNull)
+            implements DeltaType {}
+
+    /**
+     * A type that this connector does not know. It is kept so that the error can name it.
+     */
+    record Unknown(String json)
+            implements DeltaType {}
+
+    /**
+     * This type and every type within it.
+     */
+    default Stream<DeltaType> flatten()
+    {
+        Stream<DeltaType> children = switch (this) {
+            case ArrayOf array -> Stream.of(array.element());
+            case MapOf map -> Stream.of(map.key(), map.value());
+            case DeltaStruct struct -> struct.fields().stream().map(DeltaField::type);
+            case Primitive _, Decimal _, Unknown _ -> Stream.empty();
+        };
+        return Stream.concat(Stream.of(this), children.flatMap(DeltaType::flatten));
+    }
+}

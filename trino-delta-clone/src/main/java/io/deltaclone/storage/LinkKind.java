@@ -1,0 +1,7 @@
+package io.deltaclone.storage;
+
+public enum LinkKind
+{
+    SYMBOLIC,
+    HARD,
+}

@@ -1,0 +1,49 @@
+package io.deltaclone.storage;
+
+import com.google.common.escape.Escaper;
+import com.google.common.net.PercentEscaper;
+
+import java.util.HexFormat;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Percent-encoding of the paths in a log. A plus is a plus, unlike in a URL's query.
+ */
+public final class UriCodec
+{
+    private static final Escaper ESCAPER = new PercentEscaper("/-_.~!$&'()*+,;=@", false);
+
+    private UriCodec() {}
+
+    /**
+     * A colon is encoded too: in the first segment of a relative path it would end a scheme.
+     */
+    public static String encode(String path)
+    {
+        return ESCAPER.escape(path);
+    }
+
+    /**
+     * A percent sign that starts no escape stays as it is, since some writers forget to encode.
+     */
+    public static String decode(String uri)
+    {
+        if (uri.indexOf('%') < 0) {
+            return uri;
+        }
+        byte[] bytes = uri.getBytes(UTF_8);
+        int length = 0;
+        int position = 0;
+        while (position < bytes.length) {
+            if (bytes[position] == '%' && position + 2 < bytes.length && HexFormat.isHexDigit(bytes[position + 1]) && HexFormat.isHexDigit(bytes[position + 2])) {
+                bytes[length++] = (byte) (HexFormat.fromHexDigit(bytes[position + 1]) * 16 + HexFormat.fromHexDigit(bytes[position + 2]));
+                position += 3;
+            }
+            else {
+                bytes[length++] = bytes[position++];
+            }
+        }
+        return new String(bytes, 0, length, UTF_8);
+    }
+}
