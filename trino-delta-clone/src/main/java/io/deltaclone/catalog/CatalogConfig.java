@@ -1,0 +1,61 @@
+package io.deltaclone.catalog;
+
+import io.airlift.configuration.Config;
+import io.airlift.configuration.ConfigDescription;
+import org.jspecify.annotations.Nullable;
+
+import java.util.Optional;
+
+public class CatalogConfig
+{
+    public enum Security
+    {
+        ALLOW_ALL,
+        READ_ONLY,
+        FILE,
+        SYSTEM,
+    }
+
+    private boolean registerTableProcedureEnabled;
+    private Optional<String> hiveCatalogName = Optional.empty();
+    private Security security = Security.ALLOW_ALL;
+
+    public boolean isRegisterTableProcedureEnabled()
+    {
+        return registerTableProcedureEnabled;
+    }
+
+    @Config("delta.register-table-procedure.enabled")
+    @ConfigDescription("Let users reach tables by location: register_table, and a clone's source")
+    public CatalogConfig setRegisterTableProcedureEnabled(boolean registerTableProcedureEnabled)
+    {
+        this.registerTableProcedureEnabled = registerTableProcedureEnabled;
+        return this;
+    }
+
+    public Optional<String> getHiveCatalogName()
+    {
+        return hiveCatalogName;
+    }
+
+    @Config("delta.hive-catalog-name")
+    @ConfigDescription("Catalog that serves the metastore's tables of other formats")
+    public CatalogConfig setHiveCatalogName(@Nullable String hiveCatalogName)
+    {
+        this.hiveCatalogName = Optional.ofNullable(hiveCatalogName);
+        return this;
+    }
+
+    public Security getSecurity()
+    {
+        return security;
+    }
+
+    @Config("delta.security")
+    @ConfigDescription("The catalog's own access control")
+    public CatalogConfig setSecurity(Security security)
+    {
+        this.security = security;
+        return this;
+    }
+}

@@ -1,0 +1,41 @@
+package io.deltaclone.catalog;
+
+import com.google.inject.Binder;
+import com.google.inject.Key;
+import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.trino.metastore.HiveMetastoreFactory;
+import io.trino.metastore.RawHiveMetastoreFactory;
+import io.trino.plugin.hive.HideDeltaLakeTables;
+import io.trino.plugin.hive.metastore.CachingHiveMetastoreModule;
+import io.trino.plugin.hive.metastore.HiveMetastoreModule;
+import io.trino.plugin.hive.metastore.MetastoreTypeConfig;
+import io.trino.plugin.hive.metastore.MetastoreTypeConfig.MetastoreType;
+import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig;
+
+import java.util.Optional;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+public class CatalogModule
+        extends AbstractConfigurationAwareModule
+{
+    @Override
+    protected void setup(Binder binder)
+    {
+        configBinder(binder).bindConfig(CatalogConfig.class);
+        binder.bind(Key.get(boolean.class, HideDeltaLakeTables.class)).toInstance(false);
+        if (buildConfigObject(MetastoreTypeConfig.class).getMetastoreType() == MetastoreType.FILE) {
+            configBinder(binder).bindConfig(FileHiveMetastoreConfig.class);
+            binder.bind(HiveMetastoreFactory.class).annotatedWith(RawHiveMetastoreFactory.class).toProvider(FileMetastore.FactoryProvider.class).in(SINGLETON);
+            install(new CachingHiveMetastoreModule());
+        }
+        else {
+            install(new HiveMetastoreModule(Optional.empty(), false));
+        }
+        binder.bind(Metastores.class).in(SINGLETON);
+        binder.bind(EntryRenamer.class).in(SINGLETON);
+        binder.bind(TableCatalog.class).in(SINGLETON);
+        binder.bind(ViewCatalog.class).in(SINGLETON);
+    }
+}

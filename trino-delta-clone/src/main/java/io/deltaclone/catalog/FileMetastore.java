@@ -1,0 +1,115 @@
+package io.deltaclone.catalog;
+
+import com.google.inject.Inject;
+import com.google.inject.Provider;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.trino.filesystem.TrinoFileSystemFactory;
+import io.trino.metastore.HiveMetastoreFactory;
+import io.trino.metastore.Partitions;
+import io.trino.metastore.TableInfo;
+import io.trino.plugin.hive.metastore.file.FileHiveMetastore;
+import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig;
+import io.trino.spi.NodeVersion;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.ConnectorIdentity;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
+import static io.trino.metastore.Partitions.unescapePathName;
+
+/**
+ * Trino's file metastore, fit for a folder that also holds table data.
+ */
+final class FileMetastore
+        extends FileHiveMetastore
+{
+    private static final Pattern SCHEMA_FILE = Pattern.compile("\\.(.+)\\.trinoSchema");
+
+    private final Supplier<StoragePath> folder;
+
+    private FileMetastore(NodeVersion version, TrinoFileSystemFactory fileSystems, FileHiveMetastoreConfig config, Supplier<StoragePath> folder)
+    {
+        super(version, fileSystems, false, config);
+        this.folder = folder;
+    }
+
+    /**
+     * The inherited method walks every data file below the folder, and on a local disk fails when one of them vanishes.
+     */
+    @Override
+    public synchronized List<String> getAllDatabases()
+    {
+        StoragePath path = folder.get();
+        List<String> escaped = path.isLocal() ? listLocalSchemas(path) : super.getAllDatabases();
+        return escaped.stream().map(Partitions::unescapePathName).collect(toImmutableList());
+    }
+
+    /**
+     * The inherited method returns the names of folders, which are escaped.
+     */
+    @Override
+    public synchronized List<TableInfo> getTables(String databaseName)
+    {
+        return super.getTables(databaseName).stream()
+                .map(table -> new TableInfo(new SchemaTableName(databaseName, unescapePathName(table.tableName().getTableName())), table.extendedRelationType()))
+                .collect(toImmutableList());
+    }
+
+    private static List<String> listLocalSchemas(StoragePath folder)
+    {
+        try (Stream<Path> files = Files.list(Path.of("/", folder.path()))) {
+            return files.map(file -> SCHEMA_FILE.matcher(file.getFileName().toString()))
+                    .filter(Matcher::matches)
+                    .map(name -> name.group(1))
+                    .toList();
+        }
+        catch (NoSuchFileException _) {
+            return List.of();
+        }
+        catch (IOException | UncheckedIOException e) {
+            throw new TrinoException(DELTA_CLONE_METASTORE_ERROR, "Can't list the schemas in %s: %s. Check hive.metastore.catalog.dir and its permissions".formatted(folder, e), e);
+        }
+    }
+
+    static final class FactoryProvider
+            implements Provider<HiveMetastoreFactory>
+    {
+        private final FileMetastore metastore;
+
+        @Inject
+        FactoryProvider(NodeVersion version, TrinoFileSystemFactory fileSystems, StorageFactory storages, FileHiveMetastoreConfig config)
+        {
+            FileHiveMetastoreConfig adjusted = new FileHiveMetastoreConfig()
+                    // Trino lists local files under local:, and the metastore expects to find its own spelling in a listing
+                    .setCatalogDirectory(config.getCatalogDirectory().replaceFirst("^(file:)?/+", "local:///"))
+                    .setVersionCompatibility(config.getVersionCompatibility())
+                    .setMetastoreUser(config.getMetastoreUser())
+                    // A managed table's folder is not named after its entry
+                    .setDisableLocationChecks(true);
+            metastore = new FileMetastore(
+                    version,
+                    fileSystems,
+                    adjusted,
+                    () -> storages.create(ConnectorIdentity.ofUser(adjusted.getMetastoreUser())).locate(adjusted.getCatalogDirectory()));
+        }
+
+        @Override
+        public HiveMetastoreFactory get()
+        {
+            return HiveMetastoreFactory.ofInstance(metastore, false);
+        }
+    }
+}

@@ -1,0 +1,227 @@
+package io.deltaclone.catalog;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.inject.Inject;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.trino.metastore.Database;
+import io.trino.metastore.Table;
+import io.trino.metastore.TableInfo;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.RelationType;
+import io.trino.spi.connector.SchemaNotFoundException;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
+import io.trino.spi.security.PrincipalType;
+import io.trino.spi.security.TrinoPrincipal;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
+import static io.trino.plugin.hive.util.HiveUtil.isHiveSystemSchema;
+import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
+import static java.util.Comparator.comparing;
+import static java.util.UUID.randomUUID;
+
+/**
+ * Schemas, and the names of tables with their locations. Nothing here reads a log, or moves or deletes a file.
+ */
+public class TableCatalog
+{
+    private static final CharMatcher PLAIN = CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9')).or(CharMatcher.is('_'));
+    private static final int FOLDER_NAME_LENGTH = 100;
+
+    private final Metastores metastores;
+    private final EntryRenamer renamer;
+    private final StorageFactory storages;
+
+    @Inject
+    TableCatalog(Metastores metastores, EntryRenamer renamer, StorageFactory storages)
+    {
+        this.metastores = metastores;
+        this.renamer = renamer;
+        this.storages = storages;
+    }
+
+    public List<String> listSchemas(ConnectorSession session)
+    {
+        return metastores.of(session).getAllDatabases().stream()
+                .filter(schema -> !isHiveSystemSchema(schema))
+                .collect(toImmutableList());
+    }
+
+    public boolean schemaExists(ConnectorSession session, String schema)
+    {
+        return !isHiveSystemSchema(schema) && metastores.of(session).getDatabase(schema).isPresent();
+    }
+
+    public Optional<StoragePath> schemaLocation(ConnectorSession session, String schema)
+    {
+        return schemaLocationText(session, schema).map(storage(session)::locate);
+    }
+
+    public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location)
+    {
+        createSchema(session, schema, location, new TrinoPrincipal(PrincipalType.USER, session.getUser()));
+    }
+
+    public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner)
+    {
+        location.ifPresent(storage(session)::checkAllowed);
+        Optional<TrinoPrincipal> recordedOwner = metastores.owner(session).map(_ -> owner);
+        metastores.of(session).createDatabase(Database.builder()
+                .setDatabaseName(schema)
+                .setLocation(location.map(StoragePath::toString))
+                .setOwnerName(recordedOwner.map(TrinoPrincipal::getName))
+                .setOwnerType(recordedOwner.map(TrinoPrincipal::getType))
+                .setParameters(Map.of(TableEntries.QUERY_ID, session.getQueryId()))
+                .build());
+    }
+
+    /**
+     * Drops the entry of an empty schema. Its folder stays.
+     */
+    public void dropSchema(ConnectorSession session, String schema)
+    {
+        metastores.of(session).dropDatabase(schema, false);
+    }
+
+    /**
+     * Tables of every format, and views.
+     */
+    public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema)
+    {
+        if (isHiveSystemSchema(schema)) {
+            return Map.of();
+        }
+        return metastores.of(session).getTables(schema).stream()
+                .collect(toImmutableMap(TableInfo::tableName, table -> table.extendedRelationType().toRelationType(), (first, _) -> first));
+    }
+
+    public List<SchemaTableName> listDeltaTables(ConnectorSession session, String schema)
+    {
+        return listRelations(session, schema).keySet().stream()
+                .filter(name -> metastores.findEntry(session, name).filter(TableEntries::isDelta).isPresent())
+                .sorted(comparing(SchemaTableName::getTableName))
+                .collect(toImmutableList());
+    }
+
+    /**
+     * Whether a table of any format, or a view, has this name.
+     */
+    public boolean exists(ConnectorSession session, SchemaTableName name)
+    {
+        return metastores.findEntry(session, name).isPresent();
+    }
+
+    public boolean isOtherFormat(ConnectorSession session, SchemaTableName name)
+    {
+        return metastores.findEntry(session, name).filter(entry -> !TableEntries.isView(entry) && !TableEntries.isDelta(entry)).isPresent();
+    }
+
+    /**
+     * Empty for a view; fails for a table of another format.
+     */
+    public Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name)
+    {
+        if (isHiveSystemSchema(name.getSchemaName())) {
+            return Optional.empty();
+        }
+        return metastores.findEntry(session, name)
+                .filter(entry -> !TableEntries.isView(entry))
+                .map(entry -> toTable(session, name, entry));
+    }
+
+    /**
+     * A folder under the schema's that no table has had.
+     */
+    public StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name)
+    {
+        StoragePath schemaFolder = schemaLocation(session, name.getSchemaName())
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Schema %s has no location, so table %s needs one. Give the table a location, or create the schema WITH (location = '...')"
+                        .formatted(name.getSchemaName(), name)));
+        String readable = Ascii.truncate(PLAIN.negate().replaceFrom(name.getTableName(), '_'), FOLDER_NAME_LENGTH, "");
+        return schemaFolder.child(readable + "-" + randomUUID().toString().replace("-", ""));
+    }
+
+    /**
+     * Makes the entry. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it has not been made.
+     */
+    public void createTable(ConnectorSession session, CatalogTable table)
+    {
+        Table entry = TableEntries.newEntry(table, metastores.owner(session), session.getQueryId());
+        try {
+            metastores.createEntry(session, entry);
+        }
+        catch (RuntimeException e) {
+            // The request may have gone through although its answer was lost
+            if (!wasCreated(session, entry, e)) {
+                throw e;
+            }
+        }
+    }
+
+    /**
+     * Drops the entry alone, whatever it is for.
+     */
+    public void dropTable(ConnectorSession session, SchemaTableName name)
+    {
+        metastores.dropEntry(session, name);
+    }
+
+    /**
+     * The table's folder stays where it is.
+     */
+    public void renameTable(ConnectorSession session, SchemaTableName name, SchemaTableName newName)
+    {
+        renamer.rename(session, metastores.findEntry(session, name).orElseThrow(() -> new TableNotFoundException(name)), newName);
+    }
+
+    private boolean wasCreated(ConnectorSession session, Table entry, RuntimeException failure)
+    {
+        try {
+            return metastores.findEntry(session, entry.getSchemaTableName())
+                    .filter(found -> session.getQueryId().equals(found.getParameters().get(TableEntries.QUERY_ID)))
+                    .filter(found -> TableEntries.location(found).equals(TableEntries.location(entry)))
+                    .isPresent();
+        }
+        catch (RuntimeException e) {
+            failure.addSuppressed(e);
+            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "The metastore failed while creating %s: %s. If the table is missing, its files are at %s: register or delete them"
+                    .formatted(entry.getSchemaTableName(), failure.getMessage(), entry.getStorage().getLocation()), failure);
+        }
+    }
+
+    private CatalogTable toTable(ConnectorSession session, SchemaTableName name, Table entry)
+    {
+        if (!TableEntries.isDelta(entry)) {
+            throw new TrinoException(UNSUPPORTED_TABLE_TYPE, "%s is not a Delta Lake table: its format is %s. Use a catalog for that format, or name one in delta.hive-catalog-name"
+                    .formatted(name, TableEntries.formatName(entry)));
+        }
+        String location = TableEntries.location(entry)
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_METASTORE_ERROR, "The metastore has no location for %s. Call unregister_table, then register_table with its location".formatted(name)));
+        return new CatalogTable(name, storage(session).locate(location), TableEntries.isManaged(entry) && !renamer.hasTwin(session, entry));
+    }
+
+    private Optional<String> schemaLocationText(ConnectorSession session, String schema)
+    {
+        return metastores.of(session).getDatabase(schema)
+                .orElseThrow(() -> new SchemaNotFoundException(schema))
+                .getLocation()
+                .filter(location -> !location.isEmpty());
+    }
+
+    private Storage storage(ConnectorSession session)
+    {
+        return storages.create(session.getIdentity());
+    }
+}
