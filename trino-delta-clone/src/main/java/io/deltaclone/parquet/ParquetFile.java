@@ -1,0 +1,197 @@
+package io.deltaclone.parquet;
+
+import com.google.common.collect.Lists;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.TrinoTypes;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.Column;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.ParquetTypeUtils;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.metadata.ColumnChunkMetadata;
+import io.trino.parquet.metadata.ParquetMetadata;
+import io.trino.parquet.predicate.PredicateUtils;
+import io.trino.parquet.predicate.TupleDomainParquetPredicate;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.io.MessageColumnIO;
+import org.apache.parquet.schema.MessageType;
+import org.joda.time.DateTimeZone;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+/**
+ * An open Parquet file. Not thread-safe: to read row groups in parallel, open it once for each thread.
+ */
+public final class ParquetFile
+        implements Closeable
+{
+    private static final int MAX_BLOOM_FILTER_LOOKUPS = 1000;
+
+    private final ParquetDataSource source;
+    private final ParquetMetadata footer;
+    private final ParquetReaderOptions options;
+    private final AggregatedMemoryContext memory;
+
+    ParquetFile(ParquetDataSource source, ParquetMetadata footer, ParquetReaderOptions options, AggregatedMemoryContext memory)
+    {
+        this.source = source;
+        this.footer = footer;
+        this.options = options;
+        this.memory = memory;
+    }
+
+    /**
+     * Names are in lower case.
+     */
+    public MessageType schema()
+    {
+        return footer.getFileMetaData().getSchema();
+    }
+
+    /**
+     * The Delta types that hold this file's columns without loss. Names are in lower case.
+     */
+    public DeltaStruct storedSchema()
+    {
+        return StoredTypes.ofFields(schema());
+    }
+
+    public long rowCount()
+    {
+        return footer.getParquetMetadata().getNum_rows();
+    }
+
+    public List<RowGroup> rowGroups()
+    {
+        try {
+            return footer.getBlocks().stream()
+                    .map(block -> new RowGroup(
+                            block.columns().getFirst().getStartingPos(),
+                            block.columns().stream().mapToLong(ColumnChunkMetadata::getTotalSize).sum(),
+                            block.rowCount()))
+                    .collect(toImmutableList());
+        }
+        catch (IOException | RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    /**
+     * Reads the row groups that start in the given range of bytes. Columns and fields that the file lacks read as null,
+     * and narrower stored types are widened.
+     *
+     * @param columns each at most once; a struct may list only some of its fields
+     * @param hint lets row groups and pages be skipped. Its keys are paths of logical names through the structs
+     *         of {@code columns}; any other key is ignored
+     */
+    public ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
+    {
+        return read(columns, mapping, hint, start, length, false);
+    }
+
+    /**
+     * As {@link #read}, with each row's position in the file as a last, {@code bigint} channel.
+     */
+    public ParquetPages readWithPositions(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
+    {
+        return read(columns, mapping, hint, start, length, true);
+    }
+
+    private ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length, boolean withPositions)
+    {
+        MessageColumnIO stored = ParquetTypeUtils.getColumnIO(schema(), schema());
+        FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData()));
+        List<Column> readerColumns = new ArrayList<>();
+        List<Function<SourcePage, Block>> channels = new ArrayList<>();
+        for (DeltaField column : columns) {
+            Optional<BoundField> bound = binder.bindColumn(stored, column);
+            if (bound.isEmpty()) {
+                channels.add(DerivedPage.constant(TrinoTypes.toTrino(column.type()).createNullBlock()));
+                continue;
+            }
+            int channel = readerColumns.size();
+            readerColumns.add(new Column(column.name(), bound.get().field()));
+            channels.add(page -> bound.get().convert(page.getBlock(channel)));
+        }
+        if (withPositions) {
+            channels.add(page -> page.getBlock(readerColumns.size()));
+        }
+
+        TupleDomain<ColumnDescriptor> filter = options.isIgnoreStatistics() ? TupleDomain.all() : StoredDomains.translate(hint, binder.comparableLeaves());
+        // Trino's reader miscounts row positions once it has skipped a page
+        ParquetReaderOptions readOptions = withPositions ? ParquetReaderOptions.builder(options).withUseColumnIndex(false).build() : options;
+        AggregatedMemoryContext readerMemory = memory.newAggregatedMemoryContext();
+        try {
+            return new ParquetPages(newReader(readerColumns, withPositions, filter, start, length, readOptions, readerMemory), channels, this::failure);
+        }
+        catch (IOException | RuntimeException e) {
+            readerMemory.close();
+            throw failure(e);
+        }
+    }
+
+    private ParquetReader newReader(List<Column> columns, boolean withPositions, TupleDomain<ColumnDescriptor> filter, long start, long length, ParquetReaderOptions readOptions, AggregatedMemoryContext readerMemory)
+            throws IOException
+    {
+        Map<List<String>, ColumnDescriptor> leaves = ParquetReader.getPrimitiveFields(Lists.transform(columns, Column::field)).stream()
+                .map(PrimitiveField::getDescriptor)
+                .collect(toImmutableMap(descriptor -> List.of(descriptor.getPath()), descriptor -> descriptor));
+        TupleDomainParquetPredicate predicate = new TupleDomainParquetPredicate(filter, List.copyOf(leaves.values()), DateTimeZone.UTC);
+        List<RowGroupInfo> rowGroups = filter.isNone()
+                ? List.of()
+                : PredicateUtils.getFilteredRowGroups(start, Math.min(length, Long.MAX_VALUE - start), source, footer, List.of(filter), List.of(predicate), leaves, DateTimeZone.UTC, MAX_BLOOM_FILTER_LOOKUPS, readOptions);
+        return new ParquetReader(
+                Optional.ofNullable(footer.getFileMetaData().getCreatedBy()),
+                columns,
+                withPositions,
+                rowGroups,
+                source,
+                DateTimeZone.UTC,
+                readerMemory,
+                readOptions,
+                this::failure,
+                Optional.of(predicate).filter(_ -> !rowGroups.isEmpty()),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    public long bytesRead()
+    {
+        return source.getReadBytes();
+    }
+
+    public long readTimeNanos()
+    {
+        return source.getReadTimeNanos();
+    }
+
+    private TrinoException failure(Exception cause)
+    {
+        return ParquetFailures.describe(source.getId().toString(), cause);
+    }
+
+    @Override
+    public void close()
+            throws IOException
+    {
+        source.close();
+    }
+}

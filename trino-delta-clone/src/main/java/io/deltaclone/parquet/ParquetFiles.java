@@ -1,0 +1,65 @@
+package io.deltaclone.parquet;
+
+import com.google.inject.Inject;
+import io.trino.filesystem.TrinoInputFile;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.metadata.ParquetMetadata;
+import io.trino.parquet.reader.MetadataReader;
+import io.trino.plugin.base.metrics.FileFormatDataSourceStats;
+import io.trino.plugin.hive.parquet.MemoryParquetDataSource;
+import io.trino.plugin.hive.parquet.ParquetReaderConfig;
+import io.trino.plugin.hive.parquet.TrinoParquetDataSource;
+
+import java.io.IOException;
+import java.util.Optional;
+
+import static io.trino.plugin.base.util.Closables.closeAllSuppress;
+
+/**
+ * Opens Parquet files with the catalog's {@code parquet.*} settings.
+ */
+public final class ParquetFiles
+{
+    private final ParquetReaderOptions options;
+    private final FileFormatDataSourceStats stats;
+
+    @Inject
+    public ParquetFiles(ParquetReaderConfig config, FileFormatDataSourceStats stats)
+    {
+        this.options = config.toParquetReaderOptions();
+        this.stats = stats;
+    }
+
+    public ParquetReaderOptions options()
+    {
+        return options;
+    }
+
+    public ParquetFile open(TrinoInputFile file, AggregatedMemoryContext memory)
+            throws IOException
+    {
+        return open(file, memory, options);
+    }
+
+    public ParquetFile open(TrinoInputFile file, AggregatedMemoryContext memory, ParquetReaderOptions options)
+            throws IOException
+    {
+        ParquetDataSource source = file.length() <= options.getSmallFileThreshold().toBytes()
+                ? new MemoryParquetDataSource(file, memory, stats)
+                : new TrinoParquetDataSource(file, options, stats);
+        try {
+            ParquetMetadata footer = MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
+            return new ParquetFile(source, ShreddedNames.protect(footer, source.getId()), options, memory);
+        }
+        catch (IOException e) {
+            closeAllSuppress(e, source);
+            throw e;
+        }
+        catch (RuntimeException e) {
+            closeAllSuppress(e, source);
+            throw ParquetFailures.describe(file.location().toString(), e);
+        }
+    }
+}
