@@ -98,6 +98,14 @@ public final class TableDefinition
         return setting.in(metadata.configuration());
     }
 
+    /**
+     * Another engine's copy of an archive has its properties too, but not its id.
+     */
+    public boolean isReadOnly()
+    {
+        return setting(TableSetting.READ_ONLY) && metadata.id().equals(metadata.configuration().getOrDefault(TableSetting.CLONE_TABLE_ID, metadata.id()));
+    }
+
     public boolean supports(TableFeature feature)
     {
         return feature.isSupportedBy(protocol);

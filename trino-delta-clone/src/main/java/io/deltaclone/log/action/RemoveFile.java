@@ -17,4 +17,10 @@ public record RemoveFile(
         OptionalLong size,
         Optional<DeletionVector> deletionVector,
         Optional<RowIds> rowIds)
-        implements FileAction {}
+        implements FileAction
+{
+    public RemoveFile withoutDataChange()
+    {
+        return new RemoveFile(path, deletionTimestamp, false, partitionValues, size, deletionVector, rowIds);
+    }
+}

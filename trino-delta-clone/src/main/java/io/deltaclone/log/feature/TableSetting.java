@@ -27,6 +27,7 @@ public record TableSetting<T>(String key, T defaultValue, String example, Functi
     public static final String MAX_COLUMN_ID = "delta.columnMapping.maxColumnId";
     public static final String ROW_ID_COLUMN = "delta.rowTracking.materializedRowIdColumnName";
     public static final String ROW_COMMIT_VERSION_COLUMN = "delta.rowTracking.materializedRowCommitVersionColumnName";
+    public static final String CLONE_TABLE_ID = "clone.tableId";
     public static final String STATS_COLUMNS = "delta.dataSkippingStatsColumns";
 
     private static final Pattern INTERVAL_PART = Pattern.compile("\\G\\s*(\\d{1,15})\\s*(week|day|hour|minute|second|millisecond|microsecond)s?\\b");
@@ -47,6 +48,7 @@ public record TableSetting<T>(String key, T defaultValue, String example, Functi
      * Set by a clone's {@code read_only}; only this connector honours it.
      */
     public static final TableSetting<Boolean> READ_ONLY = flag("clone.readOnly", false);
+    public static final TableSetting<Long> HIGHEST_COLUMN_ID = number(MAX_COLUMN_ID, 0, 0);
     public static final TableSetting<Long> CHECKPOINT_INTERVAL = number("delta.checkpointInterval", 10, 1);
     public static final TableSetting<Long> INDEXED_COLUMNS = number("delta.dataSkippingNumIndexedCols", 32, -1);
     public static final TableSetting<Long> IN_COMMIT_TIMESTAMPS_SINCE_VERSION = number("delta.inCommitTimestampEnablementVersion", 0, 0);

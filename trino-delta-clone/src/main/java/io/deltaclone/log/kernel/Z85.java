@@ -23,6 +23,11 @@ public final class Z85
         return Base85Codec.encodeUUID(id);
     }
 
+    public static String encode(byte[] bytes)
+    {
+        return Base85Codec.encodeBytes(bytes);
+    }
+
     public static UUID decodeUuid(String text)
     {
         try {

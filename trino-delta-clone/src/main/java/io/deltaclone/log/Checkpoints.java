@@ -1,0 +1,42 @@
+package io.deltaclone.log;
+
+import com.google.common.collect.Iterators;
+import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.FileAction;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.log.format.CheckpointWriter;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+
+final class Checkpoints
+{
+    private Checkpoints() {}
+
+    /**
+     * Streams a snapshot's whole state into its checkpoint, leaving out only what has expired.
+     */
+    static void write(Snapshot snapshot)
+            throws IOException
+    {
+        TableDefinition table = snapshot.definition();
+        long transactionCutoff = System.currentTimeMillis() - table.setting(TableSetting.TRANSACTION_RETENTION).toMillis();
+        List<Action> state = new ArrayList<>(List.of(table.protocol(), table.metadata()));
+        state.addAll(snapshot.domains().values());
+        snapshot.transactions().values().stream()
+                .filter(transaction -> transaction.lastUpdated().orElse(Long.MAX_VALUE) >= transactionCutoff)
+                .forEach(state::add);
+
+        try (CheckpointWriter writer = new CheckpointWriter(snapshot.log().files().store(), snapshot.version(), table);
+                Stream<FileAction> files = snapshot.filesAndTombstones(snapshot.tombstoneCutoff(), true)) {
+            Iterator<Action> actions = Iterators.concat(state.iterator(), files.iterator());
+            while (actions.hasNext()) {
+                writer.write(actions.next());
+            }
+            writer.publish();
+        }
+    }
+}

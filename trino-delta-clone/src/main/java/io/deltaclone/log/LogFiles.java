@@ -1,0 +1,100 @@
+package io.deltaclone.log;
+
+import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.DeletionVector;
+import io.deltaclone.log.action.FileAction;
+import io.deltaclone.log.action.Sidecar;
+import io.deltaclone.log.format.ActionKind;
+import io.deltaclone.log.format.ActionQuery;
+import io.deltaclone.log.format.ActionReader;
+import io.deltaclone.log.format.CheckpointReader;
+import io.deltaclone.log.format.CommitFileReader;
+import io.deltaclone.log.format.LogErrors;
+import io.deltaclone.log.format.LogNames;
+import io.deltaclone.parquet.ParquetFiles;
+import io.deltaclone.storage.LogStore;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Reads one table's log files: small ones whole and through the cache, large ones as streams.
+ */
+record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache)
+{
+    LogListing listFrom(long version)
+    {
+        try {
+            return LogListing.of(store.folder(), store.listFrom(LogNames.prefix(version)));
+        }
+        catch (IOException e) {
+            throw LogErrors.unreadable(store.folder(), e);
+        }
+    }
+
+    /**
+     * A file is read into the cache only for a query that wants its adds, so that describing a table never parses them.
+     */
+    ActionReader read(StoredFile file, ActionQuery query)
+    {
+        Optional<List<Action>> actions = cache.actions(file);
+        if (actions.isEmpty() && query.kinds().contains(ActionKind.ADD) && cache.isSmall(file) && (query.table().isPresent() || !isParquet(file))) {
+            try (Stream<Action> all = open(file, new ActionQuery(EnumSet.allOf(ActionKind.class), FileQuery.ALL, query.table())).stream()) {
+                actions = Optional.of(isParquet(file) ? all.toList() : lastOfEachFile(all));
+            }
+            cache.putActions(file, actions.get());
+        }
+        return actions.map(all -> ActionReader.of(all.stream().filter(action -> query.kinds().contains(ActionKind.of(action))).toList()))
+                .orElseGet(() -> open(file, query));
+    }
+
+    /**
+     * For the few actions of a file that are not about data files.
+     */
+    List<Action> readAll(StoredFile file, ActionQuery query)
+    {
+        try (Stream<Action> actions = read(file, query).stream()) {
+            return actions.toList();
+        }
+    }
+
+    List<StoredFile> sidecarsOf(StoredFile checkpointPart)
+    {
+        StoragePath folder = store.folder().child(LogNames.SIDECARS);
+        // Sidecars always lie in this folder, even when they are named by an absolute path
+        return readAll(checkpointPart, ActionQuery.of(ActionKind.SIDECAR)).stream()
+                .map(Sidecar.class::cast)
+                .map(sidecar -> new StoredFile(folder.child(folder.resolveUri(sidecar.path()).name()), sidecar.sizeInBytes(), Instant.ofEpochMilli(sidecar.modificationTime())))
+                .toList();
+    }
+
+    private ActionReader open(StoredFile file, ActionQuery query)
+    {
+        if (!isParquet(file)) {
+            return new CommitFileReader(store.open(file), query.kinds());
+        }
+        boolean isSidecar = !file.path().parent().equals(store.folder());
+        return CheckpointReader.open(parquet, isSidecar ? store.open(LogNames.SIDECARS + "/" + file.path().name()) : store.open(file), query);
+    }
+
+    private static boolean isParquet(StoredFile file)
+    {
+        return file.path().name().endsWith(".parquet");
+    }
+
+    // The protocol forbids two actions on one logical file in a commit. Where it happens anyway, Spark takes the last.
+    private static List<Action> lastOfEachFile(Stream<Action> actions)
+    {
+        Map<Object, Action> last = new LinkedHashMap<>();
+        actions.forEach(action -> last.put(action instanceof FileAction file ? List.of(file.path(), file.deletionVector().map(DeletionVector::uniqueId)) : new Object(), action));
+        return List.copyOf(last.values());
+    }
+}

@@ -1,0 +1,170 @@
+package io.deltaclone.log.format;
+
+import com.google.common.collect.ImmutableList;
+import io.airlift.slice.Slice;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.log.action.DeletionVector;
+import io.deltaclone.log.action.RowIds;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.ColumnarMap;
+import io.trino.spi.block.RowBlock;
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.IntegerType.INTEGER;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+/**
+ * Views the rows of one batch of a checkpoint's {@code add} column as actions. Statistics are not copied.
+ */
+final class AddDecoder
+{
+    private final Block paths;
+    private final TextMaps partitionValues;
+    private final Block sizes;
+    private final Block modificationTimes;
+    private final TextMaps tags;
+    private final List<Block> vectors;
+    private final Block baseRowIds;
+    private final Block rowCommitVersions;
+    private final Block clusteringProviders;
+    private final List<Block> stats;
+    private final Optional<JsonColumn> parsedStats;
+
+    /**
+     * @param adds the fields of {@link CheckpointSchema#of}, then perhaps the statistics as JSON, then perhaps {@code parsedStats}
+     */
+    AddDecoder(Block adds, Optional<JsonColumn> parsedStats)
+    {
+        Iterator<Block> fields = RowBlock.getRowFieldsFromBlock(adds).iterator();
+        this.paths = fields.next();
+        this.partitionValues = new TextMaps(fields.next());
+        this.sizes = fields.next();
+        this.modificationTimes = fields.next();
+        // dataChange says nothing in a checkpoint
+        fields.next();
+        this.tags = new TextMaps(fields.next());
+        this.vectors = RowBlock.getRowFieldsFromBlock(fields.next());
+        this.baseRowIds = fields.next();
+        this.rowCommitVersions = fields.next();
+        this.clusteringProviders = fields.next();
+        this.stats = ImmutableList.copyOf(fields);
+        this.parsedStats = parsedStats;
+    }
+
+    /**
+     * Null for a row that holds another action.
+     */
+    @Nullable
+    AddFile decode(int row)
+            throws IOException
+    {
+        if (paths.isNull(row)) {
+            checkArgument(sizes.isNull(row) || BIGINT.getLong(sizes, row) == 0, "an add has no path");
+            return null;
+        }
+        checkArgument(!sizes.isNull(row) && BIGINT.getLong(sizes, row) >= 0, "an add has no size");
+        return new AddFile(
+                text(paths, row),
+                partitionValues.at(row),
+                BIGINT.getLong(sizes, row),
+                numberOrZero(modificationTimes, row),
+                false,
+                stats(row),
+                tags.at(row),
+                deletionVector(row),
+                baseRowIds.isNull(row) ? Optional.empty() : Optional.of(new RowIds(BIGINT.getLong(baseRowIds, row), numberOrZero(rowCommitVersions, row))),
+                clusteringProviders.isNull(row) ? Optional.empty() : Optional.of(text(clusteringProviders, row)));
+    }
+
+    private Optional<Slice> stats(int row)
+            throws IOException
+    {
+        if (!stats.isEmpty() && !stats.getFirst().isNull(row)) {
+            return Optional.of(VARCHAR.getSlice(stats.getFirst(), row)).filter(json -> json.length() > 0);
+        }
+        if (parsedStats.isPresent() && !stats.getLast().isNull(row)) {
+            return Optional.of(parsedStats.get().toJson(stats.getLast(), row));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<DeletionVector> deletionVector(int row)
+    {
+        // Some writers fill an absent vector's required fields with blanks
+        if (vectors.get(0).isNull(row) || text(vectors.get(0), row).isEmpty()) {
+            return Optional.empty();
+        }
+        checkArgument(!vectors.get(1).isNull(row) && !vectors.get(3).isNull(row) && !vectors.get(4).isNull(row), "a deletion vector is incomplete");
+        return Optional.of(new DeletionVector(
+                text(vectors.get(0), row),
+                text(vectors.get(1), row),
+                vectors.get(2).isNull(row) ? OptionalInt.empty() : OptionalInt.of(INTEGER.getInt(vectors.get(2), row)),
+                INTEGER.getInt(vectors.get(3), row),
+                BIGINT.getLong(vectors.get(4), row)));
+    }
+
+    private static long numberOrZero(Block block, int row)
+    {
+        return block.isNull(row) ? 0 : BIGINT.getLong(block, row);
+    }
+
+    private static String text(Block block, int position)
+    {
+        return VARCHAR.getSlice(block, position).toStringUtf8();
+    }
+
+    /**
+     * Neighbouring files mostly lie in one partition, so they share one map.
+     */
+    private static final class TextMaps
+    {
+        private final ColumnarMap maps;
+        private Map<String, @Nullable String> last = Collections.emptyMap();
+        private int lastOffset;
+
+        TextMaps(Block block)
+        {
+            maps = ColumnarMap.toColumnarMap(block);
+        }
+
+        Map<String, @Nullable String> at(int row)
+        {
+            int size = maps.getEntryCount(row);
+            if (size == 0) {
+                return Collections.emptyMap();
+            }
+            int offset = maps.getOffset(row);
+            if (size != last.size() || !repeatsLast(maps.getKeysBlock(), offset) || !repeatsLast(maps.getValuesBlock(), offset)) {
+                Map<String, @Nullable String> map = new LinkedHashMap<>();
+                for (int entry = offset; entry < offset + size; entry++) {
+                    map.put(text(maps.getKeysBlock(), entry), maps.getValuesBlock().isNull(entry) ? null : text(maps.getValuesBlock(), entry));
+                }
+                last = Collections.unmodifiableMap(map);
+                lastOffset = offset;
+            }
+            return last;
+        }
+
+        private boolean repeatsLast(Block block, int offset)
+        {
+            for (int i = 0; i < last.size(); i++) {
+                boolean isNull = block.isNull(offset + i);
+                if (isNull != block.isNull(lastOffset + i) || (!isNull && !VARCHAR.getSlice(block, offset + i).equals(VARCHAR.getSlice(block, lastOffset + i)))) {
+                    return false;
+                }
+            }
+            return true;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.deltaclone.log.format;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.deltaclone.log.action.Metadata;
+import io.deltaclone.log.action.Protocol;
+import io.deltaclone.storage.LogStore;
+import io.deltaclone.storage.StagedFile;
+import io.deltaclone.storage.StoredFile;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * A version's {@code .crc} file. It only saves work, so one that can't be used counts as absent.
+ */
+public record VersionChecksum(Protocol protocol, Metadata metadata, FileTotals totals, OptionalLong inCommitTimestamp)
+{
+    public static Optional<VersionChecksum> read(LogStore store, StoredFile file)
+    {
+        if (file.size() > ActionParser.MAX_LINE_BYTES) {
+            return Optional.empty();
+        }
+        try (InputStream input = store.open(file).newStream()) {
+            JsonNode json = ActionParser.JSON.readTree(input);
+            return Optional.of(new VersionChecksum(
+                    (Protocol) ActionParser.parse(ActionKind.PROTOCOL, json.path("protocol")),
+                    (Metadata) ActionParser.parse(ActionKind.METADATA, json.path("metadata")),
+                    new FileTotals(ActionParser.size(json, "numFiles"), ActionParser.size(json, "tableSizeBytes")),
+                    ActionParser.optionalNumber(json, "inCommitTimestampOpt")));
+        }
+        catch (IOException | IllegalArgumentException | ArithmeticException _) {
+            return Optional.empty();
+        }
+    }
+
+    public void write(LogStore store, long version)
+            throws IOException
+    {
+        try (StagedFile file = store.stage(LogNames.checksum(version))) {
+            try (JsonGenerator json = ActionParser.JSON.createGenerator(file.output())) {
+                json.writeStartObject();
+                json.writeNumberField("tableSizeBytes", totals.bytes());
+                json.writeNumberField("numFiles", totals.files());
+                json.writeNumberField("numMetadata", 1);
+                json.writeNumberField("numProtocol", 1);
+                if (inCommitTimestamp.isPresent()) {
+                    json.writeNumberField("inCommitTimestampOpt", inCommitTimestamp.getAsLong());
+                }
+                json.writeFieldName("metadata");
+                new ActionPrinter(json).print(metadata);
+                json.writeFieldName("protocol");
+                new ActionPrinter(json).print(protocol);
+                json.writeEndObject();
+                json.writeRaw('\n');
+            }
+            file.publishIfAbsent();
+        }
+    }
+}

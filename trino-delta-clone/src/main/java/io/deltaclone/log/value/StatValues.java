@@ -1,0 +1,55 @@
+package io.deltaclone.log.value;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.deltaclone.schema.DeltaType;
+import io.deltaclone.schema.DeltaType.Primitive;
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+
+/**
+ * One value in a file's JSON statistics. Bounds are taken and given as they are: allowing for truncation is the caller's job.
+ */
+public final class StatValues
+{
+    private StatValues() {}
+
+    /**
+     * The parser's current value, or null if it is not one of this type. An object or array is skipped.
+     */
+    public static @Nullable Object read(JsonParser parser, DeltaType type)
+            throws IOException
+    {
+        JsonToken token = parser.currentToken();
+        if (token == JsonToken.VALUE_NUMBER_INT && type == Primitive.LONG && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
+            return parser.getLongValue();
+        }
+        // Writers don't agree on an encoding of binary bounds
+        if (token == null || !token.isScalarValue() || token == JsonToken.VALUE_NULL || type == Primitive.BINARY || (type == Primitive.STRING && token != JsonToken.VALUE_STRING)) {
+            parser.skipChildren();
+            return null;
+        }
+        try {
+            return ScalarText.parse(type, parser.getText());
+        }
+        catch (RuntimeException _) {
+            return null;
+        }
+    }
+
+    public static void write(JsonGenerator generator, DeltaType type, Object value)
+            throws IOException
+    {
+        String text = ScalarText.format(type, value);
+        switch (type) {
+            case Primitive.BOOLEAN -> generator.writeBoolean((boolean) value);
+            case Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG -> generator.writeNumber((long) value);
+            case Primitive.FLOAT -> generator.writeNumber(Float.parseFloat(text));
+            case Primitive.DOUBLE -> generator.writeNumber((double) value);
+            case DeltaType.Decimal _ -> generator.writeNumber(text);
+            default -> generator.writeString(text);
+        }
+    }
+}
