@@ -33,3 +33,9 @@ use_jdk() {
 maven() {
     (cd "$root" && ./mvnw --batch-mode --no-transfer-progress "$@")
 }
+
+# Usage: conda_create FOLDER PACKAGES...
+conda_create() {
+    command -v micromamba >/dev/null || fail "micromamba is needed to install $1: see https://mamba.readthedocs.io"
+    micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
+}
