@@ -110,7 +110,7 @@ public class TableCatalog
     public List<SchemaTableName> listDeltaTables(ConnectorSession session, String schema)
     {
         return listRelations(session, schema).keySet().stream()
-                .filter(name -> metastores.findEntry(session, name).filter(TableEntries::isDelta).isPresent())
+                .filter(name -> isDeltaTable(session, name))
                 .sorted(comparing(SchemaTableName::getTableName))
                 .collect(toImmutableList());
     }
@@ -121,6 +121,11 @@ public class TableCatalog
     public boolean exists(ConnectorSession session, SchemaTableName name)
     {
         return metastores.findEntry(session, name).isPresent();
+    }
+
+    public boolean isDeltaTable(ConnectorSession session, SchemaTableName name)
+    {
+        return metastores.findEntry(session, name).filter(TableEntries::isDelta).isPresent();
     }
 
     public boolean isOtherFormat(ConnectorSession session, SchemaTableName name)

@@ -1,6 +1,7 @@
 package io.deltaclone.catalog;
 
 import com.google.inject.Inject;
+import io.trino.metastore.Table;
 import io.trino.plugin.hive.TrinoViewHiveMetastore;
 import io.trino.spi.NodeVersion;
 import io.trino.spi.connector.ConnectorSession;
@@ -10,6 +11,8 @@ import io.trino.spi.connector.ViewNotFoundException;
 
 import java.util.List;
 import java.util.Optional;
+
+import static io.trino.plugin.hive.ViewReaderUtil.encodeViewData;
 
 /**
  * Trino views, stored as Trino's own connectors store them.
@@ -43,6 +46,14 @@ public class ViewCatalog
         views(session).createView(session, name, definition, replace);
     }
 
+    /**
+     * Changes the definition and keeps the owner.
+     */
+    public void redefineView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition definition)
+    {
+        metastores.replaceEntry(session, Table.builder(entry(session, name)).setViewOriginalText(Optional.of(encodeViewData(definition))).build());
+    }
+
     public void dropView(ConnectorSession session, SchemaTableName name)
     {
         if (findView(session, name).isEmpty()) {
@@ -53,7 +64,7 @@ public class ViewCatalog
 
     public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName)
     {
-        renamer.rename(session, metastores.findEntry(session, name).filter(TableEntries::isView).orElseThrow(() -> new ViewNotFoundException(name)), newName);
+        renamer.rename(session, entry(session, name), newName);
     }
 
     public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment)
@@ -64,6 +75,11 @@ public class ViewCatalog
     public void setColumnComment(ConnectorSession session, SchemaTableName name, String column, Optional<String> comment)
     {
         views(session).updateViewColumnComment(session, name, column, comment);
+    }
+
+    private Table entry(ConnectorSession session, SchemaTableName name)
+    {
+        return metastores.findEntry(session, name).filter(TableEntries::isView).orElseThrow(() -> new ViewNotFoundException(name));
     }
 
     private TrinoViewHiveMetastore views(ConnectorSession session)

@@ -1,0 +1,25 @@
+package io.deltaclone.connector.ddl;
+
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.storage.StoragePath;
+
+import java.util.OptionalLong;
+
+/**
+ * A table that is about to be created or replaced.
+ *
+ * @param replacedVersion the version that the new contents take the place of
+ */
+public record NewTable(CatalogTable table, TableDefinition definition, OptionalLong replacedVersion)
+{
+    public StoragePath location()
+    {
+        return table.location();
+    }
+
+    public NewTable withDefinition(TableDefinition definition)
+    {
+        return new NewTable(table, definition, replacedVersion);
+    }
+}
