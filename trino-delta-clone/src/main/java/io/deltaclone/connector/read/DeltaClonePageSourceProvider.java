@@ -1,0 +1,76 @@
+package io.deltaclone.connector.read;
+
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.inject.Inject;
+import io.deltaclone.read.Column;
+import io.deltaclone.read.TableHandle;
+import io.deltaclone.read.TableScans;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.memory.context.MemoryReservationHandler;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.MemoryContext;
+
+import java.util.List;
+import java.util.Optional;
+
+final class DeltaClonePageSourceProvider
+        implements ConnectorPageSourceProvider
+{
+    private final TableScans tables;
+
+    @Inject
+    DeltaClonePageSourceProvider(TableScans tables)
+    {
+        this.tables = tables;
+    }
+
+    @Override
+    public ConnectorPageSource createPageSource(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorSplit split,
+            ConnectorTableHandle table,
+            Optional<ConnectorTableCredentials> credentials,
+            List<ColumnHandle> columns,
+            DynamicFilter dynamicFilter,
+            MemoryContext memory)
+    {
+        List<Column> scanned = columns.stream().map(Column.class::cast).toList();
+        return tables.pages(session, (TableHandle) table, split, scanned, dynamicFilter, AggregatedMemoryContext.newRootAggregatedMemoryContext(new MemoryReporter(memory), 0));
+    }
+
+    private static final class MemoryReporter
+            implements MemoryReservationHandler
+    {
+        private final MemoryContext engine;
+        private long bytes;
+
+        MemoryReporter(MemoryContext engine)
+        {
+            this.engine = engine;
+        }
+
+        @Override
+        public ListenableFuture<Void> reserveMemory(String tag, long delta)
+        {
+            engine.setBytes(bytes + delta);
+            bytes += delta;
+            return Futures.immediateVoidFuture();
+        }
+
+        @Override
+        public boolean tryReserveMemory(String tag, long delta)
+        {
+            return reserveMemory(tag, delta).isDone();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.deltaclone.connector.read;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import io.deltaclone.read.FileReader;
+import io.deltaclone.read.ReadConfig;
+import io.deltaclone.read.ReadSession;
+import io.deltaclone.read.ScanSummaries;
+import io.deltaclone.read.SplitSources;
+import io.deltaclone.read.TableScans;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.function.FunctionProvider;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.Multibinder.newSetBinder;
+import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+public final class ReadModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        configBinder(binder).bindConfig(ReadConfig.class);
+        newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(ReadSession.class).in(SINGLETON);
+
+        binder.bind(FileReader.class).in(SINGLETON);
+        binder.bind(SplitSources.class).in(SINGLETON);
+        binder.bind(TableScans.class).in(SINGLETON);
+        binder.bind(ScanSummaries.class).in(SINGLETON);
+        binder.bind(ScanPlanner.Factory.class).in(SINGLETON);
+        binder.bind(FunctionScans.class).in(SINGLETON);
+
+        newOptionalBinder(binder, ConnectorSplitManager.class).setBinding().to(DeltaCloneSplitManager.class).in(SINGLETON);
+        newOptionalBinder(binder, ConnectorPageSourceProvider.class).setBinding().to(DeltaClonePageSourceProvider.class).in(SINGLETON);
+        newOptionalBinder(binder, FunctionProvider.class).setBinding().to(FunctionScans.class);
+
+        newSetBinder(binder, MetadataTable.class);
+        newSetBinder(binder, FunctionScan.class);
+    }
+}

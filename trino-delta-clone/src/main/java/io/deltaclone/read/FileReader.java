@@ -1,0 +1,97 @@
+package io.deltaclone.read;
+
+import com.google.inject.Inject;
+import io.deltaclone.log.action.DeletionVector;
+import io.deltaclone.parquet.ParquetFailures;
+import io.deltaclone.parquet.ParquetFile;
+import io.deltaclone.parquet.ParquetFiles;
+import io.deltaclone.parquet.ParquetPages;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.predicate.TupleDomain;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+
+import static io.trino.plugin.base.util.Closables.closeAllSuppress;
+
+/**
+ * Reads one data file as rows of its table.
+ */
+public final class FileReader
+{
+    private final StorageFactory storages;
+    private final ParquetFiles parquet;
+
+    @Inject
+    public FileReader(StorageFactory storages, ParquetFiles parquet)
+    {
+        this.storages = storages;
+        this.parquet = parquet;
+    }
+
+    public FilePageSource open(ConnectorSession session, FileScan scan, AggregatedMemoryContext parentMemory)
+    {
+        Storage storage = storages.create(session.getIdentity());
+        StoragePath path = scan.root().resolveUri(scan.file().path());
+        storage.checkAllowed(path);
+        ScanLayout layout = new ScanLayout(scan);
+        TupleDomain<List<String>> hint = scan.hint()
+                .filter((column, _) -> column.kind() == Column.Kind.TABLE)
+                .transformKeys(column -> column.path().stream().map(DeltaField::name).toList());
+
+        AggregatedMemoryContext memory = parentMemory.newAggregatedMemoryContext();
+        ParquetFile file = null;
+        try {
+            file = parquet.open(storage.inputFile(path, scan.file().size()), memory, ReadSession.parquetOptions(session, parquet.options()));
+            Optional<RowMask> mask = mask(storage, scan);
+            memory.newLocalMemoryContext("deletion vector").setBytes(mask.map(RowMask::retainedBytes).orElse(0L));
+            ParquetPages pages = layout.needsPositions() || mask.isPresent()
+                    ? file.readWithPositions(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length())
+                    : file.read(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length());
+            return new FilePageSource(path, file, pages, layout.channels(), mask, memory);
+        }
+        catch (IOException e) {
+            memory.close();
+            throw ParquetFailures.isMissingFile(e) ? MissingFiles.describe("Data file", path, scan.root(), scan.definition(), e) : ParquetFailures.describe(path.toString(), e);
+        }
+        catch (RuntimeException e) {
+            closeAllSuppress(e, file, memory::close);
+            throw e;
+        }
+    }
+
+    /**
+     * Yields the scan's rows without opening the file, if the log tells all about them.
+     */
+    public static Optional<ConnectorPageSource> fromLog(FileScan scan)
+    {
+        OptionalLong rows = scan.file().liveRows();
+        if (rows.isEmpty() || scan.only().isPresent() || !scan.columns().stream().allMatch(column -> column.comesFromLog(scan.definition()))) {
+            return Optional.empty();
+        }
+        // The file's first split stands in for all of them
+        return Optional.of(new ConstantPageSource(scan.start() == 0 ? rows.getAsLong() : 0, new ScanLayout(scan).channels()));
+    }
+
+    private static Optional<RowMask> mask(Storage storage, FileScan scan)
+    {
+        Function<DeletionVector, Roaring64NavigableMap> loader = vector -> DeletionVectors.load(storage, scan.root(), scan.definition(), vector);
+        Optional<Roaring64NavigableMap> deleted = scan.file().deletionVector().map(loader);
+        if (scan.only().isEmpty()) {
+            return deleted.map(RowMask::without);
+        }
+        Roaring64NavigableMap wanted = loader.apply(scan.only().get());
+        deleted.ifPresent(wanted::andNot);
+        return Optional.of(RowMask.only(wanted));
+    }
+}

@@ -1,0 +1,37 @@
+package io.deltaclone.read;
+
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.action.DeletionVector;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.predicate.TupleDomain;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One read of one file.
+ *
+ * @param start with {@code length}, the bytes in which the row groups to read start
+ * @param hint lets row groups and pages be skipped
+ * @param only if present, just the rows that this vector marks are read, less those that the file's own deletes
+ */
+public record FileScan(
+        StoragePath root,
+        TableDefinition definition,
+        DataFile file,
+        List<Column> columns,
+        long start,
+        long length,
+        TupleDomain<Column> hint,
+        Optional<DeletionVector> only)
+{
+    public static FileScan whole(StoragePath root, TableDefinition definition, DataFile file, List<Column> columns)
+    {
+        return new FileScan(root, definition, file, columns, 0, Long.MAX_VALUE, TupleDomain.all(), Optional.empty());
+    }
+
+    public FileScan onlyRows(DeletionVector marked)
+    {
+        return new FileScan(root, definition, file, columns, start, length, hint, Optional.of(marked));
+    }
+}

@@ -1,0 +1,61 @@
+package io.deltaclone.read;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
+import io.deltaclone.schema.DeltaType.Decimal;
+import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.schema.SchemaJson;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+
+/**
+ * The protocol has a reader refuse a table that records a type change other than the widenings it lists.
+ */
+public final class TypeChanges
+{
+    private static final List<DeltaType> INTEGERS = List.of(Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG);
+    private static final Pattern TEXT = Pattern.compile("string.*|(var)?char\\(\\d+\\)");
+
+    private TypeChanges() {}
+
+    public static void checkReadable(SchemaTableName table, DeltaStruct schema)
+    {
+        schema.allFields().forEach(field -> {
+            for (JsonNode change : field.metadata().getOrDefault(DeltaField.TYPE_CHANGES, MissingNode.getInstance())) {
+                JsonNode from = change.path("fromType");
+                JsonNode to = change.path("toType");
+                boolean bothText = TEXT.matcher(from.asText()).matches() && TEXT.matcher(to.asText()).matches();
+                if (!bothText && !(from.isTextual() && to.isTextual() && widens(SchemaJson.parse(from), SchemaJson.parse(to)))) {
+                    throw new TrinoException(
+                            DELTA_CLONE_UNSUPPORTED_FEATURE,
+                            "Column %s of table %s was changed from %s to %s, which the typeWidening feature does not allow. Rewrite the table with the engine that changed it".formatted(field.name(), table, from, to));
+                }
+            }
+        });
+    }
+
+    private static boolean widens(DeltaType from, DeltaType to)
+    {
+        if (from.equals(to) || from == Primitive.VOID) {
+            return true;
+        }
+        if (to instanceof Decimal wide) {
+            if (from instanceof Decimal narrow) {
+                return wide.scale() >= narrow.scale() && wide.precision() - wide.scale() >= narrow.precision() - narrow.scale();
+            }
+            return INTEGERS.contains(from) && wide.precision() - wide.scale() >= (from == Primitive.LONG ? 20 : 10);
+        }
+        if (INTEGERS.contains(from)) {
+            return INTEGERS.indexOf(to) > INTEGERS.indexOf(from) || (to == Primitive.DOUBLE && from != Primitive.LONG);
+        }
+        return (from == Primitive.FLOAT && to == Primitive.DOUBLE) || (from == Primitive.DATE && to == Primitive.TIMESTAMP_NTZ);
+    }
+}
