@@ -1,8 +1,10 @@
 package io.deltaclone.storage;
 
 import com.google.common.collect.ImmutableMap;
+import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalPaths;
 import io.deltaclone.storage.local.LocalStore;
+import io.deltaclone.storage.s3.S3Store;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.TrinoException;
@@ -27,11 +29,13 @@ final class CatalogStorage
         implements Storage
 {
     private final Map<StoreKind, FileStore> stores;
+    private final Optional<DynamoDbLogStores> dynamoDb;
     private final AllowedLocations allowedLocations;
 
-    CatalogStorage(Map<StoreKind, FileStore> stores, AllowedLocations allowedLocations)
+    CatalogStorage(Map<StoreKind, FileStore> stores, Optional<DynamoDbLogStores> dynamoDb, AllowedLocations allowedLocations)
     {
         this.stores = ImmutableMap.copyOf(stores);
+        this.dynamoDb = requireNonNull(dynamoDb, "dynamoDb is null");
         this.allowedLocations = requireNonNull(allowedLocations, "allowedLocations is null");
     }
 
@@ -131,7 +135,11 @@ final class CatalogStorage
     @Override
     public LogStore logStore(StoragePath tableRoot)
     {
-        return new ExclusiveCreateLogStore(storeOf(tableRoot), tableRoot);
+        FileStore store = storeOf(tableRoot);
+        if (store instanceof S3Store s3 && dynamoDb.isPresent()) {
+            return dynamoDb.get().create(s3, tableRoot);
+        }
+        return new ExclusiveCreateLogStore(store, tableRoot);
     }
 
     private FileStore storeOf(StoragePath path)

@@ -1,68 +1,16 @@
 package io.deltaclone.storage;
 
-import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableList;
-import io.trino.filesystem.TrinoInputFile;
-
 import java.io.IOException;
-import java.util.Collection;
-import java.util.List;
-import java.util.OptionalLong;
-
-import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
-import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Commits by creating the version's file on condition that it is absent, which the store itself decides.
  */
-public class ExclusiveCreateLogStore
-        implements LogStore
+final class ExclusiveCreateLogStore
+        extends FolderLogStore
 {
-    private final FileStore store;
-    private final StoragePath folder;
-
-    public ExclusiveCreateLogStore(FileStore store, StoragePath tableRoot)
+    ExclusiveCreateLogStore(FileStore store, StoragePath tableRoot)
     {
-        this.store = requireNonNull(store, "store is null");
-        this.folder = tableRoot.child("_delta_log");
-    }
-
-    public static String commitName(long version)
-    {
-        return Strings.padStart(Long.toString(version), 20, '0') + ".json";
-    }
-
-    @Override
-    public StoragePath folder()
-    {
-        return folder;
-    }
-
-    @Override
-    public List<StoredFile> listFrom(String firstName)
-            throws IOException
-    {
-        return sorted(store.listChildren(folder, firstName));
-    }
-
-    @Override
-    public List<StoredFile> listSubfolder(String name)
-            throws IOException
-    {
-        return sorted(store.listChildren(folder.child(name), ""));
-    }
-
-    @Override
-    public TrinoInputFile open(String name)
-    {
-        return store.inputFile(folder.child(name), OptionalLong.empty());
-    }
-
-    @Override
-    public TrinoInputFile open(StoredFile file)
-    {
-        return store.inputFile(file.path(), OptionalLong.of(file.size()));
+        super(store, tableRoot);
     }
 
     @Override
@@ -71,24 +19,5 @@ public class ExclusiveCreateLogStore
     {
         StagedFile file = stage(commitName(version));
         return new StagedCommit(file, file::publishIfAbsent);
-    }
-
-    @Override
-    public StagedFile stage(String name)
-            throws IOException
-    {
-        return store.stage(folder.child(name), newSimpleAggregatedMemoryContext());
-    }
-
-    @Override
-    public void delete(Collection<StoredFile> files)
-            throws IOException
-    {
-        store.delete(files.stream().map(StoredFile::path).toList());
-    }
-
-    private static List<StoredFile> sorted(List<StoredFile> siblings)
-    {
-        return ImmutableList.sortedCopyOf(comparing(file -> file.path().path()), siblings);
     }
 }

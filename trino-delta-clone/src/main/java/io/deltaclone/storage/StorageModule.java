@@ -2,7 +2,12 @@ package io.deltaclone.storage;
 
 import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.deltaclone.storage.StorageConfig.LogStoreKind;
+import io.deltaclone.storage.dynamodb.DynamoDbConfig;
+import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalStore;
+import io.deltaclone.storage.s3.S3Stores;
+import io.trino.filesystem.azure.AzureFileSystemConfig;
 import io.trino.filesystem.manager.FileSystemConfig;
 import io.trino.filesystem.manager.FileSystemModule;
 import io.trino.spi.connector.ConnectorContext;
@@ -32,7 +37,6 @@ public final class StorageModule
     protected void setup(Binder binder)
     {
         install(new FileSystemModule(catalogName, context, false));
-        configBinder(binder).bindConfig(StorageConfig.class);
         binder.bind(AllowedLocations.class).in(SINGLETON);
         binder.bind(CatalogStorageFactory.class).in(SINGLETON);
         newOptionalBinder(binder, StorageFactory.class).setDefault().to(CatalogStorageFactory.class);
@@ -41,6 +45,19 @@ public final class StorageModule
         newOptionalBinder(binder, LocalStore.class);
         if (fileSystems.isLocalEnabled()) {
             binder.bind(LocalStore.class).in(SINGLETON);
+        }
+        newOptionalBinder(binder, S3Stores.class);
+        if (fileSystems.isS3Enabled()) {
+            binder.bind(S3Stores.class).in(SINGLETON);
+        }
+        newOptionalBinder(binder, AzureFileSystemConfig.class);
+        newOptionalBinder(binder, DynamoDbLogStores.class);
+        if (buildConfigObject(StorageConfig.class).getLogStore() == LogStoreKind.DYNAMODB) {
+            if (!fileSystems.isS3Enabled()) {
+                binder.addError("delta.clone.log-store=dynamodb is for tables on S3, and needs fs.s3.enabled=true");
+            }
+            configBinder(binder).bindConfig(DynamoDbConfig.class);
+            binder.bind(DynamoDbLogStores.class).in(SINGLETON);
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.deltaclone.storage.local;
 
 import com.google.common.base.Throwables;
+import io.deltaclone.storage.ForwardingInputFile;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoInput;
-import io.trino.filesystem.TrinoInputFile;
 import io.trino.filesystem.TrinoInputStream;
 import io.trino.filesystem.local.LocalInputFile;
 
@@ -11,7 +11,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.time.Instant;
 import java.util.OptionalLong;
 
 /**
@@ -19,16 +18,15 @@ import java.util.OptionalLong;
  * callers take a missing log or registry entry as leave to delete.
  */
 final class LocalFile
-        implements TrinoInputFile
+        extends ForwardingInputFile
 {
     private final Path file;
-    private final TrinoInputFile delegate;
 
     LocalFile(Path file, OptionalLong length)
     {
         Location location = Location.of("file://" + file);
+        super(length.isPresent() ? new LocalInputFile(location, file, length.getAsLong(), null) : new LocalInputFile(location, file));
         this.file = file;
-        this.delegate = length.isPresent() ? new LocalInputFile(location, file, length.getAsLong(), null) : new LocalInputFile(location, file);
     }
 
     Path file()
@@ -41,7 +39,7 @@ final class LocalFile
             throws IOException
     {
         try {
-            return delegate.newInput();
+            return super.newInput();
         }
         catch (FileNotFoundException e) {
             throw explain(e);
@@ -53,7 +51,7 @@ final class LocalFile
             throws IOException
     {
         try {
-            return delegate.newStream();
+            return super.newStream();
         }
         catch (FileNotFoundException e) {
             throw explain(e);
@@ -61,36 +59,10 @@ final class LocalFile
     }
 
     @Override
-    public long length()
-            throws IOException
-    {
-        return delegate.length();
-    }
-
-    @Override
-    public Instant lastModified()
-            throws IOException
-    {
-        return delegate.lastModified();
-    }
-
-    @Override
     public boolean exists()
             throws IOException
     {
         return LocalPaths.attributes(file).filter(BasicFileAttributes::isRegularFile).isPresent();
-    }
-
-    @Override
-    public Location location()
-    {
-        return delegate.location();
-    }
-
-    @Override
-    public String toString()
-    {
-        return location().toString();
     }
 
     // java.io gives the system's reason only in the message. Looking alone won't do: the file may have been published since.

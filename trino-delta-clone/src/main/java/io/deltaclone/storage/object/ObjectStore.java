@@ -1,0 +1,186 @@
+package io.deltaclone.storage.object;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Streams;
+import io.deltaclone.storage.FileStore;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+import io.trino.filesystem.FileEntry;
+import io.trino.filesystem.FileIterator;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoInputFile;
+import io.trino.spi.TrinoException;
+import org.jspecify.annotations.Nullable;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * What all object stores share: reading, listing and deleting through Trino's file system, which pages and retries.
+ */
+public abstract class ObjectStore
+        implements FileStore
+{
+    private static final Pattern BUCKET = Pattern.compile("[\\w.-]+");
+    private static final Pattern ABFS_CONTAINER = Pattern.compile("([a-z0-9]+(-[a-z0-9]+)*@)?[a-z0-9-]+\\.dfs\\.[\\w.-]+");
+    private static final Pattern WASB_CONTAINER = Pattern.compile("([a-z0-9]+(-[a-z0-9]+)*@)?[a-z0-9-]+\\.blob\\.[\\w.-]+");
+
+    protected final TrinoFileSystem fileSystem;
+
+    protected ObjectStore(TrinoFileSystem fileSystem)
+    {
+        this.fileSystem = requireNonNull(fileSystem, "fileSystem is null");
+    }
+
+    @Override
+    public StoragePath locate(StoragePath path)
+    {
+        return switch (path.canonicalScheme()) {
+            case "abfs" -> checkAuthority(path, ABFS_CONTAINER, "container@account.dfs.core.windows.net");
+            case "wasb" -> checkAuthority(path, WASB_CONTAINER, "container@account.blob.core.windows.net");
+            default -> checkAuthority(path, BUCKET, "bucket");
+        };
+    }
+
+    @Override
+    public TrinoInputFile inputFile(StoragePath path, OptionalLong length)
+    {
+        Location location = toLocation(path);
+        return length.isPresent() ? fileSystem.newInputFile(location, length.getAsLong()) : fileSystem.newInputFile(location);
+    }
+
+    @Override
+    public Optional<StoredFile> find(StoragePath path)
+            throws IOException
+    {
+        if (path.path().isEmpty()) {
+            return Optional.empty();
+        }
+        try {
+            TrinoInputFile file = fileSystem.newInputFile(toLocation(path));
+            return Optional.of(new StoredFile(path, file.length(), file.lastModified()));
+        }
+        catch (FileNotFoundException _) {
+            return Optional.empty();
+        }
+        catch (IOException e) {
+            throw failure("look up", path, e);
+        }
+    }
+
+    @Override
+    public Stream<StoredFile> list(StoragePath folder)
+            throws IOException
+    {
+        return listFrom(folder, "");
+    }
+
+    @Override
+    public List<StoredFile> listChildren(StoragePath folder, String firstName)
+            throws IOException
+    {
+        try (Stream<StoredFile> files = listFrom(folder, firstName)) {
+            return files.filter(file -> file.path().parent().equals(folder)).toList();
+        }
+        catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    @Override
+    public void delete(Collection<StoragePath> files)
+            throws IOException
+    {
+        fileSystem.deleteFiles(files.stream().map(this::toLocation).toList());
+    }
+
+    @Override
+    public void deleteFolder(StoragePath folder)
+            throws IOException
+    {
+        try {
+            fileSystem.deleteDirectory(toLocation(folder));
+        }
+        catch (IOException e) {
+            throw failure("delete", folder, e);
+        }
+    }
+
+    // Azure can have real folders, but Trino deletes them only with all that a writer may have put there since we looked.
+    @Override
+    public void deleteEmptyFolders(StoragePath folder) {}
+
+    /**
+     * Names the store's own complaint, which Trino's messages leave out.
+     */
+    public static IOException failure(String action, StoragePath path, Exception cause)
+    {
+        Throwable root = Throwables.getRootCause(cause);
+        return new IOException("Cannot %s %s: %s".formatted(action, path, requireNonNullElse(root.getMessage(), root.toString())), cause);
+    }
+
+    protected Location toLocation(StoragePath path)
+    {
+        return Location.of(locate(path).toString());
+    }
+
+    /**
+     * Empty for a key that no path can name. One such as {@code t/../x} would otherwise pass for a file outside its folder.
+     */
+    protected Optional<StoredFile> listed(StoragePath folder, String key, long size, Instant lastModified)
+    {
+        StoragePath path = folder.child(key.substring(folder.path().length()));
+        return path.path().equals("/" + key) ? Optional.of(new StoredFile(path, size, lastModified)) : Optional.empty();
+    }
+
+    private Stream<StoredFile> listFrom(StoragePath folder, String firstName)
+            throws IOException
+    {
+        FileIterator files;
+        try {
+            files = firstName.isEmpty() ? fileSystem.listFiles(toLocation(folder)) : fileSystem.listFilesStartingFrom(toLocation(folder), firstName);
+        }
+        catch (IOException e) {
+            throw failure("list", folder, e);
+        }
+        Iterator<FileEntry> entries = new AbstractIterator<>()
+        {
+            @Override
+            protected @Nullable FileEntry computeNext()
+            {
+                try {
+                    return files.hasNext() ? files.next() : endOfData();
+                }
+                catch (IOException e) {
+                    throw new UncheckedIOException(failure("list", folder, e));
+                }
+            }
+        };
+        return Streams.stream(entries)
+                .map(entry -> listed(folder, entry.location().path(), entry.length(), entry.lastModified()))
+                .flatMap(Optional::stream);
+    }
+
+    private static StoragePath checkAuthority(StoragePath path, Pattern form, String example)
+    {
+        if (!form.matcher(path.authority()).matches()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Location '%s' is not valid for its store. Write it like '%s://%s/folder'".formatted(path, path.scheme(), example));
+        }
+        return path;
+    }
+}
