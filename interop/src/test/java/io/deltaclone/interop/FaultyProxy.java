@@ -1,0 +1,262 @@
+package io.deltaclone.interop;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
+import com.google.common.primitives.Bytes;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * Stands on loopback between the connector and one of the tests' servers. It records each request, and can spoil it as a
+ * network or a lesser store would. Bytes are passed on as they are, so that signatures stay valid.
+ */
+final class FaultyProxy
+        implements AutoCloseable
+{
+    enum Fault
+    {
+        NONE,
+        THROTTLE,
+        CONFLICT,
+        DENY,
+        NOT_IMPLEMENTED,
+        DROP_REQUEST,
+        DROP_REPLY,
+        /**
+         * For unsigned requests only.
+         */
+        STRIP_CONDITION,
+    }
+
+    /**
+     * @param headers by lower-case name
+     * @param json the body if it is JSON, as DynamoDB's are
+     */
+    record Request(String method, String target, Map<String, String> headers, String json)
+    {
+        String path()
+        {
+            return URI.create(target).getPath();
+        }
+
+        String header(String name)
+        {
+            return headers.getOrDefault(name, "");
+        }
+
+        boolean isCopy()
+        {
+            return headers.containsKey("x-amz-copy-source");
+        }
+
+        boolean isConditional()
+        {
+            return headers.containsKey("if-none-match");
+        }
+
+        @Override
+        public String toString()
+        {
+            return method + " " + target;
+        }
+    }
+
+    private final URI server;
+    private final Semaphore turns;
+    private final ServerSocket listener;
+    private final List<Request> requests = Collections.synchronizedList(new ArrayList<>());
+    private final AtomicLong bodyBytes = new AtomicLong();
+    private volatile Function<Request, Fault> faults = _ -> Fault.NONE;
+
+    private FaultyProxy(URI server, int concurrency)
+    {
+        this.server = server;
+        this.turns = new Semaphore(concurrency);
+        try {
+            this.listener = new ServerSocket(0, 200, InetAddress.getByName(Loopback.HOST));
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Thread.ofPlatform().daemon().start(this::accept);
+    }
+
+    static FaultyProxy beforeMinio()
+    {
+        return new FaultyProxy(Minio.shared().endpoint(), Integer.MAX_VALUE);
+    }
+
+    /**
+     * Passes one request at a time: unlike DynamoDB, Moto checks a condition and writes in two steps.
+     */
+    static FaultyProxy beforeMoto()
+    {
+        return new FaultyProxy(Moto.shared().endpoint(), 1);
+    }
+
+    String endpoint()
+    {
+        return Loopback.httpUri(listener.getLocalPort()).toString();
+    }
+
+    void inject(Function<Request, Fault> faults)
+    {
+        this.faults = faults;
+    }
+
+    void inject(Fault fault, int times, Predicate<Request> victims)
+    {
+        AtomicInteger left = new AtomicInteger(times);
+        inject(request -> victims.test(request) && left.getAndDecrement() > 0 ? fault : Fault.NONE);
+    }
+
+    void injectAlways(Fault fault, Predicate<Request> victims)
+    {
+        inject(fault, Integer.MAX_VALUE, victims);
+    }
+
+    /**
+     * Ends all faults and forgets all requests.
+     */
+    void reset()
+    {
+        inject(_ -> Fault.NONE);
+        requests.clear();
+        bodyBytes.set(0);
+    }
+
+    List<Request> requests()
+    {
+        return List.copyOf(requests);
+    }
+
+    /**
+     * The bytes of all request bodies and replies.
+     */
+    long bytesPassed()
+    {
+        return bodyBytes.get();
+    }
+
+    @Override
+    public void close()
+            throws IOException
+    {
+        listener.close();
+    }
+
+    private void accept()
+    {
+        try {
+            while (true) {
+                Socket client = listener.accept();
+                Thread.startVirtualThread(() -> serve(client));
+            }
+        }
+        catch (IOException _) {
+            // Closed.
+        }
+    }
+
+    private void serve(Socket client)
+    {
+        try (client) {
+            client.setTcpNoDelay(true);
+            InputStream input = new BufferedInputStream(client.getInputStream());
+            OutputStream output = client.getOutputStream();
+            List<String> start = Splitter.on(' ').splitToList(readLine(input));
+            Map<String, String> headers = new LinkedHashMap<>();
+            for (String line = readLine(input); !line.isEmpty(); line = readLine(input)) {
+                headers.put(line.substring(0, line.indexOf(':')).toLowerCase(ENGLISH), line.substring(line.indexOf(':') + 1).strip());
+            }
+            if (headers.remove("expect") != null) {
+                output.write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(ISO_8859_1));
+            }
+            byte[] body = input.readNBytes(Integer.parseInt(headers.getOrDefault("content-length", "0")));
+            Request request = new Request(start.get(0), start.get(1), headers, headers.containsKey("x-amz-target") ? new String(body, UTF_8) : "");
+            requests.add(request);
+            byte[] reply = answer(request, body);
+            bodyBytes.addAndGet(body.length + reply.length);
+            output.write(reply);
+        }
+        catch (IOException _) {
+            // To the client this is one more broken connection.
+        }
+    }
+
+    private byte[] answer(Request request, byte[] body)
+            throws IOException
+    {
+        return switch (faults.apply(request)) {
+            case NONE -> forward(request, request.headers(), body);
+            case STRIP_CONDITION -> forward(request, Maps.filterKeys(request.headers(), name -> !name.equals("if-none-match")), body);
+            case THROTTLE -> error(request, 503, "SlowDown");
+            case CONFLICT -> error(request, 409, "ConditionalRequestConflict");
+            case DENY -> error(request, 403, "AccessDenied");
+            case NOT_IMPLEMENTED -> error(request, 501, "NotImplemented");
+            case DROP_REQUEST -> new byte[0];
+            case DROP_REPLY -> {
+                forward(request, request.headers(), body);
+                yield new byte[0];
+            }
+        };
+    }
+
+    private byte[] forward(Request request, Map<String, String> headers, byte[] body)
+            throws IOException
+    {
+        StringBuilder head = new StringBuilder(request + " HTTP/1.1\r\nconnection: close\r\n");
+        Maps.filterKeys(headers, name -> !name.equals("connection")).forEach((name, value) -> head.append(name).append(": ").append(value).append("\r\n"));
+        turns.acquireUninterruptibly();
+        try (Socket upstream = new Socket(server.getHost(), server.getPort())) {
+            upstream.setTcpNoDelay(true);
+            upstream.getOutputStream().write(Bytes.concat((head + "\r\n").getBytes(ISO_8859_1), body));
+            return upstream.getInputStream().readAllBytes();
+        }
+        finally {
+            turns.release();
+        }
+    }
+
+    private static byte[] error(Request request, int status, String code)
+    {
+        String body = (request.json().isEmpty() ? "<Error><Code>%1$s</Code><Message>%1$s</Message></Error>" : "{\"__type\": \"%1$s\", \"message\": \"%1$s\"}").formatted(code);
+        return "HTTP/1.1 %s %s\r\nConnection: close\r\nContent-Length: %s\r\n\r\n%s".formatted(status, code, body.length(), body).getBytes(ISO_8859_1);
+    }
+
+    private static String readLine(InputStream input)
+            throws IOException
+    {
+        StringBuilder line = new StringBuilder();
+        for (int next = input.read(); next != '\n'; next = input.read()) {
+            if (next < 0) {
+                throw new EOFException();
+            }
+            line.append((char) next);
+        }
+        return line.toString().strip();
+    }
+}

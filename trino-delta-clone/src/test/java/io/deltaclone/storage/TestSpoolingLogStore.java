@@ -1,0 +1,135 @@
+package io.deltaclone.storage;
+
+import com.google.common.reflect.Reflection;
+import io.deltaclone.storage.object.SpoolingStore;
+import io.trino.filesystem.Location;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoOutputFile;
+import io.trino.filesystem.memory.MemoryFileSystem;
+import io.trino.memory.context.AggregatedMemoryContext;
+import org.junit.jupiter.api.Test;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.Collection;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSAFE_LOG_STORE;
+import static io.deltaclone.storage.TestingStorage.bytes;
+import static io.deltaclone.storage.TestingStorage.commit;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+/**
+ * The code for Azure and Google Cloud Storage, on Trino's in-memory file system, whose streams also create their file
+ * on close and only if it is absent. This says nothing about the two services themselves.
+ */
+final class TestSpoolingLogStore
+        extends LogStoreContract
+{
+    @Override
+    protected LogStore newLog()
+    {
+        return logOn(OutputStream::close, Long.MAX_VALUE);
+    }
+
+    @Test
+    void lostReplyIsSettledByReadingBack()
+            throws IOException
+    {
+        LogStore log = logOn(
+                upload -> {
+                    upload.close();
+                    throw new FileAlreadyExistsException("the retry met the first attempt");
+                },
+                Long.MAX_VALUE);
+        assertThat(commit(log, 0, bytes("ours"))).isTrue();
+    }
+
+    @Test
+    void lostRequestLeavesOutcomeUnknown()
+    {
+        LogStore log = logOn(
+                _ -> {
+                    throw new IOException("timed out");
+                },
+                Long.MAX_VALUE);
+        assertThatThrownBy(() -> commit(log, 0, bytes("ours"))).isInstanceOf(OutcomeUnknownException.class).hasMessageContaining("timed out");
+    }
+
+    @Test
+    void commitThatRivalsCouldDamageIsRefused()
+            throws IOException
+    {
+        LogStore log = logOn(OutputStream::close, 4);
+        assertTrinoExceptionThrownBy(() -> commit(log, 0, bytes("1234")))
+                .hasErrorCode(DELTA_CLONE_UNSAFE_LOG_STORE)
+                .hasMessageContaining("azure.multipart-write-enabled");
+        assertThat(commit(log, 0, bytes("123"))).isTrue();
+    }
+
+    private interface Finish
+    {
+        void close(OutputStream upload)
+                throws IOException;
+    }
+
+    private static LogStore logOn(Finish finish, long exclusiveSizeLimit)
+    {
+        MemoryFileSystem memory = new MemoryFileSystem();
+        TrinoFileSystem fileSystem = Reflection.newProxy(TrinoFileSystem.class, (_, method, arguments) -> {
+            // The in-memory file system has no buckets.
+            Object[] inMemory = Stream.of(arguments)
+                    .map(argument -> switch (argument) {
+                        case Location location -> inMemory(location);
+                        case Collection<?> locations -> locations.stream().map(location -> inMemory((Location) location)).toList();
+                        default -> argument;
+                    })
+                    .toArray();
+            Object result = method.invoke(memory, inMemory);
+            return result instanceof TrinoOutputFile file ? new FinishedBy(file, finish) : result;
+        });
+        return new ExclusiveCreateLogStore(new SpoolingStore(fileSystem, exclusiveSizeLimit), StoragePath.parse("gs://bucket/table"));
+    }
+
+    private static Location inMemory(Location location)
+    {
+        return Location.of("memory:///" + location.path());
+    }
+
+    private record FinishedBy(TrinoOutputFile file, Finish finish)
+            implements TrinoOutputFile
+    {
+        @Override
+        public OutputStream create(AggregatedMemoryContext memory)
+        {
+            return new ByteArrayOutputStream()
+            {
+                @Override
+                public void close()
+                        throws IOException
+                {
+                    OutputStream upload = file.create(memory);
+                    writeTo(upload);
+                    finish.close(upload);
+                }
+            };
+        }
+
+        @Override
+        public void createOrOverwrite(byte[] data)
+                throws IOException
+        {
+            file.createOrOverwrite(data);
+        }
+
+        @Override
+        public Location location()
+        {
+            return file.location();
+        }
+    }
+}
