@@ -5,11 +5,12 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.ResolverStyle;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-import static java.time.format.DateTimeFormatter.ISO_LOCAL_DATE;
 import static java.time.format.DateTimeFormatter.ISO_LOCAL_TIME;
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNullElse;
@@ -19,7 +20,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 public final class TimeArguments
 {
-    private static final Pattern INSTANT = Pattern.compile("(\\d{4}-\\d{2}-\\d{2})(?:(?:[Tt]|\\s+)(\\d{1,2}:\\d{2}(?::\\d{2}(?:\\.\\d{1,9})?)?)\\d{0,3})?\\s*([A-Za-z+-].*)?");
+    private static final Pattern INSTANT = Pattern.compile("(\\d{4}-\\d\\d?-\\d\\d?)(?:(?:[Tt]|\\s+)(\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d{1,9})?)?)(?:(?<=\\d{9})\\d+)?)?\\s*([A-Za-z+-].*)?");
+    private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("uuuu-M-d").withResolverStyle(ResolverStyle.STRICT);
 
     private TimeArguments() {}
 
@@ -34,7 +36,7 @@ public final class TimeArguments
         }
         try {
             String time = requireNonNullElse(parts.group(2), "00:00");
-            return Optional.of(LocalDate.parse(parts.group(1), ISO_LOCAL_DATE)
+            return Optional.of(LocalDate.parse(parts.group(1), DATE)
                     .atTime(LocalTime.parse(time.indexOf(':') == 1 ? "0" + time : time, ISO_LOCAL_TIME))
                     .atZone(parts.group(3) == null ? defaultZone : zone(parts.group(3)))
                     .toInstant());

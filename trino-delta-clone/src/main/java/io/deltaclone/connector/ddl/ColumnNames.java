@@ -15,7 +15,6 @@ import static java.util.Locale.ENGLISH;
  */
 final class ColumnNames
 {
-    private static final Set<String> HIDDEN = Set.of("$path", "$file_size", "$file_modified_time", "$row_id");
     private static final Set<String> CHANGE_FEED = Set.of("_change_type", "_commit_version", "_commit_timestamp");
 
     private ColumnNames() {}
@@ -24,9 +23,6 @@ final class ColumnNames
     {
         for (DeltaField field : definition.schema().fields()) {
             String name = field.name().toLowerCase(ENGLISH);
-            if (HIDDEN.contains(name)) {
-                throw new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, "Column name '%s' belongs to a hidden column. Choose another".formatted(name));
-            }
             if (CHANGE_FEED.contains(name) && definition.setting(TableSetting.CHANGE_DATA_FEED)) {
                 throw new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, "Column name '%s' belongs to the change data feed. Choose another, or leave the feed off".formatted(name));
             }

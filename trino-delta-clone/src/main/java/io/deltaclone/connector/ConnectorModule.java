@@ -1,0 +1,71 @@
+package io.deltaclone.connector;
+
+import com.google.inject.Binder;
+import com.google.inject.multibindings.Multibinder;
+import io.airlift.configuration.AbstractConfigurationAwareModule;
+import io.deltaclone.catalog.CatalogConfig;
+import io.deltaclone.clone.TableLifecycle;
+import io.deltaclone.connector.ddl.RegisterTableProcedure;
+import io.deltaclone.connector.ddl.Schemas;
+import io.deltaclone.connector.ddl.TableCreation;
+import io.deltaclone.connector.ddl.UnregisterTableProcedure;
+import io.trino.plugin.base.security.AllowAllSecurityModule;
+import io.trino.plugin.base.security.ConnectorAccessControlModule;
+import io.trino.plugin.base.security.FileBasedAccessControlModule;
+import io.trino.plugin.base.security.ReadOnlySecurityModule;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.connector.ConnectorNodePartitioningProvider;
+import io.trino.spi.connector.ConnectorPageSinkProvider;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSplitManager;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TableProcedureMetadata;
+import io.trino.spi.function.FunctionProvider;
+import io.trino.spi.function.table.ConnectorTableFunction;
+import io.trino.spi.procedure.Procedure;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.Multibinder.newSetBinder;
+import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+public class ConnectorModule
+        extends AbstractConfigurationAwareModule
+{
+    @Override
+    protected void setup(Binder binder)
+    {
+        binder.bind(DeltaCloneConnector.class).in(SINGLETON);
+        binder.bind(DeltaCloneMetadata.Factory.class).in(SINGLETON);
+        binder.bind(Relations.class).in(SINGLETON);
+        newSetBinder(binder, QueryEndListener.class);
+        newSetBinder(binder, TableProcedureMetadata.class);
+        newSetBinder(binder, SystemTable.class);
+        newSetBinder(binder, ConnectorTableFunction.class);
+        newSetBinder(binder, SessionPropertiesProvider.class);
+        newOptionalBinder(binder, ConnectorSplitManager.class);
+        newOptionalBinder(binder, ConnectorPageSourceProvider.class);
+        newOptionalBinder(binder, ConnectorPageSinkProvider.class);
+        newOptionalBinder(binder, ConnectorNodePartitioningProvider.class);
+        newOptionalBinder(binder, FunctionProvider.class);
+
+        configBinder(binder).bindConfig(NewTableConfig.class);
+        binder.bind(TableProperties.class).in(SINGLETON);
+        binder.bind(Schemas.class).in(SINGLETON);
+        binder.bind(TableCreation.class).in(SINGLETON);
+        binder.bind(TableLifecycle.class).in(SINGLETON);
+        Multibinder<Procedure> procedures = newSetBinder(binder, Procedure.class);
+        procedures.addBinding().toProvider(RegisterTableProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(UnregisterTableProcedure.class).in(SINGLETON);
+
+        install(new ConnectorAccessControlModule());
+        switch (buildConfigObject(CatalogConfig.class).getSecurity()) {
+            case ALLOW_ALL -> install(new AllowAllSecurityModule());
+            case READ_ONLY -> install(new ReadOnlySecurityModule());
+            case FILE -> install(new FileBasedAccessControlModule());
+            case SYSTEM -> {
+                // A connector without an access control leaves roles, grants and owners to the engine
+            }
+        }
+    }
+}

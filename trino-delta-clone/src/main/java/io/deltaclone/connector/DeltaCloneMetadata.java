@@ -1,0 +1,233 @@
+package io.deltaclone.connector;
+
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.catalog.ViewCatalog;
+import io.deltaclone.clone.TableLifecycle;
+import io.deltaclone.connector.ddl.Schemas;
+import io.deltaclone.connector.ddl.TableCreation;
+import io.deltaclone.connector.read.ReadMetadata;
+import io.deltaclone.connector.read.ScanPlanner;
+import io.deltaclone.log.DeltaLogs;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.read.Column;
+import io.deltaclone.read.TableHandle;
+import io.deltaclone.schema.TrinoTypes;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.ConnectorTableVersion;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RelationType;
+import io.trino.spi.connector.SaveMode;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.TrinoPrincipal;
+import io.trino.spi.type.Type;
+import org.jspecify.annotations.Nullable;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+import static io.deltaclone.connector.UnreadableTable.readable;
+
+/**
+ * One transaction's view of the catalog. It only delegates; reading and writing come in through the two interfaces.
+ */
+class DeltaCloneMetadata
+        implements ReadMetadata
+{
+    private final Factory parts;
+    private final QueryTables tables;
+    private final ScanPlanner scans;
+
+    private DeltaCloneMetadata(Factory parts)
+    {
+        this.parts = parts;
+        this.tables = new QueryTables(parts.catalog(), parts.logs());
+        this.scans = parts.scanPlanners().create(tables);
+    }
+
+    @Override
+    public ScanPlanner scans()
+    {
+        return scans;
+    }
+
+    @Override
+    public void cleanupQuery(ConnectorSession session)
+    {
+        parts.listeners().forEach(listener -> listener.queryEnded(session));
+    }
+
+    @Override
+    public boolean schemaExists(ConnectorSession session, String schema)
+    {
+        return parts.catalog().schemaExists(session, schema);
+    }
+
+    @Override
+    public List<String> listSchemaNames(ConnectorSession session)
+    {
+        return parts.catalog().listSchemas(session);
+    }
+
+    @Override
+    public void createSchema(ConnectorSession session, String schema, Map<String, Object> properties, TrinoPrincipal owner)
+    {
+        parts.schemas().create(session, schema, properties, owner);
+    }
+
+    @Override
+    public Map<String, Object> getSchemaProperties(ConnectorSession session, String schema)
+    {
+        return parts.schemas().properties(session, schema);
+    }
+
+    @Override
+    public void dropSchema(ConnectorSession session, String schema, boolean cascade)
+    {
+        parts.schemas().drop(session, schema, cascade);
+    }
+
+    @Override
+    public List<SchemaTableName> listTables(ConnectorSession session, Optional<String> schema)
+    {
+        return List.copyOf(getRelationTypes(session, schema).keySet());
+    }
+
+    @Override
+    public Map<SchemaTableName, RelationType> getRelationTypes(ConnectorSession session, Optional<String> schema)
+    {
+        return parts.relations().types(session, schema);
+    }
+
+    @Override
+    public Iterator<RelationColumnsMetadata> streamRelationColumns(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    {
+        return parts.relations().columns(session, schema, filter);
+    }
+
+    @Override
+    public Iterator<RelationCommentMetadata> streamRelationComments(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    {
+        return parts.relations().comments(session, schema, filter);
+    }
+
+    @Override
+    public Optional<CatalogSchemaTableName> redirectTable(ConnectorSession session, SchemaTableName name)
+    {
+        return parts.relations().redirect(session, name);
+    }
+
+    @Override
+    public @Nullable ConnectorTableHandle getTableHandle(ConnectorSession session, SchemaTableName name, Optional<ConnectorTableVersion> startVersion, Optional<ConnectorTableVersion> endVersion)
+    {
+        try {
+            return ReadMetadata.super.getTableHandle(session, name, startVersion, endVersion);
+        }
+        catch (TrinoException e) {
+            return new UnreadableTable(parts.catalog().findTable(session, name).filter(_ -> startVersion.isEmpty() && endVersion.isEmpty()).orElseThrow(() -> e), e);
+        }
+    }
+
+    @Override
+    public SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return table instanceof UnreadableTable unreadable ? unreadable.table().name() : readable(table).name();
+    }
+
+    @Override
+    public ConnectorTableMetadata getTableMetadata(ConnectorSession session, ConnectorTableHandle table)
+    {
+        TableHandle handle = readable(table);
+        TableDefinition definition = handle.definition();
+        return new ConnectorTableMetadata(handle.name(), TableDescriptions.columns(definition), parts.properties().describe(handle.root(), definition), definition.metadata().description());
+    }
+
+    @Override
+    public Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return ReadMetadata.super.getColumnHandles(session, readable(table));
+    }
+
+    @Override
+    public ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
+    {
+        return TableDescriptions.column(readable(table).definition(), (Column) column);
+    }
+
+    @Override
+    public Optional<Type> getSupportedType(ConnectorSession session, Map<String, Object> tableProperties, Type type)
+    {
+        return Optional.of(TrinoTypes.toTrino(TrinoTypes.toDelta(type))).filter(stored -> !stored.equals(type));
+    }
+
+    @Override
+    public void createTable(ConnectorSession session, ConnectorTableMetadata table, SaveMode mode)
+    {
+        parts.creation().createEmpty(session, table, mode);
+    }
+
+    @Override
+    public void dropTable(ConnectorSession session, ConnectorTableHandle table)
+    {
+        parts.lifecycle().drop(session, entry(session, table));
+    }
+
+    @Override
+    public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName)
+    {
+        CatalogTable entry = entry(session, table);
+        parts.catalog().renameTable(session, entry.name(), newName);
+        parts.lifecycle().renamed(session, entry, newName);
+    }
+
+    @Override
+    public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema)
+    {
+        return parts.relations().viewNames(session, schema);
+    }
+
+    @Override
+    public Map<SchemaTableName, ConnectorViewDefinition> getViews(ConnectorSession session, Optional<String> schema)
+    {
+        return parts.relations().views(session, schema);
+    }
+
+    private CatalogTable entry(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return table instanceof UnreadableTable unreadable ? unreadable.table() : tables.get(session, readable(table).name()).table();
+    }
+
+    record Factory(
+            TableCatalog catalog,
+            ViewCatalog views,
+            DeltaLogs logs,
+            Relations relations,
+            Schemas schemas,
+            TableCreation creation,
+            TableLifecycle lifecycle,
+            TableProperties properties,
+            ScanPlanner.Factory scanPlanners,
+            Set<QueryEndListener> listeners)
+    {
+        @Inject
+        Factory {}
+
+        DeltaCloneMetadata create()
+        {
+            return new DeltaCloneMetadata(this);
+        }
+    }
+}

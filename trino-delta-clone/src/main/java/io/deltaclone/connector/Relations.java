@@ -1,0 +1,148 @@
+package io.deltaclone.connector;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.deltaclone.catalog.CatalogConfig;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.catalog.ViewCatalog;
+import io.deltaclone.log.DeltaLogs;
+import io.deltaclone.log.TableDefinition;
+import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.RelationColumnsMetadata;
+import io.trino.spi.connector.RelationCommentMetadata;
+import io.trino.spi.connector.RelationType;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+/**
+ * Lists tables, views and their columns for SHOW and information_schema. A table that can't be read is listed by name only.
+ */
+class Relations
+{
+    private static final Logger log = Logger.get(Relations.class);
+
+    private final TableCatalog catalog;
+    private final ViewCatalog views;
+    private final DeltaLogs logs;
+    private final Optional<String> otherFormatsCatalog;
+
+    @Inject
+    Relations(TableCatalog catalog, ViewCatalog views, DeltaLogs logs, CatalogConfig config)
+    {
+        this.catalog = catalog;
+        this.views = views;
+        this.logs = logs;
+        this.otherFormatsCatalog = config.getHiveCatalogName();
+    }
+
+    Map<SchemaTableName, RelationType> types(ConnectorSession session, Optional<String> schema)
+    {
+        ImmutableMap.Builder<SchemaTableName, RelationType> relations = ImmutableMap.builder();
+        schemas(session, schema).forEach(name -> relations.putAll(catalog.listRelations(session, name)));
+        return relations.buildKeepingLast();
+    }
+
+    List<SchemaTableName> viewNames(ConnectorSession session, Optional<String> schema)
+    {
+        return schemas(session, schema).stream().flatMap(name -> views.listViews(session, name).stream()).collect(toImmutableList());
+    }
+
+    Map<SchemaTableName, ConnectorViewDefinition> views(ConnectorSession session, Optional<String> schema)
+    {
+        return viewNames(session, schema).stream()
+                .flatMap(name -> ifReadable(name, () -> views.findView(session, name)).map(view -> Map.entry(name, view)).stream())
+                .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    Iterator<RelationColumnsMetadata> columns(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    {
+        return describe(
+                session,
+                schema,
+                filter,
+                (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()),
+                (name, table) -> RelationColumnsMetadata.forTable(name, TableDescriptions.columns(table)),
+                RelationColumnsMetadata::forRedirectedTable,
+                _ -> Optional.empty());
+    }
+
+    Iterator<RelationCommentMetadata> comments(ConnectorSession session, Optional<String> schema, UnaryOperator<Set<SchemaTableName>> filter)
+    {
+        return describe(
+                session,
+                schema,
+                filter,
+                (name, view) -> RelationCommentMetadata.forRelation(name, view.getComment()),
+                (name, table) -> RelationCommentMetadata.forRelation(name, table.metadata().description()),
+                RelationCommentMetadata::forRedirectedTable,
+                // JDBC clients join this listing to the list of tables
+                name -> Optional.of(RelationCommentMetadata.forRelation(name, Optional.empty())));
+    }
+
+    Optional<CatalogSchemaTableName> redirect(ConnectorSession session, SchemaTableName name)
+    {
+        // "t$partitions" goes where t goes
+        int suffix = name.getTableName().lastIndexOf('$');
+        SchemaTableName table = suffix > 0 ? new SchemaTableName(name.getSchemaName(), name.getTableName().substring(0, suffix)) : name;
+        return otherFormatsCatalog
+                .filter(_ -> catalog.isOtherFormat(session, table))
+                .map(target -> new CatalogSchemaTableName(target, name));
+    }
+
+    private <T> Iterator<T> describe(
+            ConnectorSession session,
+            Optional<String> schema,
+            UnaryOperator<Set<SchemaTableName>> filter,
+            BiFunction<SchemaTableName, ConnectorViewDefinition, T> ofView,
+            BiFunction<SchemaTableName, TableDefinition, T> ofTable,
+            Function<SchemaTableName, T> ofRedirected,
+            Function<SchemaTableName, Optional<T>> ofUnreadable)
+    {
+        Map<SchemaTableName, RelationType> types = types(session, schema);
+        ImmutableList.Builder<T> described = ImmutableList.builder();
+        for (SchemaTableName name : filter.apply(types.keySet())) {
+            ifReadable(name, () -> {
+                if (types.get(name) != RelationType.TABLE) {
+                    return views.findView(session, name).map(view -> ofView.apply(name, view));
+                }
+                if (redirect(session, name).isPresent()) {
+                    return Optional.of(ofRedirected.apply(name));
+                }
+                return catalog.findTable(session, name).map(table -> ofTable.apply(name, logs.open(session.getIdentity(), table.location()).latest().definition()));
+            }).or(() -> ofUnreadable.apply(name)).ifPresent(described::add);
+        }
+        return described.build().iterator();
+    }
+
+    private List<String> schemas(ConnectorSession session, Optional<String> schema)
+    {
+        return schema.map(List::of).orElseGet(() -> catalog.listSchemas(session));
+    }
+
+    private static <T> Optional<T> ifReadable(SchemaTableName name, Supplier<Optional<T>> description)
+    {
+        try {
+            return description.get();
+        }
+        catch (RuntimeException e) {
+            log.debug(e, "Can't describe %s in a listing", name);
+            return Optional.empty();
+        }
+    }
+}
