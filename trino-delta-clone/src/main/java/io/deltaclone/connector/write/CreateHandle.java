@@ -1,0 +1,23 @@
+package io.deltaclone.connector.write;
+
+import io.deltaclone.connector.ddl.NewTable;
+import io.deltaclone.write.WriteId;
+import io.deltaclone.write.WriteTarget;
+import io.trino.spi.connector.ConnectorOutputTableHandle;
+
+import java.util.List;
+
+public record CreateHandle(NewTable table, WriteId id)
+        implements ConnectorOutputTableHandle
+{
+    WriteTarget target()
+    {
+        return new WriteTarget(id, table.location(), table.definition(), List.of());
+    }
+
+    @Override
+    public String toString()
+    {
+        return table.table().name().toString();
+    }
+}

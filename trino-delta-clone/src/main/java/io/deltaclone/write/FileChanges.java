@@ -1,0 +1,83 @@
+package io.deltaclone.write;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.airlift.slice.Slice;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.log.action.DeletionVector;
+import io.deltaclone.log.action.FileAction;
+import io.deltaclone.log.action.RemoveFile;
+import io.deltaclone.write.Fragment.FileChange;
+import io.trino.spi.TrinoException;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.airlift.slice.Slices.utf8Slice;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+
+/**
+ * The actions for the files that have lost rows. They are made from the log's own adds, so that each remove repeats its add exactly.
+ */
+final class FileChanges
+{
+    // Decimal bounds must come through digit for digit
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+            .build();
+
+    private FileChanges() {}
+
+    static List<FileAction> actions(Supplier<Stream<AddFile>> liveFiles, Fragments fragments, long now)
+    {
+        // Two changes to a file would mean that two sinks each knew only some of its removed rows
+        Map<String, FileChange> changes = fragments.of(FileChange.class).collect(toImmutableMap(FileChange::path, change -> change));
+        if (changes.isEmpty()) {
+            return List.of();
+        }
+        List<FileAction> actions = new ArrayList<>();
+        try (Stream<AddFile> files = liveFiles.get()) {
+            files.forEach(file -> {
+                FileChange change = changes.get(file.path());
+                if (change != null) {
+                    actions.add(file.remove(now, true));
+                    change.newVector().ifPresent(vector -> actions.add(withVector(file, vector, change.physicalRows())));
+                }
+            });
+        }
+        long found = actions.stream().filter(RemoveFile.class::isInstance).count();
+        if (found != changes.size()) {
+            throw new TrinoException(
+                    DELTA_CLONE_BAD_LOG,
+                    "The statement changed %s files, but the log has %s live entries for them. Rewrite the table with ALTER TABLE ... EXECUTE optimize".formatted(changes.size(), found));
+        }
+        return actions;
+    }
+
+    private static AddFile withVector(AddFile file, DeletionVector vector, long physicalRows)
+    {
+        ObjectNode stats = file.stats().flatMap(FileChanges::parse).orElseGet(JSON::createObjectNode)
+                .put("numRecords", physicalRows)
+                .put("tightBounds", false);
+        return file.withLocation(file.path(), Optional.of(vector)).withDataChange(true).withStats(Optional.of(utf8Slice(stats.toString())));
+    }
+
+    private static Optional<ObjectNode> parse(Slice stats)
+    {
+        try {
+            return JSON.readTree(stats.toStringUtf8()) instanceof ObjectNode object ? Optional.of(object) : Optional.empty();
+        }
+        catch (JsonProcessingException _) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.deltaclone.write;
+
+import io.airlift.log.Logger;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+
+/**
+ * The writes of one query whose files no commit may name yet. Either a commit or the rollback claims a write, never both.
+ */
+public final class PendingWrites
+{
+    private static final Logger log = Logger.get(PendingWrites.class);
+
+    private record Pending(Storage storage, WriteTarget target, boolean makesFolder) {}
+
+    private final Map<WriteId, Pending> pending = new ConcurrentHashMap<>();
+
+    /**
+     * @param makesFolder whether the table is new, so that a failure must leave no folder either
+     */
+    public void begin(Storage storage, WriteTarget target, boolean makesFolder)
+    {
+        pending.put(target.id(), new Pending(storage, target, makesFolder));
+    }
+
+    /**
+     * Runs the commit, and deletes the write's files if it is known to have failed.
+     */
+    public void commit(WriteTarget target, Runnable commit)
+    {
+        Pending write = pending.remove(target.id());
+        if (write == null) {
+            throw new TrinoException(DELTA_CLONE_CANCELLED, "The statement ended before its commit to %s. The table is unchanged; run it again".formatted(target.root()));
+        }
+        try {
+            commit.run();
+        }
+        // Any other exception is a fault that says nothing about the outcome
+        catch (TrinoException e) {
+            if (!e.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+                deleteFiles(write);
+            }
+            throw e;
+        }
+    }
+
+    public void rollback()
+    {
+        for (WriteId id : pending.keySet()) {
+            Optional.ofNullable(pending.remove(id)).ifPresent(PendingWrites::deleteFiles);
+        }
+    }
+
+    // A sink that fails deletes its own files; these are the files of the sinks that had finished.
+    private static void deleteFiles(Pending write)
+    {
+        StoragePath root = write.target().root();
+        try (Stream<StoredFile> files = write.storage().list(root)) {
+            write.storage().delete(files.map(StoredFile::path).filter(write.target().id()::marks).toList());
+            if (write.makesFolder()) {
+                write.storage().deleteEmptyFolders(root);
+            }
+        }
+        catch (IOException | RuntimeException e) {
+            log.warn(e, "Could not delete the files of a failed write to %s; vacuum will", root);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package io.deltaclone.write.expression;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * A cursor over the words, literals and symbols of Spark SQL text.
+ */
+final class Tokens
+{
+    enum Kind
+    {
+        WORD,
+        QUOTED_NAME,
+        STRING,
+        NUMBER,
+        SYMBOL,
+        END,
+    }
+
+    record Token(Kind kind, String text) {}
+
+    private static final Token END = new Token(Kind.END, "");
+    private static final Pattern TOKEN = Pattern.compile(
+            """
+            \\G(?:(?<skip>\\s++|--[^\\n]*+|/\\*.*?\\*/)
+            |[rR](?<raw>'[^']*+'|"[^"]*+")
+            |(?<string>'(?:[^'\\\\]++|\\\\.|'')*+'|"(?:[^"\\\\]++|\\\\.|"")*+")
+            |(?<name>`(?:[^`]++|``)*+`)
+            |(?<number>(?i:(?:\\d++\\.?\\d*+|\\.\\d++)(?:e[+-]?\\d++)?(?:bd|[ylsfd])?)(?![\\p{L}\\d_]))
+            |(?<word>[\\p{L}\\d_]++)
+            |<=>|<>|[<>=!]=|\\|\\||::|.)
+            """,
+            Pattern.COMMENTS | Pattern.DOTALL);
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4})|([01][0-7]{2})|(.))|''|\"\"", Pattern.DOTALL);
+
+    private final List<Token> tokens = new ArrayList<>();
+    private int position;
+
+    Tokens(String sql)
+    {
+        Matcher matcher = TOKEN.matcher(sql);
+        while (matcher.find()) {
+            if (matcher.group("skip") == null) {
+                tokens.add(toToken(matcher));
+            }
+        }
+    }
+
+    /**
+     * Every word and quoted name, whether it names a column or not.
+     */
+    Stream<String> names()
+    {
+        return tokens.stream().filter(token -> token.kind() == Kind.WORD || token.kind() == Kind.QUOTED_NAME).map(Token::text);
+    }
+
+    Token peek()
+    {
+        return position < tokens.size() ? tokens.get(position) : END;
+    }
+
+    Token next()
+    {
+        Token token = peek();
+        position++;
+        return token;
+    }
+
+    /**
+     * Moves past the given keywords or symbols if they all come next.
+     */
+    boolean accept(String... texts)
+    {
+        int start = position;
+        for (String text : texts) {
+            Token token = next();
+            if ((token.kind() != Kind.WORD && token.kind() != Kind.SYMBOL) || !token.text().equalsIgnoreCase(text)) {
+                position = start;
+                return false;
+            }
+        }
+        return true;
+    }
+
+    Optional<String> acceptAny(String... choices)
+    {
+        for (String choice : choices) {
+            if (accept(choice)) {
+                return Optional.of(choice);
+            }
+        }
+        return Optional.empty();
+    }
+
+    void expect(String text)
+    {
+        if (!accept(text)) {
+            throw unexpected(peek());
+        }
+    }
+
+    String expect(Kind kind)
+    {
+        if (peek().kind() != kind) {
+            throw unexpected(peek());
+        }
+        return next().text();
+    }
+
+    static UntranslatableException unexpected(Token token)
+    {
+        return new UntranslatableException(token.kind() == Kind.END ? "it ends too early" : "the syntax at '%s' is not supported".formatted(token.text()));
+    }
+
+    private static Token toToken(Matcher matcher)
+    {
+        String text = matcher.group();
+        if (matcher.group("raw") != null) {
+            return new Token(Kind.STRING, text.substring(2, text.length() - 1));
+        }
+        if (matcher.group("string") != null) {
+            return new Token(Kind.STRING, unescape(text.substring(1, text.length() - 1), text.substring(0, 1)));
+        }
+        if (matcher.group("name") != null) {
+            return new Token(Kind.QUOTED_NAME, text.substring(1, text.length() - 1).replace("``", "`"));
+        }
+        if (matcher.group("number") != null) {
+            return new Token(Kind.NUMBER, text);
+        }
+        return new Token(matcher.group("word") != null ? Kind.WORD : Kind.SYMBOL, text);
+    }
+
+    private static String unescape(String body, String quote)
+    {
+        return ESCAPE.matcher(body).replaceAll(escape -> Matcher.quoteReplacement(meaning(escape, quote)));
+    }
+
+    private static String meaning(MatchResult escape, String quote)
+    {
+        if (escape.group(1) != null || escape.group(2) != null) {
+            return Character.toString(Integer.parseInt(escape.group().substring(2), 16));
+        }
+        if (escape.group(3) != null) {
+            return Character.toString(Integer.parseInt(escape.group(3), 8));
+        }
+        if (escape.group(4) == null) {
+            return escape.group().startsWith(quote) ? quote : escape.group();
+        }
+        return switch (escape.group(4)) {
+            case "0" -> "\0";
+            case "b" -> "\b";
+            case "n" -> "\n";
+            case "r" -> "\r";
+            case "t" -> "\t";
+            case "Z" -> "\032";
+            // These keep their backslash, for LIKE
+            case "%", "_" -> escape.group();
+            default -> escape.group(4);
+        };
+    }
+}

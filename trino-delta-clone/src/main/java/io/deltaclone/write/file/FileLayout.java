@@ -1,0 +1,79 @@
+package io.deltaclone.write.file;
+
+import com.google.common.collect.ImmutableList;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.write.Compression;
+import io.deltaclone.write.WriteTarget;
+import io.trino.spi.Page;
+
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Which channels of a page a file stores, and how it is named. A page holds the table's columns and then the extra ones.
+ */
+public final class FileLayout
+{
+    private static final DeltaField CHANGE_TYPE = DeltaField.of("_change_type", Primitive.STRING);
+
+    private final boolean changeFeed;
+    private final DeltaStruct schema;
+    private final int[] channels;
+
+    private FileLayout(WriteTarget target, List<DeltaField> extraFields, boolean changeFeed)
+    {
+        TableDefinition table = target.definition();
+        List<DeltaField> pageFields = ImmutableList.<DeltaField>builder().addAll(table.schema().fields()).addAll(extraFields).build();
+        this.changeFeed = changeFeed;
+        this.schema = new DeltaStruct(ImmutableList.<DeltaField>builder()
+                .addAll(table.dataFields())
+                .addAll(target.storesPartitionColumns() ? table.partitionFields() : List.of())
+                .addAll(extraFields)
+                .build());
+        this.channels = schema.fields().stream().mapToInt(pageFields::indexOf).toArray();
+    }
+
+    public static FileLayout newRows(WriteTarget target)
+    {
+        return new FileLayout(target, List.of(), false);
+    }
+
+    /**
+     * For rows that may have been in another file: pages end with {@link WriteTarget#rowTrackingFields}.
+     */
+    public static FileLayout movedRows(WriteTarget target)
+    {
+        return new FileLayout(target, target.rowTrackingFields(), false);
+    }
+
+    /**
+     * Pages end with the type of the change.
+     */
+    public static FileLayout changeFeed(WriteTarget target)
+    {
+        return new FileLayout(target, List.of(CHANGE_TYPE), true);
+    }
+
+    boolean isChangeFeed()
+    {
+        return changeFeed;
+    }
+
+    DeltaStruct schema()
+    {
+        return schema;
+    }
+
+    Page storedColumns(Page page)
+    {
+        return page.getColumns(channels);
+    }
+
+    String fileName(String folder, UUID id, Compression compression)
+    {
+        return (changeFeed ? "_change_data/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
+    }
+}

@@ -1,0 +1,74 @@
+package io.deltaclone.write.file;
+
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.parquet.writer.ParquetFileWriter;
+import io.deltaclone.storage.StagedFile;
+import io.deltaclone.storage.UriCodec;
+import io.deltaclone.write.FileOptions;
+import io.deltaclone.write.Fragment;
+import io.deltaclone.write.Fragment.FeedFile;
+import io.deltaclone.write.Fragment.WrittenFile;
+import io.deltaclone.write.statistics.StatisticsCollector;
+import io.trino.spi.Page;
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.util.Map;
+
+/**
+ * One Parquet file of one partition, while it is being written.
+ */
+final class OpenFile
+{
+    private final NewFiles files;
+    private final FileLayout layout;
+    private final Map<String, @Nullable String> partitionValues;
+    private final String name;
+    private final StagedFile staged;
+    private final ParquetFileWriter writer;
+    private final StatisticsCollector statistics;
+
+    OpenFile(NewFiles files, FileLayout layout, FileOptions options, StatisticsCollector statistics, Map<String, @Nullable String> partitionValues)
+            throws IOException
+    {
+        TableDefinition table = files.target().definition();
+        this.files = files;
+        this.layout = layout;
+        this.statistics = statistics;
+        this.partitionValues = partitionValues;
+        this.name = layout.fileName(PartitionFolders.folder(table, partitionValues), files.target().id().newFileId(), options.compression());
+        this.staged = files.start(name);
+        this.writer = ParquetFileWriter.create(staged.output(), layout.schema(), table.mapping(), options.parquet(), options.compression().codec());
+    }
+
+    void write(Page page)
+            throws IOException
+    {
+        writer.write(layout.storedColumns(page));
+        if (!layout.isChangeFeed()) {
+            statistics.add(page);
+        }
+    }
+
+    long size()
+    {
+        return writer.writtenBytes();
+    }
+
+    long retainedBytes()
+    {
+        return writer.retainedBytes();
+    }
+
+    Fragment publish()
+            throws IOException
+    {
+        writer.close();
+        files.publish(staged);
+        String path = UriCodec.encode(name);
+        if (layout.isChangeFeed()) {
+            return new FeedFile(path, partitionValues, size());
+        }
+        return new WrittenFile(path, partitionValues, size(), System.currentTimeMillis(), statistics.rows(), statistics.toJson());
+    }
+}

@@ -1,0 +1,20 @@
+package io.deltaclone.write.merge;
+
+import io.deltaclone.read.DataFile;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/**
+ * The positions of the rows that a statement takes out of one file.
+ */
+record RemovedRows(DataFile file, Roaring64NavigableMap deleted, Roaring64NavigableMap updated)
+{
+    static RemovedRows none(DataFile file)
+    {
+        return new RemovedRows(file, new Roaring64NavigableMap(), new Roaring64NavigableMap());
+    }
+
+    long count()
+    {
+        return deleted.getLongCardinality() + updated.getLongCardinality();
+    }
+}

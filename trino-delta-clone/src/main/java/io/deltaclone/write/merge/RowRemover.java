@@ -1,0 +1,130 @@
+package io.deltaclone.write.merge;
+
+import com.google.common.collect.ImmutableList;
+import io.deltaclone.log.action.DeletionVector;
+import io.deltaclone.read.Column;
+import io.deltaclone.read.DataFile;
+import io.deltaclone.read.DeletionVectors;
+import io.deltaclone.read.FilePageSource;
+import io.deltaclone.read.FileReader;
+import io.deltaclone.read.FileScan;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.write.Fragment.FileChange;
+import io.deltaclone.write.WriteTarget;
+import io.deltaclone.write.file.NewFiles;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SourcePage;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
+
+import static io.trino.spi.type.BigintType.BIGINT;
+import static java.util.Comparator.comparing;
+
+/**
+ * Takes rows out of data files: with a deletion vector where the table enables them, or else by copying the other rows.
+ * The file itself is only read, since it may belong to the table's source.
+ */
+public final class RowRemover
+{
+    private final ConnectorSession session;
+    private final FileReader reader;
+    private final Storage storage;
+    private final NewFiles files;
+    private final WriteTarget target;
+    private final ChangeWriter changes;
+    private final VectorWriter vectors;
+
+    public RowRemover(ConnectorSession session, FileReader reader, Storage storage, NewFiles files, ChangeWriter changes)
+    {
+        this.session = session;
+        this.reader = reader;
+        this.storage = storage;
+        this.files = files;
+        this.target = files.target();
+        this.changes = changes;
+        this.vectors = new VectorWriter(files);
+    }
+
+    List<FileChange> remove(Collection<RemovedRows> removals)
+    {
+        List<FileChange> results = new ArrayList<>();
+        try {
+            // In the order of their paths, a partition's files follow each other
+            for (RemovedRows rows : ImmutableList.sortedCopyOf(comparing((RemovedRows each) -> each.file().path()), removals)) {
+                results.add(remove(rows));
+            }
+            vectors.endFile();
+        }
+        catch (IOException e) {
+            throw files.failure(e);
+        }
+        return results;
+    }
+
+    private FileChange remove(RemovedRows rows)
+            throws IOException
+    {
+        DataFile file = rows.file();
+        List<Column> columns = ImmutableList.<Column>builder().addAll(target.columnsToMove()).add(Column.ROW_INDEX).build();
+        try (FilePageSource source = reader.open(session, FileScan.whole(target.root(), target.definition(), file, columns), files.memory())) {
+            long physicalRows = source.physicalRows();
+            boolean keepsRows = physicalRows > file.deletionVector().map(DeletionVector::cardinality).orElse(0L) + rows.count();
+            boolean copiesRows = keepsRows && !target.writesDeletionVectors();
+            if (copiesRows || target.writesChangeFeed()) {
+                sortRows(source, rows, copiesRows);
+            }
+            return new FileChange(file.path(), physicalRows, keepsRows && !copiesRows ? Optional.of(vectors.write(allDeleted(rows))) : Optional.empty());
+        }
+    }
+
+    private void sortRows(FilePageSource source, RemovedRows rows, boolean copiesRows)
+            throws InterruptedIOException
+    {
+        int tableColumns = target.definition().schema().fields().size();
+        while (!source.isFinished()) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("the task was stopped");
+            }
+            SourcePage next = source.getNextSourcePage();
+            if (next == null) {
+                continue;
+            }
+            Page page = next.getPage();
+            if (target.writesChangeFeed()) {
+                changes.deleted(select(page, tableColumns, rows.deleted()::contains));
+                changes.beforeUpdate(select(page, tableColumns, rows.updated()::contains));
+            }
+            if (copiesRows) {
+                changes.unchanged(select(page, page.getChannelCount() - 1, index -> !rows.deleted().contains(index) && !rows.updated().contains(index)));
+            }
+        }
+    }
+
+    private static Page select(Page page, int channels, LongPredicate rowIndexes)
+    {
+        Block indexes = page.getBlock(page.getChannelCount() - 1);
+        int[] positions = IntStream.range(0, page.getPositionCount()).filter(position -> rowIndexes.test(BIGINT.getLong(indexes, position))).toArray();
+        Page columns = page.getColumns(IntStream.range(0, channels).toArray());
+        return positions.length == page.getPositionCount() ? columns : columns.getPositions(positions, 0, positions.length);
+    }
+
+    private Roaring64NavigableMap allDeleted(RemovedRows rows)
+    {
+        Roaring64NavigableMap deleted = rows.file().deletionVector()
+                .map(vector -> DeletionVectors.load(storage, target.root(), target.definition(), vector))
+                .orElseGet(Roaring64NavigableMap::new);
+        deleted.or(rows.deleted());
+        deleted.or(rows.updated());
+        return deleted;
+    }
+}

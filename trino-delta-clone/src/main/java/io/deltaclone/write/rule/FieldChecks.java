@@ -1,0 +1,132 @@
+package io.deltaclone.write.rule;
+
+import io.airlift.slice.SliceUtf8;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
+import io.deltaclone.schema.DeltaType.ArrayOf;
+import io.deltaclone.schema.DeltaType.MapOf;
+import io.deltaclone.schema.DeltaType.Primitive;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.ColumnarArray;
+import io.trino.spi.block.ColumnarMap;
+import io.trino.spi.block.RowBlock;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALUE;
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+/**
+ * The demands that are part of a column's type, at any depth: NOT NULL, void, and the lengths of Spark's char and varchar.
+ */
+final class FieldChecks
+{
+    private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
+    private static final Pattern LIMITED_TEXT = Pattern.compile("(?:var)?char\\((\\d{1,9})\\)");
+
+    private final List<Consumer<Block>> checks = new ArrayList<>();
+
+    private FieldChecks(String name, DeltaType type, boolean nullable, Iterator<Integer> lengths)
+    {
+        if (!nullable) {
+            checks.add(block -> {
+                if (block.hasNull()) {
+                    throw new TrinoException(CONSTRAINT_VIOLATION, "NULL value not allowed for NOT NULL column: " + name);
+                }
+            });
+        }
+        switch (type) {
+            case Primitive.VOID -> checks.add(block -> checkVoid(name, block));
+            case Primitive primitive when primitive == Primitive.STRING && lengths.hasNext() -> {
+                int length = lengths.next();
+                checks.add(block -> checkLength(name, block, length));
+            }
+            // As in Spark, a NOT NULL field forbids a null in the structs around it too
+            case DeltaStruct struct -> addFields(name, struct);
+            case ArrayOf array -> addMember(name + ".element", array.element(), array.containsNull(), lengths, block -> ColumnarArray.toColumnarArray(block).getElementsBlock());
+            case MapOf map -> {
+                addMember(name + ".key", map.key(), true, lengths, block -> ColumnarMap.toColumnarMap(block).getKeysBlock());
+                addMember(name + ".value", map.value(), map.valueContainsNull(), lengths, block -> ColumnarMap.toColumnarMap(block).getValuesBlock());
+            }
+            default -> {}
+        }
+    }
+
+    /**
+     * Empty if the column takes every value of its Trino type.
+     */
+    static Optional<Consumer<Block>> of(DeltaField column)
+    {
+        return of(column.name(), column);
+    }
+
+    private static Optional<Consumer<Block>> of(String name, DeltaField field)
+    {
+        return new FieldChecks(name, field.type(), field.nullable(), declaredLengths(field)).combined();
+    }
+
+    private Optional<Consumer<Block>> combined()
+    {
+        return checks.stream().reduce(Consumer::andThen);
+    }
+
+    private void addFields(String name, DeltaStruct struct)
+    {
+        for (int index = 0; index < struct.fields().size(); index++) {
+            int ordinal = index;
+            DeltaField field = struct.fields().get(ordinal);
+            of(name + "." + field.name(), field).ifPresent(check -> checks.add(block -> check.accept(RowBlock.getRowFieldsFromBlock(block).get(ordinal))));
+        }
+    }
+
+    private void addMember(String name, DeltaType type, boolean nullable, Iterator<Integer> lengths, UnaryOperator<Block> members)
+    {
+        new FieldChecks(name, type, nullable, lengths).combined().ifPresent(check -> checks.add(block -> {
+            Block values = members.apply(block);
+            check.accept(nullable && type instanceof DeltaStruct ? withoutNulls(values) : values);
+        }));
+    }
+
+    // The declaration is of the whole field, like "map<varchar(2),string>": one limit, or none, for each string in it
+    private static Iterator<Integer> declaredLengths(DeltaField field)
+    {
+        String declared = field.text(DECLARED_TYPE).orElse("").replace("string", "varchar(999999999)");
+        if (declared.contains("struct<")) {
+            return Collections.emptyIterator();
+        }
+        return LIMITED_TEXT.matcher(declared).results().map(match -> Integer.parseInt(match.group(1))).iterator();
+    }
+
+    private static Block withoutNulls(Block block)
+    {
+        int[] positions = IntStream.range(0, block.getPositionCount()).filter(position -> !block.isNull(position)).toArray();
+        return block.getPositions(positions, 0, positions.length);
+    }
+
+    private static void checkVoid(String name, Block block)
+    {
+        if (!IntStream.range(0, block.getPositionCount()).allMatch(block::isNull)) {
+            throw new TrinoException(DELTA_CLONE_BAD_WRITE_VALUE, "Column %s has the type void, which holds only NULL. Leave it out, or give it a type with Spark".formatted(name));
+        }
+    }
+
+    private static void checkLength(String name, Block block, int length)
+    {
+        for (int position = 0; position < block.getPositionCount(); position++) {
+            if (!block.isNull(position) && SliceUtf8.countCodePoints(VARCHAR.getSlice(block, position)) > length) {
+                throw new TrinoException(CONSTRAINT_VIOLATION, "A value is longer than the %s characters that column %s holds".formatted(length, name));
+            }
+        }
+    }
+}

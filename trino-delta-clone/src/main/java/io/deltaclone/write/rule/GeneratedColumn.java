@@ -1,0 +1,53 @@
+package io.deltaclone.write.rule;
+
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.TrinoTypes;
+import io.deltaclone.write.expression.Environment;
+import io.deltaclone.write.expression.SparkExpression;
+import io.trino.spi.Page;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.type.Type;
+
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
+
+final class GeneratedColumn
+{
+    private final int channel;
+    private final Type type;
+    private final SparkExpression expression;
+
+    GeneratedColumn(DeltaStruct schema, DeltaField column, String sql, Environment environment)
+    {
+        this.channel = schema.fields().indexOf(column);
+        this.type = TrinoTypes.toTrino(column.type());
+        this.expression = SparkExpression.compile("expression of generated column " + column.name(), sql, schema, column.type(), environment);
+    }
+
+    /**
+     * Null stands for an omitted value; any other must be the one that the expression gives.
+     */
+    Page fillOrVerify(Page page)
+    {
+        Block given = page.getBlock(channel);
+        for (int position = 0; position < page.getPositionCount(); position++) {
+            if (!given.isNull(position) && !expression.yields(page, position, given)) {
+                throw new TrinoException(
+                        CONSTRAINT_VIOLATION,
+                        "The value %s is not what the %s gives. Leave the column out, and it is computed".formatted(type.getObjectValue(given, position), expression.description()));
+            }
+        }
+        return given.hasNull() ? recompute(page) : page;
+    }
+
+    Page recompute(Page page)
+    {
+        BlockBuilder values = type.createBlockBuilder(null, page.getPositionCount());
+        for (int position = 0; position < page.getPositionCount(); position++) {
+            expression.appendTo(values, page, position);
+        }
+        return RowRules.withColumn(page, channel, values.build());
+    }
+}

@@ -1,0 +1,97 @@
+package io.deltaclone.write.statistics;
+
+import com.google.common.collect.ImmutableList;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
+import io.deltaclone.schema.DeltaType.Primitive;
+import io.trino.spi.Page;
+import io.trino.spi.block.Block;
+import io.trino.spi.block.RowBlock;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A column, or a field reached through structs, that has statistics.
+ *
+ * @param ordinals the channel, and then the field at each level
+ */
+public record StatisticsColumn(List<DeltaField> path, List<Integer> ordinals)
+{
+    private static final Pattern NAME = Pattern.compile("\\G\\s*(?:`((?:[^`]|``)*+)`|([^`.,]*?))\\s*([.,]|\\z)");
+
+    /**
+     * Those that the table names, or else its first so many; and always the clustering columns.
+     */
+    public static List<StatisticsColumn> select(TableDefinition table, List<List<String>> clusteringColumns)
+    {
+        List<StatisticsColumn> leaves = new StatisticsColumn(List.of(), List.of()).leaves(table.schema())
+                .filter(leaf -> !table.partitionFields().contains(leaf.path().getFirst()) && leaf.type() != Primitive.VOID)
+                .toList();
+        Optional<List<List<String>>> named = Optional.ofNullable(table.metadata().configuration().get(TableSetting.STATS_COLUMNS)).map(StatisticsColumn::parseNames);
+        long indexed = table.setting(TableSetting.INDEXED_COLUMNS);
+        return IntStream.range(0, leaves.size())
+                .filter(index -> leaves.get(index).isWithinAny(clusteringColumns, table.mapping())
+                        || named.map(names -> leaves.get(index).isWithinAny(names, ColumnMapping.NONE)).orElse(indexed < 0 || index < indexed))
+                .mapToObj(leaves::get)
+                .toList();
+    }
+
+    DeltaType type()
+    {
+        return path.getLast().type();
+    }
+
+    /**
+     * Null wherever an enclosing struct is.
+     */
+    Block values(Page page)
+    {
+        Block block = page.getBlock(ordinals.getFirst());
+        for (int ordinal : ordinals.subList(1, ordinals.size())) {
+            block = RowBlock.getRowFieldsFromBlock(block).get(ordinal);
+        }
+        return block;
+    }
+
+    private Stream<StatisticsColumn> leaves(DeltaStruct struct)
+    {
+        return IntStream.range(0, struct.fields().size()).boxed().flatMap(ordinal -> {
+            StatisticsColumn child = new StatisticsColumn(
+                    ImmutableList.<DeltaField>builder().addAll(path).add(struct.fields().get(ordinal)).build(),
+                    ImmutableList.<Integer>builder().addAll(ordinals).add(ordinal).build());
+            return child.type() instanceof DeltaStruct inner ? child.leaves(inner) : Stream.of(child);
+        });
+    }
+
+    private boolean isWithinAny(List<List<String>> prefixes, ColumnMapping naming)
+    {
+        return prefixes.stream().anyMatch(prefix -> prefix.size() <= path.size()
+                && IntStream.range(0, prefix.size()).allMatch(level -> prefix.get(level).equalsIgnoreCase(path.get(level).physicalName(naming))));
+    }
+
+    // Like "a, b.c, `d.e`"
+    private static List<List<String>> parseNames(String text)
+    {
+        List<List<String>> columns = new ArrayList<>();
+        List<String> path = new ArrayList<>();
+        Matcher name = NAME.matcher(text);
+        while (name.find()) {
+            path.add(name.group(1) == null ? name.group(2) : name.group(1).replace("``", "`"));
+            if (!name.group(3).equals(".")) {
+                columns.add(List.copyOf(path));
+                path.clear();
+            }
+        }
+        return columns;
+    }
+}
