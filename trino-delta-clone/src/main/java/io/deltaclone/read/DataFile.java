@@ -79,7 +79,7 @@ public record DataFile(
     }
 
     // Writers don't always spell a partition column as the schema does
-    static @Nullable String partitionValue(Map<String, @Nullable String> values, String physicalName)
+    public static @Nullable String partitionValue(Map<String, @Nullable String> values, String physicalName)
     {
         String value = values.get(physicalName);
         if (value != null || values.containsKey(physicalName)) {

@@ -2,6 +2,7 @@ package io.deltaclone.read;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
@@ -12,6 +13,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
@@ -40,6 +42,25 @@ public final class TypeChanges
                 }
             }
         });
+    }
+
+    /**
+     * Whether files written with the older type show the same values when they are read with the newer.
+     */
+    public static boolean isReadableAs(DeltaType older, ColumnMapping olderMapping, DeltaType newer, ColumnMapping newerMapping)
+    {
+        BiPredicate<DeltaType, DeltaType> readable = (from, to) -> isReadableAs(from, olderMapping, to, newerMapping);
+        return switch (older) {
+            case DeltaType.ArrayOf from when newer instanceof DeltaType.ArrayOf to -> readable.test(from.element(), to.element());
+            case DeltaType.MapOf from when newer instanceof DeltaType.MapOf to -> readable.test(from.key(), to.key()) && readable.test(from.value(), to.value());
+            case DeltaStruct from when newer instanceof DeltaStruct to -> from.fields().stream().allMatch(field -> to.fields().stream()
+                    .filter(successor -> successor.physicalName(newerMapping).equalsIgnoreCase(field.physicalName(olderMapping)))
+                    .findFirst()
+                    .map(successor -> readable.test(field.type(), successor.type()))
+                    // A dropped field is fine, unless another has taken its name and would show nulls for its values
+                    .orElseGet(() -> to.field(field.name()).isEmpty()));
+            default -> widens(older, newer);
+        };
     }
 
     private static boolean widens(DeltaType from, DeltaType to)

@@ -2,16 +2,19 @@ package io.deltaclone.connector.read;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
+import com.google.inject.multibindings.Multibinder;
 import io.deltaclone.read.FileReader;
 import io.deltaclone.read.ReadConfig;
 import io.deltaclone.read.ReadSession;
 import io.deltaclone.read.ScanSummaries;
 import io.deltaclone.read.SplitSources;
 import io.deltaclone.read.TableScans;
+import io.deltaclone.read.changes.ChangeFeed;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.function.FunctionProvider;
+import io.trino.spi.function.table.ConnectorTableFunction;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
@@ -38,7 +41,15 @@ public final class ReadModule
         newOptionalBinder(binder, ConnectorPageSourceProvider.class).setBinding().to(DeltaClonePageSourceProvider.class).in(SINGLETON);
         newOptionalBinder(binder, FunctionProvider.class).setBinding().to(FunctionScans.class);
 
-        newSetBinder(binder, MetadataTable.class);
-        newSetBinder(binder, FunctionScan.class);
+        Multibinder<MetadataTable> metadataTables = newSetBinder(binder, MetadataTable.class);
+        metadataTables.addBinding().to(HistoryTable.class).in(SINGLETON);
+        metadataTables.addBinding().to(PropertiesTable.class).in(SINGLETON);
+        metadataTables.addBinding().to(PartitionsTable.class).in(SINGLETON);
+        metadataTables.addBinding().to(FilesTable.class).in(SINGLETON);
+
+        binder.bind(ChangeFeed.class).in(SINGLETON);
+        binder.bind(TableChangesFunction.class).in(SINGLETON);
+        newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(TableChangesFunction.class);
+        newSetBinder(binder, FunctionScan.class).addBinding().to(TableChangesFunction.class);
     }
 }
