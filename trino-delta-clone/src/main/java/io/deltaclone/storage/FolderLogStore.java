@@ -5,10 +5,16 @@ import com.google.common.collect.ImmutableList;
 import io.trino.filesystem.TrinoInputFile;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.regex.Pattern;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
@@ -19,6 +25,9 @@ import static java.util.Objects.requireNonNull;
 public abstract class FolderLogStore
         implements LogStore
 {
+    private static final int VERSION_DIGITS = 20;
+    private static final Pattern VERSIONED_NAME = Pattern.compile("^00[0-9]{18}\\.");
+
     private final FileStore store;
     private final StoragePath folder;
 
@@ -30,7 +39,7 @@ public abstract class FolderLogStore
 
     protected static String commitName(long version)
     {
-        return Strings.padStart(Long.toString(version), 20, '0') + ".json";
+        return Strings.padStart(Long.toString(version), VERSION_DIGITS, '0') + ".json";
     }
 
     @Override
@@ -43,7 +52,9 @@ public abstract class FolderLogStore
     public List<StoredFile> listFrom(String firstName)
             throws IOException
     {
-        return sorted(store.listChildren(folder, firstName));
+        List<StoredFile> files = new ArrayList<>(store.listChildren(folder, firstName));
+        files.addAll(commitsMissedBy(files, firstName));
+        return sorted(files);
     }
 
     @Override
@@ -77,6 +88,29 @@ public abstract class FolderLogStore
             throws IOException
     {
         store.delete(files.stream().map(StoredFile::path).toList());
+    }
+
+    // A listing takes time, so it can show a later version and yet miss one that was committed while it ran.
+    private List<StoredFile> commitsMissedBy(List<StoredFile> listing, String firstName)
+            throws IOException
+    {
+        Set<String> names = listing.stream().map(file -> file.path().name()).collect(toImmutableSet());
+        LongSummaryStatistics versions = names.stream()
+                .filter(VERSIONED_NAME.asPredicate())
+                .mapToLong(name -> Long.parseLong(name, 0, VERSION_DIGITS, 10))
+                .summaryStatistics();
+        List<StoredFile> missed = new ArrayList<>();
+        for (long version = versions.getMax(); version >= versions.getMin(); version--) {
+            String name = commitName(version);
+            if (!names.contains(name) && name.compareTo(firstName) >= 0) {
+                Optional<StoredFile> commit = store.find(folder.child(name));
+                if (commit.isEmpty()) {
+                    break;
+                }
+                missed.add(commit.get());
+            }
+        }
+        return missed;
     }
 
     private static List<StoredFile> sorted(List<StoredFile> siblings)

@@ -40,7 +40,8 @@ public interface LogStore
             throws IOException;
 
     /**
-     * Starts a checkpoint, a checksum or another file that is not a commit.
+     * Starts a checkpoint, a checksum or another file that is not a commit. Where the store has no conditional writes,
+     * racing writers of such a file may all succeed, so each one's content has to be right.
      */
     StagedFile stage(String name)
             throws IOException;

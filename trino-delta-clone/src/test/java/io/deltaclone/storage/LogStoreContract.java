@@ -173,6 +173,20 @@ public abstract class LogStoreContract
         assertThat(Arrays.mismatch(read(log.open("_last_checkpoint")), randomBytes(2, size))).isEqualTo(-1);
     }
 
+    @Test
+    void otherFilesCanBeKept()
+            throws IOException
+    {
+        LogStore log = newLog();
+        for (String content : List.of("first", "second")) {
+            try (StagedFile file = log.stage("00000000000000000000.crc")) {
+                file.output().write(bytes(content));
+                assertThat(file.publishIfAbsent()).isEqualTo(content.equals("first"));
+            }
+        }
+        assertThat(read(log.open("00000000000000000000.crc"))).isEqualTo(bytes("first"));
+    }
+
     private static void publish(LogStore log, String name, byte[] content)
             throws IOException
     {

@@ -12,6 +12,7 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -67,8 +68,49 @@ final class DynamoDbLogStore
     {
         String name = commitName(version);
         CommitItem item = new CommitItem(name, "%s/%s.%s".formatted(TEMP_FOLDER, name, randomUUID()), false);
-        StagedFile temporary = stage(item.tempPath());
+        StagedFile temporary = super.stage(item.tempPath());
         return new StagedCommit(temporary, () -> commit(version, item, temporary));
+    }
+
+    // An item for a checkpoint would pass for the latest commit, and the store may have no conditional writes.
+    @Override
+    public StagedFile stage(String name)
+            throws IOException
+    {
+        StagedFile file = super.stage(name);
+        return new StagedFile()
+        {
+            @Override
+            public OutputStream output()
+            {
+                return file.output();
+            }
+
+            @Override
+            public void publish()
+                    throws IOException
+            {
+                file.publish();
+            }
+
+            @Override
+            public boolean publishIfAbsent()
+                    throws IOException
+            {
+                if (exists(name)) {
+                    return false;
+                }
+                file.publish();
+                return true;
+            }
+
+            @Override
+            public void close()
+                    throws IOException
+            {
+                file.close();
+            }
+        };
     }
 
     // Spark leaves temporary files for ever. Once a commit has expired, nobody can need its copy.
