@@ -62,7 +62,7 @@ public class DeltaCloneConnectorFactory
                     extension)
                     .doNotInitializeLogging()
                     .disableSystemProperties()
-                    .setRequiredConfigurationProperties(config)
+                    .setRequiredConfigurationProperties(IgnoredProperties.removeFrom(catalogName, config))
                     .initialize()
                     .getInstance(DeltaCloneConnector.class);
         }

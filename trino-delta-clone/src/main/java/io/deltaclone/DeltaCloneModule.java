@@ -5,6 +5,7 @@ import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogModule;
 import io.deltaclone.connector.ConnectorModule;
 import io.deltaclone.connector.read.ReadModule;
+import io.deltaclone.connector.write.WriteModule;
 import io.deltaclone.log.LogModule;
 import io.deltaclone.parquet.ParquetModule;
 import io.deltaclone.storage.StorageModule;
@@ -32,5 +33,6 @@ class DeltaCloneModule
         install(new CatalogModule());
         install(new ConnectorModule());
         install(new ReadModule());
+        install(new WriteModule());
     }
 }

@@ -18,6 +18,7 @@ public class CatalogConfig
 
     private boolean registerTableProcedureEnabled;
     private Optional<String> hiveCatalogName = Optional.empty();
+    private boolean hideOtherFormats;
     private Security security = Security.ALLOW_ALL;
 
     public boolean isRegisterTableProcedureEnabled()
@@ -43,6 +44,19 @@ public class CatalogConfig
     public CatalogConfig setHiveCatalogName(@Nullable String hiveCatalogName)
     {
         this.hiveCatalogName = Optional.ofNullable(hiveCatalogName);
+        return this;
+    }
+
+    public boolean isHideOtherFormats()
+    {
+        return hideOtherFormats;
+    }
+
+    @Config("delta.hide-non-delta-lake-tables")
+    @ConfigDescription("Leave tables of other formats out of listings")
+    public CatalogConfig setHideOtherFormats(boolean hideOtherFormats)
+    {
+        this.hideOtherFormats = hideOtherFormats;
         return this;
     }
 

@@ -11,10 +11,12 @@ import io.trino.plugin.hive.metastore.HiveMetastoreModule;
 import io.trino.plugin.hive.metastore.MetastoreTypeConfig;
 import io.trino.plugin.hive.metastore.MetastoreTypeConfig.MetastoreType;
 import io.trino.plugin.hive.metastore.file.FileHiveMetastoreConfig;
+import io.trino.plugin.hive.metastore.glue.GlueCache;
 
 import java.util.Optional;
 
 import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
 public class CatalogModule
@@ -33,6 +35,7 @@ public class CatalogModule
         else {
             install(new HiveMetastoreModule(Optional.empty(), false));
         }
+        newOptionalBinder(binder, GlueCache.class);
         binder.bind(Metastores.class).in(SINGLETON);
         binder.bind(EntryRenamer.class).in(SINGLETON);
         binder.bind(TableCatalog.class).in(SINGLETON);

@@ -37,7 +37,7 @@ class EntryRenamer
         if (metastores.of(session).getDatabase(newName.getSchemaName()).isEmpty()) {
             throw new SchemaNotFoundException(newName.getSchemaName());
         }
-        if (metastores.findEntry(session, newName).isPresent()) {
+        if (metastores.findCurrentEntry(session, newName).isPresent()) {
             throw new TableAlreadyExistsException(newName);
         }
         boolean managed = TableEntries.isManaged(entry);

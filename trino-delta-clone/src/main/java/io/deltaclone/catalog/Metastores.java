@@ -5,6 +5,8 @@ import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
 import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.Table;
+import io.trino.metastore.cache.CachingHiveMetastore;
+import io.trino.plugin.hive.metastore.glue.GlueCache;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -20,12 +22,14 @@ import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilege
 class Metastores
 {
     private final HiveMetastoreFactory factory;
+    private final Optional<GlueCache> glueCache;
     private final boolean engineKeepsOwners;
 
     @Inject
-    Metastores(HiveMetastoreFactory factory, CatalogConfig config)
+    Metastores(HiveMetastoreFactory factory, Optional<GlueCache> glueCache, CatalogConfig config)
     {
         this.factory = factory;
+        this.glueCache = glueCache;
         this.engineKeepsOwners = config.getSecurity() == CatalogConfig.Security.SYSTEM;
     }
 
@@ -37,6 +41,31 @@ class Metastores
     Optional<Table> findEntry(ConnectorSession session, SchemaTableName name)
     {
         return of(session).getTable(name.getSchemaName(), name.getTableName());
+    }
+
+    /**
+     * Goes past the cache, if the catalog has one.
+     */
+    Optional<Table> findCurrentEntry(ConnectorSession session, SchemaTableName name)
+    {
+        forget(session, name);
+        return findEntry(session, name);
+    }
+
+    void forget(ConnectorSession session, SchemaTableName name)
+    {
+        if (of(session) instanceof CachingHiveMetastore cache) {
+            cache.invalidateTable(name.getSchemaName(), name.getTableName());
+        }
+        glueCache.ifPresent(cache -> cache.invalidateTable(name.getSchemaName(), name.getTableName(), true));
+    }
+
+    void forgetAll(ConnectorSession session)
+    {
+        if (of(session) instanceof CachingHiveMetastore cache) {
+            cache.flushCache();
+        }
+        glueCache.ifPresent(GlueCache::flushCache);
     }
 
     void createEntry(ConnectorSession session, Table entry)

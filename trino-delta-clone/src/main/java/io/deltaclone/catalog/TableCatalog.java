@@ -66,7 +66,11 @@ public class TableCatalog
 
     public Optional<StoragePath> schemaLocation(ConnectorSession session, String schema)
     {
-        return schemaLocationText(session, schema).map(storage(session)::locate);
+        return metastores.of(session).getDatabase(schema)
+                .orElseThrow(() -> new SchemaNotFoundException(schema))
+                .getLocation()
+                .filter(location -> !location.isEmpty())
+                .map(storage(session)::locate);
     }
 
     public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location)
@@ -147,6 +151,25 @@ public class TableCatalog
     }
 
     /**
+     * For statements that discard a table's contents: a cached entry may name the folder of a table that has since been renamed.
+     */
+    public Optional<CatalogTable> findCurrentTable(ConnectorSession session, SchemaTableName name)
+    {
+        forgetCached(session, name);
+        return findTable(session, name);
+    }
+
+    public void forgetCached(ConnectorSession session, SchemaTableName name)
+    {
+        metastores.forget(session, name);
+    }
+
+    public void forgetCached(ConnectorSession session)
+    {
+        metastores.forgetAll(session);
+    }
+
+    /**
      * A folder under the schema's that no table has had.
      */
     public StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name)
@@ -188,13 +211,13 @@ public class TableCatalog
      */
     public void renameTable(ConnectorSession session, SchemaTableName name, SchemaTableName newName)
     {
-        renamer.rename(session, metastores.findEntry(session, name).orElseThrow(() -> new TableNotFoundException(name)), newName);
+        renamer.rename(session, metastores.findCurrentEntry(session, name).orElseThrow(() -> new TableNotFoundException(name)), newName);
     }
 
     private boolean wasCreated(ConnectorSession session, Table entry, RuntimeException failure)
     {
         try {
-            return metastores.findEntry(session, entry.getSchemaTableName())
+            return metastores.findCurrentEntry(session, entry.getSchemaTableName())
                     .filter(found -> session.getQueryId().equals(found.getParameters().get(TableEntries.QUERY_ID)))
                     .filter(found -> TableEntries.location(found).equals(TableEntries.location(entry)))
                     .isPresent();
@@ -215,14 +238,6 @@ public class TableCatalog
         String location = TableEntries.location(entry)
                 .orElseThrow(() -> new TrinoException(DELTA_CLONE_METASTORE_ERROR, "The metastore has no location for %s. Call unregister_table, then register_table with its location".formatted(name)));
         return new CatalogTable(name, storage(session).locate(location), TableEntries.isManaged(entry) && !renamer.hasTwin(session, entry));
-    }
-
-    private Optional<String> schemaLocationText(ConnectorSession session, String schema)
-    {
-        return metastores.of(session).getDatabase(schema)
-                .orElseThrow(() -> new SchemaNotFoundException(schema))
-                .getLocation()
-                .filter(location -> !location.isEmpty());
     }
 
     private Storage storage(ConnectorSession session)

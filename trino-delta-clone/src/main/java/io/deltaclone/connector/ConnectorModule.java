@@ -5,6 +5,7 @@ import com.google.inject.multibindings.Multibinder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.clone.TableLifecycle;
+import io.deltaclone.connector.ddl.FlushMetadataCacheProcedure;
 import io.deltaclone.connector.ddl.RegisterTableProcedure;
 import io.deltaclone.connector.ddl.Schemas;
 import io.deltaclone.connector.ddl.TableCreation;
@@ -57,6 +58,7 @@ public class ConnectorModule
         Multibinder<Procedure> procedures = newSetBinder(binder, Procedure.class);
         procedures.addBinding().toProvider(RegisterTableProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(UnregisterTableProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(FlushMetadataCacheProcedure.class).in(SINGLETON);
 
         install(new ConnectorAccessControlModule());
         switch (buildConfigObject(CatalogConfig.class).getSecurity()) {

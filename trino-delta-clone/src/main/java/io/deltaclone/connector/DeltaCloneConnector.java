@@ -91,7 +91,12 @@ public class DeltaCloneConnector
     @Override
     public void rollback(ConnectorTransactionHandle transaction)
     {
-        transactions.remove(transaction);
+        DeltaCloneMetadata metadata = transactions.remove(transaction);
+        if (metadata != null) {
+            try (ThreadContextClassLoader _ = new ThreadContextClassLoader(classLoader)) {
+                metadata.writes().rollback();
+            }
+        }
     }
 
     @Override

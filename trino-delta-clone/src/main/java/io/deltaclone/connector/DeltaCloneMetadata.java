@@ -5,10 +5,14 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
 import io.deltaclone.clone.TableLifecycle;
+import io.deltaclone.connector.ddl.DefinitionMetadata;
 import io.deltaclone.connector.ddl.Schemas;
+import io.deltaclone.connector.ddl.TableAlteration;
 import io.deltaclone.connector.ddl.TableCreation;
 import io.deltaclone.connector.read.ReadMetadata;
 import io.deltaclone.connector.read.ScanPlanner;
+import io.deltaclone.connector.write.WriteMetadata;
+import io.deltaclone.connector.write.WritePlanner;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.read.Column;
@@ -28,6 +32,7 @@ import io.trino.spi.connector.RelationCommentMetadata;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.type.Type;
 import org.jspecify.annotations.Nullable;
@@ -45,23 +50,36 @@ import static io.deltaclone.connector.UnreadableTable.readable;
  * One transaction's view of the catalog. It only delegates; reading and writing come in through the two interfaces.
  */
 class DeltaCloneMetadata
-        implements ReadMetadata
+        implements DefinitionMetadata, ReadMetadata, WriteMetadata
 {
     private final Factory parts;
-    private final QueryTables tables;
     private final ScanPlanner scans;
+    private final WritePlanner writes;
 
     private DeltaCloneMetadata(Factory parts)
     {
         this.parts = parts;
-        this.tables = new QueryTables(parts.catalog(), parts.logs());
+        QueryTables tables = new QueryTables(parts.catalog(), parts.logs());
         this.scans = parts.scanPlanners().create(tables);
+        this.writes = parts.writePlanners().create(tables);
     }
 
     @Override
     public ScanPlanner scans()
     {
         return scans;
+    }
+
+    @Override
+    public WritePlanner writes()
+    {
+        return writes;
+    }
+
+    @Override
+    public TableAlteration alter(ConnectorSession session, ConnectorTableHandle table)
+    {
+        return new TableAlteration(session, readable(table).snapshot(parts.logs(), session));
     }
 
     @Override
@@ -137,14 +155,17 @@ class DeltaCloneMetadata
             return ReadMetadata.super.getTableHandle(session, name, startVersion, endVersion);
         }
         catch (TrinoException e) {
-            return new UnreadableTable(parts.catalog().findTable(session, name).filter(_ -> startVersion.isEmpty() && endVersion.isEmpty()).orElseThrow(() -> e), e);
+            if (startVersion.isPresent() || endVersion.isPresent() || !parts.catalog().isDeltaTable(session, name)) {
+                throw e;
+            }
+            return new UnreadableTable(name, e);
         }
     }
 
     @Override
     public SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle table)
     {
-        return table instanceof UnreadableTable unreadable ? unreadable.table().name() : readable(table).name();
+        return table instanceof UnreadableTable unreadable ? unreadable.name() : readable(table).name();
     }
 
     @Override
@@ -180,6 +201,12 @@ class DeltaCloneMetadata
     }
 
     @Override
+    public void truncateTable(ConnectorSession session, ConnectorTableHandle table)
+    {
+        WriteMetadata.super.truncateTable(session, readable(table));
+    }
+
+    @Override
     public void dropTable(ConnectorSession session, ConnectorTableHandle table)
     {
         parts.lifecycle().drop(session, entry(session, table));
@@ -191,6 +218,12 @@ class DeltaCloneMetadata
         CatalogTable entry = entry(session, table);
         parts.catalog().renameTable(session, entry.name(), newName);
         parts.lifecycle().renamed(session, entry, newName);
+    }
+
+    @Override
+    public ViewCatalog views()
+    {
+        return parts.views();
     }
 
     @Override
@@ -207,7 +240,8 @@ class DeltaCloneMetadata
 
     private CatalogTable entry(ConnectorSession session, ConnectorTableHandle table)
     {
-        return table instanceof UnreadableTable unreadable ? unreadable.table() : tables.get(session, readable(table).name()).table();
+        SchemaTableName name = getTableName(session, table);
+        return parts.catalog().findCurrentTable(session, name).orElseThrow(() -> new TableNotFoundException(name));
     }
 
     record Factory(
@@ -220,6 +254,7 @@ class DeltaCloneMetadata
             TableLifecycle lifecycle,
             TableProperties properties,
             ScanPlanner.Factory scanPlanners,
+            WritePlanner.Factory writePlanners,
             Set<QueryEndListener> listeners)
     {
         @Inject

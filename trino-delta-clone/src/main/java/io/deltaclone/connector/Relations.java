@@ -2,6 +2,7 @@ package io.deltaclone.connector;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogConfig;
@@ -40,6 +41,7 @@ class Relations
     private final TableCatalog catalog;
     private final ViewCatalog views;
     private final DeltaLogs logs;
+    private final boolean hideOtherFormats;
     private final Optional<String> otherFormatsCatalog;
 
     @Inject
@@ -48,6 +50,7 @@ class Relations
         this.catalog = catalog;
         this.views = views;
         this.logs = logs;
+        this.hideOtherFormats = config.isHideOtherFormats();
         this.otherFormatsCatalog = config.getHiveCatalogName();
     }
 
@@ -55,7 +58,7 @@ class Relations
     {
         ImmutableMap.Builder<SchemaTableName, RelationType> relations = ImmutableMap.builder();
         schemas(session, schema).forEach(name -> relations.putAll(catalog.listRelations(session, name)));
-        return relations.buildKeepingLast();
+        return ImmutableMap.copyOf(Maps.filterKeys(relations.buildKeepingLast(), name -> !hideOtherFormats || !catalog.isOtherFormat(session, name)));
     }
 
     List<SchemaTableName> viewNames(ConnectorSession session, Optional<String> schema)

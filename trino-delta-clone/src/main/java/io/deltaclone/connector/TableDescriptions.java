@@ -2,6 +2,8 @@ package io.deltaclone.connector;
 
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.read.Column;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.write.rule.ColumnRules;
 import io.trino.spi.connector.ColumnMetadata;
 
 import java.util.List;
@@ -22,6 +24,13 @@ final class TableDescriptions
 
     static ColumnMetadata column(TableDefinition table, Column column)
     {
-        return column.metadata();
+        if (column.kind() != Column.Kind.TABLE || column.depth() > 0) {
+            return column.metadata();
+        }
+        DeltaField field = column.field();
+        return ColumnMetadata.builderFrom(column.metadata())
+                .setNullable(ColumnRules.isNullableToEngine(table, field))
+                .setDefaultValue(ColumnRules.defaultLiteral(table, field))
+                .build();
     }
 }

@@ -62,6 +62,8 @@ public class Schemas
 
     public void drop(ConnectorSession session, String schema, boolean cascade)
     {
+        // Glue drops a schema with whatever is in it, so a cached listing will not do
+        catalog.forgetCached(session);
         Map<SchemaTableName, RelationType> relations = catalog.listRelations(session, schema);
         if (!cascade && !relations.isEmpty()) {
             throw new TrinoException(SCHEMA_NOT_EMPTY, "Cannot drop non-empty schema '%s'. Drop its tables and views first, or add CASCADE".formatted(schema));

@@ -69,7 +69,7 @@ public class TableCreation
         }
         Storage storage = storages.create(session.getIdentity());
         Optional<StoragePath> location = TableProperties.location(metadata.getProperties()).map(storage::locate);
-        Optional<CatalogTable> existing = replace ? catalog.findTable(session, name) : Optional.empty();
+        Optional<CatalogTable> existing = replace ? catalog.findCurrentTable(session, name) : Optional.empty();
         if (existing.isPresent()) {
             return planReplacement(session, metadata, existing.get(), location);
         }

@@ -1,0 +1,56 @@
+package io.deltaclone;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.airlift.log.Logger;
+
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Catalog properties of Trino's own Delta connector that have no meaning here. They are accepted so that its catalog files work unchanged.
+ */
+final class IgnoredProperties
+{
+    private static final Logger log = Logger.get(IgnoredProperties.class);
+
+    static final Set<String> NAMES = ImmutableSortedSet.of(
+            "delta.allow-managed-table-rename",
+            "delta.checkpoint-filtering.enabled",
+            "delta.checkpoint-processing.parallelism",
+            "delta.checkpoint-row-statistics-writing.enabled",
+            "delta.delete-schema-locations-fallback",
+            "delta.enable-non-concurrent-writes",
+            "delta.extended-statistics.collect-on-write",
+            "delta.extended-statistics.enabled",
+            "delta.fs.cache.disable-transaction-log-caching",
+            "delta.load-metadata-from-checksum-file",
+            "delta.max-outstanding-splits",
+            "delta.max-splits-per-second",
+            "delta.metadata.live-files.cache-size",
+            "delta.metadata.live-files.cache-ttl",
+            "delta.metadata.parallelism",
+            "delta.metastore.store-table-metadata",
+            "delta.metastore.store-table-metadata-interval",
+            "delta.metastore.store-table-metadata-threads",
+            "delta.parquet.time-zone",
+            "delta.per-transaction-metastore-cache-maximum-size",
+            "delta.s3.transaction-log-conditional-writes.enabled",
+            "delta.unique-table-location",
+            "hive.parquet.time-zone",
+            "hive.per-transaction-metastore-cache-maximum-size",
+            "s3.exclusive-create");
+
+    private IgnoredProperties() {}
+
+    static Map<String, String> removeFrom(String catalogName, Map<String, String> config)
+    {
+        Set<String> ignored = Sets.intersection(NAMES, config.keySet());
+        if (!ignored.isEmpty()) {
+            log.info("Catalog %s ignores these properties: %s", catalogName, String.join(", ", ignored));
+        }
+        return ImmutableMap.copyOf(Maps.filterKeys(config, name -> !NAMES.contains(name)));
+    }
+}

@@ -1,0 +1,160 @@
+package io.deltaclone.connector.ddl;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.action.DomainMetadata;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
+import io.deltaclone.write.expression.SparkExpression;
+import io.trino.spi.TrinoException;
+
+import java.util.ArrayList;
+import java.util.List;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA_CHANGE;
+
+/**
+ * Refuses a change to a column or field that something else in the table rests on.
+ */
+final class ColumnDependents
+{
+    // Spark keeps the whole declared type of a column here when there is a char or varchar in it
+    private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
+
+    private final Snapshot snapshot;
+    private final TableDefinition definition;
+
+    ColumnDependents(Snapshot snapshot)
+    {
+        this.snapshot = snapshot;
+        this.definition = snapshot.definition();
+    }
+
+    void checkCanAdd(List<String> path)
+    {
+        checkDeclaredType("add", path);
+    }
+
+    void checkCanRename(List<String> path)
+    {
+        checkMapped("rename", path);
+        checkExpressions("rename", path, true);
+        checkDeclaredType("rename", path);
+    }
+
+    void checkCanDrop(List<String> path)
+    {
+        checkMapped("drop", path);
+        if (isPartitionColumn(path)) {
+            throw refusal("drop", path, "the table is partitioned by it. Rewrite the table with CREATE OR REPLACE TABLE AS");
+        }
+        if (path.size() == 1 && definition.dataFields().size() == 1) {
+            throw refusal("drop", path, "a table needs one column that it is not partitioned by. Add another first");
+        }
+        if (isClusteredBy(path)) {
+            throw refusal("drop", path, "the table is clustered by it. Change the clustering with the engine that set it");
+        }
+        checkExpressions("drop", path, false);
+        checkDeclaredType("drop", path);
+    }
+
+    void checkCanWiden(List<String> path, boolean keepsText)
+    {
+        DeltaField column = FieldPaths.field(definition.schema(), path.getFirst());
+        if (isPartitionColumn(path) && !keepsText) {
+            throw refusal("change", path, "the table is partitioned by it, and the log holds its values as text of the old type. Rewrite the table with CREATE OR REPLACE TABLE AS");
+        }
+        if (column.metadata().containsKey(DeltaField.GENERATION_EXPRESSION) || column.metadata().containsKey(DeltaField.IDENTITY_START)) {
+            throw refusal("change", path, "it is generated. Rewrite the table with CREATE OR REPLACE TABLE AS");
+        }
+        checkExpressions("change", path, true);
+        checkDeclaredType("change", path);
+    }
+
+    private void checkMapped(String verb, List<String> path)
+    {
+        if (definition.mapping() == ColumnMapping.NONE) {
+            throw refusal(verb, path, "without column mapping, data files know it by name. First run ALTER TABLE ... SET PROPERTIES column_mapping_mode = 'name'");
+        }
+    }
+
+    private void checkExpressions(String verb, List<String> path, boolean columnStays)
+    {
+        definition.metadata().configuration().forEach((key, sql) -> {
+            if (key.startsWith(TableSetting.CONSTRAINT_PREFIX) && refers(sql, path)) {
+                throw refusal(verb, path, "the constraint %s (%s) uses it. Drop the constraint first".formatted(key.substring(TableSetting.CONSTRAINT_PREFIX.length()), sql));
+            }
+        });
+        DeltaField column = FieldPaths.field(definition.schema(), path.getFirst());
+        definition.schema().allFields()
+                .filter(field -> columnStays || path.size() > 1 || !field.equals(column))
+                .forEach(field -> {
+                    field.text(DeltaField.GENERATION_EXPRESSION).filter(sql -> refers(sql, path)).ifPresent(sql -> {
+                        throw refusal(verb, path, "column '%s' is generated from it (%s). Drop that column first".formatted(field.name(), sql));
+                    });
+                    field.text(DeltaField.INVARIANTS).map(json -> parse(json).at("/expression/expression").asText()).filter(sql -> refers(sql, path)).ifPresent(sql -> {
+                        throw refusal(verb, path, "the invariant of '%s' (%s) uses it. Rewrite the table with CREATE OR REPLACE TABLE AS".formatted(field.name(), sql));
+                    });
+                });
+    }
+
+    private void checkDeclaredType(String verb, List<String> path)
+    {
+        if (path.size() > 1 && FieldPaths.field(definition.schema(), path.getFirst()).metadata().containsKey(DECLARED_TYPE)) {
+            throw refusal(verb, path, "Spark declared that column with char or varchar lengths inside it. Make the change in Spark");
+        }
+    }
+
+    private boolean isPartitionColumn(List<String> path)
+    {
+        return definition.partitionFields().stream().anyMatch(field -> field.name().equalsIgnoreCase(path.getFirst()));
+    }
+
+    private boolean isClusteredBy(List<String> path)
+    {
+        DomainMetadata clustering = snapshot.domains().get(DomainMetadata.CLUSTERING);
+        if (clustering == null) {
+            return false;
+        }
+        List<String> physicalPath = new ArrayList<>();
+        DeltaType type = definition.schema();
+        for (String name : path) {
+            if (!(type instanceof DeltaStruct struct)) {
+                return false;
+            }
+            DeltaField field = FieldPaths.field(struct, name);
+            physicalPath.add(field.physicalName(definition.mapping()));
+            type = field.type();
+        }
+        return parse(clustering.configuration()).path("clusteringColumns").valueStream()
+                .anyMatch(column -> FieldPaths.startsWith(column.valueStream().map(JsonNode::asText).toList(), physicalPath));
+    }
+
+    // An expression that names the column may use any field in it
+    private static boolean refers(String sql, List<String> path)
+    {
+        return SparkExpression.mayRefer(sql, path.getFirst());
+    }
+
+    private JsonNode parse(String json)
+    {
+        try {
+            return new JsonMapper().readTree(json);
+        }
+        catch (JsonProcessingException e) {
+            throw new TrinoException(DELTA_CLONE_BAD_LOG, "The log of %s holds '%s' where JSON belongs. Mend it with the engine that wrote it".formatted(snapshot.root(), json), e);
+        }
+    }
+
+    private static TrinoException refusal(String verb, List<String> path, String reason)
+    {
+        return new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, "Can't %s '%s': %s".formatted(verb, String.join(".", path), reason));
+    }
+}
