@@ -79,6 +79,27 @@ final class FieldBinder
         return comparableLeaves;
     }
 
+    /**
+     * Adds a leaf that need not be read to the comparable ones, if it is there and of that type.
+     */
+    void noteLeaf(GroupColumnIO stored, List<String> path, DeltaType type)
+    {
+        Optional<ColumnIO> found = Optional.of(stored);
+        for (String name : path) {
+            found = found.flatMap(parent -> parent instanceof GroupColumnIO group ? find(group, DeltaField.of(name, type)) : Optional.empty());
+        }
+        if (found.orElse(stored) instanceof PrimitiveColumnIO leaf) {
+            noteIfComparable(leaf, type, path);
+        }
+    }
+
+    private void noteIfComparable(PrimitiveColumnIO leaf, DeltaType type, List<String> path)
+    {
+        if (leaf.getRepetitionLevel() == 0 && leaves.isComparable(leaf.getType().asPrimitiveType(), type)) {
+            comparableLeaves.put(path, leaf.getColumnDescriptor());
+        }
+    }
+
     private Optional<BoundField> bindField(GroupColumnIO parent, DeltaField field, List<String> parentPath)
     {
         List<String> path = ImmutableList.<String>builder().addAll(parentPath).add(field.name()).build();
@@ -100,7 +121,7 @@ final class FieldBinder
                     return Optional.of(child);
                 }
             }
-            else if (ShreddedNames.restore(child.getName()).toLowerCase(ENGLISH).equals(name.toLowerCase(ENGLISH))) {
+            else if (StoredNames.restore(child.getName()).toLowerCase(ENGLISH).equals(name.toLowerCase(ENGLISH))) {
                 byName = Optional.of(child);
             }
         }
@@ -122,9 +143,7 @@ final class FieldBinder
     private BoundField bindValue(ColumnIO stored, DeltaType type, List<String> path)
     {
         if (stored instanceof PrimitiveColumnIO leaf) {
-            if (leaf.getRepetitionLevel() == 0 && leaves.isComparable(leaf.getType().asPrimitiveType(), type)) {
-                comparableLeaves.put(path, leaf.getColumnDescriptor());
-            }
+            noteIfComparable(leaf, type, path);
             return leaves.bind(leaf, type).orElseThrow(() -> mismatch(stored, type, path));
         }
         GroupColumnIO group = (GroupColumnIO) stored;

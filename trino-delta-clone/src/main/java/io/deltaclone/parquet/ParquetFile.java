@@ -1,6 +1,9 @@
 package io.deltaclone.parquet;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
@@ -25,6 +28,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.schema.MessageType;
 import org.joda.time.DateTimeZone;
+import org.jspecify.annotations.Nullable;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -35,7 +39,6 @@ import java.util.Optional;
 import java.util.function.Function;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 /**
  * An open Parquet file. Not thread-safe: to read row groups in parallel, open it once for each thread.
@@ -49,6 +52,7 @@ public final class ParquetFile
     private final ParquetMetadata footer;
     private final ParquetReaderOptions options;
     private final AggregatedMemoryContext memory;
+    private @Nullable MessageType schema;
 
     ParquetFile(ParquetDataSource source, ParquetMetadata footer, ParquetReaderOptions options, AggregatedMemoryContext memory)
     {
@@ -58,16 +62,16 @@ public final class ParquetFile
         this.memory = memory;
     }
 
-    /**
-     * Names are in lower case.
-     */
     public MessageType schema()
     {
-        return footer.getFileMetaData().getSchema();
+        if (schema == null) {
+            schema = StoredNames.schemaAsWritten(footer);
+        }
+        return schema;
     }
 
     /**
-     * The Delta types that hold this file's columns without loss. Names are in lower case.
+     * The Delta types that hold this file's columns without loss.
      */
     public DeltaStruct storedSchema()
     {
@@ -99,8 +103,8 @@ public final class ParquetFile
      * and narrower stored types are widened.
      *
      * @param columns each at most once; a struct may list only some of its fields
-     * @param hint lets row groups and pages be skipped. Its keys are paths of logical names through the structs
-     *         of {@code columns}; any other key is ignored
+     * @param hint lets row groups and pages be skipped. Its keys are paths of logical names through structs.
+     *         With column mapping, only those within {@code columns} count
      */
     public ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
     {
@@ -117,7 +121,7 @@ public final class ParquetFile
 
     private ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length, boolean withPositions)
     {
-        MessageColumnIO stored = ParquetTypeUtils.getColumnIO(schema(), schema());
+        MessageColumnIO stored = ParquetTypeUtils.getColumnIO(footer.getFileMetaData().getSchema(), footer.getFileMetaData().getSchema());
         FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData()));
         List<Column> readerColumns = new ArrayList<>();
         List<Function<SourcePage, Block>> channels = new ArrayList<>();
@@ -135,6 +139,9 @@ public final class ParquetFile
             channels.add(page -> page.getBlock(readerColumns.size()));
         }
 
+        if (mapping == ColumnMapping.NONE) {
+            hint.getDomains().orElse(Map.of()).forEach((path, domain) -> binder.noteLeaf(stored, path, TrinoTypes.toDelta(domain.getType())));
+        }
         TupleDomain<ColumnDescriptor> filter = options.isIgnoreStatistics() ? TupleDomain.all() : StoredDomains.translate(hint, binder.comparableLeaves());
         // Trino's reader miscounts row positions once it has skipped a page
         ParquetReaderOptions readOptions = withPositions ? ParquetReaderOptions.builder(options).withUseColumnIndex(false).build() : options;
@@ -151,9 +158,8 @@ public final class ParquetFile
     private ParquetReader newReader(List<Column> columns, boolean withPositions, TupleDomain<ColumnDescriptor> filter, long start, long length, ParquetReaderOptions readOptions, AggregatedMemoryContext readerMemory)
             throws IOException
     {
-        Map<List<String>, ColumnDescriptor> leaves = ParquetReader.getPrimitiveFields(Lists.transform(columns, Column::field)).stream()
-                .map(PrimitiveField::getDescriptor)
-                .collect(toImmutableMap(descriptor -> List.of(descriptor.getPath()), descriptor -> descriptor));
+        List<ColumnDescriptor> decoded = ParquetReader.getPrimitiveFields(Lists.transform(columns, Column::field)).stream().map(PrimitiveField::getDescriptor).toList();
+        Map<List<String>, ColumnDescriptor> leaves = Maps.uniqueIndex(Sets.union(ImmutableSet.copyOf(decoded), filter.getDomains().orElse(Map.of()).keySet()), descriptor -> List.of(descriptor.getPath()));
         TupleDomainParquetPredicate predicate = new TupleDomainParquetPredicate(filter, List.copyOf(leaves.values()), DateTimeZone.UTC);
         List<RowGroupInfo> rowGroups = filter.isNone()
                 ? List.of()
@@ -168,7 +174,8 @@ public final class ParquetFile
                 readerMemory,
                 readOptions,
                 this::failure,
-                Optional.of(predicate).filter(_ -> !rowGroups.isEmpty()),
+                // When it skips pages, the reader takes a column that it does not decode to be all null
+                Optional.of(new TupleDomainParquetPredicate(filter, decoded, DateTimeZone.UTC)).filter(_ -> !rowGroups.isEmpty()),
                 Optional.empty(),
                 Optional.empty());
     }

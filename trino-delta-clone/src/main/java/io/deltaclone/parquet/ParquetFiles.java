@@ -51,7 +51,7 @@ public final class ParquetFiles
                 : new TrinoParquetDataSource(file, options, stats);
         try {
             ParquetMetadata footer = MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
-            return new ParquetFile(source, ShreddedNames.protect(footer, source.getId()), options, memory);
+            return new ParquetFile(source, StoredNames.protect(footer, source.getId()), options, memory);
         }
         catch (IOException e) {
             closeAllSuppress(e, source);

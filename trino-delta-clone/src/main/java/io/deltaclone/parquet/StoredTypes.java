@@ -31,7 +31,7 @@ final class StoredTypes
 
     static DeltaStruct ofFields(GroupType group)
     {
-        return new DeltaStruct(group.getFields().stream().map(field -> DeltaField.of(ShreddedNames.restore(field.getName()), ofField(field))).toList());
+        return new DeltaStruct(group.getFields().stream().map(field -> DeltaField.of(StoredNames.restore(field.getName()), ofField(field))).toList());
     }
 
     static DeltaType ofField(Type field)

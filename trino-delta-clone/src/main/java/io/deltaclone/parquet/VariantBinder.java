@@ -40,7 +40,7 @@ import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.deltaclone.parquet.ShreddedNames.TYPED_VALUE;
+import static io.deltaclone.parquet.StoredNames.TYPED_VALUE;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
 import static io.trino.spi.type.DateType.DATE;
@@ -154,7 +154,7 @@ final class VariantBinder
     private static Optional<Part> object(GroupColumnIO group)
     {
         List<ColumnIO> children = IntStream.range(0, group.getChildrenCount()).mapToObj(group::getChild).toList();
-        List<Slice> keys = children.stream().map(child -> utf8Slice(ShreddedNames.restore(child.getName()))).toList();
+        List<Slice> keys = children.stream().map(child -> utf8Slice(StoredNames.restore(child.getName()))).toList();
         List<Part> slots = children.stream().flatMap(child -> slot(child, Optional.empty()).stream()).toList();
         if (slots.size() != children.size()) {
             return Optional.empty();

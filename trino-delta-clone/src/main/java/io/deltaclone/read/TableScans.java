@@ -71,7 +71,7 @@ public final class TableScans
         if (excludes(filter, table, part.file())) {
             return new EmptyPageSource();
         }
-        TupleDomain<Column> hint = filter.filter((column, _) -> FileSkipper.canSkipBy(column)).simplify(domainCompactionThreshold);
+        TupleDomain<Column> hint = filter.filter((column, _) -> FileSkipper.canSkipBy(column) && !column.partitions(table.definition())).simplify(domainCompactionThreshold);
         FileScan scan = new FileScan(table.root(), table.definition(), part.file(), columns, part.start(), part.length(), hint, Optional.empty());
         return (skipping ? FileReader.fromLog(scan) : Optional.<ConnectorPageSource>empty()).orElseGet(() -> reader.open(session, scan, memory));
     }

@@ -6,7 +6,12 @@ import io.trino.parquet.metadata.ParquetMetadata;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.schema.GroupType;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.apache.parquet.schema.Types;
 
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
@@ -14,16 +19,16 @@ import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Trino's reader puts every name in a file into lower case, but the keys of a shredded variant are data, and
- * may even differ in case alone. They pass through the reader in hexadecimal.
+ * Undoes the lower case into which Trino's reader puts every name in a file. The keys of a shredded variant
+ * may differ in case alone, so they pass through the reader in hexadecimal.
  */
-final class ShreddedNames
+final class StoredNames
 {
     static final String TYPED_VALUE = "typed_value";
 
     private static final String MARK = "\0";
 
-    private ShreddedNames() {}
+    private StoredNames() {}
 
     static ParquetMetadata protect(ParquetMetadata metadata, ParquetDataSourceId id)
             throws ParquetCorruptionException
@@ -46,6 +51,25 @@ final class ShreddedNames
     static String restore(String name)
     {
         return name.startsWith(MARK) ? new String(HexFormat.of().parseHex(name, MARK.length(), name.length()), UTF_8) : name;
+    }
+
+    static MessageType schemaAsWritten(ParquetMetadata metadata)
+    {
+        Iterator<SchemaElement> elements = metadata.getParquetMetadata().getSchema().iterator();
+        return new MessageType(elements.next().getName(), restoreFields(metadata.getFileMetaData().getSchema(), elements));
+    }
+
+    private static List<Type> restoreFields(GroupType group, Iterator<SchemaElement> elements)
+    {
+        List<Type> fields = new ArrayList<>();
+        for (Type field : group.getFields()) {
+            String name = restore(elements.next().getName());
+            Type restored = field.isPrimitive()
+                    ? Types.primitive(field.asPrimitiveType().getPrimitiveTypeName(), field.getRepetition()).length(field.asPrimitiveType().getTypeLength()).as(field.getLogicalTypeAnnotation()).named(name)
+                    : Types.buildGroup(field.getRepetition()).as(field.getLogicalTypeAnnotation()).addFields(restoreFields(field.asGroupType(), elements).toArray(Type[]::new)).named(name);
+            fields.add(field.getId() == null ? restored : restored.withId(field.getId().intValue()));
+        }
+        return fields;
     }
 
     private static void protectNext(Iterator<SchemaElement> elements, String parent)
