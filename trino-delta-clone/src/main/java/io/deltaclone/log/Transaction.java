@@ -39,6 +39,7 @@ public final class Transaction
     private Optional<Predicate<Map<String, @Nullable String>>> partitionsRead = Optional.empty();
     private boolean evenIfReadOnly;
     private boolean checkpointed;
+    private boolean mayRebase = true;
     private Runnable lastCheck = () -> {};
 
     Transaction(DeltaLog log, Optional<Snapshot> base, String operation)
@@ -117,6 +118,15 @@ public final class Transaction
     }
 
     /**
+     * Commits as the very next version or not at all.
+     */
+    public Transaction withoutRebase()
+    {
+        mayRebase = false;
+        return this;
+    }
+
+    /**
      * Writes a checkpoint whatever the table's interval.
      */
     public Transaction checkpointed()
@@ -190,6 +200,9 @@ public final class Transaction
             Snapshot now = latest
                     .filter(found -> found.tableId().equals(known.get().tableId()) && found.version() >= known.get().version())
                     .orElseThrow(() -> ConflictCheck.conflict(log.root(), "the table was dropped or replaced"));
+            if (!mayRebase && now.version() > known.get().version()) {
+                throw ConflictCheck.conflict(log.root(), "another writer committed version " + now.version());
+            }
             new ConflictCheck(known.get(), footprint).checkUpTo(now.version());
         }
         return latest;

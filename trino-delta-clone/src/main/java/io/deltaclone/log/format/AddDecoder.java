@@ -44,7 +44,7 @@ final class AddDecoder
     /**
      * @param adds the fields of {@link CheckpointSchema#of}, then perhaps the statistics as JSON, then perhaps {@code parsedStats}
      */
-    AddDecoder(Block adds, Optional<JsonColumn> parsedStats)
+    AddDecoder(Block adds, boolean withStats, Optional<JsonColumn> parsedStats)
     {
         Iterator<Block> fields = RowBlock.getRowFieldsFromBlock(adds).iterator();
         this.paths = fields.next();
@@ -58,7 +58,7 @@ final class AddDecoder
         this.baseRowIds = fields.next();
         this.rowCommitVersions = fields.next();
         this.clusteringProviders = fields.next();
-        this.stats = ImmutableList.copyOf(fields);
+        this.stats = withStats ? ImmutableList.copyOf(fields) : List.of();
         this.parsedStats = parsedStats;
     }
 
@@ -93,8 +93,8 @@ final class AddDecoder
         if (!stats.isEmpty() && !stats.getFirst().isNull(row)) {
             return Optional.of(VARCHAR.getSlice(stats.getFirst(), row)).filter(json -> json.length() > 0);
         }
-        if (parsedStats.isPresent() && !stats.getLast().isNull(row)) {
-            return Optional.of(parsedStats.get().toJson(stats.getLast(), row));
+        if (parsedStats.isPresent() && !stats.get(1).isNull(row)) {
+            return Optional.of(parsedStats.get().toJson(stats.get(1), row));
         }
         return Optional.empty();
     }

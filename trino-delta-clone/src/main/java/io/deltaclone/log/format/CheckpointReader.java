@@ -1,14 +1,14 @@
 package io.deltaclone.log.format;
 
+import com.google.common.collect.ImmutableList;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
-import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.parquet.ParquetFile;
 import io.deltaclone.parquet.ParquetFiles;
 import io.deltaclone.parquet.ParquetPages;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaType;
+import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.TrinoTypes;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.block.Block;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +37,7 @@ public final class CheckpointReader
     private final TrinoInputFile input;
     private final List<ActionKind> kinds;
     private final List<JsonColumn> columns;
+    private final boolean withStats;
     private final Optional<JsonColumn> parsedStats;
     private final ParquetFile file;
     private final ParquetPages pages;
@@ -49,7 +50,7 @@ public final class CheckpointReader
             try {
                 return new CheckpointReader(input, file, query);
             }
-            catch (IOException | RuntimeException e) {
+            catch (RuntimeException e) {
                 file.close();
                 throw e;
             }
@@ -60,32 +61,35 @@ public final class CheckpointReader
     }
 
     private CheckpointReader(TrinoInputFile input, ParquetFile file, ActionQuery query)
-            throws IOException
     {
         this.input = input;
         this.file = file;
-        this.kinds = query.kinds().stream().filter(kind -> file.schema().containsField(kind.key())).filter(kind -> kind != ActionKind.COMMIT_INFO && kind != ActionKind.CHANGE_FILE).toList();
-        Optional<StoredStats> stored = query.table().map(table -> new StoredStats(file.schema(), table));
+        DeltaStruct fileSchema = file.storedSchema();
+        this.kinds = query.kinds().stream()
+                .filter(kind -> kind != ActionKind.COMMIT_INFO && kind != ActionKind.CHANGE_FILE && fileSchema.field(kind.key()).isPresent())
+                .toList();
+        this.withStats = query.files().withStats();
+        Optional<StoredStats> stored = query.table().map(table -> new StoredStats(fileSchema, table));
+        Optional<DeltaStruct> structStats = stored.filter(_ -> withStats).flatMap(StoredStats::asOnlyForm);
+        this.parsedStats = structStats.map(JsonColumn::new);
+        Map<List<String>, Domain> domains = stored.map(stats -> stats.pushDown(query.files().hint())).orElse(Map.of());
 
-        List<DeltaField> statsFields = new ArrayList<>();
-        Optional<DeltaType> parsedType = Optional.empty();
-        if (query.files().withStats()) {
-            statsFields.add(CheckpointSchema.text(CheckpointSchema.STATS));
-            // Where the JSON column exists but is switched off, writers leave it empty
-            if (!file.schema().containsPath(new String[] {"add", CheckpointSchema.STATS}) || query.table().filter(table -> !table.setting(TableSetting.STATS_AS_JSON)).isPresent()) {
-                parsedType = stored.flatMap(stats -> stats.typeOf(List.of("add", CheckpointSchema.PARSED_STATS)));
-                parsedType.ifPresent(type -> statsFields.add(DeltaField.of(CheckpointSchema.PARSED_STATS, type)));
-            }
+        Map<String, DeltaField> extraFields = new LinkedHashMap<>();
+        if (withStats) {
+            extraFields.put(CheckpointSchema.STATS, CheckpointSchema.text(CheckpointSchema.STATS));
         }
-        this.parsedStats = parsedType.map(JsonColumn::new);
+        structStats.ifPresent(type -> extraFields.put(CheckpointSchema.PARSED_STATS, DeltaField.of(CheckpointSchema.PARSED_STATS, type)));
+        // The reader skips only by columns that it reads
+        stored.ifPresent(stats -> stats.fieldsFor(domains.keySet()).fields().forEach(field -> extraFields.putIfAbsent(field.name(), field)));
 
-        List<DeltaField> fields = kinds.stream().map(kind -> DeltaField.of(kind.key(), kind == ActionKind.ADD ? CheckpointSchema.addWith(statsFields) : CheckpointSchema.of(kind))).toList();
+        List<DeltaField> fields = kinds.stream()
+                .map(kind -> DeltaField.of(kind.key(), kind == ActionKind.ADD ? CheckpointSchema.addWith(extraFields.values()) : CheckpointSchema.of(kind)))
+                .toList();
         this.columns = fields.stream().map(field -> new JsonColumn(field.type())).toList();
-        TupleDomain<List<String>> hint = stored.map(stats -> stats.pushDown(query.files().hint())).orElse(TupleDomain.all());
-        if (kinds.size() == 1 && kinds.getFirst() != ActionKind.ADD) {
-            hint = rowsOf(kinds.getFirst());
-        }
-        this.pages = file.read(fields, ColumnMapping.NONE, hint, 0, kinds.isEmpty() ? 0 : input.length());
+        TupleDomain<List<String>> hint = kinds.size() == 1 && kinds.getFirst() != ActionKind.ADD
+                ? rowsOf(kinds.getFirst())
+                : TupleDomain.withColumnDomains(domains).transformKeys(path -> ImmutableList.<String>builder().add(ActionKind.ADD.key()).addAll(path).build());
+        this.pages = file.read(fields, ColumnMapping.NONE, hint, 0, kinds.isEmpty() ? 0 : Long.MAX_VALUE);
     }
 
     // Lets the reader pass over the many row groups that hold only adds.
@@ -119,7 +123,7 @@ public final class CheckpointReader
             throws IOException
     {
         if (kinds.get(channel) == ActionKind.ADD) {
-            AddDecoder adds = new AddDecoder(block, parsedStats);
+            AddDecoder adds = new AddDecoder(block, withStats, parsedStats);
             for (int row = 0; row < block.getPositionCount(); row++) {
                 AddFile add = adds.decode(row);
                 if (add != null) {

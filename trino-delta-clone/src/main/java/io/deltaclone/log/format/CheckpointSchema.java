@@ -13,6 +13,7 @@ import io.deltaclone.schema.DeltaType.MapOf;
 import io.deltaclone.schema.DeltaType.Primitive;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -59,7 +60,7 @@ final class CheckpointSchema
         };
     }
 
-    static DeltaStruct addWith(List<DeltaField> extraFields)
+    static DeltaStruct addWith(Collection<DeltaField> extraFields)
     {
         return new DeltaStruct(ImmutableList.copyOf(Iterables.concat(of(ActionKind.ADD).fields(), extraFields)));
     }

@@ -1,7 +1,8 @@
 package io.deltaclone.log.format;
 
+import com.google.common.collect.Multimaps;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.feature.TableFeature;
+import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
@@ -10,22 +11,15 @@ import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
-import org.apache.parquet.schema.GroupType;
-import org.apache.parquet.schema.LogicalTypeAnnotation.DateLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.IntLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.StringLogicalTypeAnnotation;
-import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnotation;
-import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.Type;
-import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
  * The typed statistics and partition values that a checkpoint file really has. The table's schema may have moved on since.
@@ -34,99 +28,115 @@ final class StoredStats
 {
     static final DeltaStruct VARIANT_PARTS = DeltaStruct.of(DeltaField.of("metadata", Primitive.BINARY), DeltaField.of("value", Primitive.BINARY));
 
-    private final MessageType schema;
+    private static final DeltaStruct NO_FIELDS = DeltaStruct.of();
+    // Bounds of the other types are truncated or rounded, or depend on the writer's time zone
+    private static final Set<DeltaType> EXACT_TYPES = Set.of(Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.DATE);
+
+    private final DeltaStruct add;
     private final TableDefinition table;
 
-    StoredStats(MessageType schema, TableDefinition table)
+    StoredStats(DeltaStruct fileSchema, TableDefinition table)
     {
-        this.schema = schema;
+        this.add = child(fileSchema, ActionKind.ADD.key());
         this.table = table;
     }
 
-    Optional<DeltaType> typeOf(List<String> path)
+    /**
+     * The struct to read where it stands in for the JSON statistics, with its names in the letter case that JSON needs.
+     */
+    Optional<DeltaStruct> asOnlyForm()
     {
-        String[] names = path.toArray(String[]::new);
-        return schema.containsPath(names) ? toDelta(schema.getType(names)) : Optional.empty();
+        // Where the JSON column exists but is switched off, writers leave it empty
+        if (add.field(CheckpointSchema.STATS).isPresent() && table.setting(TableSetting.STATS_AS_JSON)) {
+            return Optional.empty();
+        }
+        DeltaStruct columns = table.schema();
+        DeltaStruct known = DeltaStruct.of(
+                DeltaField.of("numRecords", Primitive.LONG),
+                DeltaField.of("minValues", columns),
+                DeltaField.of("maxValues", columns),
+                DeltaField.of("nullCount", columns),
+                DeltaField.of("tightBounds", Primitive.BOOLEAN));
+        return respell(child(add, CheckpointSchema.PARSED_STATS), known).map(DeltaStruct.class::cast);
+    }
+
+    private Optional<DeltaType> respell(DeltaType stored, DeltaType known)
+    {
+        if (!(stored instanceof DeltaStruct struct)) {
+            // Old writers left instants unmarked
+            return Optional.of(stored == Primitive.TIMESTAMP_NTZ && known == Primitive.TIMESTAMP ? known : stored)
+                    .filter(type -> (type instanceof Primitive && type != Primitive.BINARY) || type instanceof DeltaType.Decimal);
+        }
+        if (known == Primitive.VARIANT && Set.copyOf(struct.fields()).equals(Set.copyOf(VARIANT_PARTS.fields()))) {
+            return Optional.of(VARIANT_PARTS);
+        }
+        Map<String, DeltaType> storedTypes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        struct.fields().forEach(field -> storedTypes.put(field.name(), field.type()));
+        List<DeltaField> fields = new ArrayList<>();
+        for (DeltaField field : known instanceof DeltaStruct knownStruct ? knownStruct.fields() : NO_FIELDS.fields()) {
+            String name = field.physicalName(table.mapping());
+            Optional.ofNullable(storedTypes.get(name)).flatMap(type -> respell(type, field.type())).ifPresent(type -> fields.add(DeltaField.of(name, type)));
+        }
+        return fields.isEmpty() ? Optional.empty() : Optional.of(new DeltaStruct(fields));
     }
 
     /**
-     * Rules out row groups whose files can't match. Nulls always stay, since any writer may leave these columns empty.
+     * Rules out row groups whose files can't match, by paths within an add. Nulls always stay, since any writer may leave these columns empty.
      */
-    TupleDomain<List<String>> pushDown(TupleDomain<DeltaField> predicate)
+    Map<List<String>, Domain> pushDown(TupleDomain<DeltaField> predicate)
     {
         Map<List<String>, Domain> domains = new HashMap<>();
         predicate.getDomains().orElse(Map.of()).forEach((column, domain) -> {
             String name = column.physicalName(table.mapping());
             Map<List<String>, ValueSet> wanted = new HashMap<>();
             if (table.partitionFields().contains(column)) {
-                if (hasExactBounds(column.type()) || (column.type() == Primitive.STRING && !column.metadata().containsKey(DeltaField.COLLATIONS))) {
-                    wanted.put(List.of("add", CheckpointSchema.PARSED_PARTITION, name), domain.getValues());
+                if (EXACT_TYPES.contains(column.type()) || (column.type() == Primitive.STRING && !column.metadata().containsKey(DeltaField.COLLATIONS))) {
+                    wanted.put(List.of(CheckpointSchema.PARSED_PARTITION, name), domain.getValues());
                 }
             }
-            else if (hasExactBounds(column.type()) && !domain.isNullAllowed() && !domain.isNone()) {
+            else if (EXACT_TYPES.contains(column.type()) && !domain.isNullAllowed() && !domain.isNone()) {
                 Range span = domain.getValues().getRanges().getSpan();
-                span.getHighValue().ifPresent(high -> wanted.put(statsPath("minValues", name), ValueSet.ofRanges(Range.lessThanOrEqual(domain.getType(), high))));
-                span.getLowValue().ifPresent(low -> wanted.put(statsPath("maxValues", name), ValueSet.ofRanges(Range.greaterThanOrEqual(domain.getType(), low))));
+                span.getHighValue().ifPresent(high -> wanted.put(List.of(CheckpointSchema.PARSED_STATS, "minValues", name), ValueSet.ofRanges(Range.lessThanOrEqual(domain.getType(), high))));
+                span.getLowValue().ifPresent(low -> wanted.put(List.of(CheckpointSchema.PARSED_STATS, "maxValues", name), ValueSet.ofRanges(Range.greaterThanOrEqual(domain.getType(), low))));
             }
             wanted.forEach((path, values) -> {
-                if (typeOf(path).equals(Optional.of(column.type()))) {
+                if (typeAt(path).equals(column.type())) {
                     domains.put(path, Domain.create(values, true));
                 }
             });
         });
-        return TupleDomain.withColumnDomains(domains);
+        return domains;
     }
 
-    private static List<String> statsPath(String statistic, String column)
+    /**
+     * The fields of an add that hold just these leaves.
+     */
+    DeltaStruct fieldsFor(Collection<List<String>> leaves)
     {
-        return List.of("add", CheckpointSchema.PARSED_STATS, statistic, column);
+        return fieldsFor(leaves, 0);
     }
 
-    // Bounds of the other types are truncated or rounded, or depend on the writer's time zone.
-    private static boolean hasExactBounds(DeltaType type)
+    private DeltaStruct fieldsFor(Collection<List<String>> leaves, int depth)
     {
-        return Set.<DeltaType>of(Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.DATE).contains(type);
+        return new DeltaStruct(Multimaps.index(leaves, path -> path.get(depth)).asMap().entrySet().stream()
+                .map(group -> {
+                    List<String> first = group.getValue().iterator().next();
+                    return DeltaField.of(group.getKey(), first.size() == depth + 1 ? typeAt(first) : fieldsFor(group.getValue(), depth + 1));
+                })
+                .toList());
     }
 
-    private Optional<DeltaType> toDelta(Type type)
+    private DeltaType typeAt(List<String> path)
     {
-        if (type.isRepetition(Type.Repetition.REPEATED)) {
-            return Optional.empty();
+        DeltaType type = add;
+        for (String name : path) {
+            type = type instanceof DeltaStruct struct ? struct.field(name).map(DeltaField::type).orElse(NO_FIELDS) : NO_FIELDS;
         }
-        if (type.isPrimitive()) {
-            return Optional.ofNullable(toDelta(type.asPrimitiveType()));
-        }
-        GroupType group = type.asGroupType();
-        if (group.getFieldCount() == 2 && VARIANT_PARTS.fields().stream().allMatch(part -> group.containsField(part.name()) && isRawBytes(group.getType(part.name())))) {
-            return Optional.of(VARIANT_PARTS);
-        }
-        List<DeltaField> fields = group.getFields().stream().flatMap(field -> toDelta(field).map(child -> DeltaField.of(field.getName(), child)).stream()).toList();
-        return fields.isEmpty() ? Optional.empty() : Optional.of(new DeltaStruct(fields));
+        return type;
     }
 
-    private static boolean isRawBytes(Type type)
+    private static DeltaStruct child(DeltaStruct parent, String name)
     {
-        return type.isPrimitive() && type.getLogicalTypeAnnotation() == null && type.asPrimitiveType().getPrimitiveTypeName() == PrimitiveType.PrimitiveTypeName.BINARY;
-    }
-
-    private @Nullable DeltaType toDelta(PrimitiveType type)
-    {
-        return switch (type.getLogicalTypeAnnotation()) {
-            case StringLogicalTypeAnnotation _ -> Primitive.STRING;
-            case DateLogicalTypeAnnotation _ -> Primitive.DATE;
-            case DecimalLogicalTypeAnnotation decimal -> new DeltaType.Decimal(decimal.getPrecision(), decimal.getScale());
-            // Old writers left instants unmarked, but then no table had the other kind
-            case TimestampLogicalTypeAnnotation timestamp -> timestamp.isAdjustedToUTC() || !table.supports(TableFeature.TIMESTAMP_NTZ) ? Primitive.TIMESTAMP : Primitive.TIMESTAMP_NTZ;
-            case IntLogicalTypeAnnotation integer -> Map.of(8, Primitive.BYTE, 16, Primitive.SHORT, 32, Primitive.INTEGER, 64, Primitive.LONG).get(integer.getBitWidth());
-            case null, default -> switch (type.getPrimitiveTypeName()) {
-                case BOOLEAN -> Primitive.BOOLEAN;
-                case INT32 -> Primitive.INTEGER;
-                case INT64 -> Primitive.LONG;
-                case INT96 -> Primitive.TIMESTAMP;
-                case FLOAT -> Primitive.FLOAT;
-                case DOUBLE -> Primitive.DOUBLE;
-                case BINARY, FIXED_LEN_BYTE_ARRAY -> null;
-            };
-        };
+        return parent.field(name).map(DeltaField::type).orElse(NO_FIELDS) instanceof DeltaStruct struct ? struct : NO_FIELDS;
     }
 }
