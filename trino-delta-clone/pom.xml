@@ -26,6 +26,10 @@
             <artifactId>guava</artifactId>
         </dependency>
         <dependency>
+            <groupId>dev.failsafe</groupId>
+            <artifactId>failsafe</artifactId>
+        </dependency>
+        <dependency>
             <groupId>io.airlift</groupId>
             <artifactId>bootstrap</artifactId>
         </dependency>
@@ -79,12 +83,16 @@
         </dependency>
         <dependency>
             <groupId>io.trino</groupId>
+            <artifactId>trino-filesystem-azure</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>io.trino</groupId>
             <artifactId>trino-filesystem-manager</artifactId>
-            <!-- The file system cache keeps its pages in plain files -->
+            <!-- The file system cache would add over 60 MB -->
             <exclusions>
                 <exclusion>
-                    <groupId>org.rocksdb</groupId>
-                    <artifactId>rocksdbjni</artifactId>
+                    <groupId>io.trino</groupId>
+                    <artifactId>trino-filesystem-cache-alluxio</artifactId>
                 </exclusion>
             </exclusions>
         </dependency>
@@ -95,19 +103,11 @@
         <dependency>
             <groupId>io.trino</groupId>
             <artifactId>trino-hive</artifactId>
-            <!-- Only the metastore clients and the Parquet adapters are used -->
+            <!-- Coral and ORC must stay: classes that the metastore clients use refer to them -->
             <exclusions>
                 <exclusion>
                     <groupId>io.trino</groupId>
-                    <artifactId>trino-orc</artifactId>
-                </exclusion>
-                <exclusion>
-                    <groupId>io.trino.coral</groupId>
-                    <artifactId>coral</artifactId>
-                </exclusion>
-                <exclusion>
-                    <groupId>org.rocksdb</groupId>
-                    <artifactId>rocksdbjni</artifactId>
+                    <artifactId>trino-filesystem-cache-alluxio</artifactId>
                 </exclusion>
             </exclusions>
         </dependency>
@@ -150,6 +150,10 @@
         <dependency>
             <groupId>org.weakref</groupId>
             <artifactId>jmxutils</artifactId>
+        </dependency>
+        <dependency>
+            <groupId>software.amazon.awssdk</groupId>
+            <artifactId>apache-client</artifactId>
         </dependency>
         <dependency>
             <groupId>software.amazon.awssdk</groupId>
