@@ -9,6 +9,8 @@ import io.trino.plugin.base.ConnectorContextModule;
 import io.trino.plugin.base.TypeDeserializerModule;
 import io.trino.plugin.base.jmx.ConnectorObjectNameGeneratorModule;
 import io.trino.plugin.base.jmx.MBeanServerModule;
+import io.trino.spi.StandardErrorCode;
+import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.Connector;
 import io.trino.spi.connector.ConnectorContext;
@@ -49,6 +51,9 @@ public class DeltaCloneConnectorFactory
     public Connector create(String catalogName, Map<String, String> config, ConnectorContext context)
     {
         checkStrictSpiVersionMatch(context, this);
+        if (Boolean.parseBoolean(config.get("fs.hadoop.enabled"))) {
+            throw new TrinoException(StandardErrorCode.CONFIGURATION_INVALID, "Catalog %s has fs.hadoop.enabled=true, but this connector has no Hadoop. Use fs.s3.enabled, fs.azure.enabled, fs.gcs.enabled or fs.local.enabled instead".formatted(catalogName));
+        }
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             return new Bootstrap(
                     "io.trino.bootstrap.catalog." + catalogName,

@@ -16,6 +16,8 @@ final class IgnoredProperties
 {
     private static final Logger log = Logger.get(IgnoredProperties.class);
 
+    // The cache would need Alluxio, which the plugin leaves out
+    private static final String FILE_CACHE_PREFIX = "fs.cache.";
     static final Set<String> NAMES = ImmutableSortedSet.of(
             "delta.allow-managed-table-rename",
             "delta.checkpoint-filtering.enabled",
@@ -31,7 +33,6 @@ final class IgnoredProperties
             "delta.max-splits-per-second",
             "delta.metadata.live-files.cache-size",
             "delta.metadata.live-files.cache-ttl",
-            "delta.metadata.parallelism",
             "delta.metastore.store-table-metadata",
             "delta.metastore.store-table-metadata-interval",
             "delta.metastore.store-table-metadata-threads",
@@ -47,10 +48,10 @@ final class IgnoredProperties
 
     static Map<String, String> removeFrom(String catalogName, Map<String, String> config)
     {
-        Set<String> ignored = Sets.intersection(NAMES, config.keySet());
+        Set<String> ignored = Sets.filter(config.keySet(), name -> NAMES.contains(name) || name.startsWith(FILE_CACHE_PREFIX));
         if (!ignored.isEmpty()) {
             log.info("Catalog %s ignores these properties: %s", catalogName, String.join(", ", ignored));
         }
-        return ImmutableMap.copyOf(Maps.filterKeys(config, name -> !NAMES.contains(name)));
+        return ImmutableMap.copyOf(Maps.filterKeys(config, name -> !ignored.contains(name)));
     }
 }

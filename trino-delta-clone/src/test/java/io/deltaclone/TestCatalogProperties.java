@@ -72,6 +72,10 @@ class TestCatalogProperties
                 delta.transaction-log.max-cached-file-size=8MB
                 delta.unique-table-location=false
                 delta.vacuum.min-retention=3d
+                fs.cache.directories=/var/cache/trino
+                fs.cache.enabled=true
+                fs.cache.max-sizes=1GB
+                fs.hadoop.enabled=false
                 hive.metastore-cache-ttl=0s
                 parquet.experimental.vectorized-decoding.enabled=true
                 parquet.ignore-statistics=false
@@ -98,9 +102,10 @@ class TestCatalogProperties
     }
 
     @Test
-    void misspelledPropertyStopsTheCatalog()
+    void badPropertyStopsTheCatalog()
     {
         assertThatThrownBy(() -> addCatalog(Map.of("delta.securty", "read-only"))).hasStackTraceContaining("'delta.securty' was not used");
+        assertThatThrownBy(() -> addCatalog(Map.of("fs.hadoop.enabled", "true"))).hasMessageContaining("this connector has no Hadoop");
     }
 
     @Test
@@ -132,7 +137,7 @@ class TestCatalogProperties
         run("CREATE TABLE open AS SELECT 1 x", "CREATE TABLE secret AS SELECT 2 x");
         Path rules = Files.writeString(lake.folder().resolve(schema + ".json"),
                 """
-                {"tables": [{"table": "open", "privileges": ["SELECT"]}], "procedures": [{"privileges": ["EXECUTE"]}]}""");
+                {"schemas": [], "tables": [{"table": "open", "privileges": ["SELECT"]}], "procedures": [{"privileges": ["EXECUTE"]}]}""");
         String catalog = addCatalogOnSameMetastore(Map.of("delta.security", "file", "security.config-file", rules.toString()));
 
         assertThat(column("SHOW TABLES FROM %s.%s".formatted(catalog, schema))).containsExactly("open");
@@ -145,7 +150,7 @@ class TestCatalogProperties
     void systemSecurityRecordsNoOwner()
     {
         String catalog = addCatalog(Map.of("delta.security", "system"));
-        run("CREATE SCHEMA %s.s".formatted(catalog), "CREATE TABLE %s.s.t AS SELECT 1 x".formatted(catalog), "CREATE VIEW %s.s.v AS SELECT * FROM %1$s.s.t".formatted(catalog));
+        run("CREATE SCHEMA %s.s".formatted(catalog), "CREATE TABLE %s.s.t AS SELECT 1 x".formatted(catalog), "CREATE VIEW %s.s.v SECURITY INVOKER AS SELECT * FROM %1$s.s.t".formatted(catalog));
 
         assertThat(value("SELECT x FROM %s.s.v".formatted(catalog))).isEqualTo(1);
         assertThat(lake.folder().resolve(catalog).resolve("s/t/.trinoSchema")).content().doesNotContain("\"owner\"");

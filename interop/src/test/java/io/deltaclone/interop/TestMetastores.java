@@ -84,7 +84,8 @@ class TestMetastores
     @Test
     void sparkUsesOurTablesByName()
     {
-        Session session = newSchema("thrift");
+        // Without a location, so that the metastore chooses one
+        Session session = lake.newSchema("thrift");
         String schema = session.getSchema().orElseThrow();
         run(session,
                 "CREATE TABLE first WITH (partitioned_by = ARRAY['p']) AS SELECT 1 x, 'a b' p",

@@ -2,6 +2,7 @@ package io.deltaclone.catalog;
 
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
+import jakarta.validation.constraints.Min;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Optional;
@@ -19,6 +20,7 @@ public class CatalogConfig
     private boolean registerTableProcedureEnabled;
     private Optional<String> hiveCatalogName = Optional.empty();
     private boolean hideOtherFormats;
+    private int metadataParallelism = 8;
     private Security security = Security.ALLOW_ALL;
 
     public boolean isRegisterTableProcedureEnabled()
@@ -57,6 +59,20 @@ public class CatalogConfig
     public CatalogConfig setHideOtherFormats(boolean hideOtherFormats)
     {
         this.hideOtherFormats = hideOtherFormats;
+        return this;
+    }
+
+    @Min(1)
+    public int getMetadataParallelism()
+    {
+        return metadataParallelism;
+    }
+
+    @Config("delta.metadata.parallelism")
+    @ConfigDescription("Logs read at once for a listing of columns or comments")
+    public CatalogConfig setMetadataParallelism(int metadataParallelism)
+    {
+        this.metadataParallelism = metadataParallelism;
         return this;
     }
 

@@ -1,9 +1,10 @@
 package io.deltaclone.connector;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.util.concurrent.UncheckedExecutionException;
 import com.google.inject.Inject;
+import io.airlift.concurrent.BoundedExecutor;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.catalog.TableCatalog;
@@ -17,12 +18,18 @@ import io.trino.spi.connector.RelationColumnsMetadata;
 import io.trino.spi.connector.RelationCommentMetadata;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
+import jakarta.annotation.PreDestroy;
 
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,6 +37,8 @@ import java.util.function.UnaryOperator;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static io.trino.plugin.base.util.ExecutorUtil.processWithAdditionalThreads;
 
 /**
  * Lists tables, views and their columns for SHOW and information_schema. A table that can't be read is listed by name only.
@@ -41,6 +50,8 @@ class Relations
     private final TableCatalog catalog;
     private final ViewCatalog views;
     private final DeltaLogs logs;
+    private final ExecutorService executor = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-listing-%s"));
+    private final int parallelism;
     private final boolean hideOtherFormats;
     private final Optional<String> otherFormatsCatalog;
 
@@ -50,8 +61,15 @@ class Relations
         this.catalog = catalog;
         this.views = views;
         this.logs = logs;
+        this.parallelism = config.getMetadataParallelism();
         this.hideOtherFormats = config.isHideOtherFormats();
         this.otherFormatsCatalog = config.getHiveCatalogName();
+    }
+
+    @PreDestroy
+    void stop()
+    {
+        executor.shutdownNow();
     }
 
     Map<SchemaTableName, RelationType> types(ConnectorSession session, Optional<String> schema)
@@ -118,19 +136,26 @@ class Relations
             Function<SchemaTableName, Optional<T>> ofUnreadable)
     {
         Map<SchemaTableName, RelationType> types = types(session, schema);
-        ImmutableList.Builder<T> described = ImmutableList.builder();
-        for (SchemaTableName name : filter.apply(types.keySet())) {
-            ifReadable(name, () -> {
-                if (types.get(name) != RelationType.TABLE) {
-                    return views.findView(session, name).map(view -> ofView.apply(name, view));
-                }
-                if (redirect(session, name).isPresent()) {
-                    return Optional.of(ofRedirected.apply(name));
-                }
-                return catalog.findTable(session, name).map(table -> ofTable.apply(name, logs.open(session.getIdentity(), table.location()).latest().definition()));
-            }).or(() -> ofUnreadable.apply(name)).ifPresent(described::add);
+        Function<SchemaTableName, Optional<T>> description = name -> {
+            if (types.get(name) != RelationType.TABLE) {
+                return views.findView(session, name).map(view -> ofView.apply(name, view));
+            }
+            if (redirect(session, name).isPresent()) {
+                return Optional.of(ofRedirected.apply(name));
+            }
+            return catalog.findTable(session, name).map(table -> ofTable.apply(name, logs.open(session.getIdentity(), table.location()).latest().definition()));
+        };
+        List<Callable<Optional<T>>> tasks = filter.apply(types.keySet()).stream()
+                .<Callable<Optional<T>>>map(name -> () -> ifReadable(name, () -> description.apply(name)).or(() -> ofUnreadable.apply(name)))
+                .toList();
+        try {
+            // The calling thread is one of them
+            Executor helpers = parallelism > 1 ? new BoundedExecutor(executor, parallelism - 1) : Runnable::run;
+            return processWithAdditionalThreads(tasks, helpers).stream().flatMap(Optional::stream).iterator();
         }
-        return described.build().iterator();
+        catch (ExecutionException e) {
+            throw new UncheckedExecutionException(e.getCause());
+        }
     }
 
     private List<String> schemas(ConnectorSession session, Optional<String> schema)

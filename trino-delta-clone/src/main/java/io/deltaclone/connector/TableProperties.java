@@ -2,11 +2,9 @@ package io.deltaclone.connector;
 
 import com.google.common.collect.BiMap;
 import com.google.common.collect.ImmutableBiMap;
-import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.storage.StoragePath;
@@ -116,11 +114,11 @@ public class TableProperties
     }
 
     /**
-     * The properties that would create a table like this one.
+     * The properties that would create a table like this one, but for the extra ones: the engine can't print a map.
      */
     Map<String, Object> describe(StoragePath location, TableDefinition definition)
     {
-        Map<String, String> configuration = definition.metadata().configuration();
+        Map<String, String> configuration = Maps.filterKeys(definition.metadata().configuration(), key -> !(CLONE_KEYS.contains(key) && hasForeignLineage(definition)));
         Map<String, Object> properties = new HashMap<>();
         properties.put(LOCATION, location.toString());
         if (!definition.partitionFields().isEmpty()) {
@@ -134,19 +132,26 @@ public class TableProperties
         }
         for (TableSetting<?> setting : List.of(TableSetting.CHANGE_DATA_FEED, TableSetting.CHECKPOINT_INTERVAL, TableSetting.READ_ONLY)) {
             if (configuration.containsKey(setting.key())) {
-                describeSetting(setting, definition).ifPresent(value -> properties.put(DELTA_KEYS.inverse().get(setting.key()), value));
+                read(setting, definition).ifPresent(value -> properties.put(DELTA_KEYS.inverse().get(setting.key()), value));
             }
         }
         Optional.ofNullable(configuration.get(EXPIRY_KEY)).ifPresent(expiry -> properties.put(EXPIRES_AT, expiry));
-        Map<String, String> extra = Maps.filterKeys(configuration, key -> !DELTA_KEYS.containsValue(key) && !PropertyChanges.isLineage(key));
-        if (!extra.isEmpty()) {
-            properties.put(EXTRA_PROPERTIES, ImmutableMap.copyOf(extra));
-        }
         return properties;
     }
 
-    // Every query asks for the properties, and a malformed one that only writers use must not stop reads
-    private static Optional<Object> describeSetting(TableSetting<?> setting, TableDefinition definition)
+    /**
+     * Whether the {@code clone.*} properties are another table's, as they are in a copy that another engine made.
+     */
+    public static boolean hasForeignLineage(TableDefinition table)
+    {
+        String id = table.metadata().id();
+        return !id.equals(table.metadata().configuration().getOrDefault(TableSetting.CLONE_TABLE_ID, id));
+    }
+
+    /**
+     * Empty for a malformed value: every query asks for the properties, and one that only writers use must not stop reads.
+     */
+    public static Optional<Object> read(TableSetting<?> setting, TableDefinition definition)
     {
         try {
             return Optional.of(definition.setting(setting));

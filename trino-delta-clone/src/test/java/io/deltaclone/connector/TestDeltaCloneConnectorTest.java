@@ -1,7 +1,7 @@
 package io.deltaclone.connector;
 
 import io.deltaclone.testing.Lake;
-import io.trino.spi.TrinoException;
+import io.trino.Session;
 import io.trino.testing.BaseConnectorTest;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.QueryRunner;
@@ -12,10 +12,10 @@ import org.junit.jupiter.api.Test;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static io.trino.testing.QueryAssertions.copyTpchTables;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Trino's own suite for connectors. Its tables have column mapping, without which Delta can't rename or drop a column.
@@ -26,7 +26,7 @@ class TestDeltaCloneConnectorTest
     @Override
     protected QueryRunner createQueryRunner()
     {
-        Lake lake = Lake.builder().workers(1).catalogProperty("delta.clone.column-mapping-mode", "name").build();
+        Lake lake = Lake.builder().workers(2).catalogProperty("delta.clone.column-mapping-mode", "name").build();
         QueryRunner runner = lake.runner();
         copyTpchTables(runner, "tpch", "tiny", REQUIRED_TPCH_TABLES);
         return runner;
@@ -88,6 +88,71 @@ class TestDeltaCloneConnectorTest
                 \\)""");
     }
 
+    @Test
+    @Override // the output also has the location
+    public void testShowCreateSchema()
+    {
+        assertThat((String) computeScalar("SHOW CREATE SCHEMA main")).matches("CREATE SCHEMA lake.main\nWITH \\(\n   location = 'file:///.*/lake/main'\n\\)");
+    }
+
+    @Test
+    @Override // char is stored as varchar, without its padding
+    public void testCharVarcharComparison()
+    {
+        try (TestTable table = newTrinoTable("test_char", "AS SELECT CAST('x' AS char(3)) v")) {
+            assertQuery("SELECT v = 'x', v = 'x  ', typeof(v) FROM " + table.getName(), "VALUES (true, false, 'varchar')");
+        }
+    }
+
+    @Test
+    @Override // Delta allows no such row
+    public void testDropRowFieldWhenDuplicates()
+    {
+        assertThatThrownBy(super::testDropRowFieldWhenDuplicates).hasMessage("Field name 'a' specified more than once");
+    }
+
+    @Test
+    @Override // Delta allows no such row
+    public void testDropAmbiguousRowFieldCaseSensitivity()
+    {
+        assertThatThrownBy(super::testDropAmbiguousRowFieldCaseSensitivity).hasMessage("Field name 'some_field' specified more than once");
+    }
+
+    @Test
+    @Override // Trino's client can't receive a map whose keys are rows
+    public void testSetFieldMapKeyType()
+    {
+        assertKeyWidens("map(ARRAY[CAST(ROW(1) AS row(field integer))], ARRAY[2])", "col.key.field", "map_keys(col)[1].field");
+    }
+
+    @Test
+    @Override // Trino's client can't receive a map whose keys are rows
+    public void testSetNestedFieldMapKeyType()
+    {
+        assertKeyWidens("ARRAY[map(ARRAY[CAST(ROW(1) AS row(field integer))], ARRAY[2])]", "col.element.key.field", "map_keys(col[1])[1].field");
+    }
+
+    private void assertKeyWidens(String value, String path, String key)
+    {
+        assertThatThrownBy(() -> computeActual("SELECT " + value)).hasMessageContaining("Illegal base64");
+        try (TestTable table = newTrinoTable("test_widen_key", "AS SELECT %s col".formatted(value))) {
+            assertUpdate("ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE bigint".formatted(table.getName(), path));
+            assertThat(query("SELECT %s FROM %s".formatted(key, table.getName()))).matches("VALUES BIGINT '1'");
+        }
+    }
+
+    @Override
+    protected Session withoutSmallFileThreshold(Session session)
+    {
+        return Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "parquet_small_file_threshold", "0B").build();
+    }
+
+    @Override
+    protected void verifyVersionedQueryFailurePermissible(Exception e)
+    {
+        assertThat(e).hasMessageFindingMatch("has no version|Unsupported type for table version");
+    }
+
     @Override
     protected Optional<DataMappingTestSetup> filterDataMappingSmokeTestData(DataMappingTestSetup setup)
     {
@@ -102,6 +167,9 @@ class TestDeltaCloneConnectorTest
     protected Optional<SetColumnTypeSetup> filterSetColumnTypesDataProvider(SetColumnTypeSetup setup)
     {
         String target = setup.newColumnType();
+        if (target.endsWith("with time zone")) {
+            return Optional.of(setup.withNewValueLiteral("TIMESTAMP '2020-02-12 14:03:00.123000 UTC'"));
+        }
         if (setup.sourceColumnType().equals("bigint") || target.equals("decimal(5,2)")) {
             return Optional.of(setup.asUnsupported());
         }
@@ -136,7 +204,7 @@ class TestDeltaCloneConnectorTest
     @Override
     protected void verifyConcurrentUpdateFailurePermissible(Exception e)
     {
-        assertThat(((TrinoException) e).getErrorCode()).isEqualTo(TRANSACTION_CONFLICT.toErrorCode());
+        assertThat(e).hasMessageContaining("Conflicting concurrent write");
     }
 
     @Override

@@ -85,7 +85,8 @@ public class RegisterTableProcedure
         if (logs.open(session.getIdentity(), table.location()).findLatest().isEmpty()) {
             throw new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE, "There is no Delta table at %s. Give the folder that holds _delta_log".formatted(table.location()));
         }
-        catalog.createTable(session, table);
+        // First, so that a clone is never there without its files being protected
         lifecycle.registered(session, table);
+        catalog.createTable(session, table);
     }
 }

@@ -1,5 +1,6 @@
 package io.deltaclone.connector.ddl;
 
+import com.google.common.collect.Maps;
 import io.deltaclone.connector.TableProperties;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.PropertyChanges;
@@ -7,6 +8,7 @@ import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.ColumnMapping;
 import io.trino.spi.TrinoException;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +37,9 @@ final class SettingChanges
     {
         Map<String, String> set = new HashMap<>();
         Map<String, String> configuration = new HashMap<>(table.metadata().configuration());
+        if (!Collections.disjoint(changes.keySet(), TableProperties.CLONE_KEYS) && TableProperties.hasForeignLineage(table)) {
+            configuration.keySet().removeIf(PropertyChanges::isLineage);
+        }
         changes.forEach((key, value) -> {
             if (value.isEmpty()) {
                 checkRemovable(table, key);
@@ -55,11 +60,25 @@ final class SettingChanges
         if (key.equals(TableSetting.COLUMN_MAPPING.key()) && table.mapping() != ColumnMapping.NONE) {
             throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Column mapping can't be switched off: the data files rest on it. Copy the table with CREATE TABLE AS instead");
         }
-        boolean protectedKey = table.metadata().configuration().keySet().stream()
-                .filter(present -> isSameKey(present, key))
-                .anyMatch(present -> !TableProperties.CLONE_KEYS.contains(present) && !present.startsWith(TableSetting.CONSTRAINT_PREFIX) && PropertyChanges.isLineage(present));
-        if (protectedKey) {
-            throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Can't remove table property '%s': it is not one that users set here. Leave it, or remove it with the engine that set it".formatted(key));
+        table.metadata().configuration().forEach((present, value) -> {
+            if (isSameKey(present, key) && !TableProperties.CLONE_KEYS.contains(present) && !present.startsWith(TableSetting.CONSTRAINT_PREFIX)) {
+                checkUserCouldSet(table, present, value);
+            }
+        });
+    }
+
+    private static void checkUserCouldSet(TableDefinition table, String key, String value)
+    {
+        // A setting whose value is malformed can always go
+        if (TableSetting.ALL.stream().anyMatch(setting -> setting.key().equals(key) && TableProperties.read(setting, table).isEmpty())) {
+            return;
+        }
+        Map<String, String> without = Maps.filterKeys(table.metadata().configuration(), other -> !other.equals(key));
+        try {
+            PropertyChanges.applyToNewTable(table.withMetadata(table.metadata().withConfiguration(without)), Map.of(key, value));
+        }
+        catch (TrinoException e) {
+            throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Can't remove table property '%s': it is not one that users set here. Leave it, or remove it with the engine that set it".formatted(key), e);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.deltaclone.connector.ddl;
 
 import io.deltaclone.testing.SharedLakeTest;
+import io.trino.spi.StandardErrorCode;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -16,7 +17,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TA
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -45,7 +45,7 @@ class TestRegistration
         assertFails(register.formatted(schema, "u", lake.newLocation()), DELTA_CLONE_NOT_A_DELTA_TABLE, "_delta_log");
         assertFails(register.formatted(schema, "u", "dbfs:/mnt/t"), DELTA_CLONE_INVALID_LOCATION, "dbfs");
         assertFails(register.formatted(schema, "v", location), ALREADY_EXISTS, "already exists");
-        assertFails(register.formatted("missing", "u", location), SCHEMA_NOT_FOUND, "missing");
+        assertFails(register.formatted("missing", "u", location), StandardErrorCode.NOT_FOUND, "missing");
         assertFails(register.formatted(schema, "", location), INVALID_PROCEDURE_ARGUMENT, "table_name");
         assertFails("CALL system.register_table('%s', 'u', NULL)".formatted(schema), INVALID_PROCEDURE_ARGUMENT, "table_location");
         assertFails("CALL system.unregister_table('%s', 'u')".formatted(schema), TABLE_NOT_FOUND, "not found");

@@ -1,8 +1,10 @@
 package io.deltaclone.connector.ddl;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaclone.testing.SharedLakeTest;
 import org.junit.jupiter.api.Test;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
@@ -82,6 +84,21 @@ class TestTableAlteration
         assertFails("ALTER TABLE t SET PROPERTIES extra_properties = DEFAULT", INVALID_TABLE_PROPERTY, "NULL");
         assertFails("ALTER TABLE t SET PROPERTIES partitioned_by = ARRAY['a']", NOT_SUPPORTED, "partitioned_by");
         assertFails("ALTER TABLE t SET PROPERTIES location = '/elsewhere'", NOT_SUPPORTED, "location");
+    }
+
+    @Test
+    void copyOfAnArchiveHasItsOwnSwitches()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 a");
+        ObjectNode metadata = (ObjectNode) actions("t", "metaData").getLast();
+        metadata.withObjectProperty("configuration").put("clone.tableId", "another").put("clone.readOnly", "true").put("clone.expiresAt", "2001-01-01T00:00:00Z");
+        commit("t", "{\"metaData\":" + metadata + "}");
+        assertThat((String) value("SHOW CREATE TABLE t")).doesNotContain("read_only", "expires_at");
+
+        run("ALTER TABLE t SET PROPERTIES read_only = true");
+        assertThat(actions("t", "metaData").getLast().get("configuration")).hasToString("{\"clone.readOnly\":\"true\"}");
+        assertFails("INSERT INTO t VALUES 2", DELTA_CLONE_READ_ONLY, "read-only");
     }
 
     @Test

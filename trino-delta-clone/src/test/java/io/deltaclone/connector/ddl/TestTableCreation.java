@@ -125,9 +125,8 @@ class TestTableCreation
                 "change_data_feed_enabled = true",
                 "checkpoint_interval = 3",
                 "deletion_vectors_enabled = true",
-                "expires_at = '2999-01-01T00:00:00Z'",
-                "o''brien",
-                "interval 90 days");
+                "expires_at = '2999-01-01T00:00:00Z'");
+        assertThat(rows("SELECT * FROM \"t$properties\"")).contains(row("owner", "o'brien"), row("delta.logRetentionDuration", "interval 90 days"));
 
         run(shown.replace("CREATE TABLE", "CREATE OR REPLACE TABLE"));
         assertThat(value("SHOW CREATE TABLE t")).isEqualTo(shown);
