@@ -4,7 +4,9 @@ import com.google.inject.Module;
 import com.google.inject.util.Modules;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.json.JsonModule;
+import io.deltaclone.clone.CatalogDirectory;
 import io.deltaclone.connector.DeltaCloneConnector;
+import io.deltaclone.connector.clone.CloneModule;
 import io.trino.plugin.base.ConnectorContextModule;
 import io.trino.plugin.base.TypeDeserializerModule;
 import io.trino.plugin.base.jmx.ConnectorObjectNameGeneratorModule;
@@ -27,6 +29,7 @@ public class DeltaCloneConnectorFactory
     public static final String CONNECTOR_NAME = "delta_lake_clone";
 
     private final Module extension;
+    private final CatalogDirectory catalogs = new CatalogDirectory();
 
     public DeltaCloneConnectorFactory()
     {
@@ -64,6 +67,7 @@ public class DeltaCloneConnectorFactory
                     new TypeDeserializerModule(),
                     new ConnectorContextModule(catalogName, context),
                     new DeltaCloneModule(catalogName, context),
+                    new CloneModule(catalogs),
                     extension)
                     .doNotInitializeLogging()
                     .disableSystemProperties()

@@ -66,7 +66,7 @@ public final class TableFolders
         }
     }
 
-    private static boolean isTable(Storage storage, StoragePath folder)
+    public static boolean isTable(Storage storage, StoragePath folder)
     {
         try {
             return holdsFiles(storage, logFolder(folder));

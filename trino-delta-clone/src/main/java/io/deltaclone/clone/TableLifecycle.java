@@ -1,46 +1,135 @@
 package io.deltaclone.clone;
 
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
-import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.action.FileAction;
+import io.deltaclone.registry.Cleanup;
+import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.CloneNeeds;
+import io.deltaclone.registry.DroppedTable;
+import io.deltaclone.registry.Lenders;
+import io.deltaclone.registry.Lineage;
+import io.deltaclone.registry.Registry;
+import io.deltaclone.registry.TableName;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.io.IOException;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
- * What happens to a table's files when its name comes, changes or goes.
+ * Keeps the registry, and the files that clones need, in step with tables that are dropped, registered or renamed.
  */
-public class TableLifecycle
+public final class TableLifecycle
 {
-    private final TableCatalog catalog;
-    private final StorageFactory storages;
+    private static final Logger log = Logger.get(TableLifecycle.class);
+
+    private final CloneCatalog catalog;
+    private final DroppedFiles droppedFiles;
 
     @Inject
-    TableLifecycle(TableCatalog catalog, StorageFactory storages)
+    TableLifecycle(CloneCatalog catalog)
     {
         this.catalog = catalog;
-        this.storages = storages;
+        this.droppedFiles = new DroppedFiles(catalog.registries());
     }
 
+    /**
+     * Drops the catalog's entry and, of a managed table, the files that no clone needs.
+     */
     public void drop(ConnectorSession session, CatalogTable table)
     {
-        catalog.dropTable(session, table.name());
-        if (table.managed()) {
-            try {
-                storages.create(session.getIdentity()).deleteFolder(table.location());
-            }
-            catch (IOException e) {
-                throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Table %s is dropped, but its files are not all deleted: %s. Delete the folder %s".formatted(table.name(), e.getMessage(), table.location()), e);
-            }
+        Registry registry = catalog.registry(session);
+        TableName name = catalog.qualify(table.name());
+        forgetUnfinishedWork(registry, name, table);
+        if (!table.managed()) {
+            catalog.tables().dropTable(session, table.name());
+            tolerate(name, () -> changeNames(registry, table, names -> Sets.difference(names, Set.of(name))));
+            return;
         }
+        registry.storage().checkAllowed(table.location());
+        try (Cleanup cleanup = catalog.registries().beginCleanup(session.getIdentity(), table.location())) {
+            Optional<CloneNeeds> needs = droppedFiles.needsIfKnown(cleanup);
+            catalog.tables().dropTable(session, table.name());
+            droppedFiles.dispose(registry, cleanup, new DroppedTable(name, table.location(), Instant.now()), needs);
+        }
+        tolerate(name, () -> registry.clones().delete(Registry.keyOf(table.location())));
     }
 
-    public void registered(ConnectorSession session, CatalogTable table) {}
+    /**
+     * Puts a table that borrows files under protection, whichever engine made it.
+     */
+    public void registered(ConnectorSession session, CatalogTable table)
+    {
+        Registry registry = catalog.registry(session);
+        Snapshot snapshot = registry.log(table.location()).latest();
+        Optional<Lineage> lineage = Lineage.of(snapshot);
+        Lenders lenders = new Lenders(registry.storage(), table.location(), List.of());
+        try (Stream<FileAction> needed = snapshot.filesAndTombstones(snapshot.tombstoneCutoff(), false)) {
+            needed.forEach(lenders::addAll);
+        }
+        if (lineage.isEmpty() && lenders.folders().isEmpty()) {
+            return;
+        }
+        CloneEntry entry = new CloneEntry(
+                table.location(),
+                Set.of(catalog.qualify(table.name())),
+                lineage.map(Lineage::kind).orElse(CloneKind.SHALLOW),
+                lineage.map(Lineage::source).orElseGet(() -> lenders.folders().iterator().next().toString()),
+                lenders.folders(),
+                lineage.map(Lineage::ancestors).orElse(Set.of()),
+                Optional.empty(),
+                catalog.registries().newLeaseEnd());
+        registry.put(registry.cloneAt(table.location()).map(earlier -> entry.mergedWith(withoutFormerNames(session, earlier))).orElse(entry));
+    }
 
-    public void renamed(ConnectorSession session, CatalogTable table, SchemaTableName newName) {}
+    public void renamed(ConnectorSession session, CatalogTable table, SchemaTableName newName)
+    {
+        Registry registry = catalog.registry(session);
+        TableName oldName = catalog.qualify(table.name());
+        // The entry is found by location, so the clone stays protected even if this fails
+        tolerate(oldName, () -> {
+            forgetUnfinishedWork(registry, oldName, table);
+            changeNames(registry, table, names -> Sets.union(Sets.difference(names, Set.of(oldName)), Set.of(catalog.qualify(newName))));
+        });
+    }
+
+    private CloneEntry withoutFormerNames(ConnectorSession session, CloneEntry entry)
+    {
+        return entry.withNames(Sets.filter(entry.names(), name -> !name.catalog().equals(catalog.name()) || catalog.tables().exists(session, name.inCatalog())));
+    }
+
+    private static void changeNames(Registry registry, CatalogTable table, UnaryOperator<Set<TableName>> change)
+    {
+        registry.cloneAt(table.location()).ifPresent(entry -> registry.put(entry.withNames(change.apply(entry.names()))));
+    }
+
+    // A later clone to this name must not adopt a folder that has been a table's.
+    private static void forgetUnfinishedWork(Registry registry, TableName name, CatalogTable table)
+    {
+        tolerate(name, () -> registry.pendingFor(name).forEach((key, pending) -> {
+            if (pending.location().equals(table.location()) && (pending.isCreation() || !pending.isLive())) {
+                registry.pending().delete(key);
+            }
+        }));
+    }
+
+    private static void tolerate(TableName table, Runnable bookkeeping)
+    {
+        try {
+            bookkeeping.run();
+        }
+        catch (TrinoException e) {
+            log.warn(e, "Could not update the clone registry for %s", table);
+        }
+    }
 }

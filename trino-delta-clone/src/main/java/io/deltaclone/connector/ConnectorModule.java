@@ -4,7 +4,6 @@ import com.google.inject.Binder;
 import com.google.inject.multibindings.Multibinder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogConfig;
-import io.deltaclone.clone.TableLifecycle;
 import io.deltaclone.connector.ddl.FlushMetadataCacheProcedure;
 import io.deltaclone.connector.ddl.RegisterTableProcedure;
 import io.deltaclone.connector.ddl.Schemas;
@@ -54,7 +53,6 @@ public class ConnectorModule
         binder.bind(TableProperties.class).in(SINGLETON);
         binder.bind(Schemas.class).in(SINGLETON);
         binder.bind(TableCreation.class).in(SINGLETON);
-        binder.bind(TableLifecycle.class).in(SINGLETON);
         Multibinder<Procedure> procedures = newSetBinder(binder, Procedure.class);
         procedures.addBinding().toProvider(RegisterTableProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(UnregisterTableProcedure.class).in(SINGLETON);

@@ -16,7 +16,6 @@ import static java.util.UUID.randomUUID;
 final class Provenance
 {
     private static final String ENGINE = "trino-delta-clone";
-    private static final String ROW_IDS_PRESERVED = "delta.rowTracking.preserved";
 
     private final ObjectNode json = JsonNodeFactory.instance.objectNode();
 
@@ -54,7 +53,7 @@ final class Provenance
         base.ifPresent(read -> {
             info.put("readVersion", read.version());
             if (read.definition().setting(TableSetting.ROW_TRACKING)) {
-                info.withObjectProperty("tags").putIfAbsent(ROW_IDS_PRESERVED, TextNode.valueOf(String.valueOf(footprint.removedFiles().isEmpty())));
+                info.withObjectProperty("tags").putIfAbsent(Transaction.ROW_IDS_PRESERVED, TextNode.valueOf(String.valueOf(footprint.removedFiles().isEmpty())));
             }
         });
         return info;

@@ -1,10 +1,8 @@
 package io.deltaclone.log;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.log.action.Action;
-import io.deltaclone.log.action.Metadata;
 import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.Protocols;
 import io.trino.spi.connector.ConnectorSession;
@@ -26,6 +24,11 @@ import java.util.stream.Stream;
  */
 public final class Transaction
 {
+    /**
+     * The tag by which a commit says that the rows it moved kept their ids.
+     */
+    public static final String ROW_IDS_PRESERVED = "delta.rowTracking.preserved";
+
     private static final int MAX_ATTEMPTS = 500;
     private static final int MAX_BACKOFF_MILLIS = 250;
 
@@ -181,12 +184,7 @@ public final class Transaction
 
     private boolean changesOnlyCloneSettings(TableDefinition before)
     {
-        return actions.isEmpty() && streams.isEmpty() && definition.filter(after -> withoutCloneSettings(after).equals(withoutCloneSettings(before))).isPresent();
-    }
-
-    private static Metadata withoutCloneSettings(TableDefinition table)
-    {
-        return table.metadata().withConfiguration(Maps.filterKeys(table.metadata().configuration(), key -> !PropertyChanges.isLineage(key)));
+        return actions.isEmpty() && streams.isEmpty() && definition.filter(after -> PropertyChanges.withoutLineage(after.metadata()).equals(PropertyChanges.withoutLineage(before.metadata()))).isPresent();
     }
 
     // Looking first also keeps a commit out of a folder whose table has been dropped, or dropped and made anew.

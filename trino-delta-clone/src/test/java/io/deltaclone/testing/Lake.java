@@ -116,6 +116,7 @@ public final class Lake
                 "hive.metastore", "file",
                 "fs.local.enabled", "true",
                 "local.location", "/",
+                "delta.clone.registry-location", "file://" + folder.resolve("registry"),
                 "delta.register-table-procedure.enabled", "true"));
         all.putAll(properties);
         if (all.get("hive.metastore").equals("file")) {

@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
 
-final class NameArguments
+public final class NameArguments
 {
     private NameArguments() {}
 
-    static SchemaTableName tableName(@Nullable String schemaName, @Nullable String tableName)
+    public static SchemaTableName tableName(@Nullable String schemaName, @Nullable String tableName)
     {
         return new SchemaTableName(required("schema_name", schemaName), required("table_name", tableName));
     }

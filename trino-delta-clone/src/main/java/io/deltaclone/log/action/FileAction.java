@@ -1,5 +1,8 @@
 package io.deltaclone.log.action;
 
+import io.deltaclone.storage.StoragePath;
+
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -17,4 +20,13 @@ public sealed interface FileAction
     Optional<DeletionVector> deletionVector();
 
     boolean dataChange();
+
+    /**
+     * The data file, and then the vector's file if there is one.
+     */
+    default List<StoragePath> storedFiles(StoragePath tableRoot)
+    {
+        StoragePath data = tableRoot.resolveUri(path());
+        return deletionVector().flatMap(vector -> vector.file(tableRoot)).map(vector -> List.of(data, vector)).orElseGet(() -> List.of(data));
+    }
 }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -110,7 +111,9 @@ public final class PropertyChanges
                 features.add(requestedFeature(key, value));
             }
             else {
-                checkSettable(key);
+                objection(key).ifPresent(reason -> {
+                    throw refused(key, reason);
+                });
                 properties.put(key, normalize(key, value));
             }
         });
@@ -128,20 +131,26 @@ public final class PropertyChanges
         return key.toLowerCase(ENGLISH).startsWith(LINEAGE_PREFIX);
     }
 
-    private static void checkSettable(String key)
+    public static Metadata withoutLineage(Metadata metadata)
+    {
+        return metadata.withConfiguration(Maps.filterKeys(metadata.configuration(), key -> !isLineage(key)));
+    }
+
+    private static Optional<String> objection(String key)
     {
         if (isLineage(key)) {
-            throw refused(key, "the connector records lineage itself. Use read_only and expires_after when cloning, or the table properties read_only and expires_at");
+            return Optional.of("the connector records lineage itself. Use read_only and expires_after when cloning, or the table properties read_only and expires_at");
         }
         if (MANAGED.contains(key)) {
-            throw refused(key, "writers maintain it themselves. Leave it out");
+            return Optional.of("writers maintain it themselves. Leave it out");
         }
         if (key.toLowerCase(ENGLISH).startsWith(TableSetting.CONSTRAINT_PREFIX)) {
-            throw refused(key, "the table's rows have not been checked against it. Add the constraint with Spark");
+            return Optional.of("the table's rows have not been checked against it. Add the constraint with Spark");
         }
         if (key.isEmpty() || (key.toLowerCase(ENGLISH).startsWith("delta.") && !SPELLINGS.containsValue(key))) {
-            throw refused(key, "this connector does not know it. Check the spelling, or set it with an engine that does");
+            return Optional.of("this connector does not know it. Check the spelling, or set it with an engine that does");
         }
+        return Optional.empty();
     }
 
     // Other engines parse these more strictly than we do.

@@ -1,6 +1,7 @@
 package io.deltaclone.log.format;
 
 import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
 import static io.trino.spi.type.VarcharType.VARCHAR;
@@ -80,7 +82,7 @@ final class AddEncoder
             vectors.write(add.deletionVector().map(AddEncoder::fieldsOf).orElse(null), fields.next());
             TypeUtils.writeNativeValue(BIGINT, fields.next(), add.rowIds().map(RowIds::baseRowId).orElse(null));
             TypeUtils.writeNativeValue(BIGINT, fields.next(), add.rowIds().map(RowIds::defaultRowCommitVersion).orElse(null));
-            TypeUtils.writeNativeValue(VARCHAR, fields.next(), add.clusteringProvider().orElse(null));
+            TypeUtils.writeNativeValue(VARCHAR, fields.next(), add.clusteringProvider().map(Slices::utf8Slice).orElse(null));
             if (statsAsJson) {
                 TypeUtils.writeNativeValue(VARCHAR, fields.next(), add.stats().orElse(null));
             }
@@ -116,7 +118,7 @@ final class AddEncoder
     private static Object fieldsOf(DeletionVector vector)
     {
         Long offset = vector.offset().isPresent() ? Long.valueOf(vector.offset().getAsInt()) : null;
-        return new @Nullable Object[] {vector.storageType(), vector.pathOrInlineDv(), offset, (long) vector.sizeInBytes(), vector.cardinality()};
+        return new @Nullable Object[] {utf8Slice(vector.storageType()), utf8Slice(vector.pathOrInlineDv()), offset, (long) vector.sizeInBytes(), vector.cardinality()};
     }
 
     private static void appendMap(@Nullable Map<String, @Nullable String> map, BlockBuilder builder)
@@ -127,7 +129,7 @@ final class AddEncoder
         }
         ((MapBlockBuilder) builder).buildEntry((keys, values) -> map.forEach((key, value) -> {
             VARCHAR.writeString(keys, key);
-            TypeUtils.writeNativeValue(VARCHAR, values, value);
+            TypeUtils.writeNativeValue(VARCHAR, values, value == null ? null : utf8Slice(value));
         }));
     }
 }

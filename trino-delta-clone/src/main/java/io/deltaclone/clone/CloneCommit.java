@@ -1,0 +1,244 @@
+package io.deltaclone.clone;
+
+import io.deltaclone.catalog.TableFolders;
+import io.deltaclone.clone.copy.Copier;
+import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.clone.copy.Placement;
+import io.deltaclone.clone.copy.Transfer;
+import io.deltaclone.clone.copy.Transfers;
+import io.deltaclone.clone.progress.Operation;
+import io.deltaclone.clone.progress.Operation.Phase;
+import io.deltaclone.log.DeltaLog;
+import io.deltaclone.log.FileQuery;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.Transaction;
+import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.log.format.FileTotals;
+import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.CopyNames;
+import io.deltaclone.registry.Lease;
+import io.deltaclone.registry.Lenders;
+import io.deltaclone.registry.Lineage;
+import io.deltaclone.registry.PendingClone;
+import io.deltaclone.registry.Registry;
+import io.deltaclone.storage.LinkKind;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+
+/**
+ * Puts a planned clone's files in place and commits it. Creating, replacing, refreshing and restoring differ only in their plans.
+ */
+final class CloneCommit
+{
+    private final ConnectorSession session;
+    private final ClonePlan plan;
+    private final Operation operation;
+    private final FileWork fileWork;
+    private final Snapshot source;
+    private final DeltaLog log;
+    private final Registry registry;
+    private final Set<StoragePath> knownLenders;
+    private final FileDifference difference;
+
+    private FileTotals transferred = FileTotals.NONE;
+
+    CloneCommit(ConnectorSession session, ClonePlan plan, Set<StoragePath> sourceFolders, Operation operation, FileWork fileWork)
+    {
+        this.session = session;
+        this.plan = plan;
+        this.operation = operation;
+        this.fileWork = fileWork;
+        this.source = plan.source().snapshot();
+        this.log = plan.target().catalog().log(session, plan.table().location());
+        this.registry = plan.target().catalog().registry(session);
+        this.knownLenders = sourceFolders;
+        Predicate<StoragePath> mayBorrow = borrowingRule();
+        // A link into a descendant would borrow from it
+        Optional<LinkKind> link = plan.kind().link().filter(kind -> kind == LinkKind.HARD || !isRestoreFromDescendant());
+        this.difference = new FileDifference(source, plan.existing(), () -> new Placement(source, log.root(), link, mayBorrow));
+    }
+
+    private Predicate<StoragePath> borrowingRule()
+    {
+        if (plan.kind() != CloneKind.SHALLOW) {
+            return _ -> false;
+        }
+        if (!isRestoreFromDescendant()) {
+            return _ -> true;
+        }
+        Set<StoragePath> ownLenders = registry.cloneAt(log.root()).map(CloneEntry::borrowsFrom).orElse(Set.of());
+        return file -> !source.root().contains(file) && (log.root().contains(file) || ownLenders.stream().anyMatch(folder -> folder.contains(file)));
+    }
+
+    private boolean isRestoreFromDescendant()
+    {
+        return plan.isRestore() && !source.root().equals(log.root());
+    }
+
+    void run(Lease<PendingClone> lease)
+    {
+        FileTotals sourceTotals = source.totals();
+        FileTotals added = difference.added(sourceTotals);
+        List<Action> stateChanges = CloneDefinition.stateChanges(source, plan.existing(), plan.kind());
+        operation.expect(added);
+        if (added.files() == 0 && difference.removed().files() == 0 && stateChanges.isEmpty() && plan.existing().filter(this::isDefinedAsPlanned).isPresent()) {
+            operation.targetVersion(plan.existing().orElseThrow().version());
+            return;
+        }
+        if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't refresh %s: it is append-only, and its source has removed or compacted files. Set delta.appendOnly to false on the clone, then refresh with discard_changes => true"
+                    .formatted(plan.target().qualifiedName()));
+        }
+        if (plan.kind() != CloneKind.SHALLOW || plan.existing().isPresent()) {
+            operation.enter(Phase.COPYING);
+            transferFiles();
+        }
+
+        operation.enter(Phase.COMMITTING);
+        Lenders lenders = new Lenders(log.storage(), log.root(), knownLenders);
+        Transaction transaction = plan.existing()
+                .map(table -> table.begin("CLONE").definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
+                .orElseGet(() -> log.create(plan.definition(), "CLONE").checkpointed());
+        stateChanges.forEach(transaction::action);
+        Snapshot committed = transaction.user(session)
+                .parameter("source", plan.source().displayName())
+                .parameter("sourceVersion", Long.toString(source.version()))
+                .parameter("isShallow", Boolean.toString(plan.kind() != CloneKind.DEEP))
+                .metric("sourceTableSize", sourceTotals.bytes())
+                .metric("sourceNumOfFiles", sourceTotals.files())
+                .metric("numRemovedFiles", difference.removed().files())
+                .metric("removedFilesSize", difference.removed().bytes())
+                .metric("numCopiedFiles", transferred.files())
+                .metric("copiedFilesSize", transferred.bytes())
+                .actions(difference::removes)
+                .actions(() -> difference.adds(FileQuery.ALL).map(placed -> admit(placed.add(), lenders)))
+                .lastCheck(() -> {
+                    checkReachable(lenders.folders());
+                    register(lenders.folders());
+                    operation.checkCancelled();
+                    lease.checkHeld();
+                })
+                .commit();
+        operation.targetVersion(committed.version());
+    }
+
+    // The base version moves with every commit, so it alone is no reason for one, unless the clone has changed since.
+    private boolean isDefinedAsPlanned(Snapshot table)
+    {
+        Map<String, String> properties = new HashMap<>(plan.definition().metadata().configuration());
+        Optional<Lineage> lineage = Lineage.of(table);
+        lineage.ifPresent(present -> properties.replace(Lineage.BASE_VERSION, Long.toString(present.baseVersion())));
+        for (String key : List.of(TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.key(), TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_TIME.key())) {
+            properties.compute(key, (_, _) -> table.definition().metadata().configuration().get(key));
+        }
+        return table.definition().equals(new TableDefinition(plan.definition().protocol(), plan.definition().metadata().withConfiguration(properties)))
+                && (plan.isRestore() || lineage.flatMap(present -> OwnChanges.find(table, present)).isEmpty());
+    }
+
+    private void transferFiles()
+    {
+        Copier copier = new Copier(source.storage(), log.storage(), plan.adopted() ? Optional.of(Copier.reusableSince(plan.definition())) : Optional.empty());
+        Transfers transfers = new Transfers(plan.existing());
+        try (Stream<Placement.Placed> adds = difference.adds(FileQuery.WITHOUT_STATS)) {
+            Stream<Map.Entry<AddFile, List<Transfer>>> work = adds.map(placed -> Map.entry(placed.add(), count(transfers.stillToDo(placed))))
+                    .filter(file -> !file.getValue().isEmpty() || plan.isRestore());
+            fileWork.forEach(work, operation::checkCancelled, file -> {
+                file.getValue().forEach(transfer -> copier.run(transfer).ifPresent(operation::copied));
+                if (plan.isRestore()) {
+                    checkStillThere(file.getKey());
+                }
+                operation.placed(file.getKey().size());
+            });
+        }
+    }
+
+    private List<Transfer> count(List<Transfer> transfers)
+    {
+        for (Transfer transfer : transfers) {
+            if (transfer.link().isEmpty() && transfer.size().isPresent()) {
+                transferred = transferred.plusFile(transfer.size().getAsLong());
+            }
+        }
+        return transfers;
+    }
+
+    // A restore brings back files that the table had given up, and that another engine may have vacuumed.
+    private void checkStillThere(AddFile add)
+    {
+        for (StoragePath file : add.storedFiles(log.root())) {
+            if (CopyNames.isCopy(file) || SourceCheck.exists(log.storage(), file)) {
+                continue;
+            }
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Can't restore %s: file %s has been vacuumed or deleted. Restore from a deep clone, or a later version".formatted(plan.target().qualifiedName(), file));
+        }
+    }
+
+    private AddFile admit(AddFile add, Lenders lenders)
+    {
+        operation.checkCancelled();
+        for (StoragePath file : add.storedFiles(log.root())) {
+            if (Lenders.isBorrowed(log.root(), file)) {
+                source.storage().checkAllowed(file);
+                log.storage().checkAllowed(file);
+                lenders.lenderOf(lenders.lent(file));
+            }
+        }
+        // Row ids belong to one table, so only its own old versions keep them
+        return (source.tableId().equals(plan.definition().metadata().id()) ? add : add.withRowIds(Optional.empty())).withDataChange(true);
+    }
+
+    private void checkReachable(Set<StoragePath> lenders)
+    {
+        if (plan.source().catalog().name().equals(plan.target().catalog().name())) {
+            return;
+        }
+        for (StoragePath folder : lenders) {
+            try {
+                TableFolders.holdsFiles(log.storage(), folder);
+            }
+            catch (IOException | UncheckedIOException e) {
+                throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Catalog %s can't read %s, which a shallow clone would borrow from: %s. Grant it read access, or use deep_clone"
+                        .formatted(plan.target().catalog().name(), folder, e.getMessage()), e);
+            }
+        }
+    }
+
+    // Written before the commit, so that the clone is never there unprotected.
+    private void register(Set<StoragePath> lenders)
+    {
+        Optional<CloneEntry> earlier = registry.cloneAt(log.root());
+        if (plan.isRestore() && earlier.isEmpty() && lenders.isEmpty()) {
+            return;
+        }
+        Optional<CloneEntry> unchanged = earlier.filter(_ -> plan.isRestore());
+        CloneEntry entry = new CloneEntry(
+                log.root(),
+                Set.of(plan.target().qualifiedName()),
+                unchanged.map(CloneEntry::kind).orElse(plan.kind()),
+                unchanged.map(CloneEntry::source).orElse(plan.source().displayName()),
+                lenders,
+                plan.isRestore() ? Set.of() : plan.source().selfAndAncestors(),
+                Optional.empty(),
+                plan.target().catalog().registries().newLeaseEnd());
+        registry.put(earlier.filter(_ -> plan.adopted()).map(entry::mergedWith).orElse(entry));
+    }
+}

@@ -1,0 +1,100 @@
+package io.deltaclone.clone;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.DomainMetadata;
+import io.deltaclone.log.action.Metadata;
+import io.deltaclone.log.action.Protocol;
+import io.deltaclone.log.action.SetTransaction;
+import io.deltaclone.log.feature.ColumnIds;
+import io.deltaclone.log.feature.PropertyChanges;
+import io.deltaclone.log.feature.Protocols;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+/**
+ * What a clone takes over from its source apart from files: protocol, schema, properties, domains and stream positions.
+ */
+final class CloneDefinition
+{
+    private static final Set<String> CLUSTERING_DOMAINS = Set.of(DomainMetadata.CLUSTERING, "delta.liquid");
+    // True of one table's log only, so the target keeps its own
+    private static final Set<String> PER_TABLE = Set.of(TableSetting.ROW_ID_COLUMN, TableSetting.ROW_COMMIT_VERSION_COLUMN, TableSetting.CHECKPOINTS_PROTECTED_BEFORE.key());
+    // Ties to a catalog or commit service, and the promise of Iceberg metadata that we don't write
+    private static final List<String> NEVER_INHERITED = List.of("delta.coordinatedCommits.", "delta.universalFormat.", "delta.redirect", "io.unitycatalog.", "ucTableId");
+
+    private CloneDefinition() {}
+
+    /**
+     * Without any {@code clone.*} property.
+     */
+    static TableDefinition derive(Snapshot source, Optional<Snapshot> target, String tableId, Map<String, String> overrides)
+    {
+        Metadata inherited = source.definition().metadata();
+        Map<String, String> properties = new HashMap<>(inherited.configuration());
+        properties.keySet().removeIf(key -> PropertyChanges.isLineage(key) || PER_TABLE.contains(key) || NEVER_INHERITED.stream().anyMatch(key::startsWith));
+        Protocol protocol = source.definition().protocol();
+        if (target.isPresent()) {
+            TableDefinition old = target.get().definition();
+            protocol = Protocols.union(old.protocol(), protocol);
+            properties.putAll(Maps.filterKeys(old.metadata().configuration(), PER_TABLE::contains));
+            if (source.definition().mapping() != ColumnMapping.NONE) {
+                properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(Math.max(ColumnIds.highest(inherited), ColumnIds.highest(old.metadata()))));
+            }
+            inherited = withIdentityMarks(source.definition(), old);
+        }
+        Metadata metadata = inherited.withIdentity(tableId, target.flatMap(table -> table.definition().metadata().name())).withConfiguration(properties);
+        TableDefinition definition = new TableDefinition(protocol, metadata);
+        return PropertyChanges.withRowTrackingColumns(overrides.isEmpty() ? definition : PropertyChanges.apply(definition, overrides));
+    }
+
+    // A value that the target has ever handed out must not be handed out again.
+    private static Metadata withIdentityMarks(TableDefinition source, TableDefinition target)
+    {
+        Map<String, JsonNode> marks = target.schema().fields().stream()
+                .filter(field -> field.metadata().containsKey(DeltaField.IDENTITY_HIGH_WATER_MARK))
+                .collect(toImmutableMap(field -> field.physicalName(target.mapping()), field -> field.metadata().get(DeltaField.IDENTITY_HIGH_WATER_MARK)));
+        DeltaStruct schema = new DeltaStruct(source.schema().fields().stream().map(field -> {
+            JsonNode theirs = marks.get(field.physicalName(source.mapping()));
+            JsonNode step = field.metadata().get(DeltaField.IDENTITY_STEP);
+            JsonNode ours = field.metadata().get(DeltaField.IDENTITY_HIGH_WATER_MARK);
+            if (theirs == null || step == null || (ours != null && Long.compare(theirs.asLong(), ours.asLong()) != Long.signum(step.asLong()))) {
+                return field;
+            }
+            return field.with(DeltaField.IDENTITY_HIGH_WATER_MARK, theirs);
+        }).toList());
+        return schema.equals(source.schema()) ? source.metadata() : source.metadata().withSchema(schema, source.metadata().partitionColumns());
+    }
+
+    /**
+     * The domain and set-transaction actions that the commit needs. Only a deep clone can take over a stream's writes, so only it gets their positions.
+     */
+    static List<Action> stateChanges(Snapshot source, Optional<Snapshot> target, CloneKind kind)
+    {
+        Map<String, DomainMetadata> wanted = Maps.filterKeys(source.domains(), CLUSTERING_DOMAINS::contains);
+        Map<String, DomainMetadata> present = Maps.filterKeys(target.map(Snapshot::domains).orElse(Map.of()), CLUSTERING_DOMAINS::contains);
+        List<Action> actions = new ArrayList<>();
+        wanted.values().stream().filter(domain -> !domain.equals(present.get(domain.domain()))).forEach(actions::add);
+        present.values().stream().filter(domain -> !wanted.containsKey(domain.domain())).map(DomainMetadata::remove).forEach(actions::add);
+        if (kind == CloneKind.DEEP) {
+            Map<String, SetTransaction> recorded = target.map(Snapshot::transactions).orElse(Map.of());
+            source.transactions().values().stream().filter(transaction -> !transaction.equals(recorded.get(transaction.appId()))).forEach(actions::add);
+        }
+        return actions;
+    }
+}

@@ -1,0 +1,193 @@
+package io.deltaclone.clone;
+
+import com.google.common.collect.Comparators;
+import io.deltaclone.log.FileKey;
+import io.deltaclone.log.FileKeySet;
+import io.deltaclone.log.FileQuery;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.log.action.RemoveFile;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.log.format.FileTotals;
+import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.Lenders;
+import io.deltaclone.registry.RealPaths;
+import io.deltaclone.registry.Registry;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+
+/**
+ * How far a clone depends on other tables, and whether they still keep what it reads. It looks at live files only.
+ */
+public final class CloneHealth
+{
+    public enum Status
+    {
+        HEALTHY,
+        AT_RISK,
+        BROKEN,
+        INDEPENDENT,
+        UNKNOWN,
+    }
+
+    /**
+     * @param safeUntil the earliest time at which another engine's VACUUM may take a file, going by the lenders' retention
+     */
+    public record Report(long ownBytes, FileTotals borrowed, long filesAtRisk, Optional<Instant> safeUntil, Status status) {}
+
+    private final Snapshot clone;
+    private final List<Registry> registries;
+    private final Lenders lenders;
+    private final RealPaths realPaths;
+    private final Map<StoragePath, Lender> opened = new HashMap<>();
+    private final FileKeySet atRisk = new FileKeySet();
+
+    private long ownBytes;
+    private FileTotals borrowed = FileTotals.NONE;
+    private long filesAtRisk;
+    private boolean broken;
+
+    /**
+     * @param registries the clone's own first
+     */
+    public CloneHealth(Snapshot clone, List<Registry> registries)
+    {
+        this.clone = clone;
+        this.registries = registries;
+        this.lenders = new Lenders(clone.storage(), clone.root(), registries.getFirst().cloneAt(clone.root()).map(CloneEntry::borrowsFrom).orElse(Set.of()));
+        this.realPaths = new RealPaths(clone.storage());
+    }
+
+    /**
+     * Whether a borrowed file is one that its table has removed, and that is still there to be copied.
+     */
+    public boolean canBeRescued(StoragePath file)
+    {
+        StoragePath lent = lenders.lent(file);
+        Lender lender = lenderOf(lent);
+        return lender.hasRemoved(lent) && lender.stored.contains(FileKey.of(lent));
+    }
+
+    public Report report()
+    {
+        try (Stream<AddFile> files = clone.files(FileQuery.WITHOUT_STATS)) {
+            files.forEach(this::count);
+        }
+        Optional<Instant> safeUntil = opened.values().stream().flatMap(lender -> lender.safeUntil().stream()).min(Comparator.naturalOrder());
+        Status status;
+        if (broken) {
+            status = Status.BROKEN;
+        }
+        else if (filesAtRisk > 0) {
+            status = Status.AT_RISK;
+        }
+        else {
+            status = borrowed.files() > 0 ? Status.HEALTHY : Status.INDEPENDENT;
+        }
+        return new Report(ownBytes, borrowed, filesAtRisk, safeUntil.filter(_ -> !broken), status);
+    }
+
+    private void count(AddFile add)
+    {
+        List<StoragePath> files = add.storedFiles(clone.root());
+        boolean ownsData = !Lenders.isBorrowed(clone.root(), files.getFirst());
+        ownBytes += ownsData ? add.size() : 0;
+        List<StoragePath> lent = files.stream().filter(file -> Lenders.isBorrowed(clone.root(), file)).map(lenders::lent).toList();
+        if (lent.isEmpty()) {
+            return;
+        }
+        borrowed = borrowed.plusFile(ownsData ? 0 : add.size());
+        broken |= lent.stream().anyMatch(file -> !lenderOf(file).stored.contains(FileKey.of(file)));
+        List<StoragePath> removed = lent.stream().filter(file -> lenderOf(file).hasRemoved(file)).toList();
+        removed.forEach(file -> lenderOf(file).risk(file));
+        filesAtRisk += removed.isEmpty() ? 0 : 1;
+    }
+
+    private Lender lenderOf(StoragePath lentFile)
+    {
+        return opened.computeIfAbsent(lenders.lenderOf(lentFile), Lender::new);
+    }
+
+    private final class Lender
+    {
+        private final Optional<Snapshot> table;
+        private final boolean keptByDrop;
+        private final FileKeySet stored = new FileKeySet();
+        private final FileKeySet live = new FileKeySet();
+        private int risked;
+
+        Lender(StoragePath folder)
+        {
+            try (Stream<StoredFile> files = clone.storage().list(folder)) {
+                files.forEach(file -> stored.add(FileKey.of(file.path())));
+            }
+            catch (IOException | UncheckedIOException e) {
+                throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
+            }
+            table = registries.getFirst().log(folder).findLatest();
+            // No VACUUM runs in a folder without a log, and ours frees only what no clone needs
+            keptByDrop = table.isEmpty() && registries.stream()
+                    .flatMap(registry -> registry.dropped().all().values().stream())
+                    .anyMatch(dropped -> realPaths.overlap(dropped.location(), folder));
+            table.ifPresent(snapshot -> {
+                try (Stream<AddFile> files = snapshot.files(FileQuery.WITHOUT_STATS)) {
+                    files.forEach(add -> add.storedFiles(folder).forEach(file -> live.add(FileKey.of(file))));
+                }
+            });
+        }
+
+        boolean hasRemoved(StoragePath file)
+        {
+            return !keptByDrop && !live.contains(FileKey.of(file));
+        }
+
+        void risk(StoragePath file)
+        {
+            risked += atRisk.add(FileKey.of(file)) ? 1 : 0;
+        }
+
+        Optional<Instant> safeUntil()
+        {
+            Instant now = Instant.now();
+            if (table.isEmpty()) {
+                return Optional.of(now).filter(_ -> !keptByDrop);
+            }
+            Snapshot lender = table.get();
+            Duration retention = lender.definition().setting(TableSetting.DELETED_FILE_RETENTION);
+            if (risked == 0) {
+                return Optional.of(now.plus(retention));
+            }
+            FileKeySet dated = new FileKeySet();
+            LongSummaryStatistics removals = new LongSummaryStatistics();
+            try (Stream<RemoveFile> tombstones = lender.tombstones()) {
+                tombstones.forEach(remove -> {
+                    for (StoragePath file : remove.storedFiles(lender.root())) {
+                        // Tombstones come newest first, and a file's newest is the one that VACUUM goes by
+                        if (atRisk.contains(FileKey.of(file)) && lender.root().contains(file) && dated.add(FileKey.of(file))) {
+                            removals.accept(remove.deletionTimestamp());
+                        }
+                    }
+                });
+            }
+            // A file without a tombstone has outlived it, and may go at any time
+            Instant earliest = dated.isEmpty() ? now : Instant.ofEpochMilli(removals.getMin()).plus(retention);
+            return Optional.of(dated.size() < risked ? Comparators.min(now, earliest) : earliest);
+        }
+    }
+}

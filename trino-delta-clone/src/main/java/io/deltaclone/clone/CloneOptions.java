@@ -1,0 +1,19 @@
+package io.deltaclone.clone;
+
+import com.google.common.collect.ImmutableSortedMap;
+import io.deltaclone.registry.CloneKind;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the user asked of a clone, apart from its source and target.
+ */
+public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> properties, Optional<Duration> expiresAfter, boolean readOnly)
+{
+    public CloneOptions
+    {
+        properties = ImmutableSortedMap.copyOf(properties);
+    }
+}

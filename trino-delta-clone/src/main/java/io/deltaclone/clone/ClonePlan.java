@@ -1,0 +1,42 @@
+package io.deltaclone.clone;
+
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.PendingClone;
+
+import java.util.Optional;
+
+/**
+ * One clone, decided but not begun: every check that needs no file list has passed, and nothing has been written.
+ *
+ * @param existing the table that the folder holds, to be replaced
+ * @param registered whether the catalog has its entry already
+ * @param adopted whether an earlier try may have left files in the folder
+ * @param statement identifies the request, see {@link PendingClone}
+ */
+record ClonePlan(
+        CloneSource source,
+        CloneTarget target,
+        CatalogTable table,
+        Optional<Snapshot> existing,
+        boolean registered,
+        boolean adopted,
+        CloneKind kind,
+        TableDefinition definition,
+        String statement)
+{
+    /**
+     * Whether a table is being put back from itself or from one of its descendants.
+     */
+    boolean isRestore()
+    {
+        return existing.filter(table -> isRestore(source, table)).isPresent();
+    }
+
+    static boolean isRestore(CloneSource source, Snapshot target)
+    {
+        return source.selfAndAncestors().contains(target.tableId());
+    }
+}

@@ -1,0 +1,255 @@
+package io.deltaclone.clone;
+
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.catalog.TableFolders;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.registry.EntryFolder;
+import io.deltaclone.registry.Lineage;
+import io.deltaclone.registry.PendingClone;
+import io.deltaclone.registry.RealPaths;
+import io.deltaclone.registry.TableName;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.security.AccessDeniedException;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static java.util.Locale.ENGLISH;
+import static java.util.UUID.randomUUID;
+
+/**
+ * Decides what a request to clone means for the target as it is now, and refuses what the rules forbid.
+ */
+final class ClonePlanner
+{
+    private final Call call;
+    private final ConnectorSession session;
+    private final CloneSource source;
+    private final CloneTarget target;
+    private final CloneOptions options;
+    private final boolean acrossCatalogs;
+
+    ClonePlanner(Call call, CloneSource source, CloneTarget target, CloneOptions options)
+    {
+        this.call = call;
+        this.session = call.session();
+        this.source = source;
+        this.target = target;
+        this.options = options;
+        this.acrossCatalogs = !source.catalog().name().equals(target.catalog().name());
+    }
+
+    /**
+     * Empty if the target exists and is to be left alone.
+     */
+    Optional<ClonePlan> plan(boolean discardChanges)
+    {
+        if (!acrossCatalogs) {
+            call.rights().checkCanCreate(target.name(), target.location());
+        }
+        TableCatalog tables = target.catalog().tables();
+        target.catalog().checkSchemaExists(session, target.name().getSchemaName());
+        if (!tables.exists(session, target.name())) {
+            return Optional.of(checked(planCreation()));
+        }
+        if (options.mode() == CloneMode.IF_NOT_EXISTS) {
+            return Optional.empty();
+        }
+        if (options.mode() == CloneMode.CREATE) {
+            return Optional.of(planFinish().orElseThrow(() -> alreadyExists(target)));
+        }
+        return Optional.of(checked(planReplacement(target.catalog().table(session, target.name()), discardChanges)));
+    }
+
+    static TrinoException alreadyExists(CloneTarget target)
+    {
+        return new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Choose another name, or pass mode => 'replace', 'refresh' or 'if_not_exists'".formatted(target.qualifiedName()));
+    }
+
+    private ClonePlan planCreation()
+    {
+        target.location().ifPresent(this::checkApartFromSource);
+        List<PendingClone> earlier = earlierTries();
+        for (PendingClone pending : earlier) {
+            Optional<Snapshot> committed = target.catalog().log(session, pending.location()).findLatest();
+            CatalogTable table = new CatalogTable(target.name(), pending.location(), pending.managed());
+            if (committed.isEmpty()) {
+                return plan(table, committed, false, true, pending.statement().equals(statement()) ? pending.tableId() : randomUUID().toString());
+            }
+            if (isWorkOfThisStatement(committed.get(), earlier)) {
+                return plan(table, committed, false, true, committed.get().tableId());
+            }
+        }
+        StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
+        checkApartFromSource(location);
+        TableFolders.checkFree(target.catalog().storage(session), location);
+        return plan(new CatalogTable(target.name(), location, target.location().isEmpty()), Optional.empty(), false, false, randomUUID().toString());
+    }
+
+    // An earlier run may have made the catalog entry and been cut off before it could say so.
+    private Optional<ClonePlan> planFinish()
+    {
+        List<PendingClone> ended = earlierTries().stream().filter(pending -> !pending.isLive()).toList();
+        if (ended.isEmpty() || target.catalog().tables().isOtherFormat(session, target.name())) {
+            return Optional.empty();
+        }
+        return target.catalog().tables().findTable(session, target.name()).flatMap(table -> target.catalog().log(session, table.location()).findLatest()
+                .filter(found -> found.version() == 0 && isWorkOfThisStatement(found, ended))
+                .map(found -> plan(table, Optional.of(found), true, true, found.tableId())));
+    }
+
+    private List<PendingClone> earlierTries()
+    {
+        return target.catalog().registry(session).pendingFor(target.qualifiedName()).values().stream()
+                .filter(pending -> pending.isCreation() && pending.user().equals(session.getUser()))
+                .filter(pending -> target.location()
+                        .map(location -> !pending.managed() && location.equals(pending.location()))
+                        .orElseGet(() -> pending.managed() && pending.sourceLocation().equals(source.root())))
+                .toList();
+    }
+
+    private boolean isWorkOfThisStatement(Snapshot table, List<PendingClone> tries)
+    {
+        return tries.stream().anyMatch(pending -> pending.tableId().equals(table.tableId()) && pending.statement().equals(statement()))
+                && Lineage.of(table).filter(lineage -> OwnChanges.find(table, lineage).isEmpty()).isPresent();
+    }
+
+    private ClonePlan planReplacement(CatalogTable table, boolean discardChanges)
+    {
+        if (!acrossCatalogs) {
+            call.rights().checkCanDrop(target.name());
+        }
+        Snapshot existing = target.catalog().log(session, table.location()).latest();
+        Optional<Lineage> lineage = Lineage.of(existing);
+        if (acrossCatalogs && lineage.filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(Optional.of(source.catalog().name()))).isEmpty()) {
+            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there".formatted(target.qualifiedName(), source.catalog().name()));
+        }
+        if (target.location().filter(location -> !location.equals(table.location())).isPresent()) {
+            throw cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(table.location()));
+        }
+        existing.checkWritable();
+        if (!source.root().equals(table.location())) {
+            checkApartFromSource(table.location());
+        }
+        if (options.mode() == CloneMode.REFRESH) {
+            checkRefreshable(existing, lineage.orElseThrow(() -> notAClone(target.qualifiedName())), discardChanges);
+        }
+        else if (existing.definition().setting(TableSetting.APPEND_ONLY)) {
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first".formatted(target.qualifiedName()));
+        }
+        ClonePlan plan = plan(table, Optional.of(existing), true, true, existing.tableId());
+        if (plan.definition().mapping() != existing.definition().mapping()) {
+            throw cannotReplace("its column mapping mode would change from %s to %s. Drop it and clone anew".formatted(
+                    existing.definition().mapping().name().toLowerCase(ENGLISH),
+                    plan.definition().mapping().name().toLowerCase(ENGLISH)));
+        }
+        return plan;
+    }
+
+    static TrinoException notAClone(TableName table)
+    {
+        return new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source, so it can't be refreshed. To overwrite it with a clone, pass mode => 'replace'".formatted(table));
+    }
+
+    private void checkRefreshable(Snapshot clone, Lineage lineage, boolean discardChanges)
+    {
+        if (!lineage.sourceTableId().equals(source.snapshot().tableId())) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s is not the table that %s was cloned from, which was %s with id %s. To follow the new table, clone with mode => 'replace'"
+                    .formatted(source.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
+        }
+        if (!discardChanges) {
+            OwnChanges.find(clone, lineage).ifPresent(change -> {
+                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh %s: %s. To give that up, call refresh_clone with discard_changes => true".formatted(target.qualifiedName(), change));
+            });
+        }
+    }
+
+    private ClonePlan plan(CatalogTable table, Optional<Snapshot> existing, boolean registered, boolean adopted, String tableId)
+    {
+        Optional<Lineage> before = existing.flatMap(Lineage::of);
+        boolean restore = existing.filter(found -> ClonePlan.isRestore(source, found)).isPresent();
+        boolean refresh = options.mode() == CloneMode.REFRESH;
+        Map<String, String> overrides = new HashMap<>(before.filter(_ -> refresh).map(Lineage::overrides).orElse(Map.of()));
+        overrides.putAll(options.properties());
+        TableDefinition derived = CloneDefinition.derive(source.snapshot(), existing, tableId, overrides);
+
+        Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
+        if (!restore) {
+            properties.putAll(newLineage(tableId, existing, overrides).toProperties());
+        }
+        else {
+            before.ifPresent(lineage -> properties.putAll(lineage.toProperties()));
+        }
+        // A resumed creation keeps the expiry that its first run set
+        Optional<Instant> keptExpiry = existing.filter(_ -> restore || refresh || !registered).flatMap(Lineage::expiry);
+        options.expiresAfter().filter(_ -> registered || keptExpiry.isEmpty()).map(Instant.now().truncatedTo(ChronoUnit.MILLIS)::plus).or(() -> keptExpiry)
+                .ifPresent(expiry -> properties.put(Lineage.EXPIRES_AT, expiry.toString()));
+        if (options.readOnly()) {
+            properties.put(TableSetting.READ_ONLY.key(), "true");
+        }
+        TableDefinition definition = new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
+        return new ClonePlan(source, target, table, existing, registered, adopted, options.kind(), definition, statement());
+    }
+
+    private Lineage newLineage(String tableId, Optional<Snapshot> existing, Map<String, String> overrides)
+    {
+        Optional<Lineage> continued = existing.flatMap(Lineage::of).filter(lineage -> lineage.sourceTableId().equals(source.snapshot().tableId()));
+        return new Lineage(
+                tableId,
+                options.kind(),
+                source.displayName(),
+                source.name(),
+                Optional.of(source.catalog().name()).filter(_ -> acrossCatalogs),
+                source.root(),
+                source.snapshot().tableId(),
+                source.snapshot().version(),
+                existing.map(Snapshot::version).orElse(-1L) + 1,
+                source.selfAndAncestors(),
+                overrides,
+                continued.map(Lineage::createdBy).orElse(session.getUser()),
+                continued.map(Lineage::createdAt).orElseGet(() -> Instant.now().truncatedTo(ChronoUnit.MILLIS)));
+    }
+
+    private ClonePlan checked(ClonePlan plan)
+    {
+        if (options.kind().link().isPresent() && !(source.root().isLocal() && plan.table().location().isLocal())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out".formatted(source.root(), plan.table().location()));
+        }
+        return plan;
+    }
+
+    private void checkApartFromSource(StoragePath location)
+    {
+        if (new RealPaths(target.catalog().storage(session)).overlap(location, source.root())) {
+            throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the source's folder %s, so one table's VACUUM or DROP would take the other's files. Choose a folder apart from it"
+                    .formatted(location, source.root()));
+        }
+    }
+
+    private String statement()
+    {
+        return EntryFolder.keyOf(source.snapshot().tableId(), source.pinned() ? Long.toString(source.snapshot().version()) : "latest", options.toString());
+    }
+
+    private TrinoException cannotReplace(String reason)
+    {
+        return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace %s: %s".formatted(target.qualifiedName(), reason));
+    }
+}

@@ -1,0 +1,180 @@
+package io.deltaclone.clone;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.deltaclone.catalog.TableFolders;
+import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.clone.progress.Operation;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.Lease;
+import io.deltaclone.registry.PendingClone;
+import io.deltaclone.registry.Registry;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * Makes a clone appear whole or not at all: a pending entry in the registry, the files, one commit, then the catalog's entry.
+ */
+public final class Cloner
+{
+    private static final Logger log = Logger.get(Cloner.class);
+
+    private final FileWork fileWork;
+
+    @Inject
+    Cloner(FileWork fileWork)
+    {
+        this.fileWork = fileWork;
+    }
+
+    /**
+     * The caller has checked the user's right to read the source.
+     */
+    public void run(Call call, CloneSource source, CloneTarget target, CloneOptions options, boolean discardChanges, Operation operation)
+    {
+        operation.sourceVersion(source.snapshot().version());
+        new ClonePlanner(call, source, target, options).plan(discardChanges).ifPresentOrElse(
+                plan -> run(call.session(), plan, options.mode(), operation),
+                () -> operation.skip("The target exists"));
+    }
+
+    private void run(ConnectorSession session, ClonePlan plan, CloneMode mode, Operation operation)
+    {
+        CloneCatalog catalog = plan.target().catalog();
+        Snapshot source = plan.source().snapshot();
+        PendingClone pending = new PendingClone(
+                plan.target().qualifiedName(),
+                plan.table().location(),
+                plan.table().managed(),
+                plan.definition().metadata().id(),
+                session.getUser(),
+                // Only a creation's folder may be adopted: this one belongs to a table
+                plan.registered() && mode != CloneMode.CREATE ? PendingClone.ON_EXISTING_TABLE : plan.statement(),
+                source.root(),
+                source.version(),
+                Instant.EPOCH);
+        try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
+            try {
+                Set<StoragePath> sourceFolders = awaitCleanups(session, plan, operation);
+                SourceCheck.verify(source, fileWork, operation::checkCancelled);
+                new CloneCommit(session, plan, sourceFolders, operation, fileWork).run(lease);
+                if (!plan.registered()) {
+                    catalog.tables().createTable(session, plan.table());
+                }
+            }
+            catch (RuntimeException e) {
+                if (plan.registered()) {
+                    throw e;
+                }
+                boolean lostRace = settleFailedCreation(session, plan, lease, e);
+                if (lostRace && mode == CloneMode.IF_NOT_EXISTS) {
+                    operation.skip("The target exists");
+                    return;
+                }
+                throw lostRace ? ClonePlanner.alreadyExists(plan.target()) : e;
+            }
+        }
+        tolerate(plan, () -> forgetEarlierTries(catalog.registry(session), plan));
+    }
+
+    private static Set<StoragePath> awaitCleanups(ConnectorSession session, ClonePlan plan, Operation operation)
+    {
+        CloneCatalog sourceCatalog = plan.source().catalog();
+        Set<StoragePath> sourceFolders = new LinkedHashSet<>(List.of(plan.source().root()));
+        sourceCatalog.registry(session).cloneAt(plan.source().root()).ifPresent(entry -> sourceFolders.addAll(entry.borrowsFrom()));
+        operation.enter(Operation.Phase.WAITING);
+        for (CloneCatalog catalog : ImmutableSet.of(sourceCatalog, plan.target().catalog())) {
+            catalog.registries().awaitCleanups(session.getIdentity(), Sets.union(sourceFolders, Set.of(plan.table().location())), operation::checkCancelled);
+        }
+        operation.enter(Operation.Phase.PLANNING);
+        return sourceFolders;
+    }
+
+    /**
+     * Leaves the pending entry wherever the folder may hold something that the same statement can use, or that a rival does.
+     *
+     * @return whether another statement made the table first
+     */
+    private static boolean settleFailedCreation(ConnectorSession session, ClonePlan plan, Lease<PendingClone> lease, RuntimeException failure)
+    {
+        CloneCatalog catalog = plan.target().catalog();
+        StoragePath folder = plan.table().location();
+        try {
+            if (hasCode(failure, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN)) {
+                lease.abandon();
+                return false;
+            }
+            Storage storage = catalog.storage(session);
+            Registry registry = catalog.registry(session);
+            boolean shared = registry.pendingFor(plan.target().qualifiedName()).entrySet().stream()
+                    .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(folder));
+            // Read after the pending entries: a rival makes the catalog's entry before it withdraws its own
+            if (catalog.tables().exists(session, plan.target().name())) {
+                boolean inUse = !catalog.tables().isOtherFormat(session, plan.target().name())
+                        && catalog.tables().findTable(session, plan.target().name()).filter(table -> table.location().equals(folder)).isPresent();
+                boolean ours = plan.table().managed() || catalog.log(session, folder).findLatest().filter(table -> table.tableId().equals(plan.definition().metadata().id())).isPresent();
+                if (!inUse && !shared && ours) {
+                    storage.deleteFolder(folder);
+                    registry.clones().delete(Registry.keyOf(folder));
+                }
+                return true;
+            }
+            if (hasCode(failure, TRANSACTION_CONFLICT)) {
+                return true;
+            }
+            if (TableFolders.holdsFiles(storage, folder)) {
+                lease.abandon();
+            }
+            else if (!shared) {
+                storage.deleteEmptyFolders(folder);
+                registry.clones().delete(Registry.keyOf(folder));
+            }
+        }
+        catch (IOException | RuntimeException e) {
+            failure.addSuppressed(e);
+            lease.abandon();
+        }
+        return false;
+    }
+
+    private static void forgetEarlierTries(Registry registry, ClonePlan plan)
+    {
+        if (plan.adopted()) {
+            registry.pendingFor(plan.target().qualifiedName()).forEach((key, pending) -> {
+                // One that was killed a moment ago still looks live, and is forgotten too: the table is made
+                if (pending.location().equals(plan.table().location()) && (!pending.isLive() || pending.isCreation())) {
+                    registry.pending().delete(key);
+                }
+            });
+        }
+    }
+
+    private static boolean hasCode(RuntimeException failure, ErrorCodeSupplier code)
+    {
+        return failure instanceof TrinoException known && known.getErrorCode().equals(code.toErrorCode());
+    }
+
+    private static void tolerate(ClonePlan plan, Runnable tidying)
+    {
+        try {
+            tidying.run();
+        }
+        catch (RuntimeException e) {
+            log.warn(e, "Could not tidy the registry after cloning to %s", plan.target().qualifiedName());
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.deltaclone.clone;
+
+import com.google.common.collect.Comparators;
+import com.google.inject.Inject;
+import io.deltaclone.clone.copy.Copier;
+import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.clone.copy.Placement;
+import io.deltaclone.clone.copy.Transfer;
+import io.deltaclone.clone.copy.Transfers;
+import io.deltaclone.clone.progress.Operation;
+import io.deltaclone.clone.progress.Operation.Phase;
+import io.deltaclone.log.DeltaLog;
+import io.deltaclone.log.FileQuery;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.Transaction;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.log.feature.Protocols;
+import io.deltaclone.log.format.FileTotals;
+import io.deltaclone.registry.Lease;
+import io.deltaclone.registry.Lenders;
+import io.deltaclone.registry.PendingClone;
+import io.deltaclone.registry.Registry;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * Copies borrowed files into a clone and commits them in place of the originals, without changing a row.
+ */
+public final class Detacher
+{
+    private static final int MAX_ATTEMPTS = 20;
+
+    public enum Scope
+    {
+        ALL,
+        AT_RISK,
+    }
+
+    private final CloneCatalog catalog;
+    private final FileWork fileWork;
+
+    @Inject
+    Detacher(CloneCatalog catalog, FileWork fileWork)
+    {
+        this.catalog = catalog;
+        this.fileWork = fileWork;
+    }
+
+    static boolean borrows(Snapshot table)
+    {
+        try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
+            return files.anyMatch(add -> borrows(table, add));
+        }
+    }
+
+    private static boolean borrows(Snapshot table, AddFile add)
+    {
+        return add.storedFiles(table.root()).stream().anyMatch(file -> Lenders.isBorrowed(table.root(), file));
+    }
+
+    /**
+     * The copies to make, for workers to do ahead of {@link #finish}. The stream must be closed.
+     */
+    public Stream<Transfer> transfers(ConnectorSession session, Snapshot clone, Scope scope)
+    {
+        Transfers transfers = new Transfers(Optional.of(clone));
+        return moves(clone, placement(session, clone, scope), FileQuery.WITHOUT_STATS).<Transfer>mapMulti((move, out) -> transfers.stillToDo(move.to()).forEach(out));
+    }
+
+    /**
+     * Copies what is not there yet and commits. Where a writer gets in first it plans again, so the table stays in use.
+     *
+     * @param copiedSince copies made since then are this statement's own, whatever the table's retention
+     * @return the files that were replaced
+     */
+    public FileTotals finish(ConnectorSession session, SchemaTableName name, DeltaLog log, Scope scope, Instant copiedSince, Operation operation)
+    {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return tryOnce(session, name, log.latest(), scope, copiedSince, operation);
+            }
+            catch (TrinoException e) {
+                if (attempt == MAX_ATTEMPTS || !e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private FileTotals tryOnce(ConnectorSession session, SchemaTableName name, Snapshot clone, Scope scope, Instant copiedSince, Operation operation)
+    {
+        Protocols.checkWritable(clone.definition().protocol(), clone.root(), "detach");
+        Placement placement = placement(session, clone, scope);
+        FileTotals moved;
+        try (Stream<Move> moves = moves(clone, placement, FileQuery.WITHOUT_STATS)) {
+            moved = FileTotals.of(moves.map(Move::from));
+        }
+        operation.expect(moved);
+        Snapshot result = moved.files() == 0 ? clone : copyAndCommit(session, name, clone, placement, moved, copiedSince, operation);
+        operation.targetVersion(result.version());
+        if (scope == Scope.ALL) {
+            Registry registry = catalog.registry(session);
+            registry.cloneAt(clone.root()).ifPresent(entry -> registry.put(entry.withDetachedAt(Instant.now())));
+        }
+        return moved;
+    }
+
+    private Snapshot copyAndCommit(ConnectorSession session, SchemaTableName name, Snapshot clone, Placement placement, FileTotals moved, Instant copiedSince, Operation operation)
+    {
+        PendingClone pending = new PendingClone(catalog.qualify(name), clone.root(), false, clone.tableId(), session.getUser(), PendingClone.ON_EXISTING_TABLE, clone.root(), clone.version(), Instant.EPOCH);
+        try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
+            operation.enter(Phase.WAITING);
+            catalog.registries().awaitCleanups(session.getIdentity(), Set.of(clone.root()), operation::checkCancelled);
+
+            operation.enter(Phase.COPYING);
+            Copier copier = new Copier(clone.storage(), clone.storage(), Optional.of(Comparators.min(copiedSince, Copier.reusableSince(clone.definition()))));
+            Transfers transfers = new Transfers(Optional.of(clone));
+            try (Stream<Move> moves = moves(clone, placement, FileQuery.WITHOUT_STATS)) {
+                fileWork.forEach(moves.map(move -> Map.entry(move.from().size(), transfers.stillToDo(move.to()))), operation::checkCancelled, file -> {
+                    file.getValue().forEach(transfer -> copier.run(transfer).ifPresent(operation::copied));
+                    operation.placed(file.getKey());
+                });
+            }
+
+            operation.enter(Phase.COMMITTING);
+            long now = System.currentTimeMillis();
+            return clone.begin("DETACH")
+                    .user(session)
+                    .evenIfReadOnly()
+                    .tag(Transaction.ROW_IDS_PRESERVED, "true")
+                    .metric("numCopiedFiles", moved.files())
+                    .metric("copiedFilesSize", moved.bytes())
+                    .actions(() -> moves(clone, placement, FileQuery.ALL).flatMap(move -> Stream.of(move.from().remove(now, false), move.to().add().withDataChange(false))))
+                    .lastCheck(lease::checkHeld)
+                    .commit();
+        }
+    }
+
+    private Placement placement(ConnectorSession session, Snapshot clone, Scope scope)
+    {
+        if (scope == Scope.ALL) {
+            return new Placement(clone, clone.root(), Optional.empty(), _ -> false);
+        }
+        CloneHealth health = new CloneHealth(clone, catalog.registries().all(session.getIdentity()));
+        return new Placement(clone, clone.root(), Optional.empty(), file -> !health.canBeRescued(file));
+    }
+
+    private static Stream<Move> moves(Snapshot clone, Placement placement, FileQuery query)
+    {
+        return clone.files(query).filter(add -> borrows(clone, add)).map(add -> new Move(add, placement.place(add))).filter(move -> !move.to().transfers().isEmpty());
+    }
+
+    private record Move(AddFile from, Placement.Placed to) {}
+}

@@ -1,0 +1,74 @@
+package io.deltaclone.clone;
+
+import com.google.inject.Inject;
+import io.deltaclone.clone.progress.Operations;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.Lineage;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.AccessDeniedException;
+
+import java.util.Map;
+import java.util.Optional;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+
+/**
+ * Brings a clone up to the latest version of the source that it records.
+ */
+public final class Refresher
+{
+    private final CloneCatalog caller;
+    private final Sources sources;
+    private final Cloner cloner;
+    private final Operations operations;
+
+    @Inject
+    Refresher(CloneCatalog caller, Sources sources, Cloner cloner, Operations operations)
+    {
+        this.caller = caller;
+        this.sources = sources;
+        this.cloner = cloner;
+        this.operations = operations;
+    }
+
+    public void refresh(Call call, CloneTarget target, boolean discardChanges)
+    {
+        ConnectorSession session = call.session();
+        boolean acrossCatalogs = !target.catalog().name().equals(caller.name());
+        if (!acrossCatalogs) {
+            call.rights().checkCanDrop(target.name());
+        }
+        Snapshot clone = target.catalog().log(session, target.catalog().table(session, target.name()).location()).latest();
+        Lineage lineage = Lineage.of(clone).orElseThrow(() -> ClonePlanner.notAClone(target.qualifiedName()));
+        if (acrossCatalogs && !lineage.createdBy().equals(session.getUser())) {
+            throw new AccessDeniedException("Cannot refresh %s from catalog %s: it is not a clone that you made from there".formatted(target.qualifiedName(), caller.name()));
+        }
+        String sourceCatalog = lineage.sourceCatalog().orElse(target.catalog().name());
+        if (!sourceCatalog.equals(caller.name())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The source of %s lies in catalog %s, and only that catalog can check your rights to it. Call %s.system.refresh_clone('%s')"
+                    .formatted(target.qualifiedName(), sourceCatalog, sourceCatalog, target.qualifiedName()));
+        }
+        // A clone that was detached is meant to stay independent
+        boolean detached = target.catalog().registry(session).cloneAt(clone.root()).flatMap(CloneEntry::detachedAt).isPresent() && !Detacher.borrows(clone);
+        CloneOptions options = new CloneOptions(detached && lineage.kind() != CloneKind.HARD_LINKS ? CloneKind.DEEP : lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false);
+        operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> cloner.run(call, recordedSource(call, target, lineage), target, options, discardChanges, operation));
+    }
+
+    private CloneSource recordedSource(Call call, CloneTarget target, Lineage lineage)
+    {
+        if (lineage.sourceName().isEmpty()) {
+            return sources.byLocation(call, lineage.sourceLocation().toString(), Optional.empty());
+        }
+        SchemaTableName name = lineage.sourceName().get();
+        call.rights().checkCanSelect(name);
+        if (!caller.tables().exists(call.session(), name)) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s, the source of %s, has been dropped or renamed. Clone from its successor with mode => 'replace'".formatted(lineage.source(), target.qualifiedName()));
+        }
+        return sources.byName(call, name, Optional.empty());
+    }
+}

@@ -1,0 +1,21 @@
+package io.deltaclone.clone;
+
+import io.deltaclone.storage.StoragePath;
+
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * @param location the target schema's, if it has to be created; in an existing one, the folder for external tables
+ * @param selected which tables and views to take, by name
+ */
+public record SchemaCloneRequest(
+        String source,
+        CloneCatalog targetCatalog,
+        String target,
+        Optional<StoragePath> location,
+        Optional<Instant> timestamp,
+        CloneOptions options,
+        Predicate<String> selected,
+        boolean prune) {}

@@ -1,0 +1,61 @@
+package io.deltaclone.clone;
+
+import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.log.FileKey;
+import io.deltaclone.log.FileKeySet;
+import io.deltaclone.log.FileQuery;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+
+/**
+ * Makes sure that a source version's files are still there. The log vouches for those that the latest version has too.
+ */
+final class SourceCheck
+{
+    private SourceCheck() {}
+
+    static void verify(Snapshot source, FileWork fileWork, Runnable checkCancelled)
+    {
+        Snapshot latest = source.log().latest();
+        if (!latest.tableId().equals(source.tableId())) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "The table at %s was replaced by another while it was being cloned. Run the statement again".formatted(source.root()));
+        }
+        if (latest.version() == source.version()) {
+            return;
+        }
+        FileKeySet vouchedFor = new FileKeySet();
+        try (Stream<AddFile> files = latest.files(FileQuery.WITHOUT_STATS)) {
+            files.forEach(add -> add.storedFiles(latest.root()).forEach(file -> vouchedFor.add(FileKey.of(file))));
+        }
+        try (Stream<AddFile> files = source.files(FileQuery.WITHOUT_STATS)) {
+            Stream<StoragePath> doubtful = files.flatMap(add -> add.storedFiles(source.root()).stream()).filter(file -> vouchedFor.add(FileKey.of(file)));
+            fileWork.forEach(doubtful, checkCancelled, file -> {
+                if (!exists(source.storage(), file)) {
+                    throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Version %s of the table at %s can't be cloned: its file %s has been vacuumed or deleted. Clone a later version"
+                            .formatted(source.version(), source.root(), file));
+                }
+            });
+        }
+    }
+
+    static boolean exists(Storage storage, StoragePath file)
+    {
+        storage.checkAllowed(file);
+        try {
+            return storage.find(file).isPresent();
+        }
+        catch (IOException e) {
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't reach %s: %s. Check the catalog's rights to it".formatted(file, e.getMessage()), e);
+        }
+    }
+}

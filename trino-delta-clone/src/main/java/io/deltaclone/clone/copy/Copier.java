@@ -1,0 +1,67 @@
+package io.deltaclone.clone.copy;
+
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.storage.Storage;
+import io.trino.spi.TrinoException;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+
+/**
+ * Carries out transfers into one table's folder, on any node. Thread-safe.
+ *
+ * @param reusableSince a copy that an earlier try left is kept if it is this new; empty if the folder is known to hold none
+ */
+public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Instant> reusableSince)
+{
+    /**
+     * An uncommitted file may be taken by any engine's VACUUM once it is older than the table's retention. Half of that leaves time to commit.
+     */
+    public static Instant reusableSince(TableDefinition target)
+    {
+        return Instant.now().minus(target.setting(TableSetting.DELETED_FILE_RETENTION).dividedBy(2));
+    }
+
+    /**
+     * @return the bytes copied; empty if the file was there already, or was linked
+     */
+    public OptionalLong run(Transfer transfer)
+    {
+        try {
+            sourceStorage.checkAllowed(transfer.from());
+            long size = transfer.size().isPresent() && transfer.link().isEmpty() ? transfer.size().getAsLong() : measure(transfer);
+            if (transfer.link().isPresent()) {
+                targetStorage.link(transfer.link().get(), transfer.from(), transfer.to());
+                return OptionalLong.empty();
+            }
+            if (reusableSince.isPresent() && targetStorage.find(transfer.to()).filter(copy -> copy.size() == size && copy.lastModified().isAfter(reusableSince.get())).isPresent()) {
+                return OptionalLong.empty();
+            }
+            targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+            return OptionalLong.of(size);
+        }
+        catch (FileNotFoundException e) {
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s is missing, probably vacuumed or deleted. Restore it, or clone a version that does not need it".formatted(transfer.from()), e);
+        }
+        catch (IOException e) {
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't copy %s to %s: %s. Once that is mended, the same statement goes on where it stopped".formatted(transfer.from(), transfer.to(), e.getMessage()), e);
+        }
+    }
+
+    private long measure(Transfer transfer)
+            throws IOException
+    {
+        long size = sourceStorage.find(transfer.from()).orElseThrow(() -> new FileNotFoundException(transfer.from().toString())).size();
+        if (size != transfer.size().orElse(size)) {
+            throw new IOException("it has %s bytes, but the log says %s".formatted(size, transfer.size().getAsLong()));
+        }
+        return size;
+    }
+}

@@ -1,0 +1,14 @@
+package io.deltaclone.clone.copy;
+
+import io.deltaclone.storage.LinkKind;
+import io.deltaclone.storage.StoragePath;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * One file to put in place. It can be sent to a worker.
+ *
+ * @param size empty for a vector file, whose size the log does not give
+ */
+public record Transfer(StoragePath from, StoragePath to, OptionalLong size, Optional<LinkKind> link) {}

@@ -1,0 +1,36 @@
+package io.deltaclone.clone.copy;
+
+import io.deltaclone.log.FileKey;
+import io.deltaclone.log.FileKeySet;
+import io.deltaclone.log.FileQuery;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.registry.CopyNames;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Gives each transfer into a table once, and none that would overwrite a file that the table has committed. Not thread-safe.
+ */
+public final class Transfers
+{
+    private final FileKeySet settled = new FileKeySet();
+
+    public Transfers(Optional<Snapshot> target)
+    {
+        target.ifPresent(table -> {
+            try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
+                files.forEach(add -> add.storedFiles(table.root()).stream()
+                        .filter(file -> table.root().contains(file) && CopyNames.isCopy(file))
+                        .forEach(file -> settled.add(FileKey.of(file))));
+            }
+        });
+    }
+
+    public List<Transfer> stillToDo(Placement.Placed placed)
+    {
+        return placed.transfers().stream().filter(transfer -> settled.add(FileKey.of(transfer.to()))).toList();
+    }
+}

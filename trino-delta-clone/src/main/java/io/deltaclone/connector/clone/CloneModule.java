@@ -1,0 +1,96 @@
+package io.deltaclone.connector.clone;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import com.google.inject.Singleton;
+import com.google.inject.multibindings.Multibinder;
+import com.google.inject.multibindings.ProvidesIntoSet;
+import io.deltaclone.clone.CatalogDirectory;
+import io.deltaclone.clone.CloneCatalog;
+import io.deltaclone.clone.CloneConfig;
+import io.deltaclone.clone.Cloner;
+import io.deltaclone.clone.Detacher;
+import io.deltaclone.clone.KnownClones;
+import io.deltaclone.clone.Maintenance;
+import io.deltaclone.clone.Refresher;
+import io.deltaclone.clone.SchemaClone;
+import io.deltaclone.clone.Sources;
+import io.deltaclone.clone.TableLifecycle;
+import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.clone.progress.CloneStats;
+import io.deltaclone.clone.progress.Operations;
+import io.deltaclone.connector.QueryEndListener;
+import io.deltaclone.connector.read.MetadataTable;
+import io.deltaclone.registry.Registries;
+import io.deltaclone.registry.RegistryConfig;
+import io.deltaclone.registry.RegistryDirectory;
+import io.deltaclone.write.vacuum.Vacuum;
+import io.deltaclone.write.vacuum.VacuumConfig;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.procedure.Procedure;
+
+import java.util.List;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.Multibinder.newSetBinder;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+import static org.weakref.jmx.guice.ExportBinder.newExporter;
+
+public final class CloneModule
+        implements Module
+{
+    private final CatalogDirectory directory;
+
+    /**
+     * @param directory shared by all of the server's catalogs of this connector
+     */
+    public CloneModule(CatalogDirectory directory)
+    {
+        this.directory = directory;
+    }
+
+    @Override
+    public void configure(Binder binder)
+    {
+        configBinder(binder).bindConfig(RegistryConfig.class);
+        configBinder(binder).bindConfig(CloneConfig.class);
+        configBinder(binder).bindConfig(VacuumConfig.class);
+        binder.bind(CatalogDirectory.class).toInstance(directory);
+        binder.bind(RegistryDirectory.class).toInstance(directory);
+        for (Class<?> service : List.of(
+                Registries.class, CloneCatalog.class, CatalogDirectory.Membership.class, CloneStats.class, Operations.class, FileWork.class, Sources.class,
+                Cloner.class, Refresher.class, Detacher.class, SchemaClone.Factory.class, TableLifecycle.class, KnownClones.class, Maintenance.class,
+                Vacuum.class, Calls.class, CloneProcedure.class, VacuumProcedure.class)) {
+            binder.bind(service).in(SINGLETON);
+        }
+        newExporter(binder).export(CloneStats.class).withGeneratedName();
+        newSetBinder(binder, QueryEndListener.class).addBinding().to(Calls.class);
+        newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(VacuumProcedure.class);
+
+        Multibinder<Procedure> procedures = newSetBinder(binder, Procedure.class);
+        procedures.addBinding().toProvider(RefreshCloneProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(CloneSchemaProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(MaintainClonesProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(VacuumProcedure.class).in(SINGLETON);
+
+        Multibinder<SystemTable> systemTables = newSetBinder(binder, SystemTable.class);
+        systemTables.addBinding().toProvider(ClonesTable.class).in(SINGLETON);
+        systemTables.addBinding().toProvider(OperationsTable.class).in(SINGLETON);
+        newSetBinder(binder, MetadataTable.class).addBinding().to(DescendantsTable.class).in(SINGLETON);
+    }
+
+    @ProvidesIntoSet
+    @Singleton
+    public static Procedure shallowClone(CloneProcedure procedure)
+    {
+        return procedure.declare(false);
+    }
+
+    @ProvidesIntoSet
+    @Singleton
+    public static Procedure deepClone(CloneProcedure procedure)
+    {
+        return procedure.declare(true);
+    }
+}

@@ -1,0 +1,159 @@
+package io.deltaclone.connector.clone;
+
+import com.google.inject.Inject;
+import io.deltaclone.clone.CatalogDirectory;
+import io.deltaclone.clone.CloneCatalog;
+import io.deltaclone.clone.CloneOptions;
+import io.deltaclone.clone.CloneSource;
+import io.deltaclone.clone.CloneTarget;
+import io.deltaclone.clone.Cloner;
+import io.deltaclone.clone.Sources;
+import io.deltaclone.clone.progress.Operations;
+import io.deltaclone.connector.ProcedureMethods;
+import io.deltaclone.log.DeltaLog;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.TableName;
+import io.deltaclone.storage.LinkKind;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.procedure.Procedure;
+import org.jspecify.annotations.Nullable;
+
+import java.lang.invoke.MethodHandles;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+import static io.deltaclone.connector.clone.Parameters.TEXT_MAP;
+import static io.deltaclone.connector.clone.Parameters.optional;
+import static io.deltaclone.connector.clone.Parameters.required;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.BooleanType.BOOLEAN;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * {@code shallow_clone} and {@code deep_clone}, which take the same arguments.
+ */
+public final class CloneProcedure
+{
+    private enum Format
+    {
+        DELTA,
+    }
+
+    private final Calls calls;
+    private final CloneCatalog catalog;
+    private final CatalogDirectory directory;
+    private final Sources sources;
+    private final Cloner cloner;
+    private final Operations operations;
+
+    @Inject
+    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Sources sources, Cloner cloner, Operations operations)
+    {
+        this.calls = calls;
+        this.catalog = catalog;
+        this.directory = directory;
+        this.sources = sources;
+        this.cloner = cloner;
+        this.operations = operations;
+    }
+
+    Procedure declare(boolean deep)
+    {
+        return new Procedure(
+                "system",
+                name(deep),
+                List.of(required("source"),
+                        required("target"),
+                        optional("location", VARCHAR),
+                        optional("version", BIGINT),
+                        optional("timestamp", VARCHAR),
+                        optional("mode", VARCHAR),
+                        optional("properties", TEXT_MAP),
+                        optional("expires_after", VARCHAR),
+                        optional("read_only", BOOLEAN),
+                        optional("format", VARCHAR),
+                        optional("link", VARCHAR)),
+                MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep));
+    }
+
+    public void call(
+            boolean deep,
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            @Nullable String source,
+            @Nullable String target,
+            @Nullable String location,
+            @Nullable Long version,
+            @Nullable String timestamp,
+            @Nullable String mode,
+            @Nullable Map<String, @Nullable String> properties,
+            @Nullable String expiresAfter,
+            @Nullable Boolean readOnly,
+            @Nullable String format,
+            @Nullable String link)
+    {
+        calls.run(session, accessControl, call -> {
+            Arguments.choice("format", format, Format.DELTA);
+            CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly);
+            Optional<Function<DeltaLog, Snapshot>> asOf = asOf(version, Arguments.timestamp(timestamp, session));
+            Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
+            String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
+
+            TableName targetName = Arguments.table("target", target, catalog.name());
+            CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
+            CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
+            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> {
+                CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf)).orElseGet(() -> sources.byLocation(call, sourceText, asOf));
+                cloner.run(call, from, to, options, false, operation);
+            });
+        });
+    }
+
+    private TableName sourceName(@Nullable String source, boolean deep)
+    {
+        TableName name = Arguments.table("source", source, catalog.name());
+        if (!name.catalog().equals(catalog.name())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument source names catalog %s, and only that catalog can check your rights to its tables. If it uses this connector, call %s.system.%s"
+                    .formatted(name.catalog(), name.catalog(), name(deep)));
+        }
+        return name;
+    }
+
+    private static Optional<Function<DeltaLog, Snapshot>> asOf(@Nullable Long version, Optional<Instant> timestamp)
+    {
+        if (version == null) {
+            return timestamp.map(instant -> log -> log.atTimestamp(instant));
+        }
+        if (timestamp.isPresent()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments version and timestamp can't both be given. Leave one out");
+        }
+        if (version < 0) {
+            throw Arguments.invalid("version", version, "0 or 12, as the table's $history shows them");
+        }
+        return Optional.of(log -> log.atVersion(version));
+    }
+
+    private static CloneKind kind(boolean deep, @Nullable String link)
+    {
+        if (link == null) {
+            return deep ? CloneKind.DEEP : CloneKind.SHALLOW;
+        }
+        if (deep) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for shallow_clone: a deep clone copies its files. Leave it out");
+        }
+        return Arguments.choice("link", link, LinkKind.HARD) == LinkKind.HARD ? CloneKind.HARD_LINKS : CloneKind.SYMBOLIC_LINKS;
+    }
+
+    private static String name(boolean deep)
+    {
+        return deep ? "deep_clone" : "shallow_clone";
+    }
+}

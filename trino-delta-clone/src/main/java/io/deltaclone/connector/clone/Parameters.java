@@ -1,0 +1,31 @@
+package io.deltaclone.connector.clone;
+
+import io.trino.spi.procedure.Procedure.Argument;
+import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.MapType;
+import io.trino.spi.type.Type;
+import io.trino.spi.type.TypeOperators;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * Declares procedures' arguments. An optional one that is left out arrives as null.
+ */
+final class Parameters
+{
+    static final Type TEXT_MAP = new MapType(VARCHAR, VARCHAR, new TypeOperators());
+    static final Type TEXT_ARRAY = new ArrayType(VARCHAR);
+
+    private Parameters() {}
+
+    static Argument required(String name)
+    {
+        return new Argument(name.toUpperCase(ENGLISH), VARCHAR);
+    }
+
+    static Argument optional(String name, Type type)
+    {
+        return new Argument(name.toUpperCase(ENGLISH), type, false, null);
+    }
+}

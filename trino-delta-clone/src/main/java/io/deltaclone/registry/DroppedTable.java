@@ -1,0 +1,19 @@
+package io.deltaclone.registry;
+
+import io.deltaclone.storage.StoragePath;
+
+import java.time.Instant;
+
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A managed table that was dropped while clones needed some of its files. Their list lies beside this entry.
+ */
+public record DroppedTable(TableName name, StoragePath location, Instant droppedAt)
+{
+    public DroppedTable
+    {
+        requireNonNull(name, "name is missing");
+        requireNonNull(location, "location is missing");
+    }
+}

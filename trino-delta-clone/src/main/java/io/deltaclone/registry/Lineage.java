@@ -1,0 +1,135 @@
+package io.deltaclone.registry;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.ImmutableSortedSet;
+import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.feature.PropertyChanges;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+
+/**
+ * Where a clone came from, as its {@code clone.*} table properties record it.
+ *
+ * @param sourceName empty for a source given by location
+ * @param sourceCatalog present only if the source lies in another catalog than the clone, so that catalogs can be renamed
+ * @param baseVersion the clone's own version that last equalled the source
+ * @param ancestors the table ids of the source and of its own ancestors
+ * @param overrides the properties that the user set in place of the source's; a refresh sets them again
+ */
+public record Lineage(
+        String tableId,
+        CloneKind kind,
+        String source,
+        Optional<SchemaTableName> sourceName,
+        Optional<String> sourceCatalog,
+        StoragePath sourceLocation,
+        String sourceTableId,
+        long sourceVersion,
+        long baseVersion,
+        Set<String> ancestors,
+        Map<String, String> overrides,
+        String createdBy,
+        Instant createdAt)
+{
+    public static final String EXPIRES_AT = "clone.expiresAt";
+    public static final String BASE_VERSION = "clone.baseVersion";
+
+    private static final String FORMAT_VERSION = "1";
+    private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
+    private static final String OVERRIDE_PREFIX = PREFIX + "override.";
+
+    public Lineage
+    {
+        ancestors = ImmutableSortedSet.copyOf(ancestors);
+        overrides = ImmutableSortedMap.copyOf(overrides);
+    }
+
+    /**
+     * Empty unless this very table was cloned here: another engine's copy of a clone has its properties but not its id.
+     */
+    public static Optional<Lineage> of(Snapshot table)
+    {
+        Map<String, String> properties = table.definition().metadata().configuration();
+        if (!table.tableId().equals(properties.get(TableSetting.CLONE_TABLE_ID))) {
+            return Optional.empty();
+        }
+        UnaryOperator<String> required = key -> Optional.ofNullable(properties.get(PREFIX + key)).orElseThrow(() -> new IllegalArgumentException(PREFIX + key + " is missing"));
+        try {
+            if (!required.apply("formatVersion").equals(FORMAT_VERSION)) {
+                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(table.root(), required.apply("formatVersion")));
+            }
+            return Optional.of(new Lineage(
+                    table.tableId(),
+                    CloneKind.ofLabel(required.apply("kind")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "kind is unknown")),
+                    required.apply("source"),
+                    Optional.ofNullable(properties.get(PREFIX + "sourceSchema")).map(schema -> new SchemaTableName(schema, required.apply("sourceTable"))),
+                    Optional.ofNullable(properties.get(PREFIX + "sourceCatalog")),
+                    StoragePath.parse(required.apply("sourceLocation")),
+                    required.apply("sourceTableId"),
+                    Long.parseLong(required.apply("sourceVersion")),
+                    Long.parseLong(required.apply("baseVersion")),
+                    Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
+                    properties.keySet().stream()
+                            .filter(key -> key.startsWith(OVERRIDE_PREFIX))
+                            .collect(toImmutableMap(key -> key.substring(OVERRIDE_PREFIX.length()), properties::get)),
+                    required.apply("createdBy"),
+                    Instant.parse(required.apply("createdAt"))));
+        }
+        catch (IllegalArgumentException | DateTimeException e) {
+            throw damaged(table, e);
+        }
+    }
+
+    public static Optional<Instant> expiry(Snapshot table)
+    {
+        Map<String, String> properties = table.definition().metadata().configuration();
+        try {
+            return Optional.ofNullable(properties.get(EXPIRES_AT))
+                    .filter(_ -> table.tableId().equals(properties.getOrDefault(TableSetting.CLONE_TABLE_ID, table.tableId())))
+                    .map(Instant::parse);
+        }
+        catch (DateTimeException e) {
+            throw damaged(table, e);
+        }
+    }
+
+    public Map<String, String> toProperties()
+    {
+        Map<String, String> properties = new HashMap<>();
+        properties.put(PREFIX + "formatVersion", FORMAT_VERSION);
+        properties.put(TableSetting.CLONE_TABLE_ID, tableId);
+        properties.put(PREFIX + "kind", kind.label());
+        properties.put(PREFIX + "source", source);
+        sourceName.ifPresent(name -> properties.putAll(Map.of(PREFIX + "sourceSchema", name.getSchemaName(), PREFIX + "sourceTable", name.getTableName())));
+        sourceCatalog.ifPresent(catalog -> properties.put(PREFIX + "sourceCatalog", catalog));
+        properties.put(PREFIX + "sourceLocation", sourceLocation.toString());
+        properties.put(PREFIX + "sourceTableId", sourceTableId);
+        properties.put(PREFIX + "sourceVersion", Long.toString(sourceVersion));
+        properties.put(BASE_VERSION, Long.toString(baseVersion));
+        properties.put(PREFIX + "ancestors", String.join(",", ancestors));
+        overrides.forEach((key, value) -> properties.put(OVERRIDE_PREFIX + key, value));
+        properties.put(PREFIX + "createdBy", createdBy);
+        properties.put(PREFIX + "createdAt", createdAt.toString());
+        return properties;
+    }
+
+    private static TrinoException damaged(Snapshot table, RuntimeException cause)
+    {
+        return new TrinoException(DELTA_CLONE_BAD_LOG, "The clone.* properties of the table at %s are damaged: %s. Unset them with the engine that changed them".formatted(table.root(), cause.getMessage()), cause);
+    }
+}

@@ -1,0 +1,133 @@
+package io.deltaclone.registry;
+
+import com.google.common.collect.Streams;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.inject.Inject;
+import io.deltaclone.log.DeltaLogs;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+import io.trino.spi.catalog.CatalogName;
+import io.trino.spi.security.ConnectorIdentity;
+import jakarta.annotation.PreDestroy;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.Stream;
+
+import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
+import static java.util.UUID.randomUUID;
+
+/**
+ * A catalog's own registry, which it writes, and the others that it honours.
+ */
+public final class Registries
+{
+    private static final Duration MARKER_POLL = Duration.ofMillis(200);
+
+    private final String catalog;
+    private final RegistryConfig config;
+    private final StorageFactory storages;
+    private final DeltaLogs logs;
+    private final RegistryDirectory directory;
+    private final ScheduledExecutorService renewals = Executors.newScheduledThreadPool(4, daemonThreadsNamed("delta-clone-lease-%s"));
+
+    @Inject
+    Registries(CatalogName catalog, RegistryConfig config, StorageFactory storages, DeltaLogs logs, RegistryDirectory directory)
+    {
+        this.catalog = catalog.toString();
+        this.config = config;
+        this.storages = storages;
+        this.logs = logs;
+        this.directory = directory;
+    }
+
+    public Registry own(ConnectorIdentity user)
+    {
+        return open(storages.create(user), config.getLocation().orElseThrow());
+    }
+
+    /**
+     * This catalog's registry first, then those of the catalogs that accept its clones, then its peers.
+     */
+    public List<Registry> all(ConnectorIdentity user)
+    {
+        Map<StoragePath, Registry> byFolder = new LinkedHashMap<>();
+        Registry own = own(user);
+        Streams.concat(
+                        Stream.of(own),
+                        directory.downstreamOf(catalog).stream().map(other -> other.own(user)),
+                        config.getPeers().stream().map(peer -> open(own.storage(), peer)))
+                .forEach(registry -> byFolder.putIfAbsent(registry.folder(), registry));
+        return List.copyOf(byFolder.values());
+    }
+
+    public Instant newLeaseEnd()
+    {
+        return Instant.now().plus(leaseDuration());
+    }
+
+    public Lease<PendingClone> post(ConnectorIdentity user, PendingClone pending)
+    {
+        return new Lease<>(own(user).pending(), Registry.newPendingKey(pending.target()), pending::until, leaseDuration(), renewals);
+    }
+
+    /**
+     * Posts a marker and only then reads the registries. A clone posts and then looks for markers, so one of the two sees the other.
+     */
+    public Cleanup beginCleanup(ConnectorIdentity user, StoragePath folder)
+    {
+        Registry own = own(user);
+        StoragePath realFolder = new RealPaths(own.storage()).of(folder);
+        return new Cleanup(new Lease<>(own.markers(), randomUUID().toString(), until -> new CleanupMarker(realFolder, until), leaseDuration(), renewals), () -> all(user), own.storage(), folder);
+    }
+
+    /**
+     * Returns once the cleanups that were running in these folders have ended. Later ones will see the caller's pending entry.
+     *
+     * @param checkCancelled called while waiting; it stops the wait by throwing
+     */
+    public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
+    {
+        Instant deadline = Instant.now().plus(config.getCleanupWait().toJavaTime());
+        for (Registry registry : all(user)) {
+            registry.markers().all().forEach((key, marker) -> {
+                RealPaths realPaths = new RealPaths(registry.storage());
+                if (folders.stream().noneMatch(folder -> realPaths.overlap(folder, marker.folder()))) {
+                    return;
+                }
+                while (registry.markers().find(key).filter(CleanupMarker::isLive).isPresent()) {
+                    if (Instant.now().isAfter(deadline)) {
+                        throw new TrinoException(DELTA_CLONE_BUSY, "A VACUUM or DROP of %s is still running after %s. Run the statement again when it has ended".formatted(marker.folder(), config.getCleanupWait()));
+                    }
+                    checkCancelled.run();
+                    Uninterruptibles.sleepUninterruptibly(MARKER_POLL);
+                }
+            });
+        }
+    }
+
+    private Duration leaseDuration()
+    {
+        return config.getLease().toJavaTime();
+    }
+
+    private Registry open(Storage storage, String location)
+    {
+        return new Registry(storage, logs, storage.locate(location));
+    }
+
+    @PreDestroy
+    public void shutdown()
+    {
+        renewals.shutdownNow();
+    }
+}

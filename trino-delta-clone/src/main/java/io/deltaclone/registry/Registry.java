@@ -1,0 +1,102 @@
+package io.deltaclone.registry;
+
+import io.deltaclone.catalog.TableFolders;
+import io.deltaclone.log.DeltaLog;
+import io.deltaclone.log.DeltaLogs;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.Optional;
+
+import static java.util.UUID.randomUUID;
+
+/**
+ * One registry folder, with the storage and the logs through which its clones are reached.
+ */
+public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
+{
+    public EntryFolder<CloneEntry> clones()
+    {
+        return new EntryFolder<>(storage, folder.child("clones"), CloneEntry.class);
+    }
+
+    public EntryFolder<PendingClone> pending()
+    {
+        return new EntryFolder<>(storage, folder.child("pending"), PendingClone.class);
+    }
+
+    public EntryFolder<CleanupMarker> markers()
+    {
+        return new EntryFolder<>(storage, folder.child("cleanups"), CleanupMarker.class);
+    }
+
+    public EntryFolder<DroppedTable> dropped()
+    {
+        return new EntryFolder<>(storage, folder.child("dropped"), DroppedTable.class);
+    }
+
+    public EntryFolder<SchemaRun> schemaRuns()
+    {
+        return new EntryFolder<>(storage, folder.child("schemas"), SchemaRun.class);
+    }
+
+    public KeptFiles keptFiles(StoragePath droppedTable)
+    {
+        return new KeptFiles(storage, folder.child("kept/" + keyOf(droppedTable) + ".txt"), droppedTable);
+    }
+
+    public DeltaLog log(StoragePath table)
+    {
+        return logs.open(storage, table);
+    }
+
+    public Optional<CloneEntry> cloneAt(StoragePath location)
+    {
+        return clones().find(keyOf(location));
+    }
+
+    /**
+     * False also if the folder can't be listed.
+     */
+    public boolean isKnownEmpty(StoragePath tableFolder)
+    {
+        try {
+            return !TableFolders.holdsFiles(storage, tableFolder);
+        }
+        catch (IOException | UncheckedIOException | TrinoException _) {
+            return false;
+        }
+    }
+
+    public void put(CloneEntry entry)
+    {
+        clones().put(keyOf(entry.location()), entry);
+    }
+
+    /**
+     * The unfinished work on a name, by key.
+     */
+    public Map<String, PendingClone> pendingFor(TableName target)
+    {
+        return pending().startingWith(keyOf(target));
+    }
+
+    public static String newPendingKey(TableName target)
+    {
+        return keyOf(target) + "-" + randomUUID();
+    }
+
+    public static String keyOf(StoragePath table)
+    {
+        return EntryFolder.keyOf(table.canonical());
+    }
+
+    private static String keyOf(TableName name)
+    {
+        return EntryFolder.keyOf(name.catalog(), name.schema(), name.table());
+    }
+}
