@@ -38,6 +38,11 @@ public final class DeletionVectors
 
     public static Roaring64NavigableMap load(Storage storage, StoragePath root, TableDefinition table, DeletionVector vector)
     {
+        return load(storage, root, vector, new MissingFiles(storage, root, table, Optional.empty()));
+    }
+
+    static Roaring64NavigableMap load(Storage storage, StoragePath root, DeletionVector vector, MissingFiles missing)
+    {
         Optional<StoragePath> file = vector.file(root);
         String name = file.map(path -> "Deletion vector file " + path).orElse("An inline deletion vector of the table at " + root);
         byte[] bytes;
@@ -46,7 +51,7 @@ public final class DeletionVectors
         }
         catch (IOException e) {
             if (ParquetFailures.isMissingFile(e)) {
-                throw MissingFiles.describe("Deletion vector file", file.orElseThrow(), root, table, e);
+                throw missing.describe("Deletion vector file", file.orElseThrow(), e);
             }
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "%s could not be read: %s. Check that the storage is reachable".formatted(name, e.getMessage()), e);
         }

@@ -44,6 +44,7 @@ public final class FileReader
         Storage storage = storages.create(session.getIdentity());
         StoragePath path = scan.root().resolveUri(scan.file().path());
         storage.checkAllowed(path);
+        MissingFiles missing = new MissingFiles(storage, scan.root(), scan.definition(), scan.table());
         ScanLayout layout = new ScanLayout(scan);
         TupleDomain<List<String>> hint = scan.hint()
                 .filter((column, _) -> column.kind() == Column.Kind.TABLE)
@@ -53,7 +54,7 @@ public final class FileReader
         ParquetFile file = null;
         try {
             file = parquet.open(storage.inputFile(path, scan.file().size()), memory, ReadSession.parquetOptions(session, parquet.options()));
-            Optional<RowMask> mask = mask(storage, scan);
+            Optional<RowMask> mask = mask(scan, vector -> DeletionVectors.load(storage, scan.root(), vector, missing));
             memory.newLocalMemoryContext("deletion vector").setBytes(mask.map(RowMask::retainedBytes).orElse(0L));
             ParquetPages pages = layout.needsPositions() || mask.isPresent()
                     ? file.readWithPositions(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length())
@@ -62,7 +63,7 @@ public final class FileReader
         }
         catch (IOException e) {
             memory.close();
-            throw ParquetFailures.isMissingFile(e) ? MissingFiles.describe("Data file", path, scan.root(), scan.definition(), e) : ParquetFailures.describe(path.toString(), e);
+            throw ParquetFailures.isMissingFile(e) ? missing.describe("Data file", path, e) : ParquetFailures.describe(path.toString(), e);
         }
         catch (RuntimeException e) {
             closeAllSuppress(e, file, memory::close);
@@ -83,9 +84,8 @@ public final class FileReader
         return Optional.of(new ConstantPageSource(scan.start() == 0 ? rows.getAsLong() : 0, new ScanLayout(scan).channels()));
     }
 
-    private static Optional<RowMask> mask(Storage storage, FileScan scan)
+    private static Optional<RowMask> mask(FileScan scan, Function<DeletionVector, Roaring64NavigableMap> loader)
     {
-        Function<DeletionVector, Roaring64NavigableMap> loader = vector -> DeletionVectors.load(storage, scan.root(), scan.definition(), vector);
         Optional<Roaring64NavigableMap> deleted = scan.file().deletionVector().map(loader);
         if (scan.only().isEmpty()) {
             return deleted.map(RowMask::without);

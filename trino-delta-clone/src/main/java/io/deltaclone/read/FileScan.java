@@ -3,6 +3,7 @@ package io.deltaclone.read;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.storage.StoragePath;
+import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Optional;
  * @param start with {@code length}, the bytes in which the row groups to read start
  * @param hint lets row groups and pages be skipped
  * @param only if present, just the rows that this vector marks are read, less those that the file's own deletes
+ * @param table for error messages
  */
 public record FileScan(
         StoragePath root,
@@ -23,15 +25,16 @@ public record FileScan(
         long start,
         long length,
         TupleDomain<Column> hint,
-        Optional<DeletionVector> only)
+        Optional<DeletionVector> only,
+        Optional<SchemaTableName> table)
 {
     public static FileScan whole(StoragePath root, TableDefinition definition, DataFile file, List<Column> columns)
     {
-        return new FileScan(root, definition, file, columns, 0, Long.MAX_VALUE, TupleDomain.all(), Optional.empty());
+        return new FileScan(root, definition, file, columns, 0, Long.MAX_VALUE, TupleDomain.all(), Optional.empty(), Optional.empty());
     }
 
     public FileScan onlyRows(DeletionVector marked)
     {
-        return new FileScan(root, definition, file, columns, start, length, hint, Optional.of(marked));
+        return new FileScan(root, definition, file, columns, start, length, hint, Optional.of(marked), table);
     }
 }

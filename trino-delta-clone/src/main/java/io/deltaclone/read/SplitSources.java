@@ -1,6 +1,8 @@
 package io.deltaclone.read;
 
+import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.MoreExecutors;
+import io.airlift.concurrent.MoreFutures;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
@@ -62,7 +64,8 @@ public final class SplitSources
         @Override
         public CompletableFuture<List<ConnectorSplit>> getNextBatch(int maxSize, DynamicFilterSnapshot dynamicFilter)
         {
-            return CompletableFuture.supplyAsync(() -> nextBatch(maxSize, dynamicFilter.currentPredicate()), executor);
+            // Not supplyAsync, which wraps a failure and so hides its error code from Trino
+            return MoreFutures.toCompletableFuture(Futures.submit(() -> nextBatch(maxSize, dynamicFilter.currentPredicate()), executor));
         }
 
         private List<ConnectorSplit> nextBatch(int maxSize, TupleDomain<ColumnHandle> dynamicFilter)

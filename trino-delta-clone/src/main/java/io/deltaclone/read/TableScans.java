@@ -72,7 +72,7 @@ public final class TableScans
             return new EmptyPageSource();
         }
         TupleDomain<Column> hint = filter.filter((column, _) -> FileSkipper.canSkipBy(column) && !column.partitions(table.definition())).simplify(domainCompactionThreshold);
-        FileScan scan = new FileScan(table.root(), table.definition(), part.file(), columns, part.start(), part.length(), hint, Optional.empty());
+        FileScan scan = new FileScan(table.root(), table.definition(), part.file(), columns, part.start(), part.length(), hint, Optional.empty(), Optional.of(table.name()));
         return (skipping ? FileReader.fromLog(scan) : Optional.<ConnectorPageSource>empty()).orElseGet(() -> reader.open(session, scan, memory));
     }
 

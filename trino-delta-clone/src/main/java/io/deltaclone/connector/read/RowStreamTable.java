@@ -33,6 +33,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 /**
@@ -115,6 +116,7 @@ public record RowStreamTable(ConnectorTableMetadata metadata, Rows rows)
                 case null -> out.appendNull();
                 case Optional<?> optional -> write(type, out, optional.orElse(null));
                 case OptionalLong optional -> write(type, out, optional.isPresent() ? optional.getAsLong() : null);
+                case String text -> type.writeSlice(out, utf8Slice(text));
                 case Instant instant -> TIMESTAMP_TZ_MILLIS.writeLong(out, DateTimeEncoding.packDateTimeWithZone(instant.toEpochMilli(), zone));
                 case Map<?, ?> map -> ((MapBlockBuilder) out).buildEntry((keys, values) -> map.forEach((key, entry) -> {
                     write(((MapType) type).getKeyType(), keys, key);

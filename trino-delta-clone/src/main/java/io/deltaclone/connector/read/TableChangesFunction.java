@@ -39,6 +39,7 @@ import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CHANGE_FEED_UNAVAILABLE;
 import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
@@ -80,7 +81,9 @@ final class TableChangesFunction
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name = new SchemaTableName(name(arguments, SCHEMA_NAME), name(arguments, TABLE_NAME));
-            Snapshot snapshot = new QueryTables(catalog, logs).get(session, name).snapshot();
+            Snapshot snapshot = new QueryTables(catalog, logs).find(session, name)
+                    .orElseThrow(() -> new TrinoException(TABLE_NOT_FOUND, "Table '%s' does not exist".formatted(name)))
+                    .snapshot();
             TableDefinition definition = snapshot.definition();
             WholeTableAccess.check(accessControl, name, definition, "read the changes of");
             TypeChanges.checkReadable(name, definition.schema());

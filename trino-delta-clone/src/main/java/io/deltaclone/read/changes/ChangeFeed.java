@@ -23,6 +23,7 @@ import io.trino.spi.type.TypeUtils;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
@@ -71,7 +72,7 @@ public final class ChangeFeed
         labels.add(TypeUtils.writeNativeValue(TIMESTAMP_TZ_MILLIS, DateTimeEncoding.packDateTimeWithZone(split.commitMillis(), UTC_KEY)));
 
         FileSplit part = split.part();
-        FileScan scan = new FileScan(range.root(), range.definition(), part.file(), columns, part.start(), part.length(), TupleDomain.all(), split.only());
+        FileScan scan = new FileScan(range.root(), range.definition(), part.file(), columns, part.start(), part.length(), TupleDomain.all(), split.only(), Optional.of(range.table()));
         // Trino gives table functions no way to report memory
         return new LabelledPageSource(reader.open(session, scan, newSimpleAggregatedMemoryContext()), labels);
     }

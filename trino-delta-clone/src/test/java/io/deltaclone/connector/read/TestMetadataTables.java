@@ -1,0 +1,137 @@
+package io.deltaclone.connector.read;
+
+import io.deltaclone.read.ScanTest;
+import io.deltaclone.testing.Lake;
+import io.trino.Session;
+import io.trino.metadata.QualifiedObjectName;
+import io.trino.spi.security.Identity;
+import io.trino.spi.security.ViewExpression;
+import io.trino.testing.TestingAccessControlManager;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static io.trino.testing.TestingAccessControlManager.TestingPrivilegeType.SELECT_COLUMN;
+import static io.trino.testing.TestingAccessControlManager.privilege;
+import static io.trino.testing.TestingNames.randomNameSuffix;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestMetadataTables
+        extends ScanTest
+{
+    @Test
+    void history()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        commit("t", """
+                {"commitInfo":{"userId":"7","userName":"ann","operation":"WRITE","operationParameters":{"mode":"Append","by":["p"]},"clusterId":"c",\
+                "readVersion":0,"isolationLevel":"Serializable","isBlindAppend":true,"operationMetrics":{"numFiles":"0"}}}""");
+        commit("t", "{\"txn\":{\"appId\":\"a\",\"version\":1}}");
+        Instant committed = Files.getLastModifiedTime(folder("t").resolve("_delta_log/%020d.json".formatted(1))).toInstant().truncatedTo(ChronoUnit.MILLIS);
+
+        assertThat(column("SELECT version FROM \"t$history\"")).containsExactly(2L, 1L, 0L);
+        assertThat(rows("SELECT * FROM \"t$history\" WHERE version = 1")).containsExactly(row(
+                1L, committed.atZone(session.getTimeZoneKey().getZoneId()), "7", "ann", "WRITE", Map.of("mode", "Append", "by", "[\"p\"]"), "c", 0L, "Serializable", true, Map.of("numFiles", "0")));
+        assertThat(rows("SELECT version, operation FROM \"t$history\" WHERE version > 1")).containsExactly(row(2L, null));
+        assertThat(rows("SELECT * FROM \"t$history\" WHERE version IS NULL OR version < 0 OR version > 2")).isEmpty();
+        assertFails("SELECT * FROM \"missing$history\"", TABLE_NOT_FOUND, "missing$history");
+        assertFails("SELECT * FROM \"t$unknown\"", TABLE_NOT_FOUND, "t$unknown");
+    }
+
+    @Test
+    void describeAndHistoryLeaveAddsUnparsed()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        commit("t", "{\"commitInfo\":{\"operation\":\"CLONE\"}}", "{\"add\":{\"path\": this would fail to parse}}");
+
+        assertThat(column("DESCRIBE t")).containsExactly("id");
+        assertThat(value("SELECT operation FROM \"t$history\" WHERE version = 1")).isEqualTo("CLONE");
+        assertFails("SELECT * FROM t", DELTA_CLONE_BAD_LOG, "00000000000000000001.json");
+    }
+
+    @Test
+    void properties()
+    {
+        run("CREATE TABLE t (id integer) WITH (deletion_vectors_enabled = true)");
+
+        assertThat(rows("SELECT * FROM \"t$properties\"")).contains(
+                row("delta.enableDeletionVectors", "true"),
+                row("delta.minReaderVersion", "3"),
+                row("delta.minWriterVersion", "7"),
+                row("delta.feature.deletionVectors", "supported"));
+    }
+
+    @Test
+    void partitions()
+    {
+        run("CREATE TABLE t (id integer, tags array(varchar), p varchar) WITH (partitioned_by = ARRAY['p'], column_mapping_mode = 'name')",
+                "INSERT INTO t (id, p) VALUES (1, 'a'), (NULL, 'a'), (5, NULL)",
+                "INSERT INTO t (id, p) VALUES (3, 'a')",
+                "CREATE TABLE flat AS SELECT 1 id");
+
+        assertThat(rows("SELECT partition.p, file_count, data.id.min, data.id.max, data.id.null_count FROM \"t$partitions\""))
+                .containsExactlyInAnyOrder(row("a", 2L, 1, 3, 1L), row(null, 1L, 5, 5, 0L));
+        assertThat(value("SELECT sum(total_size) FROM \"t$partitions\"")).isEqualTo(value("SELECT sum(size) FROM \"t$files\""));
+        assertThat(rows("SELECT * FROM \"flat$partitions\"")).isEmpty();
+    }
+
+    @Test
+    void ownAndBorrowedFiles()
+            throws IOException
+    {
+        run("CREATE TABLE t WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS SELECT * FROM (VALUES (1, 'own'), (2, 'own')) AS v(id, p)", "DELETE FROM t WHERE id = 1");
+        Path outside = Files.createDirectories(path(lake.newLocation()));
+        run("INSERT INTO t VALUES (3, 'linked')");
+        Path link = path((String) value("SELECT \"$path\" FROM t WHERE id = 3"));
+        Files.createSymbolicLink(link, Files.move(link, outside.resolve("linked.parquet")));
+        run("INSERT INTO t VALUES (4, 'absolute')");
+        Path moved = Files.move(path((String) value("SELECT \"$path\" FROM t WHERE id = 4")), outside.resolve("absolute.parquet"));
+        restateLastFile("t", add -> add.put("path", moved.toString()));
+
+        assertThat(rows("SELECT partition_values['p'], borrowed, record_count, deleted_record_count, deletion_vector_path LIKE '%.bin', json_extract_scalar(stats, '$.maxValues.id') FROM \"t$files\""))
+                .containsExactlyInAnyOrder(row("own", false, 2L, 1L, true, "2"), row("linked", true, 1L, 0L, null, "3"), row("absolute", true, 1L, 0L, null, "4"));
+        assertThat(rows("SELECT path, size FROM \"t$files\"")).containsExactlyInAnyOrderElementsOf(rows("SELECT \"$path\", \"$file_size\" FROM t"));
+
+        Files.delete(outside.resolve("linked.parquet"));
+        assertThat(value("SELECT count_if(borrowed) FROM \"t$files\"")).isEqualTo(2L);
+        assertFails("SELECT * FROM t", DELTA_CLONE_FILE_MISSING, link.toString(), "borrowed");
+    }
+
+    @Test
+    void nothingGetsRoundAccessRules()
+    {
+        String table = "t_" + randomNameSuffix();
+        run("CREATE TABLE %s WITH (partitioned_by = ARRAY['p']) AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) AS v(secret, p)".formatted(table));
+        QualifiedObjectName name = new QualifiedObjectName(Lake.CATALOG, schema, table);
+        TestingAccessControlManager rules = lake.runner().getAccessControl();
+        rules.rowFilter(name, "filtered", ViewExpression.builder().expression("secret = 1").build());
+        rules.columnMask(name, "secret", "masked", ViewExpression.builder().expression("0").build());
+        rules.deny(privilege("denied", table + ".secret", SELECT_COLUMN));
+
+        assertThat(lake.value(as("filtered"), "SELECT count(*) FROM " + table)).isEqualTo(1L);
+        for (String relation : List.of("\"%s$files\"".formatted(table), "\"%s$partitions\"".formatted(table), "TABLE(system.table_changes('%s', '%s'))".formatted(schema, table))) {
+            assertThat(lake.rows(as("trusted"), "SELECT * FROM " + relation)).hasSize(2);
+            for (String user : List.of("filtered", "masked", "denied")) {
+                assertTrinoExceptionThrownBy(() -> lake.execute(as(user), "SELECT * FROM " + relation)).hasErrorCode(PERMISSION_DENIED).hasMessageContaining(table);
+            }
+        }
+    }
+
+    private Session as(String user)
+    {
+        return Session.builder(session).setIdentity(Identity.ofUser(user)).build();
+    }
+}
