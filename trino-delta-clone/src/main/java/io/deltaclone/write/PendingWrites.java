@@ -1,5 +1,6 @@
 package io.deltaclone.write;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.log.Logger;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -7,8 +8,8 @@ import io.deltaclone.storage.StoredFile;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -21,6 +22,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME
 public final class PendingWrites
 {
     private static final Logger log = Logger.get(PendingWrites.class);
+    private static final Duration TIME_FOR_TASKS_TO_STOP = Duration.ofSeconds(3);
 
     private record Pending(Storage storage, WriteTarget target, boolean makesFolder) {}
 
@@ -58,8 +60,19 @@ public final class PendingWrites
     public void rollback()
     {
         for (WriteId id : pending.keySet()) {
-            Optional.ofNullable(pending.remove(id)).ifPresent(PendingWrites::deleteFiles);
+            Pending write = pending.remove(id);
+            if (write != null) {
+                deleteFiles(write);
+                Thread.startVirtualThread(() -> deleteLateFiles(write));
+            }
         }
+    }
+
+    // The engine rolls back without waiting for the query's tasks to stop, so some may still be finishing their files.
+    private static void deleteLateFiles(Pending write)
+    {
+        Uninterruptibles.sleepUninterruptibly(TIME_FOR_TASKS_TO_STOP);
+        deleteFiles(write);
     }
 
     // A sink that fails deletes its own files; these are the files of the sinks that had finished.

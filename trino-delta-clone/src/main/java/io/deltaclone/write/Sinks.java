@@ -10,6 +10,7 @@ import io.deltaclone.write.file.PartitionedWriter;
 import io.deltaclone.write.merge.ChangeWriter;
 import io.deltaclone.write.merge.MergeSink;
 import io.deltaclone.write.merge.RowRemover;
+import io.deltaclone.write.merge.SelfAbortingMergeSink;
 import io.deltaclone.write.rule.RowRules;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorMergeSink;
@@ -69,7 +70,7 @@ public final class Sinks
                 Optional.of(target).filter(WriteTarget::writesChangeFeed).map(_ -> writer(session, files, FileLayout.changeFeed(target))),
                 target);
         RowRemover remover = new RowRemover(session, reader, storages.create(session.getIdentity()), files, changes);
-        return new MergeSink(files, changes, remover, Environment.of(session), assignments);
+        return new SelfAbortingMergeSink(new MergeSink(files, changes, remover, Environment.of(session), assignments));
     }
 
     private NewFiles newFiles(ConnectorSession session, WriteTarget target)

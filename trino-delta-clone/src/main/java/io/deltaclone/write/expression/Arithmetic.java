@@ -7,8 +7,10 @@ import io.deltaclone.schema.DeltaType.Unknown;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.List;
@@ -79,8 +81,18 @@ final class Arithmetic
         Term start = time.type() == Primitive.DATE && interval.unit().isTimeBased() ? casts.cast(time, Primitive.TIMESTAMP) : time;
         long signed = sign * interval.amount();
         return start.map(start.type(), value -> value instanceof Instant instant
-                ? instant.atZone(zone).plus(signed, interval.unit()).toInstant()
+                ? shift(instant.atZone(zone), signed, interval.unit()).toInstant()
                 : ((Temporal) value).plus(signed, interval.unit()));
+    }
+
+    // Whole days follow the calendar, even when they are written as hours.
+    private static ZonedDateTime shift(ZonedDateTime time, long amount, ChronoUnit unit)
+    {
+        if (unit.isDateBased()) {
+            return time.plus(amount, unit);
+        }
+        Duration duration = Duration.of(amount, unit);
+        return time.plusDays(duration.toDays()).plus(duration.minusDays(duration.toDays()));
     }
 
     // An integer literal counts with only the digits that it has, which decides the scale of a quotient.

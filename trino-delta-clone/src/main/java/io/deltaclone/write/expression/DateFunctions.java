@@ -53,7 +53,7 @@ final class DateFunctions
             case "datediff", "date_diff" -> call.strict(INTEGER, List.of(DATE, DATE), values -> values.date(0).toEpochDay() - values.date(1).toEpochDay());
             case "last_day" -> call.strict(DATE, List.of(DATE), values -> values.date(0).with(TemporalAdjusters.lastDayOfMonth()));
             case "unix_timestamp", "to_unix_timestamp" -> call.withDefault(0, TIMESTAMP, environment.now())
-                    .strict(LONG, List.of(TIMESTAMP), values -> ((Instant) values.get(0)).getEpochSecond());
+                    .strict(LONG, List.of(TIMESTAMP), values -> Instant.EPOCH.until((Instant) values.get(0), ChronoUnit.SECONDS));
             case "timestamp_seconds" -> casts.cast(call.only(), TIMESTAMP);
             case "timestamp_millis" -> call.strict(TIMESTAMP, List.of(LONG), values -> Instant.ofEpochMilli(values.integer(0)));
             case "from_unixtime" -> {

@@ -26,7 +26,7 @@ final class MathFunctions
         Arithmetic arithmetic = call.operators().arithmetic();
         Conditions conditions = call.operators().conditions();
         return Optional.ofNullable(switch (call.name()) {
-            case "abs" -> conditions.choose(List.of(conditions.compare("<", call.only(), ZERO)), List.of(arithmetic.negate(call.only()), call.only()));
+            case "abs" -> conditions.choose(List.of(conditions.compare("<", call.only(), ZERO)), List.of(arithmetic.negate(call.only()), withoutNegativeZero(call.only())));
             case "negative" -> arithmetic.negate(call.only());
             case "mod" -> arithmetic.apply("%", call.exactly(2).getFirst(), call.arguments().getLast());
             case "pmod" -> {
@@ -47,6 +47,15 @@ final class MathFunctions
             case "pow", "power" -> call.strict(DOUBLE, List.of(DOUBLE, DOUBLE), values -> StrictMath.pow(values.real(0), values.real(1)));
             case "isnan" -> conditions.compare("<=>", call.strict(BOOLEAN, List.of(DOUBLE), values -> Double.isNaN(values.real(0))), Term.literal(BOOLEAN, true));
             default -> null;
+        });
+    }
+
+    private static Term withoutNegativeZero(Term number)
+    {
+        return number.map(number.type(), value -> switch (value) {
+            case Double real -> real + 0.0;
+            case Float real -> real + 0.0f;
+            default -> value;
         });
     }
 

@@ -2,7 +2,6 @@ package io.deltaclone.write.file;
 
 import com.google.common.io.Closer;
 import io.airlift.log.Logger;
-import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.write.WriteTarget;
@@ -11,9 +10,7 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 import static com.google.common.base.Verify.verify;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
@@ -29,8 +26,7 @@ public final class NewFiles
     private final Storage storage;
     private final WriteTarget target;
     private final AggregatedMemoryContext memory = newSimpleAggregatedMemoryContext();
-    private final Set<StagedFile> unpublished = new HashSet<>();
-    private final List<StoragePath> started = new ArrayList<>();
+    private final List<NewFile> started = new ArrayList<>();
 
     public NewFiles(Storage storage, WriteTarget target)
     {
@@ -51,31 +47,19 @@ public final class NewFiles
     /**
      * @param name relative to the table's folder, not encoded
      */
-    public StagedFile start(String name)
-            throws IOException
+    public NewFile start(String name)
     {
         StoragePath path = target.root().child(name);
         verify(target.root().contains(path), "%s is outside the table", path);
-        StagedFile file = storage.stage(path, memory);
-        started.add(path);
-        unpublished.add(file);
-        return file;
-    }
-
-    public void publish(StagedFile file)
-            throws IOException
-    {
-        try (file) {
-            file.publish();
-        }
-        unpublished.remove(file);
+        started.add(new NewFile(storage, path, memory));
+        return started.getLast();
     }
 
     public void discardAll()
     {
         try (Closer closer = Closer.create()) {
-            closer.register(() -> storage.delete(started));
-            unpublished.forEach(closer::register);
+            closer.register(() -> storage.delete(started.stream().map(NewFile::path).toList()));
+            started.forEach(file -> closer.register(file::discardUnpublished));
         }
         catch (IOException e) {
             log.warn(e, "Could not delete the files of a failed write to %s; vacuum will", target.root());

@@ -2,7 +2,6 @@ package io.deltaclone.write.file;
 
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.parquet.writer.ParquetFileWriter;
-import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.UriCodec;
 import io.deltaclone.write.FileOptions;
 import io.deltaclone.write.Fragment;
@@ -20,25 +19,22 @@ import java.util.Map;
  */
 final class OpenFile
 {
-    private final NewFiles files;
     private final FileLayout layout;
     private final Map<String, @Nullable String> partitionValues;
     private final String name;
-    private final StagedFile staged;
+    private final NewFile output;
     private final ParquetFileWriter writer;
     private final StatisticsCollector statistics;
 
     OpenFile(NewFiles files, FileLayout layout, FileOptions options, StatisticsCollector statistics, Map<String, @Nullable String> partitionValues)
-            throws IOException
     {
         TableDefinition table = files.target().definition();
-        this.files = files;
         this.layout = layout;
         this.statistics = statistics;
         this.partitionValues = partitionValues;
         this.name = layout.fileName(PartitionFolders.folder(table, partitionValues), files.target().id().newFileId(), options.compression());
-        this.staged = files.start(name);
-        this.writer = ParquetFileWriter.create(staged.output(), layout.schema(), table.mapping(), options.parquet(), options.compression().codec());
+        this.output = files.start(name);
+        this.writer = ParquetFileWriter.create(output, layout.schema(), table.mapping(), options.parquet(), options.compression().codec());
     }
 
     void write(Page page)
@@ -64,7 +60,7 @@ final class OpenFile
             throws IOException
     {
         writer.close();
-        files.publish(staged);
+        output.publish();
         String path = UriCodec.encode(name);
         if (layout.isChangeFeed()) {
             return new FeedFile(path, partitionValues, size());

@@ -2,7 +2,7 @@ package io.deltaclone.write.merge;
 
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.read.DeletionVectors;
-import io.deltaclone.storage.StagedFile;
+import io.deltaclone.write.file.NewFile;
 import io.deltaclone.write.file.NewFiles;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -58,9 +58,9 @@ final class VectorWriter
             throws IOException
     {
         if (buffer.size() > 0) {
-            StagedFile file = files.start(DeletionVector.fileName(fileId));
-            buffer.writeTo(file.output());
-            files.publish(file);
+            NewFile file = files.start(DeletionVector.fileName(fileId));
+            buffer.writeTo(file);
+            file.publish();
             buffer.reset();
             fileId = files.target().id().newFileId();
         }
