@@ -38,7 +38,7 @@ public final class DeletionVectors
 
     public static Roaring64NavigableMap load(Storage storage, StoragePath root, TableDefinition table, DeletionVector vector)
     {
-        return load(storage, root, vector, new MissingFiles(storage, root, table, Optional.empty()));
+        return load(storage, root, vector, new MissingFiles(root, table, Optional.empty()));
     }
 
     static Roaring64NavigableMap load(Storage storage, StoragePath root, DeletionVector vector, MissingFiles missing)

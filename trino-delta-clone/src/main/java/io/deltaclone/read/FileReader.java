@@ -44,7 +44,7 @@ public final class FileReader
         Storage storage = storages.create(session.getIdentity());
         StoragePath path = scan.root().resolveUri(scan.file().path());
         storage.checkAllowed(path);
-        MissingFiles missing = new MissingFiles(storage, scan.root(), scan.definition(), scan.table());
+        MissingFiles missing = new MissingFiles(scan.root(), scan.definition(), scan.table());
         ScanLayout layout = new ScanLayout(scan);
         TupleDomain<List<String>> hint = scan.hint()
                 .filter((column, _) -> column.kind() == Column.Kind.TABLE)

@@ -1,12 +1,11 @@
 package io.deltaclone.read;
 
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.storage.Storage;
+import io.deltaclone.registry.Lenders;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.io.IOException;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -15,14 +14,14 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 /**
  * Explains a file that the log names and the storage lacks.
  */
-record MissingFiles(Storage storage, StoragePath root, TableDefinition table, Optional<SchemaTableName> name)
+record MissingFiles(StoragePath root, TableDefinition table, Optional<SchemaTableName> name)
 {
     private static final String CLONE_SOURCE = "clone.source";
     private static final Pattern PLAIN_IDENTIFIER = Pattern.compile("[a-z_][a-z0-9_]*");
 
     TrinoException describe(String kind, StoragePath file, Exception cause)
     {
-        if (!isBorrowed(file, cause)) {
+        if (!Lenders.isBorrowed(root, file)) {
             return new TrinoException(
                     DELTA_CLONE_FILE_MISSING,
                     "%s %s of the table at %s is missing. If this is an old version, VACUUM has probably removed it; otherwise restore the file from a backup".formatted(kind, file, root),
@@ -35,17 +34,6 @@ record MissingFiles(Storage storage, StoragePath root, TableDefinition table, Op
                 ("%s %s is missing. The clone at %s borrowed it from %s, which has probably been vacuumed or dropped since. "
                         + "To repair the clone, restore the file, or run CALL system.refresh_clone(clone => '%s', discard_changes => true)").formatted(kind, file, root, source, argument),
                 cause);
-    }
-
-    private boolean isBorrowed(StoragePath file, Exception cause)
-    {
-        try {
-            return !root.contains(file) || !storage.resolveLinks(root).contains(storage.resolveLinks(file));
-        }
-        catch (IOException e) {
-            cause.addSuppressed(e);
-            return false;
-        }
     }
 
     private static String quote(String identifier)

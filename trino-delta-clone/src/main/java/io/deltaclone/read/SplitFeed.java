@@ -31,6 +31,14 @@ public interface SplitFeed
 
     static SplitFeed of(Stream<? extends ConnectorSplit> stream)
     {
+        return of(stream, Optional.empty());
+    }
+
+    /**
+     * @param tableExecuteInfo present exactly for the scan of an {@code ALTER TABLE ... EXECUTE}
+     */
+    static SplitFeed of(Stream<? extends ConnectorSplit> stream, Optional<List<Object>> tableExecuteInfo)
+    {
         Iterator<? extends ConnectorSplit> iterator = stream.iterator();
         return new SplitFeed()
         {
@@ -42,6 +50,12 @@ public interface SplitFeed
                 }
                 splits.accept(iterator.next());
                 return true;
+            }
+
+            @Override
+            public Optional<List<Object>> tableExecuteInfo()
+            {
+                return tableExecuteInfo;
             }
 
             @Override

@@ -9,6 +9,7 @@ import io.deltaclone.log.action.AddFile;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -34,9 +36,10 @@ public final class TableHandle
     private final TableDefinition definition;
     private final Selection selection;
 
-    // These two stay on the coordinator. The query holds the snapshot; its plan, which is kept longer, must not.
+    // These stay on the coordinator. The query holds the snapshot; its plan, which is kept longer, must not.
     private final WeakReference<@Nullable Snapshot> snapshot;
     private final Optional<Predicate<AddFile>> fileFilter;
+    private final Optional<Supplier<Stream<? extends ConnectorSplit>>> work;
 
     @JsonCreator
     public TableHandle(
@@ -46,10 +49,10 @@ public final class TableHandle
             @JsonProperty("definition") TableDefinition definition,
             @JsonProperty("selection") Selection selection)
     {
-        this(name, root, version, definition, selection, new WeakReference<>(null), Optional.empty());
+        this(name, root, version, definition, selection, new WeakReference<>(null), Optional.empty(), Optional.empty());
     }
 
-    private TableHandle(SchemaTableName name, StoragePath root, long version, TableDefinition definition, Selection selection, WeakReference<@Nullable Snapshot> snapshot, Optional<Predicate<AddFile>> fileFilter)
+    private TableHandle(SchemaTableName name, StoragePath root, long version, TableDefinition definition, Selection selection, WeakReference<@Nullable Snapshot> snapshot, Optional<Predicate<AddFile>> fileFilter, Optional<Supplier<Stream<? extends ConnectorSplit>>> work)
     {
         this.name = name;
         this.root = root;
@@ -58,11 +61,12 @@ public final class TableHandle
         this.selection = selection;
         this.snapshot = snapshot;
         this.fileFilter = fileFilter;
+        this.work = work;
     }
 
     public static TableHandle of(SchemaTableName name, Snapshot snapshot)
     {
-        return new TableHandle(name, snapshot.root(), snapshot.version(), snapshot.definition(), Selection.ALL, new WeakReference<>(snapshot), Optional.empty());
+        return new TableHandle(name, snapshot.root(), snapshot.version(), snapshot.definition(), Selection.ALL, new WeakReference<>(snapshot), Optional.empty(), Optional.empty());
     }
 
     @JsonProperty
@@ -115,7 +119,7 @@ public final class TableHandle
 
     public TableHandle withSelection(Selection selection)
     {
-        return new TableHandle(name, root, version, definition, selection, snapshot, fileFilter);
+        return new TableHandle(name, root, version, definition, selection, snapshot, fileFilter, work);
     }
 
     /**
@@ -124,7 +128,20 @@ public final class TableHandle
      */
     public TableHandle withFileFilter(Predicate<AddFile> filter)
     {
-        return new TableHandle(name, root, version, definition, selection, snapshot, Optional.of(filter));
+        return new TableHandle(name, root, version, definition, selection, snapshot, Optional.of(filter), work);
+    }
+
+    /**
+     * Scans no file, but hands exactly these splits to the workers. The split source reports an empty list as its table execute information.
+     */
+    public TableHandle withWork(Supplier<Stream<? extends ConnectorSplit>> splits)
+    {
+        return new TableHandle(name, root, version, definition, selection, snapshot, fileFilter, Optional.of(splits));
+    }
+
+    Optional<Supplier<Stream<? extends ConnectorSplit>>> work()
+    {
+        return work;
     }
 
     /**
@@ -160,7 +177,8 @@ public final class TableHandle
                 && version == that.version
                 && definition.equals(that.definition)
                 && selection.equals(that.selection)
-                && fileFilter.equals(that.fileFilter);
+                && fileFilter.equals(that.fileFilter)
+                && work.equals(that.work);
     }
 
     @Override

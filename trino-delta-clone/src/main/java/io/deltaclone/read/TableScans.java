@@ -49,6 +49,9 @@ public final class TableScans
         if (table.selection().singleRow()) {
             return new FixedSplitSource(new SingleRowSplit(table.version()));
         }
+        if (table.work().isPresent()) {
+            return splitSources.of(SplitFeed.of(table.work().get().get(), Optional.of(List.of())), 0);
+        }
         boolean skipping = ReadSession.skipsData(session);
         ExpressionPruner pruner = new ExpressionPruner(evaluator, session, table, skipping ? constraint : Constraint.alwaysTrue());
         SplitFeed feed = new TableSplitFeed(table, table.snapshot(logs, session), skipping, dynamicFilterColumns, pruner, cutter(session));

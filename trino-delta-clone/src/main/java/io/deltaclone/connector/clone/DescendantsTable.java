@@ -6,7 +6,7 @@ import io.deltaclone.clone.CloneRights;
 import io.deltaclone.connector.OpenTable;
 import io.deltaclone.connector.read.MetadataTable;
 import io.deltaclone.connector.read.RowStreamTable;
-import io.deltaclone.connector.read.WholeTableAccess;
+import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.registry.CloneEntry;
 import io.deltaclone.registry.Descendants;
 import io.deltaclone.registry.TableName;

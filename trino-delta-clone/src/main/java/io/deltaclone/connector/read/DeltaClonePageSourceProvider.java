@@ -21,16 +21,19 @@ import io.trino.spi.connector.MemoryContext;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 final class DeltaClonePageSourceProvider
         implements ConnectorPageSourceProvider
 {
     private final TableScans tables;
+    private final Set<SplitWorker> workers;
 
     @Inject
-    DeltaClonePageSourceProvider(TableScans tables)
+    DeltaClonePageSourceProvider(TableScans tables, Set<SplitWorker> workers)
     {
         this.tables = tables;
+        this.workers = workers;
     }
 
     @Override
@@ -44,6 +47,11 @@ final class DeltaClonePageSourceProvider
             DynamicFilter dynamicFilter,
             MemoryContext memory)
     {
+        for (SplitWorker worker : workers) {
+            if (worker.handles(split)) {
+                return worker.pages(session, split);
+            }
+        }
         List<Column> scanned = columns.stream().map(Column.class::cast).toList();
         return tables.pages(session, (TableHandle) table, split, scanned, dynamicFilter, AggregatedMemoryContext.newRootAggregatedMemoryContext(new MemoryReporter(memory), 0));
     }

@@ -5,9 +5,10 @@ import io.deltaclone.connector.OpenTable;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.read.DataFile;
+import io.deltaclone.read.WholeTableAccess;
+import io.deltaclone.registry.Lenders;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -15,14 +16,12 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.TypeOperators;
 
-import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
@@ -56,12 +55,11 @@ final class FilesTable
                 new ColumnMetadata("stats", VARCHAR));
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), columns), (_, _, accessControl) -> {
             WholeTableAccess.check(accessControl, table.table().name(), snapshot.definition(), "list the files of");
-            StoragePath realRoot = resolveLinks(snapshot, snapshot.root());
-            return snapshot.files().map(file -> row(snapshot, realRoot, file));
+            return snapshot.files().map(file -> row(snapshot, file));
         });
     }
 
-    private static List<?> row(Snapshot snapshot, StoragePath realRoot, AddFile file)
+    private static List<?> row(Snapshot snapshot, AddFile file)
     {
         StoragePath path = snapshot.root().resolveUri(file.path());
         Map<String, Optional<String>> partition = new LinkedHashMap<>();
@@ -71,7 +69,7 @@ final class FilesTable
         }
         return List.of(
                 path.toString(),
-                !snapshot.root().contains(path) || !realRoot.contains(resolveLinks(snapshot, path)),
+                Lenders.isBorrowed(snapshot.root(), path),
                 file.size(),
                 Instant.ofEpochMilli(file.modificationTime()),
                 partition,
@@ -79,15 +77,5 @@ final class FilesTable
                 file.deletedRows(),
                 file.deletionVector().flatMap(vector -> vector.file(snapshot.root())).map(StoragePath::toString),
                 file.stats());
-    }
-
-    private static StoragePath resolveLinks(Snapshot snapshot, StoragePath path)
-    {
-        try {
-            return snapshot.storage().resolveLinks(path);
-        }
-        catch (IOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Could not tell whether %s is a link: %s. Check that the storage is reachable".formatted(path, e.getMessage()), e);
-        }
     }
 }

@@ -8,6 +8,7 @@ import io.deltaclone.read.ColumnSummary;
 import io.deltaclone.read.DataFile;
 import io.deltaclone.read.FileSkipper;
 import io.deltaclone.read.FileStatistics;
+import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.schema.ColumnMapping;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;

@@ -41,6 +41,8 @@ public final class ReadModule
         newOptionalBinder(binder, ConnectorPageSourceProvider.class).setBinding().to(DeltaClonePageSourceProvider.class).in(SINGLETON);
         newOptionalBinder(binder, FunctionProvider.class).setBinding().to(FunctionScans.class);
 
+        newSetBinder(binder, SplitWorker.class);
+
         Multibinder<MetadataTable> metadataTables = newSetBinder(binder, MetadataTable.class);
         metadataTables.addBinding().to(HistoryTable.class).in(SINGLETON);
         metadataTables.addBinding().to(PropertiesTable.class).in(SINGLETON);

@@ -10,6 +10,7 @@ import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.read.Column;
 import io.deltaclone.read.TypeChanges;
+import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.read.changes.ChangeFeed;
 import io.deltaclone.read.changes.ChangeRange;
 import io.deltaclone.read.changes.ChangeSplit;

@@ -8,10 +8,11 @@ import io.trino.spi.security.Identity;
 import io.trino.spi.security.ViewExpression;
 import io.trino.testing.TestingAccessControlManager;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -88,26 +89,23 @@ final class TestMetadataTables
         assertThat(rows("SELECT * FROM \"flat$partitions\"")).isEmpty();
     }
 
-    @Test
-    void ownAndBorrowedFiles()
+    @ParameterizedTest
+    @ValueSource(strings = {"NULL", "'symbolic'"})
+    void ownAndBorrowedFiles(String link)
             throws IOException
     {
-        run("CREATE TABLE t WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS SELECT * FROM (VALUES (1, 'own'), (2, 'own')) AS v(id, p)", "DELETE FROM t WHERE id = 1");
-        Path outside = Files.createDirectories(path(lake.newLocation()));
-        run("INSERT INTO t VALUES (3, 'linked')");
-        Path link = path((String) value("SELECT \"$path\" FROM t WHERE id = 3"));
-        Files.createSymbolicLink(link, Files.move(link, outside.resolve("linked.parquet")));
-        run("INSERT INTO t VALUES (4, 'absolute')");
-        Path moved = Files.move(path((String) value("SELECT \"$path\" FROM t WHERE id = 4")), outside.resolve("absolute.parquet"));
-        restateLastFile("t", add -> add.put("path", moved.toString()));
+        run("CREATE TABLE origin WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS SELECT * FROM (VALUES (1, 'old'), (2, 'old')) AS v(id, p)",
+                "DELETE FROM origin WHERE id = 1",
+                "CALL system.shallow_clone(source => '%1$s.origin', target => '%1$s.t', link => %2$s)".formatted(schema, link),
+                "INSERT INTO t VALUES (3, 'new')");
 
         assertThat(rows("SELECT partition_values['p'], borrowed, record_count, deleted_record_count, deletion_vector_path LIKE '%.bin', json_extract_scalar(stats, '$.maxValues.id') FROM \"t$files\""))
-                .containsExactlyInAnyOrder(row("own", false, 2L, 1L, true, "2"), row("linked", true, 1L, 0L, null, "3"), row("absolute", true, 1L, 0L, null, "4"));
+                .containsExactlyInAnyOrder(row("old", true, 2L, 1L, true, "2"), row("new", false, 1L, 0L, null, "3"));
         assertThat(rows("SELECT path, size FROM \"t$files\"")).containsExactlyInAnyOrderElementsOf(rows("SELECT \"$path\", \"$file_size\" FROM t"));
 
-        Files.delete(outside.resolve("linked.parquet"));
-        assertThat(value("SELECT count_if(borrowed) FROM \"t$files\"")).isEqualTo(2L);
-        assertFails("SELECT * FROM t", DELTA_CLONE_FILE_MISSING, link.toString(), "borrowed");
+        String borrowed = (String) value("SELECT path FROM \"t$files\" WHERE borrowed");
+        Files.delete(path((String) value("SELECT path FROM \"origin$files\"")));
+        assertFails("SELECT * FROM t", DELTA_CLONE_FILE_MISSING, borrowed, "borrowed it from its source", schema + ".origin");
     }
 
     @Test

@@ -73,6 +73,17 @@ final class TestTableChanges
     }
 
     @Test
+    void inheritedRowsOfACloneAreInserts()
+    {
+        run("CREATE TABLE origin WITH (change_data_feed_enabled = true, deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2, 3) AS v(id)",
+                "DELETE FROM origin WHERE id = 2",
+                "CALL system.shallow_clone('%1$s.origin', '%1$s.t')".formatted(schema),
+                "INSERT INTO t VALUES 4");
+
+        assertThat(rows(changes("NULL"))).containsExactlyInAnyOrder(row(0L, "insert", 1), row(0L, "insert", 3), row(1L, "insert", 4));
+    }
+
+    @Test
     void rowsTakeTheLatestColumns()
     {
         run("CREATE TABLE t WITH (change_data_feed_enabled = true, column_mapping_mode = 'name') AS SELECT 1 old, 2 dropped",

@@ -1,4 +1,4 @@
-package io.deltaclone.connector.read;
+package io.deltaclone.read;
 
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.read.Column;
