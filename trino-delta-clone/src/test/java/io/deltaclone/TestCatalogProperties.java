@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
@@ -114,6 +115,21 @@ class TestCatalogProperties
     {
         String page = Files.readString(Path.of("../docs/configuration.md"));
         assertThat(page.substring(page.indexOf("## Ignored properties"))).contains(IgnoredProperties.NAMES.stream().map(name -> "`" + name + "`").toList());
+    }
+
+    @Test
+    void fileMetastoreInAnySpelling()
+    {
+        String root = lake.folder().toString();
+        List<String> catalogs = Stream.of("file://%s/%s".formatted(root, schema), "%s/%s/".formatted(root, schema), "local:///" + schema, "file:///" + schema)
+                .map(folder -> addCatalog(Map.of("local.location", root, "hive.metastore.catalog.dir", folder)))
+                .toList();
+        run("CREATE SCHEMA %s.s".formatted(catalogs.getFirst()), "CREATE TABLE %s.s.t AS SELECT 1 x".formatted(catalogs.getFirst()));
+
+        assertThat(folder(catalogs.getFirst() + ".s.t").getParent()).isEqualTo(lake.folder().resolve(schema).resolve("s"));
+        for (String catalog : catalogs) {
+            assertThat(column("SELECT table_name FROM %s.information_schema.tables WHERE table_schema LIKE 's'".formatted(catalog))).containsExactly("t");
+        }
     }
 
     @Test

@@ -1,7 +1,9 @@
 package io.deltaclone.catalog;
 
+import com.google.common.base.CharMatcher;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
 import io.trino.filesystem.TrinoFileSystemFactory;
@@ -21,7 +23,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,11 +37,12 @@ import static io.trino.metastore.Partitions.unescapePathName;
 final class FileMetastore
         extends FileHiveMetastore
 {
+    private static final String LOCAL_ROOT = "local:///";
     private static final Pattern SCHEMA_FILE = Pattern.compile("\\.(.+)\\.trinoSchema");
 
-    private final Supplier<StoragePath> folder;
+    private final StoragePath folder;
 
-    private FileMetastore(NodeVersion version, TrinoFileSystemFactory fileSystems, FileHiveMetastoreConfig config, Supplier<StoragePath> folder)
+    private FileMetastore(NodeVersion version, TrinoFileSystemFactory fileSystems, FileHiveMetastoreConfig config, StoragePath folder)
     {
         super(version, fileSystems, false, config);
         this.folder = folder;
@@ -52,8 +54,7 @@ final class FileMetastore
     @Override
     public synchronized List<String> getAllDatabases()
     {
-        StoragePath path = folder.get();
-        List<String> escaped = path.isLocal() ? listLocalSchemas(path) : super.getAllDatabases();
+        List<String> escaped = folder.isLocal() ? listLocalSchemas(folder) : super.getAllDatabases();
         return escaped.stream().map(Partitions::unescapePathName).collect(toImmutableList());
     }
 
@@ -92,18 +93,28 @@ final class FileMetastore
         @Inject
         FactoryProvider(NodeVersion version, TrinoFileSystemFactory fileSystems, StorageFactory storages, FileHiveMetastoreConfig config)
         {
+            Storage storage = storages.create(ConnectorIdentity.ofUser(config.getMetastoreUser()));
             FileHiveMetastoreConfig adjusted = new FileHiveMetastoreConfig()
-                    // Trino lists local files under local:, and the metastore expects to find its own spelling in a listing
-                    .setCatalogDirectory(config.getCatalogDirectory().replaceFirst("^(file:)?/+", "local:///"))
+                    .setCatalogDirectory(asListed(storage, config.getCatalogDirectory()))
                     .setVersionCompatibility(config.getVersionCompatibility())
                     .setMetastoreUser(config.getMetastoreUser())
                     // A managed table's folder is not named after its entry
                     .setDisableLocationChecks(true);
-            metastore = new FileMetastore(
-                    version,
-                    fileSystems,
-                    adjusted,
-                    () -> storages.create(ConnectorIdentity.ofUser(adjusted.getMetastoreUser())).locate(adjusted.getCatalogDirectory()));
+            metastore = new FileMetastore(version, fileSystems, adjusted, storage.locate(adjusted.getCatalogDirectory()));
+        }
+
+        /**
+         * Trino lists local files as {@code local:} paths below {@code local.location}, and the metastore expects its own spelling in a listing.
+         */
+        private static String asListed(Storage storage, String directory)
+        {
+            StoragePath given = StoragePath.parse(directory);
+            if (!given.isLocal()) {
+                return directory;
+            }
+            // To Trino's own connectors any file: path is relative to local.location, so one that lies outside it is taken that way
+            String path = storage.locate(LOCAL_ROOT).relativize(given).orElse(given.path());
+            return LOCAL_ROOT + CharMatcher.is('/').trimLeadingFrom(path);
         }
 
         @Override

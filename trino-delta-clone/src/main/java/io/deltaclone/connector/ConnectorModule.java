@@ -14,19 +14,13 @@ import io.trino.plugin.base.security.ConnectorAccessControlModule;
 import io.trino.plugin.base.security.FileBasedAccessControlModule;
 import io.trino.plugin.base.security.ReadOnlySecurityModule;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
-import io.trino.spi.connector.ConnectorNodePartitioningProvider;
-import io.trino.spi.connector.ConnectorPageSinkProvider;
-import io.trino.spi.connector.ConnectorPageSourceProvider;
-import io.trino.spi.connector.ConnectorSplitManager;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.connector.TableProcedureMetadata;
-import io.trino.spi.function.FunctionProvider;
 import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
-import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
 public class ConnectorModule
@@ -43,11 +37,6 @@ public class ConnectorModule
         newSetBinder(binder, SystemTable.class);
         newSetBinder(binder, ConnectorTableFunction.class);
         newSetBinder(binder, SessionPropertiesProvider.class);
-        newOptionalBinder(binder, ConnectorSplitManager.class);
-        newOptionalBinder(binder, ConnectorPageSourceProvider.class);
-        newOptionalBinder(binder, ConnectorPageSinkProvider.class);
-        newOptionalBinder(binder, ConnectorNodePartitioningProvider.class);
-        newOptionalBinder(binder, FunctionProvider.class);
 
         configBinder(binder).bindConfig(NewTableConfig.class);
         binder.bind(TableProperties.class).in(SINGLETON);

@@ -102,39 +102,31 @@ public class DeltaCloneConnector
     @Override
     public ConnectorSplitManager getSplitManager()
     {
-        return injector.getInstance(new Key<Optional<ConnectorSplitManager>>() {})
-                .<ConnectorSplitManager>map(splits -> new ClassLoaderSafeConnectorSplitManager(splits, classLoader))
-                .orElseThrow(UnsupportedOperationException::new);
+        return new ClassLoaderSafeConnectorSplitManager(injector.getInstance(ConnectorSplitManager.class), classLoader);
     }
 
     @Override
     public ConnectorPageSourceProvider getPageSourceProvider()
     {
-        return injector.getInstance(new Key<Optional<ConnectorPageSourceProvider>>() {})
-                .<ConnectorPageSourceProvider>map(sources -> new ClassLoaderSafeConnectorPageSourceProvider(sources, classLoader))
-                .orElseThrow(UnsupportedOperationException::new);
+        return new ClassLoaderSafeConnectorPageSourceProvider(injector.getInstance(ConnectorPageSourceProvider.class), classLoader);
     }
 
     @Override
     public ConnectorPageSinkProvider getPageSinkProvider()
     {
-        return injector.getInstance(new Key<Optional<ConnectorPageSinkProvider>>() {})
-                .<ConnectorPageSinkProvider>map(sinks -> new ClassLoaderSafeConnectorPageSinkProvider(sinks, classLoader))
-                .orElseThrow(UnsupportedOperationException::new);
+        return new ClassLoaderSafeConnectorPageSinkProvider(injector.getInstance(ConnectorPageSinkProvider.class), classLoader);
     }
 
     @Override
     public ConnectorNodePartitioningProvider getNodePartitioningProvider()
     {
-        return injector.getInstance(new Key<Optional<ConnectorNodePartitioningProvider>>() {})
-                .<ConnectorNodePartitioningProvider>map(partitioning -> new ClassLoaderSafeNodePartitioningProvider(partitioning, classLoader))
-                .orElseThrow(UnsupportedOperationException::new);
+        return new ClassLoaderSafeNodePartitioningProvider(injector.getInstance(ConnectorNodePartitioningProvider.class), classLoader);
     }
 
     @Override
     public Optional<FunctionProvider> getFunctionProvider()
     {
-        return injector.getInstance(new Key<Optional<FunctionProvider>>() {});
+        return Optional.of(injector.getInstance(FunctionProvider.class));
     }
 
     @Override

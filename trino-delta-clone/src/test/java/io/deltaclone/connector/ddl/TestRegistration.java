@@ -17,7 +17,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TA
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.INVALID_PROCEDURE_ARGUMENT;
-import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -48,7 +47,7 @@ class TestRegistration
         assertFails(register.formatted("missing", "u", location), StandardErrorCode.NOT_FOUND, "missing");
         assertFails(register.formatted(schema, "", location), INVALID_PROCEDURE_ARGUMENT, "table_name");
         assertFails("CALL system.register_table('%s', 'u', NULL)".formatted(schema), INVALID_PROCEDURE_ARGUMENT, "table_location");
-        assertFails("CALL system.unregister_table('%s', 'u')".formatted(schema), TABLE_NOT_FOUND, "not found");
+        assertFails("CALL system.unregister_table('%s', 'u')".formatted(schema), StandardErrorCode.NOT_FOUND, "not found");
         assertFails("CALL system.unregister_table('%s', 'v')".formatted(schema), UNSUPPORTED_TABLE_TYPE, "DROP VIEW");
         assertThat(column("SHOW TABLES")).containsExactly("t", "v");
     }

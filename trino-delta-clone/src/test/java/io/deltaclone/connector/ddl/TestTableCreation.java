@@ -218,6 +218,25 @@ class TestTableCreation
     }
 
     @Test
+    void changingACloneLeavesItsSource()
+            throws IOException
+    {
+        run("CREATE TABLE source AS SELECT 1 a", "CALL system.shallow_clone(source => '%s.source', target => '%1$s.t', expires_after => '7d')".formatted(schema));
+        List<Path> sourceFiles = files(folder("source"));
+
+        run("ALTER TABLE t SET PROPERTIES column_mapping_mode = 'name'", "ALTER TABLE t RENAME COLUMN a TO b", "ALTER TABLE t ALTER COLUMN b SET DATA TYPE bigint", "ALTER TABLE t RENAME TO u");
+        assertThat(value("SELECT b FROM u")).isEqualTo(1L);
+        assertThat((String) value("SHOW CREATE TABLE u")).contains("expires_at");
+        run("CREATE OR REPLACE TABLE u AS SELECT b + 1 c FROM u");
+        assertThat(value("SELECT c FROM u")).isEqualTo(2L);
+        assertThat(column("SELECT key FROM \"u$properties\" WHERE key LIKE 'clone.%'")).isEmpty();
+        run("DROP TABLE u");
+
+        assertThat(files(folder("source"))).isEqualTo(sourceFiles);
+        assertThat(value("SELECT a FROM source")).isEqualTo(1);
+    }
+
+    @Test
     void replaceRespectsTheTable()
     {
         run("CREATE TABLE log WITH (extra_properties = MAP(ARRAY['delta.appendOnly'], ARRAY['true'])) AS SELECT 1 x",
