@@ -26,7 +26,7 @@ public final class ChildProcess
 {
     // The pipe on stdin closes however this JVM ends, even on SIGKILL, and the watcher then kills the program.
     private static final String WATCHER = "exec 3<&0; (cat <&3; kill -9 $$) >/dev/null 2>&1 & exec \"$@\" </dev/null 3<&-";
-    private static final long START_SECONDS = 300;
+    private static final long PATIENCE_SECONDS = 300;
     private static final Set<ChildProcess> RUNNING = ConcurrentHashMap.newKeySet();
     private static final AtomicInteger STARTED = new AtomicInteger();
 
@@ -82,7 +82,7 @@ public final class ChildProcess
 
     public void awaitReady(BooleanSupplier ready)
     {
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(START_SECONDS);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
         while (!ready.getAsBoolean()) {
             if (!process.isAlive() || System.nanoTime() > deadline) {
                 close();
@@ -90,6 +90,14 @@ public final class ChildProcess
             }
             Uninterruptibles.sleepUninterruptibly(200, TimeUnit.MILLISECONDS);
         }
+    }
+
+    public int awaitExit()
+    {
+        if (process.onExit().completeOnTimeout(process, PATIENCE_SECONDS, TimeUnit.SECONDS).join().isAlive()) {
+            throw failure("did not end");
+        }
+        return process.exitValue();
     }
 
     public String log()

@@ -6,7 +6,10 @@ import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryRunner;
 import io.trino.util.variant.VariantUtil;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -38,6 +41,25 @@ public final class Rows
     public static List<List<Object>> of(QueryRunner trino, String sql)
     {
         return of(trino.execute(sql));
+    }
+
+    /**
+     * Reads and closes the result. Dates, times and nested values keep their JDBC types.
+     */
+    public static List<List<Object>> of(ResultSet result)
+            throws SQLException
+    {
+        try (result) {
+            List<List<Object>> rows = new ArrayList<>();
+            while (result.next()) {
+                Object[] values = new Object[result.getMetaData().getColumnCount()];
+                for (int column = 0; column < values.length; column++) {
+                    values[column] = result.getObject(column + 1);
+                }
+                rows.add(row(values));
+            }
+            return rows;
+        }
     }
 
     private static List<Object> normalizeAll(List<?> values)
