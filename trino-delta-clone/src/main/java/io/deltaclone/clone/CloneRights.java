@@ -1,29 +1,21 @@
 package io.deltaclone.clone;
 
 import io.deltaclone.log.Snapshot;
-import io.deltaclone.schema.TrinoTypes;
+import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ColumnSchema;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
 import java.util.Collection;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
-
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static java.util.Locale.ENGLISH;
 
 /**
  * The caller's rights in the catalog that was called, the only one that a procedure can ask about. A denial is an {@link AccessDeniedException}.
  */
+@SuppressWarnings("NullAway") // the engine's access control demands a null context
 public record CloneRights(ConnectorAccessControl accessControl)
 {
     public static boolean allowed(Runnable check)
@@ -51,36 +43,11 @@ public record CloneRights(ConnectorAccessControl accessControl)
     }
 
     /**
-     * Every row and column of these versions, with no filter or mask: a clone would carry neither.
+     * Every row and column of this version, with no filter or mask: a clone would carry neither.
      */
-    public void checkCanReadAll(SchemaTableName table, Snapshot... versions)
+    public void checkCanReadAll(SchemaTableName table, Snapshot version)
     {
-        Map<String, ColumnSchema> columns = new LinkedHashMap<>();
-        Stream.of(versions).flatMap(version -> version.definition().schema().fields().stream()).forEach(field -> {
-            String name = field.name().toLowerCase(ENGLISH);
-            columns.put(name, ColumnSchema.builder().setName(name).setType(TrinoTypes.toTrino(field.type())).build());
-        });
-        checkCanSelect(table, columns.keySet());
-        if (applies(() -> !accessControl.getRowFilters(null, table).isEmpty())) {
-            throw new AccessDeniedException("Cannot clone %s: a row filter applies to you, and a clone would not carry it. Use CREATE TABLE AS".formatted(table));
-        }
-        if (applies(() -> !accessControl.getColumnMasks(null, table, List.copyOf(columns.values())).isEmpty())) {
-            throw new AccessDeniedException("Cannot clone %s: a column mask applies to you, and a clone would not carry it. Use CREATE TABLE AS".formatted(table));
-        }
-    }
-
-    // The engine does not hand filters and masks to a connector: it throws when there are any.
-    private static boolean applies(BooleanSupplier question)
-    {
-        try {
-            return question.getAsBoolean();
-        }
-        catch (TrinoException e) {
-            if (e.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
-                return true;
-            }
-            throw e;
-        }
+        WholeTableAccess.check(accessControl, table, version.definition(), "clone");
     }
 
     public void checkCanCreate(SchemaTableName table, Optional<StoragePath> location)

@@ -68,12 +68,18 @@ public final class Detacher
     }
 
     /**
-     * The copies to make, for workers to do ahead of {@link #finish}. The stream must be closed.
+     * The copies to make, for workers to do ahead of {@link #finish}. A file counts as done once it is handed out. The stream must be closed.
      */
-    public Stream<Transfer> transfers(ConnectorSession session, Snapshot clone, Scope scope)
+    public Stream<Transfer> transfers(ConnectorSession session, Snapshot clone, Scope scope, Operation operation)
     {
+        Placement placement = placement(session, clone, scope);
+        operation.expect(toMove(clone, placement));
+        operation.enter(Phase.COPYING);
         Transfers transfers = new Transfers(Optional.of(clone));
-        return moves(clone, placement(session, clone, scope), FileQuery.WITHOUT_STATS).<Transfer>mapMulti((move, out) -> transfers.stillToDo(move.to()).forEach(out));
+        return moves(clone, placement, FileQuery.WITHOUT_STATS).mapMulti((move, out) -> {
+            transfers.stillToDo(move.to()).forEach(out);
+            operation.placed(move.from().size());
+        });
     }
 
     /**
@@ -100,10 +106,7 @@ public final class Detacher
     {
         Protocols.checkWritable(clone.definition().protocol(), clone.root(), "detach");
         Placement placement = placement(session, clone, scope);
-        FileTotals moved;
-        try (Stream<Move> moves = moves(clone, placement, FileQuery.WITHOUT_STATS)) {
-            moved = FileTotals.of(moves.map(Move::from));
-        }
+        FileTotals moved = toMove(clone, placement);
         operation.expect(moved);
         Snapshot result = moved.files() == 0 ? clone : copyAndCommit(session, name, clone, placement, moved, copiedSince, operation);
         operation.targetVersion(result.version());
@@ -152,6 +155,13 @@ public final class Detacher
         }
         CloneHealth health = new CloneHealth(clone, catalog.registries().all(session.getIdentity()));
         return new Placement(clone, clone.root(), Optional.empty(), file -> !health.canBeRescued(file));
+    }
+
+    private static FileTotals toMove(Snapshot clone, Placement placement)
+    {
+        try (Stream<Move> moves = moves(clone, placement, FileQuery.WITHOUT_STATS)) {
+            return FileTotals.of(moves.map(Move::from));
+        }
     }
 
     private static Stream<Move> moves(Snapshot clone, Placement placement, FileQuery query)

@@ -4,12 +4,13 @@ import com.google.common.collect.EvictingQueue;
 import com.google.inject.Inject;
 import io.trino.spi.connector.ConnectorSession;
 
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNullElse;
@@ -22,7 +23,7 @@ public final class Operations
     private static final int RECENT = 1000;
 
     private final CloneStats stats;
-    private final Set<Operation> running = ConcurrentHashMap.newKeySet();
+    private final Set<Operation> running = new LinkedHashSet<>();
     private final Queue<Operation> recent = EvictingQueue.create(RECENT);
 
     @Inject
@@ -33,27 +34,52 @@ public final class Operations
 
     public void track(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target, Consumer<Operation> work)
     {
+        Operation operation = start(session, checkCancelled, type, source, target);
+        complete(operation, () -> {
+            work.accept(operation);
+            return operation;
+        });
+    }
+
+    /**
+     * The caller must end it, by {@link #complete} or {@link #fail}.
+     */
+    public synchronized Operation start(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target)
+    {
         Operation operation = new Operation(session, type, source.toString(), target.toString(), checkCancelled, stats);
         running.add(operation);
         stats.started();
+        return operation;
+    }
+
+    public <T> T complete(Operation operation, Supplier<T> work)
+    {
         try {
-            work.accept(operation);
-            operation.end(Operation.Phase.FINISHED, Optional.empty());
+            T result = work.get();
+            end(operation, Operation.Phase.FINISHED, Optional.empty());
+            return result;
         }
-        catch (RuntimeException e) {
-            operation.end(Operation.Phase.FAILED, Optional.of(requireNonNullElse(e.getMessage(), e.toString())));
+        catch (RuntimeException | Error e) {
+            fail(operation, requireNonNullElse(e.getMessage(), e.toString()));
             throw e;
-        }
-        finally {
-            stats.ended(operation.status().phase() == Operation.Phase.FAILED);
-            retire(operation);
         }
     }
 
-    private synchronized void retire(Operation operation)
+    /**
+     * Does nothing to an operation that has ended.
+     */
+    public void fail(Operation operation, String message)
     {
-        running.remove(operation);
-        recent.add(operation);
+        end(operation, Operation.Phase.FAILED, Optional.of(message));
+    }
+
+    private synchronized void end(Operation operation, Operation.Phase outcome, Optional<String> message)
+    {
+        if (running.remove(operation)) {
+            operation.end(outcome, message);
+            recent.add(operation);
+            stats.ended(outcome == Operation.Phase.FAILED);
+        }
     }
 
     public synchronized List<Operation.Status> all()

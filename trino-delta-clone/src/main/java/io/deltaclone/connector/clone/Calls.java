@@ -46,16 +46,21 @@ final class Calls
         try {
             metadata.getRelationMetadata(session, anyTable);
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                body.accept(new Call(session, new CloneRights(accessControl), () -> {
-                    if (killed.get()) {
-                        throw new TrinoException(DELTA_CLONE_CANCELLED, "The query was killed. The same statement goes on where it stopped");
-                    }
-                }));
+                body.accept(new Call(session, new CloneRights(accessControl), stoppingWhen(killed)));
             }
         }
         finally {
             killedByQuery.remove(session.getQueryId());
         }
+    }
+
+    static Runnable stoppingWhen(AtomicBoolean killed)
+    {
+        return () -> {
+            if (killed.get()) {
+                throw new TrinoException(DELTA_CLONE_CANCELLED, "The query was killed. The same statement goes on where it stopped");
+            }
+        };
     }
 
     @Override

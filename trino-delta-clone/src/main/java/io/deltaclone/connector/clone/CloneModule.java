@@ -21,6 +21,8 @@ import io.deltaclone.clone.progress.CloneStats;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.connector.QueryEndListener;
 import io.deltaclone.connector.read.MetadataTable;
+import io.deltaclone.connector.read.SplitWorker;
+import io.deltaclone.connector.write.WriteModule;
 import io.deltaclone.registry.Registries;
 import io.deltaclone.registry.RegistryConfig;
 import io.deltaclone.registry.RegistryDirectory;
@@ -61,7 +63,7 @@ public final class CloneModule
         for (Class<?> service : List.of(
                 Registries.class, CloneCatalog.class, CatalogDirectory.Membership.class, CloneStats.class, Operations.class, FileWork.class, Sources.class,
                 Cloner.class, Refresher.class, Detacher.class, SchemaClone.Factory.class, TableLifecycle.class, KnownClones.class, Maintenance.class,
-                Vacuum.class, Calls.class, CloneProcedure.class, VacuumProcedure.class)) {
+                Vacuum.class, Calls.class, CloneProcedure.class, VacuumProcedure.class, DetachProcedure.class)) {
             binder.bind(service).in(SINGLETON);
         }
         newExporter(binder).export(CloneStats.class).withGeneratedName();
@@ -73,6 +75,10 @@ public final class CloneModule
         procedures.addBinding().toProvider(CloneSchemaProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(MaintainClonesProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(VacuumProcedure.class).in(SINGLETON);
+
+        WriteModule.bindTableProcedure(binder, DetachProcedure.class, DetachProcedure.METADATA);
+        newSetBinder(binder, QueryEndListener.class).addBinding().to(DetachProcedure.class);
+        newSetBinder(binder, SplitWorker.class).addBinding().to(CopyWorker.class).in(SINGLETON);
 
         Multibinder<SystemTable> systemTables = newSetBinder(binder, SystemTable.class);
         systemTables.addBinding().toProvider(ClonesTable.class).in(SINGLETON);

@@ -1,0 +1,168 @@
+package io.deltaclone.clone;
+
+import io.deltaclone.testing.Lake;
+import io.trino.Session;
+import io.trino.spi.security.Identity;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
+import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
+
+/**
+ * Under Trino's file-based rules, and between catalogs.
+ */
+@TestInstance(PER_CLASS)
+@Execution(SAME_THREAD)
+final class TestCloneAccess
+{
+    private static final String RULES =
+            """
+            {"tables": [
+              {"user": "admin", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]},
+              {"schema": "system", "privileges": ["SELECT"]},
+              {"schema": "prod", "table": ".*[$]clones", "privileges": ["SELECT"]},
+              {"user": "filtered", "schema": "prod", "privileges": ["SELECT"], "filter": "id = 1"},
+              {"user": "masked", "schema": "prod", "privileges": ["SELECT"], "columns": [{"name": "secret", "mask": "'***'"}]},
+              {"user": "partial", "schema": "prod", "privileges": ["SELECT"], "columns": [{"name": "secret", "allow": false}]},
+              {"user": "reader|colleague", "schema": "prod", "privileges": ["SELECT", "GRANT_SELECT"]},
+              {"schema": "main|copied", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]}],
+             "schemas": [{"user": "admin", "owner": true}, {"schema": "main|copied", "owner": true}],
+             "procedures": [{"privileges": ["EXECUTE"]}]}""";
+
+    private Lake lake;
+
+    @BeforeAll
+    void start(@TempDir Path folder)
+            throws IOException
+    {
+        Path rules = Files.writeString(folder.resolve("rules.json"), RULES);
+        lake = Lake.builder()
+                .catalog(Lake.CATALOG, Map.of("delta.register-table-procedure.enabled", "false", "delta.vacuum.min-retention", "0s"))
+                .runner(runner -> runner.setSystemAccessControl("file", Map.of("security.config-file", rules.toString())))
+                .build();
+        lake.addCatalog("dev", Map.of("delta.clone.accept-from", "lake", "delta.clone.registry-location", lake.newLocation()));
+        lake.addCatalog("closed", Map.of());
+        as("admin",
+                "CREATE SCHEMA prod",
+                "CREATE SCHEMA hidden",
+                "CREATE SCHEMA dev.main",
+                "CREATE TABLE prod.src AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t(id, secret)",
+                "CREATE VIEW prod.ids AS SELECT id FROM prod.src");
+    }
+
+    @AfterAll
+    void stop()
+    {
+        lake.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"stranger", "filtered", "masked", "partial"})
+    void cloningNeedsTheWholeTable(String user)
+    {
+        as("admin", "CALL system.shallow_clone('prod.src', 'main.of_%s')".formatted(user));
+        assertDenied(user, "CALL system.shallow_clone('prod.src', 'main.x')");
+        assertDenied(user, "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)");
+        assertDenied(user, "CALL system.shallow_clone('prod.src', 'dev.main.x')");
+        assertDenied(user, "CALL system.refresh_clone('main.of_%s')".formatted(user));
+        assertDenied(user, "SELECT * FROM prod.\"src$clones\"");
+        if (!user.equals("stranger")) {
+            assertDenied(user, "CALL system.clone_schema('prod', 'copied')");
+        }
+    }
+
+    @Test
+    void aMissingTableLooksLikeAForbiddenOne()
+    {
+        assertDenied("stranger", "CALL system.shallow_clone('prod.missing', 'main.x')");
+    }
+
+    @Test
+    void theTargetNeedsRightsToo()
+    {
+        as("reader", "CALL system.shallow_clone('prod.src', 'main.mine')");
+        assertDenied("reader", "CALL system.shallow_clone('prod.src', 'prod.other')");
+        assertDenied("reader", "CALL system.shallow_clone(source => 'main.mine', target => 'prod.src', mode => 'replace')");
+        assertDenied("reader", "CALL system.vacuum('prod', 'src', '0s')");
+        assertDenied("reader", "ALTER TABLE prod.src EXECUTE detach");
+        assertThatThrownBy(() -> as("admin", "CALL system.shallow_clone('%s', 'main.x')".formatted(lake.location(session("admin"), "prod.src"))))
+                .hasMessageContaining("delta.register-table-procedure.enabled=true");
+    }
+
+    @Test
+    void usersSeeAndMaintainOnlyTheirClones()
+    {
+        as("admin", "CALL system.shallow_clone(source => 'prod.src', target => 'hidden.expired', expires_after => '0s')");
+        as("reader", "CALL system.maintain_clones()");
+        for (String query : List.of(
+                "SELECT count(*) FROM system.clones WHERE schema_name = 'hidden'",
+                "SELECT count(*) FROM system.clone_operations WHERE target = 'lake.hidden.expired'",
+                "SELECT count(*) FROM prod.\"src$clones\" WHERE schema_name = 'hidden'")) {
+            assertThat(lake.value(session("reader"), query)).isEqualTo(0L);
+            assertThat(lake.value(session("admin"), query)).isEqualTo(1L);
+        }
+        as("admin", "CALL system.maintain_clones()");
+        assertThat(lake.rows(session("admin"), "SHOW TABLES FROM hidden")).isEmpty();
+    }
+
+    @Test
+    void clonedViewsBelongToTheCaller()
+    {
+        as("reader", "CALL system.clone_schema('prod', 'dev.copied')");
+        as("admin", "CREATE TABLE hidden.t AS SELECT 1 id", "CREATE VIEW main.peek AS SELECT * FROM hidden.t");
+        assertThat(lake.value(session("reader"), "SELECT id FROM main.peek")).isEqualTo(1);
+        as("reader", "CALL system.clone_schema(source => 'main', target => 'copied', include => ARRAY['peek'])");
+        assertDenied("reader", "SELECT id FROM copied.peek");
+        as("admin", "DROP TABLE hidden.t", "DELETE FROM dev.copied.src WHERE id = 1");
+        assertThat(lake.value(session("reader"), "SELECT id FROM dev.copied.ids")).isEqualTo(2);
+    }
+
+    @Test
+    void betweenCatalogs()
+    {
+        as("admin", "CREATE TABLE prod.shared AS SELECT 1 id", "CREATE TABLE dev.main.native AS SELECT 1 id");
+        assertThatThrownBy(() -> as("reader", "CALL system.shallow_clone('prod.shared', 'closed.main.x')")).hasMessageContaining("delta.clone.accept-from=lake");
+        as("reader", "CALL system.shallow_clone('prod.shared', 'dev.main.mine')");
+        as("admin", "TRUNCATE TABLE prod.shared", "INSERT INTO prod.shared VALUES 2", "CALL system.vacuum('prod', 'shared', '0s')");
+        assertThat(lake.value(session("reader"), "SELECT id FROM dev.main.mine")).isEqualTo(1);
+        assertThat(lake.value(session("admin"), "SELECT catalog_name FROM prod.\"shared$clones\"")).isEqualTo("dev");
+
+        assertDenied("colleague", "CALL system.refresh_clone('dev.main.mine')");
+        assertDenied("colleague", "CALL system.deep_clone(source => 'prod.shared', target => 'dev.main.mine', mode => 'replace')");
+        assertDenied("reader", "CALL system.deep_clone(source => 'prod.shared', target => 'dev.main.native', mode => 'replace')");
+        assertThatThrownBy(() -> as("reader", "CALL dev.system.refresh_clone('main.mine')")).hasMessageContaining("Call lake.system.refresh_clone('dev.main.mine')");
+        as("reader", "CALL system.refresh_clone('dev.main.mine')");
+        assertThat(lake.value(session("reader"), "SELECT id FROM dev.main.mine")).isEqualTo(2);
+    }
+
+    private Session session(String user)
+    {
+        return Session.builder(lake.runner().getDefaultSession()).setIdentity(Identity.ofUser(user)).setOriginalIdentity(Identity.ofUser(user)).build();
+    }
+
+    private void as(String user, String... statements)
+    {
+        Stream.of(statements).forEach(statement -> lake.execute(session(user), statement));
+    }
+
+    private void assertDenied(String user, String statement)
+    {
+        assertThatThrownBy(() -> as(user, statement)).hasMessageContaining("Access Denied");
+    }
+}
