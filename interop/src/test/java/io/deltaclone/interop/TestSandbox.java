@@ -1,0 +1,66 @@
+package io.deltaclone.interop;
+
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+
+import static io.deltaclone.interop.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestSandbox
+{
+    @Test
+    void testTourThenRestartThenSigterm()
+            throws SQLException
+    {
+        Path data = Workspace.newFolder("sandbox data");
+        int port = Loopback.freePort();
+        assertThat(runToEnd(0, "--data", data.toString(), "--port", String.valueOf(port)))
+                .contains("CALL system.shallow_clone(", "jdbc:trino://127.0.0.1:" + port + "/lake", "http://127.0.0.1:" + port + "/ui/")
+                .containsPattern("15000 +\\| 7696 +\\| 15000");
+        assertThat(Loopback.isListening(port)).isFalse();
+
+        try (RealServer server = new RealServer(data, List.of(), Map.of())) {
+            assertThat(server.sql("lake", "SELECT count(*) FROM tour.orders_dev")).containsExactly(row(7696));
+            assertThat(runToEnd(1, "--data", data.toString())).contains("Another sandbox is using");
+
+            Process launcher = server.sandbox().process();
+            List<ProcessHandle> nodes = launcher.children().filter(child -> child.info().command().orElse("").endsWith("/java")).toList();
+            launcher.toHandle().destroy();
+            assertThat(launcher.onExit().join().exitValue()).isZero();
+            assertThat(nodes).hasSize(1).noneMatch(ProcessHandle::isAlive);
+        }
+    }
+
+    @Test
+    void testBadOptionsAreNamed()
+    {
+        assertThat(runToEnd(1, "--heap", "lots")).contains("--heap must be a size such as 2g");
+        assertThat(runToEnd(1, "--catalog", "missing.properties")).contains("--catalog names no file: missing.properties");
+        assertThat(runToEnd(2, "--workers", "many")).contains("Invalid value for option '--workers'");
+    }
+
+    @Test
+    void testPortInUse()
+            throws IOException
+    {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.ofLiteral(Loopback.HOST))) {
+            assertThat(runToEnd(1, "--data", Workspace.newFolder("data").toString(), "--port", String.valueOf(taken.getLocalPort())))
+                    .contains("Can't listen on port " + taken.getLocalPort());
+        }
+    }
+
+    private static String runToEnd(int expectedStatus, String... options)
+    {
+        try (ChildProcess sandbox = RealServer.runSandbox(List.of(options), Map.of())) {
+            assertThat(sandbox.awaitExit()).as(sandbox::log).isEqualTo(expectedStatus);
+            return sandbox.log();
+        }
+    }
+}
