@@ -172,7 +172,7 @@ public final class StoragePath
      */
     public String toUri()
     {
-        return scheme + (authority.isEmpty() ? ":" : "://" + authority) + UriCodec.encode(path);
+        return scheme + (authority.isEmpty() ? ":" : "://" + authority) + UriCodec.encodeAbsolute(path);
     }
 
     @JsonValue

@@ -1,8 +1,11 @@
 package io.deltaclone.storage;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
 
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.HexFormat;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -14,6 +17,8 @@ public final class UriCodec
 {
     private static final Escaper ESCAPER = new PercentEscaper("/-_.~!$&'()*+,;=@", false);
 
+    private static final CharMatcher NEVER_ESCAPED = CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('A', 'Z')).or(CharMatcher.inRange('0', '9')).or(CharMatcher.anyOf("/-_.=")).precomputed();
+
     private UriCodec() {}
 
     /**
@@ -22,6 +27,22 @@ public final class UriCodec
     public static String encode(String path)
     {
         return ESCAPER.escape(path);
+    }
+
+    /**
+     * Spark compares an absolute path's text with Hadoop's spelling of it, which is the JDK's: colons and letters beyond ASCII stay as they are.
+     */
+    static String encodeAbsolute(String path)
+    {
+        if (NEVER_ESCAPED.matchesAllOf(path)) {
+            return path;
+        }
+        try {
+            return new URI(null, null, path, null).getRawPath();
+        }
+        catch (URISyntaxException _) {
+            return encode(path);
+        }
     }
 
     /**

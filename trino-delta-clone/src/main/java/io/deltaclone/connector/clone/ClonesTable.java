@@ -95,8 +95,8 @@ final class ClonesTable
             lineage = Lineage.of(snapshot);
             expiry = Lineage.expiry(snapshot);
             CloneHealth.Report report = new CloneHealth(snapshot, catalog.registries().all(session.getIdentity())).report();
-            // CREATE OR REPLACE has made an ordinary table of it
-            if (lineage.isEmpty() && report.status() == CloneHealth.Status.INDEPENDENT) {
+            // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
+            if (lineage.isEmpty() && !clone.entry().ancestors().isEmpty() && report.status() == CloneHealth.Status.INDEPENDENT) {
                 return Optional.empty();
             }
             return Optional.of(row(Optional.of(clone), lineage, lineage.flatMap(known -> versionsBehind(session, known)), expiry, Optional.of(report)));

@@ -76,6 +76,7 @@ public final class Vacuum
             try (Stream<StoredFile> files = log.storage().list(log.root())) {
                 cleanup.delete(files.filter(expired).map(StoredFile::path).filter(needed.negate()).iterator());
             }
+            log.storage().deleteEmptyFolders(log.root());
         }
         catch (IOException | UncheckedIOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't vacuum %s: %s. The table is unharmed; check the storage and run it again".formatted(log.root(), e.getMessage()), e);
