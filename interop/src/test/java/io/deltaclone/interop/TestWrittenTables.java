@@ -43,7 +43,13 @@ final class TestWrittenTables
     {
         lake.execute(session, "CREATE TABLE t WITH (column_mapping_mode = '%s') AS %s".formatted(mapping, EVERY_TYPE));
 
-        assertPeersRead(rows(EVERY_TYPE));
+        List<List<Object>> expected = rows(EVERY_TYPE);
+        assertThat(rows("TABLE t")).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(Spark.shared().read(location())).containsExactlyInAnyOrderElementsOf(expected);
+        // delta-rs 1.5 reads no table that is mapped by id
+        if (!mapping.equals("ID")) {
+            assertThat(DeltaRs.shared().read(location())).containsExactlyInAnyOrderElementsOf(expected);
+        }
         // Each of these is lost if a bound is too narrow
         String extremes = "SELECT id FROM %s WHERE d > 5 AND r = 0.1F AND ts >= TIMESTAMP '1970-01-01 00:59:59.999999' AND ntz > TIMESTAMP_NTZ '2001-02-03 04:05:06' AND s >= 'é😀%s' AND fields.x = 3";
         assertThat(Spark.shared().sql(extremes.formatted(Spark.table(location()), "z".repeat(40)))).containsExactly(row(1));
@@ -82,6 +88,14 @@ final class TestWrittenTables
         lake.execute(session, "CREATE TABLE t WITH (partitioned_by = ARRAY['flag', 'tiny', 'r', 'd', 'n', 'day', 'ts', 'ntz']) AS " + values);
 
         assertPeersRead(rows(values));
+    }
+
+    @Test
+    void testMaterializedPartitionColumns()
+    {
+        lake.execute(session, "CREATE TABLE t WITH (partitioned_by = ARRAY['p'], extra_properties = MAP(ARRAY['delta.feature.materializePartitionColumns'], ARRAY['supported'])) AS SELECT 'x' p, 1 id");
+
+        assertThat(Spark.shared().sql("SELECT * FROM parquet.`%s`".formatted(lake.value(session, "SELECT \"$path\" FROM t")))).containsExactly(row(1, "x"));
     }
 
     @Test

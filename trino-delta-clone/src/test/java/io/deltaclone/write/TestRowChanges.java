@@ -24,6 +24,7 @@ import static io.deltaclone.write.ForeignCommits.liveFiles;
 import static io.deltaclone.write.ForeignCommits.stats;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class TestRowChanges
         extends SharedLakeTest
@@ -173,6 +174,10 @@ final class TestRowChanges
         assertThat(actions("t", "remove").stream().skip(1)).hasSize(5).noneMatch(remove -> remove.get("dataChange").asBoolean());
         assertThat(rows("TABLE t")).containsExactlyInAnyOrderElementsOf(before);
         assertFails("ALTER TABLE t EXECUTE optimize WHERE id > 3", NOT_SUPPORTED, "must select whole files");
+        // The engine refuses a condition that it would have to apply itself
+        run("INSERT INTO t VALUES (20, 0)");
+        assertThatThrownBy(() -> run("ALTER TABLE t EXECUTE optimize WHERE id % 2 = 0")).hasMessageContaining("WHERE");
+        assertThat(value("SELECT count(*) FROM t")).isEqualTo(before.size() + 1L);
     }
 
     private long changedRows(String sql)

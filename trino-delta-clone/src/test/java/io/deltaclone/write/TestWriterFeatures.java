@@ -112,6 +112,21 @@ final class TestWriterFeatures
     }
 
     @Test
+    void testBrokenExpressionsAreQuoted()
+            throws IOException
+    {
+        run("CREATE TABLE t (id int, s varchar)");
+        List<String> expressions = List.of(
+                "", "id >", "id > 0)", "'open", "missing > 0", "id.x > 0", "id & 1 = 1", "id > DATE '2020-13-01'", "id > true", "300Y > id", "1e999999999BD > id", "length()  > 0",
+                "extract(YEAR FROM s, s) > 0", "CAST(id AS decimal(99)) > 0", "date_format(s, 'YYYY') > ''", "s > INTERVAL '1 2' DAY TO HOUR", "(".repeat(5000) + "true" + ")".repeat(5000));
+
+        for (String expression : expressions) {
+            addConstraint(folder("t"), "c", expression);
+            assertFails("INSERT INTO t VALUES (1, 'a')", DELTA_CLONE_UNSUPPORTED_EXPRESSION, "CHECK constraint c (%s)".formatted(expression));
+        }
+    }
+
+    @Test
     void testLiteralDefaults()
             throws IOException
     {
