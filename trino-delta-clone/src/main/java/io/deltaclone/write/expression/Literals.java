@@ -1,7 +1,6 @@
 package io.deltaclone.write.expression;
 
 import com.google.common.base.Splitter;
-import com.google.common.collect.Iterables;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.ArrayOf;
 import io.deltaclone.schema.DeltaType.Decimal;
@@ -99,7 +98,7 @@ final class Literals
             tokens.expect(")");
         }
         if (Set.of("decimal", "dec", "numeric").contains(name)) {
-            Decimal type = new Decimal(Iterables.get(sizes, 0, 10), Iterables.get(sizes, 1, 0));
+            Decimal type = new Decimal(sizes.isEmpty() ? 10 : sizes.getFirst(), sizes.size() < 2 ? 0 : sizes.get(1));
             checkArgument(type.precision() >= 1 && type.precision() <= TypeRules.MAX_PRECISION && type.scale() <= type.precision(), "there is no type %s", TypeRules.name(type));
             return type;
         }

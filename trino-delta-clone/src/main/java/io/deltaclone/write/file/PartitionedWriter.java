@@ -1,5 +1,6 @@
 package io.deltaclone.write.file;
 
+import com.google.common.util.concurrent.ListenableFuture;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.value.PartitionValues;
 import io.deltaclone.schema.DeltaField;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -52,6 +54,7 @@ public final class PartitionedWriter
     private final List<Fragment> published = new ArrayList<>();
     private long publishedBytes;
     private long waitingBytes;
+    private Optional<Partition> lastWritten = Optional.empty();
 
     private static final class Partition
     {
@@ -100,7 +103,7 @@ public final class PartitionedWriter
         catch (IOException e) {
             throw files.failure(e);
         }
-        memory.setBytes(waitingBytes + openFiles.values().stream().mapToLong(OpenFile::retainedBytes).sum());
+        ListenableFuture<Void> _ = memory.setBytes(waitingBytes + openFiles.values().stream().mapToLong(OpenFile::retainedBytes).sum());
     }
 
     /**
@@ -121,6 +124,17 @@ public final class PartitionedWriter
         recentlyWritten.clear();
     }
 
+    /**
+     * Frees the memory of the file that last got rows, for a caller who knows that its partition will get no more.
+     */
+    public void closeLastFile()
+            throws IOException
+    {
+        if (lastWritten.isPresent()) {
+            endFile(lastWritten.get());
+        }
+    }
+
     public long writtenBytes()
     {
         return publishedBytes + openFiles.values().stream().mapToLong(OpenFile::size).sum();
@@ -137,7 +151,7 @@ public final class PartitionedWriter
         catch (IOException e) {
             throw files.failure(e);
         }
-        memory.setBytes(0);
+        memory.close();
         return published;
     }
 
@@ -151,6 +165,7 @@ public final class PartitionedWriter
         }
         file.write(page);
         recentlyWritten.add(partition);
+        lastWritten = Optional.of(partition);
         if (file.size() >= options.targetFileSize()) {
             endFile(partition);
         }

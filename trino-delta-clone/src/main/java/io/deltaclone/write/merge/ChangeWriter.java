@@ -7,6 +7,7 @@ import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -59,6 +60,15 @@ public final class ChangeWriter
     void unchanged(Page rows)
     {
         data.write(rows);
+    }
+
+    void endPartition()
+            throws IOException
+    {
+        data.closeLastFile();
+        if (feed.isPresent()) {
+            feed.get().closeLastFile();
+        }
     }
 
     long writtenBytes()

@@ -28,7 +28,7 @@ import java.util.function.LongPredicate;
 import java.util.stream.IntStream;
 
 import static io.trino.spi.type.BigintType.BIGINT;
-import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
 
 /**
  * Takes rows out of data files: with a deletion vector where the table enables them, or else by copying the other rows.
@@ -59,9 +59,12 @@ public final class RowRemover
     {
         List<FileChange> results = new ArrayList<>();
         try {
-            // In the order of their paths, a partition's files follow each other
-            for (RemovedRows rows : ImmutableList.sortedCopyOf(comparing((RemovedRows each) -> each.file().path()), removals)) {
-                results.add(remove(rows));
+            // A partition at a time, as the engine does not count a merge sink's memory and each open file holds a row group
+            for (List<RemovedRows> partition : removals.stream().collect(groupingBy(rows -> rows.file().partitionValues())).values()) {
+                for (RemovedRows rows : partition) {
+                    results.add(remove(rows));
+                }
+                changes.endPartition();
             }
             vectors.endFile();
         }
