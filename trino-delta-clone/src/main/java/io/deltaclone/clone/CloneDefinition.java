@@ -30,7 +30,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 /**
  * What a clone takes over from its source apart from files: protocol, schema, properties, domains and stream positions.
  */
-final class CloneDefinition
+public final class CloneDefinition
 {
     private static final Set<String> CLUSTERING_DOMAINS = Set.of(DomainMetadata.CLUSTERING, "delta.liquid");
     // True of one table's log only, so the target keeps its own
@@ -43,7 +43,7 @@ final class CloneDefinition
     /**
      * Without any {@code clone.*} property.
      */
-    static TableDefinition derive(Snapshot source, Optional<Snapshot> target, String tableId, Map<String, String> overrides)
+    public static TableDefinition derive(Snapshot source, Optional<Snapshot> target, String tableId, Map<String, String> overrides)
     {
         Metadata inherited = source.definition().metadata();
         Map<String, String> properties = new HashMap<>(inherited.configuration());
@@ -64,7 +64,7 @@ final class CloneDefinition
     }
 
     // A value that the target has ever handed out must not be handed out again.
-    private static Metadata withIdentityMarks(TableDefinition source, TableDefinition target)
+    public static Metadata withIdentityMarks(TableDefinition source, TableDefinition target)
     {
         Map<String, JsonNode> marks = target.schema().fields().stream()
                 .filter(field -> field.metadata().containsKey(DeltaField.IDENTITY_HIGH_WATER_MARK))

@@ -20,7 +20,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 /**
  * Makes sure that a source version's files are still there. The log vouches for those that the latest version has too.
  */
-final class SourceCheck
+public final class SourceCheck
 {
     private SourceCheck() {}
 
@@ -48,7 +48,7 @@ final class SourceCheck
         }
     }
 
-    static boolean exists(Storage storage, StoragePath file)
+    public static boolean exists(Storage storage, StoragePath file)
     {
         storage.checkAllowed(file);
         try {

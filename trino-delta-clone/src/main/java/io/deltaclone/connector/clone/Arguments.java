@@ -34,7 +34,7 @@ import static java.util.stream.Collectors.joining;
 /**
  * Reads procedure arguments as people type them. An error names the argument and shows a good value.
  */
-final class Arguments
+public final class Arguments
 {
     private static final Pattern NAME_PART = Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")++)\"|`((?:[^`]|``)++)`|([^\\s.\"`/:;]++))\\s*(\\.|\\z)");
     private static final Pattern LOCATION = Pattern.compile("(/|[A-Za-z][A-Za-z0-9+.-]*:/).*", Pattern.DOTALL);
@@ -48,7 +48,7 @@ final class Arguments
         return text != null && LOCATION.matcher(text.strip()).matches();
     }
 
-    static TableName table(String argument, @Nullable String text, String defaultCatalog)
+    public static TableName table(String argument, @Nullable String text, String defaultCatalog)
     {
         List<String> parts = qualifiedName(argument, text, 2, defaultCatalog, "'sales.orders' or 'lake.sales.orders'");
         return new TableName(parts.get(0), parts.get(1), parts.get(2));
@@ -170,7 +170,7 @@ final class Arguments
         return name -> compiled.stream().anyMatch(pattern -> pattern.matcher(name).matches());
     }
 
-    static TrinoException invalid(String argument, @Nullable Object value, String example)
+    public static TrinoException invalid(String argument, @Nullable Object value, String example)
     {
         return new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument %s can't be %s. Write it like %s".formatted(argument, value == null ? "NULL" : "'" + value + "'", example));
     }

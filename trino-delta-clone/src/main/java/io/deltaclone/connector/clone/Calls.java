@@ -25,7 +25,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
  * Runs a procedure's body so that killing its query stops it. The engine does not interrupt a CALL; but it does tell
  * every catalog whose metadata a query has used when that query ends.
  */
-final class Calls
+public final class Calls
         implements QueryEndListener
 {
     private final MetadataProvider metadata;
@@ -39,7 +39,7 @@ final class Calls
         this.anyTable = new CatalogSchemaTableName(catalog.toString(), "system", "running_call");
     }
 
-    void run(ConnectorSession session, ConnectorAccessControl accessControl, Consumer<Call> body)
+    public void run(ConnectorSession session, ConnectorAccessControl accessControl, Consumer<Call> body)
     {
         AtomicBoolean killed = new AtomicBoolean();
         killedByQuery.put(session.getQueryId(), killed);

@@ -12,19 +12,19 @@ import static java.util.Locale.ENGLISH;
 /**
  * Declares procedures' arguments. An optional one that is left out arrives as null.
  */
-final class Parameters
+public final class Parameters
 {
     static final Type TEXT_MAP = new MapType(VARCHAR, VARCHAR, new TypeOperators());
     static final Type TEXT_ARRAY = new ArrayType(VARCHAR);
 
     private Parameters() {}
 
-    static Argument required(String name)
+    public static Argument required(String name)
     {
         return new Argument(name.toUpperCase(ENGLISH), VARCHAR);
     }
 
-    static Argument optional(String name, Type type)
+    public static Argument optional(String name, Type type)
     {
         return new Argument(name.toUpperCase(ENGLISH), type, false, null);
     }
