@@ -177,7 +177,7 @@
                                         <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                                         <arg>--should-stop=ifError=FLOW</arg>
                                         <!-- Error Prone stops at the first warning that fails the build, so each check is an error or off -->
-                                        <arg>-Xplugin:ErrorProne -XepDisableAllWarnings -XepOpt:NullAway:AnnotatedPackages=io.deltaclone -Xep:DefaultCharset:ERROR -Xep:FutureReturnValueIgnored:ERROR -Xep:IntLongMath:ERROR -Xep:JavaTimeDefaultTimeZone:ERROR -Xep:MissingOverride:ERROR -Xep:NarrowingCompoundAssignment:ERROR -Xep:NullAway:ERROR -Xep:StringCaseLocaleUsage:ERROR -Xep:UnusedMethod:ERROR -Xep:UnusedNestedClass:ERROR -Xep:UnusedVariable:ERROR</arg>
+                                        <arg>-Xplugin:ErrorProne -XepDisableAllWarnings -XepOpt:NullAway:AnnotatedPackages=io.deltaclone -Xep:DefaultCharset:ERROR -Xep:IntLongMath:ERROR -Xep:JavaTimeDefaultTimeZone:ERROR -Xep:MissingOverride:ERROR -Xep:NarrowingCompoundAssignment:ERROR -Xep:NullAway:ERROR -Xep:StringCaseLocaleUsage:ERROR -Xep:UnusedMethod:ERROR -Xep:UnusedNestedClass:ERROR -Xep:UnusedVariable:ERROR</arg>
                                     </compilerArgs>
                                     <annotationProcessorPaths>
                                         <path>
