@@ -5,8 +5,10 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.SharedLakeTest;
 import io.trino.Session;
+import io.trino.testing.TestingAccessControlManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
@@ -23,6 +25,8 @@ import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.write.ForeignCommits.liveFiles;
 import static io.deltaclone.write.ForeignCommits.stats;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -178,6 +182,17 @@ final class TestRowChanges
         run("INSERT INTO t VALUES (20, 0)");
         assertThatThrownBy(() -> run("ALTER TABLE t EXECUTE optimize WHERE id % 2 = 0")).hasMessageContaining("WHERE");
         assertThat(value("SELECT count(*) FROM t")).isEqualTo(before.size() + 1L);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"INSERT_TABLE", "DELETE_TABLE"})
+    void testOptimizeNeedsTheRightToWrite(TestingAccessControlManager.TestingPrivilegeType missing)
+    {
+        String table = "t_" + randomNameSuffix();
+        run("CREATE TABLE %s AS SELECT 1 id".formatted(table));
+        lake.runner().getAccessControl().deny(TestingAccessControlManager.privilege(table, missing));
+
+        assertFails("ALTER TABLE %s EXECUTE optimize".formatted(table), PERMISSION_DENIED, table);
     }
 
     private long changedRows(String sql)

@@ -159,7 +159,7 @@ public interface WriteMetadata
             Map<String, Object> properties,
             RetryMode retryMode)
     {
-        return Optional.of(writes().planExecute(session, (TableHandle) table, procedure, properties));
+        return Optional.of(writes().planExecute(session, accessControl, (TableHandle) table, procedure, properties));
     }
 
     @Override

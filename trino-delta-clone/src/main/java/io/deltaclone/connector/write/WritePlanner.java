@@ -19,6 +19,7 @@ import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.rule.RowRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -142,8 +143,11 @@ public final class WritePlanner
         return new Commits(session, writable(session, table)).removeFiles(operation, table);
     }
 
-    ExecuteHandle planExecute(ConnectorSession session, TableHandle table, String procedure, Map<String, Object> properties)
+    ExecuteHandle planExecute(ConnectorSession session, ConnectorAccessControl accessControl, TableHandle table, String procedure, Map<String, Object> properties)
     {
+        // File-based rules let anyone who may read a table run its procedures, but these commit to it
+        accessControl.checkCanInsertIntoTable(null, table.name(), Optional.empty());
+        accessControl.checkCanDeleteFromTable(null, table.name(), Optional.empty());
         OpenTable open = tables.get(session, table.name());
         return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), procedures.named(procedure).plan(session, open, properties));
     }
