@@ -233,8 +233,17 @@ final class FaultyProxy
         turns.acquireUninterruptibly();
         try (Socket upstream = new Socket(server.getHost(), server.getPort())) {
             upstream.setTcpNoDelay(true);
-            upstream.getOutputStream().write(Bytes.concat((head + "\r\n").getBytes(ISO_8859_1), body));
-            return upstream.getInputStream().readAllBytes();
+            InputStream reply = new BufferedInputStream(upstream.getInputStream());
+            // A server that refuses a request with its body unread would reset the connection, and its answer would be lost.
+            upstream.getOutputStream().write((head + (body.length > 0 ? "expect: 100-continue\r\n\r\n" : "\r\n")).getBytes(ISO_8859_1));
+            String status = readLine(reply);
+            if (status.contains(" 100 ")) {
+                upstream.getOutputStream().write(body);
+            }
+            while (status.isEmpty() || status.contains(" 100 ")) {
+                status = readLine(reply);
+            }
+            return Bytes.concat((status + "\r\n").getBytes(ISO_8859_1), reply.readAllBytes());
         }
         finally {
             turns.release();
