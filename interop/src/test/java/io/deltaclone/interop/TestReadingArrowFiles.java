@@ -57,6 +57,16 @@ final class TestReadingArrowFiles
         assertThat(Rows.of(lake.execute(session, "SELECT v FROM t"))).containsExactly(row("{\"K\":1.5,\"k\":\"x\"}"));
     }
 
+    @Test
+    void variantsWithAbsentParts()
+            throws IOException
+    {
+        run("CREATE TABLE t (v variant)");
+        addFile("{'v': [{'metadata': bytes([1, 0, 0]), 'value': bytes([12, 7])}, {'metadata': bytes([1, 0, 0]), 'value': None}, {'metadata': None, 'value': None}, None]}", "version='2.6'");
+
+        assertThat(Rows.of(lake.execute(session, "SELECT v FROM t"))).containsExactly(row("7"), row("null"), row((Object) null), row((Object) null));
+    }
+
     private void addFile(String columns, String options)
             throws IOException
     {

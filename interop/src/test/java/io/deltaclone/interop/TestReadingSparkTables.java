@@ -118,6 +118,19 @@ final class TestReadingSparkTables
     }
 
     @Test
+    void bloomFiltersHideNoRows()
+    {
+        inSpark("CREATE TABLE %s (zero double, n int) USING delta TBLPROPERTIES ('delta.enableTypeWidening' = 'true')");
+        inSpark(Map.of("parquet.bloom.filter.enabled", "true", "parquet.enable.dictionary", "false"), "INSERT INTO %s SELECT /*+ COALESCE(1) */ * FROM VALUES (-1D, 1), (double('-0.0'), 2), (1D, 3)");
+        inSpark("ALTER TABLE %s ALTER COLUMN n TYPE bigint");
+        register();
+
+        assertThat(column("SELECT n FROM t WHERE zero = 0")).containsExactly(2L);
+        assertThat(column("SELECT n FROM t WHERE n = 2")).containsExactly(2L);
+        assertThat(measure("SELECT n FROM t WHERE zero = 0.5").rowsRead()).as("the filter is there").isZero();
+    }
+
+    @Test
     void changeFeedAndRowIds()
     {
         inSpark("""

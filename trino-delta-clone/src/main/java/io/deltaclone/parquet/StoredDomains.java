@@ -10,6 +10,8 @@ import org.apache.parquet.column.ColumnDescriptor;
 import java.util.List;
 import java.util.Map;
 
+import static io.trino.spi.type.DoubleType.DOUBLE;
+import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
@@ -27,9 +29,16 @@ final class StoredDomains
 
     static TupleDomain<ColumnDescriptor> translate(TupleDomain<List<String>> hint, Map<List<String>, ColumnDescriptor> leaves)
     {
-        return hint.filter((path, _) -> leaves.containsKey(path))
+        return hint.filter((path, domain) -> leaves.containsKey(path) && !seeksZero(domain))
                 .transformDomains((_, domain) -> domain.getType().equals(TIMESTAMP_TZ_MICROS) ? withoutZone(domain) : domain)
                 .transformKeys(path -> requireNonNull(leaves.get(path)));
+    }
+
+    // The two zeros are equal in SQL, but differ in a Bloom filter
+    private static boolean seeksZero(Domain domain)
+    {
+        boolean floatingPoint = domain.getType().equals(DOUBLE) || domain.getType().equals(REAL);
+        return floatingPoint && domain.getValues().isDiscreteSet() && domain.includesNullableValue(domain.getType().equals(DOUBLE) ? (Object) 0.0 : (Object) 0L);
     }
 
     // The reader skips nothing by timestamps with a zone, but the same stored numbers serve as timestamps without one

@@ -72,13 +72,16 @@ final class VariantBinder
             return Optional.empty();
         }
         return slot(group, Optional.of(FieldBinder.leaf(VARBINARY, metadata)))
-                .map(slot -> BoundField.converted(slot.field(), group.getChild(TYPED_VALUE) == null ? VariantBinder::unshredded : block -> assemble(block, slot)));
+                .map(slot -> BoundField.converted(slot.field(), block -> group.getChild(TYPED_VALUE) == null ? unshredded(block, slot) : assemble(block, slot)));
     }
 
-    private static Block unshredded(ValueBlock block)
+    private static Block unshredded(ValueBlock block, Part slot)
     {
         List<Block> fields = RowBlock.getRowFieldsFromBlock(block);
-        return VariantBlock.create(block.getPositionCount(), fields.get(2), fields.get(0), BoundField.validity(block));
+        Block values = fields.get(0);
+        Block metadata = fields.get(2);
+        boolean whole = IntStream.range(0, block.getPositionCount()).allMatch(position -> block.isNull(position) || !(values.isNull(position) || metadata.isNull(position)));
+        return whole ? VariantBlock.create(block.getPositionCount(), metadata, values, BoundField.validity(block)) : assemble(block, slot);
     }
 
     private static Block assemble(ValueBlock block, Part slot)
@@ -86,7 +89,7 @@ final class VariantBinder
         Block metadata = RowBlock.getRowFieldsFromBlock(block).get(2);
         VariantBlockBuilder out = new VariantBlockBuilder(null, block.getPositionCount());
         for (int position = 0; position < block.getPositionCount(); position++) {
-            if (block.isNull(position)) {
+            if (metadata.isNull(position)) {
                 out.appendNull();
             }
             else {

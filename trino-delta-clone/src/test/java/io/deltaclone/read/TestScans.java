@@ -121,6 +121,17 @@ final class TestScans
     }
 
     @Test
+    void earlierVersionOfATableThatCannotBeRead()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        commit("t", "{\"protocol\":{\"minReaderVersion\":3,\"minWriterVersion\":7,\"readerFeatures\":[\"future\"],\"writerFeatures\":[\"future\"]}}");
+
+        assertFails("SELECT * FROM t", DELTA_CLONE_UNSUPPORTED_FEATURE, "future");
+        assertThat(column("SELECT * FROM t FOR VERSION AS OF 0")).containsExactly(1);
+    }
+
+    @Test
     void absolutePathsInEverySpelling()
             throws IOException
     {

@@ -3,6 +3,8 @@ package io.deltaclone.connector.read;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.connector.OpenTable;
 import io.deltaclone.connector.QueryTables;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.log.Snapshot;
@@ -74,11 +76,16 @@ public final class ScanPlanner
         if (startVersion.isPresent()) {
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported. Use the table_changes function");
         }
-        return tables.find(session, name).map(table -> TableHandle.of(name, endVersion
-                .map(version -> earlierVersions.computeIfAbsent(
-                        new Pointer(name, version.getVersionType(), version.getVersion()),
-                        _ -> TimeTravel.resolve(session, table.snapshot().log(), version)))
-                .orElse(table.snapshot())));
+        Optional<Snapshot> snapshot = endVersion.isPresent() ? findEarlier(session, name, endVersion.get()) : tables.find(session, name).map(OpenTable::snapshot);
+        return snapshot.map(found -> TableHandle.of(name, found));
+    }
+
+    // Leaves the latest version alone, which may be damaged or unreadable
+    private Optional<Snapshot> findEarlier(ConnectorSession session, SchemaTableName name, ConnectorTableVersion version)
+    {
+        return shared.catalog.findTable(session, name).map(table -> earlierVersions.computeIfAbsent(
+                new Pointer(name, version.getVersionType(), version.getVersion()),
+                _ -> TimeTravel.resolve(session, shared.logs.open(session.getIdentity(), table.location()), version)));
     }
 
     Optional<SystemTable> findMetadataTable(ConnectorSession session, SchemaTableName name)
@@ -189,13 +196,15 @@ public final class ScanPlanner
 
     public static final class Factory
     {
+        private final TableCatalog catalog;
         private final DeltaLogs logs;
         private final ScanSummaries summaries;
         private final Map<String, MetadataTable> metadataTables;
 
         @Inject
-        public Factory(DeltaLogs logs, ScanSummaries summaries, Set<MetadataTable> metadataTables)
+        public Factory(TableCatalog catalog, DeltaLogs logs, ScanSummaries summaries, Set<MetadataTable> metadataTables)
         {
+            this.catalog = catalog;
             this.logs = logs;
             this.summaries = summaries;
             this.metadataTables = Maps.uniqueIndex(metadataTables, MetadataTable::suffix);
