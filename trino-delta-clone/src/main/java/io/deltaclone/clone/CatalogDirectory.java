@@ -53,6 +53,12 @@ public final class CatalogDirectory
         return registries;
     }
 
+    @Override
+    public Optional<Registries> running(String catalog)
+    {
+        return Optional.ofNullable(catalogs.get(catalog)).map(CloneCatalog::registries);
+    }
+
     /**
      * Lists a catalog for as long as it runs.
      */

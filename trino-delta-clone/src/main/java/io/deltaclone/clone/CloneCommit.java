@@ -9,7 +9,6 @@ import io.deltaclone.clone.copy.Transfers;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operation.Phase;
 import io.deltaclone.log.DeltaLog;
-import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.Transaction;
@@ -19,12 +18,12 @@ import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.log.format.FileTotals;
 import io.deltaclone.registry.CloneEntry;
 import io.deltaclone.registry.CloneKind;
-import io.deltaclone.registry.CopyNames;
 import io.deltaclone.registry.Lease;
 import io.deltaclone.registry.Lenders;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.registry.Registry;
+import io.deltaclone.registry.StoredFiles;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
@@ -57,6 +56,7 @@ final class CloneCommit
     private final DeltaLog log;
     private final Registry registry;
     private final Set<StoragePath> knownLenders;
+    private final Predicate<StoragePath> isStored;
     private final FileDifference difference;
 
     private FileTotals transferred = FileTotals.NONE;
@@ -74,7 +74,9 @@ final class CloneCommit
         Predicate<StoragePath> mayBorrow = borrowingRule();
         // A link into a descendant would borrow from it
         Optional<LinkKind> link = plan.kind().link().filter(kind -> kind == LinkKind.HARD || !isRestoreFromDescendant());
-        this.difference = new FileDifference(source, plan.existing(), () -> new Placement(source, log.root(), link, mayBorrow));
+        // A replace is how a table that has lost files is mended, so it does not take the log's word for them
+        this.isStored = plan.existing().isPresent() && plan.mode() == CloneMode.REPLACE ? new StoredFiles(log.storage(), log.root())::contains : _ -> true;
+        this.difference = new FileDifference(source, plan.existing(), () -> new Placement(source, log.root(), link, mayBorrow), isStored);
     }
 
     private Predicate<StoragePath> borrowingRule()
@@ -100,7 +102,7 @@ final class CloneCommit
         FileTotals added = difference.added(sourceTotals);
         List<Action> stateChanges = CloneDefinition.stateChanges(source, plan.existing(), plan.kind());
         operation.expect(added);
-        if (added.files() == 0 && difference.removed().files() == 0 && stateChanges.isEmpty() && plan.existing().filter(this::isDefinedAsPlanned).isPresent()) {
+        if (added.files() == 0 && !difference.hasRepairs() && difference.removed().files() == 0 && stateChanges.isEmpty() && plan.existing().filter(this::isDefinedAsPlanned).isPresent()) {
             operation.targetVersion(plan.existing().orElseThrow().version());
             return;
         }
@@ -119,6 +121,10 @@ final class CloneCommit
                 .map(table -> table.begin("CLONE").definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
                 .orElseGet(() -> log.create(plan.definition(), "CLONE").checkpointed());
         stateChanges.forEach(transaction::action);
+        if (plan.definition().setting(TableSetting.ROW_TRACKING) && plan.existing().filter(table -> !table.definition().setting(TableSetting.ROW_TRACKING)).isPresent()) {
+            // From now on every file needs row ids, those that stay too
+            transaction.restating(() -> difference.kept().filter(add -> add.rowIds().isEmpty()));
+        }
         Snapshot committed = transaction.user(session)
                 .parameter("source", plan.source().displayName())
                 .parameter("sourceVersion", Long.toString(source.version()))
@@ -130,7 +136,7 @@ final class CloneCommit
                 .metric("numCopiedFiles", transferred.files())
                 .metric("copiedFilesSize", transferred.bytes())
                 .actions(difference::removes)
-                .actions(() -> difference.adds(FileQuery.ALL).map(placed -> admit(placed.add(), lenders)))
+                .actions(() -> difference.adds().map(placed -> admit(placed.add(), lenders)))
                 .lastCheck(() -> {
                     checkReachable(lenders.folders());
                     register(lenders.folders());
@@ -139,6 +145,10 @@ final class CloneCommit
                 })
                 .commit();
         operation.targetVersion(committed.version());
+        // A rival for the same folder may have written its entry over ours just before it lost
+        if (plan.existing().isEmpty() && registry.cloneAt(log.root()).filter(entry -> entry.borrowsFrom().containsAll(lenders.folders()) && entry.names().contains(plan.target().qualifiedName())).isEmpty()) {
+            register(lenders.folders());
+        }
     }
 
     // The base version moves with every commit, so it alone is no reason for one, unless the clone has changed since.
@@ -151,22 +161,22 @@ final class CloneCommit
             properties.compute(key, (_, _) -> table.definition().metadata().configuration().get(key));
         }
         return table.definition().equals(new TableDefinition(plan.definition().protocol(), plan.definition().metadata().withConfiguration(properties)))
-                && (plan.isRestore() || lineage.flatMap(present -> OwnChanges.find(table, present)).isEmpty());
+                && (plan.keepsLineage() || lineage.flatMap(present -> OwnChanges.find(table, present)).isEmpty());
     }
 
     private void transferFiles()
     {
         Copier copier = new Copier(source.storage(), log.storage(), plan.adopted() ? Optional.of(Copier.reusableSince(plan.definition())) : Optional.empty());
-        Transfers transfers = new Transfers(plan.existing());
-        try (Stream<Placement.Placed> adds = difference.adds(FileQuery.WITHOUT_STATS)) {
-            Stream<Map.Entry<AddFile, List<Transfer>>> work = adds.map(placed -> Map.entry(placed.add(), count(transfers.stillToDo(placed))))
+        Transfers transfers = new Transfers(plan.existing(), isStored);
+        try (Stream<Placement.Placed> adds = difference.toPutInPlace()) {
+            Stream<Map.Entry<Placement.Placed, List<Transfer>>> work = adds.map(placed -> Map.entry(placed, count(transfers.stillToDo(placed))))
                     .filter(file -> !file.getValue().isEmpty() || plan.isRestore());
             fileWork.forEach(work, operation::checkCancelled, file -> {
                 file.getValue().forEach(transfer -> copier.run(transfer).ifPresent(operation::copied));
                 if (plan.isRestore()) {
                     checkStillThere(file.getKey());
                 }
-                operation.placed(file.getKey().size());
+                operation.placed(file.getKey().add().size());
             });
         }
     }
@@ -182,13 +192,12 @@ final class CloneCommit
     }
 
     // A restore brings back files that the table had given up, and that another engine may have vacuumed.
-    private void checkStillThere(AddFile add)
+    private void checkStillThere(Placement.Placed placed)
     {
-        for (StoragePath file : add.storedFiles(log.root())) {
-            if (CopyNames.isCopy(file) || SourceCheck.exists(log.storage(), file)) {
-                continue;
+        for (StoragePath file : placed.add().storedFiles(log.root())) {
+            if (placed.transfers().stream().map(Transfer::to).noneMatch(file::equals) && !SourceCheck.exists(log.storage(), file)) {
+                throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Can't restore %s: file %s has been vacuumed or deleted. Restore from a deep clone, or a later version".formatted(plan.target().qualifiedName(), file));
             }
-            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Can't restore %s: file %s has been vacuumed or deleted. Restore from a deep clone, or a later version".formatted(plan.target().qualifiedName(), file));
         }
     }
 
@@ -226,19 +235,20 @@ final class CloneCommit
     private void register(Set<StoragePath> lenders)
     {
         Optional<CloneEntry> earlier = registry.cloneAt(log.root());
-        if (plan.isRestore() && earlier.isEmpty() && lenders.isEmpty()) {
+        if (plan.keepsLineage() && earlier.isEmpty() && lenders.isEmpty()) {
             return;
         }
-        Optional<CloneEntry> unchanged = earlier.filter(_ -> plan.isRestore());
+        Optional<CloneEntry> unchanged = earlier.filter(_ -> plan.keepsLineage());
         CloneEntry entry = new CloneEntry(
                 log.root(),
                 Set.of(plan.target().qualifiedName()),
                 unchanged.map(CloneEntry::kind).orElse(plan.kind()),
                 unchanged.map(CloneEntry::source).orElse(plan.source().displayName()),
                 lenders,
-                plan.isRestore() ? Set.of() : plan.source().selfAndAncestors(),
+                plan.keepsLineage() ? Set.of() : plan.source().selfAndAncestors(),
+                unchanged.map(CloneEntry::madeElsewhere).orElse(false),
                 Optional.empty(),
                 plan.target().catalog().registries().newLeaseEnd());
-        registry.put(earlier.filter(_ -> plan.adopted()).map(entry::mergedWith).orElse(entry));
+        registry.put(earlier.filter(found -> !registry.isStale(found)).map(entry::mergedWith).orElse(entry));
     }
 }

@@ -13,12 +13,9 @@ import io.deltaclone.registry.CloneEntry;
 import io.deltaclone.registry.Lenders;
 import io.deltaclone.registry.RealPaths;
 import io.deltaclone.registry.Registry;
+import io.deltaclone.registry.StoredFiles;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.storage.StoredFile;
-import io.trino.spi.TrinoException;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -29,8 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
  * How far a clone depends on other tables, and whether they still keep what it reads. It looks at live files only.
@@ -81,7 +76,7 @@ public final class CloneHealth
     {
         StoragePath lent = lenders.lent(file);
         Lender lender = lenderOf(lent);
-        return lender.hasRemoved(lent) && lender.stored.contains(FileKey.of(lent));
+        return lender.hasRemoved(lent) && lender.stored.contains(lent);
     }
 
     public Report report()
@@ -113,7 +108,7 @@ public final class CloneHealth
             return;
         }
         borrowed = borrowed.plusFile(ownsData ? 0 : add.size());
-        broken |= lent.stream().anyMatch(file -> !lenderOf(file).stored.contains(FileKey.of(file)));
+        broken |= lent.stream().anyMatch(file -> !lenderOf(file).stored.contains(file));
         List<StoragePath> removed = lent.stream().filter(file -> lenderOf(file).hasRemoved(file)).toList();
         removed.forEach(file -> lenderOf(file).risk(file));
         filesAtRisk += removed.isEmpty() ? 0 : 1;
@@ -128,18 +123,13 @@ public final class CloneHealth
     {
         private final Optional<Snapshot> table;
         private final boolean keptByDrop;
-        private final FileKeySet stored = new FileKeySet();
+        private final StoredFiles stored;
         private final FileKeySet live = new FileKeySet();
         private int risked;
 
         Lender(StoragePath folder)
         {
-            try (Stream<StoredFile> files = clone.storage().list(folder)) {
-                files.forEach(file -> stored.add(FileKey.of(file.path())));
-            }
-            catch (IOException | UncheckedIOException e) {
-                throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
-            }
+            stored = new StoredFiles(clone.storage(), folder);
             table = registries.getFirst().log(folder).findLatest();
             // No VACUUM runs in a folder without a log, and ours frees only what no clone needs
             keptByDrop = table.isEmpty() && registries.stream()

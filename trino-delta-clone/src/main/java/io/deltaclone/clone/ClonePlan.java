@@ -4,6 +4,7 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.PendingClone;
 
 import java.util.Optional;
@@ -23,6 +24,7 @@ record ClonePlan(
         Optional<Snapshot> existing,
         boolean registered,
         boolean adopted,
+        CloneMode mode,
         CloneKind kind,
         TableDefinition definition,
         String statement)
@@ -32,11 +34,21 @@ record ClonePlan(
      */
     boolean isRestore()
     {
-        return existing.filter(table -> isRestore(source, table)).isPresent();
+        return existing.filter(table -> source.selfAndAncestors().contains(table.tableId())).isPresent();
     }
 
-    static boolean isRestore(CloneSource source, Snapshot target)
+    boolean keepsLineage()
     {
-        return source.selfAndAncestors().contains(target.tableId());
+        return existing.filter(table -> keepsLineage(source, table)).isPresent();
+    }
+
+    /**
+     * True of a restore, unless the target's own source has been rebuilt from it: then it goes on following that name.
+     */
+    static boolean keepsLineage(CloneSource source, Snapshot target)
+    {
+        boolean rebuiltSource = !source.snapshot().tableId().equals(target.tableId())
+                && Lineage.of(target).filter(lineage -> lineage.source().equals(source.displayName())).isPresent();
+        return source.selfAndAncestors().contains(target.tableId()) && !rebuiltSource;
     }
 }

@@ -6,22 +6,30 @@ import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.CopyNames;
 import io.deltaclone.registry.EntryFolder;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.registry.RealPaths;
 import io.deltaclone.registry.TableName;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.security.AccessDeniedException;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
@@ -30,6 +38,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUME
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.Locale.ENGLISH;
 import static java.util.UUID.randomUUID;
@@ -90,10 +99,10 @@ final class ClonePlanner
         for (PendingClone pending : earlier) {
             Optional<Snapshot> committed = target.catalog().log(session, pending.location()).findLatest();
             CatalogTable table = new CatalogTable(target.name(), pending.location(), pending.managed());
-            if (committed.isEmpty()) {
+            if (committed.isEmpty() && holdsOnlyOurWork(pending.location())) {
                 return plan(table, committed, false, true, pending.statement().equals(statement()) ? pending.tableId() : randomUUID().toString());
             }
-            if (isWorkOfThisStatement(committed.get(), earlier)) {
+            if (committed.isPresent() && isWorkOfThisStatement(committed.get(), earlier)) {
                 return plan(table, committed, false, true, committed.get().tableId());
             }
         }
@@ -101,6 +110,19 @@ final class ClonePlanner
         checkApartFromSource(location);
         TableFolders.checkFree(target.catalog().storage(session), location);
         return plan(new CatalogTable(target.name(), location, target.location().isEmpty()), Optional.empty(), false, false, randomUUID().toString());
+    }
+
+    // The try may be old, and its folder in other use by now.
+    private boolean holdsOnlyOurWork(StoragePath folder)
+    {
+        Storage storage = target.catalog().storage(session);
+        TableFolders.checkOutsideTables(storage, folder);
+        try (Stream<StoredFile> files = storage.list(folder)) {
+            return files.map(StoredFile::path).allMatch(file -> CopyNames.isCopy(file) || TableFolders.logFolder(folder).contains(file));
+        }
+        catch (IOException | UncheckedIOException e) {
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
+        }
     }
 
     // An earlier run may have made the catalog entry and been cut off before it could say so.
@@ -184,15 +206,16 @@ final class ClonePlanner
     private ClonePlan plan(CatalogTable table, Optional<Snapshot> existing, boolean registered, boolean adopted, String tableId)
     {
         Optional<Lineage> before = existing.flatMap(Lineage::of);
-        boolean restore = existing.filter(found -> ClonePlan.isRestore(source, found)).isPresent();
+        boolean restore = existing.filter(found -> ClonePlan.keepsLineage(source, found)).isPresent();
         boolean refresh = options.mode() == CloneMode.REFRESH;
+        CloneKind kind = before.filter(_ -> refresh).map(lineage -> kindAfterRefresh(existing.orElseThrow(), lineage.kind())).orElse(options.kind());
         Map<String, String> overrides = new HashMap<>(before.filter(_ -> refresh).map(Lineage::overrides).orElse(Map.of()));
         overrides.putAll(options.properties());
         TableDefinition derived = CloneDefinition.derive(source.snapshot(), existing, tableId, overrides);
 
         Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
         if (!restore) {
-            properties.putAll(newLineage(tableId, existing, overrides).toProperties());
+            properties.putAll(newLineage(tableId, existing, kind, overrides).toProperties());
         }
         else {
             before.ifPresent(lineage -> properties.putAll(lineage.toProperties()));
@@ -205,15 +228,24 @@ final class ClonePlanner
             properties.put(TableSetting.READ_ONLY.key(), "true");
         }
         TableDefinition definition = new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
-        return new ClonePlan(source, target, table, existing, registered, adopted, options.kind(), definition, statement());
+        return new ClonePlan(source, target, table, existing, registered, adopted, options.mode(), kind, definition, statement());
     }
 
-    private Lineage newLineage(String tableId, Optional<Snapshot> existing, Map<String, String> overrides)
+    // A refresh never makes a clone depend on its source more than it did: a backup stays one, and so does a clone that was detached.
+    private CloneKind kindAfterRefresh(Snapshot clone, CloneKind recorded)
+    {
+        boolean detached = recorded != CloneKind.HARD_LINKS
+                && target.catalog().registry(session).cloneAt(clone.root()).flatMap(CloneEntry::detachedAt).isPresent()
+                && !Detacher.borrows(clone);
+        return detached || options.kind() == CloneKind.DEEP ? CloneKind.DEEP : recorded;
+    }
+
+    private Lineage newLineage(String tableId, Optional<Snapshot> existing, CloneKind kind, Map<String, String> overrides)
     {
         Optional<Lineage> continued = existing.flatMap(Lineage::of).filter(lineage -> lineage.sourceTableId().equals(source.snapshot().tableId()));
         return new Lineage(
                 tableId,
-                options.kind(),
+                kind,
                 source.displayName(),
                 source.name(),
                 Optional.of(source.catalog().name()).filter(_ -> acrossCatalogs),
@@ -229,7 +261,7 @@ final class ClonePlanner
 
     private ClonePlan checked(ClonePlan plan)
     {
-        if (options.kind().link().isPresent() && !(source.root().isLocal() && plan.table().location().isLocal())) {
+        if (plan.kind().link().isPresent() && !(source.root().isLocal() && plan.table().location().isLocal())) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out".formatted(source.root(), plan.table().location()));
         }
         return plan;

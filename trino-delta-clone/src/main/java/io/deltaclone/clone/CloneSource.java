@@ -3,7 +3,6 @@ package io.deltaclone.clone;
 import com.google.common.collect.Sets;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.feature.Protocols;
-import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.TableName;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.SchemaTableName;
@@ -17,7 +16,7 @@ import java.util.Set;
  * @param name empty if it was given by location
  * @param pinned whether the user chose the version, rather than taking the latest
  */
-public record CloneSource(CloneCatalog catalog, Optional<SchemaTableName> name, Snapshot snapshot, boolean pinned)
+public record CloneSource(CloneCatalog catalog, Optional<SchemaTableName> name, Snapshot snapshot, boolean pinned, Set<String> ancestors)
 {
     public CloneSource
     {
@@ -39,6 +38,6 @@ public record CloneSource(CloneCatalog catalog, Optional<SchemaTableName> name, 
      */
     Set<String> selfAndAncestors()
     {
-        return Sets.union(Set.of(snapshot.tableId()), Lineage.of(snapshot).map(Lineage::ancestors).orElse(Set.of()));
+        return Sets.union(Set.of(snapshot.tableId()), ancestors);
     }
 }

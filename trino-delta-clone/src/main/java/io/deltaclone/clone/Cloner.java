@@ -2,8 +2,10 @@ package io.deltaclone.clone;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.progress.Operation;
@@ -18,6 +20,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -32,6 +35,8 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 public final class Cloner
 {
     private static final Logger log = Logger.get(Cloner.class);
+
+    private static final Duration RIVAL_POLL = Duration.ofMillis(100);
 
     private final FileWork fileWork;
 
@@ -48,12 +53,13 @@ public final class Cloner
     {
         operation.sourceVersion(source.snapshot().version());
         new ClonePlanner(call, source, target, options).plan(discardChanges).ifPresentOrElse(
-                plan -> run(call.session(), plan, options.mode(), operation),
+                plan -> run(call.session(), plan, operation),
                 () -> operation.skip("The target exists"));
     }
 
-    private void run(ConnectorSession session, ClonePlan plan, CloneMode mode, Operation operation)
+    private void run(ConnectorSession session, ClonePlan plan, Operation operation)
     {
+        CloneMode mode = plan.mode();
         CloneCatalog catalog = plan.target().catalog();
         Snapshot source = plan.source().snapshot();
         PendingClone pending = new PendingClone(
@@ -67,6 +73,10 @@ public final class Cloner
                 source.root(),
                 source.version(),
                 Instant.EPOCH);
+        if (!plan.source().catalog().name().equals(catalog.name())) {
+            // The user may have no right to write there; while the two catalogs are configured as now, nothing rests on it
+            tolerate(plan, () -> plan.source().catalog().registries().remember(session.getIdentity(), catalog.registries()));
+        }
         try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
             try {
                 Set<StoragePath> sourceFolders = awaitCleanups(session, plan, operation);
@@ -88,7 +98,10 @@ public final class Cloner
                 throw lostRace ? ClonePlanner.alreadyExists(plan.target()) : e;
             }
         }
-        tolerate(plan, () -> forgetEarlierTries(catalog.registry(session), plan));
+        if (plan.adopted()) {
+            Registry registry = catalog.registry(session);
+            tolerate(plan, () -> registry.forgetTriesAt(plan.table().location(), registry.pendingFor(plan.target().qualifiedName())));
+        }
     }
 
     private static Set<StoragePath> awaitCleanups(ConnectorSession session, ClonePlan plan, Operation operation)
@@ -120,10 +133,16 @@ public final class Cloner
             }
             Storage storage = catalog.storage(session);
             Registry registry = catalog.registry(session);
-            boolean shared = registry.pendingFor(plan.target().qualifiedName()).entrySet().stream()
-                    .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(folder));
+            if (hasCode(failure, TRANSACTION_CONFLICT)) {
+                lease.close();
+                awaitRival(session, plan, lease);
+                if (!isTaken(session, plan)) {
+                    return false;
+                }
+            }
+            boolean shared = hasRival(registry, plan, lease);
             // Read after the pending entries: a rival makes the catalog's entry before it withdraws its own
-            if (catalog.tables().exists(session, plan.target().name())) {
+            if (isTaken(session, plan)) {
                 boolean inUse = !catalog.tables().isOtherFormat(session, plan.target().name())
                         && catalog.tables().findTable(session, plan.target().name()).filter(table -> table.location().equals(folder)).isPresent();
                 boolean ours = plan.table().managed() || catalog.log(session, folder).findLatest().filter(table -> table.tableId().equals(plan.definition().metadata().id())).isPresent();
@@ -131,9 +150,6 @@ public final class Cloner
                     storage.deleteFolder(folder);
                     registry.clones().delete(Registry.keyOf(folder));
                 }
-                return true;
-            }
-            if (hasCode(failure, TRANSACTION_CONFLICT)) {
                 return true;
             }
             if (TableFolders.holdsFiles(storage, folder)) {
@@ -151,16 +167,27 @@ public final class Cloner
         return false;
     }
 
-    private static void forgetEarlierTries(Registry registry, ClonePlan plan)
+    private static boolean hasRival(Registry registry, ClonePlan plan, Lease<PendingClone> lease)
     {
-        if (plan.adopted()) {
-            registry.pendingFor(plan.target().qualifiedName()).forEach((key, pending) -> {
-                // One that was killed a moment ago still looks live, and is forgotten too: the table is made
-                if (pending.location().equals(plan.table().location()) && (!pending.isLive() || pending.isCreation())) {
-                    registry.pending().delete(key);
-                }
-            });
+        return registry.pendingFor(plan.target().qualifiedName()).entrySet().stream()
+                .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(plan.table().location()));
+    }
+
+    // Whoever took version 0 under this name is about to make the catalog's entry.
+    private static void awaitRival(ConnectorSession session, ClonePlan plan, Lease<PendingClone> lease)
+    {
+        CloneCatalog catalog = plan.target().catalog();
+        Instant deadline = catalog.registries().newLeaseEnd();
+        while (hasRival(catalog.registry(session), plan, lease) && !isTaken(session, plan) && Instant.now().isBefore(deadline)) {
+            Uninterruptibles.sleepUninterruptibly(RIVAL_POLL);
         }
+    }
+
+    private static boolean isTaken(ConnectorSession session, ClonePlan plan)
+    {
+        TableCatalog tables = plan.target().catalog().tables();
+        tables.forgetCached(session, plan.target().name());
+        return tables.exists(session, plan.target().name());
     }
 
     private static boolean hasCode(RuntimeException failure, ErrorCodeSupplier code)
@@ -174,7 +201,7 @@ public final class Cloner
             tidying.run();
         }
         catch (RuntimeException e) {
-            log.warn(e, "Could not tidy the registry after cloning to %s", plan.target().qualifiedName());
+            log.warn(e, "Could not update a registry for the clone %s", plan.target().qualifiedName());
         }
     }
 }

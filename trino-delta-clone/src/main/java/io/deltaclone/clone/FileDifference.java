@@ -14,9 +14,11 @@ import io.deltaclone.registry.Lenders;
 import io.deltaclone.storage.StoragePath;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -29,19 +31,27 @@ final class FileDifference
     private final Snapshot source;
     private final Optional<Snapshot> target;
     private final Supplier<Placement> placements;
+    private final Predicate<StoragePath> isStored;
     private final FileKeySet kept = new FileKeySet();
     private final FileKeySet keptActions = new FileKeySet();
-    // Data files that the target holds under another vector, and not by the name that a copy would get
-    private final Map<String, String> heldData = new HashMap<>();
+    // Kept in the log, but lost from the target's folder
+    private final FileKeySet toRepair = new FileKeySet();
+    // By origin, the data files that the target holds under another vector. A copy's path need not be kept: it follows from the origin
+    private final FileKeySet heldCopies = new FileKeySet();
+    private final Map<FileKey, String> heldOriginals = new HashMap<>();
 
     private FileTotals keptTotals = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
 
-    FileDifference(Snapshot source, Optional<Snapshot> target, Supplier<Placement> placements)
+    /**
+     * @param isStored whether a file in the target's folder is really there
+     */
+    FileDifference(Snapshot source, Optional<Snapshot> target, Supplier<Placement> placements, Predicate<StoragePath> isStored)
     {
         this.source = source;
         this.target = target;
         this.placements = placements;
+        this.isStored = isStored;
         target.ifPresent(this::compare);
     }
 
@@ -50,31 +60,49 @@ final class FileDifference
         Placement placement = placements.get();
         FileKeySet wanted = new FileKeySet();
         FileKeySet wantedData = new FileKeySet();
+        FileKeySet wantedAsPlaced = new FileKeySet();
         FileKeySet wantedBorrowed = new FileKeySet();
         try (Stream<AddFile> files = source.files(FileQuery.WITHOUT_STATS)) {
             files.forEach(add -> {
                 StoragePath data = placement.dataFile(add);
+                AddFile placed = placement.place(add).add();
                 wanted.add(identity(source.root(), data, add));
-                wantedData.add(FileKey.ofText(CopyNames.origin(data, add.size())));
-                borrowed(table, placement.place(add).add()).forEach(wantedBorrowed::add);
+                wantedData.add(origin(data, add));
+                wantedAsPlaced.add(asLogged(placed));
+                borrowed(table, placed).forEach(wantedBorrowed::add);
             });
         }
         try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
             files.forEach(add -> {
-                StoragePath data = table.root().resolveUri(add.path());
+                List<StoragePath> stored = add.storedFiles(table.root());
+                StoragePath data = stored.getFirst();
                 FileKey identity = identity(table.root(), data, add);
-                // What the target owns is always good enough; what it borrows, only if it is to borrow just that
-                if (wanted.contains(identity) && borrowed(table, add).allMatch(wantedBorrowed::contains) && kept.add(identity)) {
+                boolean intact = stored.stream().filter(table.root()::contains).allMatch(isStored);
+                // What the target owns is good enough; what it borrows, only if it is to borrow just that; what it has lost, only if it comes back under that name
+                boolean usable = intact ? borrowed(table, add).allMatch(wantedBorrowed::contains) : wantedAsPlaced.contains(asLogged(add));
+                if (usable && wanted.contains(identity) && kept.add(identity)) {
                     keptTotals = keptTotals.plusFile(add.size());
                     keptActions.add(asLogged(add));
+                    if (!intact) {
+                        toRepair.add(identity);
+                    }
                     return;
                 }
                 removed = removed.plusFile(add.size());
-                String origin = CopyNames.origin(data, add.size());
-                if (!Lenders.isBorrowed(table.root(), data) && wantedData.contains(FileKey.ofText(origin))) {
-                    heldData.put(origin, add.path());
+                if (intact && !Lenders.isBorrowed(table.root(), data) && wantedData.contains(origin(data, add))) {
+                    hold(data, add);
                 }
             });
+        }
+    }
+
+    private void hold(StoragePath data, AddFile add)
+    {
+        if (add.path().equals(CopyNames.copy(data, add.size()))) {
+            heldCopies.add(origin(data, add));
+        }
+        else {
+            heldOriginals.put(origin(data, add), add.path());
         }
     }
 
@@ -88,22 +116,27 @@ final class FileDifference
         return removed;
     }
 
-    /**
-     * The stream must be closed.
-     */
-    Stream<Placement.Placed> adds(FileQuery query)
+    boolean hasRepairs()
     {
-        Placement placement = placements.get();
-        return source.files(query)
-                .filter(add -> kept.isEmpty() || !kept.contains(identity(source.root(), placement.dataFile(add), add)))
-                .map(add -> heldData.isEmpty()
-                        ? placement.place(add)
-                        : placement.place(add, Optional.ofNullable(heldData.get(CopyNames.origin(placement.dataFile(add), add.size())))));
+        return !toRepair.isEmpty();
     }
 
     /**
-     * The stream must be closed.
+     * Like the other streams here, it must be closed.
      */
+    Stream<Placement.Placed> adds()
+    {
+        return placed(FileQuery.ALL, identity -> !kept.contains(identity));
+    }
+
+    /**
+     * The adds without statistics, and the files to repair.
+     */
+    Stream<Placement.Placed> toPutInPlace()
+    {
+        return placed(FileQuery.WITHOUT_STATS, identity -> !kept.contains(identity) || toRepair.contains(identity));
+    }
+
     Stream<RemoveFile> removes()
     {
         long now = System.currentTimeMillis();
@@ -112,9 +145,36 @@ final class FileDifference
                 .orElseGet(Stream::empty);
     }
 
+    /**
+     * The target's adds that stay.
+     */
+    Stream<AddFile> kept()
+    {
+        return target.map(table -> table.files().filter(add -> keptActions.contains(asLogged(add)))).orElseGet(Stream::empty);
+    }
+
+    private Stream<Placement.Placed> placed(FileQuery query, Predicate<FileKey> selected)
+    {
+        Placement placement = placements.get();
+        return source.files(query)
+                .filter(add -> kept.isEmpty() || selected.test(identity(source.root(), placement.dataFile(add), add)))
+                .map(add -> heldCopies.isEmpty() && heldOriginals.isEmpty() ? placement.place(add) : placement.place(add, heldAs(placement.dataFile(add), add)));
+    }
+
+    private Optional<String> heldAs(StoragePath data, AddFile add)
+    {
+        FileKey origin = origin(data, add);
+        return heldCopies.contains(origin) ? Optional.of(CopyNames.copy(data, add.size())) : Optional.ofNullable(heldOriginals.get(origin));
+    }
+
     private static Stream<FileKey> borrowed(Snapshot table, AddFile add)
     {
         return add.storedFiles(table.root()).stream().filter(file -> Lenders.isBorrowed(table.root(), file)).map(FileKey::of);
+    }
+
+    private static FileKey origin(StoragePath data, AddFile add)
+    {
+        return FileKey.ofText(CopyNames.origin(data, add.size()));
     }
 
     private static FileKey asLogged(AddFile add)

@@ -1,7 +1,6 @@
 package io.deltaclone.clone;
 
 import com.google.inject.Inject;
-import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.KnownClones.KnownClone;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.log.DeltaLog;
@@ -65,7 +64,8 @@ public final class Maintenance
         DeltaLog log = catalog.log(session, clone.table().location());
         boolean mayDrop = CloneRights.allowed(() -> call.rights().checkCanDrop(name));
         boolean mayRewrite = CloneRights.allowed(() -> call.rights().checkCanRewrite(name));
-        if (!mayDrop && !mayRewrite) {
+        // The list may be hours old by now, and the name another table's
+        if ((!mayDrop && !mayRewrite) || !catalog.tables().findCurrentTable(session, name).equals(Optional.of(clone.table()))) {
             return;
         }
         Snapshot snapshot = log.latest();
@@ -95,7 +95,7 @@ public final class Maintenance
             }
         });
         registry.clones().all().forEach((key, entry) -> {
-            if (entry.leaseUntil().isBefore(Instant.now()) && registry.isKnownEmpty(TableFolders.logFolder(entry.location())) && registry.clones().find(key).equals(Optional.of(entry))) {
+            if (registry.isStale(entry) && registry.clones().find(key).equals(Optional.of(entry))) {
                 registry.clones().delete(key);
             }
         });

@@ -3,8 +3,6 @@ package io.deltaclone.clone;
 import com.google.inject.Inject;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.log.Snapshot;
-import io.deltaclone.registry.CloneEntry;
-import io.deltaclone.registry.CloneKind;
 import io.deltaclone.registry.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -53,9 +51,7 @@ public final class Refresher
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The source of %s lies in catalog %s, and only that catalog can check your rights to it. Call %s.system.refresh_clone('%s')"
                     .formatted(target.qualifiedName(), sourceCatalog, sourceCatalog, target.qualifiedName()));
         }
-        // A clone that was detached is meant to stay independent
-        boolean detached = target.catalog().registry(session).cloneAt(clone.root()).flatMap(CloneEntry::detachedAt).isPresent() && !Detacher.borrows(clone);
-        CloneOptions options = new CloneOptions(detached && lineage.kind() != CloneKind.HARD_LINKS ? CloneKind.DEEP : lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false);
+        CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> cloner.run(call, recordedSource(call, target, lineage), target, options, discardChanges, operation));
     }
 

@@ -8,6 +8,7 @@ import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.concurrent.MoreFutures;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.log.DeltaLog;
@@ -92,11 +93,12 @@ public final class SchemaClone
         if (!targetExists && !acrossCatalogs) {
             call.rights().checkCanCreateSchema(request.target(), request.location());
         }
+        request.location().ifPresent(location -> TableFolders.checkOutsideTables(to.storage(session), location));
         Optional<StoragePath> schemaLocation = targetExists ? to.tables().schemaLocation(session, request.target()) : request.location();
         Optional<StoragePath> externalFolder = request.location().filter(location -> !schemaLocation.equals(Optional.of(location)));
 
         EntryFolder<SchemaRun> runs = to.registry(session).schemaRuns();
-        String runKey = EntryFolder.keyOf(from.name(), request.source(), to.name(), request.target(), session.getUser(), request.options().toString(), request.timestamp().toString());
+        String runKey = EntryFolder.keyOf(from.name(), request.source(), to.name(), request.target(), session.getUser(), request.selection(), List.of(request.options(), request.timestamp(), request.location()).toString());
         Optional<SchemaRun> unfinished = runs.find(runKey)
                 .filter(run -> targetExists && (request.options().mode() == CloneMode.CREATE || run.startedAt().plus(RESUMABLE_REFRESH).isAfter(Instant.now())));
 
@@ -166,9 +168,13 @@ public final class SchemaClone
 
     private boolean isDone(CloneSource source, CloneTarget target, SchemaRun run)
     {
-        return request.options().mode() == CloneMode.CREATE && lineageOf(target.name())
-                .filter(lineage -> lineage.sourceTableId().equals(source.snapshot().tableId()) && !lineage.createdAt().isBefore(run.startedAt()))
-                .isPresent();
+        Optional<Lineage> lineage = lineageOf(target.name()).filter(found -> found.sourceTableId().equals(source.snapshot().tableId()));
+        return switch (request.options().mode()) {
+            case CREATE -> lineage.filter(found -> !found.createdAt().isBefore(run.startedAt())).isPresent();
+            // One that was refreshed on its own since must not go back
+            case REFRESH -> lineage.filter(found -> found.sourceVersion() > source.snapshot().version()).isPresent();
+            case IF_NOT_EXISTS, REPLACE -> false;
+        };
     }
 
     private void check(CloneSource source, CloneTarget target, boolean schemaExists)
@@ -199,10 +205,12 @@ public final class SchemaClone
     private void prune(SchemaTableName name)
     {
         CatalogTable table = to.table(session, name);
+        SchemaTableName source = new SchemaTableName(request.source(), name.getTableName());
         Snapshot clone = to.log(session, table.location()).latest();
         Lineage.of(clone)
                 .filter(lineage -> lineage.sourceCatalog().orElse(to.name()).equals(from.name()) && (!acrossCatalogs || lineage.createdBy().equals(session.getUser())))
-                .filter(lineage -> lineage.sourceName().filter(source -> source.getSchemaName().equals(request.source()) && !from.tables().exists(session, source)).isPresent())
+                // Only what this statement would have made: a backup under another name, or of another depth, may be the last copy
+                .filter(lineage -> lineage.sourceName().equals(Optional.of(source)) && lineage.kind().depth().equals(request.options().kind().depth()) && !from.tables().exists(session, source))
                 .filter(lineage -> request.selected().test(name.getTableName()) && !clone.definition().isReadOnly() && OwnChanges.find(clone, lineage).isEmpty())
                 .ifPresent(lineage -> {
                     if (!acrossCatalogs) {

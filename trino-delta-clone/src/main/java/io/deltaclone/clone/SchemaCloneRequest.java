@@ -9,6 +9,7 @@ import java.util.function.Predicate;
 /**
  * @param location the target schema's, if it has to be created; in an existing one, the folder for external tables
  * @param selected which tables and views to take, by name
+ * @param selection the patterns behind it, by which a repeated statement knows itself
  */
 public record SchemaCloneRequest(
         String source,
@@ -18,4 +19,5 @@ public record SchemaCloneRequest(
         Optional<Instant> timestamp,
         CloneOptions options,
         Predicate<String> selected,
+        String selection,
         boolean prune) {}

@@ -4,10 +4,13 @@ import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
@@ -40,7 +43,7 @@ public final class Sources
         if (!snapshot.definition().schema().equals(latest.definition().schema())) {
             call.rights().checkCanReadAll(name, snapshot);
         }
-        return new CloneSource(catalog, Optional.of(name), snapshot, version.isPresent());
+        return source(call, Optional.of(name), snapshot, version.isPresent());
     }
 
     public CloneSource byLocation(Call call, String location, Optional<Function<DeltaLog, Snapshot>> version)
@@ -50,6 +53,14 @@ public final class Sources
                     .formatted(catalog.name()));
         }
         DeltaLog log = catalog.log(call.session(), catalog.storage(call.session()).locate(location));
-        return new CloneSource(catalog, Optional.empty(), version.orElse(DeltaLog::latest).apply(log), version.isPresent());
+        return source(call, Optional.empty(), version.orElse(DeltaLog::latest).apply(log), version.isPresent());
+    }
+
+    private CloneSource source(Call call, Optional<SchemaTableName> name, Snapshot snapshot, boolean pinned)
+    {
+        Set<String> ancestors = Lineage.of(snapshot).map(Lineage::ancestors)
+                .or(() -> catalog.registry(call.session()).cloneAt(snapshot.root()).filter(CloneEntry::madeElsewhere).map(CloneEntry::ancestors))
+                .orElse(Set.of());
+        return new CloneSource(catalog, name, snapshot, pinned, ancestors);
     }
 }

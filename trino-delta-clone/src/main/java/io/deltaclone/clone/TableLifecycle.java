@@ -15,11 +15,13 @@ import io.deltaclone.registry.Lenders;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.Registry;
 import io.deltaclone.registry.TableName;
+import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -80,13 +82,15 @@ public final class TableLifecycle
         if (lineage.isEmpty() && lenders.folders().isEmpty()) {
             return;
         }
+        registry.forgetTriesAt(table.location(), registry.pending().all());
         CloneEntry entry = new CloneEntry(
                 table.location(),
                 Set.of(catalog.qualify(table.name())),
                 lineage.map(Lineage::kind).orElse(CloneKind.SHALLOW),
                 lineage.map(Lineage::source).orElseGet(() -> lenders.folders().iterator().next().toString()),
                 lenders.folders(),
-                lineage.map(Lineage::ancestors).orElse(Set.of()),
+                lineage.map(Lineage::ancestors).orElseGet(() -> tableIds(registry, lenders.folders())),
+                lineage.isEmpty(),
                 Optional.empty(),
                 catalog.registries().newLeaseEnd());
         registry.put(registry.cloneAt(table.location()).map(earlier -> entry.mergedWith(withoutFormerNames(session, earlier))).orElse(entry));
@@ -113,14 +117,24 @@ public final class TableLifecycle
         registry.cloneAt(table.location()).ifPresent(entry -> registry.put(entry.withNames(change.apply(entry.names()))));
     }
 
-    // A later clone to this name must not adopt a folder that has been a table's.
     private static void forgetUnfinishedWork(Registry registry, TableName name, CatalogTable table)
     {
-        tolerate(name, () -> registry.pendingFor(name).forEach((key, pending) -> {
-            if (pending.location().equals(table.location()) && (pending.isCreation() || !pending.isLive())) {
-                registry.pending().delete(key);
+        tolerate(name, () -> registry.forgetTriesAt(table.location(), registry.pendingFor(name)));
+    }
+
+    // The tables that another engine's clone borrows from are all that is known of its descent.
+    private static Set<String> tableIds(Registry registry, Set<StoragePath> lenders)
+    {
+        Set<String> ids = new HashSet<>();
+        for (StoragePath folder : lenders) {
+            try {
+                registry.log(folder).findLatest().ifPresent(lender -> ids.add(lender.tableId()));
             }
-        }));
+            catch (TrinoException e) {
+                log.debug(e, "Can't read the table at %s", folder);
+            }
+        }
+        return ids;
     }
 
     private static void tolerate(TableName table, Runnable bookkeeping)

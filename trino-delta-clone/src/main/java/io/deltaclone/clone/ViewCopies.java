@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 
 /**
@@ -34,7 +35,7 @@ final class ViewCopies
         this.references = new ViewReferences(
                 new CatalogSchemaName(from.name(), request.source()),
                 new CatalogSchemaName(request.targetCatalog().name(), request.target()),
-                sourceRelations.stream().map(SchemaTableName::getTableName).collect(toImmutableSet()));
+                name -> sourceRelations.contains(name) || (from.tables().schemaExists(call.session(), name.getSchemaName()) && from.tables().exists(call.session(), name)));
     }
 
     /**
@@ -61,14 +62,17 @@ final class ViewCopies
         if (to.tables().exists(session, target)) {
             CloneMode mode = request.options().mode();
             Optional<ConnectorViewDefinition> existing = to.views().findView(session, target);
-            boolean same = existing.filter(view -> view.getOriginalSql().equals(copy.getOriginalSql()) && view.getColumns().toString().equals(copy.getColumns().toString())).isPresent();
+            boolean same = existing.filter(view -> ViewReferences.sql(view).equals(ViewReferences.sql(copy)) && view.getColumns().toString().equals(copy.getColumns().toString())).isPresent();
             if (mode == CloneMode.IF_NOT_EXISTS || (same && (resuming || mode != CloneMode.CREATE))) {
                 return true;
             }
             if (mode == CloneMode.CREATE || existing.isEmpty()) {
                 throw new TrinoException(TABLE_ALREADY_EXISTS, "%s already exists. Drop it, or if it is a view pass mode => 'replace'".formatted(to.qualify(target)));
             }
-            if (acrossCatalogs && !existing.get().getOwner().equals(Optional.of(session.getUser()))) {
+            if (mode == CloneMode.REFRESH && !ViewReferences.isCopy(existing.get())) {
+                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh view %s: it has been changed, or is not a copy. Drop it, or leave it out with exclude".formatted(to.qualify(target)));
+            }
+            if (acrossCatalogs && !ViewReferences.isCopyBy(existing.get(), session.getUser())) {
                 throw new AccessDeniedException("Cannot replace view %s from catalog %s: it is not yours".formatted(to.qualify(target), from.name()));
             }
         }

@@ -57,10 +57,11 @@ final class CommitAttempt
 
     private FileTotals added = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
-    private boolean totalsKnown = true;
+    private boolean totalsKnown;
 
-    CommitAttempt(DeltaLog log, Optional<Snapshot> previous, Optional<TableDefinition> changed, ObjectNode info, boolean checkpointed)
+    CommitAttempt(DeltaLog log, Optional<Snapshot> previous, Optional<TableDefinition> changed, ObjectNode info, boolean checkpointed, boolean restatesFiles)
     {
+        this.totalsKnown = !restatesFiles;
         this.log = log;
         this.store = log.files().store();
         this.previous = previous;

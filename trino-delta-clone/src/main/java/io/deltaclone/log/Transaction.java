@@ -3,6 +3,7 @@ package io.deltaclone.log;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.Protocols;
 import io.trino.spi.connector.ConnectorSession;
@@ -43,6 +44,7 @@ public final class Transaction
     private boolean evenIfReadOnly;
     private boolean checkpointed;
     private boolean mayRebase = true;
+    private boolean restatesFiles;
     private Runnable lastCheck = () -> {};
 
     Transaction(DeltaLog log, Optional<Snapshot> base, String operation)
@@ -95,6 +97,15 @@ public final class Transaction
     {
         streams.add(stream);
         return this;
+    }
+
+    /**
+     * Adds of files that are live already, which say more about them than the log did.
+     */
+    public Transaction restating(Supplier<Stream<AddFile>> adds)
+    {
+        restatesFiles = true;
+        return actions(() -> adds.get().map(add -> add.withDataChange(false)));
     }
 
     public Transaction readWholeTable()
@@ -158,7 +169,7 @@ public final class Transaction
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             previous = catchUp(previous, footprint);
             ObjectNode info = provenance.describe(base, footprint);
-            Optional<Snapshot> committed = new CommitAttempt(log, previous, definition, info, checkpointed).run(this::allActions, lastCheck);
+            Optional<Snapshot> committed = new CommitAttempt(log, previous, definition, info, checkpointed, restatesFiles).run(this::allActions, lastCheck);
             if (committed.isPresent()) {
                 return committed.get();
             }

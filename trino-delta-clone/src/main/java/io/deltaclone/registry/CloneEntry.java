@@ -16,6 +16,7 @@ import static java.util.Objects.requireNonNull;
  * @param names every name that it has been given; none once it has been dropped while its folder stays
  * @param borrowsFrom every folder that it has ever borrowed from
  * @param ancestors table ids
+ * @param madeElsewhere whether another engine made it, so that it has no lineage of its own
  * @param detachedAt when it last became independent. Files that it gave up before then are not needed
  * @param leaseUntil until then the entry holds even though no log is there yet
  */
@@ -26,6 +27,7 @@ public record CloneEntry(
         String source,
         Set<StoragePath> borrowsFrom,
         Set<String> ancestors,
+        boolean madeElsewhere,
         Optional<Instant> detachedAt,
         Instant leaseUntil)
 {
@@ -42,12 +44,12 @@ public record CloneEntry(
 
     public CloneEntry withNames(Set<TableName> names)
     {
-        return new CloneEntry(location, names, kind, source, borrowsFrom, ancestors, detachedAt, leaseUntil);
+        return new CloneEntry(location, names, kind, source, borrowsFrom, ancestors, madeElsewhere, detachedAt, leaseUntil);
     }
 
     public CloneEntry withDetachedAt(Instant instant)
     {
-        return new CloneEntry(location, names, kind, source, borrowsFrom, ancestors, Optional.of(instant), leaseUntil);
+        return new CloneEntry(location, names, kind, source, borrowsFrom, ancestors, madeElsewhere, Optional.of(instant), leaseUntil);
     }
 
     /**
@@ -62,6 +64,7 @@ public record CloneEntry(
                 source,
                 Sets.union(earlier.borrowsFrom, borrowsFrom),
                 Sets.union(earlier.ancestors, ancestors),
+                madeElsewhere,
                 earlier.detachedAt,
                 leaseUntil);
     }

@@ -50,6 +50,10 @@ public final class Lenders
             if (isBorrowed(borrower, file)) {
                 lenderOf(lent(file));
             }
+            // Another engine's clone of a link clone needs the links too
+            if (!borrower.contains(file)) {
+                lenderOf(file);
+            }
         }
     }
 

@@ -18,6 +18,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
@@ -56,7 +57,7 @@ public final class Registries
     }
 
     /**
-     * This catalog's registry first, then those of the catalogs that accept its clones, then its peers.
+     * This catalog's registry first, then those of the catalogs that accept its clones or once did, then its peers.
      */
     public List<Registry> all(ConnectorIdentity user)
     {
@@ -65,9 +66,26 @@ public final class Registries
         Streams.concat(
                         Stream.of(own),
                         directory.downstreamOf(catalog).stream().map(other -> other.own(user)),
+                        own.peers().all().values().stream().map(peer -> directory.running(peer.catalog())
+                                .map(other -> other.own(user))
+                                .filter(registry -> registry.folder().equals(peer.registry()))
+                                .orElseGet(() -> new Registry(own.storage(), logs, peer.registry()))),
                         config.getPeers().stream().map(peer -> open(own.storage(), peer)))
                 .forEach(registry -> byFolder.putIfAbsent(registry.folder(), registry));
         return List.copyOf(byFolder.values());
+    }
+
+    /**
+     * Records that another catalog is being given a clone from this one.
+     */
+    public void remember(ConnectorIdentity user, Registries other)
+    {
+        KnownPeer peer = new KnownPeer(other.catalog, other.own(user).folder());
+        Registry own = own(user);
+        String key = Registry.keyOf(peer.registry());
+        if (!peer.registry().equals(own.folder()) && !own.peers().find(key).equals(Optional.of(peer))) {
+            own.peers().put(key, peer);
+        }
     }
 
     public Instant newLeaseEnd()

@@ -9,6 +9,7 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -44,6 +45,11 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
         return new EntryFolder<>(storage, folder.child("schemas"), SchemaRun.class);
     }
 
+    public EntryFolder<KnownPeer> peers()
+    {
+        return new EntryFolder<>(storage, folder.child("peers"), KnownPeer.class);
+    }
+
     public KeptFiles keptFiles(StoragePath droppedTable)
     {
         return new KeptFiles(storage, folder.child("kept/" + keyOf(droppedTable) + ".txt"), droppedTable);
@@ -70,6 +76,23 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
         catch (IOException | UncheckedIOException | TrinoException _) {
             return false;
         }
+    }
+
+    public boolean isStale(CloneEntry entry)
+    {
+        return entry.leaseUntil().isBefore(Instant.now()) && isKnownEmpty(TableFolders.logFolder(entry.location()));
+    }
+
+    /**
+     * Once a folder is a table's, no later clone may adopt it. A try that was killed a moment ago still looks live, and is forgotten too.
+     */
+    public void forgetTriesAt(StoragePath table, Map<String, PendingClone> tries)
+    {
+        tries.forEach((key, pending) -> {
+            if (pending.location().equals(table) && (pending.isCreation() || !pending.isLive())) {
+                pending().delete(key);
+            }
+        });
     }
 
     public void put(CloneEntry entry)

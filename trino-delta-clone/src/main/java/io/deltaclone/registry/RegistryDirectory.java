@@ -1,6 +1,7 @@
 package io.deltaclone.registry;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The other catalogs of this server that may hold clones of a catalog's tables.
@@ -8,4 +9,6 @@ import java.util.List;
 public interface RegistryDirectory
 {
     List<Registries> downstreamOf(String catalog);
+
+    Optional<Registries> running(String catalog);
 }

@@ -63,7 +63,8 @@ final class TestCloneAccess
                 "CREATE SCHEMA hidden",
                 "CREATE SCHEMA dev.main",
                 "CREATE TABLE prod.src AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t(id, secret)",
-                "CREATE VIEW prod.ids AS SELECT id FROM prod.src");
+                "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
+        lake.execute(Session.builder(session("admin")).setSchema("prod").build(), "CREATE VIEW ids AS SELECT id FROM src WHERE id IN (SELECT id FROM main.wanted)");
     }
 
     @AfterAll

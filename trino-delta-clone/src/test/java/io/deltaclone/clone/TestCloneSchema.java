@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
@@ -116,8 +117,12 @@ final class TestCloneSchema
             createSource(table);
         }
         String scheduled = cloneSchema("mode => 'refresh'", "prune => true");
-        run(scheduled, "INSERT INTO kept VALUES (5, 'x')", "DELETE FROM %s.edited WHERE id = 1".formatted(target), "DROP TABLE gone", "DROP TABLE edited", "CREATE TABLE %s.own (x bigint)".formatted(target), scheduled);
-        assertThat(cloned()).containsExactlyInAnyOrder("kept", "edited", "own");
+        run("CREATE VIEW v AS SELECT 1 x", scheduled, "CALL system.deep_clone('%s.gone', '%s.gone_backup')".formatted(schema, target), "CREATE OR REPLACE VIEW v AS SELECT 2 x");
+        run("INSERT INTO kept VALUES (5, 'x')", "DELETE FROM %s.edited WHERE id = 1".formatted(target), "DROP TABLE gone", "DROP TABLE edited", "CREATE TABLE %s.own (x bigint)".formatted(target), scheduled);
+        assertThat(cloned()).containsExactlyInAnyOrder("kept", "edited", "own", "gone_backup", "v");
+        assertThat(value("SELECT x FROM %s.v".formatted(target))).isEqualTo(2);
+        run("CREATE OR REPLACE VIEW %s.v AS SELECT 3 x".formatted(target));
+        assertFails(scheduled, DELTA_CLONE_HAS_CHANGES, target + ".v");
         assertThat(ids(target + ".kept")).hasSize(5);
         assertThat(ids(target + ".edited")).containsExactly(2, 3, 4);
     }

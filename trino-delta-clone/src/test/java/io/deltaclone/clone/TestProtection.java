@@ -210,6 +210,24 @@ final class TestProtection
     }
 
     @Test
+    void aCatalogThatWasGivenACloneIsRemembered()
+    {
+        String production = "prod_" + randomNameSuffix();
+        String development = "dev_" + randomNameSuffix();
+        Map<String, String> properties = Map.of("delta.clone.registry-location", lake.newLocation(), "hive.metastore.catalog.dir", lake.newLocation(), "delta.vacuum.min-retention", "0s");
+        lake.addCatalog(production, properties);
+        lake.addCatalog(development, Map.of("delta.clone.registry-location", lake.newLocation(), "delta.clone.accept-from", production));
+        run("CREATE SCHEMA %s.s".formatted(production), "CREATE SCHEMA %s.s".formatted(development), "CREATE TABLE %s.s.t AS SELECT 1 id".formatted(production));
+        run("CALL %s.system.shallow_clone('s.t', '%s.s.t')".formatted(production, development));
+
+        // The same tables and registry, under a name that no catalog accepts clones from
+        String renamed = production + "_renamed";
+        lake.addCatalog(renamed, properties);
+        run("TRUNCATE TABLE %s.s.t".formatted(renamed), "CALL %s.system.vacuum('s', 't', '0s')".formatted(renamed));
+        assertThat(ids(development + ".s.t")).containsExactly(1);
+    }
+
+    @Test
     void anUnregisteredCloneStaysProtectedButADroppedOneDoesNot()
             throws IOException
     {

@@ -1,5 +1,6 @@
 package io.deltaclone.clone;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -12,10 +13,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
+import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
@@ -187,6 +190,71 @@ final class TestReplaceAndRefresh
         assertThat(lastOperation("replica", "files_copied")).isEqualTo(0L);
         run("INSERT INTO prod VALUES (6, 'y')", refresh("replica"), "DROP TABLE prod");
         assertThat(ids("replica")).containsExactly(2, 3, 4, 5, 6);
+    }
+
+    @Test
+    void replaceBringsBackLostFiles()
+            throws IOException
+    {
+        createSource("src", VECTORS);
+        run("DELETE FROM src WHERE id = 1", deep("src", "backup"));
+        for (List<String> direction : List.of(List.of("src", "backup"), List.of("backup", "src"))) {
+            for (Path file : dataFiles(folder(direction.getLast()))) {
+                Files.delete(file);
+            }
+            run(deep(direction.getFirst(), direction.getLast(), REPLACE));
+            assertThat(ids(direction.getLast())).containsExactly(2, 3, 4);
+        }
+    }
+
+    @Test
+    void restoreRefusesFilesThatAreGone()
+    {
+        createSource("src");
+        run(deep("src", "t"), shallow("t", "backup"), "TRUNCATE TABLE t", "INSERT INTO t VALUES (9, 'x')");
+        vacuum("t", "break");
+        assertFails(shallow("backup", "t", REPLACE), DELTA_CLONE_FILE_MISSING, "Can't restore");
+        assertThat(ids("t")).containsExactly(9);
+    }
+
+    @Test
+    void aReplicaFollowsTheSourceThatWasRebuiltFromIt()
+    {
+        createSource("prod");
+        run(deep("prod", "replica"), "DROP TABLE prod", deep("replica", "prod"), deep("prod", "replica", REPLACE));
+        assertThat(lastOperation("replica", "files_copied")).isEqualTo(0L);
+        run("INSERT INTO prod VALUES (5, 'x')", refresh("replica"), "INSERT INTO prod VALUES (6, 'x')", shallow("prod", "replica", "mode => 'refresh'"));
+        assertThat(ids("replica")).hasSize(6);
+        assertThat(cloneState("replica", "status")).isEqualTo("independent");
+    }
+
+    @Test
+    void refreshGivesKeptFilesRowIdsOnceTheSourceTracksRows()
+            throws IOException
+    {
+        createSource("src");
+        run(shallow("src", "dev"));
+        ObjectNode metadata = (ObjectNode) getOnlyElement(actions("src", "metaData"));
+        metadata.withObjectProperty("configuration").put("delta.enableRowTracking", "true");
+        commit("src", "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"rowTracking\",\"domainMetadata\"]}}", "{\"metaData\":" + metadata + "}");
+        run(refresh("dev"));
+        assertThat(actions("dev", "add").subList(2, 4)).map(add -> add.path("baseRowId").asText()).containsExactly("0", "2");
+        assertThat(Files.readString(folder("dev").resolve("_delta_log/00000000000000000001.crc"))).contains("\"numFiles\":2,");
+        assertThat(ids("dev")).hasSize(4);
+    }
+
+    @Test
+    void aFailedClonesFolderIsNotAdoptedOnceItHoldsOtherFiles()
+            throws IOException
+    {
+        createSource("src");
+        String location = lake.newLocation();
+        Path hidden = dataFiles(folder("src")).getFirst();
+        Path away = Files.move(hidden, hidden.resolveSibling("_away"));
+        assertFails(deep("src", "copy", "location => '%s'".formatted(location)), DELTA_CLONE_FILE_MISSING, hidden.getFileName().toString());
+        Files.move(away, hidden);
+        Files.writeString(Files.createDirectories(path(location)).resolve("notes.txt"), "mine");
+        assertFails(deep("src", "copy", "location => '%s'".formatted(location)), DELTA_CLONE_LOCATION_NOT_EMPTY, location);
     }
 
     @Test

@@ -6,9 +6,11 @@ import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.registry.CopyNames;
+import io.deltaclone.storage.StoragePath;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -20,10 +22,18 @@ public final class Transfers
 
     public Transfers(Optional<Snapshot> target)
     {
+        this(target, _ -> true);
+    }
+
+    /**
+     * @param isStored false for a committed file that has been lost, and so may be written again
+     */
+    public Transfers(Optional<Snapshot> target, Predicate<StoragePath> isStored)
+    {
         target.ifPresent(table -> {
             try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
                 files.forEach(add -> add.storedFiles(table.root()).stream()
-                        .filter(file -> table.root().contains(file) && CopyNames.isCopy(file))
+                        .filter(file -> table.root().contains(file) && CopyNames.isCopy(file) && isStored.test(file))
                         .forEach(file -> settled.add(FileKey.of(file))));
             }
         });

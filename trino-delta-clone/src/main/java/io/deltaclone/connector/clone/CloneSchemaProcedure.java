@@ -95,6 +95,7 @@ public final class CloneSchemaProcedure
                     Arguments.timestamp(timestamp, session),
                     Arguments.options(Boolean.TRUE.equals(deep) ? CloneKind.DEEP : CloneKind.SHALLOW, mode, properties, expiresAfter, readOnly),
                     exclude == null ? included : included.and(Arguments.likeAny("exclude", exclude).negate()),
+                    include + " except " + exclude,
                     Boolean.TRUE.equals(prune));
             schemaClones.create(call, request).run();
         });

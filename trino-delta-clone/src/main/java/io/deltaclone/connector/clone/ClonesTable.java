@@ -96,7 +96,7 @@ final class ClonesTable
             expiry = Lineage.expiry(snapshot);
             CloneHealth.Report report = new CloneHealth(snapshot, catalog.registries().all(session.getIdentity())).report();
             // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
-            if (lineage.isEmpty() && !clone.entry().ancestors().isEmpty() && report.status() == CloneHealth.Status.INDEPENDENT) {
+            if (lineage.isEmpty() && !clone.entry().madeElsewhere() && report.status() == CloneHealth.Status.INDEPENDENT) {
                 return Optional.empty();
             }
             return Optional.of(row(Optional.of(clone), lineage, lineage.flatMap(known -> versionsBehind(session, known)), expiry, Optional.of(report)));
