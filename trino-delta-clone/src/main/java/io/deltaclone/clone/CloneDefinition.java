@@ -32,7 +32,6 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
  */
 public final class CloneDefinition
 {
-    private static final Set<String> CLUSTERING_DOMAINS = Set.of(DomainMetadata.CLUSTERING, "delta.liquid");
     // True of one table's log only, so the target keeps its own
     private static final Set<String> PER_TABLE = Set.of(TableSetting.ROW_ID_COLUMN, TableSetting.ROW_COMMIT_VERSION_COLUMN, TableSetting.CHECKPOINTS_PROTECTED_BEFORE.key());
     // Ties to a catalog or commit service, and the promise of Iceberg metadata that we don't write
@@ -86,8 +85,8 @@ public final class CloneDefinition
      */
     static List<Action> stateChanges(Snapshot source, Optional<Snapshot> target, CloneKind kind)
     {
-        Map<String, DomainMetadata> wanted = Maps.filterKeys(source.domains(), CLUSTERING_DOMAINS::contains);
-        Map<String, DomainMetadata> present = Maps.filterKeys(target.map(Snapshot::domains).orElse(Map.of()), CLUSTERING_DOMAINS::contains);
+        Map<String, DomainMetadata> wanted = Maps.filterKeys(source.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains);
+        Map<String, DomainMetadata> present = Maps.filterKeys(target.map(Snapshot::domains).orElse(Map.of()), DomainMetadata.CLUSTERING_DOMAINS::contains);
         List<Action> actions = new ArrayList<>();
         wanted.values().stream().filter(domain -> !domain.equals(present.get(domain.domain()))).forEach(actions::add);
         present.values().stream().filter(domain -> !wanted.containsKey(domain.domain())).map(DomainMetadata::remove).forEach(actions::add);

@@ -84,6 +84,11 @@ final class DefinitionLoader
         if (isComplete()) {
             return;
         }
+        if (files.cache().isSmall(file)) {
+            // Where a commit repeats one of these, against the protocol, Spark takes the last
+            files.readAll(file, query).reversed().forEach(this::offer);
+            return;
+        }
         try (Stream<Action> actions = files.read(file, query).stream()) {
             Iterator<Action> found = actions.limit(query.kinds().size()).iterator();
             while (!isComplete() && found.hasNext()) {

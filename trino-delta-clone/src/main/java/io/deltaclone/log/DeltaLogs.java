@@ -26,6 +26,11 @@ public final class DeltaLogs
         this.config = config;
     }
 
+    public void forgetCached()
+    {
+        cache.clear();
+    }
+
     public DeltaLog open(ConnectorIdentity identity, StoragePath root)
     {
         return open(storageFactory.create(identity), root);

@@ -57,7 +57,7 @@ record Footprint(
     /**
      * Also refuses to take rows from an append-only table.
      */
-    static Footprint of(Snapshot base, Optional<Predicate<Map<String, @Nullable String>>> partitionsRead, Supplier<Stream<Action>> actions)
+    static Footprint of(Snapshot base, Optional<Predicate<Map<String, @Nullable String>>> partitionsRead, boolean changesDefinition, Supplier<Stream<Action>> actions)
     {
         boolean appendOnly = base.definition().setting(TableSetting.APPEND_ONLY);
         FileKeySet removedFiles = new FileKeySet();
@@ -80,9 +80,10 @@ record Footprint(
                 }
             });
         }
-        Isolation isolation = base.definition().setting(TableSetting.ISOLATION_LEVEL).equals("serializable") ? Isolation.SERIALIZABLE : Isolation.WRITE_SERIALIZABLE;
+        // An append can't be thought of as coming later if it was written for the definition that this commit replaces
+        Isolation isolation = changesDefinition || base.definition().setting(TableSetting.ISOLATION_LEVEL).equals("serializable") ? Isolation.SERIALIZABLE : Isolation.WRITE_SERIALIZABLE;
         // Moving rows between files is right whatever others have added meanwhile
-        boolean onlyMovesRows = dataChanges.equals(Set.of(false));
+        boolean onlyMovesRows = !changesDefinition && dataChanges.equals(Set.of(false));
         return new Footprint(partitionsRead, removedFiles, applications, domains, onlyMovesRows ? Isolation.SNAPSHOT : isolation, partitionsRead.isEmpty() && removedFiles.isEmpty());
     }
 }

@@ -41,6 +41,11 @@ final class LogCache
         this.maxFileSize = Math.min(config.getMaxCachedFileSize().toBytes(), config.getCacheSize().toBytes() / 8);
     }
 
+    void clear()
+    {
+        entries.invalidateAll();
+    }
+
     boolean isSmall(StoredFile file)
     {
         return file.size() <= (file.path().name().endsWith(".parquet") ? maxFileSize / PARQUET_COMPRESSION_RATIO : maxFileSize);

@@ -103,13 +103,23 @@ record LogListing(
                     .filter(candidate -> candidate.last() == last && candidate.first() >= firstCommit && candidate.first() < last && candidate.file().size() > 0)
                     .min(comparingLong(Compaction::first));
             StoredFile file = compaction.map(Compaction::file).orElse(commits.get(last));
-            if (file == null || file.size() == 0) {
-                throw new TrinoException(DELTA_CLONE_BAD_LOG, "Log file %s is %s, and no checkpoint stands in for it. Restore it from a backup"
-                        .formatted(folder.child(LogNames.commit(last)), file == null ? "missing" : "empty"));
+            if (file == null) {
+                throw new TrinoException(DELTA_CLONE_BAD_LOG, "Log file %s is missing, and no checkpoint stands in for it. Restore it from a backup".formatted(folder.child(LogNames.commit(last))));
             }
-            changes.add(new LogSegment.Change(file, Optional.ofNullable(checksums.get(last))));
+            // A commit may have no actions, but a writer of checksums always says what it did
+            if (file.size() == 0 && checksums.containsKey(last)) {
+                throw new TrinoException(DELTA_CLONE_BAD_LOG, "Log file %s has been emptied. Restore it from a backup".formatted(file.path()));
+            }
+            changes.add(new LogSegment.Change(file, checksumOf(last)));
             next = compaction.map(Compaction::first).orElse(last) - 1;
         }
-        return new LogSegment(version, changes, checkpoint, Optional.ofNullable(commits.get(version)), Optional.ofNullable(checksums.get(version)));
+        return new LogSegment(version, changes, checkpoint, Optional.ofNullable(commits.get(version)), checksumOf(version));
+    }
+
+    // One that is older than its commit is left over from an earlier commit of that number.
+    private Optional<StoredFile> checksumOf(long version)
+    {
+        StoredFile commit = commits.get(version);
+        return Optional.ofNullable(checksums.get(version)).filter(checksum -> commit == null || !checksum.lastModified().isBefore(commit.lastModified()));
     }
 }

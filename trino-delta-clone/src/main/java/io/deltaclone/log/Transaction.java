@@ -164,7 +164,7 @@ public final class Transaction
     public Snapshot commit()
     {
         base.ifPresent(this::checkAllowed);
-        Footprint footprint = base.isPresent() ? Footprint.of(base.get(), partitionsRead, this::allActions) : Footprint.creation();
+        Footprint footprint = base.isPresent() ? Footprint.of(base.get(), partitionsRead, definition.isPresent(), this::allActions) : Footprint.creation();
         Optional<Snapshot> previous = base;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             previous = catchUp(previous, footprint);

@@ -88,6 +88,9 @@ public final class SchemaJson
             int scale = Integer.parseInt(decimal.group(2));
             return precision >= 1 && precision <= 38 && scale <= precision ? new Decimal(precision, scale) : new Unknown(type.toString());
         }
+        if (name.matches("(var)?char\\(\\s*\\d+\\s*\\)")) {
+            return Primitive.STRING;
+        }
         if (name.equals("decimal")) {
             return new Decimal(10, 0);
         }

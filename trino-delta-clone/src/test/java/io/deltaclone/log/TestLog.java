@@ -12,12 +12,17 @@ import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static com.google.common.io.MoreFiles.deleteRecursively;
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
+import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestLog
@@ -152,6 +157,59 @@ final class TestLog
         deleteRecursively(table, ALLOW_INSECURE);
         Files.move(replacement, table);
         assertThat(value("SELECT name FROM t")).isEqualTo("x");
+    }
+
+    @Test
+    void oddCommitsAreReadAsSparkReadsThem()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 'a' s", "ALTER TABLE t ADD COLUMN rolled_back bigint");
+        String metadata = "{\"metaData\":" + actions("t", "metaData").getFirst() + "}";
+        // Version 1 is taken back by hand, but its checksum stays
+        Files.delete(log("t").resolve("00000000000000000001.json"));
+        Files.setLastModifiedTime(log("t").resolve("00000000000000000001.crc"), LONG_AGO);
+        commit("t", metadata.replace("\\\"s\\\"", "\\\"overridden\\\""), metadata.replace("\\\"string\\\"", "\\\"varchar(3)\\\""));
+        commit("t");
+        assertThat(rows("SELECT *, s FROM t")).containsExactly(row("a", "a"));
+    }
+
+    @Test
+    void leftoverPhysicalNamesDoNotOutliveSwitchingMappingOn()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        String leftover = "\\\"metadata\\\":{\\\"delta.columnMapping.physicalName\\\":\\\"col-1\\\",\\\"delta.columnMapping.id\\\":1}";
+        commit("t", "{\"metaData\":" + getOnlyElement(actions("t", "metaData")).toString().replace("\\\"metadata\\\":{}", leftover) + "}");
+        assertThat(actions("t", "metaData").getLast().toString()).contains("col-1");
+        run("ALTER TABLE t SET PROPERTIES column_mapping_mode = 'name'");
+        assertThat(value("SELECT id FROM t")).isEqualTo(1);
+    }
+
+    @Test
+    void propertiesAreStoredOnlyAsOtherEnginesCanReadThem()
+    {
+        String set = "ALTER TABLE t SET PROPERTIES extra_properties = MAP(ARRAY['%s'], ARRAY['%s'])";
+        run("CREATE TABLE t (id bigint)", set.formatted("delta.logRetentionDuration", "1Week 2days"), set.formatted("delta.dataSkippingStatsColumns", "ID"));
+        assertThat(value("SELECT value FROM \"t$properties\" WHERE key = 'delta.logRetentionDuration'")).isEqualTo("interval 1 week 2 days");
+        assertFails(set.formatted("delta.dataSkippingStatsColumns", "id, typo"), DELTA_CLONE_INVALID_PROPERTY, "typo");
+        assertFails(set.formatted("delta.dataSkippingNumIndexedCols", "3000000000"), DELTA_CLONE_INVALID_PROPERTY, "at most");
+    }
+
+    @Test
+    void aLargeCheckpointIsSkippedThroughAndKeepsEveryFile()
+            throws IOException
+    {
+        String catalog = "uncached_" + randomNameSuffix();
+        lake.addCatalog(catalog, Map.of("delta.transaction-log.max-cached-file-size", "0B"));
+        run("CREATE TABLE t (id bigint, p bigint) WITH (partitioned_by = ARRAY['p'])");
+        // Only the last files lack statistics, so the reader turns to the struct half way
+        String add = "{\"add\":{\"path\":\"f%1$s\",\"partitionValues\":{\"p\":\"%2$s\"},\"size\":1,\"modificationTime\":1,\"dataChange\":true%3$s}}";
+        String stats = ",\"stats\":\"{\\\"numRecords\\\":1,\\\"minValues\\\":{\\\"id\\\":%1$s},\\\"maxValues\\\":{\\\"id\\\":%1$s}}\"";
+        commit("t", IntStream.range(0, 40_000).mapToObj(i -> add.formatted(i, i / 10_000, i < 39_998 ? stats.formatted(i) : "")).toArray(String[]::new));
+        run("CREATE SCHEMA %s.s".formatted(catalog), "CALL %s.system.shallow_clone('%s', 's.dev')".formatted(catalog, lake.location(session, "t")));
+        assertThat(rows("SELECT count(*), count(DISTINCT path) FROM %s.s.\"dev$files\"".formatted(catalog))).containsExactly(row(40_000L, 40_000L));
+        assertThat(value("SELECT count(*) FROM %s.s.dev WHERE p = 1".formatted(catalog))).isEqualTo(10_000L);
+        assertFails("SELECT id FROM %s.s.dev WHERE id = 25000 AND p = 2".formatted(catalog), DELTA_CLONE_FILE_MISSING, "f25000");
     }
 
     @Test

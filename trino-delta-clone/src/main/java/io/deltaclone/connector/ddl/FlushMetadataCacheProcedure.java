@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.connector.ProcedureMethods;
+import io.deltaclone.log.DeltaLogs;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.procedure.Procedure.Argument;
@@ -14,16 +15,18 @@ import java.util.List;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * Forgets cached metastore entries. Logs need no flush: every query looks for new commits.
+ * Forgets cached metastore entries, and all parsed log files in case one was rewritten with its old size and time.
  */
 public class FlushMetadataCacheProcedure
         implements Provider<Procedure>
 {
     private final TableCatalog catalog;
+    private final DeltaLogs logs;
 
     @Inject
-    FlushMetadataCacheProcedure(TableCatalog catalog)
+    FlushMetadataCacheProcedure(TableCatalog catalog, DeltaLogs logs)
     {
+        this.logs = logs;
         this.catalog = catalog;
     }
 
@@ -40,6 +43,7 @@ public class FlushMetadataCacheProcedure
 
     public void flush(ConnectorSession session, @Nullable String schemaName, @Nullable String tableName)
     {
+        logs.forgetCached();
         if (schemaName == null && tableName == null) {
             catalog.forgetCached(session);
         }

@@ -17,9 +17,4 @@ public record NewTable(CatalogTable table, TableDefinition definition, OptionalL
     {
         return table.location();
     }
-
-    public NewTable withDefinition(TableDefinition definition)
-    {
-        return new NewTable(table, definition, replacedVersion);
-    }
 }

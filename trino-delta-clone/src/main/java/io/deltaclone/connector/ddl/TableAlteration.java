@@ -25,7 +25,6 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ColumnPosition;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.Type;
 
 import java.util.ArrayList;
@@ -69,7 +68,7 @@ public final class TableAlteration
         snapshot.begin("SET TBLPROPERTIES")
                 .user(session)
                 .definition(SettingChanges.apply(definition, changes))
-                .parameter("properties", OperationParameters.json(Maps.transformValues(changes, value -> value.orElse(null))))
+                .parameter("properties", OperationParameters.json(Maps.transformValues(changes, value -> value.orElse(""))))
                 .commit();
     }
 
@@ -196,7 +195,7 @@ public final class TableAlteration
 
     private void checkNoRows(DeltaField added)
     {
-        try (Stream<AddFile> files = snapshot.files(new FileQuery(TupleDomain.all(), false))) {
+        try (Stream<AddFile> files = snapshot.files(FileQuery.WITHOUT_STATS)) {
             if (files.iterator().hasNext()) {
                 throw new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, added.nullable()
                         ? "Can't add column '%s' with a default to a table that has rows: they would read NULL. Add it without one, then use ALTER COLUMN SET DEFAULT".formatted(added.name())

@@ -1,5 +1,6 @@
 package io.deltaclone.connector.ddl;
 
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
@@ -24,7 +25,6 @@ import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.SaveMode;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.predicate.TupleDomain;
 
 import java.io.IOException;
 import java.util.List;
@@ -35,6 +35,7 @@ import java.util.OptionalLong;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
  * CREATE [OR REPLACE] TABLE [AS], in two steps so that data files can be written in between.
@@ -128,12 +129,15 @@ public class TableCreation
 
     private static Transaction beginReplacement(Snapshot replaced, TableDefinition definition, String operation)
     {
+        if (!replaced.tableId().equals(definition.metadata().id())) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was created anew while this statement ran. Nothing was changed; run it again".formatted(replaced.root()));
+        }
         long now = System.currentTimeMillis();
         Transaction transaction = replaced.begin(operation)
                 .definition(definition)
                 .readWholeTable()
-                .actions(() -> replaced.files(new FileQuery(TupleDomain.all(), false)).map(file -> file.remove(now, true)));
-        Optional.ofNullable(replaced.domains().get(DomainMetadata.CLUSTERING)).ifPresent(clustering -> transaction.action(clustering.remove()));
+                .actions(() -> replaced.files(FileQuery.WITHOUT_STATS).map(file -> file.remove(now, true)));
+        Maps.filterKeys(replaced.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains).values().forEach(clustering -> transaction.action(clustering.remove()));
         return transaction;
     }
 

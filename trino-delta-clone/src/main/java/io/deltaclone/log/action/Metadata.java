@@ -4,12 +4,14 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedMap;
 import io.deltaclone.schema.DeltaStruct;
+import io.trino.spi.TrinoException;
 
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -52,6 +54,10 @@ public record Metadata(
 
     public Metadata withSchema(DeltaStruct schema, List<String> partitionColumns)
     {
+        // We read such a type as the SQL type that stores it, and would write only that back
+        if (schemaString.contains("\"type\":\"udt\"")) {
+            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The table has a column of a Spark user-defined type, which a change to its schema here would lose. Make the change with Spark");
+        }
         return new Metadata(id, name, description, formatProvider, formatOptions, schema.toJson(), partitionColumns, configuration, createdTime);
     }
 

@@ -15,7 +15,6 @@ import io.deltaclone.schema.DeltaType.MapOf;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 import static java.lang.Math.toIntExact;
 import static java.util.UUID.randomUUID;
@@ -25,13 +24,13 @@ import static java.util.UUID.randomUUID;
  */
 public final class ColumnIds
 {
-    private final Function<DeltaField, String> physicalNames;
+    private final boolean keepingNames;
     private final boolean withNestedIds;
     private int lastId;
 
-    private ColumnIds(Metadata metadata, Function<DeltaField, String> physicalNames)
+    private ColumnIds(Metadata metadata, boolean keepingNames)
     {
-        this.physicalNames = physicalNames;
+        this.keepingNames = keepingNames;
         this.withNestedIds = TableSetting.ICEBERG_COMPAT_V2.in(metadata.configuration());
         this.lastId = highest(metadata);
     }
@@ -41,7 +40,7 @@ public final class ColumnIds
      */
     public static Metadata assign(Metadata metadata)
     {
-        return new ColumnIds(metadata, _ -> "col-" + randomUUID()).complete(metadata);
+        return new ColumnIds(metadata, false).complete(metadata);
     }
 
     /**
@@ -49,7 +48,7 @@ public final class ColumnIds
      */
     static Metadata assignKeepingNames(Metadata metadata)
     {
-        return new ColumnIds(metadata, DeltaField::name).complete(metadata);
+        return new ColumnIds(metadata, true).complete(metadata);
     }
 
     public static int highest(Metadata metadata)
@@ -77,11 +76,12 @@ public final class ColumnIds
     private DeltaField complete(DeltaField original)
     {
         DeltaField field = original;
-        if (field.mappingId().isEmpty()) {
+        // An unmapped table may carry ids and names from the table that it was copied from; its files don't have them
+        if (keepingNames || field.mappingId().isEmpty()) {
             field = field.with(DeltaField.MAPPING_ID, IntNode.valueOf(++lastId));
         }
-        if (field.text(DeltaField.PHYSICAL_NAME).isEmpty()) {
-            field = field.with(DeltaField.PHYSICAL_NAME, TextNode.valueOf(physicalNames.apply(field)));
+        if (keepingNames || field.text(DeltaField.PHYSICAL_NAME).isEmpty()) {
+            field = field.with(DeltaField.PHYSICAL_NAME, TextNode.valueOf(keepingNames ? field.name() : "col-" + randomUUID()));
         }
         ObjectNode nestedIds = JsonNodeFactory.instance.objectNode();
         boolean lacksNestedIds = withNestedIds && !field.metadata().containsKey(DeltaField.NESTED_MAPPING_IDS);

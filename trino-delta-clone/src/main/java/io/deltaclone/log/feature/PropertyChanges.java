@@ -5,6 +5,9 @@ import com.google.common.collect.Maps;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.Metadata;
 import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
 import io.trino.spi.TrinoException;
 
 import java.time.Duration;
@@ -12,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -123,6 +127,9 @@ public final class PropertyChanges
         }
         TableDefinition changed = new TableDefinition(Protocols.with(table.protocol(), features), table.metadata()).withMetadata(metadata);
         checkConsistent(changed);
+        if (!Objects.equals(properties.get(TableSetting.STATS_COLUMNS), table.metadata().configuration().get(TableSetting.STATS_COLUMNS))) {
+            checkStatisticsColumns(changed, properties.getOrDefault(TableSetting.STATS_COLUMNS, ""));
+        }
         return changed;
     }
 
@@ -163,7 +170,10 @@ public final class PropertyChanges
                     return parsed.equals("serializable") ? "Serializable" : "WriteSerializable";
                 }
                 String text = value.strip().toLowerCase(ENGLISH);
-                return parsed instanceof Duration && !text.startsWith("interval") ? "interval " + text : text;
+                if (parsed instanceof Long number && number > Integer.MAX_VALUE) {
+                    throw refused(key, "other engines take at most %s. Give a smaller number".formatted(Integer.MAX_VALUE));
+                }
+                return parsed instanceof Duration ? "interval " + text.replace("interval", "").replaceAll("(\\d)\\s*([a-z])", "$1 $2").strip() : text;
             }
         }
         return value;
@@ -193,6 +203,19 @@ public final class PropertyChanges
                 if (table.schema().field(reserved).isPresent()) {
                     throw refused(TableSetting.CHANGE_DATA_FEED.key(), "the feed needs the column name %s for itself. Rename that column".formatted(reserved));
                 }
+            }
+        }
+    }
+
+    // Spark refuses to write to a table that names anything else here.
+    private static void checkStatisticsColumns(TableDefinition table, String list)
+    {
+        for (List<String> path : ColumnLists.parse(list)) {
+            DeltaType type = new DeltaStruct(table.dataFields());
+            for (String name : path) {
+                type = (type instanceof DeltaStruct struct ? struct.field(name) : Optional.<DeltaField>empty())
+                        .orElseThrow(() -> refused(TableSetting.STATS_COLUMNS, "%s is no column of the table, or a partition column. Check the spelling".formatted(String.join(".", path))))
+                        .type();
             }
         }
     }

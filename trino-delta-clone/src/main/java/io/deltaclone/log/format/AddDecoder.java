@@ -44,7 +44,7 @@ final class AddDecoder
     /**
      * @param adds the fields of {@link CheckpointSchema#of}, then perhaps the statistics as JSON, then perhaps {@code parsedStats}
      */
-    AddDecoder(Block adds, boolean withStats, Optional<JsonColumn> parsedStats)
+    AddDecoder(Block adds, Optional<JsonColumn> parsedStats)
     {
         Iterator<Block> fields = RowBlock.getRowFieldsFromBlock(adds).iterator();
         this.paths = fields.next();
@@ -58,7 +58,7 @@ final class AddDecoder
         this.baseRowIds = fields.next();
         this.rowCommitVersions = fields.next();
         this.clusteringProviders = fields.next();
-        this.stats = withStats ? ImmutableList.copyOf(fields) : List.of();
+        this.stats = ImmutableList.copyOf(fields);
         this.parsedStats = parsedStats;
     }
 

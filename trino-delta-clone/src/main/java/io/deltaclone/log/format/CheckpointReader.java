@@ -1,6 +1,5 @@
 package io.deltaclone.log.format;
 
-import com.google.common.collect.ImmutableList;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.parquet.ParquetFile;
@@ -20,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static java.lang.Math.toIntExact;
 
 /**
  * Streams the actions of one Parquet checkpoint part or sidecar, a batch at a time.
@@ -35,13 +35,18 @@ public final class CheckpointReader
         implements ActionReader
 {
     private final TrinoInputFile input;
+    private final ParquetFile file;
     private final List<ActionKind> kinds;
     private final List<JsonColumn> columns;
     private final boolean withStats;
-    private final Optional<JsonColumn> parsedStats;
-    private final ParquetFile file;
-    private final ParquetPages pages;
+    private final Optional<DeltaStruct> storedStructStats;
+    private final TupleDomain<List<String>> hint;
     private final Deque<Action> batch = new ArrayDeque<>();
+
+    private Optional<JsonColumn> structStats = Optional.empty();
+    private ParquetPages pages;
+    private long rowsDecoded;
+    private long rowsToSkip;
 
     public static CheckpointReader open(ParquetFiles parquet, TrinoInputFile input, ActionQuery query)
     {
@@ -68,28 +73,14 @@ public final class CheckpointReader
         this.kinds = query.kinds().stream()
                 .filter(kind -> kind != ActionKind.COMMIT_INFO && kind != ActionKind.CHANGE_FILE && fileSchema.field(kind.key()).isPresent())
                 .toList();
+        this.columns = kinds.stream().map(kind -> new JsonColumn(CheckpointSchema.of(kind))).toList();
         this.withStats = query.files().withStats();
         Optional<StoredStats> stored = query.table().map(table -> new StoredStats(fileSchema, table));
-        Optional<DeltaStruct> structStats = stored.filter(_ -> withStats).flatMap(StoredStats::asOnlyForm);
-        this.parsedStats = structStats.map(JsonColumn::new);
-        Map<List<String>, Domain> domains = stored.map(stats -> stats.pushDown(query.files().hint())).orElse(Map.of());
-
-        Map<String, DeltaField> extraFields = new LinkedHashMap<>();
-        if (withStats) {
-            extraFields.put(CheckpointSchema.STATS, CheckpointSchema.text(CheckpointSchema.STATS));
-        }
-        structStats.ifPresent(type -> extraFields.put(CheckpointSchema.PARSED_STATS, DeltaField.of(CheckpointSchema.PARSED_STATS, type)));
-        // The reader skips only by columns that it reads
-        stored.ifPresent(stats -> stats.fieldsFor(domains.keySet()).fields().forEach(field -> extraFields.putIfAbsent(field.name(), field)));
-
-        List<DeltaField> fields = kinds.stream()
-                .map(kind -> DeltaField.of(kind.key(), kind == ActionKind.ADD ? CheckpointSchema.addWith(extraFields.values()) : CheckpointSchema.of(kind)))
-                .toList();
-        this.columns = fields.stream().map(field -> new JsonColumn(field.type())).toList();
-        TupleDomain<List<String>> hint = kinds.size() == 1 && kinds.getFirst() != ActionKind.ADD
+        this.storedStructStats = stored.filter(_ -> withStats).flatMap(StoredStats::statsStruct);
+        this.hint = kinds.size() == 1 && kinds.getFirst() != ActionKind.ADD
                 ? rowsOf(kinds.getFirst())
-                : TupleDomain.withColumnDomains(domains).transformKeys(path -> ImmutableList.<String>builder().add(ActionKind.ADD.key()).addAll(path).build());
-        this.pages = file.read(fields, ColumnMapping.NONE, hint, 0, kinds.isEmpty() ? 0 : Long.MAX_VALUE);
+                : stored.map(stats -> stats.pushDown(query.files().hint())).orElse(TupleDomain.all());
+        this.pages = read(Optional.empty());
     }
 
     // Lets the reader pass over the many row groups that hold only adds.
@@ -97,6 +88,17 @@ public final class CheckpointReader
     {
         DeltaField required = CheckpointSchema.of(kind).fields().getFirst();
         return TupleDomain.withColumnDomains(Map.of(List.of(kind.key(), required.name()), Domain.notNull(TrinoTypes.toTrino(required.type()))));
+    }
+
+    private ParquetPages read(Optional<DeltaStruct> struct)
+    {
+        List<DeltaField> stats = new ArrayList<>();
+        if (withStats) {
+            stats.add(CheckpointSchema.text(CheckpointSchema.STATS));
+        }
+        struct.ifPresent(type -> stats.add(DeltaField.of(CheckpointSchema.PARSED_STATS, type)));
+        List<DeltaField> fields = kinds.stream().map(kind -> DeltaField.of(kind.key(), kind == ActionKind.ADD ? CheckpointSchema.addWith(stats) : CheckpointSchema.of(kind))).toList();
+        return file.read(fields, ColumnMapping.NONE, hint, 0, kinds.isEmpty() ? 0 : Long.MAX_VALUE);
     }
 
     @Override
@@ -108,8 +110,16 @@ public final class CheckpointReader
                 if (page == null) {
                     return null;
                 }
-                for (int channel = 0; channel < kinds.size(); channel++) {
-                    decode(channel, page.getBlock(channel));
+                int skipped = toIntExact(Math.min(rowsToSkip, page.getPositionCount()));
+                rowsToSkip -= skipped;
+                for (int channel = 0; channel < kinds.size() && skipped < page.getPositionCount(); channel++) {
+                    decode(channel, page.getBlock(channel), skipped);
+                }
+                if (structStats.isEmpty() && storedStructStats.isPresent() && batch.stream().anyMatch(action -> action instanceof AddFile add && add.stats().isEmpty())) {
+                    restartWithStructStats(storedStructStats.get());
+                }
+                else {
+                    rowsDecoded += page.getPositionCount() - skipped;
                 }
             }
             return batch.poll();
@@ -119,12 +129,23 @@ public final class CheckpointReader
         }
     }
 
-    private void decode(int channel, Block block)
+    // The struct has many columns, so it is read only once an add has turned up without JSON statistics.
+    private void restartWithStructStats(DeltaStruct type)
+            throws IOException
+    {
+        batch.clear();
+        pages.close();
+        structStats = Optional.of(new JsonColumn(type));
+        pages = read(Optional.of(type));
+        rowsToSkip = rowsDecoded;
+    }
+
+    private void decode(int channel, Block block, int firstRow)
             throws IOException
     {
         if (kinds.get(channel) == ActionKind.ADD) {
-            AddDecoder adds = new AddDecoder(block, withStats, parsedStats);
-            for (int row = 0; row < block.getPositionCount(); row++) {
+            AddDecoder adds = new AddDecoder(block, structStats);
+            for (int row = firstRow; row < block.getPositionCount(); row++) {
                 AddFile add = adds.decode(row);
                 if (add != null) {
                     batch.add(add);
@@ -134,7 +155,7 @@ public final class CheckpointReader
         }
         // Every action starts with a required field; some writers mark a row as empty only there
         Block required = RowBlock.getRowFieldsFromBlock(block).getFirst();
-        for (int row = 0; row < block.getPositionCount(); row++) {
+        for (int row = firstRow; row < block.getPositionCount(); row++) {
             if (!required.isNull(row)) {
                 batch.add(ActionParser.parse(kinds.get(channel), ActionParser.JSON.readTree(columns.get(channel).toJson(block, row).getBytes())));
             }

@@ -1,8 +1,8 @@
 package io.deltaclone.log.format;
 
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.ImmutableList;
+import io.airlift.slice.Slices;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
@@ -13,13 +13,14 @@ import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.predicate.ValueSet;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+
+import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
  * The typed statistics and partition values that a checkpoint file really has. The table's schema may have moved on since.
@@ -42,14 +43,10 @@ final class StoredStats
     }
 
     /**
-     * The struct to read where it stands in for the JSON statistics, with its names in the letter case that JSON needs.
+     * The statistics' struct, with its names in the letter case that JSON needs.
      */
-    Optional<DeltaStruct> asOnlyForm()
+    Optional<DeltaStruct> statsStruct()
     {
-        // Where the JSON column exists but is switched off, writers leave it empty
-        if (add.field(CheckpointSchema.STATS).isPresent() && table.setting(TableSetting.STATS_AS_JSON)) {
-            return Optional.empty();
-        }
         DeltaStruct columns = table.schema();
         DeltaStruct known = DeltaStruct.of(
                 DeltaField.of("numRecords", Primitive.LONG),
@@ -81,17 +78,22 @@ final class StoredStats
     }
 
     /**
-     * Rules out row groups whose files can't match, by paths within an add. Nulls always stay, since any writer may leave these columns empty.
+     * Rules out row groups whose files can't match. Nulls always stay, since any writer may leave these columns empty.
      */
-    Map<List<String>, Domain> pushDown(TupleDomain<DeltaField> predicate)
+    TupleDomain<List<String>> pushDown(TupleDomain<DeltaField> predicate)
     {
         Map<List<String>, Domain> domains = new HashMap<>();
         predicate.getDomains().orElse(Map.of()).forEach((column, domain) -> {
             String name = column.physicalName(table.mapping());
             Map<List<String>, ValueSet> wanted = new HashMap<>();
             if (table.partitionFields().contains(column)) {
-                if (EXACT_TYPES.contains(column.type()) || (column.type() == Primitive.STRING && !column.metadata().containsKey(DeltaField.COLLATIONS))) {
+                if (EXACT_TYPES.contains(column.type())) {
                     wanted.put(List.of(CheckpointSchema.PARSED_PARTITION, name), domain.getValues());
+                }
+                else if (column.type() == Primitive.STRING && !column.metadata().containsKey(DeltaField.COLLATIONS)) {
+                    // An empty partition value reads as null, but a writer may have stored it as it is
+                    ValueSet empty = domain.isNullAllowed() ? ValueSet.of(VARCHAR, Slices.EMPTY_SLICE) : ValueSet.none(VARCHAR);
+                    wanted.put(List.of(CheckpointSchema.PARSED_PARTITION, name), domain.getValues().union(empty));
                 }
             }
             else if (EXACT_TYPES.contains(column.type()) && !domain.isNullAllowed() && !domain.isNone()) {
@@ -101,29 +103,11 @@ final class StoredStats
             }
             wanted.forEach((path, values) -> {
                 if (typeAt(path).equals(column.type())) {
-                    domains.put(path, Domain.create(values, true));
+                    domains.put(ImmutableList.<String>builder().add(ActionKind.ADD.key()).addAll(path).build(), Domain.create(values, true));
                 }
             });
         });
-        return domains;
-    }
-
-    /**
-     * The fields of an add that hold just these leaves.
-     */
-    DeltaStruct fieldsFor(Collection<List<String>> leaves)
-    {
-        return fieldsFor(leaves, 0);
-    }
-
-    private DeltaStruct fieldsFor(Collection<List<String>> leaves, int depth)
-    {
-        return new DeltaStruct(Multimaps.index(leaves, path -> path.get(depth)).asMap().entrySet().stream()
-                .map(group -> {
-                    List<String> first = group.getValue().iterator().next();
-                    return DeltaField.of(group.getKey(), first.size() == depth + 1 ? typeAt(first) : fieldsFor(group.getValue(), depth + 1));
-                })
-                .toList());
+        return TupleDomain.withColumnDomains(domains);
     }
 
     private DeltaType typeAt(List<String> path)
