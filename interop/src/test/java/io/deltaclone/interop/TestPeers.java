@@ -64,10 +64,12 @@ final class TestPeers
     @Test
     void testRefusalsAreReported()
     {
-        assertThatThrownBy(() -> Spark.shared().sql("SELECT * FROM missing"))
+        Spark spark = Spark.shared();
+        DeltaRs deltaRs = DeltaRs.shared();
+        assertThatThrownBy(() -> spark.sql("SELECT * FROM missing"))
                 .isInstanceOf(PeerException.class)
                 .hasMessageContaining("TABLE_OR_VIEW_NOT_FOUND");
-        assertThatThrownBy(() -> DeltaRs.shared().read(Workspace.newFolder("empty")))
+        assertThatThrownBy(() -> deltaRs.read(Workspace.newFolder("empty")))
                 .isInstanceOf(PeerException.class)
                 .hasMessageContaining("TableNotFoundError");
     }
