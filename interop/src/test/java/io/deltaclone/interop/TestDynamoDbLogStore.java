@@ -8,8 +8,8 @@ import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TestingStorage;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,10 +45,14 @@ final class TestDynamoDbLogStore
 {
     private final String itemTable = "commits_" + randomNameSuffix();
 
+    @AutoClose
     private FaultyProxy s3;
+    @AutoClose
     private FaultyProxy dynamoDb;
+    @AutoClose
     private DynamoDbClient client;
     private Map<String, String> properties;
+    @AutoClose
     private TestingStorage catalog;
     private Storage storage;
     private String bucket;
@@ -123,16 +127,6 @@ final class TestDynamoDbLogStore
     {
         s3.reset();
         dynamoDb.reset();
-    }
-
-    @AfterAll
-    void stop()
-            throws IOException
-    {
-        catalog.close();
-        client.close();
-        s3.close();
-        dynamoDb.close();
     }
 
     @Override

@@ -12,8 +12,8 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TestingStorage;
 import io.trino.filesystem.TrinoInput;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,7 +48,9 @@ final class TestS3LogStore
 {
     private static final int TWO_PARTS = 5 * 1024 * 1024 + 1;
 
+    @AutoClose
     private FaultyProxy proxy;
+    @AutoClose
     private TestingStorage catalog;
     private String bucket;
 
@@ -66,14 +68,6 @@ final class TestS3LogStore
         proxy.reset();
         // MinIO lists the uploads of all buckets here.
         assertThat(Minio.shared().client().listMultipartUploads(request -> request.bucket(bucket)).uploads()).noneMatch(upload -> upload.key().startsWith("new york/"));
-    }
-
-    @AfterAll
-    void stop()
-            throws IOException
-    {
-        catalog.close();
-        proxy.close();
     }
 
     @Override

@@ -9,8 +9,8 @@ import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TestingStorage;
 import io.trino.spi.security.AccessDeniedException;
 import io.trino.spi.security.ConnectorIdentity;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -61,9 +61,13 @@ final class TestS3Storage
     private static final int SMALL = 100_000;
     private static final int LARGE = 5 * 1024 * 1024 + 100;
 
+    @AutoClose
     private FaultyProxy minio;
+    @AutoClose
     private FaultyProxy moto;
+    @AutoClose
     private S3Client motoClient;
+    @AutoClose
     private TestingStorage catalog;
     private Storage storage;
 
@@ -82,16 +86,6 @@ final class TestS3Storage
     {
         minio.reset();
         moto.reset();
-    }
-
-    @AfterAll
-    void stop()
-            throws IOException
-    {
-        catalog.close();
-        motoClient.close();
-        minio.close();
-        moto.close();
     }
 
     @ParameterizedTest

@@ -7,8 +7,8 @@ import io.deltaclone.interop.TestDynamoDbLogStore.Step;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -18,7 +18,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +58,11 @@ final class TestTablesOnS3
     private static final String ORDERS = "SELECT orderkey, orderstatus, comment FROM tpch.tiny.orders";
     private static final String SUMMARY = "SELECT count(*), sum(orderkey), sum(length(comment)) FROM ";
 
+    @AutoClose
     private FaultyProxy s3;
+    @AutoClose
     private FaultyProxy dynamoDb;
+    @AutoClose
     private Lake cluster;
     private Lake otherCluster;
 
@@ -86,15 +88,6 @@ final class TestTablesOnS3
     {
         s3.reset();
         dynamoDb.reset();
-    }
-
-    @AfterAll
-    void stop()
-            throws IOException
-    {
-        cluster.close();
-        s3.close();
-        dynamoDb.close();
     }
 
     @ParameterizedTest
