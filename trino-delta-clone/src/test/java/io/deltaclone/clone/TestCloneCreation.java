@@ -4,7 +4,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.hash.HashCode;
 import org.junit.jupiter.api.Test;
 
+import javax.management.Attribute;
+import javax.management.JMException;
+import javax.management.ObjectName;
+
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -28,6 +33,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FO
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestCloneCreation
@@ -210,6 +216,22 @@ final class TestCloneCreation
         }
         assertFails(shallow("src", "x", "properties => MAP(ARRAY['delta.apendOnly'], ARRAY['true'])"), DELTA_CLONE_INVALID_PROPERTY, "delta.apendOnly");
         assertFails(shallow("src", "x", "properties => MAP(ARRAY['delta.appendOnly'], ARRAY['yes'])"), DELTA_CLONE_INVALID_PROPERTY, "'true' or 'false'");
+    }
+
+    @Test
+    void countersGoToJmx()
+            throws JMException
+    {
+        String catalog = "counted_" + randomNameSuffix();
+        lake.addCatalog(catalog, Map.of());
+        createSource("src");
+        run("CREATE SCHEMA %s.s".formatted(catalog), "CALL %s.system.deep_clone('%s', 's.copy')".formatted(catalog, lake.location(session, "src")));
+        assertFails("CALL %s.system.deep_clone('s.missing', 's.other')".formatted(catalog), TABLE_NOT_FOUND, "missing");
+
+        ObjectName counters = new ObjectName("deltaclone.clone.progress:type=CloneStats,name=" + catalog);
+        assertThat(ManagementFactory.getPlatformMBeanServer().getAttributes(counters, new String[] {"OperationsRunning", "OperationsFinished", "OperationsFailed", "FilesCopied", "BytesCopied"}).asList())
+                .map(Attribute::getValue)
+                .containsExactly(0L, 1L, 1L, 2L, value("SELECT own_bytes FROM %s.system.clones WHERE schema_name = 's' AND table_name = 'copy'".formatted(catalog)));
     }
 
     @Test
