@@ -20,7 +20,8 @@ class TestTableDefinitions
     @Test
     void alteredColumns()
     {
-        run("""
+        run(
+                """
                 CREATE TABLE t WITH (partitioned_by = ARRAY['p'], extra_properties = MAP(ARRAY['delta.dataSkippingStatsColumns'], ARRAY['a, `gone`, s.x']))
                 AS SELECT 1 a, 2 gone, CAST(ROW(3, 4) AS row(x integer, y integer)) s, MAP(ARRAY[5], ARRAY[ARRAY[REAL '0.5']]) m, DATE '2026-01-02' d, 1.5 n, 6 p""",
                 "ALTER TABLE t SET PROPERTIES column_mapping_mode = 'name'",
@@ -50,7 +51,8 @@ class TestTableDefinitions
     @Test
     void defaultsAndOddNames()
     {
-        run("""
+        run(
+                """
                 CREATE TABLE t (
                     id integer NOT NULL,
                     "a b;{c}" varchar DEFAULT 'it''s \\n "x"',

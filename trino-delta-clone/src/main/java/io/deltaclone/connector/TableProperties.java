@@ -53,12 +53,18 @@ public class TableProperties
     public static final Set<String> CLONE_KEYS = Set.of(TableSetting.READ_ONLY.key(), EXPIRY_KEY);
 
     private static final BiMap<String, String> DELTA_KEYS = ImmutableBiMap.of(
-            COLUMN_MAPPING_MODE, TableSetting.COLUMN_MAPPING.key(),
-            CHANGE_DATA_FEED_ENABLED, TableSetting.CHANGE_DATA_FEED.key(),
-            CHECKPOINT_INTERVAL, TableSetting.CHECKPOINT_INTERVAL.key(),
-            DELETION_VECTORS_ENABLED, TableSetting.DELETION_VECTORS.key(),
-            READ_ONLY, TableSetting.READ_ONLY.key(),
-            EXPIRES_AT, EXPIRY_KEY);
+            COLUMN_MAPPING_MODE,
+            TableSetting.COLUMN_MAPPING.key(),
+            CHANGE_DATA_FEED_ENABLED,
+            TableSetting.CHANGE_DATA_FEED.key(),
+            CHECKPOINT_INTERVAL,
+            TableSetting.CHECKPOINT_INTERVAL.key(),
+            DELETION_VECTORS_ENABLED,
+            TableSetting.DELETION_VECTORS.key(),
+            READ_ONLY,
+            TableSetting.READ_ONLY.key(),
+            EXPIRES_AT,
+            EXPIRY_KEY);
 
     private final NewTableConfig defaults;
 

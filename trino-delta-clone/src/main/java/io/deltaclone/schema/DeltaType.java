@@ -8,7 +8,12 @@ import static java.util.Locale.ENGLISH;
  * A column type of the Delta protocol. It travels between nodes in its Delta JSON form.
  */
 public sealed interface DeltaType
-        permits DeltaType.Primitive, DeltaType.Decimal, DeltaType.ArrayOf, DeltaType.MapOf, DeltaType.Unknown, DeltaStruct
+        permits DeltaStruct,
+                DeltaType.ArrayOf,
+                DeltaType.Decimal,
+                DeltaType.MapOf,
+                DeltaType.Primitive,
+                DeltaType.Unknown
 {
     enum Primitive
             implements DeltaType

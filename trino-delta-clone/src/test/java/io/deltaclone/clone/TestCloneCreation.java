@@ -112,8 +112,7 @@ final class TestCloneCreation
         run("INSERT INTO src VALUES (5, 'x')");
         Files.setLastModifiedTime(folder("src").resolve("_delta_log/00000000000000000000.json"), FileTime.from(Instant.parse("2024-03-01T12:00:00Z")));
         String location = lake.newLocation() + " é+%20";
-        run(
-                shallow("src", "v0", "version => 0", "location => ' %s/ '".formatted(location), "properties => MAP(ARRAY['DELTA.enableChangeDataFeed', 'team'], ARRAY['TRUE', 'a\"b'])"),
+        run(shallow("src", "v0", "version => 0", "location => ' %s/ '".formatted(location), "properties => MAP(ARRAY['DELTA.enableChangeDataFeed', 'team'], ARRAY['TRUE', 'a\"b'])"),
                 deep("src", "t0", "timestamp => '2024-03-03'"),
                 "CALL system.shallow_clone('%s/', ' LAKE . \"%s\" . \"By \"\"Path\" ')".formatted(lake.location(session, "src"), schema));
         assertThat(ids("v0")).containsExactly(1, 2, 3, 4);
@@ -200,7 +199,8 @@ final class TestCloneCreation
     void badArgumentsAreNamed()
     {
         createSource("src");
-        Map.of("mode => 'overwrite'", "'if_not_exists'",
+        Map.of(
+                        "mode => 'overwrite'", "'if_not_exists'",
                         "timestamp => '01/02/2026'", "'2026-12-01'",
                         "version => -1", "version",
                         "version => 0, timestamp => '2026-01-01'", "version and timestamp",

@@ -42,8 +42,7 @@ final class TestCloneSchema
         createSource("orders");
         createSource("tmp_x");
         createSource("tmpy");
-        run(
-                "CREATE VIEW short_name AS SELECT id FROM orders",
+        run("CREATE VIEW short_name AS SELECT id FROM orders",
                 "CREATE VIEW long_name AS SELECT %1$s.orders.id, '%1$s.orders' text FROM %1$s.orders JOIN LAKE.\"%1$s\".short_name s ON s.id = orders.id".formatted(schema));
         Session other = Session.builder(session).setIdentity(Identity.ofUser("other")).build();
         lake.execute(other, cloneSchema("exclude => ARRAY['TMP\\_%']", "expires_after => '7d'"));

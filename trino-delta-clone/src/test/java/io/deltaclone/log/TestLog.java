@@ -68,9 +68,10 @@ final class TestLog
     void statisticsKeptOnlyAsAStructReachAClone()
             throws IOException
     {
-        run("""
-            CREATE TABLE t WITH (checkpoint_interval = 1, extra_properties = MAP(ARRAY['delta.checkpoint.writeStatsAsJson'], ARRAY['false']))
-            AS SELECT 1 id, 'é' s, DECIMAL '1.50' d, DATE '2020-02-29' day, CAST(ROW(2.5e0) AS ROW("Inner" double)) r, TIMESTAMP '2020-01-01 00:00:00.123 UTC' ts""");
+        run(
+                """
+                CREATE TABLE t WITH (checkpoint_interval = 1, extra_properties = MAP(ARRAY['delta.checkpoint.writeStatsAsJson'], ARRAY['false']))
+                AS SELECT 1 id, 'é' s, DECIMAL '1.50' d, DATE '2020-02-29' day, CAST(ROW(2.5e0) AS ROW("Inner" double)) r, TIMESTAMP '2020-01-01 00:00:00.123 UTC' ts""");
         run("COMMENT ON TABLE t IS 'checkpointed'", "CALL system.shallow_clone('%1$s.t', '%1$s.dev')".formatted(schema));
         JsonMapper json = new JsonMapper();
         assertThat(json.readTree(getOnlyElement(actions("dev", "add")).path("stats").asText())).isEqualTo(json.readTree(getOnlyElement(actions("t", "add")).path("stats").asText()));

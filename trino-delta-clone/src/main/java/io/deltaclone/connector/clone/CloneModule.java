@@ -61,9 +61,25 @@ public final class CloneModule
         binder.bind(CatalogDirectory.class).toInstance(directory);
         binder.bind(RegistryDirectory.class).toInstance(directory);
         for (Class<?> service : List.of(
-                Registries.class, CloneCatalog.class, CatalogDirectory.Membership.class, CloneStats.class, Operations.class, FileWork.class, Sources.class,
-                Cloner.class, Refresher.class, Detacher.class, SchemaClone.Factory.class, TableLifecycle.class, KnownClones.class, Maintenance.class,
-                Vacuum.class, Calls.class, CloneProcedure.class, VacuumProcedure.class, DetachProcedure.class)) {
+                Registries.class,
+                CloneCatalog.class,
+                CatalogDirectory.Membership.class,
+                CloneStats.class,
+                Operations.class,
+                FileWork.class,
+                Sources.class,
+                Cloner.class,
+                Refresher.class,
+                Detacher.class,
+                SchemaClone.Factory.class,
+                TableLifecycle.class,
+                KnownClones.class,
+                Maintenance.class,
+                Vacuum.class,
+                Calls.class,
+                CloneProcedure.class,
+                VacuumProcedure.class,
+                DetachProcedure.class)) {
             binder.bind(service).in(SINGLETON);
         }
         newExporter(binder).export(CloneStats.class).withGeneratedName();

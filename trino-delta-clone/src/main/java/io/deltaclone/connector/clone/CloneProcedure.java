@@ -44,7 +44,7 @@ public final class CloneProcedure
 {
     private enum Format
     {
-        DELTA,
+        DELTA
     }
 
     private final Calls calls;

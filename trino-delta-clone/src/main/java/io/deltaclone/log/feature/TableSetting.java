@@ -66,10 +66,30 @@ public record TableSetting<T>(String key, T defaultValue, String example, Functi
             text -> Stream.of(ColumnMapping.values()).filter(mapping -> mapping.name().equalsIgnoreCase(text)).findFirst());
 
     public static final List<TableSetting<?>> ALL = List.of(
-            APPEND_ONLY, CHANGE_DATA_FEED, DELETION_VECTORS, ROW_TRACKING, ROW_TRACKING_SUSPENDED, IN_COMMIT_TIMESTAMPS, TYPE_WIDENING,
-            ICEBERG_COMPAT_V1, ICEBERG_COMPAT_V2, LOG_CLEANUP, STATS_AS_JSON, STATS_AS_STRUCT, READ_ONLY, CHECKPOINT_INTERVAL, INDEXED_COLUMNS,
-            IN_COMMIT_TIMESTAMPS_SINCE_VERSION, IN_COMMIT_TIMESTAMPS_SINCE_TIME, CHECKPOINTS_PROTECTED_BEFORE, DELETED_FILE_RETENTION,
-            LOG_RETENTION, TRANSACTION_RETENTION, CHECKPOINT_POLICY, ISOLATION_LEVEL, COLUMN_MAPPING);
+            APPEND_ONLY,
+            CHANGE_DATA_FEED,
+            DELETION_VECTORS,
+            ROW_TRACKING,
+            ROW_TRACKING_SUSPENDED,
+            IN_COMMIT_TIMESTAMPS,
+            TYPE_WIDENING,
+            ICEBERG_COMPAT_V1,
+            ICEBERG_COMPAT_V2,
+            LOG_CLEANUP,
+            STATS_AS_JSON,
+            STATS_AS_STRUCT,
+            READ_ONLY,
+            CHECKPOINT_INTERVAL,
+            INDEXED_COLUMNS,
+            IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
+            IN_COMMIT_TIMESTAMPS_SINCE_TIME,
+            CHECKPOINTS_PROTECTED_BEFORE,
+            DELETED_FILE_RETENTION,
+            LOG_RETENTION,
+            TRANSACTION_RETENTION,
+            CHECKPOINT_POLICY,
+            ISOLATION_LEVEL,
+            COLUMN_MAPPING);
 
     public T in(Map<String, String> properties)
     {

@@ -44,14 +44,35 @@ final class CheckpointSchema
         DeltaField vector = DeltaField.of("deletionVector", DELETION_VECTOR);
         return switch (kind) {
             case ADD -> DeltaStruct.of(
-                    text("path"), map("partitionValues"), number("size"), number("modificationTime"), flag("dataChange"), map("tags"),
-                    vector, number("baseRowId"), number("defaultRowCommitVersion"), text("clusteringProvider"));
+                    text("path"),
+                    map("partitionValues"),
+                    number("size"),
+                    number("modificationTime"),
+                    flag("dataChange"),
+                    map("tags"),
+                    vector,
+                    number("baseRowId"),
+                    number("defaultRowCommitVersion"),
+                    text("clusteringProvider"));
             case REMOVE -> DeltaStruct.of(
-                    text("path"), number("deletionTimestamp"), flag("dataChange"), flag("extendedFileMetadata"), map("partitionValues"), number("size"),
-                    vector, number("baseRowId"), number("defaultRowCommitVersion"));
+                    text("path"),
+                    number("deletionTimestamp"),
+                    flag("dataChange"),
+                    flag("extendedFileMetadata"),
+                    map("partitionValues"),
+                    number("size"),
+                    vector,
+                    number("baseRowId"),
+                    number("defaultRowCommitVersion"));
             case METADATA -> DeltaStruct.of(
-                    text("id"), text("name"), text("description"), DeltaField.of("format", DeltaStruct.of(text("provider"), map("options"))),
-                    text("schemaString"), list("partitionColumns"), map("configuration"), number("createdTime"));
+                    text("id"),
+                    text("name"),
+                    text("description"),
+                    DeltaField.of("format", DeltaStruct.of(text("provider"), map("options"))),
+                    text("schemaString"),
+                    list("partitionColumns"),
+                    map("configuration"),
+                    number("createdTime"));
             case PROTOCOL -> DeltaStruct.of(integer("minReaderVersion"), integer("minWriterVersion"), list("readerFeatures"), list("writerFeatures"));
             case TRANSACTION -> DeltaStruct.of(text("appId"), number("version"), number("lastUpdated"));
             case DOMAIN -> DeltaStruct.of(text("domain"), text("configuration"), flag("removed"));

@@ -96,17 +96,20 @@ record S3Access(
         return endpoint().equals(other.endpoint()) && (credentials.equals(other.credentials) || keys().equals(other.keys()));
     }
 
-    @Nullable String customerAlgorithm()
+    @Nullable
+    String customerAlgorithm()
     {
         return customerKey.map(S3SseCustomerKey::algorithm).orElse(null);
     }
 
-    @Nullable String customerSecret()
+    @Nullable
+    String customerSecret()
     {
         return customerKey.map(S3SseCustomerKey::key).orElse(null);
     }
 
-    @Nullable String customerDigest()
+    @Nullable
+    String customerDigest()
     {
         return customerKey.map(S3SseCustomerKey::md5).orElse(null);
     }

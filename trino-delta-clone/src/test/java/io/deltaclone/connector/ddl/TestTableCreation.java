@@ -104,7 +104,8 @@ class TestTableCreation
     @Test
     void showCreateTableRunsAgain()
     {
-        run("""
+        run(
+                """
                 CREATE TABLE t (
                     id bigint NOT NULL COMMENT 'it''s the key',
                     "a b" row(x integer, y array(varchar)),
