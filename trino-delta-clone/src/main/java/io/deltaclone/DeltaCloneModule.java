@@ -4,6 +4,7 @@ import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogModule;
 import io.deltaclone.connector.ConnectorModule;
+import io.deltaclone.connector.publish.PublishModule;
 import io.deltaclone.connector.read.ReadModule;
 import io.deltaclone.connector.write.WriteModule;
 import io.deltaclone.log.LogModule;
@@ -34,5 +35,6 @@ class DeltaCloneModule
         install(new ConnectorModule());
         install(new ReadModule());
         install(new WriteModule());
+        install(new PublishModule());
     }
 }

@@ -12,28 +12,41 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Whether a clone has been changed since it last equalled its source. Compaction, detaching and expiry don't count.
+ * Whether a clone has changes that its source lacks. Compaction, detaching and expiry don't count.
  */
-final class OwnChanges
+public final class OwnChanges
 {
     private OwnChanges() {}
 
     /**
-     * A phrase that describes the first change; empty if there is none.
+     * A phrase that describes the first change; empty if there is none. After a publish that was cut off, it may name one that the source has.
      */
     static Optional<String> find(Snapshot clone, Lineage lineage)
     {
-        if (clone.version() == lineage.baseVersion()) {
+        return since(clone, lineage.baseVersion());
+    }
+
+    /**
+     * A phrase that describes the first change that has not been published; empty if there is none.
+     */
+    static Optional<String> find(Snapshot clone, Lineage lineage, Snapshot source)
+    {
+        return since(clone, CloneBase.version(lineage, source));
+    }
+
+    public static Optional<String> since(Snapshot clone, long base)
+    {
+        if (clone.version() == base) {
             return Optional.empty();
         }
         DeltaLog log = clone.log();
-        if (lineage.baseVersion() < log.earliestVersion() || lineage.baseVersion() > clone.version()) {
-            return Optional.of("its log no longer reaches back to version %s, so it may have changes".formatted(lineage.baseVersion()));
+        if (base < log.earliestVersion() || base > clone.version()) {
+            return Optional.of("its log no longer reaches back to version %s, so it may have changes".formatted(base));
         }
-        if (!withoutCloneProperties(log.atVersion(lineage.baseVersion())).equals(withoutCloneProperties(clone))) {
-            return Optional.of("its schema or properties have changed since version " + lineage.baseVersion());
+        if (!withoutCloneProperties(log.atVersion(base)).equals(withoutCloneProperties(clone))) {
+            return Optional.of("its schema or properties have changed since version " + base);
         }
-        for (long version = lineage.baseVersion() + 1; version <= clone.version(); version++) {
+        for (long version = base + 1; version <= clone.version(); version++) {
             try (Stream<Action> actions = log.readCommit(version)) {
                 if (actions.anyMatch(action -> action instanceof FileAction file && file.dataChange())) {
                     return Optional.of("its version %s changed rows".formatted(version));

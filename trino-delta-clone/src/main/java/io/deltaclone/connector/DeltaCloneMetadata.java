@@ -9,6 +9,7 @@ import io.deltaclone.connector.ddl.DefinitionMetadata;
 import io.deltaclone.connector.ddl.Schemas;
 import io.deltaclone.connector.ddl.TableAlteration;
 import io.deltaclone.connector.ddl.TableCreation;
+import io.deltaclone.connector.publish.DiffViews;
 import io.deltaclone.connector.read.ReadMetadata;
 import io.deltaclone.connector.read.ScanPlanner;
 import io.deltaclone.connector.write.WriteMetadata;
@@ -53,13 +54,14 @@ class DeltaCloneMetadata
         implements DefinitionMetadata, ReadMetadata, WriteMetadata
 {
     private final Factory parts;
+    private final QueryTables tables;
     private final ScanPlanner scans;
     private final WritePlanner writes;
 
     private DeltaCloneMetadata(Factory parts)
     {
         this.parts = parts;
-        QueryTables tables = new QueryTables(parts.catalog(), parts.logs());
+        this.tables = new QueryTables(parts.catalog(), parts.logs());
         this.scans = parts.scanPlanners().create(tables);
         this.writes = parts.writePlanners().create(tables);
     }
@@ -85,6 +87,7 @@ class DeltaCloneMetadata
     @Override
     public void cleanupQuery(ConnectorSession session)
     {
+        tables.forget();
         parts.listeners().forEach(listener -> listener.queryEnded(session));
     }
 
@@ -227,6 +230,12 @@ class DeltaCloneMetadata
     }
 
     @Override
+    public Optional<ConnectorViewDefinition> getView(ConnectorSession session, SchemaTableName name)
+    {
+        return parts.diffs().find(session, tables, name).or(() -> DefinitionMetadata.super.getView(session, name));
+    }
+
+    @Override
     public List<SchemaTableName> listViews(ConnectorSession session, Optional<String> schema)
     {
         return parts.relations().viewNames(session, schema);
@@ -248,6 +257,7 @@ class DeltaCloneMetadata
             TableCatalog catalog,
             ViewCatalog views,
             DeltaLogs logs,
+            DiffViews diffs,
             Relations relations,
             Schemas schemas,
             TableCreation creation,

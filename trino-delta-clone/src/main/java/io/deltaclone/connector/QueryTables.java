@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The tables of one transaction. Each is read at one version, however often it is named.
+ * The tables of one query. Each is read at one version, however often it is named.
  */
 public class QueryTables
 {
@@ -34,6 +34,14 @@ public class QueryTables
                 .or(() -> catalog.findTable(session, name)
                         .map(table -> new OpenTable(table, logs.open(session.getIdentity(), table.location()).latest()))
                         .map(table -> opened.computeIfAbsent(name, _ -> table)));
+    }
+
+    /**
+     * A transaction can outlive a query, and its next one must see newer commits.
+     */
+    void forget()
+    {
+        opened.clear();
     }
 
     public OpenTable get(ConnectorSession session, SchemaTableName name)

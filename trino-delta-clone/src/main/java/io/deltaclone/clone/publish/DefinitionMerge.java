@@ -1,0 +1,201 @@
+package io.deltaclone.clone.publish;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.clone.CloneDefinition;
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.action.DomainMetadata;
+import io.deltaclone.log.action.Metadata;
+import io.deltaclone.log.feature.ColumnIds;
+import io.deltaclone.log.feature.Protocols;
+import io.deltaclone.log.feature.TableFeature;
+import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.read.diff.SchemaFit;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * Applies a clone's changes of schema, properties and protocol to its source's definition, or says why they don't go together.
+ */
+final class DefinitionMerge
+{
+    // These are promises about every file of a table
+    private static final List<TableSetting<Boolean>> FILE_SETTINGS = List.of(TableSetting.ROW_TRACKING, TableSetting.ICEBERG_COMPAT_V1, TableSetting.ICEBERG_COMPAT_V2);
+    private static final Set<TableFeature> FILE_FEATURES = Set.of(TableFeature.ROW_TRACKING, TableFeature.ICEBERG_COMPAT_V1, TableFeature.ICEBERG_COMPAT_V2, TableFeature.MATERIALIZE_PARTITION_COLUMNS);
+    private static final Set<TableFeature> SHREDDING = Set.of(TableFeature.VARIANT_SHREDDING, TableFeature.VARIANT_SHREDDING_PREVIEW);
+
+    private final Branch branch;
+    private final TableDefinition base;
+    private final TableDefinition clone;
+    private final TableDefinition source;
+    private final DefinitionChange ours;
+    private final DefinitionChange theirs;
+
+    DefinitionMerge(Branch branch, DefinitionChange theirs)
+    {
+        this.branch = branch;
+        this.base = branch.base().definition();
+        this.clone = branch.head().definition();
+        this.source = branch.source().definition();
+        this.ours = DefinitionChange.ofClone(branch);
+        this.theirs = theirs;
+    }
+
+    /**
+     * The source's definition after the publish.
+     */
+    TableDefinition merge(boolean sourceChangedRows)
+    {
+        checkNoClash();
+        TableDefinition merged = new TableDefinition(Protocols.with(source.protocol(), newFeatures()), source.metadata());
+        if (ours.describe().isPresent()) {
+            merged = merged.withMetadata(mergeMetadata());
+        }
+        if (sourceChangedRows) {
+            checkSourceRowsFit(merged);
+        }
+        return merged;
+    }
+
+    List<DomainMetadata> domainChanges()
+    {
+        if (!ours.clustering()) {
+            return List.of();
+        }
+        return DefinitionChange.clustering(branch.head()).or(() -> DefinitionChange.clustering(branch.source()).map(DomainMetadata::remove)).stream().toList();
+    }
+
+    /**
+     * Whether the files that the clone wrote are valid in the source.
+     */
+    void checkCloneFilesFit(TableDefinition merged)
+    {
+        Sets.difference(rules(merged), rules(clone)).stream().findFirst().ifPresent(rule -> {
+            throw branch.conflict("the clone's rows have not been checked against the source's " + rule.describe(merged));
+        });
+        for (TableSetting<Boolean> setting : List.of(TableSetting.ICEBERG_COMPAT_V1, TableSetting.ICEBERG_COMPAT_V2)) {
+            if (merged.setting(setting) && !(base.setting(setting) && clone.setting(setting))) {
+                throw branch.conflict("the clone's files were written without the source's " + setting.key());
+            }
+        }
+        if (merged.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS) && !base.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS)) {
+            throw branch.conflict("the clone's files were written without the source's feature materializePartitionColumns");
+        }
+    }
+
+    private void checkNoClash()
+    {
+        if (theirs.schema()) {
+            throw branch.conflict("the source's schema has changed");
+        }
+        if (!Sets.intersection(ours.identities(), theirs.identities()).isEmpty()) {
+            throw branch.conflict("both have generated values for an identity column, and these may be the same");
+        }
+        if ((ours.comment() && theirs.comment() && !clone.metadata().description().equals(source.metadata().description())) || (ours.clustering() && theirs.clustering())) {
+            throw branch.conflict("both have changed the table's " + (ours.clustering() && theirs.clustering() ? "clustering" : "comment"));
+        }
+        for (String key : theirs.properties()) {
+            if (ours.properties().contains(key) && !Objects.equals(clone.metadata().configuration().get(key), source.metadata().configuration().get(key))) {
+                throw branch.conflict("both have changed the property " + key);
+            }
+            // These two name columns
+            if (ours.schema() && (isConstraint(key) || key.equals(TableSetting.STATS_COLUMNS))) {
+                throw branch.conflict("the clone has changed the schema, and the source the property " + key);
+            }
+        }
+        if (ours.schema() && theirs.clustering()) {
+            throw branch.conflict("the clone has changed the schema, and the source the clustering");
+        }
+    }
+
+    private List<TableFeature> newFeatures()
+    {
+        List<TableFeature> features = Stream.of(TableFeature.values())
+                .filter(feature -> clone.supports(feature) && !source.supports(feature) && feature != TableFeature.CHECKPOINT_PROTECTION)
+                .filter(feature -> !base.supports(feature) || SHREDDING.contains(feature))
+                .toList();
+        Stream.concat(
+                        features.stream().filter(FILE_FEATURES::contains).map(TableFeature::featureName),
+                        FILE_SETTINGS.stream().filter(setting -> ours.properties().contains(setting.key()) && clone.setting(setting) && !source.setting(setting)).map(TableSetting::key))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw branch.refusal(DELTA_CLONE_UNSUPPORTED_FEATURE, "the clone has switched on %s, which the source's own files don't meet. Switch it on in the source with Spark".formatted(name));
+                });
+        return features;
+    }
+
+    private Metadata mergeMetadata()
+    {
+        Map<String, String> properties = new HashMap<>(source.metadata().configuration());
+        ours.properties().forEach(key -> properties.compute(key, (_, _) -> clone.metadata().configuration().get(key)));
+        Metadata merged = CloneDefinition.withIdentityMarks(source, clone);
+        if (ours.schema()) {
+            if (base.mapping() != source.mapping()) {
+                throw branch.refusal(DELTA_CLONE_UNSUPPORTED_FEATURE, "the clone has changed its schema under another column mapping mode than the source's. Set the same mode on the source first");
+            }
+            merged = merged.withSchema(DeltaStruct.fromJson(CloneDefinition.withIdentityMarks(clone, source).schemaString()), clone.metadata().partitionColumns());
+            if (clone.mapping() != ColumnMapping.NONE) {
+                properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(Math.max(ColumnIds.highest(clone.metadata()), ColumnIds.highest(source.metadata()))));
+            }
+        }
+        return (ours.comment() ? merged.withDescription(clone.metadata().description()) : merged).withConfiguration(properties);
+    }
+
+    private void checkSourceRowsFit(TableDefinition merged)
+    {
+        Sets.difference(rules(merged), rules(source)).stream().findFirst().ifPresent(rule -> {
+            throw branch.conflict("the source's new rows have not been checked against the clone's " + rule.describe(merged));
+        });
+        if (!SchemaFit.fits(source, merged)) {
+            throw branch.conflict("the source's new rows do not fit the clone's schema or partitioning");
+        }
+    }
+
+    private static Set<Rule> rules(TableDefinition table)
+    {
+        Set<Rule> rules = new HashSet<>();
+        table.metadata().configuration().forEach((key, text) -> {
+            if (isConstraint(key)) {
+                rules.add(new Rule("constraint", key.substring(TableSetting.CONSTRAINT_PREFIX.length()), text));
+            }
+        });
+        table.schema().allFields().forEach(field -> {
+            String column = field.physicalName(table.mapping());
+            if (!field.nullable()) {
+                rules.add(new Rule("NOT NULL of", column, ""));
+            }
+            field.text(DeltaField.INVARIANTS).ifPresent(text -> rules.add(new Rule("invariant of", column, text)));
+            field.text(DeltaField.GENERATION_EXPRESSION).ifPresent(text -> rules.add(new Rule("generated column", column, text)));
+        });
+        return rules;
+    }
+
+    private static boolean isConstraint(String key)
+    {
+        return key.toLowerCase(ENGLISH).startsWith(TableSetting.CONSTRAINT_PREFIX);
+    }
+
+    /**
+     * Something that must be true of every row.
+     *
+     * @param subject a constraint's name, or a column's physical name
+     */
+    private record Rule(String kind, String subject, String text)
+    {
+        String describe(TableDefinition table)
+        {
+            return kind + " " + table.schema().allFields().filter(field -> field.physicalName(table.mapping()).equals(subject)).map(DeltaField::name).findFirst().orElse(subject);
+        }
+    }
+}

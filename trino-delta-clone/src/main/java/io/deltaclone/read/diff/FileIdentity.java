@@ -1,0 +1,43 @@
+package io.deltaclone.read.diff;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Maps;
+import io.deltaclone.log.FileKey;
+import io.deltaclone.log.action.AddFile;
+import io.deltaclone.registry.CopyNames;
+import io.deltaclone.storage.StoragePath;
+
+import java.util.TreeMap;
+
+/**
+ * Keys by which any two tables recognise a file, wherever each keeps its copy.
+ */
+public final class FileIdentity
+{
+    private FileIdentity() {}
+
+    /**
+     * The data file, whatever has been deleted from it.
+     */
+    public static FileKey ofData(StoragePath root, AddFile add)
+    {
+        return FileKey.ofText(describeData(root, add));
+    }
+
+    /**
+     * The data file together with its deletion vector.
+     */
+    public static FileKey ofRows(StoragePath root, AddFile add)
+    {
+        String vector = add.deletionVector()
+                .map(descriptor -> descriptor.file(root).map(file -> CopyNames.vectorCopy(file) + "@" + descriptor.offset().orElse(0)).orElseGet(descriptor::uniqueId))
+                .orElse("");
+        return FileKey.ofText(describeData(root, add) + "\0" + vector);
+    }
+
+    // A log spells a null partition value as null, as empty, or by leaving it out.
+    private static String describeData(StoragePath root, AddFile add)
+    {
+        return CopyNames.origin(root.resolveUri(add.path()), add.size()) + new TreeMap<>(Maps.filterValues(add.partitionValues(), value -> !Strings.isNullOrEmpty(value)));
+    }
+}

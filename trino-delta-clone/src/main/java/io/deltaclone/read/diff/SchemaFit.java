@@ -1,0 +1,81 @@
+package io.deltaclone.read.diff;
+
+import io.deltaclone.log.TableDefinition;
+import io.deltaclone.read.TypeChanges;
+import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
+import io.deltaclone.schema.DeltaType.ArrayOf;
+import io.deltaclone.schema.DeltaType.MapOf;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+/**
+ * Whether the files of one definition can be read with the columns of another.
+ */
+public final class SchemaFit
+{
+    private final TableDefinition written;
+    private final TableDefinition read;
+
+    private SchemaFit(TableDefinition written, TableDefinition read)
+    {
+        this.written = written;
+        this.read = read;
+    }
+
+    public static boolean fits(TableDefinition written, TableDefinition read)
+    {
+        SchemaFit fit = new SchemaFit(written, read);
+        DeltaStruct surviving = fit.survivors(written.schema(), read.schema());
+        // Within one table, a column that was dropped and added again is meant to be empty. Between two, equal names would hide values
+        boolean sameTable = written.metadata().id().equals(read.metadata().id());
+        return !surviving.fields().isEmpty()
+                && partitionNames(written).equals(partitionNames(read))
+                && fit.idsAgree()
+                && TypeChanges.isReadableAs(sameTable ? surviving : written.schema(), written.mapping(), read.schema(), read.mapping());
+    }
+
+    private DeltaStruct survivors(DeltaStruct older, DeltaStruct newer)
+    {
+        return new DeltaStruct(older.fields().stream()
+                .flatMap(field -> newer.fields().stream()
+                        .filter(successor -> successor.physicalName(read.mapping()).equalsIgnoreCase(field.physicalName(written.mapping())))
+                        .map(successor -> field.withType(survivorsWithin(field.type(), successor.type()))))
+                .toList());
+    }
+
+    private DeltaType survivorsWithin(DeltaType older, DeltaType newer)
+    {
+        return switch (older) {
+            case DeltaStruct from when newer instanceof DeltaStruct to -> survivors(from, to);
+            case ArrayOf from when newer instanceof ArrayOf to -> new ArrayOf(survivorsWithin(from.element(), to.element()), from.containsNull());
+            case MapOf from when newer instanceof MapOf to -> new MapOf(survivorsWithin(from.key(), to.key()), survivorsWithin(from.value(), to.value()), from.valueContainsNull());
+            default -> older;
+        };
+    }
+
+    // A clone and its source hand out the same ids to the columns that each adds.
+    private boolean idsAgree()
+    {
+        if (read.mapping() != ColumnMapping.ID) {
+            return true;
+        }
+        Map<OptionalInt, String> names = new HashMap<>();
+        read.schema().allFields().forEach(field -> names.put(field.mappingId(), field.physicalName(read.mapping())));
+        return written.mapping() != ColumnMapping.NONE && written.schema().allFields().allMatch(field -> {
+            String name = field.physicalName(written.mapping());
+            return name.equals(names.getOrDefault(field.mappingId(), name));
+        });
+    }
+
+    private static Set<String> partitionNames(TableDefinition table)
+    {
+        return table.partitionFields().stream().map(field -> field.physicalName(table.mapping())).collect(toImmutableSet());
+    }
+}
