@@ -9,6 +9,7 @@ import io.deltaclone.clone.copy.Transfers;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operation.Phase;
 import io.deltaclone.log.DeltaLog;
+import io.deltaclone.log.RowIdAssigner;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.Transaction;
@@ -111,6 +112,7 @@ final class CloneCommit
                     .formatted(plan.target().qualifiedName()));
         }
         if (plan.kind() != CloneKind.SHALLOW || plan.existing().isPresent()) {
+            checkRowCounts();
             operation.enter(Phase.COPYING);
             transferFiles();
         }
@@ -162,6 +164,16 @@ final class CloneCommit
         }
         return table.definition().equals(new TableDefinition(plan.definition().protocol(), plan.definition().metadata().withConfiguration(properties)))
                 && (plan.keepsLineage() || lineage.flatMap(present -> OwnChanges.find(table, present)).isEmpty());
+    }
+
+    // The commit would find this too, but only after all the copying.
+    private void checkRowCounts()
+    {
+        if (plan.kind() != CloneKind.SHALLOW && RowIdAssigner.isActive(plan.definition())) {
+            try (Stream<Placement.Placed> adds = difference.adds()) {
+                adds.forEach(placed -> RowIdAssigner.requireRowCount(source.root(), placed.add()));
+            }
+        }
     }
 
     private void transferFiles()

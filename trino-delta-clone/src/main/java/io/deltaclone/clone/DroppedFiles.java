@@ -17,6 +17,7 @@ import io.trino.spi.security.ConnectorIdentity;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -58,7 +59,13 @@ final class DroppedFiles
         Storage storage = registry.storage();
         StoragePath logFolder = TableFolders.logFolder(table.location());
         try {
-            if (needs.filter(CloneNeeds::isEmpty).isPresent()) {
+            boolean unneeded = needs.filter(CloneNeeds::isEmpty).isPresent();
+            // What lies behind a link is not ours to delete, and clones may be reading through the link itself
+            if (new RealPaths(storage).isLink(table.location())) {
+                storage.delete(unneeded ? List.of(table.location()) : List.of());
+                return;
+            }
+            if (unneeded) {
                 // The log goes first, so that a half-deleted folder is never taken for a table
                 storage.deleteFolder(logFolder);
                 cleanup.checkHeld();
@@ -87,8 +94,8 @@ final class DroppedFiles
     {
         Registry registry = registries.own(user);
         try (Cleanup cleanup = registries.beginCleanup(user, table.location())) {
-            // Someone has put a table there again, and it may use these files
-            if (registry.log(table.location()).findLatest().isEmpty()) {
+            // Someone may have put a table there again, or a link to other files of the same names
+            if (registry.log(table.location()).findLatest().isEmpty() && !new RealPaths(registry.storage()).isLink(table.location())) {
                 free(registry, cleanup, table, cleanup.needsOfClones());
             }
         }

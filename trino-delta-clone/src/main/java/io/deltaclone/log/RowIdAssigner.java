@@ -20,7 +20,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
 /**
  * Gives each new file the next free range of row ids, on tables that track rows.
  */
-final class RowIdAssigner
+public final class RowIdAssigner
 {
     private static final JsonMapper JSON = new JsonMapper();
     private static final String HIGH_WATER_MARK = "rowIdHighWaterMark";
@@ -35,9 +35,21 @@ final class RowIdAssigner
     {
         this.root = root;
         this.version = version;
-        this.active = table.supports(TableFeature.ROW_TRACKING) && !table.setting(TableSetting.ROW_TRACKING_SUSPENDED);
+        this.active = isActive(table);
         this.firstFree = previous.filter(_ -> active).map(snapshot -> snapshot.domains().get(DomainMetadata.ROW_TRACKING)).map(this::highWaterMark).orElse(-1L) + 1;
         this.nextFree = firstFree;
+    }
+
+    public static boolean isActive(TableDefinition table)
+    {
+        return table.supports(TableFeature.ROW_TRACKING) && !table.setting(TableSetting.ROW_TRACKING_SUSPENDED);
+    }
+
+    public static long requireRowCount(StoragePath table, AddFile add)
+    {
+        return add.physicalRows().orElseThrow(() -> new TrinoException(
+                DELTA_CLONE_UNSUPPORTED_FEATURE,
+                "The table at %s tracks rows (feature rowTracking), which needs a row count for %s, and its statistics have none. Compute statistics with Spark first".formatted(table, add.path())));
     }
 
     AddFile assign(AddFile add)
@@ -45,11 +57,8 @@ final class RowIdAssigner
         if (!active || add.rowIds().isPresent()) {
             return add;
         }
-        long rows = add.physicalRows().orElseThrow(() -> new TrinoException(
-                DELTA_CLONE_UNSUPPORTED_FEATURE,
-                "The table at %s tracks rows (feature rowTracking), which needs a row count for %s, and its statistics have none. Compute statistics with Spark first".formatted(root, add.path())));
         RowIds ids = new RowIds(nextFree, version);
-        nextFree += rows;
+        nextFree += requireRowCount(root, add);
         return add.withRowIds(Optional.of(ids));
     }
 

@@ -38,6 +38,11 @@ public final class RealPaths
         }
     }
 
+    public boolean isLink(StoragePath path)
+    {
+        return !of(path).equals(of(path.parent()).child(path.name()));
+    }
+
     /**
      * The directory entry that the path names and, if that is a link, the file behind it. Deleting either breaks the path.
      */

@@ -1,6 +1,7 @@
 package io.deltaclone.clone;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.HashCode;
 import org.junit.jupiter.api.Test;
 
@@ -168,6 +169,10 @@ final class TestCloneCreation
             createSource(feature);
             commit(feature, "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"%s\"]}}".formatted(feature));
         }
+        createSource("uncounted");
+        commit("uncounted",
+                "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"rowTracking\",\"domainMetadata\"]}}",
+                "{\"add\":" + ((ObjectNode) actions("uncounted", "add").getFirst()).without("stats") + "}");
         Path schemaFolder = folder("src").getParent();
         Path occupied = Files.writeString(Files.createDirectories(path(lake.newLocation())).resolve("notes.txt"), "mine").getParent();
         List<Path> before = files(schemaFolder);
@@ -177,6 +182,7 @@ final class TestCloneCreation
             assertFails(clone.apply("v", "version => NULL"), DELTA_CLONE_NOT_A_DELTA_TABLE, "view");
             assertFails(clone.apply("src", "version => 9"), DELTA_CLONE_VERSION_NOT_FOUND, "from 0 to 1");
             assertFails(clone.apply("src", "version => 0"), DELTA_CLONE_FILE_MISSING, "vacuumed");
+            assertFails(clone.apply("uncounted", "version => NULL"), DELTA_CLONE_UNSUPPORTED_FEATURE, "rowTracking", "row count");
             assertFails(clone.apply("futurefeature", "version => NULL"), DELTA_CLONE_UNSUPPORTED_FEATURE, "futureFeature");
             assertFails(clone.apply("catalogmanaged", "version => NULL"), DELTA_CLONE_UNSUPPORTED_FEATURE, "catalog-managed");
             assertFails(clone.apply("src", "location => '%s'".formatted(occupied)), DELTA_CLONE_LOCATION_NOT_EMPTY, occupied.toString());

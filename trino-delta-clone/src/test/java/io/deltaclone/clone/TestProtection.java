@@ -84,6 +84,20 @@ final class TestProtection
     }
 
     @Test
+    void dropDeletesNothingBehindALinkedFolder()
+            throws IOException
+    {
+        createSource("src");
+        Path link = folder("src");
+        Path moved = Files.move(link, Files.createDirectories(path(lake.newLocation())).resolve("moved"));
+        Files.createSymbolicLink(link, moved);
+        Map<Path, HashCode> before = contents(moved);
+        run("DROP TABLE src");
+        assertThat(link).doesNotExist();
+        assertThat(contents(moved)).isEqualTo(before);
+    }
+
+    @Test
     void dropSchemaCascadeSparesClonesElsewhere()
             throws IOException
     {
