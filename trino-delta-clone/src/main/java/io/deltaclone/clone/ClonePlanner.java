@@ -197,7 +197,7 @@ final class ClonePlanner
                     .formatted(source.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
         }
         if (!discardChanges) {
-            OwnChanges.find(clone, lineage).ifPresent(change -> {
+            OwnChanges.find(clone, lineage, source.snapshot()).ifPresent(change -> {
                 throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh %s: %s. To give that up, call refresh_clone with discard_changes => true".formatted(target.qualifiedName(), change));
             });
         }
