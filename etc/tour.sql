@@ -20,3 +20,20 @@ SELECT
 
 SELECT table_name, kind, own_bytes, borrowed_bytes, status
 FROM system.clones WHERE schema_name = 'tour' ORDER BY table_name;
+
+-- A clone is also a branch. Write to it,
+CREATE OR REPLACE TABLE tour.nation AS SELECT nationkey, name FROM tpch.tiny.nation;
+
+CALL system.shallow_clone(source => 'tour.nation', target => 'tour.nation_fix', mode => 'replace');
+
+UPDATE tour.nation_fix SET name = 'VIET NAM' WHERE name = 'VIETNAM';
+
+-- audit what changed,
+SELECT * FROM tour."nation_fix$diff" ORDER BY _change_type;
+
+-- and publish it to the source in one commit.
+CALL system.publish_clone('tour.nation_fix');
+
+DROP TABLE tour.nation_fix;
+
+SELECT * FROM tour.nation WHERE nationkey = 21;

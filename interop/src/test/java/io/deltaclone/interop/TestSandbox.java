@@ -28,6 +28,7 @@ final class TestSandbox
 
         try (RealServer server = new RealServer(data, List.of(), Map.of())) {
             assertThat(server.sql("lake", "SELECT count(*) FROM tour.orders_dev")).containsExactly(row(7696));
+            assertThat(server.sql("lake", "SELECT name FROM tour.nation WHERE nationkey = 21")).containsExactly(row("VIET NAM"));
             assertThat(runToEnd(1, "--data", data.toString())).contains("Another sandbox is using");
 
             Process launcher = server.sandbox().process();
