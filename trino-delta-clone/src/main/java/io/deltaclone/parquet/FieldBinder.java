@@ -109,7 +109,7 @@ final class FieldBinder
     private Optional<ColumnIO> find(GroupColumnIO parent, DeltaField field)
     {
         OptionalInt id = mapping == ColumnMapping.ID ? field.mappingId() : OptionalInt.empty();
-        String name = field.physicalName(mapping);
+        String name = field.physicalName(mapping).toLowerCase(ENGLISH);
         if (id.isEmpty() && parent.getChild(name) != null) {
             return Optional.of(parent.getChild(name));
         }
@@ -121,7 +121,7 @@ final class FieldBinder
                     return Optional.of(child);
                 }
             }
-            else if (StoredNames.restore(child.getName()).toLowerCase(ENGLISH).equals(name.toLowerCase(ENGLISH))) {
+            else if (StoredNames.restore(child.getName()).toLowerCase(ENGLISH).equals(name)) {
                 byName = Optional.of(child);
             }
         }

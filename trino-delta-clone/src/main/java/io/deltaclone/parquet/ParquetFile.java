@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
@@ -65,7 +66,7 @@ public final class ParquetFile
     public MessageType schema()
     {
         if (schema == null) {
-            schema = StoredNames.schemaAsWritten(footer);
+            schema = namingFile(() -> StoredNames.schemaAsWritten(footer));
         }
         return schema;
     }
@@ -75,7 +76,7 @@ public final class ParquetFile
      */
     public DeltaStruct storedSchema()
     {
-        return StoredTypes.ofFields(schema());
+        return namingFile(() -> StoredTypes.ofFields(schema()));
     }
 
     public long rowCount()
@@ -108,7 +109,7 @@ public final class ParquetFile
      */
     public ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
     {
-        return read(columns, mapping, hint, start, length, false);
+        return namingFile(() -> read(columns, mapping, hint, start, length, false));
     }
 
     /**
@@ -116,7 +117,7 @@ public final class ParquetFile
      */
     public ParquetPages readWithPositions(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
     {
-        return read(columns, mapping, hint, start, length, true);
+        return namingFile(() -> read(columns, mapping, hint, start, length, true));
     }
 
     private ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length, boolean withPositions)
@@ -188,6 +189,16 @@ public final class ParquetFile
     public long readTimeNanos()
     {
         return source.getReadTimeNanos();
+    }
+
+    private <T> T namingFile(Supplier<T> step)
+    {
+        try {
+            return step.get();
+        }
+        catch (RuntimeException e) {
+            throw failure(e);
+        }
     }
 
     private TrinoException failure(Exception cause)

@@ -3,6 +3,7 @@ package io.deltaclone.parquet;
 import com.google.inject.Inject;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.ParquetCorruptionException;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.metadata.ParquetMetadata;
@@ -22,6 +23,8 @@ import static io.trino.plugin.base.util.Closables.closeAllSuppress;
  */
 public final class ParquetFiles
 {
+    private static final String MAGIC = "PAR1";
+
     private final ParquetReaderOptions options;
     private final FileFormatDataSourceStats stats;
 
@@ -51,6 +54,10 @@ public final class ParquetFiles
                 : new TrinoParquetDataSource(file, options, stats);
         try {
             ParquetMetadata footer = MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
+            // A small file is fetched from its end, so too short a length would shift every offset
+            if (source instanceof MemoryParquetDataSource && !source.readFully(0, MAGIC.length()).toStringAscii().equals(MAGIC)) {
+                throw new ParquetCorruptionException(source.getId(), "The file does not start with %s", MAGIC);
+            }
             return new ParquetFile(source, StoredNames.protect(footer, source.getId()), options, memory);
         }
         catch (IOException e) {

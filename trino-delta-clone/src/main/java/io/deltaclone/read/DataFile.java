@@ -8,7 +8,6 @@ import io.deltaclone.log.action.RowIds;
 import io.deltaclone.log.value.PartitionValues;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.type.DateTimeEncoding;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Map;
@@ -73,7 +72,7 @@ public record DataFile(
             case TABLE -> PartitionValues.parse(column.field(), partitionValue(partitionValues, column.field().physicalName(mapping)));
             case PATH -> utf8Slice(root.resolveUri(path).toString());
             case FILE_SIZE -> size;
-            case FILE_MODIFIED_TIME -> DateTimeEncoding.packDateTimeWithZone(modificationTime, UTC_KEY);
+            case FILE_MODIFIED_TIME -> LoggedTimes.toNative(modificationTime, UTC_KEY);
             case ROW_INDEX, ROW_ID, ROW_COMMIT_VERSION, MERGE_ROW_ID -> throw new IllegalArgumentException("Differs from row to row: " + column);
         };
     }

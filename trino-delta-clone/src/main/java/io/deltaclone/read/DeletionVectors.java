@@ -125,11 +125,13 @@ public final class DeletionVectors
             rows.deserializePortable(in);
             return rows;
         }
-        if (magic != NATIVE_MAGIC) {
+        // Spark wrote the older format's numbers in little-endian order, and the protocol's example has them in big-endian
+        boolean bigEndian = magic == Integer.reverseBytes(NATIVE_MAGIC);
+        if (magic != NATIVE_MAGIC && !bigEndian) {
             throw new IOException("Unknown magic number " + magic);
         }
         // The older format: a count, then for each run of 2^32 rows a size and a bitmap
-        int count = Integer.reverseBytes(in.readInt());
+        int count = bigEndian ? in.readInt() : Integer.reverseBytes(in.readInt());
         for (long high = 0; high < count; high++) {
             in.skipNBytes(Integer.BYTES);
             RoaringBitmap low = new RoaringBitmap();

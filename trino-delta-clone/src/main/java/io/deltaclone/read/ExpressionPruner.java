@@ -1,7 +1,5 @@
 package io.deltaclone.read;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
 import io.trino.spi.connector.ConnectorExpressionEvaluator.EvaluationResult;
@@ -10,14 +8,17 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.expression.ConnectorExpression;
 import io.trino.spi.predicate.NullableValue;
-import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Skips files by conditions that are no plain ranges, such as {@code day_of_week(day) = 1}, if the log gives all their columns.
@@ -32,7 +33,12 @@ final class ExpressionPruner
     ExpressionPruner(ConnectorExpressionEvaluator evaluator, ConnectorSession session, TableHandle table, Constraint constraint)
     {
         this.table = table;
-        Map<String, Column> fromLog = Maps.filterValues(Maps.transformValues(constraint.getAssignments(), Column.class::cast), column -> column.comesFromLog(table.definition()));
+        Map<String, Column> fromLog = new HashMap<>();
+        constraint.getAssignments().forEach((name, handle) -> {
+            if (handle instanceof Column column && column.comesFromLog(table.definition())) {
+                fromLog.put(name, column);
+            }
+        });
         if (fromLog.isEmpty()) {
             return;
         }
@@ -40,7 +46,7 @@ final class ExpressionPruner
             Prepared prepared = evaluator.prepare(session, conjunct);
             Set<String> arguments = prepared.getArguments();
             if (!arguments.isEmpty() && fromLog.keySet().containsAll(arguments)) {
-                conditions.add(new Condition(prepared, ImmutableMap.copyOf(Maps.filterKeys(fromLog, arguments::contains)), new HashMap<>()));
+                conditions.add(new Condition(prepared, arguments.stream().collect(toImmutableMap(name -> name, name -> requireNonNull(fromLog.get(name)))), new HashMap<>()));
             }
         }
     }
@@ -51,8 +57,10 @@ final class ExpressionPruner
             if (condition.answers().size() >= MAX_REMEMBERED_ANSWERS) {
                 condition.answers().clear();
             }
-            List<@Nullable Object> values = new ArrayList<>();
-            condition.arguments().values().forEach(column -> values.add(file.valueOf(column, table.root(), table.definition().mapping())));
+            List<Optional<Object>> values = new ArrayList<>();
+            for (Column column : condition.arguments().values()) {
+                values.add(Optional.ofNullable(file.valueOf(column, table.root(), table.definition().mapping())));
+            }
             if (!condition.answers().computeIfAbsent(values, condition::evaluate)) {
                 return false;
             }
@@ -60,12 +68,12 @@ final class ExpressionPruner
         return true;
     }
 
-    private record Condition(Prepared expression, Map<String, Column> arguments, Map<List<@Nullable Object>, Boolean> answers)
+    private record Condition(Prepared expression, Map<String, Column> arguments, Map<List<Optional<Object>>, Boolean> answers)
     {
-        boolean evaluate(List<@Nullable Object> values)
+        boolean evaluate(List<Optional<Object>> values)
         {
             Map<String, NullableValue> bindings = new HashMap<>();
-            arguments.forEach((name, column) -> bindings.put(name, new NullableValue(column.type(), values.get(bindings.size()))));
+            arguments.forEach((name, column) -> bindings.put(name, new NullableValue(column.type(), values.get(bindings.size()).orElse(null))));
             return !(expression.tryEvaluate(bindings) instanceof EvaluationResult.Value result) || Objects.equals(result.value(), true);
         }
     }

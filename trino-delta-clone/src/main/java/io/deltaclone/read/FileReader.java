@@ -10,7 +10,9 @@ import io.deltaclone.schema.DeltaField;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
+import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.predicate.TupleDomain;
@@ -51,23 +53,43 @@ public final class FileReader
                 .transformKeys(column -> column.path().stream().map(DeltaField::name).toList());
 
         AggregatedMemoryContext memory = parentMemory.newAggregatedMemoryContext();
-        ParquetFile file = null;
         try {
-            file = parquet.open(storage.inputFile(path, scan.file().size()), memory, ReadSession.parquetOptions(session, parquet.options()));
-            Optional<RowMask> mask = mask(scan, vector -> DeletionVectors.load(storage, scan.root(), vector, missing));
-            memory.newLocalMemoryContext("deletion vector").setBytes(mask.map(RowMask::retainedBytes).orElse(0L));
-            ParquetPages pages = layout.needsPositions() || mask.isPresent()
-                    ? file.readWithPositions(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length())
-                    : file.read(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length());
-            return new FilePageSource(path, file, pages, layout.channels(), mask, memory);
+            ParquetFile file = openFile(storage, path, scan.file().size(), memory, ReadSession.parquetOptions(session, parquet.options()));
+            try {
+                Optional<RowMask> mask = mask(scan, vector -> DeletionVectors.load(storage, scan.root(), vector, missing));
+                mask.ifPresent(rows -> memory.newLocalMemoryContext("deletion vector").setBytes(rows.retainedBytes()));
+                ParquetPages pages = layout.needsPositions() || mask.isPresent()
+                        ? file.readWithPositions(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length())
+                        : file.read(layout.storedColumns(), scan.definition().mapping(), hint, scan.start(), scan.length());
+                return new FilePageSource(path, file, pages, layout.channels(), mask, memory);
+            }
+            catch (RuntimeException e) {
+                closeAllSuppress(e, file);
+                throw e;
+            }
         }
-        catch (IOException e) {
+        catch (IOException | RuntimeException e) {
             memory.close();
-            throw ParquetFailures.isMissingFile(e) ? missing.describe("Data file", path, e) : ParquetFailures.describe(path.toString(), e);
+            if (e instanceof IOException && ParquetFailures.isMissingFile(e)) {
+                throw missing.describe("Data file", path, e);
+            }
+            throw ParquetFailures.describe(path.toString(), e);
         }
-        catch (RuntimeException e) {
-            closeAllSuppress(e, file, memory::close);
-            throw e;
+    }
+
+    // The logged size saves a request, but Spark also reads a file whose size the log has wrong
+    private ParquetFile openFile(Storage storage, StoragePath path, long loggedSize, AggregatedMemoryContext memory, ParquetReaderOptions options)
+            throws IOException
+    {
+        try {
+            return parquet.open(storage.inputFile(path, loggedSize), memory, options);
+        }
+        catch (IOException | RuntimeException e) {
+            TrinoInputFile measured = storage.inputFile(path);
+            if (ParquetFailures.isMissingFile(e) || measured.length() == loggedSize) {
+                throw e;
+            }
+            return parquet.open(measured, memory, options);
         }
     }
 

@@ -16,17 +16,20 @@ import java.util.List;
 public record FileSplit(DataFile file, long start, long length, double weight)
         implements ConnectorSplit
 {
+    private static final int MAX_PARTS = 10_000;
+
     /**
-     * Cuts a file into equal parts of at most the given size.
+     * Cuts a file into equal parts of about the given size. The last has no end, so that a wrong size in the log loses no rows.
      */
     public static List<FileSplit> cut(DataFile file, long maxBytes, double minimumWeight)
     {
         long size = Math.max(1, file.size());
-        long length = Math.ceilDiv(size, Math.ceilDiv(size, maxBytes));
+        long parts = Math.min(Math.ceilDiv(size, maxBytes), MAX_PARTS);
+        long length = Math.ceilDiv(size, parts);
         double weight = Math.clamp((double) length / maxBytes, minimumWeight, 1);
         List<FileSplit> splits = new ArrayList<>(1);
-        for (long start = 0; start < size; start += length) {
-            splits.add(new FileSplit(file, start, length, weight));
+        for (long part = 0; part < parts; part++) {
+            splits.add(new FileSplit(file, part * length, part == parts - 1 ? Long.MAX_VALUE : length, weight));
         }
         return splits;
     }

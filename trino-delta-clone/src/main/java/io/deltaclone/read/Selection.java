@@ -20,7 +20,6 @@ import java.util.Set;
 public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, OptionalLong limit, Optional<Set<Column>> columns, Set<Column> constrained, boolean singleRow)
 {
     public static final Selection ALL = new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false);
-    public static final Selection SINGLE_ROW = new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), true);
 
     public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained)
     {
@@ -35,6 +34,14 @@ public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, 
     public Selection withColumns(Set<Column> columns)
     {
         return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, singleRow);
+    }
+
+    /**
+     * Keeps what was enforced, which tells a write in the same query what has been read.
+     */
+    public Selection asSingleRow()
+    {
+        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), true);
     }
 
     public TupleDomain<Column> filter()

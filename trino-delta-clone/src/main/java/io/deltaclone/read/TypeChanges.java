@@ -53,6 +53,7 @@ public final class TypeChanges
         return switch (older) {
             case DeltaType.ArrayOf from when newer instanceof DeltaType.ArrayOf to -> readable.test(from.element(), to.element());
             case DeltaType.MapOf from when newer instanceof DeltaType.MapOf to -> readable.test(from.key(), to.key()) && readable.test(from.value(), to.value());
+            case DeltaStruct from when newer instanceof DeltaStruct to && newerMapping == ColumnMapping.ID && reassignsIds(from, olderMapping, to) -> false;
             case DeltaStruct from when newer instanceof DeltaStruct to -> from.fields().stream().allMatch(field -> to.fields().stream()
                     .filter(successor -> successor.physicalName(newerMapping).equalsIgnoreCase(field.physicalName(olderMapping)))
                     .findFirst()
@@ -61,6 +62,13 @@ public final class TypeChanges
                     .orElseGet(() -> to.field(field.name()).isEmpty()));
             default -> widens(older, newer);
         };
+    }
+
+    // Replacing a table may number its columns anew, and old files would then show one column's values under another's name
+    private static boolean reassignsIds(DeltaStruct older, ColumnMapping olderMapping, DeltaStruct newer)
+    {
+        return olderMapping != ColumnMapping.NONE && older.fields().stream().anyMatch(field -> newer.fields().stream().anyMatch(other ->
+                field.mappingId().equals(other.mappingId()) != field.physicalName(olderMapping).equalsIgnoreCase(other.physicalName(ColumnMapping.ID))));
     }
 
     private static boolean widens(DeltaType from, DeltaType to)

@@ -7,12 +7,16 @@ import io.deltaclone.schema.DeltaField;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import io.trino.spi.type.TimeZoneKey;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -26,6 +30,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
@@ -185,6 +191,9 @@ final class TestScans
         inlineVector(older.array(), 1);
         assertThat(column("SELECT id FROM t")).containsExactly(0, 1, 3);
 
+        inlineVector(older.order(ByteOrder.BIG_ENDIAN).putInt(0, 1681511376).putInt(4, 1).putInt(8, rows.serializedSizeInBytes()).array(), 1);
+        assertThat(column("SELECT id FROM t")).containsExactly(0, 1, 3);
+
         inlineVector(older.array(), 2);
         assertFails("SELECT * FROM t", DELTA_CLONE_BAD_DELETION_VECTOR, "marks 1 rows, but the log says 2");
         inlineVector(new byte[16], 1);
@@ -236,6 +245,62 @@ final class TestScans
         }
         Files.delete(file);
         assertTrinoExceptionThrownBy(() -> lake.execute(reading, "SELECT * FROM t")).hasErrorCode(DELTA_CLONE_FILE_MISSING).hasMessageContaining(file.toString()).hasMessageNotContaining("clone");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0B", "3MB"})
+    void wrongSizeInTheLogLosesNoRows(String smallFileThreshold)
+            throws IOException
+    {
+        lake.execute(with("parquet_writer_row_group_max_row_count", "1000"), "CREATE TABLE t AS SELECT id FROM UNNEST(sequence(1, 5000)) AS ids(id)");
+        long size = Files.size(file("t", ".parquet"));
+        Session reading = with("parquet_small_file_threshold", smallFileThreshold, "max_split_size", "4kB");
+
+        for (long logged : List.of(1L, size / 2, size - 1, size + 100)) {
+            restateLastFile("t", add -> add.put("size", logged));
+            assertThat(lake.rows(reading, "SELECT count(id), sum(id) FROM t")).as("%s of %s bytes", logged, size).containsExactly(row(5000L, 12_502_500L));
+        }
+    }
+
+    @Test
+    void absurdSizeMakesABoundedNumberOfSplits()
+    {
+        DataFile file = new DataFile("a", Map.of(), Long.MAX_VALUE, 0, Optional.empty(), Optional.empty(), OptionalLong.empty());
+
+        assertThat(FileSplit.cut(file, 1024, 0.05)).hasSize(10_000).allMatch(split -> split.start() >= 0);
+    }
+
+    @Test
+    void timeBeyondTheTypesRangeIsNull()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        restateLastFile("t", add -> add.put("modificationTime", 1_700_000_000_000_000_000L));
+
+        assertThat(rows("SELECT id, \"$file_modified_time\" FROM t")).containsExactly(row(1, null));
+        assertThat(rows("SELECT id FROM t WHERE \"$file_modified_time\" > TIMESTAMP '2000-01-01 00:00:00 UTC'")).isEmpty();
+        assertThat(rows("SELECT record_count, modification_time FROM \"t$files\"")).containsExactly(row(1L, null));
+    }
+
+    @Test
+    void unusableTypeInAFooterNamesTheFile()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT CAST(1 AS decimal(38,0)) x");
+        Path file = file("t", ".parquet");
+        byte[] bytes = Files.readAllBytes(file);
+        int footerLength = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(bytes.length - 8);
+        int footerStart = bytes.length - 8 - footerLength;
+        FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(bytes, footerStart, footerLength));
+        footer.getSchema().getLast().setType_length(32).setPrecision(50).unsetLogicalType();
+        ByteArrayOutputStream changed = new ByteArrayOutputStream();
+        changed.write(bytes, 0, footerStart);
+        Util.writeFileMetaData(footer, changed);
+        changed.write(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(changed.size() - footerStart).array());
+        changed.write(bytes, 0, 4);
+        Files.write(file, changed.toByteArray());
+
+        assertFails("SELECT * FROM t", DELTA_CLONE_BAD_DATA_FILE, file.toString());
     }
 
     @Test

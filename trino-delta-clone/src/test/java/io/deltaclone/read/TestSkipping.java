@@ -113,6 +113,7 @@ final class TestSkipping
 
         assertCounted("SELECT count(*) FROM t", row(360L));
         assertCounted("SELECT count(*), count(1) FROM t WHERE day > DATE '2026-01-02'", row(180L, 180L));
+        assertThat((String) value("EXPLAIN SELECT count(*) FROM t WHERE day > DATE '2026-01-02'")).contains("files where [day:date] counted from the log");
         assertCounted("SELECT count(*) FROM t FOR VERSION AS OF 0", row(400L));
         assertCounted("SELECT count(*) FROM t WHERE day_of_month(day) % 4 = 1 GROUP BY day", row(90L));
         assertThat(rows("SELECT count(*), count(sparse), count(*) FILTER (WHERE id < 10) FROM t")).containsExactly(row(360L, 270L, 9L));

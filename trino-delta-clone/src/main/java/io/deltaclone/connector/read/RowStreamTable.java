@@ -1,5 +1,6 @@
 package io.deltaclone.connector.read;
 
+import io.deltaclone.read.LoggedTimes;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.BlockBuilder;
@@ -17,7 +18,6 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.ArrayType;
-import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.TimeZoneKey;
@@ -34,7 +34,6 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 /**
  * A system table whose rows the coordinator streams. A row is a list of values: Trino's native ones, or a string,
@@ -117,7 +116,7 @@ public record RowStreamTable(ConnectorTableMetadata metadata, Rows rows)
                 case Optional<?> optional -> write(type, out, optional.orElse(null));
                 case OptionalLong optional -> write(type, out, optional.isPresent() ? optional.getAsLong() : null);
                 case String text -> type.writeSlice(out, utf8Slice(text));
-                case Instant instant -> TIMESTAMP_TZ_MILLIS.writeLong(out, DateTimeEncoding.packDateTimeWithZone(instant.toEpochMilli(), zone));
+                case Instant instant -> write(type, out, LoggedTimes.toNative(instant.toEpochMilli(), zone));
                 case Map<?, ?> map -> ((MapBlockBuilder) out).buildEntry((keys, values) -> map.forEach((key, entry) -> {
                     write(((MapType) type).getKeyType(), keys, key);
                     write(((MapType) type).getValueType(), values, entry);

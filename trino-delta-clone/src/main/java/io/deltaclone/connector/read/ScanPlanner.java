@@ -105,7 +105,8 @@ public final class ScanPlanner
 
     ConnectorTableProperties properties(TableHandle table)
     {
-        return new ConnectorTableProperties(table.selection().enforced().transformKeys(ColumnHandle.class::cast), Optional.empty(), Optional.empty(), List.of());
+        TupleDomain<Column> predicate = table.selection().singleRow() ? TupleDomain.all() : table.selection().enforced();
+        return new ConnectorTableProperties(predicate.transformKeys(ColumnHandle.class::cast), Optional.empty(), Optional.empty(), List.of());
     }
 
     TableStatistics statistics(ConnectorSession session, TableHandle table)
@@ -175,7 +176,7 @@ public final class ScanPlanner
             return Optional.empty();
         }
         List<ConnectorExpression> counts = Collections.nCopies(aggregates.size(), new Constant(rows.getAsLong(), BIGINT));
-        return Optional.of(new AggregationApplicationResult<>(table.withSelection(Selection.SINGLE_ROW), counts, List.of(), Map.of(), false));
+        return Optional.of(new AggregationApplicationResult<>(table.withSelection(table.selection().asSingleRow()), counts, List.of(), Map.of(), false));
     }
 
     void validate(ConnectorSession session, TableHandle table)

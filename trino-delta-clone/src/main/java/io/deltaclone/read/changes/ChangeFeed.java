@@ -8,6 +8,7 @@ import io.deltaclone.read.FileReader;
 import io.deltaclone.read.FileScan;
 import io.deltaclone.read.FileSplit;
 import io.deltaclone.read.LabelledPageSource;
+import io.deltaclone.read.LoggedTimes;
 import io.deltaclone.read.SplitSources;
 import io.deltaclone.read.TableScans;
 import io.deltaclone.schema.DeltaField;
@@ -18,7 +19,6 @@ import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.predicate.TupleDomain;
-import io.trino.spi.type.DateTimeEncoding;
 import io.trino.spi.type.TypeUtils;
 
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ public final class ChangeFeed
         List<Block> labels = new ArrayList<>();
         split.changeType().ifPresentOrElse(type -> labels.add(TypeUtils.writeNativeValue(VARCHAR, utf8Slice(type))), () -> columns.add(CHANGE_TYPE));
         labels.add(TypeUtils.writeNativeValue(BIGINT, split.version()));
-        labels.add(TypeUtils.writeNativeValue(TIMESTAMP_TZ_MILLIS, DateTimeEncoding.packDateTimeWithZone(split.commitMillis(), UTC_KEY)));
+        labels.add(TypeUtils.writeNativeValue(TIMESTAMP_TZ_MILLIS, LoggedTimes.toNative(split.commitMillis(), UTC_KEY)));
 
         FileSplit part = split.part();
         FileScan scan = new FileScan(range.root(), range.definition(), part.file(), columns, part.start(), part.length(), TupleDomain.all(), split.only(), Optional.of(range.table()));

@@ -1,10 +1,12 @@
 package io.deltaclone.read.changes;
 
+import com.google.common.base.Suppliers;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.ChangeFile;
+import io.deltaclone.log.action.CommitInfo;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.action.FileAction;
 import io.deltaclone.log.action.Metadata;
@@ -15,12 +17,16 @@ import io.trino.spi.TrinoException;
 
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 
 /**
@@ -28,13 +34,20 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
  */
 final class CommitChanges
 {
+    private static final List<String> MERGED_ROW_METRICS = List.of("numTargetRowsInserted", "numTargetRowsUpdated", "numTargetRowsDeleted");
+
     private final DeltaLog log;
     private final long version;
     private final Map<StoragePath, DeletionVector> addedVectors = new HashMap<>();
     private final Map<StoragePath, DeletionVector> removedVectors = new HashMap<>();
     // Files that stay in the table while their vector comes, changes or goes
     private final Set<StoragePath> kept = new HashSet<>();
+    // Old writers leave a removed file's size and partition values to its add
+    private final Set<StoragePath> undescribed = new HashSet<>();
+    private final Supplier<Map<StoragePath, DataFile>> earlierAdds = Suppliers.memoize(this::findEarlierAdds);
     private Optional<Metadata> metadata = Optional.empty();
+    private boolean onlyCopiesRows;
+    private boolean hasVectors;
     private boolean hasChangeFiles;
     private boolean hasAdds;
     private boolean hasRemoves;
@@ -43,13 +56,18 @@ final class CommitChanges
     {
         this.log = log;
         this.version = version;
-        try (Stream<Action> actions = log.readCommit(version)) {
-            actions.forEach(this::survey);
+        forEachAction(this::survey);
+        // Vectors are held only where they must be paired: the first commit of a clone may list millions
+        if (hasVectors && hasAdds && needsRemovedFiles()) {
+            forEachAction(this::noteVector);
+            forEachAction(this::pair);
         }
-        if (!hasChangeFiles && hasAdds && hasRemoves && !(addedVectors.isEmpty() && removedVectors.isEmpty())) {
-            try (Stream<Action> actions = log.readCommit(version)) {
-                actions.forEach(this::pair);
-            }
+    }
+
+    private void forEachAction(Consumer<Action> step)
+    {
+        try (Stream<Action> actions = log.readCommit(version)) {
+            actions.forEach(step);
         }
     }
 
@@ -57,13 +75,30 @@ final class CommitChanges
     {
         switch (action) {
             case Metadata changed -> metadata = Optional.of(changed);
+            case CommitInfo info -> onlyCopiesRows = isMergeWithoutEffect(info);
             case ChangeFile _ -> hasChangeFiles = true;
             case FileAction file when file.dataChange() -> {
                 hasAdds |= file instanceof AddFile;
                 hasRemoves |= file instanceof RemoveFile;
-                file.deletionVector().ifPresent(vector -> (file instanceof AddFile ? addedVectors : removedVectors).put(locate(file), vector));
+                hasVectors |= file.deletionVector().isPresent();
+                if (file instanceof RemoveFile remove && (remove.partitionValues().isEmpty() || remove.size().isEmpty())) {
+                    undescribed.add(locate(remove));
+                }
             }
             default -> {}
+        }
+    }
+
+    // Spark may rewrite files for such a merge, and then has no rows to put in a change data file
+    private static boolean isMergeWithoutEffect(CommitInfo info)
+    {
+        return info.text("operation").equals(Optional.of("MERGE")) && MERGED_ROW_METRICS.stream().allMatch(metric -> "0".equals(info.map("operationMetrics").get(metric)));
+    }
+
+    private void noteVector(Action action)
+    {
+        if (action instanceof FileAction file && file.dataChange()) {
+            file.deletionVector().ifPresent(vector -> (file instanceof AddFile ? addedVectors : removedVectors).put(locate(file), vector));
         }
     }
 
@@ -81,12 +116,12 @@ final class CommitChanges
 
     boolean showsRowsOfNewSchema()
     {
-        return hasChangeFiles || hasAdds;
+        return hasChangeFiles || (hasAdds && !onlyCopiesRows);
     }
 
     boolean needsRemovedFiles()
     {
-        return hasRemoves && !hasChangeFiles;
+        return hasRemoves && !hasChangeFiles && !onlyCopiesRows;
     }
 
     /**
@@ -97,7 +132,7 @@ final class CommitChanges
         if (action instanceof ChangeFile file) {
             return Optional.of(new Change(new DataFile(file.path(), file.partitionValues(), file.size(), 0, Optional.empty(), Optional.empty(), OptionalLong.empty()), Optional.empty(), Optional.empty()));
         }
-        if (hasChangeFiles || !(action instanceof FileAction file) || !file.dataChange()) {
+        if (hasChangeFiles || onlyCopiesRows || !(action instanceof FileAction file) || !file.dataChange()) {
             return Optional.empty();
         }
         // Of a file that stays, the rows that changed are those that only the other side's vector marks
@@ -121,13 +156,15 @@ final class CommitChanges
         if (remove.partitionValues().isPresent() && remove.size().isPresent()) {
             return new DataFile(remove.path(), remove.partitionValues().get(), remove.size().getAsLong(), 0, remove.deletionVector(), remove.rowIds(), OptionalLong.empty());
         }
-        // Old writers leave these to the file's add
         StoragePath path = locate(remove);
+        return Optional.ofNullable(earlierAdds.get().get(path))
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_BAD_LOG, "Version %s of the table at %s removes %s, which the table did not hold. Read the changes since that version".formatted(version, log.root(), path)));
+    }
+
+    private Map<StoragePath, DataFile> findEarlierAdds()
+    {
         try (Stream<AddFile> files = log.atVersion(version - 1).files(FileQuery.WITHOUT_STATS)) {
-            return files.filter(add -> locate(add).equals(path))
-                    .findFirst()
-                    .map(DataFile::of)
-                    .orElseThrow(() -> new TrinoException(DELTA_CLONE_BAD_LOG, "Version %s of the table at %s removes %s, which the table did not hold. Read the changes since that version".formatted(version, log.root(), path)));
+            return files.filter(add -> undescribed.contains(locate(add))).collect(toImmutableMap(this::locate, DataFile::of, (first, _) -> first));
         }
     }
 

@@ -99,6 +99,47 @@ final class TestTableChanges
     }
 
     @Test
+    void mergeThatOnlyCopiesRowsChangesNothing()
+            throws IOException
+    {
+        run("CREATE TABLE t WITH (change_data_feed_enabled = true) AS SELECT 1 id");
+        ObjectNode original = (ObjectNode) actions("t", "add").getFirst();
+        ObjectNode copy = original.deepCopy().put("path", "copy.parquet");
+        Files.copy(folder("t").resolve(original.get("path").asText()), folder("t").resolve("copy.parquet"));
+        String merge = """
+                {"commitInfo":{"operation":"MERGE","operationMetrics":{"numTargetRowsInserted":"0","numTargetRowsUpdated":"0","numTargetRowsDeleted":"%s"}}}""";
+        commit("t", merge.formatted(0), action("remove", original), action("add", copy));
+        commit("t", merge.formatted(1), action("remove", copy));
+
+        assertThat(rows(changes("0"))).containsExactly(row(2L, "delete", 1));
+    }
+
+    @Test
+    void idThatPassesToAnotherColumnIsRefused()
+            throws IOException
+    {
+        run("CREATE TABLE t WITH (change_data_feed_enabled = true, column_mapping_mode = 'id') AS SELECT 1 secret");
+        restateMetadata("t", metadata -> metadata.put("schemaString", metadata.get("schemaString").asText().replace("secret", "id").replace("col-", "other-")));
+
+        assertFails(changes("NULL"), DELTA_CLONE_CHANGE_FEED_UNAVAILABLE, "version 0", "do not fit");
+    }
+
+    @Test
+    void mappingThatIsSwitchedOnWithinTheRange()
+            throws IOException
+    {
+        run("CREATE TABLE t WITH (column_mapping_mode = 'none') AS SELECT 1 old");
+        ObjectNode metadata = (ObjectNode) actions("t", "metaData").getLast();
+        metadata.put("schemaString", """
+                {"type":"struct","fields":[{"name":"id","type":"integer","nullable":true,"metadata":{"delta.columnMapping.id":1,"delta.columnMapping.physicalName":"old"}}]}""");
+        metadata.withObjectProperty("configuration").put("delta.columnMapping.mode", "name").put("delta.columnMapping.maxColumnId", "1");
+        commit("t", "{\"protocol\":{\"minReaderVersion\":2,\"minWriterVersion\":5}}", action("metaData", metadata));
+        run("INSERT INTO t VALUES 2");
+
+        assertThat(rows(changes("NULL"))).containsExactlyInAnyOrder(row(0L, "insert", 1), row(2L, "insert", 2));
+    }
+
+    @Test
     void changesThatRetentionHasTaken()
             throws IOException
     {
