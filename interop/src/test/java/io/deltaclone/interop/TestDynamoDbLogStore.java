@@ -19,8 +19,10 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
@@ -157,12 +159,12 @@ final class TestDynamoDbLogStore
             throws IOException
     {
         try (TestingStorage other = new TestingStorage(with(properties, Map.of(
-                "delta.clone.dynamodb.scheme", "s3a",
+                "delta.clone.dynamodb.scheme", "s3",
                 "delta.clone.dynamodb.aws-access-key", "own-key",
                 "delta.clone.dynamodb.aws-secret-key", "own-secret")))) {
-            commit(other.storage().logStore(StoragePath.parse("s3://%s/respelled".formatted(bucket))), 0, bytes("first"));
+            commit(other.storage().logStore(StoragePath.parse("s3a://%s/respelled".formatted(bucket))), 0, bytes("first"));
         }
-        assertThat(item("s3a://%s/respelled".formatted(bucket), 0)).isNotEmpty();
+        assertThat(item("s3://%s/respelled".formatted(bucket), 0)).isNotEmpty();
         assertThat(dynamoDb.requests()).allMatch(request -> request.header("authorization").contains("Credential=own-key/"));
     }
 
@@ -234,12 +236,7 @@ final class TestDynamoDbLogStore
     {
         LogStore log = newLog();
         commit(log, 0, bytes("first"));
-        dynamoDb.inject(request -> {
-            if (Step.CLAIM.startsWith(request)) {
-                Minio.shared().client().putObject(put -> put.bucket(bucket).key(log.folder().child(commitName(1)).path().substring(1)), RequestBody.fromString("theirs"));
-            }
-            return Fault.NONE;
-        });
+        takeNameDuringClaim(log, 1);
         assertThat(commit(log, 1, bytes("ours"))).isFalse();
         assertThat(read(log.open(commitName(1)))).isEqualTo(bytes("theirs"));
     }
@@ -262,6 +259,93 @@ final class TestDynamoDbLogStore
         storage.deleteFolder(log.folder());
         assertThat(log.listFrom("")).isEmpty();
         assertTrinoExceptionThrownBy(() -> commit(log, 0, bytes("new table"))).hasErrorCode(DELTA_CLONE_BAD_LOG).hasMessageContaining(itemTable);
+    }
+
+    @Test
+    void writersExcludeEachOtherHoweverTheySpellTheLocation()
+            throws IOException
+    {
+        LogStore log = logOfWriterStoppedAt(Step.COPY);
+        LogStore respelled = storage.logStore(StoragePath.parse("s3://" + bucket + log.folder().parent().path()));
+        assertThat(commit(respelled, 1, bytes("rival"))).isFalse();
+        assertThat(read(log.open(commitName(1)))).isEqualTo(bytes("stopped"));
+    }
+
+    @Test
+    void locationOfDeletedTableIsFreeOnceItsItemsExpire()
+            throws IOException
+    {
+        LogStore log = newLog();
+        for (int version = 0; version < 3; version++) {
+            commit(log, version, bytes("old table"));
+        }
+        storage.deleteFolder(log.folder());
+        expire(log, 0);
+        expire(log, 1);
+        assertTrinoExceptionThrownBy(() -> commit(log, 0, bytes("too early")))
+                .hasErrorCode(DELTA_CLONE_BAD_LOG)
+                .hasMessageContainingAll("after " + Instant.ofEpochSecond(Long.parseLong(item(log, 2).get("expireTime").n())), "delete-item", itemTable);
+        assertThat(TestingStorage.list(storage, log.folder())).isEmpty();
+
+        expire(log, 2);
+        assertThat(commit(log, 0, bytes("new table"))).isTrue();
+        assertThat(item(log, 2)).as("it would hide the new table's latest item").isEmpty();
+        assertThat(commit(log, 1, bytes("next"))).isTrue();
+        expire(log, 1);
+        assertThat(commit(log, 1, bytes("late"))).isFalse();
+        assertThat(read(log.open(commitName(1)))).isEqualTo(bytes("next"));
+    }
+
+    @Test
+    void refusedClaimLeavesNoFile()
+            throws IOException
+    {
+        LogStore log = newLog();
+        dynamoDb.injectAlways(Fault.DENY, Step.CLAIM::startsWith);
+        assertThatThrownBy(() -> commit(log, 0, bytes("first"))).isExactlyInstanceOf(IOException.class);
+        assertThat(TestingStorage.list(storage, log.folder())).isEmpty();
+    }
+
+    @Test
+    void unreadableFileInPlaceOfCommitHasUnknownOutcome()
+            throws IOException
+    {
+        LogStore log = newLog();
+        commit(log, 0, bytes("first"));
+        takeNameDuringClaim(log, 1);
+        s3.injectAlways(Fault.DENY, request -> request.method().equals("GET") && request.path().endsWith(commitName(1)));
+        assertThatThrownBy(() -> commit(log, 1, bytes("ours"))).isInstanceOf(OutcomeUnknownException.class);
+    }
+
+    @Test
+    void proxyAndRetriesAreThoseOfS3()
+    {
+        String server = Moto.shared().endpoint().toString();
+        dynamoDb.injectAlways(Fault.THROTTLE, _ -> true);
+        try (TestingStorage other = new TestingStorage(with(properties, Map.of(
+                "delta.clone.dynamodb.endpoint", server,
+                "s3.http-proxy", URI.create(dynamoDb.endpoint()).getAuthority(),
+                "s3.max-error-retries", "2")))) {
+            assertThatThrownBy(() -> other.storage().logStore(newLog().folder().parent()).listFrom("")).hasMessageContaining(itemTable);
+        }
+        assertThat(dynamoDb.requests()).hasSize(2).allMatch(request -> request.target().startsWith(server));
+    }
+
+    private void takeNameDuringClaim(LogStore log, long version)
+    {
+        dynamoDb.inject(request -> {
+            if (Step.CLAIM.startsWith(request)) {
+                Minio.shared().client().putObject(put -> put.bucket(bucket).key(log.folder().child(commitName(version)).path().substring(1)), RequestBody.fromString("theirs"));
+            }
+            return Fault.NONE;
+        });
+    }
+
+    private void expire(LogStore log, long version)
+    {
+        Map<String, AttributeValue> item = new HashMap<>(item(log, version));
+        item.put("expireTime", AttributeValue.fromN(Long.toString(Instant.now().minusSeconds(60).getEpochSecond())));
+        client.putItem(request -> request.tableName(itemTable).item(item));
     }
 
     private LogStore logOfWriterStoppedAt(Step step)

@@ -1,5 +1,6 @@
 package io.deltaclone.storage.dynamodb;
 
+import com.google.common.primitives.Longs;
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.s3.AwsCalls;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
@@ -11,10 +12,12 @@ import software.amazon.awssdk.services.dynamodb.DynamoDbClient;
 import software.amazon.awssdk.services.dynamodb.model.AttributeDefinition;
 import software.amazon.awssdk.services.dynamodb.model.AttributeValue;
 import software.amazon.awssdk.services.dynamodb.model.BillingMode;
+import software.amazon.awssdk.services.dynamodb.model.ConditionalCheckFailedException;
 import software.amazon.awssdk.services.dynamodb.model.GetItemResponse;
 import software.amazon.awssdk.services.dynamodb.model.KeySchemaElement;
 import software.amazon.awssdk.services.dynamodb.model.KeyType;
 import software.amazon.awssdk.services.dynamodb.model.PutItemRequest;
+import software.amazon.awssdk.services.dynamodb.model.QueryRequest;
 import software.amazon.awssdk.services.dynamodb.model.QueryResponse;
 import software.amazon.awssdk.services.dynamodb.model.ResourceInUseException;
 import software.amazon.awssdk.services.dynamodb.model.ResourceNotFoundException;
@@ -59,10 +62,7 @@ final class CommitItems
             throws IOException
     {
         try {
-            QueryResponse response = client.query(request -> request
-                    .overrideConfiguration(signed).tableName(config.getTableName()).consistentRead(true)
-                    .keyConditionExpression(TABLE_PATH + " = :path").expressionAttributeValues(Map.of(":path", fromS(tablePath)))
-                    .scanIndexForward(false).limit(1));
+            QueryResponse response = client.query(newestFirst().limit(1).build());
             return response.items().isEmpty() ? Optional.empty() : Optional.of(parse(response.items().getFirst()));
         }
         catch (ResourceNotFoundException _) {
@@ -79,7 +79,7 @@ final class CommitItems
         try {
             GetItemResponse response = AwsCalls.despiteInterrupt(() -> client.getItem(request -> request
                     .overrideConfiguration(signed).tableName(config.getTableName()).consistentRead(true)
-                    .key(Map.of(TABLE_PATH, fromS(tablePath), FILE_NAME, fromS(fileName)))));
+                    .key(key(fileName))));
             return response.item().isEmpty() ? Optional.empty() : Optional.of(parse(response.item()));
         }
         catch (ResourceNotFoundException _) {
@@ -124,8 +124,8 @@ final class CommitItems
     void markComplete(CommitItem item)
             throws IOException
     {
-        Map<String, AttributeValue> attributes = attributes(new CommitItem(item.fileName(), item.tempPath(), true));
-        attributes.put(EXPIRE_TIME, fromN(Long.toString(Instant.now().plus(config.getTtl().toJavaTime()).getEpochSecond())));
+        Instant expiry = Instant.now().plus(config.getTtl().toJavaTime());
+        Map<String, AttributeValue> attributes = attributes(new CommitItem(item.fileName(), item.tempPath(), true, Optional.of(expiry)));
         try {
             client.putItem(request -> request.overrideConfiguration(signed).tableName(config.getTableName()).item(attributes));
         }
@@ -134,10 +134,49 @@ final class CommitItems
         }
     }
 
+    /**
+     * Does what DynamoDB's time to live would. The oldest item goes last, so that a writer who meets it takes up a broken run.
+     */
+    void deleteExpired()
+            throws IOException
+    {
+        try {
+            for (Map<String, AttributeValue> attributes : client.queryPaginator(newestFirst().build()).items()) {
+                CommitItem item = parse(attributes);
+                if (item.isExpired()) {
+                    deleteIfUnchanged(item);
+                }
+            }
+        }
+        catch (SdkException e) {
+            throw failure("delete the expired ones of", e);
+        }
+    }
+
     @Override
     public String toString()
     {
         return "the items with tablePath '%s' in the DynamoDB table '%s'".formatted(tablePath, config.getTableName());
+    }
+
+    private QueryRequest.Builder newestFirst()
+    {
+        return QueryRequest.builder()
+                .overrideConfiguration(signed).tableName(config.getTableName()).consistentRead(true)
+                .keyConditionExpression(TABLE_PATH + " = :path").expressionAttributeValues(Map.of(":path", fromS(tablePath)))
+                .scanIndexForward(false);
+    }
+
+    private void deleteIfUnchanged(CommitItem item)
+    {
+        try {
+            client.deleteItem(request -> request
+                    .overrideConfiguration(signed).tableName(config.getTableName()).key(key(item.fileName()))
+                    .conditionExpression(TEMP_PATH + " = :temp").expressionAttributeValues(Map.of(":temp", fromS(item.tempPath()))));
+        }
+        catch (ConditionalCheckFailedException _) {
+            // Another writer has deleted it, and may have committed in its place.
+        }
     }
 
     private void putIfAbsent(CommitItem item)
@@ -183,19 +222,25 @@ final class CommitItems
         }
     }
 
+    private Map<String, AttributeValue> key(String fileName)
+    {
+        return Map.of(TABLE_PATH, fromS(tablePath), FILE_NAME, fromS(fileName));
+    }
+
     private Map<String, AttributeValue> attributes(CommitItem item)
     {
-        return new HashMap<>(Map.of(
-                TABLE_PATH, fromS(tablePath),
-                FILE_NAME, fromS(item.fileName()),
-                TEMP_PATH, fromS(item.tempPath()),
-                COMPLETE, fromS(Boolean.toString(item.complete()))));
+        Map<String, AttributeValue> attributes = new HashMap<>(key(item.fileName()));
+        attributes.put(TEMP_PATH, fromS(item.tempPath()));
+        attributes.put(COMPLETE, fromS(Boolean.toString(item.complete())));
+        item.expiry().ifPresent(expiry -> attributes.put(EXPIRE_TIME, fromN(Long.toString(expiry.getEpochSecond()))));
+        return attributes;
     }
 
     private CommitItem parse(Map<String, AttributeValue> attributes)
             throws IOException
     {
-        return new CommitItem(text(attributes, FILE_NAME), text(attributes, TEMP_PATH), text(attributes, COMPLETE).equals("true"));
+        Optional<Instant> expiry = Optional.ofNullable(attributes.get(EXPIRE_TIME)).map(AttributeValue::n).map(Longs::tryParse).map(Instant::ofEpochSecond);
+        return new CommitItem(text(attributes, FILE_NAME), text(attributes, TEMP_PATH), text(attributes, COMPLETE).equals("true"), expiry);
     }
 
     private String text(Map<String, AttributeValue> attributes, String name)

@@ -25,7 +25,7 @@ public class DynamoDbConfig
     private Optional<URI> endpoint = Optional.empty();
     private Optional<String> accessKey = Optional.empty();
     private Optional<String> secretKey = Optional.empty();
-    private Optional<String> scheme = Optional.empty();
+    private String scheme = "s3a";
     private Duration ttl = new Duration(1, DAYS);
 
     @NotEmpty
@@ -96,16 +96,16 @@ public class DynamoDbConfig
         return this;
     }
 
-    public Optional<String> getScheme()
+    public String getScheme()
     {
         return scheme;
     }
 
     @Config("delta.clone.dynamodb.scheme")
-    @ConfigDescription("The scheme with which the other writers spell a table's location; by default, as the location has it")
-    public DynamoDbConfig setScheme(@Nullable String scheme)
+    @ConfigDescription("The scheme in the keys of the items, whatever a table's location has; all writers must use the same")
+    public DynamoDbConfig setScheme(String scheme)
     {
-        this.scheme = Optional.ofNullable(scheme);
+        this.scheme = scheme;
         return this;
     }
 
@@ -132,6 +132,6 @@ public class DynamoDbConfig
     @AssertTrue(message = "delta.clone.dynamodb.scheme must be s3, s3a or s3n")
     public boolean isSchemeValid()
     {
-        return scheme.map(Set.of("s3", "s3a", "s3n")::contains).orElse(true);
+        return Set.of("s3", "s3a", "s3n").contains(scheme);
     }
 }

@@ -3,6 +3,7 @@ package io.deltaclone.storage.dynamodb;
 import io.airlift.log.Logger;
 import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.FolderLogStore;
+import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.StagedCommit;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoragePath;
@@ -67,7 +68,7 @@ final class DynamoDbLogStore
             throws IOException
     {
         String name = commitName(version);
-        CommitItem item = new CommitItem(name, "%s/%s.%s".formatted(TEMP_FOLDER, name, randomUUID()), false);
+        CommitItem item = new CommitItem(name, "%s/%s.%s".formatted(TEMP_FOLDER, name, randomUUID()), false, Optional.empty());
         StagedFile temporary = super.stage(item.tempPath());
         return new StagedCommit(temporary, () -> commit(version, item, temporary));
     }
@@ -136,20 +137,55 @@ final class DynamoDbLogStore
         if (version > 0) {
             finishPrevious(commitName(version - 1));
         }
-        temporary.publish();
-        CommitItem holder = items.claim(item);
+        else {
+            // A deleted table's last item expires after its first, and would stop the new table at that version.
+            Optional<CommitItem> latest = items.findLatest();
+            if (latest.isPresent() && !latest.get().isExpired()) {
+                yieldTo(latest.get());
+                return false;
+            }
+        }
+        CommitItem holder = claim(item, temporary);
         if (!holder.tempPath().equals(item.tempPath())) {
             discard(item);
-            // The caller is about to read the winner's commit.
-            if (!holder.complete()) {
-                recover(holder);
-            }
-            else if (!exists(holder.fileName())) {
-                throw staleItems(holder);
-            }
+            yieldTo(holder);
             return false;
         }
         return finishOwn(item);
+    }
+
+    private CommitItem claim(CommitItem item, StagedFile temporary)
+            throws IOException
+    {
+        try {
+            temporary.publish();
+            CommitItem holder = items.claim(item);
+            if (holder.isExpired() && !exists(holder.fileName())) {
+                items.deleteExpired();
+                return items.claim(item);
+            }
+            return holder;
+        }
+        catch (OutcomeUnknownException e) {
+            // The temporary file may be the commit.
+            throw e;
+        }
+        catch (IOException | RuntimeException e) {
+            discard(item);
+            throw e;
+        }
+    }
+
+    // The caller is about to read the winner's commit.
+    private void yieldTo(CommitItem winner)
+            throws IOException
+    {
+        if (!winner.complete()) {
+            recover(winner);
+        }
+        else if (!exists(winner.fileName())) {
+            throw staleItems(winner);
+        }
     }
 
     private void finishPrevious(String name)
@@ -168,18 +204,33 @@ final class DynamoDbLogStore
      * @return false if a writer that does not use these items has taken the name
      */
     private boolean finishOwn(CommitItem item)
+            throws OutcomeUnknownException
     {
         boolean ours = true;
         try {
             if (!copyIfAbsent(item)) {
-                ours = digest(item.fileName()).equals(digest(item.tempPath()));
+                ours = isCopyOfTemporary(item);
             }
             items.markComplete(item);
+        }
+        catch (OutcomeUnknownException e) {
+            throw e;
         }
         catch (IOException | RuntimeException e) {
             log.warn(e, "%s is committed, and left for the next reader or writer to finish", folder().child(item.fileName()));
         }
         return ours;
+    }
+
+    private boolean isCopyOfTemporary(CommitItem item)
+            throws OutcomeUnknownException
+    {
+        try {
+            return digest(item.fileName()).equals(digest(item.tempPath()));
+        }
+        catch (IOException | RuntimeException e) {
+            throw new OutcomeUnknownException("Cannot tell whether %s is this commit or another writer's: %s".formatted(folder().child(item.fileName()), e.getMessage()), e);
+        }
     }
 
     private void recover(CommitItem item)
@@ -210,7 +261,7 @@ final class DynamoDbLogStore
         try {
             store.delete(List.of(folder().child(item.tempPath())));
         }
-        catch (IOException e) {
+        catch (IOException | RuntimeException e) {
             log.warn(e, "Cannot delete %s", folder().child(item.tempPath()));
         }
     }
@@ -231,8 +282,10 @@ final class DynamoDbLogStore
 
     private TrinoException staleItems(CommitItem item)
     {
+        String waiting = item.expiry().map("try again after %s, when the record expires, or "::formatted).orElse("");
         return new TrinoException(
                 DELTA_CLONE_BAD_LOG,
-                "DynamoDB records the commit %s, but its file is gone. If an earlier table at this location was deleted, delete %s or use another location".formatted(folder().child(item.fileName()), items));
+                "DynamoDB records the commit %s, but its file is gone. If an earlier table at this location was deleted, %suse another location, or delete %s (aws dynamodb delete-item, with the key tablePath and fileName, for '%s' and each earlier commit)"
+                        .formatted(folder().child(item.fileName()), waiting, items, item.fileName()));
     }
 }
