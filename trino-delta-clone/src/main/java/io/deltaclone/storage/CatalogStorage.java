@@ -136,10 +136,11 @@ final class CatalogStorage
     public LogStore logStore(StoragePath tableRoot)
     {
         FileStore store = storeOf(tableRoot);
-        if (store instanceof S3Store s3 && dynamoDb.isPresent()) {
-            return dynamoDb.get().create(s3, tableRoot);
-        }
-        return new ExclusiveCreateLogStore(store, tableRoot);
+        LogStore log = store instanceof S3Store s3 && dynamoDb.isPresent() ? dynamoDb.get().create(s3, tableRoot) : new ExclusiveCreateLogStore(store, tableRoot);
+        // Either folder may be a link, though the table's own is allowed.
+        checkAllowed(log.folder());
+        checkAllowed(log.folder().child("_sidecars"));
+        return log;
     }
 
     private FileStore storeOf(StoragePath path)

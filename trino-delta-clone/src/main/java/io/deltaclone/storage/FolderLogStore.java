@@ -2,22 +2,27 @@ package io.deltaclone.storage;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
+import io.deltaclone.storage.local.LocalPaths;
 import io.trino.filesystem.TrinoInputFile;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 /**
  * All of a log store but the commit: plain files in a folder.
@@ -87,7 +92,19 @@ public abstract class FolderLogStore
     public void delete(Collection<StoredFile> files)
             throws IOException
     {
-        store.delete(files.stream().map(StoredFile::path).toList());
+        Map<StoragePath, List<StoragePath>> byParent = files.stream().map(StoredFile::path).collect(groupingBy(StoragePath::parent, LinkedHashMap::new, Collectors.toList()));
+        for (Map.Entry<StoragePath, List<StoragePath>> siblings : byParent.entrySet()) {
+            if (belongsToTable(siblings.getKey())) {
+                store.delete(siblings.getValue());
+            }
+        }
+    }
+
+    // What lies behind a link out of the table may be another table's log.
+    private boolean belongsToTable(StoragePath logFolder)
+            throws IOException
+    {
+        return !logFolder.isLocal() || LocalPaths.resolveLinks(folder.parent()).contains(LocalPaths.resolveLinks(logFolder));
     }
 
     // A listing takes time, so it can show a later version and yet miss one that was committed while it ran.

@@ -46,6 +46,9 @@ public interface LogStore
     StagedFile stage(String name)
             throws IOException;
 
+    /**
+     * Skips a file whose folder is reached through a link out of the table.
+     */
     void delete(Collection<StoredFile> files)
             throws IOException;
 }

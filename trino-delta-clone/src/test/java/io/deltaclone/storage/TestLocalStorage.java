@@ -7,6 +7,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -232,6 +233,29 @@ final class TestLocalStorage
             storage.deleteFolder(root.child("t"));
             assertThat(iterator).isExhausted();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"_delta_log", "_delta_log/_sidecars"})
+    void linkedLogFolderIsCheckedAndNeverCleaned(String linked)
+            throws IOException
+    {
+        write(storage, root.child("prod/_delta_log/_sidecars/file"), bytes("theirs"));
+        Path link = disk.resolve("dev/t").resolve(linked);
+        Files.createDirectories(link.getParent());
+        Files.createSymbolicLink(link, disk.resolve("prod").resolve(linked));
+        try (TestingStorage restricted = new TestingStorage(with(localProperties(disk), Map.of("delta.clone.allowed-locations", "local:///dev")))) {
+            assertTrinoExceptionThrownBy(() -> restricted.storage().logStore(root.child("dev/t"))).hasErrorCode(DELTA_CLONE_LOCATION_NOT_ALLOWED);
+        }
+
+        LogStore log = storage.logStore(root.child("dev/t"));
+        log.delete(log.listSubfolder("_sidecars"));
+        assertThat(log.listSubfolder("_sidecars")).hasSize(1);
+
+        Files.createSymbolicLink(disk.resolve("alias"), disk.resolve("prod"));
+        LogStore ofLinkedTable = storage.logStore(root.child("alias"));
+        ofLinkedTable.delete(ofLinkedTable.listSubfolder("_sidecars"));
+        assertThat(log.listSubfolder("_sidecars")).isEmpty();
     }
 
     @Test

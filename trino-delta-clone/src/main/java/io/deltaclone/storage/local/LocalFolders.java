@@ -1,5 +1,7 @@
 package io.deltaclone.storage.local;
 
+import com.google.common.util.concurrent.Striped;
+
 import java.io.IOException;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.FileAlreadyExistsException;
@@ -7,21 +9,38 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.Lock;
 
 import static java.nio.file.StandardOpenOption.READ;
 
 /**
- * Makes folders, and makes changes to them durable. Copies and links come by the million and matter only once a commit
- * names them, so their folders are flushed once, before the next exclusive write, and not once a file.
+ * Makes folders, and makes changes to them durable. Copies and links come by the million, so they share flushes.
  */
 final class LocalFolders
 {
     private static final int MAX_UNFLUSHED = 1000;
     private static final int MAX_ATTEMPTS = 10;
 
+    private final Flusher flusher;
     private final Set<Path> unflushed = ConcurrentHashMap.newKeySet();
+    // For each folder, the flush that has not begun yet: whether it has succeeded.
+    private final Map<Path, AtomicBoolean> nextFlushes = new ConcurrentHashMap<>();
+    private final Striped<Lock> flushLocks = Striped.lazyWeakLock(1024);
+
+    LocalFolders(Flusher flusher)
+    {
+        this.flusher = flusher;
+    }
+
+    interface Flusher
+    {
+        void flush(Path folder)
+                throws IOException;
+    }
 
     interface Creation<T>
     {
@@ -50,6 +69,30 @@ final class LocalFolders
         }
     }
 
+    /**
+     * For a change that another node may commit. All who arrive while the folder is being flushed share the next flush.
+     */
+    void flushTogether(Path folder)
+            throws IOException
+    {
+        AtomicBoolean flushed = nextFlushes.computeIfAbsent(folder, _ -> new AtomicBoolean());
+        Lock lock = flushLocks.get(folder);
+        lock.lock();
+        try {
+            if (!flushed.get()) {
+                nextFlushes.remove(folder, flushed);
+                flusher.flush(folder);
+                flushed.set(true);
+            }
+        }
+        finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * For a change that this node commits: the folder is flushed once, before the next exclusive write.
+     */
     void flushLater(Path folder)
             throws IOException
     {
@@ -63,12 +106,17 @@ final class LocalFolders
             throws IOException
     {
         for (Path folder : List.copyOf(unflushed)) {
+            // Taken out first, so that a change made during the flush puts it back.
             unflushed.remove(folder);
             try {
-                flush(folder);
+                flusher.flush(folder);
             }
             catch (NoSuchFileException _) {
                 // Deleted since, with all that was in it.
+            }
+            catch (IOException | RuntimeException e) {
+                unflushed.add(folder);
+                throw e;
             }
         }
     }

@@ -92,7 +92,7 @@ final class LocalStagedFile
             position += copied;
         }
         replaceTarget();
-        folders.flushLater(folder);
+        folders.flushTogether(folder);
     }
 
     @Override

@@ -44,7 +44,7 @@ public final class LocalStore
 
     private final StoragePath root;
     private final StoragePath realRoot;
-    private final LocalFolders folders = new LocalFolders();
+    private final LocalFolders folders = new LocalFolders(LocalFolders::flush);
 
     @Inject
     public LocalStore(LocalFileSystemConfig config)
