@@ -16,9 +16,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -221,6 +226,36 @@ final class TestTablesOnS3
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"deep", "shallow"})
+    void clonesIntoCatalogWithOtherMetastoreAndCredentials(String kind)
+            throws IOException
+    {
+        Session prod = newSchema(CONDITIONAL);
+        otherCluster.execute(prod, "CREATE TABLE source AS SELECT 1 id");
+        String bucket = "dev-" + randomNameSuffix();
+        try (S3Client devStore = Moto.shared().client(S3Client.builder().forcePathStyle(true))) {
+            devStore.createBucket(request -> request.bucket(bucket));
+            // Only a shallow clone's catalog has to reach the source's files.
+            String dev = addGlueCatalog(bucket, kind.equals("shallow") ? Optional.of(otherCluster.location(prod, "source")) : Optional.empty());
+            String schema = dev + "." + dev;
+            otherCluster.execute("CREATE SCHEMA %s WITH (location = 's3://%s/schema')".formatted(schema, bucket));
+            String ids = "SELECT id FROM %s.target ORDER BY id".formatted(schema);
+
+            otherCluster.execute(prod, "CALL system.%s_clone('%s', '%s.target')".formatted(kind, name(prod, "source"), schema));
+            otherCluster.execute(prod, "INSERT INTO source VALUES 2");
+            assertThat(Rows.of(otherCluster.execute(ids))).containsExactly(row(1));
+            otherCluster.execute(prod, "CALL system.refresh_clone('%s.target')".formatted(schema));
+            otherCluster.execute(prod, "DROP TABLE source");
+
+            assertThat(Rows.of(otherCluster.execute(ids))).containsExactly(row(1), row(2));
+            assertThat(devStore.listObjectsV2(request -> request.bucket(bucket).prefix("schema/")).contents())
+                    .filteredOn(object -> !object.key().contains("/_delta_log/"))
+                    .hasSize(kind.equals("deep") ? 2 : 0);
+            assertThat(s3.requests()).noneMatch(request -> request.path().startsWith("/" + bucket));
+        }
+    }
+
+    @ParameterizedTest
     @CsvSource({CONDITIONAL + ", false", DYNAMODB + ", true"})
     void tableLivesAndDiesOnThrottledStore(String catalog, boolean deletionVectors)
     {
@@ -280,6 +315,35 @@ final class TestTablesOnS3
         String schema = "s_" + randomNameSuffix();
         cluster.execute("CREATE SCHEMA %s.%s WITH (location = 's3://%s/schema')".formatted(catalog, schema, Minio.shared().createBucket()));
         return Session.builder(cluster.runner().getDefaultSession()).setCatalog(catalog).setSchema(schema).build();
+    }
+
+    /**
+     * A catalog on Moto's Glue and S3, with keys that MinIO refuses.
+     *
+     * @param mappedToMinio the one folder on MinIO that the catalog can reach
+     */
+    private String addGlueCatalog(String bucket, Optional<String> mappedToMinio)
+            throws IOException
+    {
+        Map<String, String> properties = new HashMap<>(with(Minio.shared().catalogProperties(), Moto.shared().glueCatalogProperties()));
+        properties.putAll(Map.of(
+                "s3.endpoint", Moto.shared().endpoint().toString(),
+                "s3.aws-access-key", "dev-key",
+                "s3.aws-secret-key", "dev-secret",
+                "delta.clone.registry-location", "s3://%s/registry".formatted(bucket),
+                "delta.clone.accept-from", CONDITIONAL));
+        if (mappedToMinio.isPresent()) {
+            Path mapping = Files.writeString(Workspace.newFolder("mapping").resolve("mapping.json"),
+                    """
+                    {"mappings": [
+                      {"prefix": "%s", "endpoint": "%s", "accessKey": "%s", "secretKey": "%s"},
+                      {"accessKey": "dev-key", "secretKey": "dev-secret"}]}
+                    """.formatted(mappedToMinio.get(), s3.endpoint(), Minio.ACCESS_KEY, Minio.SECRET_KEY));
+            properties.putAll(Map.of("s3.security-mapping.enabled", "true", "s3.security-mapping.config-file", mapping.toString()));
+        }
+        String catalog = "glue_" + randomNameSuffix();
+        otherCluster.addCatalog(catalog, properties);
+        return catalog;
     }
 
     private void createOrders(Session session, String table, String moreProperties)
