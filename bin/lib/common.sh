@@ -3,6 +3,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 tools=${DELTA_CLONE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/trino-delta-clone}
 
+# Java takes the encoding of file names from the locale.
+if [[ $(locale charmap 2>/dev/null) != UTF-8 ]]; then
+    export LC_ALL=C.UTF-8
+fi
+
 fail() {
     echo "$*" >&2
     exit 1

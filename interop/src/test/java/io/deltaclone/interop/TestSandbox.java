@@ -3,6 +3,7 @@ package io.deltaclone.interop;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
@@ -11,17 +12,18 @@ import java.util.List;
 import java.util.Map;
 
 import static io.deltaclone.interop.Rows.row;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestSandbox
 {
     @Test
     void testTourThenRestartThenSigterm()
-            throws SQLException
+            throws IOException, SQLException
     {
         Path data = Workspace.newFolder("sandbox data");
         int port = Loopback.freePort();
-        assertThat(runToEnd(0, "--data", data.toString(), "--port", String.valueOf(port)))
+        assertThat(runWithLateInput("CREATE TABLE tour.piped AS SELECT 42 x;\n", data, port))
                 .contains("CALL system.shallow_clone(", "jdbc:trino://127.0.0.1:" + port + "/lake", "http://127.0.0.1:" + port + "/ui/")
                 .containsPattern("15000 +\\| 7696 +\\| 15000");
         assertThat(Loopback.isListening(port)).isFalse();
@@ -29,6 +31,7 @@ final class TestSandbox
         try (RealServer server = new RealServer(data, List.of(), Map.of())) {
             assertThat(server.sql("lake", "SELECT count(*) FROM tour.orders_dev")).containsExactly(row(7696));
             assertThat(server.sql("lake", "SELECT name FROM tour.nation WHERE nationkey = 21")).containsExactly(row("VIET NAM"));
+            assertThat(server.sql("lake", "SELECT x FROM tour.piped")).containsExactly(row(42));
             assertThat(runToEnd(1, "--data", data.toString())).contains("Another sandbox is using");
 
             Process launcher = server.sandbox().process();
@@ -54,6 +57,22 @@ final class TestSandbox
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.ofLiteral(Loopback.HOST))) {
             assertThat(runToEnd(1, "--data", Workspace.newFolder("data").toString(), "--port", String.valueOf(taken.getLocalPort())))
                     .contains("Can't listen on port " + taken.getLocalPort());
+        }
+    }
+
+    // The SQL is sent only once the sandbox looks for it, as by a slow program at the other end of a pipe.
+    private static String runWithLateInput(String sql, Path data, int port)
+            throws IOException
+    {
+        String launcher = Workspace.checkout().resolve("bin/sandbox").toString();
+        List<String> command = List.of("sh", "-c", "exec \"$@\" >&2", "sandbox", launcher, "--data", data.toString(), "--port", String.valueOf(port));
+        try (ChildProcess sandbox = ChildProcess.startPiped("sandbox", command, Map.of("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1"))) {
+            sandbox.awaitReady(() -> sandbox.log().contains("Trino is ready"));
+            try (OutputStream input = sandbox.process().getOutputStream()) {
+                input.write(sql.getBytes(UTF_8));
+            }
+            assertThat(sandbox.awaitExit()).as(sandbox::log).isZero();
+            return sandbox.log();
         }
     }
 

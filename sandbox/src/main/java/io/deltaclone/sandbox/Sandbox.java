@@ -63,11 +63,24 @@ public final class Sandbox
         if (serve) {
             cluster.watch();
         }
-        else if (System.console() != null || System.in.available() > 0) {
+        else if (System.console() != null || awaitPipedInput()) {
             Prompt.run(cluster);
         }
         else {
             System.out.println("Stopping, since there is no terminal for a prompt. Use --serve to keep Trino running.");
         }
+    }
+
+    // The CLI reads its input only if some has arrived, so the first byte is left in the buffer.
+    private static boolean awaitPipedInput()
+            throws IOException
+    {
+        if (Boolean.getBoolean("sandbox.input-is-terminal")) {
+            return false;
+        }
+        System.in.mark(1);
+        boolean arrived = System.in.read() >= 0;
+        System.in.reset();
+        return arrived;
     }
 }
