@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.deltaclone.connector.OpenTable;
 import io.deltaclone.connector.QueryTables;
+import io.deltaclone.connector.ddl.NewTable;
 import io.deltaclone.connector.ddl.TableCreation;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.action.AddFile;
@@ -89,7 +90,7 @@ public final class WritePlanner
 
     CreateHandle beginCreate(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
     {
-        CreateHandle handle = new CreateHandle(creation.plan(session, metadata, replace), WriteId.random());
+        CreateHandle handle = new CreateHandle(replacingWhatWasRead(session, creation.plan(session, metadata, replace)), WriteId.random());
         pending.begin(storages.create(session.getIdentity()), handle.target(), handle.table().replacedVersion().isEmpty());
         return handle;
     }
@@ -176,6 +177,19 @@ public final class WritePlanner
         List<AddFile> files = scannedFiles.stream().map(AddFile.class::cast).toList();
         pending.commit(handle.target(), () -> result.putAll(procedure(handle).finish(session, handle, tables.get(session, handle.name()), fragments, files)));
         return result;
+    }
+
+    // The query reads the table as it was at analysis. A commit that came between then and the plan must conflict, or its rows would be lost.
+    private NewTable replacingWhatWasRead(ConnectorSession session, NewTable plan)
+    {
+        if (plan.replacedVersion().isEmpty()) {
+            return plan;
+        }
+        return tables.find(session, plan.table().name())
+                .map(OpenTable::snapshot)
+                .filter(read -> read.root().equals(plan.location()) && read.version() < plan.replacedVersion().orElseThrow())
+                .map(read -> new NewTable(plan.table(), plan.definition(), OptionalLong.of(read.version())))
+                .orElse(plan);
     }
 
     private Snapshot writable(ConnectorSession session, TableHandle table)
