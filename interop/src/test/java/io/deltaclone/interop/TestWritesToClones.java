@@ -1,6 +1,8 @@
 package io.deltaclone.interop;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.HashCode;
@@ -21,7 +23,9 @@ import org.junit.jupiter.api.Test;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +68,9 @@ final class TestWritesToClones
     {
         assertThat(contents(source)).isEqualTo(sourceContents);
         assertThat(lake.value(session, "SELECT count(*) FROM \"t$files\"")).isEqualTo((long) liveFiles(clone).size());
+
+        here("ALTER TABLE t SET PROPERTIES checkpoint_interval = 1");
+        assertThat(addsOfLatestCheckpoint()).isNotEmpty().containsExactlyInAnyOrderElementsOf(liveFiles(clone).stream().map(TestWritesToClones::lastingFields).toList());
     }
 
     @Test
@@ -184,6 +191,20 @@ final class TestWritesToClones
     }
 
     @Test
+    void testCharAndVarcharAtAnyDepth()
+            throws IOException
+    {
+        inSource("CREATE TABLE t (id int, code char(3), s struct<short: varchar(2), fixed: char(2)>) USING delta", "INSERT INTO t VALUES (1, 'a', struct('b', 'c'))");
+        cloneSource();
+
+        here("INSERT INTO t VALUES (2, 'a', ROW('b', 'c'))");
+
+        // Spark does not pad what it stores, so a row from either engine must look the same to each
+        assertRows("count(*), count(DISTINCT code), count(DISTINCT s.fixed)", row(2, 1, 1));
+        assertThatThrownBy(() -> here("INSERT INTO t VALUES (3, 'a', ROW('long', 'c'))")).hasMessageContaining("column s.short");
+    }
+
+    @Test
     void testIcebergCompatibility()
             throws IOException
     {
@@ -210,6 +231,26 @@ final class TestWritesToClones
             collectIds(MetadataReader.readFooter(data, ParquetReaderOptions.defaultOptions(), Optional.empty(), Optional.empty()).getFileMetaData().getSchema(), "", ids);
             return ids;
         }
+    }
+
+    /**
+     * As Spark's Parquet reader sees them.
+     */
+    private List<JsonNode> addsOfLatestCheckpoint()
+            throws IOException
+    {
+        Path checkpoint = clone.resolve("_delta_log/%020d.checkpoint.parquet".formatted(lake.value(session, "SELECT max(version) FROM \"t$history\"")));
+        Path copy = Files.copy(checkpoint, Workspace.newFolder("checkpoint").resolve("actions.parquet"));
+        List<JsonNode> adds = new ArrayList<>();
+        for (List<Object> add : Spark.shared().sql("SELECT to_json(`add`) FROM parquet.`%s` WHERE `add` IS NOT NULL".formatted(copy))) {
+            adds.add(lastingFields(new JsonMapper().readTree((String) add.getFirst())));
+        }
+        return adds;
+    }
+
+    private static JsonNode lastingFields(JsonNode add)
+    {
+        return ((ObjectNode) add).retain("path", "partitionValues", "size", "modificationTime", "stats", "deletionVector", "baseRowId", "defaultRowCommitVersion");
     }
 
     private static void collectIds(GroupType group, String path, Map<String, Integer> ids)

@@ -129,7 +129,7 @@ public final class Commits
     {
         Transaction transaction = snapshot.begin(operation).user(session);
         if (snapshot.definition().supports(TableFeature.ROW_TRACKING)) {
-            transaction.tag("delta.rowTracking.preserved", String.valueOf(!WriteTarget.rowTrackingFields(snapshot.definition()).isEmpty()));
+            transaction.tag(Transaction.ROW_IDS_PRESERVED, String.valueOf(!WriteTarget.rowTrackingFields(snapshot.definition()).isEmpty()));
         }
         return transaction;
     }

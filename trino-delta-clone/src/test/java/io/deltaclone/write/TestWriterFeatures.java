@@ -97,6 +97,25 @@ final class TestWriterFeatures
     }
 
     @Test
+    void testDeclaredLengthsAtAnyDepth()
+            throws IOException
+    {
+        run("CREATE TABLE t (id int, code varchar, s ROW(n decimal(5, 2), string varchar, \"a.b\" varchar, tags ARRAY(ROW(tag varchar))), m MAP(varchar, varchar))");
+        setColumnMetadata(folder("t"), "code", Map.of("__CHAR_VARCHAR_TYPE_STRING", "char(3)"));
+        setColumnMetadata(folder("t"), "s", Map.of("__CHAR_VARCHAR_TYPE_STRING", "struct<n:decimal(5,2),string:string,`a.b`:varchar(2),tags:array<struct<tag:char(2)>>>"));
+        setColumnMetadata(folder("t"), "m", Map.of("__CHAR_VARCHAR_TYPE_STRING", "map<varchar(1),char(2)>"));
+
+        run("INSERT INTO t VALUES (1, 'é', ROW(1, 'any length', 'x', ARRAY[ROW('y'), NULL, ROW(NULL)]), MAP(ARRAY['k'], ARRAY['v'])), (2, NULL, NULL, NULL)",
+                "UPDATE t SET code = 'b' WHERE id = 2");
+        assertThat(rows("SELECT code, s.string, s.\"a.b\", transform(s.tags, entry -> entry.tag), m FROM t"))
+                .containsExactlyInAnyOrder(row("é", "any length", "x", row("y", null, null), Map.of("k", "v")), row("b", null, null, null, null));
+
+        assertFails("INSERT INTO t (id, s) VALUES (3, ROW(1, '', 'xyz', NULL))", CONSTRAINT_VIOLATION, "2 characters that column s.a.b holds");
+        assertFails("UPDATE t SET s = ROW(1, '', '', ARRAY[ROW('xyz')])", CONSTRAINT_VIOLATION, "2 characters that column s.tags.element.tag holds");
+        assertFails(MERGE_INSERT + "(m) VALUES (MAP(ARRAY['kk'], ARRAY['v']))", CONSTRAINT_VIOLATION, "column m.key holds");
+    }
+
+    @Test
     void testUntranslatableExpressionRefusesOnlyTheWritesThatNeedIt()
             throws IOException
     {

@@ -14,13 +14,10 @@ import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.RowBlock;
 
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALUE;
@@ -32,12 +29,9 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  */
 final class FieldChecks
 {
-    private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
-    private static final Pattern LIMITED_TEXT = Pattern.compile("(?:var)?char\\((\\d{1,9})\\)");
-
     private final List<Consumer<Block>> checks = new ArrayList<>();
 
-    private FieldChecks(String name, DeltaType type, boolean nullable, Iterator<Integer> lengths)
+    private FieldChecks(String name, DeltaType type, boolean nullable, DeclaredType declared)
     {
         if (!nullable) {
             checks.add(block -> {
@@ -48,16 +42,13 @@ final class FieldChecks
         }
         switch (type) {
             case Primitive.VOID -> checks.add(block -> checkVoid(name, block));
-            case Primitive primitive when primitive == Primitive.STRING && lengths.hasNext() -> {
-                int length = lengths.next();
-                checks.add(block -> checkLength(name, block, length));
-            }
+            case Primitive.STRING -> declared.maxLength().ifPresent(length -> checks.add(block -> checkLength(name, block, length)));
             // As in Spark, a NOT NULL field forbids a null in the structs around it too
-            case DeltaStruct struct -> addFields(name, struct);
-            case ArrayOf array -> addMember(name + ".element", array.element(), array.containsNull(), lengths, block -> ColumnarArray.toColumnarArray(block).getElementsBlock());
+            case DeltaStruct struct -> addFields(name, struct, declared);
+            case ArrayOf array -> addMember(name + ".element", array.element(), array.containsNull(), declared.element(), block -> ColumnarArray.toColumnarArray(block).getElementsBlock());
             case MapOf map -> {
-                addMember(name + ".key", map.key(), true, lengths, block -> ColumnarMap.toColumnarMap(block).getKeysBlock());
-                addMember(name + ".value", map.value(), map.valueContainsNull(), lengths, block -> ColumnarMap.toColumnarMap(block).getValuesBlock());
+                addMember(name + ".key", map.key(), true, declared.key(), block -> ColumnarMap.toColumnarMap(block).getKeysBlock());
+                addMember(name + ".value", map.value(), map.valueContainsNull(), declared.value(), block -> ColumnarMap.toColumnarMap(block).getValuesBlock());
             }
             default -> {}
         }
@@ -68,12 +59,12 @@ final class FieldChecks
      */
     static Optional<Consumer<Block>> of(DeltaField column)
     {
-        return of(column.name(), column);
+        return of(column.name(), column, DeclaredType.of(column));
     }
 
-    private static Optional<Consumer<Block>> of(String name, DeltaField field)
+    private static Optional<Consumer<Block>> of(String name, DeltaField field, DeclaredType declared)
     {
-        return new FieldChecks(name, field.type(), field.nullable(), declaredLengths(field)).combined();
+        return new FieldChecks(name, field.type(), field.nullable(), declared).combined();
     }
 
     private Optional<Consumer<Block>> combined()
@@ -81,31 +72,21 @@ final class FieldChecks
         return checks.stream().reduce(Consumer::andThen);
     }
 
-    private void addFields(String name, DeltaStruct struct)
+    private void addFields(String name, DeltaStruct struct, DeclaredType declared)
     {
         for (int index = 0; index < struct.fields().size(); index++) {
             int ordinal = index;
             DeltaField field = struct.fields().get(ordinal);
-            of(name + "." + field.name(), field).ifPresent(check -> checks.add(block -> check.accept(RowBlock.getRowFieldsFromBlock(block).get(ordinal))));
+            of(name + "." + field.name(), field, declared.field(field)).ifPresent(check -> checks.add(block -> check.accept(RowBlock.getRowFieldsFromBlock(block).get(ordinal))));
         }
     }
 
-    private void addMember(String name, DeltaType type, boolean nullable, Iterator<Integer> lengths, UnaryOperator<Block> members)
+    private void addMember(String name, DeltaType type, boolean nullable, DeclaredType declared, UnaryOperator<Block> members)
     {
-        new FieldChecks(name, type, nullable, lengths).combined().ifPresent(check -> checks.add(block -> {
+        new FieldChecks(name, type, nullable, declared).combined().ifPresent(check -> checks.add(block -> {
             Block values = members.apply(block);
             check.accept(nullable && type instanceof DeltaStruct ? withoutNulls(values) : values);
         }));
-    }
-
-    // The declaration is of the whole field, like "map<varchar(2),string>": one limit, or none, for each string in it
-    private static Iterator<Integer> declaredLengths(DeltaField field)
-    {
-        String declared = field.text(DECLARED_TYPE).orElse("").replace("string", "varchar(999999999)");
-        if (declared.contains("struct<")) {
-            return Collections.emptyIterator();
-        }
-        return LIMITED_TEXT.matcher(declared).results().map(match -> Integer.parseInt(match.group(1))).iterator();
     }
 
     private static Block withoutNulls(Block block)

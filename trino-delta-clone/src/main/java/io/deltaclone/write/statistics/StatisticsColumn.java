@@ -2,6 +2,7 @@ package io.deltaclone.write.statistics;
 
 import com.google.common.collect.ImmutableList;
 import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.feature.ColumnLists;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
@@ -12,11 +13,8 @@ import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,8 +25,6 @@ import java.util.stream.Stream;
  */
 public record StatisticsColumn(List<DeltaField> path, List<Integer> ordinals)
 {
-    private static final Pattern NAME = Pattern.compile("\\G\\s*(?:`((?:[^`]|``)*+)`|([^`.,]*?))\\s*([.,]|\\z)");
-
     /**
      * Those that the table names, or else its first so many; and always the clustering columns.
      */
@@ -37,7 +33,7 @@ public record StatisticsColumn(List<DeltaField> path, List<Integer> ordinals)
         List<StatisticsColumn> leaves = new StatisticsColumn(List.of(), List.of()).leaves(table.schema())
                 .filter(leaf -> !table.partitionFields().contains(leaf.path().getFirst()) && leaf.type() != Primitive.VOID)
                 .toList();
-        Optional<List<List<String>>> named = Optional.ofNullable(table.metadata().configuration().get(TableSetting.STATS_COLUMNS)).map(StatisticsColumn::parseNames);
+        Optional<List<List<String>>> named = Optional.ofNullable(table.metadata().configuration().get(TableSetting.STATS_COLUMNS)).map(ColumnLists::parse);
         long indexed = table.setting(TableSetting.INDEXED_COLUMNS);
         return IntStream.range(0, leaves.size())
                 .filter(index -> leaves.get(index).isWithinAny(clusteringColumns, table.mapping())
@@ -77,21 +73,5 @@ public record StatisticsColumn(List<DeltaField> path, List<Integer> ordinals)
     {
         return prefixes.stream().anyMatch(prefix -> prefix.size() <= path.size()
                 && IntStream.range(0, prefix.size()).allMatch(level -> prefix.get(level).equalsIgnoreCase(path.get(level).physicalName(naming))));
-    }
-
-    // Like "a, b.c, `d.e`"
-    private static List<List<String>> parseNames(String text)
-    {
-        List<List<String>> columns = new ArrayList<>();
-        List<String> path = new ArrayList<>();
-        Matcher name = NAME.matcher(text);
-        while (name.find()) {
-            path.add(name.group(1) == null ? name.group(2) : name.group(1).replace("``", "`"));
-            if (!name.group(3).equals(".")) {
-                columns.add(List.copyOf(path));
-                path.clear();
-            }
-        }
-        return columns;
     }
 }
