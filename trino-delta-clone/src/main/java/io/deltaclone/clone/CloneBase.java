@@ -1,9 +1,14 @@
 package io.deltaclone.clone;
 
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.SetTransaction;
+import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.registry.Lineage;
 import io.trino.spi.TrinoException;
+
+import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BASE_EXPIRED;
 
@@ -12,15 +17,44 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BASE_EXPIRED;
  */
 public final class CloneBase
 {
+    private static final String APPLICATION_PREFIX = "clone.published.";
+
     private CloneBase() {}
+
+    /**
+     * The action by which a source records that it holds this version of the clone.
+     */
+    public static SetTransaction mark(Snapshot clone)
+    {
+        return new SetTransaction(APPLICATION_PREFIX + clone.tableId(), clone.version(), OptionalLong.of(System.currentTimeMillis()));
+    }
+
+    static boolean isMark(SetTransaction transaction)
+    {
+        return transaction.appId().startsWith(APPLICATION_PREFIX);
+    }
+
+    /**
+     * Whether the action marks a later version than the clone has recorded as its base.
+     */
+    public static boolean isUnrecordedMark(Action action, Lineage lineage)
+    {
+        return action instanceof SetTransaction mark && mark.appId().equals(APPLICATION_PREFIX + lineage.tableId()) && mark.version() > lineage.baseVersion();
+    }
 
     /**
      * A publish commits to the source first, so the set-transaction there outranks what the clone records.
      */
     public static long version(Lineage lineage, Snapshot source)
     {
-        SetTransaction published = source.transactions().get(lineage.tableId());
-        return published == null ? lineage.baseVersion() : Math.max(published.version(), lineage.baseVersion());
+        Stream<Action> actions = source.transactions().values().stream().map(Action.class::cast);
+        // Where checkpoints drop old set-transactions, the commits still have them
+        if (source.definition().metadata().configuration().containsKey(TableSetting.TRANSACTION_RETENTION.key())) {
+            actions = Stream.concat(actions, source.log().history(lineage.sourceVersion() + 1, source.version()).flatMap(commit -> source.log().readCommit(commit.version())));
+        }
+        try (Stream<Action> marks = actions.filter(action -> isUnrecordedMark(action, lineage))) {
+            return marks.mapToLong(mark -> ((SetTransaction) mark).version()).max().orElse(lineage.baseVersion());
+        }
     }
 
     public static Snapshot load(Snapshot clone, long version, Object name)

@@ -14,6 +14,7 @@ import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.Protocols;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.Lineage;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
@@ -46,7 +48,7 @@ public final class CloneDefinition
     {
         Metadata inherited = source.definition().metadata();
         Map<String, String> properties = new HashMap<>(inherited.configuration());
-        properties.keySet().removeIf(key -> PropertyChanges.isLineage(key) || PER_TABLE.contains(key) || NEVER_INHERITED.stream().anyMatch(key::startsWith));
+        properties.keySet().removeIf(key -> !isInherited(key));
         Protocol protocol = source.definition().protocol();
         if (target.isPresent()) {
             TableDefinition old = target.get().definition();
@@ -60,6 +62,29 @@ public final class CloneDefinition
         Metadata metadata = inherited.withIdentity(tableId, target.flatMap(table -> table.definition().metadata().name())).withConfiguration(properties);
         TableDefinition definition = new TableDefinition(protocol, metadata);
         return PropertyChanges.withRowTrackingColumns(overrides.isEmpty() ? definition : PropertyChanges.apply(definition, overrides));
+    }
+
+    public static boolean isInherited(String key)
+    {
+        return !PropertyChanges.isLineage(key) && !PER_TABLE.contains(key) && NEVER_INHERITED.stream().noneMatch(key::startsWith);
+    }
+
+    public static Map<String, DomainMetadata> clustering(Snapshot table)
+    {
+        return Maps.filterKeys(table.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains);
+    }
+
+    /**
+     * The actions that give the target the source's clustering.
+     */
+    public static List<DomainMetadata> clusteringChanges(Snapshot source, Optional<Snapshot> target)
+    {
+        Map<String, DomainMetadata> wanted = clustering(source);
+        Map<String, DomainMetadata> present = target.map(CloneDefinition::clustering).orElse(Map.of());
+        return Stream.concat(
+                        wanted.values().stream().filter(domain -> !domain.equals(present.get(domain.domain()))),
+                        present.values().stream().filter(domain -> !wanted.containsKey(domain.domain())).map(DomainMetadata::remove))
+                .toList();
     }
 
     // A value that the target has ever handed out must not be handed out again.
@@ -85,15 +110,16 @@ public final class CloneDefinition
      */
     static List<Action> stateChanges(Snapshot source, Optional<Snapshot> target, CloneKind kind)
     {
-        Map<String, DomainMetadata> wanted = Maps.filterKeys(source.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains);
-        Map<String, DomainMetadata> present = Maps.filterKeys(target.map(Snapshot::domains).orElse(Map.of()), DomainMetadata.CLUSTERING_DOMAINS::contains);
-        List<Action> actions = new ArrayList<>();
-        wanted.values().stream().filter(domain -> !domain.equals(present.get(domain.domain()))).forEach(actions::add);
-        present.values().stream().filter(domain -> !wanted.containsKey(domain.domain())).map(DomainMetadata::remove).forEach(actions::add);
+        List<Action> actions = new ArrayList<>(clusteringChanges(source, target));
         if (kind == CloneKind.DEEP) {
             Map<String, SetTransaction> recorded = target.map(Snapshot::transactions).orElse(Map.of());
-            source.transactions().values().stream().filter(transaction -> !transaction.equals(recorded.get(transaction.appId()))).forEach(actions::add);
+            // What has been published is true of the source alone
+            source.transactions().values().stream().filter(transaction -> !CloneBase.isMark(transaction) && !transaction.equals(recorded.get(transaction.appId()))).forEach(actions::add);
         }
+        // A table restored from its own clone has that clone's changes, which must not be published to it again
+        target.ifPresent(table -> Lineage.of(source)
+                .filter(lineage -> lineage.sourceTableId().equals(table.tableId()) && source.version() > CloneBase.version(lineage, table))
+                .ifPresent(_ -> actions.add(CloneBase.mark(source))));
         return actions;
     }
 }

@@ -20,7 +20,6 @@ import io.deltaclone.registry.Lease;
 import io.deltaclone.registry.Lenders;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.registry.Registry;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -30,15 +29,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-
 /**
  * Copies borrowed files into a clone and commits them in place of the originals, without changing a row.
  */
 public final class Detacher
 {
-    private static final int MAX_ATTEMPTS = 20;
-
     public enum Scope
     {
         ALL,
@@ -90,16 +85,7 @@ public final class Detacher
      */
     public FileTotals finish(ConnectorSession session, SchemaTableName name, DeltaLog log, Scope scope, Instant copiedSince, Operation operation)
     {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                return tryOnce(session, name, log.latest(), scope, copiedSince, operation);
-            }
-            catch (TrinoException e) {
-                if (attempt == MAX_ATTEMPTS || !e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
-                    throw e;
-                }
-            }
-        }
+        return ConflictRetries.get(() -> tryOnce(session, name, log.latest(), scope, copiedSince, operation));
     }
 
     private FileTotals tryOnce(ConnectorSession session, SchemaTableName name, Snapshot clone, Scope scope, Instant copiedSince, Operation operation)

@@ -9,6 +9,7 @@ import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.action.RemoveFile;
 import io.deltaclone.log.format.FileTotals;
+import io.deltaclone.read.diff.FileIdentity;
 import io.deltaclone.registry.CopyNames;
 import io.deltaclone.registry.Lenders;
 import io.deltaclone.storage.StoragePath;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -66,7 +66,7 @@ final class FileDifference
             files.forEach(add -> {
                 StoragePath data = placement.dataFile(add);
                 AddFile placed = placement.place(add).add();
-                wanted.add(identity(source.root(), data, add));
+                wanted.add(FileIdentity.ofRows(source.root(), data, add));
                 wantedData.add(origin(data, add));
                 wantedAsPlaced.add(asLogged(placed));
                 borrowed(table, placed).forEach(wantedBorrowed::add);
@@ -76,7 +76,7 @@ final class FileDifference
             files.forEach(add -> {
                 List<StoragePath> stored = add.storedFiles(table.root());
                 StoragePath data = stored.getFirst();
-                FileKey identity = identity(table.root(), data, add);
+                FileKey identity = FileIdentity.ofRows(table.root(), data, add);
                 boolean intact = stored.stream().filter(table.root()::contains).allMatch(isStored);
                 // What the target owns is good enough; what it borrows, only if it is to borrow just that; what it has lost, only if it comes back under that name
                 boolean usable = intact ? borrowed(table, add).allMatch(wantedBorrowed::contains) : wantedAsPlaced.contains(asLogged(add));
@@ -157,7 +157,7 @@ final class FileDifference
     {
         Placement placement = placements.get();
         return source.files(query)
-                .filter(add -> kept.isEmpty() || selected.test(identity(source.root(), placement.dataFile(add), add)))
+                .filter(add -> kept.isEmpty() || selected.test(FileIdentity.ofRows(source.root(), placement.dataFile(add), add)))
                 .map(add -> heldCopies.isEmpty() && heldOriginals.isEmpty() ? placement.place(add) : placement.place(add, heldAs(placement.dataFile(add), add)));
     }
 
@@ -180,13 +180,5 @@ final class FileDifference
     private static FileKey asLogged(AddFile add)
     {
         return FileKey.ofText(add.path() + "\0" + add.deletionVector().map(DeletionVector::uniqueId).orElse(""));
-    }
-
-    private static FileKey identity(StoragePath root, StoragePath data, AddFile add)
-    {
-        String vector = add.deletionVector()
-                .map(descriptor -> descriptor.file(root).map(file -> CopyNames.vectorCopy(file) + "@" + descriptor.offset().orElse(0)).orElseGet(descriptor::uniqueId))
-                .orElse("");
-        return FileKey.ofText(CopyNames.origin(data, add.size()) + vector + new TreeMap<>(add.partitionValues()));
     }
 }

@@ -43,7 +43,10 @@ public final class OwnChanges
         if (base < log.earliestVersion() || base > clone.version()) {
             return Optional.of("its log no longer reaches back to version %s, so it may have changes".formatted(base));
         }
-        if (!withoutCloneProperties(log.atVersion(base)).equals(withoutCloneProperties(clone))) {
+        Snapshot before = log.atVersion(base);
+        if (!withoutCloneProperties(before).equals(withoutCloneProperties(clone))
+                || !before.definition().protocol().equals(clone.definition().protocol())
+                || !CloneDefinition.clustering(before).equals(CloneDefinition.clustering(clone))) {
             return Optional.of("its schema or properties have changed since version " + base);
         }
         for (long version = base + 1; version <= clone.version(); version++) {

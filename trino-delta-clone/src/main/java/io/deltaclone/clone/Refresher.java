@@ -7,12 +7,10 @@ import io.deltaclone.registry.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.security.AccessDeniedException;
 
 import java.util.Map;
 import java.util.Optional;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 
 /**
@@ -43,14 +41,7 @@ public final class Refresher
         }
         Snapshot clone = target.catalog().log(session, target.catalog().table(session, target.name()).location()).latest();
         Lineage lineage = Lineage.of(clone).orElseThrow(() -> ClonePlanner.notAClone(target.qualifiedName()));
-        if (acrossCatalogs && !lineage.createdBy().equals(session.getUser())) {
-            throw new AccessDeniedException("Cannot refresh %s from catalog %s: it is not a clone that you made from there".formatted(target.qualifiedName(), caller.name()));
-        }
-        String sourceCatalog = lineage.sourceCatalog().orElse(target.catalog().name());
-        if (!sourceCatalog.equals(caller.name())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The source of %s lies in catalog %s, and only that catalog can check your rights to it. Call %s.system.refresh_clone('%s')"
-                    .formatted(target.qualifiedName(), sourceCatalog, sourceCatalog, target.qualifiedName()));
-        }
+        SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
         CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> cloner.run(call, recordedSource(call, target, lineage), target, options, discardChanges, operation));
     }

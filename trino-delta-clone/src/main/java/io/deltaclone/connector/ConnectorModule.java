@@ -32,6 +32,7 @@ public class ConnectorModule
         binder.bind(DeltaCloneConnector.class).in(SINGLETON);
         binder.bind(DeltaCloneMetadata.Factory.class).in(SINGLETON);
         binder.bind(Relations.class).in(SINGLETON);
+        binder.bind(TransactionTables.class).in(SINGLETON);
         newSetBinder(binder, QueryEndListener.class);
         newSetBinder(binder, TableProcedureMetadata.class);
         newSetBinder(binder, SystemTable.class);

@@ -57,11 +57,13 @@ public class DeltaCloneConnector
     private final ClassLoader classLoader = getClass().getClassLoader();
     private final Map<ConnectorTransactionHandle, DeltaCloneMetadata> transactions = new ConcurrentHashMap<>();
     private final Injector injector;
+    private final TransactionTables tables;
 
     @Inject
-    DeltaCloneConnector(Injector injector)
+    DeltaCloneConnector(Injector injector, TransactionTables tables)
     {
         this.injector = injector;
+        this.tables = tables;
     }
 
     @Override
@@ -70,7 +72,7 @@ public class DeltaCloneConnector
         checkConnectorSupports(READ_COMMITTED, isolationLevel);
         ConnectorTransactionHandle transaction = new DeltaCloneTransactionHandle(randomUUID());
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(classLoader)) {
-            transactions.put(transaction, injector.getInstance(DeltaCloneMetadata.Factory.class).create());
+            transactions.put(transaction, injector.getInstance(DeltaCloneMetadata.Factory.class).create(tables.begin(transaction)));
         }
         return transaction;
     }
@@ -86,12 +88,14 @@ public class DeltaCloneConnector
     {
         // Each statement has made its own commit to the table's log
         transactions.remove(transaction);
+        tables.end(transaction);
     }
 
     @Override
     public void rollback(ConnectorTransactionHandle transaction)
     {
         DeltaCloneMetadata metadata = transactions.remove(transaction);
+        tables.end(transaction);
         if (metadata != null) {
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(classLoader)) {
                 metadata.writes().rollback();

@@ -58,10 +58,10 @@ class DeltaCloneMetadata
     private final ScanPlanner scans;
     private final WritePlanner writes;
 
-    private DeltaCloneMetadata(Factory parts)
+    private DeltaCloneMetadata(Factory parts, QueryTables tables)
     {
         this.parts = parts;
-        this.tables = new QueryTables(parts.catalog(), parts.logs());
+        this.tables = tables;
         this.scans = parts.scanPlanners().create(tables);
         this.writes = parts.writePlanners().create(tables);
     }
@@ -87,7 +87,7 @@ class DeltaCloneMetadata
     @Override
     public void cleanupQuery(ConnectorSession session)
     {
-        tables.forget();
+        tables.queryEnded(session);
         parts.listeners().forEach(listener -> listener.queryEnded(session));
     }
 
@@ -270,9 +270,9 @@ class DeltaCloneMetadata
         @Inject
         Factory {}
 
-        DeltaCloneMetadata create()
+        DeltaCloneMetadata create(QueryTables tables)
         {
-            return new DeltaCloneMetadata(this);
+            return new DeltaCloneMetadata(this, tables);
         }
     }
 }

@@ -11,13 +11,13 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * The tables of one query. Each is read at one version, however often it is named.
+ * The tables of one transaction. A query reads each at one version, however often it names it; the next query sees newer commits.
  */
 public class QueryTables
 {
     private final TableCatalog catalog;
     private final DeltaLogs logs;
-    private final Map<SchemaTableName, OpenTable> opened = new ConcurrentHashMap<>();
+    private final Map<Use, OpenTable> opened = new ConcurrentHashMap<>();
 
     public QueryTables(TableCatalog catalog, DeltaLogs logs)
     {
@@ -30,22 +30,22 @@ public class QueryTables
      */
     public Optional<OpenTable> find(ConnectorSession session, SchemaTableName name)
     {
-        return Optional.ofNullable(opened.get(name))
+        Use use = new Use(session.getQueryId(), name);
+        return Optional.ofNullable(opened.get(use))
                 .or(() -> catalog.findTable(session, name)
                         .map(table -> new OpenTable(table, logs.open(session.getIdentity(), table.location()).latest()))
-                        .map(table -> opened.computeIfAbsent(name, _ -> table)));
+                        .map(table -> opened.computeIfAbsent(use, _ -> table)));
     }
 
-    /**
-     * A transaction can outlive a query, and its next one must see newer commits.
-     */
-    void forget()
+    void queryEnded(ConnectorSession session)
     {
-        opened.clear();
+        opened.keySet().removeIf(use -> use.queryId().equals(session.getQueryId()));
     }
 
     public OpenTable get(ConnectorSession session, SchemaTableName name)
     {
         return find(session, name).orElseThrow(() -> new TableNotFoundException(name));
     }
+
+    private record Use(String queryId, SchemaTableName table) {}
 }

@@ -1,10 +1,9 @@
 package io.deltaclone.clone.publish;
 
+import io.deltaclone.clone.CloneBase;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.action.Action;
-import io.deltaclone.log.action.CommitInfo;
 import io.deltaclone.log.action.FileAction;
-import io.deltaclone.log.action.SetTransaction;
 import io.deltaclone.read.diff.UnsharedFiles;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.TableName;
@@ -22,8 +21,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLI
  */
 record Branch(TableName cloneName, TableName sourceName, Lineage lineage, Snapshot base, Snapshot head, Snapshot source)
 {
-    static final String OPERATION = "PUBLISH";
-
     TrinoException conflict(String reason)
     {
         return new TrinoException(DELTA_CLONE_PUBLISH_CONFLICT, "Can't publish %s to %s: %s. Nothing was changed. Keep the rows of its $diff, refresh it with discard_changes => true, and apply them again"
@@ -82,18 +79,13 @@ record Branch(TableName cloneName, TableName sourceName, Lineage lineage, Snapsh
         }
     }
 
-    // The operation matters: a restore from a deep clone can repeat the set-transaction.
     private boolean isUnrecordedPublish(long version)
     {
         if (base.version() == lineage.baseVersion()) {
             return false;
         }
         try (Stream<Action> actions = source.log().readCommit(version)) {
-            return actions.filter(action -> switch (action) {
-                case CommitInfo info -> info.text("operation").equals(Optional.of(OPERATION));
-                case SetTransaction published -> published.appId().equals(head.tableId()) && published.version() > lineage.baseVersion();
-                default -> false;
-            }).count() == 2;
+            return actions.anyMatch(action -> CloneBase.isUnrecordedMark(action, lineage));
         }
     }
 }

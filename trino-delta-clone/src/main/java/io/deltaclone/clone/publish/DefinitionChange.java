@@ -5,9 +5,7 @@ import com.google.common.collect.Sets;
 import io.deltaclone.clone.CloneDefinition;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.action.DomainMetadata;
 import io.deltaclone.log.feature.ColumnIds;
-import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.DeltaField;
 
@@ -19,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Locale.ENGLISH;
@@ -32,23 +29,12 @@ import static java.util.Locale.ENGLISH;
  */
 record DefinitionChange(boolean schema, boolean comment, boolean clustering, Set<String> properties, Set<String> identities)
 {
-    // True of one table only
-    private static final List<String> PRIVATE_KEYS = Stream.of(
-                    PropertyChanges.LINEAGE_PREFIX,
-                    TableSetting.MAX_COLUMN_ID,
-                    TableSetting.ROW_ID_COLUMN,
-                    TableSetting.ROW_COMMIT_VERSION_COLUMN,
-                    TableSetting.ROW_TRACKING_SUSPENDED.key(),
-                    TableSetting.CHECKPOINTS_PROTECTED_BEFORE.key(),
-                    TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.key(),
-                    TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_TIME.key(),
-                    "delta.coordinatedCommits.",
-                    "delta.universalFormat.",
-                    "delta.redirect",
-                    "io.unitycatalog.",
-                    "ucTableId")
-            .map(key -> key.toLowerCase(ENGLISH))
-            .toList();
+    // Writers maintain these for each table
+    private static final Set<String> MAINTAINED = Set.of(
+            TableSetting.MAX_COLUMN_ID,
+            TableSetting.ROW_TRACKING_SUSPENDED.key(),
+            TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_VERSION.key(),
+            TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_TIME.key());
 
     static DefinitionChange ofClone(Branch branch)
     {
@@ -65,15 +51,15 @@ record DefinitionChange(boolean schema, boolean comment, boolean clustering, Set
     {
         TableDefinition base = branch.base().definition();
         Set<String> overridden = branch.lineage().overrides().keySet().stream().map(key -> key.strip().toLowerCase(ENGLISH)).collect(toImmutableSet());
-        Predicate<String> shared = key -> !overridden.contains(key) && PRIVATE_KEYS.stream().noneMatch(key::startsWith);
+        Predicate<String> shared = key -> CloneDefinition.isInherited(key) && !MAINTAINED.contains(key) && !overridden.contains(key.toLowerCase(ENGLISH));
         return new DefinitionChange(
                 !withoutMarks(base).equals(withoutMarks(now))
                         || !base.metadata().partitionColumns().equals(now.metadata().partitionColumns())
                         // A column that came and went has used up its id
                         || ColumnIds.highest(base.metadata()) != ColumnIds.highest(now.metadata()),
                 !base.metadata().description().equals(now.metadata().description()),
-                !clustering(branch.base()).equals(clustering(table)),
-                Sets.filter(differingKeys(base.metadata().configuration(), now.metadata().configuration()), key -> shared.test(key.toLowerCase(ENGLISH))),
+                !CloneDefinition.clustering(branch.base()).equals(CloneDefinition.clustering(table)),
+                Sets.filter(differingKeys(base.metadata().configuration(), now.metadata().configuration()), shared::test),
                 differingKeys(marks(base), marks(now)));
     }
 
@@ -97,11 +83,6 @@ record DefinitionChange(boolean schema, boolean comment, boolean clustering, Set
             parts.add("identity high-water mark");
         }
         return parts.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", parts));
-    }
-
-    static Optional<DomainMetadata> clustering(Snapshot table)
-    {
-        return Optional.ofNullable(table.domains().get(DomainMetadata.CLUSTERING));
     }
 
     private static <V> Set<String> differingKeys(Map<String, V> before, Map<String, V> after)

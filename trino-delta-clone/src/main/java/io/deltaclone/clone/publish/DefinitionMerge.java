@@ -1,11 +1,13 @@
 package io.deltaclone.clone.publish;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.deltaclone.clone.CloneDefinition;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.DomainMetadata;
 import io.deltaclone.log.action.Metadata;
 import io.deltaclone.log.feature.ColumnIds;
+import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.Protocols;
 import io.deltaclone.log.feature.TableFeature;
 import io.deltaclone.log.feature.TableSetting;
@@ -13,15 +15,21 @@ import io.deltaclone.read.diff.SchemaFit;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType;
+import io.trino.spi.TrinoException;
 
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static java.util.Locale.ENGLISH;
 
@@ -61,6 +69,7 @@ final class DefinitionMerge
         TableDefinition merged = new TableDefinition(Protocols.with(source.protocol(), newFeatures()), source.metadata());
         if (ours.describe().isPresent()) {
             merged = merged.withMetadata(mergeMetadata());
+            checkValid(merged);
         }
         if (sourceChangedRows) {
             checkSourceRowsFit(merged);
@@ -70,10 +79,7 @@ final class DefinitionMerge
 
     List<DomainMetadata> domainChanges()
     {
-        if (!ours.clustering()) {
-            return List.of();
-        }
-        return DefinitionChange.clustering(branch.head()).or(() -> DefinitionChange.clustering(branch.source()).map(DomainMetadata::remove)).stream().toList();
+        return ours.clustering() ? CloneDefinition.clusteringChanges(branch.head(), Optional.of(branch.source())) : List.of();
     }
 
     /**
@@ -81,8 +87,8 @@ final class DefinitionMerge
      */
     void checkCloneFilesFit(TableDefinition merged)
     {
-        Sets.difference(rules(merged), rules(clone)).stream().findFirst().ifPresent(rule -> {
-            throw branch.conflict("the clone's rows have not been checked against the source's " + rule.describe(merged));
+        firstNewRule(merged, clone).ifPresent(rule -> {
+            throw branch.conflict("the clone's rows have not been checked against the source's " + rule);
         });
         for (TableSetting<Boolean> setting : List.of(TableSetting.ICEBERG_COMPAT_V1, TableSetting.ICEBERG_COMPAT_V2)) {
             if (merged.setting(setting) && !(base.setting(setting) && clone.setting(setting))) {
@@ -91,6 +97,18 @@ final class DefinitionMerge
         }
         if (merged.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS) && !base.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS)) {
             throw branch.conflict("the clone's files were written without the source's feature materializePartitionColumns");
+        }
+    }
+
+    private void checkValid(TableDefinition merged)
+    {
+        try {
+            PropertyChanges.checkCombination(merged);
+        }
+        catch (TrinoException e) {
+            TrinoException refusal = branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT, "the clone's changes don't go with the source's properties. " + e.getRawMessage());
+            refusal.addSuppressed(e);
+            throw refusal;
         }
     }
 
@@ -154,31 +172,54 @@ final class DefinitionMerge
 
     private void checkSourceRowsFit(TableDefinition merged)
     {
-        Sets.difference(rules(merged), rules(source)).stream().findFirst().ifPresent(rule -> {
-            throw branch.conflict("the source's new rows have not been checked against the clone's " + rule.describe(merged));
+        firstNewRule(merged, source).ifPresent(rule -> {
+            throw branch.conflict("the source's new rows have not been checked against the clone's " + rule);
         });
         if (!SchemaFit.fits(source, merged)) {
             throw branch.conflict("the source's new rows do not fit the clone's schema or partitioning");
         }
     }
 
-    private static Set<Rule> rules(TableDefinition table)
+    private static Optional<String> firstNewRule(TableDefinition merged, TableDefinition checked)
     {
-        Set<Rule> rules = new HashSet<>();
+        Set<Rule> met = rules(checked).keySet();
+        return Maps.filterKeys(rules(merged), rule -> !met.contains(rule)).values().stream().findFirst();
+    }
+
+    // Each with its description
+    private static Map<Rule, String> rules(TableDefinition table)
+    {
+        Map<Rule, String> rules = new LinkedHashMap<>();
         table.metadata().configuration().forEach((key, text) -> {
             if (isConstraint(key)) {
-                rules.add(new Rule("constraint", key.substring(TableSetting.CONSTRAINT_PREFIX.length()), text));
+                rules.put(new Rule("constraint", List.of(), text), "constraint " + key.substring(TableSetting.CONSTRAINT_PREFIX.length()));
             }
         });
-        table.schema().allFields().forEach(field -> {
-            String column = field.physicalName(table.mapping());
-            if (!field.nullable()) {
-                rules.add(new Rule("NOT NULL of", column, ""));
-            }
-            field.text(DeltaField.INVARIANTS).ifPresent(text -> rules.add(new Rule("invariant of", column, text)));
-            field.text(DeltaField.GENERATION_EXPRESSION).ifPresent(text -> rules.add(new Rule("generated column", column, text)));
-        });
+        collectRules(table.schema(), List.of(), "", table.mapping(), rules);
         return rules;
+    }
+
+    private static void collectRules(DeltaType type, List<String> path, String column, ColumnMapping mapping, Map<Rule, String> rules)
+    {
+        Function<String, List<String>> below = name -> Stream.concat(path.stream(), Stream.of(name)).toList();
+        switch (type) {
+            case DeltaStruct struct -> struct.fields().forEach(field -> {
+                List<String> fieldPath = below.apply(field.physicalName(mapping));
+                BiConsumer<String, String> add = (kind, text) -> rules.put(new Rule(kind, fieldPath, text), kind + " " + column + field.name());
+                if (!field.nullable()) {
+                    add.accept("NOT NULL of", "");
+                }
+                field.text(DeltaField.INVARIANTS).ifPresent(text -> add.accept("invariant of", text));
+                field.text(DeltaField.GENERATION_EXPRESSION).ifPresent(text -> add.accept("generated column", text));
+                collectRules(field.type(), fieldPath, column + field.name() + ".", mapping, rules);
+            });
+            case DeltaType.ArrayOf array -> collectRules(array.element(), below.apply("element"), column, mapping, rules);
+            case DeltaType.MapOf map -> {
+                collectRules(map.key(), below.apply("key"), column, mapping, rules);
+                collectRules(map.value(), below.apply("value"), column, mapping, rules);
+            }
+            default -> {}
+        }
     }
 
     private static boolean isConstraint(String key)
@@ -189,13 +230,7 @@ final class DefinitionMerge
     /**
      * Something that must be true of every row.
      *
-     * @param subject a constraint's name, or a column's physical name
+     * @param path the physical names that lead to the field; empty for a constraint
      */
-    private record Rule(String kind, String subject, String text)
-    {
-        String describe(TableDefinition table)
-        {
-            return kind + " " + table.schema().allFields().filter(field -> field.physicalName(table.mapping()).equals(subject)).map(DeltaField::name).findFirst().orElse(subject);
-        }
-    }
+    private record Rule(String kind, List<String> path, String text) {}
 }

@@ -2,6 +2,7 @@ package io.deltaclone.clone.publish;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
+import io.deltaclone.clone.CloneBase;
 import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.SourceCheck;
 import io.deltaclone.clone.copy.Copier;
@@ -14,7 +15,6 @@ import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.Transaction;
 import io.deltaclone.log.action.ChangeFile;
-import io.deltaclone.log.action.SetTransaction;
 import io.deltaclone.registry.Lease;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.storage.StoragePath;
@@ -28,7 +28,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
@@ -116,7 +115,7 @@ public final class PublishCommit
         PublishedFiles files = plan.files();
         boolean dataChange = plan.changesRows() && feed.filter(List::isEmpty).isEmpty();
         long now = System.currentTimeMillis();
-        Transaction transaction = branch.source().begin(Branch.OPERATION)
+        Transaction transaction = branch.source().begin("PUBLISH")
                 .user(session)
                 .parameter("clone", branch.cloneName().toString())
                 .parameter("cloneVersion", Long.toString(branch.head().version()))
@@ -126,7 +125,7 @@ public final class PublishCommit
                 .metric("numAddedBytes", files.added().bytes())
                 .metric("numRemovedFiles", files.removed().files())
                 .metric("numRemovedBytes", files.removed().bytes())
-                .action(new SetTransaction(branch.head().tableId(), branch.head().version(), OptionalLong.of(now)))
+                .action(CloneBase.mark(branch.head()))
                 .actions(plan.domains()::stream)
                 .actions(() -> files.removes(FileQuery.WITHOUT_STATS).map(add -> add.remove(now, dataChange)))
                 .actions(() -> files.adds(FileQuery.ALL).map(placed -> placed.add().withDataChange(dataChange)))

@@ -31,10 +31,11 @@ final class PublishedFiles
     private final Branch branch;
     private final Function<FileQuery, Stream<AddFile>> gained;
     private final FileKeySet lost = new FileKeySet();
-    // The source's files that stay and only get another vector
+    // Of the source's files that only get another vector, those whose path or row ids don't follow from the clone's add
     private final Map<FileKey, Held> held = new HashMap<>();
     private final List<String> clashes = new ArrayList<>();
     private long clashCount;
+    private long staying;
     private boolean addsVectors;
     private FileTotals added = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
@@ -45,13 +46,16 @@ final class PublishedFiles
         this.gained = gained;
         StoragePath clone = branch.head().root();
         FileKeySet gainedData = new FileKeySet();
+        FileKeySet placedPaths = new FileKeySet();
+        Placement placement = placement();
         forEach(lostFiles.get(), add -> lost.add(FileIdentity.ofRows(clone, add)));
         forEach(gained.apply(FileQuery.WITHOUT_STATS), add -> {
             gainedData.add(FileIdentity.ofData(clone, add));
+            placedPaths.add(FileKey.ofText(placement.place(add).add().path()));
             added = added.plusFile(add.size());
             addsVectors |= add.deletionVector().isPresent();
         });
-        FileKeySet found = matchSource(gainedData);
+        FileKeySet found = matchSource(gainedData, placedPaths);
         if (found.size() < lost.size()) {
             forEach(lostFiles.get().filter(add -> !found.contains(FileIdentity.ofRows(clone, add))), add -> clash(clone, add));
         }
@@ -74,7 +78,7 @@ final class PublishedFiles
         return new PublishedFiles(branch, Stream::empty, _ -> branch.rowChanges().map(AddFile.class::cast));
     }
 
-    private FileKeySet matchSource(FileKeySet gainedData)
+    private FileKeySet matchSource(FileKeySet gainedData, FileKeySet placedPaths)
     {
         StoragePath root = branch.source().root();
         FileKeySet found = new FileKeySet();
@@ -87,7 +91,10 @@ final class PublishedFiles
                 }
                 removed = removed.plusFile(add.size());
                 if (gainedData.contains(data)) {
-                    held.put(data, new Held(add.path(), add.rowIds()));
+                    staying++;
+                    if (add.rowIds().isPresent() || !placedPaths.contains(FileKey.ofText(add.path()))) {
+                        held.put(data, new Held(add.path(), add.rowIds()));
+                    }
                 }
             }
             else if (gainedData.contains(data)) {
@@ -136,7 +143,7 @@ final class PublishedFiles
      */
     boolean mayMoveRows()
     {
-        return removed.files() > 0 && added.files() > held.size();
+        return removed.files() > 0 && added.files() > staying;
     }
 
     /**
@@ -152,11 +159,16 @@ final class PublishedFiles
      */
     Stream<Placement.Placed> adds(FileQuery query)
     {
-        Placement placement = new Placement(branch.head(), branch.source().root(), Optional.empty(), _ -> false);
+        Placement placement = placement();
         return gained.apply(query).map(add -> {
-            Optional<Held> staying = Optional.ofNullable(held.get(FileIdentity.ofData(branch.head().root(), add)));
-            return placement.place(add.withRowIds(staying.flatMap(Held::rowIds)), staying.map(Held::path));
+            Optional<Held> kept = Optional.ofNullable(held.get(FileIdentity.ofData(branch.head().root(), add)));
+            return placement.place(add.withRowIds(kept.flatMap(Held::rowIds)), kept.map(Held::path));
         });
+    }
+
+    private Placement placement()
+    {
+        return new Placement(branch.head(), branch.source().root(), Optional.empty(), _ -> false);
     }
 
     private static void forEach(Stream<AddFile> files, Consumer<AddFile> action)

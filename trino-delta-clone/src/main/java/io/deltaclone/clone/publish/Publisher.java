@@ -5,7 +5,9 @@ import io.airlift.log.Logger;
 import io.deltaclone.clone.Call;
 import io.deltaclone.clone.CloneBase;
 import io.deltaclone.clone.CloneCatalog;
+import io.deltaclone.clone.ConflictRetries;
 import io.deltaclone.clone.OwnChanges;
+import io.deltaclone.clone.SourceCatalog;
 import io.deltaclone.clone.Sources;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operations;
@@ -25,12 +27,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_VERSION;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
  * Commits a clone's changes to its source, and then moves the clone's base past them.
@@ -38,7 +38,6 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 public final class Publisher
 {
     private static final Logger log = Logger.get(Publisher.class);
-    private static final int MAX_ATTEMPTS = 20;
     private static final String SOURCE_VERSION = PropertyChanges.LINEAGE_PREFIX + "sourceVersion";
 
     private final CloneCatalog caller;
@@ -73,7 +72,7 @@ public final class Publisher
 
         operations.track(call.session(), call.checkCancelled(), "publish_clone", request.qualifiedName(), caller.qualify(sourceName), operation -> {
             operation.sourceVersion(clone.version());
-            retryOnConflict(() -> tryOnce(call, request, clone, lineage, sourceName, operation));
+            ConflictRetries.run(() -> tryOnce(call, request, clone, lineage, sourceName, operation));
         });
     }
 
@@ -96,14 +95,7 @@ public final class Publisher
     {
         TableName name = request.qualifiedName();
         Lineage lineage = Lineage.of(clone).orElseThrow(() -> new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source to publish to. Name a table made by shallow_clone or deep_clone".formatted(name)));
-        if (!name.catalog().equals(caller.name()) && !lineage.createdBy().equals(call.session().getUser())) {
-            throw new AccessDeniedException("Cannot publish %s from catalog %s: it is not a clone that you made from there".formatted(name, caller.name()));
-        }
-        String sourceCatalog = lineage.sourceCatalog().orElse(name.catalog());
-        if (!sourceCatalog.equals(caller.name())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The source of %s lies in catalog %s, and only that catalog can check your rights to it. Call %s.system.publish_clone('%s')"
-                    .formatted(name, sourceCatalog, sourceCatalog, name));
-        }
+        SourceCatalog.checkIsCaller(call.session(), caller, name, lineage, "publish");
         return lineage;
     }
 
@@ -124,7 +116,7 @@ public final class Publisher
         // A rival may have published a later version than ours
         long baseVersion = Math.min(CloneBase.version(lineage, source), clone.version());
         Branch branch = new Branch(request.qualifiedName(), caller.qualify(sourceName), lineage, CloneBase.load(clone, baseVersion, request.qualifiedName()), clone, source);
-        boolean hasChanges = OwnChanges.since(clone, baseVersion).isPresent() || DefinitionChange.ofClone(branch).clustering();
+        boolean hasChanges = OwnChanges.since(clone, baseVersion).isPresent();
         if (!hasChanges && baseVersion == lineage.baseVersion()) {
             operation.skip("The clone has no changes");
             return;
@@ -150,6 +142,7 @@ public final class Publisher
         moveBase(call.session(), branch, clone.version(), Optional.of(published).filter(_ -> divergence.isEmpty() && published <= source.version() + 1));
     }
 
+    // Rights are asked for before the name is looked up, so that the error gives nothing away.
     private Snapshot openSource(Call call, Request request, Lineage lineage, SchemaTableName name)
     {
         call.rights().checkCanSelect(name);
@@ -167,7 +160,7 @@ public final class Publisher
     private static void moveBase(ConnectorSession session, Branch branch, long baseVersion, Optional<Long> equalSourceVersion)
     {
         try {
-            retryOnConflict(() -> {
+            ConflictRetries.run(() -> {
                 Snapshot clone = branch.head().log().latest();
                 if (Lineage.of(clone).filter(now -> now.tableId().equals(branch.head().tableId()) && now.baseVersion() < baseVersion).isEmpty()) {
                     return;
@@ -185,21 +178,6 @@ public final class Publisher
         catch (TrinoException e) {
             // The publish has happened, and the source's set-transaction says so
             log.warn(e, "Could not record in %s that its version %s is published; the next publish will", branch.cloneName(), baseVersion);
-        }
-    }
-
-    private static void retryOnConflict(Runnable work)
-    {
-        for (int attempt = 1; ; attempt++) {
-            try {
-                work.run();
-                return;
-            }
-            catch (TrinoException e) {
-                if (attempt == MAX_ATTEMPTS || !e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
-                    throw e;
-                }
-            }
         }
     }
 }

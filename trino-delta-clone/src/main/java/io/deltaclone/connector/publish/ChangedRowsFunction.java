@@ -5,6 +5,8 @@ import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.CloneRights;
+import io.deltaclone.connector.QueryTables;
+import io.deltaclone.connector.TransactionTables;
 import io.deltaclone.connector.clone.Arguments;
 import io.deltaclone.connector.read.FunctionScan;
 import io.deltaclone.log.Snapshot;
@@ -57,11 +59,12 @@ final class ChangedRowsFunction
     private static final String VERSION = "_VERSION";
 
     private final CloneCatalog catalog;
+    private final TransactionTables tables;
     private final DiffScans scans;
 
     @Inject
     @SuppressWarnings("NullAway") // an argument is made optional by a default of null
-    ChangedRowsFunction(CloneCatalog catalog, DiffScans scans)
+    ChangedRowsFunction(CloneCatalog catalog, TransactionTables tables, DiffScans scans)
     {
         super(
                 "system",
@@ -73,6 +76,7 @@ final class ChangedRowsFunction
                         ScalarArgumentSpecification.builder().name(OTHER + VERSION).type(BIGINT).defaultValue(null).build()),
                 ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
         this.catalog = catalog;
+        this.tables = tables;
         this.scans = scans;
     }
 
@@ -84,10 +88,10 @@ final class ChangedRowsFunction
             SchemaTableName other = table(arguments, OTHER);
             Comparison comparison = Comparison.of(
                     base,
-                    open(session, accessControl, base, value(arguments, BASE + VERSION)),
+                    open(session, accessControl, tables.of(transaction), base, value(arguments, BASE + VERSION)),
                     other,
-                    open(session, accessControl, other, value(arguments, OTHER + VERSION)));
-            List<ColumnMetadata> columns = columns(comparison.definition());
+                    open(session, accessControl, tables.of(transaction), other, value(arguments, OTHER + VERSION)));
+            List<ColumnMetadata> columns = columns(comparison.other().definition());
             return TableFunctionAnalysis.builder()
                     .returnedType(Descriptor.descriptor(Lists.transform(columns, ColumnMetadata::getName), Lists.transform(columns, ColumnMetadata::getType)))
                     .handle(comparison)
@@ -112,10 +116,10 @@ final class ChangedRowsFunction
     }
 
     // Masks are given by column name, so both today's names and those of the version count.
-    private Snapshot open(ConnectorSession session, ConnectorAccessControl accessControl, SchemaTableName name, Optional<Object> version)
+    private Snapshot open(ConnectorSession session, ConnectorAccessControl accessControl, QueryTables pinned, SchemaTableName name, Optional<Object> version)
     {
         new CloneRights(accessControl).checkCanSelect(name);
-        Snapshot latest = catalog.log(session, catalog.table(session, name).location()).latest();
+        Snapshot latest = pinned.get(session, name).snapshot();
         WholeTableAccess.check(accessControl, name, latest.definition(), "compare");
         if (version.isEmpty()) {
             return latest;

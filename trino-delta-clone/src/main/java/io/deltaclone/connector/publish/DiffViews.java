@@ -72,7 +72,7 @@ public final class DiffViews
         Snapshot base = CloneBase.load(clone, Math.min(baseVersion(session, lineage), clone.version()), name);
 
         // Checked here as well, because an error from within a view loses its code
-        List<ColumnMetadata> columns = ChangedRowsFunction.columns(Comparison.of(name.inCatalog(), base, name.inCatalog(), clone).definition());
+        List<ColumnMetadata> columns = ChangedRowsFunction.columns(Comparison.of(name.inCatalog(), base, name.inCatalog(), clone).other().definition());
         List<String> aliases = IntStream.range(1, columns.size()).mapToObj(index -> "c" + index).toList();
         String output = Streams.zip(Stream.concat(aliases.stream(), Stream.of("CAST(IF(net > 0, 'insert', 'delete') AS varchar)")), columns.stream(), (value, column) -> value + " AS " + quote(column.getName(), "\""))
                 .collect(joining(", "));

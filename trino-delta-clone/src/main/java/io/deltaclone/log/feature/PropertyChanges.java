@@ -189,6 +189,15 @@ public final class PropertyChanges
                 .orElseThrow(() -> refused(key, "this connector can't add that feature. Check the spelling, or add it with an engine that can"));
     }
 
+    /**
+     * For a definition that was put together from two tables.
+     */
+    public static void checkCombination(TableDefinition table)
+    {
+        checkConsistent(table);
+        Optional.ofNullable(table.metadata().configuration().get(TableSetting.STATS_COLUMNS)).ifPresent(list -> checkStatisticsColumns(table, list));
+    }
+
     private static void checkConsistent(TableDefinition table)
     {
         boolean icebergCompatible = table.setting(TableSetting.ICEBERG_COMPAT_V1) || table.setting(TableSetting.ICEBERG_COMPAT_V2);

@@ -92,19 +92,24 @@ public record ChangedRows(boolean gained, StoragePath root, DataFile file, Optio
             return side;
         }
 
-        // The vector is used to read the other table's file, so it needs its full path.
         private void remember(AddFile add)
         {
             FileKey key = FileIdentity.ofData(root, add);
             files.add(key);
-            add.deletionVector().ifPresent(vector -> vectors.put(key, vector.file(root).map(file -> vector.movedTo("p", file.toUri())).orElse(vector)));
+            add.deletionVector().ifPresent(vector -> vectors.put(key, vector));
+        }
+
+        // It is used to read the other table's file, so it needs its full path.
+        private Optional<DeletionVector> vectorOf(FileKey key)
+        {
+            return Optional.ofNullable(vectors.get(key)).map(vector -> vector.file(root).map(file -> vector.movedTo("p", file.toUri())).orElse(vector));
         }
 
         Stream<ChangedRows> rows(Stream<AddFile> adds, Side opposite)
         {
             return adds.mapMulti((add, out) -> {
                 FileKey key = FileIdentity.ofData(root, add);
-                Optional<DeletionVector> deletedThere = Optional.ofNullable(opposite.vectors.get(key));
+                Optional<DeletionVector> deletedThere = opposite.vectorOf(key);
                 if (deletedThere.isPresent() || !opposite.files.contains(key)) {
                     out.accept(new ChangedRows(gained, root, DataFile.of(add), deletedThere));
                 }

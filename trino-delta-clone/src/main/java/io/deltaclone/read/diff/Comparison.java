@@ -12,13 +12,14 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_COMPARABLE
 
 /**
  * Two versions whose unshared rows are read.
- *
- * @param definition that of {@code other}; all rows are shown with its columns
  */
-public record Comparison(Version base, Version other, TableDefinition definition)
+public record Comparison(Version base, Version other)
         implements ConnectorTableFunctionHandle
 {
-    public record Version(SchemaTableName table, StoragePath root, long version) {}
+    /**
+     * @param definition what its files are read with; both sides have the columns of {@code other}
+     */
+    public record Version(SchemaTableName table, StoragePath root, long version, TableDefinition definition) {}
 
     public static Comparison of(SchemaTableName baseName, Snapshot base, SchemaTableName otherName, Snapshot other)
     {
@@ -30,6 +31,7 @@ public record Comparison(Version base, Version other, TableDefinition definition
             throw new TrinoException(DELTA_CLONE_NOT_COMPARABLE, "The files of %s at version %s do not fit the columns or the partitioning of %s at version %s. Compare the rows with EXCEPT ALL"
                     .formatted(baseName, base.version(), otherName, other.version()));
         }
-        return new Comparison(new Version(baseName, base.root(), base.version()), new Version(otherName, other.root(), other.version()), other.definition());
+        TableDefinition forBase = base.tableId().equals(other.tableId()) ? other.definition() : SchemaFit.blindToExtraColumns(base.definition(), other.definition());
+        return new Comparison(new Version(baseName, base.root(), base.version(), forBase), new Version(otherName, other.root(), other.version(), other.definition()));
     }
 }

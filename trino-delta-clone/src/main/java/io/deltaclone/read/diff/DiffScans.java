@@ -82,7 +82,7 @@ public final class DiffScans
         FileSplit part = split.part();
         // Trino gives table functions no way to report memory
         Function<ChangedRows, ConnectorPageSource> open = rows -> new LabelledPageSource(
-                reader.open(session, rows.scan(comparison.definition(), part.start(), part.length(), Optional.of(side.table())), newSimpleAggregatedMemoryContext()),
+                reader.open(session, rows.scan(side.definition(), part.start(), part.length(), Optional.of(side.table())), newSimpleAggregatedMemoryContext()),
                 List.of(ChangedRows.label(rows.gained())));
         ChangedRows rows = new ChangedRows(split.gained(), side.root(), part.file(), split.only());
         try {

@@ -21,7 +21,7 @@ public final class FileIdentity
      */
     public static FileKey ofData(StoragePath root, AddFile add)
     {
-        return FileKey.ofText(describeData(root, add));
+        return FileKey.ofText(describeData(root.resolveUri(add.path()), add));
     }
 
     /**
@@ -29,15 +29,23 @@ public final class FileIdentity
      */
     public static FileKey ofRows(StoragePath root, AddFile add)
     {
+        return ofRows(root, root.resolveUri(add.path()), add);
+    }
+
+    /**
+     * @param data where the data file really is
+     */
+    public static FileKey ofRows(StoragePath root, StoragePath data, AddFile add)
+    {
         String vector = add.deletionVector()
                 .map(descriptor -> descriptor.file(root).map(file -> CopyNames.vectorCopy(file) + "@" + descriptor.offset().orElse(0)).orElseGet(descriptor::uniqueId))
                 .orElse("");
-        return FileKey.ofText(describeData(root, add) + "\0" + vector);
+        return FileKey.ofText(describeData(data, add) + "\0" + vector);
     }
 
     // A log spells a null partition value as null, as empty, or by leaving it out.
-    private static String describeData(StoragePath root, AddFile add)
+    private static String describeData(StoragePath data, AddFile add)
     {
-        return CopyNames.origin(root.resolveUri(add.path()), add.size()) + new TreeMap<>(Maps.filterValues(add.partitionValues(), value -> !Strings.isNullOrEmpty(value)));
+        return CopyNames.origin(data, add.size()) + new TreeMap<>(Maps.filterValues(add.partitionValues(), value -> !Strings.isNullOrEmpty(value)));
     }
 }

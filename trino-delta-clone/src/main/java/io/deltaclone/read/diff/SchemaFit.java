@@ -1,8 +1,12 @@
 package io.deltaclone.read.diff;
 
+import com.fasterxml.jackson.databind.node.IntNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.read.TypeChanges;
 import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.ArrayOf;
@@ -10,10 +14,12 @@ import io.deltaclone.schema.DeltaType.MapOf;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.UUID.randomUUID;
 
 /**
  * Whether the files of one definition can be read with the columns of another.
@@ -39,6 +45,39 @@ public final class SchemaFit
                 && partitionNames(written).equals(partitionNames(read))
                 && fit.idsAgree()
                 && TypeChanges.isReadableAs(sameTable ? surviving : written.schema(), written.mapping(), read.schema(), read.mapping());
+    }
+
+    /**
+     * The columns of {@code read}, with those that {@code written} lacks made to read as null. Its files may still hold a column
+     * that it has dropped, and another table must not get at that by its name or id.
+     */
+    static TableDefinition blindToExtraColumns(TableDefinition written, TableDefinition read)
+    {
+        Map<String, String> properties = new HashMap<>(read.metadata().configuration());
+        if (read.mapping() == ColumnMapping.NONE) {
+            properties.put(TableSetting.COLUMN_MAPPING.key(), "name");
+        }
+        DeltaStruct schema = (DeltaStruct) new SchemaFit(written, read).blind(written.schema(), read.schema());
+        return new TableDefinition(read.protocol(), read.metadata().withSchema(schema, read.metadata().partitionColumns()).withConfiguration(properties));
+    }
+
+    private DeltaType blind(DeltaType older, DeltaType newer)
+    {
+        return switch (newer) {
+            case DeltaStruct to when older instanceof DeltaStruct from -> new DeltaStruct(to.fields().stream().map(field -> blind(from, field)).toList());
+            case ArrayOf to when older instanceof ArrayOf from -> new ArrayOf(blind(from.element(), to.element()), to.containsNull());
+            case MapOf to when older instanceof MapOf from -> new MapOf(blind(from.key(), to.key()), blind(from.value(), to.value()), to.valueContainsNull());
+            default -> newer;
+        };
+    }
+
+    private DeltaField blind(DeltaStruct older, DeltaField field)
+    {
+        String name = field.physicalName(read.mapping());
+        Optional<DeltaField> known = older.fields().stream().filter(candidate -> candidate.physicalName(written.mapping()).equalsIgnoreCase(name)).findFirst();
+        return field.withType(known.map(predecessor -> blind(predecessor.type(), field.type())).orElse(field.type()))
+                .with(DeltaField.PHYSICAL_NAME, TextNode.valueOf(known.isPresent() ? name : "absent-" + randomUUID()))
+                .with(DeltaField.MAPPING_ID, IntNode.valueOf(known.map(DeltaField::mappingId).orElseGet(OptionalInt::empty).orElse(Integer.MAX_VALUE)));
     }
 
     private DeltaStruct survivors(DeltaStruct older, DeltaStruct newer)

@@ -1,5 +1,6 @@
 package io.deltaclone.clone.publish;
 
+import io.trino.testing.TransactionBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,8 +66,18 @@ final class TestDiff
         assertThat(diff()).containsExactlyInAnyOrder(row(2, "y", null, "delete"), row(2, "y", LocalDate.of(2026, 1, 1), "insert"));
         assertThat(column("DESCRIBE \"dev$diff\"")).containsExactly("id", "it's \"a\"", "b", "_change_type");
 
-        run("ALTER TABLE src ADD COLUMN c integer");
+        run("ALTER TABLE dev RENAME COLUMN b TO d");
+        assertThat(rows("SELECT id, d FROM TABLE(system.changed_rows('%1$s.src', '%1$s.dev')) WHERE _change_type = 'delete'".formatted(schema))).contains(row(2, null));
+        run("ALTER TABLE src ADD COLUMN d date");
         assertFails("SELECT * FROM TABLE(system.changed_rows('%1$s.src', '%1$s.dev'))".formatted(schema), DELTA_CLONE_NOT_COMPARABLE, "EXCEPT ALL");
+    }
+
+    @Test
+    void aDroppedColumnStaysDropped()
+    {
+        run("CREATE TABLE src AS SELECT 1 id, 'secret' ssn, CAST(ROW(1, 'secret') AS row(a integer, b varchar)) s", "CREATE TABLE other AS SELECT * FROM src WITH NO DATA");
+        run("ALTER TABLE src SET PROPERTIES column_mapping_mode = 'name'", "ALTER TABLE src DROP COLUMN ssn", "ALTER TABLE src DROP COLUMN s.b");
+        assertThat(rows("SELECT id, ssn, s.a, s.b FROM TABLE(system.changed_rows('%1$s.src', '%1$s.other'))".formatted(schema))).containsExactly(row(1, null, 1, null));
     }
 
     @Test
@@ -93,6 +104,18 @@ final class TestDiff
         assertThat(rows("SELECT * FROM TABLE(system.changed_rows('%1$s.src', ' LAKE.%1$s.Dev '))".formatted(schema))).containsExactlyInAnyOrder(row(1, "a", "delete"), row(2, "a", "insert"));
         assertThat(rows("SELECT * FROM TABLE(system.changed_rows(base => '%1$s.src', other => '%1$s.dev', base_version => 0, other_version => 0))".formatted(schema))).isEmpty();
         assertThat(rows("SELECT * FROM TABLE(system.changed_rows('%1$s.src', '%1$s.src', 1, 0))".formatted(schema))).containsExactly(row(2, "a", "insert"));
+    }
+
+    @Test
+    void eachQueryOfATransactionSeesNewCommits()
+    {
+        branch("");
+        TransactionBuilder.transaction(lake.runner().getTransactionManager(), lake.runner().getPlannerContext().getMetadata(), lake.runner().getAccessControl()).execute(session, transaction -> {
+            String query = "SELECT count(*) FROM (SELECT id FROM \"dev$diff\" UNION ALL SELECT id FROM TABLE(system.changed_rows('%1$s.src', '%1$s.dev')))".formatted(schema);
+            assertThat(lake.value(transaction, query)).isEqualTo(0L);
+            run("INSERT INTO dev VALUES (5, 'a')");
+            assertThat(lake.value(transaction, query)).isEqualTo(2L);
+        });
     }
 
     @Test

@@ -38,9 +38,9 @@ final class TestPublish
         assertThat(diff()).isEmpty();
         assertThat(value("SELECT versions_behind FROM system.clones WHERE schema_name = '%s'".formatted(schema))).isEqualTo(0L);
 
-        run(publish());
+        run(publish(), refresh());
         assertThat(List.of(version("src"), version("dev"))).containsExactly(1L, 3L);
-        run(refresh(), "UPDATE dev SET id = 20 WHERE id = 2", "ALTER TABLE dev EXECUTE detach", "DELETE FROM dev WHERE id = 5", publish(), "DROP TABLE dev");
+        run("UPDATE dev SET id = 20 WHERE id = 2", "ALTER TABLE dev EXECUTE detach", "DELETE FROM dev WHERE id = 5", publish(), "DROP TABLE dev");
         assertThat(ids("src")).containsExactly(3, 4, 20);
         assertThat(actions("src", "add")).allSatisfy(add -> assertThat(add.toString()).doesNotContain("file:"));
         assertThat(actions("src", "metaData")).hasSize(1);
@@ -136,6 +136,46 @@ final class TestPublish
         assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, message, "constraint positive");
         run("DELETE FROM %s WHERE id < 0".formatted(written), publish(constrained.equals("src") ? "merge => true" : "merge => false"));
         assertFails("INSERT INTO src VALUES (-2, 'a')", CONSTRAINT_VIOLATION, "positive");
+    }
+
+    @Test
+    void aNestedNotNullDoesNotVouchForAColumn()
+            throws IOException
+    {
+        run("CREATE TABLE src (id integer, s row(id integer))");
+        DeltaField id = DeltaField.of("id", DeltaType.Primitive.INTEGER);
+        DeltaField struct = DeltaField.of("s", DeltaStruct.of(id.withNullable(false)));
+        editMetadata("src", metadata -> metadata.put("schemaString", DeltaStruct.of(id, struct).toJson()));
+        run(cloning("shallow", ""), "INSERT INTO src VALUES (NULL, ROW(1))");
+        editMetadata("dev", metadata -> metadata.put("schemaString", DeltaStruct.of(id.withNullable(false), struct).toJson()));
+        assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "NOT NULL of id");
+    }
+
+    @Test
+    void theMergedDefinitionMustBeValid()
+            throws IOException
+    {
+        createSource("change_data_feed_enabled = true");
+        run(cloning("shallow", "properties => MAP(ARRAY['delta.enableChangeDataFeed'], ARRAY['false'])"), "ALTER TABLE dev ADD COLUMN _commit_version bigint");
+        assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "_commit_version");
+    }
+
+    @Test
+    void aNewFeatureIsAChange()
+            throws IOException
+    {
+        branch("");
+        run("INSERT INTO dev VALUES (5, 'a')", set("dev", "delta.feature.v2Checkpoint", "supported"));
+        assertRefused(publish("expected_version => 1"), DELTA_CLONE_UNEXPECTED_VERSION, "have changed");
+    }
+
+    @Test
+    void aRestoreFromTheCloneCountsAsAPublish()
+    {
+        branch("");
+        run("INSERT INTO dev VALUES (5, 'a')", "CALL system.deep_clone(source => '%1$s.dev', target => '%1$s.src', mode => 'replace')".formatted(schema), "ALTER TABLE src EXECUTE optimize");
+        run("INSERT INTO dev VALUES (6, 'a')", publish());
+        assertThat(ids("src")).containsExactly(1, 2, 3, 4, 5, 6);
     }
 
     @Test

@@ -128,6 +128,33 @@ final class TestPublishOnACluster
     }
 
     @Test
+    void aRefreshSeesAPublishThatWasCutOff()
+    {
+        publishWithoutMovingTheBase();
+        run("INSERT INTO src VALUES 4", "CALL system.refresh_clone('@.dev')");
+        assertThat(ids("dev")).containsExactly(1, 2, 3, 4);
+    }
+
+    @Test
+    void aRestoreDoesNotForgetAPublish()
+    {
+        publishWithoutMovingTheBase();
+        run("CALL system.deep_clone('@.src', '@.backup')", "INSERT INTO dev VALUES 4");
+        publishWithoutMovingTheBase();
+        run("CALL system.deep_clone(source => '@.backup', target => '@.src', mode => 'replace')", "CALL system.publish_clone('@.dev', true)");
+        assertThat(ids("src")).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void aPublishOutlastsItsSetTransaction()
+    {
+        publishWithoutMovingTheBase();
+        run("ALTER TABLE src SET PROPERTIES checkpoint_interval = 1, extra_properties = MAP(ARRAY['delta.setTransactionRetentionDuration'], ARRAY['interval 0 seconds'])");
+        run("DELETE FROM src WHERE id = 3", "CALL system.publish_clone('@.dev', true)");
+        assertThat(ids("src")).containsExactly(1, 2);
+    }
+
+    @Test
     void aFailedCopyChangesNothing()
     {
         storage.listen(event -> {
