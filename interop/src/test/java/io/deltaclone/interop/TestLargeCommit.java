@@ -23,12 +23,11 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * A commit of over 500 MB, on S3, from a server with a 1 GB heap.
+ * Logs that are large beside the server's 1 GB heap.
  */
 final class TestLargeCommit
 {
     private static final int FILES = 700_000;
-    private static final int STAT_COLUMNS = 10;
     private static final String FIRST_COMMIT = "/_delta_log/00000000000000000000.json";
 
     @Test
@@ -39,7 +38,7 @@ final class TestLargeCommit
         S3Client s3 = Minio.shared().client();
         String bucket = Minio.shared().createBucket();
         Path commit = Workspace.newFolder("large").resolve("commit.json");
-        writeCommit(commit);
+        writeCommit(commit, FILES, 10, "");
         s3.putObject(request -> request.bucket(bucket).key("source" + FIRST_COMMIT), commit);
         Files.delete(commit);
 
@@ -59,30 +58,52 @@ final class TestLargeCommit
         server.sql(S3_CATALOG, "CALL system.unregister_table('large', 'clone')");
     }
 
+    @Test
+    void testCheckpointOfOver2GbOfStatistics()
+            throws IOException, SQLException
+    {
+        RealServer server = RealServer.shared();
+        int files = 16_000;
+        Path folder = Workspace.newFolder("wide");
+        Path commit = Path.of(folder + "/source" + FIRST_COMMIT);
+        Files.createDirectories(commit.getParent());
+        writeCommit(commit, files, 135, "x".repeat(480));
+        assertThat(Files.size(commit)).isGreaterThan(2L << 30);
+
+        server.sql("lake", "CREATE SCHEMA wide");
+        server.sql("lake", "CALL system.shallow_clone('%1$s/source', 'wide.clone', '%1$s/clone')".formatted(folder));
+
+        // Only the checkpoint is left to answer from
+        Files.delete(commit);
+        Files.writeString(Path.of(folder + "/clone" + FIRST_COMMIT), "{\"commitInfo\":{}}");
+        assertThat(server.sql("lake", "SELECT count(*) FROM wide.clone")).containsExactly(row(1000L * files));
+        server.sql("lake", "DROP SCHEMA wide CASCADE");
+    }
+
     // The data files don't exist: a shallow clone of the latest version never opens them.
-    private static void writeCommit(Path file)
+    private static void writeCommit(Path file, int files, int columns, String padding)
             throws IOException
     {
-        String fields = eachColumn("{'name':'%s','type':'string','nullable':true,'metadata':{}}");
+        String fields = eachColumn(columns, "{'name':'%s','type':'string','nullable':true,'metadata':{}}");
         String stats = "{'numRecords':1000,'minValues':{%s},'maxValues':{%s},'nullCount':{%s}}".formatted(
-                eachColumn("'%s':'least-#'"),
-                eachColumn("'%s':'most-#'"),
-                eachColumn("'%s':0"));
+                eachColumn(columns, "'%s':'least-#" + padding + "'"),
+                eachColumn(columns, "'%s':'most-#" + padding + "'"),
+                eachColumn(columns, "'%s':0"));
         String add = json("{'add':{'path':'part-#.parquet','partitionValues':{},'size':1000,'modificationTime':1,'dataChange':true,'stats':%s}}", stats);
         try (Writer out = Files.newBufferedWriter(file)) {
             out.write("{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":2}}\n");
             out.write(json(
-                    "{'metaData':{'id':'" + randomUUID() + "','format':{'provider':'parquet','options':{}},'partitionColumns':[],'configuration':{},'schemaString':%s}}",
+                    "{'metaData':{'id':'" + randomUUID() + "','format':{'provider':'parquet','options':{}},'partitionColumns':[],'configuration':{'delta.dataSkippingNumIndexedCols':'-1'},'schemaString':%s}}",
                     "{'type':'struct','fields':[" + fields + "]}"));
-            for (int number = 0; number < FILES; number++) {
+            for (int number = 0; number < files; number++) {
                 out.write(add.replace("#", String.valueOf(number)));
             }
         }
     }
 
-    private static String eachColumn(String template)
+    private static String eachColumn(int columns, String template)
     {
-        return IntStream.range(0, STAT_COLUMNS).mapToObj(column -> template.formatted("column_" + column)).collect(joining(","));
+        return IntStream.range(0, columns).mapToObj(column -> template.formatted("column_" + column)).collect(joining(","));
     }
 
     /**
