@@ -28,7 +28,8 @@ final class TestPublishedTables
     @ValueSource(booleans = {false, true})
     void sparkReadsThePublishedSourceAndItsFeed(boolean vectors)
     {
-        spark("""
+        spark(
+                """
                 CREATE TABLE @ (id int, p string) USING delta PARTITIONED BY (p)
                 TBLPROPERTIES ('delta.enableDeletionVectors' = %s, 'delta.enableChangeDataFeed' = true, 'delta.enableRowTracking' = true, 'delta.columnMapping.mode' = 'name')""".formatted(vectors));
         spark("INSERT INTO @ SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 'a b'), (2, 'a b'), (3, '5%'), (4, '5%')");

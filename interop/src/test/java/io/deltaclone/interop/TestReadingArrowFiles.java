@@ -38,9 +38,11 @@ final class TestReadingArrowFiles
             throws IOException
     {
         run("CREATE TABLE t (a smallint, b integer, c bigint, d decimal(20,0), s row(inner_name varchar, absent bigint), absent date)");
-        addFile("""
+        addFile(
+                """
                 {'A': pyarrow.array([255], pyarrow.uint8()), 'b': pyarrow.array([65535], pyarrow.uint16()), 'c': pyarrow.array([2**32 - 1], pyarrow.uint32()),
-                 'd': pyarrow.array([2**64 - 1], pyarrow.uint64()), 'S': [{'extra': 1, 'Inner_Name': 'x'}], '_change_type': ['stray']}""", "version='2.6'");
+                 'd': pyarrow.array([2**64 - 1], pyarrow.uint64()), 'S': [{'extra': 1, 'Inner_Name': 'x'}], '_change_type': ['stray']}""",
+                "version='2.6'");
 
         assertThat(Rows.of(lake.execute(session, "SELECT * FROM t WHERE a > 200 AND c > 4000000000 AND d > 0")))
                 .containsExactly(Rows.row(255, 65535, 4_294_967_295L, new BigDecimal("18446744073709551615"), row("x", null), null));
@@ -51,8 +53,10 @@ final class TestReadingArrowFiles
             throws IOException
     {
         run("CREATE TABLE t (v variant)");
-        addFile("""
-                {'v': [{'metadata': bytes([1, 2, 0, 1, 2]) + b'Kk', 'typed_value': {'K': {'typed_value': 1.5}, 'k': {'typed_value': 'x'}}}]}""", "version='2.6'");
+        addFile(
+                """
+                {'v': [{'metadata': bytes([1, 2, 0, 1, 2]) + b'Kk', 'typed_value': {'K': {'typed_value': 1.5}, 'k': {'typed_value': 'x'}}}]}""",
+                "version='2.6'");
 
         assertThat(Rows.of(lake.execute(session, "SELECT v FROM t"))).containsExactly(row("{\"K\":1.5,\"k\":\"x\"}"));
     }

@@ -32,7 +32,8 @@ final class TestReadingSparkTables
     @Test
     void legacyLayouts()
     {
-        inSpark(Map.of("spark.sql.parquet.writeLegacyFormat", "true", "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS"), """
+        inSpark(Map.of("spark.sql.parquet.writeLegacyFormat", "true", "spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS"),
+                """
                 CREATE TABLE %s USING delta AS SELECT
                     id, CAST(id - 1.25 AS decimal(5,2)) Small, CAST(id * -1234567890123456789.5 AS decimal(30,4)) large, TIMESTAMP '1969-12-31 23:59:59.123' moment,
                     array(id, NULL) numbers, IF(id = 1, NULL, array(array(1, 2), array())) lists, array(named_struct('One', TIMESTAMP '2026-01-02 03:04:05.678')) structs,
@@ -133,7 +134,8 @@ final class TestReadingSparkTables
     @Test
     void changeFeedAndRowIds()
     {
-        inSpark("""
+        inSpark(
+                """
                 CREATE TABLE %s USING delta PARTITIONED BY (p)
                 TBLPROPERTIES ('delta.enableChangeDataFeed' = 'true', 'delta.enableDeletionVectors' = 'true', 'delta.enableRowTracking' = 'true', 'delta.enableInCommitTimestamps' = 'true')
                 AS SELECT id, CAST(mod(id, 3) AS int) p FROM range(0, 12, 1, 1)""",
@@ -157,7 +159,8 @@ final class TestReadingSparkTables
     void shallowCloneMadeBySpark()
     {
         String source = Spark.table(lake.newLocation() + "/a folder");
-        spark.sql("""
+        spark.sql(
+                """
                 CREATE TABLE %s USING delta PARTITIONED BY (p)
                 TBLPROPERTIES ('delta.enableDeletionVectors' = 'true', 'delta.enableChangeDataFeed' = 'true', 'delta.checkpointPolicy' = 'v2')
                 AS SELECT /*+ COALESCE(1) */ id, p FROM range(3), VALUES 'a b', '100%%', 'x+y', 'é', 'x/y', '1:2', NULL AS v(p)""".formatted(source));

@@ -51,7 +51,9 @@ import static io.deltaclone.connector.UnreadableTable.readable;
  * One transaction's view of the catalog. It only delegates; reading and writing come in through the two interfaces.
  */
 class DeltaCloneMetadata
-        implements DefinitionMetadata, ReadMetadata, WriteMetadata
+        implements DefinitionMetadata,
+                   ReadMetadata,
+                   WriteMetadata
 {
     private final Factory parts;
     private final QueryTables tables;

@@ -1,7 +1,6 @@
 package io.deltaclone.read;
 
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.read.Column;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnSchema;
 import io.trino.spi.connector.ConnectorAccessControl;

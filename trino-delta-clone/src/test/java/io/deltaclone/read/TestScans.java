@@ -88,7 +88,8 @@ final class TestScans
     @Test
     void fieldsOfOneStructAreReadTogether()
     {
-        run("""
+        run(
+                """
                 CREATE TABLE t ("s.a" integer, s row(a integer, nested row(b varchar, c array(integer)))) WITH (column_mapping_mode = 'name')""",
                 "INSERT INTO t VALUES (7, ROW(1, ROW('x', ARRAY[2]))), (8, ROW(2, NULL)), (9, NULL)",
                 "ALTER TABLE t ADD COLUMN s.nested.added bigint");

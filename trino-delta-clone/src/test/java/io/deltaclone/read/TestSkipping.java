@@ -20,7 +20,8 @@ final class TestSkipping
     // Four files of 100 rows; file k holds the ids from 100k
     private void createFourFiles(String properties)
     {
-        run("""
+        run(
+                """
                 CREATE TABLE t WITH (partitioned_by = ARRAY['day'] %s) AS
                 SELECT id, 'v' || lpad(CAST(id AS varchar), 3, '0') text, CAST(ROW(id, 'x') AS row(n bigint, other varchar)) s, IF(id >= 100, id) sparse,
                     TIMESTAMP '2026-01-01 00:00:00 UTC' + id / 100 * INTERVAL '1' DAY moment, DATE '2026-01-01' + id / 100 * INTERVAL '1' DAY day
@@ -57,7 +58,8 @@ final class TestSkipping
     @Test
     void rowGroups()
     {
-        lake.execute(with("parquet_writer_row_group_max_row_count", "1000"), """
+        lake.execute(with("parquet_writer_row_group_max_row_count", "1000"),
+                """
                 CREATE TABLE t AS SELECT id, CAST(ROW(id) AS row(n bigint)) s, TIMESTAMP '2026-01-01 00:00:00 UTC' + id * INTERVAL '1' SECOND moment
                 FROM UNNEST(sequence(0, 9999)) AS ids(id)""");
         for (String condition : List.of("id = 3600", "s.n = 3600", "moment = TIMESTAMP '2026-01-01 02:00:00 +01:00'")) {
@@ -139,20 +141,20 @@ final class TestSkipping
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            'abcdef'                                     | "abc"                           | "abc"                           | 'abd'
-            U&'abc\\+01F600'                             | "abc"                           | "abc\\ufffd"                    | 'abd'
-            U&'abc\\+01F600'                             | "abc?"                          | "abc?\\ufffd"                   | 'abd'
-            'abcé'                                       | "abc"                           | "abc\\u007f"                    | 'abd'
-            TIMESTAMP '2026-01-02 03:04:05.678999 UTC'   | "2026-01-02T04:04:05.678+01:00" | "2026-01-02T04:04:05.678+01:00" | TIMESTAMP '2026-01-02 03:04:05.680 UTC'
-            TIMESTAMP '1800-01-01 00:00:00 UTC'          | "1800-01-01T00:53:28.000+00:53" | "1800-01-01T00:53:28.000+00:53" | TIMESTAMP '1800-01-02 00:00:00 UTC'
-            TIMESTAMP '2026-01-02 03:04:05.678999'       | "2026-01-02T03:04:05.678"       | "2026-01-02T03:04:05.678"       | TIMESTAMP '2026-01-02 03:04:05.680'
-            DOUBLE '5'                                   | 1.0                             | "NaN"                           | DOUBLE '0.5'
-            REAL '5'                                     | "NaN"                           | 6.0                             | REAL '7'
-            DOUBLE '0'                                   | -1.0                            | -0.0                            | DOUBLE '1'
-            DECIMAL '123456789012345678901.23'           | 1.2345678901234568e20           | 1.2345678901234568e20           | DECIMAL '123456789112345678901.23'
-            DECIMAL '1234567890123456.71'                | 1234567890123456.8              | 1234567890123456.8              | DECIMAL '1234567890124456.71'
-            BIGINT '5'                                   | {"odd":1}                       | 5                               | BIGINT '6'
-            """)
+                                                                  'abcdef'                                     | "abc"                           | "abc"                           | 'abd'
+                                                                  U&'abc\\+01F600'                             | "abc"                           | "abc\\ufffd"                    | 'abd'
+                                                                  U&'abc\\+01F600'                             | "abc?"                          | "abc?\\ufffd"                   | 'abd'
+                                                                  'abcé'                                       | "abc"                           | "abc\\u007f"                    | 'abd'
+                                                                  TIMESTAMP '2026-01-02 03:04:05.678999 UTC'   | "2026-01-02T04:04:05.678+01:00" | "2026-01-02T04:04:05.678+01:00" | TIMESTAMP '2026-01-02 03:04:05.680 UTC'
+                                                                  TIMESTAMP '1800-01-01 00:00:00 UTC'          | "1800-01-01T00:53:28.000+00:53" | "1800-01-01T00:53:28.000+00:53" | TIMESTAMP '1800-01-02 00:00:00 UTC'
+                                                                  TIMESTAMP '2026-01-02 03:04:05.678999'       | "2026-01-02T03:04:05.678"       | "2026-01-02T03:04:05.678"       | TIMESTAMP '2026-01-02 03:04:05.680'
+                                                                  DOUBLE '5'                                   | 1.0                             | "NaN"                           | DOUBLE '0.5'
+                                                                  REAL '5'                                     | "NaN"                           | 6.0                             | REAL '7'
+                                                                  DOUBLE '0'                                   | -1.0                            | -0.0                            | DOUBLE '1'
+                                                                  DECIMAL '123456789012345678901.23'           | 1.2345678901234568e20           | 1.2345678901234568e20           | DECIMAL '123456789112345678901.23'
+                                                                  DECIMAL '1234567890123456.71'                | 1234567890123456.8              | 1234567890123456.8              | DECIMAL '1234567890124456.71'
+                                                                  BIGINT '5'                                   | {"odd":1}                       | 5                               | BIGINT '6'
+                                                                  """)
     void looseBounds(String value, String minimum, String maximum, String absent)
             throws IOException
     {

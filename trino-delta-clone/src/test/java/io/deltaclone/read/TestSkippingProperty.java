@@ -47,7 +47,8 @@ final class TestSkippingProperty
     void sameRowsWithAndWithoutSkipping(long seed, String mapping, int checkpointInterval)
     {
         Random random = new Random(seed);
-        run("""
+        run(
+                """
                 CREATE TABLE t (id integer, flag boolean, whole bigint, wide double, narrow real, amount decimal(22,2), text varchar, day date,
                     wall timestamp(6), moment timestamp(6) with time zone, s row(n integer), part varchar)
                 WITH (partitioned_by = ARRAY['part'], deletion_vectors_enabled = true, column_mapping_mode = '%s', checkpoint_interval = %s)""".formatted(mapping, checkpointInterval));

@@ -35,14 +35,16 @@ final class TestInsert
     void testStatistics()
             throws IOException
     {
-        run("""
-            CREATE TABLE t WITH (partitioned_by = ARRAY['p']) AS SELECT * FROM (VALUES
-                (1, 1, 1.50, REAL '0.5', DATE '2020-01-02', TIMESTAMP '1969-12-31 23:59:59.999001 UTC', TIMESTAMP '2020-01-01 00:00:00.000999',
-                    CAST(ROW(7, ROW('x')) AS ROW(a int, b ROW(c varchar))), ARRAY[1], true, CAST(NULL AS int)),
-                (1, -3, 2.25, REAL '-1.5', NULL, TIMESTAMP '2020-01-01 01:00:00.000001 +01:00', NULL, NULL, NULL, false, NULL)
-            ) v(p, i, d, r, day, ts, ntz, s, list, flag, nothing)""");
+        run(
+                """
+                CREATE TABLE t WITH (partitioned_by = ARRAY['p']) AS SELECT * FROM (VALUES
+                    (1, 1, 1.50, REAL '0.5', DATE '2020-01-02', TIMESTAMP '1969-12-31 23:59:59.999001 UTC', TIMESTAMP '2020-01-01 00:00:00.000999',
+                        CAST(ROW(7, ROW('x')) AS ROW(a int, b ROW(c varchar))), ARRAY[1], true, CAST(NULL AS int)),
+                    (1, -3, 2.25, REAL '-1.5', NULL, TIMESTAMP '2020-01-01 01:00:00.000001 +01:00', NULL, NULL, NULL, false, NULL)
+                ) v(p, i, d, r, day, ts, ntz, s, list, flag, nothing)""");
 
-        assertThat(onlyStats("t")).isEqualTo(JSON.readTree("""
+        assertThat(onlyStats("t")).isEqualTo(JSON.readTree(
+                """
                 {"numRecords": 2,
                  "minValues": {"i": -3, "d": 1.50, "r": -1.5, "day": "2020-01-02", "ts": "1969-12-31T23:59:59.999Z", "ntz": "2020-01-01T00:00:00.000", "s": {"a": 7, "b": {"c": "x"}}},
                  "maxValues": {"i": 1, "d": 2.25, "r": 0.5, "day": "2020-01-02", "ts": "2020-01-01T00:00:00.001Z", "ntz": "2020-01-01T00:00:00.001", "s": {"a": 7, "b": {"c": "x"}}},
@@ -53,8 +55,9 @@ final class TestInsert
     void testBoundsThatEnginesDisagreeOnAreLeftOut()
             throws IOException
     {
-        run("""
-            CREATE TABLE t AS SELECT * FROM (VALUES (nan(), infinity(), DATE '10000-01-01'), (1e0, 1e0, DATE '2000-01-01')) v(not_a_number, endless, far)""");
+        run(
+                """
+                CREATE TABLE t AS SELECT * FROM (VALUES (nan(), infinity(), DATE '10000-01-01'), (1e0, 1e0, DATE '2000-01-01')) v(not_a_number, endless, far)""");
 
         assertThat(onlyStats("t").get("minValues")).isEqualTo(JSON.readTree("{\"endless\": 1.0, \"far\": \"2000-01-01\"}"));
         assertThat(onlyStats("t").get("maxValues")).isEmpty();

@@ -58,11 +58,12 @@ final class TestRowChanges
                     model.replaceAll((id, value) -> matches.test(id) ? value + 1 : value);
                 }
                 case 2 -> {
-                    run("""
-                        MERGE INTO t USING (SELECT id FROM UNNEST(sequence(0, 249)) u(id) WHERE %s) s ON t.id = s.id
-                        WHEN MATCHED AND v %% 2 = 0 THEN DELETE
-                        WHEN MATCHED THEN UPDATE SET v = v + 3
-                        WHEN NOT MATCHED THEN INSERT VALUES (s.id, 7, 1)""".formatted(condition));
+                    run(
+                            """
+                            MERGE INTO t USING (SELECT id FROM UNNEST(sequence(0, 249)) u(id) WHERE %s) s ON t.id = s.id
+                            WHEN MATCHED AND v %% 2 = 0 THEN DELETE
+                            WHEN MATCHED THEN UPDATE SET v = v + 3
+                            WHEN NOT MATCHED THEN INSERT VALUES (s.id, 7, 1)""".formatted(condition));
                     LongStream.range(0, 250).boxed().filter(matches).forEach(id -> model.merge(id, 7L, (value, _) -> value % 2 == 0 ? null : value + 3));
                 }
                 default -> run("ALTER TABLE t EXECUTE optimize WHERE p = " + remainder % 3);

@@ -136,8 +136,23 @@ final class TestWriterFeatures
     {
         run("CREATE TABLE t (id int, s varchar)");
         List<String> expressions = List.of(
-                "", "id >", "id > 0)", "'open", "missing > 0", "id.x > 0", "id & 1 = 1", "id > DATE '2020-13-01'", "id > true", "300Y > id", "1e999999999BD > id", "length()  > 0",
-                "extract(YEAR FROM s, s) > 0", "CAST(id AS decimal(99)) > 0", "date_format(s, 'YYYY') > ''", "s > INTERVAL '1 2' DAY TO HOUR", "(".repeat(5000) + "true" + ")".repeat(5000));
+                "",
+                "id >",
+                "id > 0)",
+                "'open",
+                "missing > 0",
+                "id.x > 0",
+                "id & 1 = 1",
+                "id > DATE '2020-13-01'",
+                "id > true",
+                "300Y > id",
+                "1e999999999BD > id",
+                "length()  > 0",
+                "extract(YEAR FROM s, s) > 0",
+                "CAST(id AS decimal(99)) > 0",
+                "date_format(s, 'YYYY') > ''",
+                "s > INTERVAL '1 2' DAY TO HOUR",
+                "(".repeat(5000) + "true" + ")".repeat(5000));
 
         for (String expression : expressions) {
             addConstraint(folder("t"), "c", expression);
@@ -230,9 +245,10 @@ final class TestWriterFeatures
     void testRowsKeepTheirIds(boolean vectors)
             throws IOException
     {
-        run("""
-            CREATE TABLE t WITH (deletion_vectors_enabled = %s, extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true']))
-            AS SELECT id, 0 v FROM UNNEST(sequence(1, 4)) u(id)""".formatted(vectors),
+        run(
+                """
+                CREATE TABLE t WITH (deletion_vectors_enabled = %s, extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true']))
+                AS SELECT id, 0 v FROM UNNEST(sequence(1, 4)) u(id)""".formatted(vectors),
                 "INSERT INTO t VALUES (5, 0)");
         List<List<Object>> ids = rows("SELECT id, \"$row_id\" FROM t WHERE id <> 1");
 

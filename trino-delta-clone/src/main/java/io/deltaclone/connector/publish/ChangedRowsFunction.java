@@ -66,8 +66,7 @@ final class ChangedRowsFunction
     @SuppressWarnings("NullAway") // an argument is made optional by a default of null
     ChangedRowsFunction(CloneCatalog catalog, TransactionTables tables, DiffScans scans)
     {
-        super(
-                "system",
+        super("system",
                 "changed_rows",
                 List.of(
                         ScalarArgumentSpecification.builder().name(BASE).type(VARCHAR).build(),

@@ -34,7 +34,8 @@ public final class DiffViews
     private static final String SUFFIX = "$diff";
 
     // A row is repeated in three steps, because a sequence holds 10,000 values at most
-    private static final String NETTING = """
+    private static final String NETTING =
+            """
             SELECT %1$s
             FROM (
                 SELECT %2$s, sum(IF(change = 'insert', 1, -1)) AS net

@@ -3,9 +3,7 @@ package io.deltaclone.connector.read;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
-import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.connector.QueryTables;
-import io.deltaclone.log.DeltaLogs;
+import io.deltaclone.connector.TransactionTables;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.read.Column;
@@ -56,24 +54,21 @@ final class TableChangesFunction
     private static final String TABLE_NAME = "TABLE_NAME";
     private static final String SINCE_VERSION = "SINCE_VERSION";
 
-    private final TableCatalog catalog;
-    private final DeltaLogs logs;
+    private final TransactionTables tables;
     private final ChangeFeed feed;
 
     @Inject
     @SuppressWarnings("NullAway") // an argument is made optional by a default of null
-    TableChangesFunction(TableCatalog catalog, DeltaLogs logs, ChangeFeed feed)
+    TableChangesFunction(TransactionTables tables, ChangeFeed feed)
     {
-        super(
-                "system",
+        super("system",
                 "table_changes",
                 List.of(
                         ScalarArgumentSpecification.builder().name(SCHEMA_NAME).type(VARCHAR).build(),
                         ScalarArgumentSpecification.builder().name(TABLE_NAME).type(VARCHAR).build(),
                         ScalarArgumentSpecification.builder().name(SINCE_VERSION).type(BIGINT).defaultValue(null).build()),
                 ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
-        this.catalog = catalog;
-        this.logs = logs;
+        this.tables = tables;
         this.feed = feed;
     }
 
@@ -82,7 +77,7 @@ final class TableChangesFunction
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             SchemaTableName name = new SchemaTableName(name(arguments, SCHEMA_NAME), name(arguments, TABLE_NAME));
-            Snapshot snapshot = new QueryTables(catalog, logs).find(session, name)
+            Snapshot snapshot = tables.of(transaction).find(session, name)
                     .orElseThrow(() -> new TrinoException(TABLE_NOT_FOUND, "Table '%s' does not exist".formatted(name)))
                     .snapshot();
             TableDefinition definition = snapshot.definition();

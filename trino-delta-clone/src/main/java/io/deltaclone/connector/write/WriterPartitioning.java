@@ -24,6 +24,7 @@ public enum WriterPartitioning
     ONE_WRITER;
 
     // The engine sends only objects between nodes
+
     public record Handle(WriterPartitioning partitioning)
             implements ConnectorPartitioningHandle {}
 

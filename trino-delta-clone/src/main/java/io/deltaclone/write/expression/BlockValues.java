@@ -129,8 +129,7 @@ final class BlockValues
                     output,
                     LongTimestampWithTimeZone.fromEpochMillisAndFraction(instant.toEpochMilli(), instant.getNano() % NANOSECONDS_PER_MILLISECOND * PICOSECONDS_PER_NANOSECOND, UTC_KEY));
             case BigDecimal number -> Decimals.writeBigDecimal((DecimalType) type, output, number);
-            case List<?> elements when type instanceof ArrayType array ->
-                    ((ArrayBlockBuilder) output).buildEntry(builder -> elements.forEach(element -> write(array.getElementType(), builder, element)));
+            case List<?> elements when type instanceof ArrayType array -> ((ArrayBlockBuilder) output).buildEntry(builder -> elements.forEach(element -> write(array.getElementType(), builder, element)));
             case List<?> fields -> ((RowBlockBuilder) output).buildEntry(builders -> {
                 for (int index = 0; index < fields.size(); index++) {
                     write(((RowType) type).getFields().get(index).getType(), builders.get(index), fields.get(index));

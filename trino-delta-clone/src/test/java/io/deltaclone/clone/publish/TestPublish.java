@@ -229,7 +229,8 @@ final class TestPublish
     @Test
     void theFeedHoldsTheNetRowsOfEveryType()
     {
-        run("""
+        run(
+                """
                 CREATE TABLE src WITH (change_data_feed_enabled = true, deletion_vectors_enabled = false) AS
                 SELECT id, id = 1 a, 1e0 * id b, CAST(id AS decimal(30, 2)) c, TIMESTAMP '2026-01-01 00:00:00.123456 UTC' d, ARRAY['x', NULL] e, MAP(ARRAY['k'], ARRAY[id]) f,
                     CAST(ROW(id, X'01') AS row(x integer, y varbinary)) g, CAST(id AS variant) h

@@ -33,7 +33,8 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 @Execution(SAME_THREAD)
 final class TestPublishOnACluster
 {
-    private static final String RULES = """
+    private static final String RULES =
+            """
             {"tables": [
               {"user": "admin", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP"]},
               {"user": "filtered", "privileges": ["SELECT", "INSERT", "DELETE"], "filter": "id = 1"},

@@ -36,7 +36,8 @@ final class TestMetadataTables
             throws IOException
     {
         run("CREATE TABLE t AS SELECT 1 id");
-        commit("t", """
+        commit("t",
+                """
                 {"commitInfo":{"userId":"7","userName":"ann","operation":"WRITE","operationParameters":{"mode":"Append","by":["p"]},"clusterId":"c",\
                 "readVersion":0,"isolationLevel":"Serializable","isBlindAppend":true,"operationMetrics":{"numFiles":"0"}}}""");
         commit("t", "{\"txn\":{\"appId\":\"a\",\"version\":1}}");

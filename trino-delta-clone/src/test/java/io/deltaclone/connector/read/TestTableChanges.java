@@ -37,13 +37,17 @@ final class TestTableChanges
         long last = (long) value("SELECT max(version) FROM \"t$history\"");
 
         assertThat(rows(changes("NULL"))).containsExactlyInAnyOrder(
-                row(0L, "insert", 1), row(0L, "insert", 2), row(0L, "insert", 3),
-                row(1L, "update_preimage", 2), row(1L, "update_postimage", 20),
+                row(0L, "insert", 1),
+                row(0L, "insert", 2),
+                row(0L, "insert", 3),
+                row(1L, "update_preimage", 2),
+                row(1L, "update_postimage", 20),
                 row(last - 1, "delete", 3),
                 row(last, "delete", 1));
         assertThat(rows(changes(String.valueOf(last - 1)))).containsExactly(row(last, "delete", 1));
         assertThat(rows(changes(String.valueOf(last)))).isEmpty();
-        assertThat(rows("""
+        assertThat(rows(
+                """
                 SELECT p, _commit_timestamp = timestamp
                 FROM TABLE(system.table_changes(schema_name => '%s', table_name => 'T')) JOIN "t$history" ON version = _commit_version WHERE id = 3""".formatted(schema)))
                 .containsExactly(row("b", true), row("b", true));
@@ -106,7 +110,8 @@ final class TestTableChanges
         ObjectNode original = (ObjectNode) actions("t", "add").getFirst();
         ObjectNode copy = original.deepCopy().put("path", "copy.parquet");
         Files.copy(folder("t").resolve(original.get("path").asText()), folder("t").resolve("copy.parquet"));
-        String merge = """
+        String merge =
+                """
                 {"commitInfo":{"operation":"MERGE","operationMetrics":{"numTargetRowsInserted":"0","numTargetRowsUpdated":"0","numTargetRowsDeleted":"%s"}}}""";
         commit("t", merge.formatted(0), action("remove", original), action("add", copy));
         commit("t", merge.formatted(1), action("remove", copy));
@@ -130,7 +135,8 @@ final class TestTableChanges
     {
         run("CREATE TABLE t WITH (column_mapping_mode = 'none') AS SELECT 1 old");
         ObjectNode metadata = (ObjectNode) actions("t", "metaData").getLast();
-        metadata.put("schemaString", """
+        metadata.put("schemaString",
+                """
                 {"type":"struct","fields":[{"name":"id","type":"integer","nullable":true,"metadata":{"delta.columnMapping.id":1,"delta.columnMapping.physicalName":"old"}}]}""");
         metadata.withObjectProperty("configuration").put("delta.columnMapping.mode", "name").put("delta.columnMapping.maxColumnId", "1");
         commit("t", "{\"protocol\":{\"minReaderVersion\":2,\"minWriterVersion\":5}}", action("metaData", metadata));
