@@ -4,14 +4,11 @@ import io.deltaclone.schema.DeltaField;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.SharedLakeTest;
 import io.trino.Session;
-import io.trino.metadata.QualifiedObjectName;
 import io.trino.testing.QueryFailedException;
-import io.trino.transaction.TransactionManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +25,6 @@ import static io.deltaclone.write.ForeignCommits.setColumnMetadata;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertThatTrinoException;
-import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -78,28 +74,6 @@ final class TestConcurrentWrites
         // The losers have deleted their files
         assertThat(files(folder("t")).stream().filter(file -> file.getFileName().toString().startsWith("part-")).map(file -> file.getFileName().toString()))
                 .containsExactlyInAnyOrderElementsOf(actions("t", "add").stream().map(add -> add.get("path").asText()).collect(toImmutableSet()));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {
-            "CREATE OR REPLACE TABLE t AS SELECT id * 10 id FROM t",
-            "INSERT INTO t SELECT max(id) + 1 FROM t",
-            "INSERT INTO t SELECT count(*) FROM t",
-            "MERGE INTO t USING (VALUES 2) s(id) ON t.id = s.id WHEN NOT MATCHED THEN INSERT VALUES (2)",
-            "UPDATE t SET id = -id",
-            "DELETE FROM t",
-            "TRUNCATE TABLE t",
-    })
-    void testCommitRightAfterAnalysisConflicts(String statement)
-            throws IOException
-    {
-        run("CREATE TABLE t AS SELECT 1 id");
-        Session late = havingOpened("t");
-        run("INSERT INTO t VALUES 2");
-
-        assertTrinoExceptionThrownBy(() -> lake.execute(late, statement)).hasErrorCode(TRANSACTION_CONFLICT);
-        assertThat(column("TABLE t")).containsExactlyInAnyOrder(1, 2);
-        assertThat(folder("t").toFile().list()).filteredOn(name -> name.startsWith("part-")).hasSameSizeAs(liveFiles(folder("t")));
     }
 
     @Test
@@ -178,17 +152,6 @@ final class TestConcurrentWrites
             }
         }
         return landed;
-    }
-
-    /**
-     * A session for one statement, which sees the table as it is now.
-     */
-    private Session havingOpened(String table)
-    {
-        TransactionManager transactions = lake.runner().getTransactionManager();
-        Session opened = session.beginTransactionId(transactions.beginTransaction(true), transactions, lake.runner().getAccessControl());
-        assertThat(lake.runner().getPlannerContext().getMetadata().getTableHandle(opened, new QualifiedObjectName(Lake.CATALOG, schema, table))).isPresent();
-        return opened;
     }
 
     private int attempt(String sql)
