@@ -73,13 +73,15 @@ public final class Cloner
                 source.root(),
                 source.version(),
                 Instant.EPOCH);
-        if (!plan.source().catalog().name().equals(catalog.name())) {
+        Set<StoragePath> sourceFolders = new LinkedHashSet<>(List.of(source.root()));
+        plan.source().catalog().registry(session).cloneAt(source.root()).ifPresent(entry -> sourceFolders.addAll(entry.borrowsFrom()));
+        if (plan.kind().borrows() && !plan.source().catalog().name().equals(catalog.name())) {
             // The user may have no right to write there; while the two catalogs are configured as now, nothing rests on it
-            tolerate(plan, () -> plan.source().catalog().registries().remember(session.getIdentity(), catalog.registries()));
+            tolerate(plan, () -> plan.source().catalog().registries().remember(session.getIdentity(), catalog.registries(), sourceFolders));
         }
         try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
             try {
-                Set<StoragePath> sourceFolders = awaitCleanups(session, plan, operation);
+                awaitCleanups(session, plan, sourceFolders, operation);
                 SourceCheck.verify(source, fileWork, operation::checkCancelled);
                 new CloneCommit(session, plan, sourceFolders, operation, fileWork).run(lease);
                 if (!plan.registered()) {
@@ -104,17 +106,13 @@ public final class Cloner
         }
     }
 
-    private static Set<StoragePath> awaitCleanups(ConnectorSession session, ClonePlan plan, Operation operation)
+    private static void awaitCleanups(ConnectorSession session, ClonePlan plan, Set<StoragePath> sourceFolders, Operation operation)
     {
-        CloneCatalog sourceCatalog = plan.source().catalog();
-        Set<StoragePath> sourceFolders = new LinkedHashSet<>(List.of(plan.source().root()));
-        sourceCatalog.registry(session).cloneAt(plan.source().root()).ifPresent(entry -> sourceFolders.addAll(entry.borrowsFrom()));
         operation.enter(Operation.Phase.WAITING);
-        for (CloneCatalog catalog : ImmutableSet.of(sourceCatalog, plan.target().catalog())) {
+        for (CloneCatalog catalog : ImmutableSet.of(plan.source().catalog(), plan.target().catalog())) {
             catalog.registries().awaitCleanups(session.getIdentity(), Sets.union(sourceFolders, Set.of(plan.table().location())), operation::checkCancelled);
         }
         operation.enter(Operation.Phase.PLANNING);
-        return sourceFolders;
     }
 
     /**

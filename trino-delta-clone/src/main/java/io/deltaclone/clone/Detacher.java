@@ -139,7 +139,7 @@ public final class Detacher
         if (scope == Scope.ALL) {
             return new Placement(clone, clone.root(), Optional.empty(), _ -> false);
         }
-        CloneHealth health = new CloneHealth(clone, catalog.registries().all(session.getIdentity()));
+        CloneHealth health = new CloneHealth(clone, catalog.registries().concerning(session.getIdentity(), clone.root()));
         return new Placement(clone, clone.root(), Optional.empty(), file -> !health.canBeRescued(file));
     }
 

@@ -37,6 +37,11 @@ public enum CloneKind
         return this == DEEP ? DEEP.label() : SHALLOW.label();
     }
 
+    public boolean borrows()
+    {
+        return this == SHALLOW || this == SYMBOLIC_LINKS;
+    }
+
     public Optional<LinkKind> link()
     {
         return switch (this) {

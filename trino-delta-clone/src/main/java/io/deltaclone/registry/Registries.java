@@ -18,7 +18,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
@@ -57,34 +57,34 @@ public final class Registries
     }
 
     /**
-     * This catalog's registry first, then those of the catalogs that accept its clones or once did, then its peers.
+     * The registries that may know of a table's clones: this catalog's first, then those of the catalogs that accept its
+     * clones or have borrowed from that table, then its peers.
      */
-    public List<Registry> all(ConnectorIdentity user)
+    public List<Registry> concerning(ConnectorIdentity user, StoragePath table)
     {
-        Map<StoragePath, Registry> byFolder = new LinkedHashMap<>();
         Registry own = own(user);
-        Streams.concat(
-                        Stream.of(own),
-                        directory.downstreamOf(catalog).stream().map(other -> other.own(user)),
-                        own.peers().all().values().stream().map(peer -> directory.running(peer.catalog())
-                                .map(other -> other.own(user))
-                                .filter(registry -> registry.folder().equals(peer.registry()))
-                                .orElseGet(() -> new Registry(own.storage(), logs, peer.registry()))),
-                        config.getPeers().stream().map(peer -> open(own.storage(), peer)))
+        RealPaths realPaths = new RealPaths(own.storage());
+        Stream<Registry> borrowers = own.peers().all().values().stream()
+                .filter(peer -> realPaths.overlap(peer.lender(), table))
+                .map(peer -> directory.running(peer.catalog())
+                        .map(other -> other.own(user))
+                        .filter(registry -> registry.folder().equals(peer.registry()))
+                        .orElseGet(() -> new Registry(own.storage(), logs, peer.registry())));
+        Map<StoragePath, Registry> byFolder = new LinkedHashMap<>();
+        Streams.concat(Stream.of(own), directory.downstreamOf(catalog).stream().map(other -> other.own(user)), borrowers, configuredPeers(own))
                 .forEach(registry -> byFolder.putIfAbsent(registry.folder(), registry));
         return List.copyOf(byFolder.values());
     }
 
     /**
-     * Records that another catalog is being given a clone from this one.
+     * Records that another catalog is about to borrow from these folders.
      */
-    public void remember(ConnectorIdentity user, Registries other)
+    public void remember(ConnectorIdentity user, Registries borrower, Set<StoragePath> lenders)
     {
-        KnownPeer peer = new KnownPeer(other.catalog, other.own(user).folder());
         Registry own = own(user);
-        String key = Registry.keyOf(peer.registry());
-        if (!peer.registry().equals(own.folder()) && !own.peers().find(key).equals(Optional.of(peer))) {
-            own.peers().put(key, peer);
+        StoragePath theirs = borrower.own(user).folder();
+        if (!theirs.equals(own.folder())) {
+            lenders.forEach(lender -> own.peers().put(EntryFolder.keyOf(theirs.canonical(), lender.canonical()), new KnownPeer(borrower.catalog, theirs, lender)));
         }
     }
 
@@ -105,7 +105,7 @@ public final class Registries
     {
         Registry own = own(user);
         StoragePath realFolder = new RealPaths(own.storage()).of(folder);
-        return new Cleanup(new Lease<>(own.markers(), randomUUID().toString(), until -> new CleanupMarker(realFolder, until), leaseDuration(), renewals), () -> all(user), own.storage(), folder);
+        return new Cleanup(new Lease<>(own.markers(), randomUUID().toString(), until -> new CleanupMarker(realFolder, until), leaseDuration(), renewals), () -> concerning(user, folder), own.storage(), folder);
     }
 
     /**
@@ -116,7 +116,9 @@ public final class Registries
     public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
     {
         Instant deadline = Instant.now().plus(config.getCleanupWait().toJavaTime());
-        for (Registry registry : all(user)) {
+        // The catalogs that only take this one's clones don't clean up here, so cloning goes on while they are out of reach
+        Registry own = own(user);
+        for (Registry registry : Stream.concat(Stream.of(own), configuredPeers(own)).toList()) {
             registry.markers().all().forEach((key, marker) -> {
                 RealPaths realPaths = new RealPaths(registry.storage());
                 if (folders.stream().noneMatch(folder -> realPaths.overlap(folder, marker.folder()))) {
@@ -131,6 +133,11 @@ public final class Registries
                 }
             });
         }
+    }
+
+    private Stream<Registry> configuredPeers(Registry own)
+    {
+        return config.getPeers().stream().map(peer -> open(own.storage(), peer));
     }
 
     private Duration leaseDuration()

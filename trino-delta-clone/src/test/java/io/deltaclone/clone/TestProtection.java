@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
@@ -224,13 +225,15 @@ final class TestProtection
     }
 
     @Test
-    void aCatalogThatWasGivenACloneIsRemembered()
+    void aCatalogThatHasBorrowedIsRememberedForThatTableAlone()
+            throws IOException
     {
+        String theirRegistry = lake.newLocation();
         String production = "prod_" + randomNameSuffix();
         String development = "dev_" + randomNameSuffix();
         Map<String, String> properties = Map.of("delta.clone.registry-location", lake.newLocation(), "hive.metastore.catalog.dir", lake.newLocation(), "delta.vacuum.min-retention", "0s");
         lake.addCatalog(production, properties);
-        lake.addCatalog(development, Map.of("delta.clone.registry-location", lake.newLocation(), "delta.clone.accept-from", production));
+        lake.addCatalog(development, Map.of("delta.clone.registry-location", theirRegistry, "delta.clone.accept-from", production));
         run("CREATE SCHEMA %s.s".formatted(production), "CREATE SCHEMA %s.s".formatted(development), "CREATE TABLE %s.s.t AS SELECT 1 id".formatted(production));
         run("CALL %s.system.shallow_clone('s.t', '%s.s.t')".formatted(production, development));
 
@@ -239,6 +242,11 @@ final class TestProtection
         lake.addCatalog(renamed, properties);
         run("TRUNCATE TABLE %s.s.t".formatted(renamed), "CALL %s.system.vacuum('s', 't', '0s')".formatted(renamed));
         assertThat(ids(development + ".s.t")).containsExactly(1);
+
+        Files.writeString(Files.createDirectories(path(theirRegistry).resolve("cleanups")).resolve("damaged.json"), "{");
+        Files.writeString(path(theirRegistry).resolve("clones/damaged.json"), "{");
+        assertFails("CALL %s.system.vacuum('s', 't', '0s')".formatted(renamed), DELTA_CLONE_BAD_REGISTRY, "damaged.json");
+        run("CALL %s.system.deep_clone('s.t', 's.backup')".formatted(production), "CALL %s.system.vacuum('s', 'backup', '0s')".formatted(renamed));
     }
 
     @Test

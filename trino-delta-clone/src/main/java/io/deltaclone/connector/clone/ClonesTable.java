@@ -94,7 +94,7 @@ final class ClonesTable
             Snapshot snapshot = catalog.log(session, clone.table().location()).latest();
             lineage = Lineage.of(snapshot);
             expiry = Lineage.expiry(snapshot);
-            CloneHealth.Report report = new CloneHealth(snapshot, catalog.registries().all(session.getIdentity())).report();
+            CloneHealth.Report report = new CloneHealth(snapshot, catalog.registries().concerning(session.getIdentity(), snapshot.root())).report();
             // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
             if (lineage.isEmpty() && !clone.entry().madeElsewhere() && report.status() == CloneHealth.Status.INDEPENDENT) {
                 return Optional.empty();

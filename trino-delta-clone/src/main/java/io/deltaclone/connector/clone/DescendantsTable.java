@@ -50,7 +50,7 @@ final class DescendantsTable
     {
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), COLUMNS), (reader, _, accessControl) -> {
             WholeTableAccess.check(accessControl, table.table().name(), table.snapshot().definition(), "list the clones of");
-            return Descendants.of(table.snapshot(), catalog.registries().all(reader.getIdentity())).stream().flatMap(entry -> rows(entry, new CloneRights(accessControl)));
+            return Descendants.of(table.snapshot(), catalog.registries().concerning(reader.getIdentity(), table.snapshot().root())).stream().flatMap(entry -> rows(entry, new CloneRights(accessControl)));
         });
     }
 
