@@ -138,6 +138,17 @@ public class TableCatalog
     }
 
     /**
+     * The entry of a table that is not Delta, as the metastore has it now.
+     */
+    public Optional<Table> findForeignEntry(ConnectorSession session, SchemaTableName name)
+    {
+        if (isHiveSystemSchema(name.getSchemaName())) {
+            return Optional.empty();
+        }
+        return metastores.findCurrentEntry(session, name).filter(entry -> !TableEntries.isView(entry) && !TableEntries.isDelta(entry));
+    }
+
+    /**
      * Empty for a view; fails for a table of another format.
      */
     public Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name)

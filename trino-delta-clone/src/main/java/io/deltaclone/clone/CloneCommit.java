@@ -12,6 +12,7 @@ import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.RowIdAssigner;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.Transaction;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
@@ -53,7 +54,7 @@ final class CloneCommit
     private final ClonePlan plan;
     private final Operation operation;
     private final FileWork fileWork;
-    private final Snapshot source;
+    private final TableVersion source;
     private final DeltaLog log;
     private final Registry registry;
     private final Set<StoragePath> knownLenders;
@@ -62,13 +63,13 @@ final class CloneCommit
 
     private FileTotals transferred = FileTotals.NONE;
 
-    CloneCommit(ConnectorSession session, ClonePlan plan, Set<StoragePath> sourceFolders, Operation operation, FileWork fileWork)
+    CloneCommit(ConnectorSession session, ClonePlan plan, TableVersion source, Set<StoragePath> sourceFolders, Operation operation, FileWork fileWork)
     {
         this.session = session;
         this.plan = plan;
         this.operation = operation;
         this.fileWork = fileWork;
-        this.source = plan.source().snapshot();
+        this.source = source;
         this.log = plan.target().catalog().log(session, plan.table().location());
         this.registry = plan.target().catalog().registry(session);
         this.knownLenders = sourceFolders;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.DomainMetadata;
 import io.deltaclone.log.action.Metadata;
@@ -44,7 +45,7 @@ public final class CloneDefinition
     /**
      * Without any {@code clone.*} property.
      */
-    public static TableDefinition derive(Snapshot source, Optional<Snapshot> target, String tableId, Map<String, String> overrides)
+    public static TableDefinition derive(TableVersion source, Optional<Snapshot> target, String tableId, Map<String, String> overrides)
     {
         Metadata inherited = source.definition().metadata();
         Map<String, String> properties = new HashMap<>(inherited.configuration());
@@ -69,7 +70,7 @@ public final class CloneDefinition
         return !PropertyChanges.isLineage(key) && !PER_TABLE.contains(key) && NEVER_INHERITED.stream().noneMatch(key::startsWith);
     }
 
-    public static Map<String, DomainMetadata> clustering(Snapshot table)
+    public static Map<String, DomainMetadata> clustering(TableVersion table)
     {
         return Maps.filterKeys(table.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains);
     }
@@ -77,7 +78,7 @@ public final class CloneDefinition
     /**
      * The actions that give the target the source's clustering.
      */
-    public static List<DomainMetadata> clusteringChanges(Snapshot source, Optional<Snapshot> target)
+    public static List<DomainMetadata> clusteringChanges(TableVersion source, Optional<Snapshot> target)
     {
         Map<String, DomainMetadata> wanted = clustering(source);
         Map<String, DomainMetadata> present = target.map(CloneDefinition::clustering).orElse(Map.of());
@@ -108,7 +109,7 @@ public final class CloneDefinition
     /**
      * The domain and set-transaction actions that the commit needs. Only a deep clone can take over a stream's writes, so only it gets their positions.
      */
-    static List<Action> stateChanges(Snapshot source, Optional<Snapshot> target, CloneKind kind)
+    static List<Action> stateChanges(TableVersion source, Optional<Snapshot> target, CloneKind kind)
     {
         List<Action> actions = new ArrayList<>(clusteringChanges(source, target));
         if (kind == CloneKind.DEEP) {
@@ -117,9 +118,11 @@ public final class CloneDefinition
             source.transactions().values().stream().filter(transaction -> !CloneBase.isMark(transaction) && !transaction.equals(recorded.get(transaction.appId()))).forEach(actions::add);
         }
         // A table restored from its own clone has that clone's changes, which must not be published to it again
-        target.ifPresent(table -> Lineage.of(source)
-                .filter(lineage -> lineage.sourceTableId().equals(table.tableId()) && source.version() > CloneBase.version(lineage, table))
-                .ifPresent(_ -> actions.add(CloneBase.mark(source))));
+        if (source instanceof Snapshot clone) {
+            target.ifPresent(table -> Lineage.of(clone)
+                    .filter(lineage -> lineage.sourceTableId().equals(table.tableId()) && clone.version() > CloneBase.version(lineage, table))
+                    .ifPresent(_ -> actions.add(CloneBase.mark(clone))));
+        }
         return actions;
     }
 }

@@ -47,7 +47,7 @@ record ClonePlan(
      */
     static boolean keepsLineage(CloneSource source, Snapshot target)
     {
-        boolean rebuiltSource = !source.snapshot().tableId().equals(target.tableId())
+        boolean rebuiltSource = !source.table().tableId().equals(target.tableId())
                 && Lineage.of(target).filter(lineage -> lineage.source().equals(source.displayName())).isPresent();
         return source.selfAndAncestors().contains(target.tableId()) && !rebuiltSource;
     }

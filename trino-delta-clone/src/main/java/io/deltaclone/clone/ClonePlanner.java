@@ -192,12 +192,12 @@ final class ClonePlanner
 
     private void checkRefreshable(Snapshot clone, Lineage lineage, boolean discardChanges)
     {
-        if (!lineage.sourceTableId().equals(source.snapshot().tableId())) {
+        if (!lineage.sourceTableId().equals(source.table().tableId())) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s is not the table that %s was cloned from, which was %s with id %s. To follow the new table, clone with mode => 'replace'"
                     .formatted(source.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
         }
         if (!discardChanges) {
-            OwnChanges.find(clone, lineage, source.snapshot()).ifPresent(change -> {
+            OwnChanges.find(clone, lineage, source.table()).ifPresent(change -> {
                 throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh %s: %s. To give that up, call refresh_clone with discard_changes => true".formatted(target.qualifiedName(), change));
             });
         }
@@ -211,7 +211,7 @@ final class ClonePlanner
         CloneKind kind = before.filter(_ -> refresh).map(lineage -> kindAfterRefresh(existing.orElseThrow(), lineage.kind())).orElse(options.kind());
         Map<String, String> overrides = new HashMap<>(before.filter(_ -> refresh).map(Lineage::overrides).orElse(Map.of()));
         overrides.putAll(options.properties());
-        TableDefinition derived = CloneDefinition.derive(source.snapshot(), existing, tableId, overrides);
+        TableDefinition derived = CloneDefinition.derive(source.table(), existing, tableId, overrides);
 
         Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
         if (!restore) {
@@ -242,16 +242,17 @@ final class ClonePlanner
 
     private Lineage newLineage(String tableId, Optional<Snapshot> existing, CloneKind kind, Map<String, String> overrides)
     {
-        Optional<Lineage> continued = existing.flatMap(Lineage::of).filter(lineage -> lineage.sourceTableId().equals(source.snapshot().tableId()));
+        Optional<Lineage> continued = existing.flatMap(Lineage::of).filter(lineage -> lineage.sourceTableId().equals(source.table().tableId()));
         return new Lineage(
                 tableId,
                 kind,
                 source.displayName(),
+                source.format(),
                 source.name(),
                 Optional.of(source.catalog().name()).filter(_ -> acrossCatalogs),
                 source.root(),
-                source.snapshot().tableId(),
-                source.snapshot().version(),
+                source.table().tableId(),
+                source.table().version(),
                 existing.map(Snapshot::version).orElse(-1L) + 1,
                 source.selfAndAncestors(),
                 overrides,
@@ -277,7 +278,7 @@ final class ClonePlanner
 
     private String statement()
     {
-        return EntryFolder.keyOf(source.snapshot().tableId(), source.pinned() ? Long.toString(source.snapshot().version()) : "latest", options.toString());
+        return EntryFolder.keyOf(source.table().tableId(), source.pinned() ? Long.toString(source.table().version()) : "latest", options.toString());
     }
 
     private TrinoException cannotReplace(String reason)

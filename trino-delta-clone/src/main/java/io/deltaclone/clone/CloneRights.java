@@ -1,6 +1,6 @@
 package io.deltaclone.clone;
 
-import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -45,7 +45,7 @@ public record CloneRights(ConnectorAccessControl accessControl)
     /**
      * Every row and column of this version, with no filter or mask: a clone would carry neither.
      */
-    public void checkCanReadAll(SchemaTableName table, Snapshot version)
+    public void checkCanReadAll(SchemaTableName table, TableVersion version)
     {
         WholeTableAccess.check(accessControl, table, version.definition(), "clone");
     }

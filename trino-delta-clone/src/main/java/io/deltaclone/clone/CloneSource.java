@@ -2,7 +2,9 @@ package io.deltaclone.clone;
 
 import com.google.common.collect.Sets;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.feature.Protocols;
+import io.deltaclone.registry.SourceFormat;
 import io.deltaclone.registry.TableName;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.SchemaTableName;
@@ -14,18 +16,33 @@ import java.util.Set;
  * The version of a table that is to be cloned.
  *
  * @param name empty if it was given by location
+ * @param table a {@link Snapshot} or a {@link ForeignVersion}
  * @param pinned whether the user chose the version, rather than taking the latest
  */
-public record CloneSource(CloneCatalog catalog, Optional<SchemaTableName> name, Snapshot snapshot, boolean pinned, Set<String> ancestors)
+public record CloneSource(CloneCatalog catalog, Optional<SchemaTableName> name, TableVersion table, boolean pinned, Set<String> ancestors)
+        implements AutoCloseable
 {
     public CloneSource
     {
-        Protocols.checkWritable(snapshot.definition().protocol(), snapshot.root(), "clone");
+        Protocols.checkWritable(table.definition().protocol(), table.root(), "clone");
     }
 
     public StoragePath root()
     {
-        return snapshot.root();
+        return table.root();
+    }
+
+    public SourceFormat format()
+    {
+        return table instanceof ForeignVersion foreign ? foreign.format() : SourceFormat.DELTA;
+    }
+
+    /**
+     * Empty unless the source is Delta.
+     */
+    public Optional<Snapshot> snapshot()
+    {
+        return table instanceof Snapshot snapshot ? Optional.of(snapshot) : Optional.empty();
     }
 
     public String displayName()
@@ -33,11 +50,24 @@ public record CloneSource(CloneCatalog catalog, Optional<SchemaTableName> name, 
         return name.map(catalog::qualify).map(TableName::toString).orElseGet(root()::toString);
     }
 
+    @Override
+    public void close()
+    {
+        if (table instanceof ForeignVersion foreign) {
+            foreign.close();
+        }
+    }
+
+    Set<StoragePath> folders()
+    {
+        return table instanceof ForeignVersion foreign ? foreign.folders() : Set.of(root());
+    }
+
     /**
      * The ids of this table and of all that it descends from.
      */
     Set<String> selfAndAncestors()
     {
-        return Sets.union(Set.of(snapshot.tableId()), ancestors);
+        return Sets.union(Set.of(table.tableId()), ancestors);
     }
 }

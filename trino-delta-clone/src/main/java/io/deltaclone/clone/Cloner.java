@@ -9,7 +9,7 @@ import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.progress.Operation;
-import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.registry.Lease;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.registry.Registry;
@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Set;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
@@ -51,7 +50,7 @@ public final class Cloner
      */
     public void run(Call call, CloneSource source, CloneTarget target, CloneOptions options, boolean discardChanges, Operation operation)
     {
-        operation.sourceVersion(source.snapshot().version());
+        operation.sourceVersion(source.table().version());
         new ClonePlanner(call, source, target, options).plan(discardChanges).ifPresentOrElse(
                 plan -> run(call.session(), plan, operation),
                 () -> operation.skip("The target exists"));
@@ -61,7 +60,7 @@ public final class Cloner
     {
         CloneMode mode = plan.mode();
         CloneCatalog catalog = plan.target().catalog();
-        Snapshot source = plan.source().snapshot();
+        TableVersion source = plan.source().table();
         PendingClone pending = new PendingClone(
                 plan.target().qualifiedName(),
                 plan.table().location(),
@@ -73,7 +72,7 @@ public final class Cloner
                 source.root(),
                 source.version(),
                 Instant.EPOCH);
-        Set<StoragePath> sourceFolders = new LinkedHashSet<>(List.of(source.root()));
+        Set<StoragePath> sourceFolders = new LinkedHashSet<>(plan.source().folders());
         plan.source().catalog().registry(session).cloneAt(source.root()).ifPresent(entry -> sourceFolders.addAll(entry.borrowsFrom()));
         if (plan.kind().borrows() && !plan.source().catalog().name().equals(catalog.name())) {
             // The user may have no right to write there; while the two catalogs are configured as now, nothing rests on it
@@ -82,8 +81,9 @@ public final class Cloner
         try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
             try {
                 awaitCleanups(session, plan, sourceFolders, operation);
-                SourceCheck.verify(source, fileWork, operation::checkCancelled);
-                new CloneCommit(session, plan, sourceFolders, operation, fileWork).run(lease);
+                plan.source().snapshot().ifPresent(snapshot -> SourceCheck.verify(snapshot, fileWork, operation::checkCancelled));
+                TableVersion prepared = source instanceof ForeignVersion foreign ? foreign.prepareFor(catalog.storage(session), plan.table().location(), plan.existing(), operation::checkCancelled) : source;
+                new CloneCommit(session, plan, prepared, sourceFolders, operation, fileWork).run(lease);
                 if (!plan.registered()) {
                     catalog.tables().createTable(session, plan.table());
                 }

@@ -5,6 +5,7 @@ import io.deltaclone.log.FileKey;
 import io.deltaclone.log.FileKeySet;
 import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.action.RemoveFile;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
  */
 final class FileDifference
 {
-    private final Snapshot source;
+    private final TableVersion source;
     private final Optional<Snapshot> target;
     private final Supplier<Placement> placements;
     private final Predicate<StoragePath> isStored;
@@ -46,7 +47,7 @@ final class FileDifference
     /**
      * @param isStored whether a file in the target's folder is really there
      */
-    FileDifference(Snapshot source, Optional<Snapshot> target, Supplier<Placement> placements, Predicate<StoragePath> isStored)
+    FileDifference(TableVersion source, Optional<Snapshot> target, Supplier<Placement> placements, Predicate<StoragePath> isStored)
     {
         this.source = source;
         this.target = target;

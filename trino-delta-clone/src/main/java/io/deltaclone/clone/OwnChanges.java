@@ -2,6 +2,7 @@ package io.deltaclone.clone;
 
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.FileAction;
 import io.deltaclone.log.action.Metadata;
@@ -29,9 +30,9 @@ public final class OwnChanges
     /**
      * A phrase that describes the first change that has not been published; empty if there is none.
      */
-    static Optional<String> find(Snapshot clone, Lineage lineage, Snapshot source)
+    static Optional<String> find(Snapshot clone, Lineage lineage, TableVersion source)
     {
-        return since(clone, CloneBase.version(lineage, source));
+        return since(clone, source instanceof Snapshot delta ? CloneBase.version(lineage, delta) : lineage.baseVersion());
     }
 
     public static Optional<String> since(Snapshot clone, long base)

@@ -43,19 +43,23 @@ public final class Refresher
         Lineage lineage = Lineage.of(clone).orElseThrow(() -> ClonePlanner.notAClone(target.qualifiedName()));
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
         CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false);
-        operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> cloner.run(call, recordedSource(call, target, lineage), target, options, discardChanges, operation));
+        operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
+            try (CloneSource source = recordedSource(call, target, lineage)) {
+                cloner.run(call, source, target, options, discardChanges, operation);
+            }
+        });
     }
 
     private CloneSource recordedSource(Call call, CloneTarget target, Lineage lineage)
     {
         if (lineage.sourceName().isEmpty()) {
-            return sources.byLocation(call, lineage.sourceLocation().toString(), Optional.empty());
+            return sources.byLocation(call, lineage.sourceLocation().toString(), AsOf.LATEST);
         }
         SchemaTableName name = lineage.sourceName().get();
         call.rights().checkCanSelect(name);
         if (!caller.tables().exists(call.session(), name)) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s, the source of %s, has been dropped or renamed. Clone from its successor with mode => 'replace'".formatted(lineage.source(), target.qualifiedName()));
         }
-        return sources.byName(call, name, Optional.empty());
+        return sources.byName(call, name, AsOf.LATEST);
     }
 }

@@ -154,25 +154,26 @@ public final class SchemaClone
     private Optional<CloneSource> asOf(SchemaTableName name, Instant instant)
     {
         call.checkCancelled().run();
-        CloneSource latest = tools.sources().byName(call, name, Optional.empty());
-        if (!latest.snapshot().timestamp().isAfter(instant)) {
+        CloneSource latest = tools.sources().byName(call, name, AsOf.LATEST);
+        Snapshot snapshot = latest.snapshot().orElseThrow();
+        if (!snapshot.timestamp().isAfter(instant)) {
             return Optional.of(latest);
         }
-        DeltaLog log = latest.snapshot().log();
+        DeltaLog log = snapshot.log();
         if (log.findAtTimestamp(instant).isEmpty() && log.earliestVersion() == 0) {
             leftOut.put(name, "It was created after " + instant);
             return Optional.empty();
         }
-        return Optional.of(tools.sources().byName(call, name, Optional.of(found -> found.atTimestamp(instant))));
+        return Optional.of(tools.sources().byName(call, name, AsOf.ofTimestamp(instant)));
     }
 
     private boolean isDone(CloneSource source, CloneTarget target, SchemaRun run)
     {
-        Optional<Lineage> lineage = lineageOf(target.name()).filter(found -> found.sourceTableId().equals(source.snapshot().tableId()));
+        Optional<Lineage> lineage = lineageOf(target.name()).filter(found -> found.sourceTableId().equals(source.table().tableId()));
         return switch (request.options().mode()) {
             case CREATE -> lineage.filter(found -> !found.createdAt().isBefore(run.startedAt())).isPresent();
             // One that was refreshed on its own since must not go back
-            case REFRESH -> lineage.filter(found -> found.sourceVersion() > source.snapshot().version()).isPresent();
+            case REFRESH -> lineage.filter(found -> found.sourceVersion() > source.table().version()).isPresent();
             case IF_NOT_EXISTS, REPLACE -> false;
         };
     }
@@ -186,7 +187,7 @@ public final class SchemaClone
         if (!acrossCatalogs) {
             call.rights().checkCanCreate(target.name(), target.location());
         }
-        CloneDefinition.derive(source.snapshot(), Optional.empty(), source.snapshot().tableId(), request.options().properties());
+        CloneDefinition.derive(source.table(), Optional.empty(), source.table().tableId(), request.options().properties());
     }
 
     private void cloneInParallel(Map<CloneTarget, CloneSource> clones, Problems failures)

@@ -2,65 +2,92 @@ package io.deltaclone.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogConfig;
+import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.registry.CloneEntry;
 import io.deltaclone.registry.Lineage;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.trino.metastore.Table;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 /**
- * Opens the source of a clone for a user who may read all of it.
+ * Recognises the format of a clone's source, and opens it for a user who may read all of it. The result must be closed.
  */
 public final class Sources
 {
     private final CloneCatalog catalog;
-    private final boolean locationsAllowed;
+    private final ForeignFormats formats;
+    private final boolean uncheckedAllowed;
 
     @Inject
-    Sources(CloneCatalog catalog, CatalogConfig config)
+    Sources(CloneCatalog catalog, ForeignFormats formats, CatalogConfig config)
     {
         this.catalog = catalog;
-        this.locationsAllowed = config.isRegisterTableProcedureEnabled();
+        this.formats = formats;
+        this.uncheckedAllowed = config.isRegisterTableProcedureEnabled();
     }
 
-    /**
-     * @param version picks a version from the log; empty for the latest
-     */
-    public CloneSource byName(Call call, SchemaTableName name, Optional<Function<DeltaLog, Snapshot>> version)
+    public CloneSource byName(Call call, SchemaTableName name, AsOf asOf)
     {
         call.rights().checkCanSelect(name);
+        Optional<Table> foreign = catalog.tables().findForeignEntry(call.session(), name);
+        if (foreign.isPresent()) {
+            return foreignByName(call, name, foreign.get(), asOf);
+        }
         DeltaLog log = catalog.log(call.session(), catalog.table(call.session(), name).location());
         Snapshot latest = log.latest();
         call.rights().checkCanReadAll(name, latest);
-        Snapshot snapshot = version.map(pick -> pick.apply(log)).orElse(latest);
+        Snapshot snapshot = asOf.isLatest() ? latest : asOf.pick(log);
         if (!snapshot.definition().schema().equals(latest.definition().schema())) {
             call.rights().checkCanReadAll(name, snapshot);
         }
-        return source(call, Optional.of(name), snapshot, version.isPresent());
+        return delta(call, Optional.of(name), snapshot, asOf);
     }
 
-    public CloneSource byLocation(Call call, String location, Optional<Function<DeltaLog, Snapshot>> version)
+    public CloneSource byLocation(Call call, String location, AsOf asOf)
     {
-        if (!locationsAllowed) {
+        if (!uncheckedAllowed) {
             throw new TrinoException(PERMISSION_DENIED, "A source given by location passes by the tables' access rules, so it needs delta.register-table-procedure.enabled=true in catalog %s. Name the table instead"
                     .formatted(catalog.name()));
         }
-        DeltaLog log = catalog.log(call.session(), catalog.storage(call.session()).locate(location));
-        return source(call, Optional.empty(), version.orElse(DeltaLog::latest).apply(log), version.isPresent());
+        Storage storage = catalog.storage(call.session());
+        StoragePath path = storage.locate(location);
+        storage.checkAllowed(path);
+        Optional<ForeignFormat> format = TableFolders.isTable(storage, path) ? Optional.empty() : formats.of(storage, path);
+        return format.map(found -> new CloneSource(catalog, Optional.empty(), found.open(call, path, asOf), !asOf.isLatest(), Set.of()))
+                .orElseGet(() -> delta(call, Optional.empty(), asOf.pick(catalog.log(call.session(), path)), asOf));
     }
 
-    private CloneSource source(Call call, Optional<SchemaTableName> name, Snapshot snapshot, boolean pinned)
+    private CloneSource foreignByName(Call call, SchemaTableName name, Table entry, AsOf asOf)
+    {
+        if (!uncheckedAllowed) {
+            throw new TrinoException(PERMISSION_DENIED, "%s is not a Delta table, and a clone of it passes by the access rules of the catalog that serves it. That needs delta.register-table-procedure.enabled=true in catalog %s"
+                    .formatted(catalog.qualify(name), catalog.name()));
+        }
+        ForeignVersion table = formats.of(entry).open(call, entry, asOf);
+        try {
+            call.rights().checkCanReadAll(name, table);
+            return new CloneSource(catalog, Optional.of(name), table, !asOf.isLatest(), Set.of());
+        }
+        catch (RuntimeException e) {
+            table.close();
+            throw e;
+        }
+    }
+
+    private CloneSource delta(Call call, Optional<SchemaTableName> name, Snapshot snapshot, AsOf asOf)
     {
         Set<String> ancestors = Lineage.of(snapshot).map(Lineage::ancestors)
                 .or(() -> catalog.registry(call.session()).cloneAt(snapshot.root()).filter(CloneEntry::madeElsewhere).map(CloneEntry::ancestors))
                 .orElse(Set.of());
-        return new CloneSource(catalog, name, snapshot, pinned, ancestors);
+        return new CloneSource(catalog, name, snapshot, !asOf.isLatest(), ancestors);
     }
 }

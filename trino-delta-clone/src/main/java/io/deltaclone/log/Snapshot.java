@@ -37,6 +37,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
  * One version of a table. It holds no file list: each stream replays the log lazily and must be closed.
  */
 public final class Snapshot
+        implements TableVersion
 {
     private final DeltaLog log;
     private final LogSegment segment;
@@ -54,26 +55,31 @@ public final class Snapshot
         return log;
     }
 
+    @Override
     public StoragePath root()
     {
         return log.root();
     }
 
+    @Override
     public Storage storage()
     {
         return log.storage();
     }
 
+    @Override
     public long version()
     {
         return segment.version();
     }
 
+    @Override
     public TableDefinition definition()
     {
         return definition;
     }
 
+    @Override
     public String tableId()
     {
         return definition.metadata().id();
@@ -91,6 +97,7 @@ public final class Snapshot
         return files(FileQuery.ALL);
     }
 
+    @Override
     public Stream<AddFile> files(FileQuery query)
     {
         return replay(EnumSet.of(ActionKind.ADD), query).map(AddFile.class::cast);
@@ -123,6 +130,7 @@ public final class Snapshot
         return Instant.now().minus(definition.setting(TableSetting.DELETED_FILE_RETENTION));
     }
 
+    @Override
     public FileTotals totals()
     {
         return segment.checksum().flatMap(file -> VersionChecksum.read(log.files().store(), file)).map(VersionChecksum::totals).orElseGet(() -> {
@@ -132,17 +140,13 @@ public final class Snapshot
         });
     }
 
-    /**
-     * By application id.
-     */
+    @Override
     public Map<String, SetTransaction> transactions()
     {
         return newest(ActionKind.TRANSACTION, SetTransaction.class, SetTransaction::appId);
     }
 
-    /**
-     * By name, without the removed ones.
-     */
+    @Override
     public Map<String, DomainMetadata> domains()
     {
         if (!definition.supports(TableFeature.DOMAIN_METADATA)) {

@@ -35,6 +35,7 @@ public record Lineage(
         String tableId,
         CloneKind kind,
         String source,
+        SourceFormat sourceFormat,
         Optional<SchemaTableName> sourceName,
         Optional<String> sourceCatalog,
         StoragePath sourceLocation,
@@ -77,6 +78,7 @@ public record Lineage(
                     table.tableId(),
                     CloneKind.ofLabel(required.apply("kind")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "kind is unknown")),
                     required.apply("source"),
+                    SourceFormat.ofLabel(required.apply("sourceFormat")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "sourceFormat is unknown")),
                     Optional.ofNullable(properties.get(PREFIX + "sourceSchema")).map(schema -> new SchemaTableName(schema, required.apply("sourceTable"))),
                     Optional.ofNullable(properties.get(PREFIX + "sourceCatalog")),
                     StoragePath.parse(required.apply("sourceLocation")),
@@ -115,6 +117,7 @@ public record Lineage(
         properties.put(TableSetting.CLONE_TABLE_ID, tableId);
         properties.put(PREFIX + "kind", kind.label());
         properties.put(PREFIX + "source", source);
+        properties.put(PREFIX + "sourceFormat", sourceFormat.label());
         sourceName.ifPresent(name -> properties.putAll(Map.of(PREFIX + "sourceSchema", name.getSchemaName(), PREFIX + "sourceTable", name.getTableName())));
         sourceCatalog.ifPresent(catalog -> properties.put(PREFIX + "sourceCatalog", catalog));
         properties.put(PREFIX + "sourceLocation", sourceLocation.toString());

@@ -1,6 +1,6 @@
 package io.deltaclone.clone.copy;
 
-import io.deltaclone.log.Snapshot;
+import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.kernel.Z85;
@@ -37,7 +37,7 @@ public final class Placement
     /**
      * @param link what to make of the data files that may not be borrowed, in place of copies
      */
-    public Placement(Snapshot source, StoragePath targetRoot, Optional<LinkKind> link, Predicate<StoragePath> mayBorrow)
+    public Placement(TableVersion source, StoragePath targetRoot, Optional<LinkKind> link, Predicate<StoragePath> mayBorrow)
     {
         this.sourceRoot = source.root();
         this.targetRoot = targetRoot;

@@ -2,6 +2,7 @@ package io.deltaclone.clone.publish;
 
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.deltaclone.clone.AsOf;
 import io.deltaclone.clone.Call;
 import io.deltaclone.clone.CloneBase;
 import io.deltaclone.clone.CloneCatalog;
@@ -148,7 +149,7 @@ public final class Publisher
         call.rights().checkCanSelect(name);
         return Optional.of(name)
                 .filter(_ -> caller.tables().exists(call.session(), name))
-                .map(_ -> sources.byName(call, name, Optional.empty()).snapshot())
+                .flatMap(_ -> sources.byName(call, name, AsOf.LATEST).snapshot())
                 .filter(source -> source.tableId().equals(lineage.sourceTableId()))
                 .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "Can't publish %s: its source, %s, has been dropped or renamed. Give the source its name back, or put the clone in its place with deep_clone"
                         .formatted(request.qualifiedName(), lineage.source())));

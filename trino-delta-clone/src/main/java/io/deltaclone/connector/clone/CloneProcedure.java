@@ -1,6 +1,7 @@
 package io.deltaclone.connector.clone;
 
 import com.google.inject.Inject;
+import io.deltaclone.clone.AsOf;
 import io.deltaclone.clone.CatalogDirectory;
 import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.CloneOptions;
@@ -10,8 +11,6 @@ import io.deltaclone.clone.Cloner;
 import io.deltaclone.clone.Sources;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.connector.ProcedureMethods;
-import io.deltaclone.log.DeltaLog;
-import io.deltaclone.log.Snapshot;
 import io.deltaclone.registry.CloneKind;
 import io.deltaclone.registry.TableName;
 import io.deltaclone.storage.LinkKind;
@@ -26,7 +25,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 
 import static io.deltaclone.connector.clone.Parameters.TEXT_MAP;
 import static io.deltaclone.connector.clone.Parameters.optional;
@@ -103,7 +101,7 @@ public final class CloneProcedure
         calls.run(session, accessControl, call -> {
             Arguments.choice("format", format, Format.DELTA);
             CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly);
-            Optional<Function<DeltaLog, Snapshot>> asOf = asOf(version, Arguments.timestamp(timestamp, session));
+            AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
             Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
             String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
 
@@ -111,8 +109,9 @@ public final class CloneProcedure
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> {
-                CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf)).orElseGet(() -> sources.byLocation(call, sourceText, asOf));
-                cloner.run(call, from, to, options, false, operation);
+                try (CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf)).orElseGet(() -> sources.byLocation(call, sourceText, asOf))) {
+                    cloner.run(call, from, to, options, false, operation);
+                }
             });
         });
     }
@@ -127,10 +126,10 @@ public final class CloneProcedure
         return name;
     }
 
-    private static Optional<Function<DeltaLog, Snapshot>> asOf(@Nullable Long version, Optional<Instant> timestamp)
+    private static AsOf asOf(@Nullable Long version, Optional<Instant> timestamp)
     {
         if (version == null) {
-            return timestamp.map(instant -> log -> log.atTimestamp(instant));
+            return timestamp.map(AsOf::ofTimestamp).orElse(AsOf.LATEST);
         }
         if (timestamp.isPresent()) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments version and timestamp can't both be given. Leave one out");
@@ -138,7 +137,7 @@ public final class CloneProcedure
         if (version < 0) {
             throw Arguments.invalid("version", version, "0 or 12, as the table's $history shows them");
         }
-        return Optional.of(log -> log.atVersion(version));
+        return AsOf.ofVersion(version);
     }
 
     private static CloneKind kind(boolean deep, @Nullable String link)
