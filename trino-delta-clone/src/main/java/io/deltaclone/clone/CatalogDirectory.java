@@ -36,6 +36,11 @@ public final class CatalogDirectory
                         .formatted(name, caller.name(), caller.name())));
     }
 
+    Optional<CloneCatalog> find(String name)
+    {
+        return Optional.ofNullable(catalogs.get(name));
+    }
+
     @Override
     public List<Registries> downstreamOf(String catalog)
     {
@@ -56,7 +61,7 @@ public final class CatalogDirectory
     @Override
     public Optional<Registries> running(String catalog)
     {
-        return Optional.ofNullable(catalogs.get(catalog)).map(CloneCatalog::registries);
+        return find(catalog).map(CloneCatalog::registries);
     }
 
     /**

@@ -124,6 +124,9 @@ final class CloneCommit
                 .map(table -> table.begin("CLONE").definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
                 .orElseGet(() -> log.create(plan.definition(), "CLONE").checkpointed());
         stateChanges.forEach(transaction::action);
+        if (difference.maySupersede()) {
+            transaction.superseding();
+        }
         if (plan.definition().setting(TableSetting.ROW_TRACKING) && plan.existing().filter(table -> !table.definition().setting(TableSetting.ROW_TRACKING)).isPresent()) {
             // From now on every file needs row ids, those that stay too
             transaction.restating(() -> difference.kept().filter(add -> add.rowIds().isEmpty()));

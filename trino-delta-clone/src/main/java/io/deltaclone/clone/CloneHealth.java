@@ -10,6 +10,7 @@ import io.deltaclone.log.action.RemoveFile;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.log.format.FileTotals;
 import io.deltaclone.registry.CloneEntry;
+import io.deltaclone.registry.FileStamp;
 import io.deltaclone.registry.Lenders;
 import io.deltaclone.registry.RealPaths;
 import io.deltaclone.registry.Registry;
@@ -25,6 +26,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -48,6 +50,7 @@ public final class CloneHealth
 
     private final Snapshot clone;
     private final List<Registry> registries;
+    private final Supplier<Optional<ForeignFormat.Retention>> foreignOrigin;
     private final Lenders lenders;
     private final RealPaths realPaths;
     private final Map<StoragePath, Lender> opened = new HashMap<>();
@@ -60,9 +63,11 @@ public final class CloneHealth
 
     /**
      * @param registries the clone's own first
+     * @param foreignOrigin speaks for the lenders without a log, if the clone descends from a table that is not Delta
      */
-    public CloneHealth(Snapshot clone, List<Registry> registries)
+    CloneHealth(Snapshot clone, List<Registry> registries, Supplier<Optional<ForeignFormat.Retention>> foreignOrigin)
     {
+        this.foreignOrigin = foreignOrigin;
         this.clone = clone;
         this.registries = registries;
         this.lenders = new Lenders(clone.storage(), clone.root(), registries.getFirst().cloneAt(clone.root()).map(CloneEntry::borrowsFrom).orElse(Set.of()));
@@ -109,6 +114,7 @@ public final class CloneHealth
         }
         borrowed = borrowed.plusFile(ownsData ? 0 : add.size());
         broken |= lent.stream().anyMatch(file -> !lenderOf(file).stored.contains(file));
+        broken |= !ownsData && FileStamp.of(add).filter(stamp -> lenderOf(lent.getFirst()).stored.wasOverwritten(lent.getFirst(), stamp)).isPresent();
         List<StoragePath> removed = lent.stream().filter(file -> lenderOf(file).hasRemoved(file)).toList();
         removed.forEach(file -> lenderOf(file).risk(file));
         filesAtRisk += removed.isEmpty() ? 0 : 1;
@@ -123,18 +129,20 @@ public final class CloneHealth
     {
         private final Optional<Snapshot> table;
         private final boolean keptByDrop;
+        private final Optional<ForeignFormat.Retention> foreign;
         private final StoredFiles stored;
         private final FileKeySet live = new FileKeySet();
         private int risked;
 
         Lender(StoragePath folder)
         {
-            stored = new StoredFiles(clone.storage(), folder);
             table = registries.getFirst().log(folder).findLatest();
+            stored = new StoredFiles(clone.storage(), folder, table.isEmpty());
             // No VACUUM runs in a folder without a log, and ours frees only what no clone needs
             keptByDrop = table.isEmpty() && registries.stream()
                     .flatMap(registry -> registry.dropped().all().values().stream())
                     .anyMatch(dropped -> realPaths.overlap(dropped.location(), folder));
+            foreign = table.isEmpty() && !keptByDrop ? foreignOrigin.get() : Optional.empty();
             table.ifPresent(snapshot -> {
                 try (Stream<AddFile> files = snapshot.files(FileQuery.WITHOUT_STATS)) {
                     files.forEach(add -> add.storedFiles(folder).forEach(file -> live.add(FileKey.of(file))));
@@ -144,6 +152,9 @@ public final class CloneHealth
 
         boolean hasRemoved(StoragePath file)
         {
+            if (foreign.isPresent()) {
+                return !foreign.get().keeps(file);
+            }
             return !keptByDrop && !live.contains(FileKey.of(file));
         }
 
@@ -154,6 +165,9 @@ public final class CloneHealth
 
         Optional<Instant> safeUntil()
         {
+            if (foreign.isPresent()) {
+                return foreign.get().safeUntil();
+            }
             Instant now = Instant.now();
             if (table.isEmpty()) {
                 return Optional.of(now).filter(_ -> !keptByDrop);

@@ -255,6 +255,7 @@ final class ClonePlanner
                 source.table().version(),
                 existing.map(Snapshot::version).orElse(-1L) + 1,
                 source.selfAndAncestors(),
+                source.snapshot().flatMap(Lineage::of).flatMap(lineage -> lineage.foreignOrigin(source.catalog().name())),
                 overrides,
                 continued.map(Lineage::createdBy).orElse(session.getUser()),
                 continued.map(Lineage::createdAt).orElseGet(() -> Instant.now().truncatedTo(ChronoUnit.MILLIS)));
@@ -270,9 +271,12 @@ final class ClonePlanner
 
     private void checkApartFromSource(StoragePath location)
     {
-        if (new RealPaths(target.catalog().storage(session)).overlap(location, source.root())) {
-            throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the source's folder %s, so one table's VACUUM or DROP would take the other's files. Choose a folder apart from it"
-                    .formatted(location, source.root()));
+        RealPaths realPaths = new RealPaths(target.catalog().storage(session));
+        for (StoragePath folder : source.folders()) {
+            if (realPaths.overlap(location, folder)) {
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the source's folder %s, so one table's VACUUM or DROP would take the other's files. Choose a folder apart from it"
+                        .formatted(location, folder));
+            }
         }
     }
 

@@ -50,7 +50,9 @@ public final class Cloner
      */
     public void run(Call call, CloneSource source, CloneTarget target, CloneOptions options, boolean discardChanges, Operation operation)
     {
-        operation.sourceVersion(source.table().version());
+        if (source.format().hasVersions()) {
+            operation.sourceVersion(source.table().version());
+        }
         new ClonePlanner(call, source, target, options).plan(discardChanges).ifPresentOrElse(
                 plan -> run(call.session(), plan, operation),
                 () -> operation.skip("The target exists"));

@@ -42,11 +42,13 @@ public final class Detacher
 
     private final CloneCatalog catalog;
     private final FileWork fileWork;
+    private final SourceStates sources;
 
     @Inject
-    Detacher(CloneCatalog catalog, FileWork fileWork)
+    Detacher(CloneCatalog catalog, FileWork fileWork, SourceStates sources)
     {
         this.catalog = catalog;
+        this.sources = sources;
         this.fileWork = fileWork;
     }
 
@@ -139,7 +141,7 @@ public final class Detacher
         if (scope == Scope.ALL) {
             return new Placement(clone, clone.root(), Optional.empty(), _ -> false);
         }
-        CloneHealth health = new CloneHealth(clone, catalog.registries().concerning(session.getIdentity(), clone.root()));
+        CloneHealth health = sources.health(session, clone);
         return new Placement(clone, clone.root(), Optional.empty(), file -> !health.canBeRescued(file));
     }
 

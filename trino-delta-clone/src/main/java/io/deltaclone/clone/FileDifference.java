@@ -12,6 +12,7 @@ import io.deltaclone.log.action.RemoveFile;
 import io.deltaclone.log.format.FileTotals;
 import io.deltaclone.read.diff.FileIdentity;
 import io.deltaclone.registry.CopyNames;
+import io.deltaclone.registry.FileStamp;
 import io.deltaclone.registry.Lenders;
 import io.deltaclone.storage.StoragePath;
 
@@ -37,6 +38,9 @@ final class FileDifference
     private final FileKeySet keptActions = new FileKeySet();
     // Kept in the log, but lost from the target's folder
     private final FileKeySet toRepair = new FileKeySet();
+    // Removed, but added again under the same path. A commit may not hold both, and the add is enough
+    private final FileKeySet superseded = new FileKeySet();
+    private boolean removesStampedFiles;
     // By origin, the data files that the target holds under another vector. A copy's path need not be kept: it follows from the origin
     private final FileKeySet heldCopies = new FileKeySet();
     private final Map<FileKey, String> heldOriginals = new HashMap<>();
@@ -54,6 +58,11 @@ final class FileDifference
         this.placements = placements;
         this.isStored = isStored;
         target.ifPresent(this::compare);
+        if (removesStampedFiles) {
+            try (Stream<Placement.Placed> adds = placed(FileQuery.WITHOUT_STATS, identity -> !kept.contains(identity))) {
+                adds.forEach(placed -> superseded.add(asLogged(placed.add())));
+            }
+        }
     }
 
     private void compare(Snapshot table)
@@ -90,6 +99,7 @@ final class FileDifference
                     return;
                 }
                 removed = removed.plusFile(add.size());
+                removesStampedFiles |= FileStamp.of(add).isPresent();
                 if (intact && !Lenders.isBorrowed(table.root(), data) && wantedData.contains(origin(data, add))) {
                     hold(data, add);
                 }
@@ -99,7 +109,7 @@ final class FileDifference
 
     private void hold(StoragePath data, AddFile add)
     {
-        if (add.path().equals(CopyNames.copy(data, add.size()))) {
+        if (add.path().equals(CopyNames.copy(data, add))) {
             heldCopies.add(origin(data, add));
         }
         else {
@@ -115,6 +125,14 @@ final class FileDifference
     FileTotals removed()
     {
         return removed;
+    }
+
+    /**
+     * Whether an add may take the place of a live file without a remove.
+     */
+    boolean maySupersede()
+    {
+        return !superseded.isEmpty();
     }
 
     boolean hasRepairs()
@@ -142,7 +160,7 @@ final class FileDifference
     {
         long now = System.currentTimeMillis();
         return target.filter(_ -> removed.files() > 0)
-                .map(table -> table.files(FileQuery.WITHOUT_STATS).filter(add -> !keptActions.contains(asLogged(add))).map(add -> add.remove(now, true)))
+                .map(table -> table.files(FileQuery.WITHOUT_STATS).filter(add -> !keptActions.contains(asLogged(add)) && !superseded.contains(asLogged(add))).map(add -> add.remove(now, true)))
                 .orElseGet(Stream::empty);
     }
 
@@ -165,7 +183,7 @@ final class FileDifference
     private Optional<String> heldAs(StoragePath data, AddFile add)
     {
         FileKey origin = origin(data, add);
-        return heldCopies.contains(origin) ? Optional.of(CopyNames.copy(data, add.size())) : Optional.ofNullable(heldOriginals.get(origin));
+        return heldCopies.contains(origin) ? Optional.of(CopyNames.copy(data, add)) : Optional.ofNullable(heldOriginals.get(origin));
     }
 
     private static Stream<FileKey> borrowed(Snapshot table, AddFile add)
@@ -175,7 +193,7 @@ final class FileDifference
 
     private static FileKey origin(StoragePath data, AddFile add)
     {
-        return FileKey.ofText(CopyNames.origin(data, add.size()));
+        return FileKey.ofText(CopyNames.origin(data, add));
     }
 
     private static FileKey asLogged(AddFile add)

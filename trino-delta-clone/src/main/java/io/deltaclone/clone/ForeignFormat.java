@@ -1,5 +1,6 @@
 package io.deltaclone.clone;
 
+import io.deltaclone.log.Snapshot;
 import io.deltaclone.registry.ForeignTable;
 import io.deltaclone.registry.SourceFormat;
 import io.deltaclone.storage.Storage;
@@ -9,6 +10,7 @@ import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * Opens the sources of one format that is not Delta. {@link Sources} checks the caller's rights.
@@ -22,9 +24,12 @@ public interface ForeignFormat
      */
     boolean recognises(Storage storage, StoragePath location);
 
-    ForeignVersion open(Call call, Table entry, AsOf asOf);
+    /**
+     * @param targetBase the target as it last equalled a source, if it is a clone already: what it has logged need not be worked out again
+     */
+    ForeignVersion open(Call call, Table entry, AsOf asOf, Supplier<Optional<Snapshot>> targetBase);
 
-    ForeignVersion open(Call call, StoragePath location, AsOf asOf);
+    ForeignVersion open(Call call, StoragePath location, AsOf asOf, Supplier<Optional<Snapshot>> targetBase);
 
     /**
      * For {@code system.clones}. Empty if the format has no versions, or the table is gone.

@@ -42,7 +42,7 @@ public final class ForeignFormats
         return find(SourceFormat.ICEBERG).filter(iceberg -> iceberg.recognises(storage, location)).or(() -> find(SourceFormat.PARQUET));
     }
 
-    private Optional<ForeignFormat> find(SourceFormat format)
+    Optional<ForeignFormat> find(SourceFormat format)
     {
         return Optional.ofNullable(formats.get(format));
     }

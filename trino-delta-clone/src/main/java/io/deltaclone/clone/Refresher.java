@@ -53,13 +53,13 @@ public final class Refresher
     private CloneSource recordedSource(Call call, CloneTarget target, Lineage lineage)
     {
         if (lineage.sourceName().isEmpty()) {
-            return sources.byLocation(call, lineage.sourceLocation().toString(), AsOf.LATEST);
+            return sources.byLocation(call, lineage.sourceLocation().toString(), AsOf.LATEST, Optional.of(target));
         }
         SchemaTableName name = lineage.sourceName().get();
         call.rights().checkCanSelect(name);
         if (!caller.tables().exists(call.session(), name)) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s, the source of %s, has been dropped or renamed. Clone from its successor with mode => 'replace'".formatted(lineage.source(), target.qualifiedName()));
         }
-        return sources.byName(call, name, AsOf.LATEST);
+        return sources.byName(call, name, AsOf.LATEST, Optional.of(target));
     }
 }

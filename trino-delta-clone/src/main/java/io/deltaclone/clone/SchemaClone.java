@@ -120,7 +120,7 @@ public final class SchemaClone
         for (SchemaTableName name : Sets.difference(ImmutableSet.copyOf(selected), Set.copyOf(tables))) {
             refusals.attempt(name, () -> {
                 if (!views.plan(name, unfinished.isPresent())) {
-                    leftOut.put(name, "It is neither a Delta table nor a Trino view");
+                    leftOut.put(name, "It is neither a Delta table nor a Trino view. A Parquet or Iceberg table can be cloned on its own");
                 }
             });
         }

@@ -37,10 +37,18 @@ public final class Sources
 
     public CloneSource byName(Call call, SchemaTableName name, AsOf asOf)
     {
+        return byName(call, name, asOf, Optional.empty());
+    }
+
+    /**
+     * @param target may know some of the source's files already
+     */
+    public CloneSource byName(Call call, SchemaTableName name, AsOf asOf, Optional<CloneTarget> target)
+    {
         call.rights().checkCanSelect(name);
         Optional<Table> foreign = catalog.tables().findForeignEntry(call.session(), name);
         if (foreign.isPresent()) {
-            return foreignByName(call, name, foreign.get(), asOf);
+            return foreignByName(call, name, foreign.get(), asOf, target);
         }
         DeltaLog log = catalog.log(call.session(), catalog.table(call.session(), name).location());
         Snapshot latest = log.latest();
@@ -52,7 +60,7 @@ public final class Sources
         return delta(call, Optional.of(name), snapshot, asOf);
     }
 
-    public CloneSource byLocation(Call call, String location, AsOf asOf)
+    public CloneSource byLocation(Call call, String location, AsOf asOf, Optional<CloneTarget> target)
     {
         if (!uncheckedAllowed) {
             throw new TrinoException(PERMISSION_DENIED, "A source given by location passes by the tables' access rules, so it needs delta.register-table-procedure.enabled=true in catalog %s. Name the table instead"
@@ -62,17 +70,17 @@ public final class Sources
         StoragePath path = storage.locate(location);
         storage.checkAllowed(path);
         Optional<ForeignFormat> format = TableFolders.isTable(storage, path) ? Optional.empty() : formats.of(storage, path);
-        return format.map(found -> new CloneSource(catalog, Optional.empty(), found.open(call, path, asOf), !asOf.isLatest(), Set.of()))
+        return format.map(found -> new CloneSource(catalog, Optional.empty(), found.open(call, path, asOf, () -> baseOf(call, target)), !asOf.isLatest(), Set.of()))
                 .orElseGet(() -> delta(call, Optional.empty(), asOf.pick(catalog.log(call.session(), path)), asOf));
     }
 
-    private CloneSource foreignByName(Call call, SchemaTableName name, Table entry, AsOf asOf)
+    private CloneSource foreignByName(Call call, SchemaTableName name, Table entry, AsOf asOf, Optional<CloneTarget> target)
     {
         if (!uncheckedAllowed) {
             throw new TrinoException(PERMISSION_DENIED, "%s is not a Delta table, and a clone of it passes by the access rules of the catalog that serves it. That needs delta.register-table-procedure.enabled=true in catalog %s"
                     .formatted(catalog.qualify(name), catalog.name()));
         }
-        ForeignVersion table = formats.of(entry).open(call, entry, asOf);
+        ForeignVersion table = formats.of(entry).open(call, entry, asOf, () -> baseOf(call, target));
         try {
             call.rights().checkCanReadAll(name, table);
             return new CloneSource(catalog, Optional.of(name), table, !asOf.isLatest(), Set.of());
@@ -80,6 +88,19 @@ public final class Sources
         catch (RuntimeException e) {
             table.close();
             throw e;
+        }
+    }
+
+    // Whatever is wrong with the target is the planner's to report, once it has checked the caller's rights.
+    private static Optional<Snapshot> baseOf(Call call, Optional<CloneTarget> target)
+    {
+        try {
+            return target.flatMap(to -> to.catalog().tables().findTable(call.session(), to.name())
+                    .flatMap(table -> to.catalog().log(call.session(), table.location()).findLatest())
+                    .flatMap(clone -> Lineage.of(clone).map(lineage -> CloneBase.load(clone, lineage.baseVersion(), to.qualifiedName()))));
+        }
+        catch (TrinoException _) {
+            return Optional.empty();
         }
     }
 

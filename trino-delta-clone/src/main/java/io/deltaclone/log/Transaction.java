@@ -108,6 +108,15 @@ public final class Transaction
         return actions(() -> adds.get().map(add -> add.withDataChange(false)));
     }
 
+    /**
+     * Declares that adds may take the place of live files with the same path, so that the table's totals don't follow from the actions.
+     */
+    public Transaction superseding()
+    {
+        restatesFiles = true;
+        return this;
+    }
+
     public Transaction readWholeTable()
     {
         return readFilesWhere(_ -> true);

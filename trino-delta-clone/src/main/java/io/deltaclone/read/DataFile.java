@@ -6,6 +6,7 @@ import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.action.RowIds;
 import io.deltaclone.log.value.PartitionValues;
+import io.deltaclone.registry.FileStamp;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.storage.StoragePath;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
  * What a worker needs to know of a file in the log.
  *
  * @param path exactly as logged
+ * @param stamped whether size and time are a {@link FileStamp}
  * @param physicalRows deleted rows included; absent where statistics are, or were not asked for
  */
 public record DataFile(
@@ -28,6 +30,7 @@ public record DataFile(
         Map<String, @Nullable String> partitionValues,
         long size,
         long modificationTime,
+        boolean stamped,
         Optional<DeletionVector> deletionVector,
         Optional<RowIds> rowIds,
         OptionalLong physicalRows)
@@ -36,7 +39,7 @@ public record DataFile(
 
     public static DataFile of(AddFile add)
     {
-        return new DataFile(add.path(), add.partitionValues(), add.size(), add.modificationTime(), add.deletionVector(), add.rowIds(), add.physicalRows());
+        return new DataFile(add.path(), add.partitionValues(), add.size(), add.modificationTime(), FileStamp.of(add).isPresent(), add.deletionVector(), add.rowIds(), add.physicalRows());
     }
 
     public static DataFile fromJson(String json)
@@ -51,7 +54,12 @@ public record DataFile(
 
     public DataFile withDeletionVector(Optional<DeletionVector> deletionVector)
     {
-        return new DataFile(path, partitionValues, size, modificationTime, deletionVector, rowIds, physicalRows);
+        return new DataFile(path, partitionValues, size, modificationTime, stamped, deletionVector, rowIds, physicalRows);
+    }
+
+    public Optional<FileStamp> stamp()
+    {
+        return stamped ? Optional.of(new FileStamp(size, modificationTime)) : Optional.empty();
     }
 
     public OptionalLong liveRows()

@@ -6,6 +6,7 @@ import io.deltaclone.parquet.ParquetFailures;
 import io.deltaclone.parquet.ParquetFile;
 import io.deltaclone.parquet.ParquetFiles;
 import io.deltaclone.parquet.ParquetPages;
+import io.deltaclone.registry.FileStamp;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
@@ -54,6 +55,10 @@ public final class FileReader
 
         AggregatedMemoryContext memory = parentMemory.newAggregatedMemoryContext();
         try {
+            Optional<FileStamp> stamp = scan.file().stamp();
+            if (stamp.isPresent() && stamp.get().wasOverwritten(storage, path)) {
+                throw missing.overwritten(path);
+            }
             ParquetFile file = openFile(storage, path, scan.file().size(), memory, ReadSession.parquetOptions(session, parquet.options()));
             try {
                 Optional<RowMask> mask = mask(scan, vector -> DeletionVectors.load(storage, scan.root(), vector, missing));

@@ -27,13 +27,27 @@ record MissingFiles(StoragePath root, TableDefinition table, Optional<SchemaTabl
                     "%s %s of the table at %s is missing. If this is an old version, VACUUM has probably removed it; otherwise restore the file from a backup".formatted(kind, file, root),
                     cause);
         }
-        String source = Optional.ofNullable(table.metadata().configuration().get(CLONE_SOURCE)).map(value -> "its source " + value).orElse("its source");
-        String argument = name.map(value -> quote(value.getSchemaName()) + "." + quote(value.getTableName())).orElse("<schema>.<table>").replace("'", "''");
         return new TrinoException(
                 DELTA_CLONE_FILE_MISSING,
                 ("%s %s is missing. The clone at %s borrowed it from %s, which has probably been vacuumed or dropped since. "
-                        + "To repair the clone, restore the file, or run CALL system.refresh_clone(clone => '%s', discard_changes => true)").formatted(kind, file, root, source, argument),
+                        + "To repair the clone, restore the file, or run %s").formatted(kind, file, root, source(), refresh()),
                 cause);
+    }
+
+    TrinoException overwritten(StoragePath file)
+    {
+        return new TrinoException(DELTA_CLONE_FILE_MISSING, "Data file %s has been overwritten since the clone at %s borrowed it from %s. To take the new rows, run %s".formatted(file, root, source(), refresh()));
+    }
+
+    private String source()
+    {
+        return Optional.ofNullable(table.metadata().configuration().get(CLONE_SOURCE)).map(value -> "its source " + value).orElse("its source");
+    }
+
+    private String refresh()
+    {
+        String argument = name.map(value -> quote(value.getSchemaName()) + "." + quote(value.getTableName())).orElse("<schema>.<table>").replace("'", "''");
+        return "CALL system.refresh_clone(clone => '%s', discard_changes => true)".formatted(argument);
     }
 
     private static String quote(String identifier)

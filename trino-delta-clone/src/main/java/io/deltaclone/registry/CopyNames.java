@@ -2,6 +2,7 @@ package io.deltaclone.registry;
 
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
+import io.deltaclone.log.action.AddFile;
 import io.deltaclone.storage.StoragePath;
 
 import java.nio.ByteBuffer;
@@ -28,23 +29,33 @@ public final class CopyNames
     /**
      * The same for a data file and all its copies and links.
      */
-    public static String origin(StoragePath dataFile, long size)
+    public static String origin(StoragePath dataFile, AddFile add)
+    {
+        return origin(dataFile, add.size(), FileStamp.of(add));
+    }
+
+    private static String origin(StoragePath dataFile, long size, Optional<FileStamp> stamp)
     {
         Matcher name = DATA_FILE.matcher(dataFile.name());
-        return name.matches() ? name.group(2) : digest(dataFile.canonical() + "\0" + size).toString().substring(0, 32);
+        return name.matches() ? name.group(2) : digest(dataFile.canonical() + "\0" + size + stamp.map(known -> "\0" + known.modificationTime()).orElse("")).toString().substring(0, 32);
     }
 
     /**
      * Also the name of a hard link, which is as independent as a copy.
      */
-    public static String copy(StoragePath dataFile, long size)
+    public static String copy(StoragePath dataFile, AddFile add)
     {
-        return "clone-" + origin(dataFile, size) + ".parquet";
+        return copy(dataFile, add.size(), FileStamp.of(add));
     }
 
-    public static String symbolicLink(StoragePath dataFile, long size)
+    public static String copy(StoragePath dataFile, long size, Optional<FileStamp> stamp)
     {
-        return "link-" + origin(dataFile, size) + ".parquet";
+        return "clone-" + origin(dataFile, size, stamp) + ".parquet";
+    }
+
+    public static String symbolicLink(StoragePath dataFile, AddFile add)
+    {
+        return "link-" + origin(dataFile, add) + ".parquet";
     }
 
     public static boolean isSymbolicLink(StoragePath dataFile)

@@ -3,6 +3,7 @@ package io.deltaclone.registry;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
+import io.airlift.json.JsonCodec;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.TableSetting;
@@ -21,6 +22,7 @@ import java.util.function.UnaryOperator;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Where a clone came from, as its {@code clone.*} table properties record it.
@@ -29,6 +31,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
  * @param sourceCatalog present only if the source lies in another catalog than the clone, so that catalogs can be renamed
  * @param baseVersion the clone's own version that last equalled the source
  * @param ancestors the table ids of the source and of its own ancestors
+ * @param foreignAncestor the table of another format that a Delta source descends from
  * @param overrides the properties that the user set in place of the source's; a refresh sets them again
  */
 public record Lineage(
@@ -43,6 +46,7 @@ public record Lineage(
         long sourceVersion,
         long baseVersion,
         Set<String> ancestors,
+        Optional<ForeignTable> foreignAncestor,
         Map<String, String> overrides,
         String createdBy,
         Instant createdAt)
@@ -50,6 +54,7 @@ public record Lineage(
     public static final String EXPIRES_AT = "clone.expiresAt";
     public static final String BASE_VERSION = "clone.baseVersion";
 
+    private static final JsonCodec<ForeignTable> FOREIGN_TABLE = JsonCodec.jsonCodec(ForeignTable.class);
     private static final String FORMAT_VERSION = "1";
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
     private static final String OVERRIDE_PREFIX = PREFIX + "override.";
@@ -86,6 +91,7 @@ public record Lineage(
                     Long.parseLong(required.apply("sourceVersion")),
                     Long.parseLong(required.apply("baseVersion")),
                     Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
+                    Optional.ofNullable(properties.get(PREFIX + "foreignAncestor")).map(FOREIGN_TABLE::fromJson),
                     properties.keySet().stream()
                             .filter(key -> key.startsWith(OVERRIDE_PREFIX))
                             .collect(toImmutableMap(key -> key.substring(OVERRIDE_PREFIX.length()), properties::get)),
@@ -110,6 +116,17 @@ public record Lineage(
         }
     }
 
+    /**
+     * The table of another format that the clone descends from, directly or through other clones.
+     */
+    public Optional<ForeignTable> foreignOrigin(String cloneCatalog)
+    {
+        if (sourceFormat == SourceFormat.DELTA) {
+            return foreignAncestor;
+        }
+        return Optional.of(new ForeignTable(sourceFormat, sourceName.map(name -> TableName.of(sourceCatalog.orElse(cloneCatalog), name)), sourceLocation, sourceTableId));
+    }
+
     public Map<String, String> toProperties()
     {
         Map<String, String> properties = new HashMap<>();
@@ -125,6 +142,7 @@ public record Lineage(
         properties.put(PREFIX + "sourceVersion", Long.toString(sourceVersion));
         properties.put(BASE_VERSION, Long.toString(baseVersion));
         properties.put(PREFIX + "ancestors", String.join(",", ancestors));
+        foreignAncestor.ifPresent(table -> properties.put(PREFIX + "foreignAncestor", new String(FOREIGN_TABLE.toJsonBytes(table), UTF_8)));
         overrides.forEach((key, value) -> properties.put(OVERRIDE_PREFIX + key, value));
         properties.put(PREFIX + "createdBy", createdBy);
         properties.put(PREFIX + "createdAt", createdAt.toString());

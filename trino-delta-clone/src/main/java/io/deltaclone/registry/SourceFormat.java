@@ -11,6 +11,11 @@ public enum SourceFormat
     PARQUET,
     ICEBERG;
 
+    public boolean hasVersions()
+    {
+        return this != PARQUET;
+    }
+
     public String label()
     {
         return name().toLowerCase(ENGLISH);

@@ -18,12 +18,28 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
  */
 public final class StoredFiles
 {
+    private final Storage storage;
     private final FileKeySet keys = new FileKeySet();
+    private final FileKeySet stamped = new FileKeySet();
 
     public StoredFiles(Storage storage, StoragePath folder)
     {
+        this(storage, folder, false);
+    }
+
+    /**
+     * @param withStamps saves {@link #wasOverwritten} a request for each unchanged file, at the cost of a second key
+     */
+    public StoredFiles(Storage storage, StoragePath folder, boolean withStamps)
+    {
+        this.storage = storage;
         try (Stream<StoredFile> files = storage.list(folder)) {
-            files.forEach(file -> keys.add(FileKey.of(file.path())));
+            files.forEach(file -> {
+                keys.add(FileKey.of(file.path()));
+                if (withStamps) {
+                    stamped.add(key(file.path(), new FileStamp(file.size(), file.lastModified().toEpochMilli())));
+                }
+            });
         }
         catch (IOException | UncheckedIOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
@@ -33,5 +49,20 @@ public final class StoredFiles
     public boolean contains(StoragePath file)
     {
         return keys.contains(FileKey.of(file));
+    }
+
+    public boolean wasOverwritten(StoragePath file, FileStamp stamp)
+    {
+        try {
+            return contains(file) && !stamped.contains(key(file, stamp)) && stamp.wasOverwritten(storage, file);
+        }
+        catch (IOException e) {
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't reach %s: %s. Check the catalog's rights to it".formatted(file, e.getMessage()), e);
+        }
+    }
+
+    private static FileKey key(StoragePath file, FileStamp stamp)
+    {
+        return FileKey.ofText(file.canonical() + "\0" + stamp.size() + "\0" + stamp.modificationTime());
     }
 }

@@ -40,6 +40,10 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_ALLOWED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
+import static io.deltaclone.interop.Rows.row;
+import static io.deltaclone.storage.TestingStorage.commit;
+import static io.deltaclone.storage.TestingStorage.with;
+import static io.deltaclone.write.ForeignCommits.actions;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
@@ -266,7 +270,7 @@ final class TestScans
     @Test
     void absurdSizeMakesABoundedNumberOfSplits()
     {
-        DataFile file = new DataFile("a", Map.of(), Long.MAX_VALUE, 0, Optional.empty(), Optional.empty(), OptionalLong.empty());
+        DataFile file = new DataFile("a", Map.of(), Long.MAX_VALUE, 0, false, Optional.empty(), Optional.empty(), OptionalLong.empty());
 
         assertThat(FileSplit.cut(file, 1024, 0.05)).hasSize(10_000).allMatch(split -> split.start() >= 0);
     }

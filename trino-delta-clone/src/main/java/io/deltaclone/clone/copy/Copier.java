@@ -8,6 +8,7 @@ import io.trino.spi.TrinoException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -39,12 +40,14 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
             long size = transfer.size().isPresent() && transfer.link().isEmpty() ? transfer.size().getAsLong() : measure(transfer);
             if (transfer.link().isPresent()) {
                 targetStorage.link(transfer.link().get(), transfer.from(), transfer.to());
+                checkUnchanged(transfer);
                 return OptionalLong.empty();
             }
             if (reusableSince.isPresent() && targetStorage.find(transfer.to()).filter(copy -> copy.size() == size && copy.lastModified().isAfter(reusableSince.get())).isPresent()) {
                 return OptionalLong.empty();
             }
             targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+            checkUnchanged(transfer);
             return OptionalLong.of(size);
         }
         catch (FileNotFoundException e) {
@@ -52,6 +55,16 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
         }
         catch (IOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't copy %s to %s: %s. Once that is mended, the same statement goes on where it stopped".formatted(transfer.from(), transfer.to(), e.getMessage()), e);
+        }
+    }
+
+    // Asked after copying, so that an overwrite in the middle of it is seen too. The name promises the old content, so the copy must go.
+    private void checkUnchanged(Transfer transfer)
+            throws IOException
+    {
+        if (transfer.stamp().isPresent() && transfer.stamp().get().wasOverwritten(sourceStorage, transfer.from())) {
+            targetStorage.delete(List.of(transfer.to()));
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s has been overwritten since it was listed. Clone or refresh from its table again".formatted(transfer.from()));
         }
     }
 

@@ -5,6 +5,7 @@ import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.kernel.Z85;
 import io.deltaclone.registry.CopyNames;
+import io.deltaclone.registry.FileStamp;
 import io.deltaclone.registry.RealPaths;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.StoragePath;
@@ -81,8 +82,8 @@ public final class Placement
         if (stays) {
             return targetRoot.relativize(file).map(UriCodec::encode).orElseGet(file::toUri);
         }
-        String name = link.equals(Optional.of(LinkKind.SYMBOLIC)) ? CopyNames.symbolicLink(file, add.size()) : CopyNames.copy(file, add.size());
-        transfers.add(new Transfer(file, targetRoot.child(name), OptionalLong.of(add.size()), link));
+        String name = link.equals(Optional.of(LinkKind.SYMBOLIC)) ? CopyNames.symbolicLink(file, add) : CopyNames.copy(file, add);
+        transfers.add(new Transfer(file, targetRoot.child(name), OptionalLong.of(add.size()), FileStamp.of(add), link));
         return name;
     }
 
@@ -103,7 +104,7 @@ public final class Placement
         }
         // Vector files are small, so a link clone copies them too
         UUID copy = CopyNames.vectorCopy(file);
-        transfers.add(new Transfer(file, targetRoot.child(DeletionVector.fileName(copy)), OptionalLong.empty(), Optional.empty()));
+        transfers.add(new Transfer(file, targetRoot.child(DeletionVector.fileName(copy)), OptionalLong.empty(), Optional.empty(), Optional.empty()));
         return vector.movedTo("u", Z85.encode(copy));
     }
 }

@@ -1,5 +1,6 @@
 package io.deltaclone.clone.copy;
 
+import io.deltaclone.registry.FileStamp;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.StoragePath;
 
@@ -10,5 +11,6 @@ import java.util.OptionalLong;
  * One file to put in place. It can be sent to a worker.
  *
  * @param size empty for a vector file, whose size the log does not give
+ * @param stamp what the original must still show, if it is one that may be overwritten
  */
-public record Transfer(StoragePath from, StoragePath to, OptionalLong size, Optional<LinkKind> link) {}
+public record Transfer(StoragePath from, StoragePath to, OptionalLong size, Optional<FileStamp> stamp, Optional<LinkKind> link) {}

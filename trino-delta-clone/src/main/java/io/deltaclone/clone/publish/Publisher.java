@@ -18,6 +18,7 @@ import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.Protocols;
 import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.registry.Lineage;
+import io.deltaclone.registry.SourceFormat;
 import io.deltaclone.registry.TableName;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -32,6 +33,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_VERSION;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 
 /**
  * Commits a clone's changes to its source, and then moves the clone's base past them.
@@ -97,6 +99,10 @@ public final class Publisher
         TableName name = request.qualifiedName();
         Lineage lineage = Lineage.of(clone).orElseThrow(() -> new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source to publish to. Name a table made by shallow_clone or deep_clone".formatted(name)));
         SourceCatalog.checkIsCaller(call.session(), caller, name, lineage, "publish");
+        if (lineage.sourceFormat() != SourceFormat.DELTA) {
+            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "Can't publish %s: its source, %s, has the format %s, and only a Delta table can be published to. Write the rows of its $diff there with that format's connector"
+                    .formatted(name, lineage.source(), lineage.sourceFormat().label()));
+        }
         return lineage;
     }
 
@@ -148,7 +154,7 @@ public final class Publisher
     {
         call.rights().checkCanSelect(name);
         return Optional.of(name)
-                .filter(_ -> caller.tables().exists(call.session(), name))
+                .filter(_ -> caller.tables().isDeltaTable(call.session(), name))
                 .flatMap(_ -> sources.byName(call, name, AsOf.LATEST).snapshot())
                 .filter(source -> source.tableId().equals(lineage.sourceTableId()))
                 .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "Can't publish %s: its source, %s, has been dropped or renamed. Give the source its name back, or put the clone in its place with deep_clone"

@@ -16,6 +16,7 @@ import io.deltaclone.clone.KnownClones;
 import io.deltaclone.clone.Maintenance;
 import io.deltaclone.clone.Refresher;
 import io.deltaclone.clone.SchemaClone;
+import io.deltaclone.clone.SourceStates;
 import io.deltaclone.clone.Sources;
 import io.deltaclone.clone.TableLifecycle;
 import io.deltaclone.clone.copy.FileWork;
@@ -71,6 +72,7 @@ public final class CloneModule
                 FileWork.class,
                 ForeignFormats.class,
                 Sources.class,
+                SourceStates.class,
                 Cloner.class,
                 Refresher.class,
                 Detacher.class,

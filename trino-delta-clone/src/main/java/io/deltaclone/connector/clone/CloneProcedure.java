@@ -109,7 +109,7 @@ public final class CloneProcedure
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> {
-                try (CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf)).orElseGet(() -> sources.byLocation(call, sourceText, asOf))) {
+                try (CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf, Optional.of(to))).orElseGet(() -> sources.byLocation(call, sourceText, asOf, Optional.of(to)))) {
                     cloner.run(call, from, to, options, false, operation);
                 }
             });

@@ -8,6 +8,7 @@ import io.deltaclone.clone.CloneHealth;
 import io.deltaclone.clone.CloneRights;
 import io.deltaclone.clone.KnownClones;
 import io.deltaclone.clone.KnownClones.KnownClone;
+import io.deltaclone.clone.SourceStates;
 import io.deltaclone.connector.read.RowStreamTable;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.registry.Lineage;
@@ -60,10 +61,12 @@ final class ClonesTable
 
     private final CloneCatalog catalog;
     private final KnownClones knownClones;
+    private final SourceStates sources;
 
     @Inject
-    ClonesTable(CloneCatalog catalog, KnownClones knownClones)
+    ClonesTable(CloneCatalog catalog, KnownClones knownClones, SourceStates sources)
     {
+        this.sources = sources;
         this.catalog = catalog;
         this.knownClones = knownClones;
     }
@@ -94,12 +97,12 @@ final class ClonesTable
             Snapshot snapshot = catalog.log(session, clone.table().location()).latest();
             lineage = Lineage.of(snapshot);
             expiry = Lineage.expiry(snapshot);
-            CloneHealth.Report report = new CloneHealth(snapshot, catalog.registries().concerning(session.getIdentity(), snapshot.root())).report();
+            CloneHealth.Report report = sources.health(session, snapshot).report();
             // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
             if (lineage.isEmpty() && !clone.entry().madeElsewhere() && report.status() == CloneHealth.Status.INDEPENDENT) {
                 return Optional.empty();
             }
-            return Optional.of(row(Optional.of(clone), lineage, lineage.flatMap(known -> versionsBehind(session, known)), expiry, Optional.of(report)));
+            return Optional.of(row(Optional.of(clone), lineage, lineage.flatMap(known -> sources.versionsBehind(session, known)), expiry, Optional.of(report)));
         }
         catch (TrinoException e) {
             log.warn(e, "Can't tell the state of clone %s", clone.table().name());
@@ -114,7 +117,7 @@ final class ClonesTable
                 clone.map(known -> known.table().name().getTableName()),
                 clone.map(known -> known.entry().kind().depth()),
                 lineage.map(Lineage::source).or(() -> clone.map(known -> known.entry().source())),
-                lineage.map(Lineage::sourceVersion),
+                lineage.filter(known -> known.sourceFormat().hasVersions()).map(Lineage::sourceVersion),
                 versionsBehind,
                 lineage.map(Lineage::createdBy),
                 lineage.map(Lineage::createdAt),
@@ -125,20 +128,6 @@ final class ClonesTable
                 report.map(CloneHealth.Report::filesAtRisk),
                 report.flatMap(CloneHealth.Report::safeUntil),
                 report.map(CloneHealth.Report::status).orElse(CloneHealth.Status.UNKNOWN).name().toLowerCase(ENGLISH));
-    }
-
-    private Optional<Long> versionsBehind(ConnectorSession session, Lineage lineage)
-    {
-        try {
-            return catalog.log(session, lineage.sourceLocation()).findLatest()
-                    .filter(source -> source.tableId().equals(lineage.sourceTableId()))
-                    .map(source -> source.version() - lineage.sourceVersion());
-        }
-        catch (TrinoException e) {
-            // A deep clone's catalog often has no access to the source's store
-            log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
-            return Optional.empty();
-        }
     }
 
     private static boolean accepts(TupleDomain<Integer> filter, int column, String value)

@@ -130,7 +130,7 @@ final class CommitChanges
     Optional<Change> changeOf(Action action)
     {
         if (action instanceof ChangeFile file) {
-            return Optional.of(new Change(new DataFile(file.path(), file.partitionValues(), file.size(), 0, Optional.empty(), Optional.empty(), OptionalLong.empty()), Optional.empty(), Optional.empty()));
+            return Optional.of(new Change(new DataFile(file.path(), file.partitionValues(), file.size(), 0, false, Optional.empty(), Optional.empty(), OptionalLong.empty()), Optional.empty(), Optional.empty()));
         }
         if (hasChangeFiles || onlyCopiesRows || !(action instanceof FileAction file) || !file.dataChange()) {
             return Optional.empty();
@@ -154,7 +154,7 @@ final class CommitChanges
     private DataFile describe(RemoveFile remove)
     {
         if (remove.partitionValues().isPresent() && remove.size().isPresent()) {
-            return new DataFile(remove.path(), remove.partitionValues().get(), remove.size().getAsLong(), 0, remove.deletionVector(), remove.rowIds(), OptionalLong.empty());
+            return new DataFile(remove.path(), remove.partitionValues().get(), remove.size().getAsLong(), 0, false, remove.deletionVector(), remove.rowIds(), OptionalLong.empty());
         }
         StoragePath path = locate(remove);
         return Optional.ofNullable(earlierAdds.get().get(path))

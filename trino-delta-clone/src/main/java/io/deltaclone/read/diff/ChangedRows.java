@@ -75,9 +75,9 @@ public record ChangedRows(boolean gained, StoragePath root, DataFile file, Optio
                 .filter(exists)
                 .map(copy -> vector.movedTo("p", copy.toUri()))
                 .orElse(vector);
-        StoragePath copy = table.child(CopyNames.copy(root.resolveUri(file.path()), file.size()));
+        StoragePath copy = table.child(CopyNames.copy(root.resolveUri(file.path()), file.size(), file.stamp()));
         String path = exists.test(copy) ? copy.toUri() : file.path();
-        DataFile relocated = new DataFile(path, file.partitionValues(), file.size(), file.modificationTime(), file.deletionVector().map(relocate), file.rowIds(), file.physicalRows());
+        DataFile relocated = new DataFile(path, file.partitionValues(), file.size(), file.modificationTime(), file.stamped(), file.deletionVector().map(relocate), file.rowIds(), file.physicalRows());
         return new ChangedRows(gained, root, relocated, only.map(relocate));
     }
 

@@ -46,6 +46,6 @@ public final class FileIdentity
     // A log spells a null partition value as null, as empty, or by leaving it out.
     private static String describeData(StoragePath data, AddFile add)
     {
-        return CopyNames.origin(data, add.size()) + new TreeMap<>(Maps.filterValues(add.partitionValues(), value -> !Strings.isNullOrEmpty(value)));
+        return CopyNames.origin(data, add) + new TreeMap<>(Maps.filterValues(add.partitionValues(), value -> !Strings.isNullOrEmpty(value)));
     }
 }
