@@ -103,12 +103,12 @@ final class CommitAttempt
     Optional<Snapshot> run(Supplier<Stream<Action>> actions, Runnable lastCheck)
     {
         // Version 0 is its own checkpoint, so both are encoded in one pass
-        Optional<BackgroundCheckpoint> checkpoint = Optional.empty();
+        Optional<CheckpointWriter> checkpoint = Optional.empty();
         Optional<StagedFile> staged = Optional.empty();
         try {
             staged = Optional.of(store.stageCommit(version));
             if (version == 0 && checkpointed) {
-                checkpoint = Optional.of(new BackgroundCheckpoint(new CheckpointWriter(store, version, table)));
+                checkpoint = Optional.of(new CheckpointWriter(store, version, table));
             }
             long size = write(actions, new CommitFileWriter(staged.get().output()), checkpoint);
             lastCheck.run();
@@ -132,18 +132,20 @@ final class CommitAttempt
         }
     }
 
-    private long write(Supplier<Stream<Action>> actions, CommitFileWriter writer, Optional<BackgroundCheckpoint> checkpoint)
+    private long write(Supplier<Stream<Action>> actions, CommitFileWriter writer, Optional<CheckpointWriter> checkpoint)
             throws IOException
     {
         Consumer<Action> output = action -> {
             try {
                 writer.write(action);
+                if (checkpoint.isPresent()) {
+                    checkpoint.get().write(action);
+                }
             }
             catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
             count(action);
-            checkpoint.ifPresent(background -> background.write(action));
         };
         output.accept(info);
         Optional<TableDefinition> before = previous.map(Snapshot::definition);
@@ -172,7 +174,7 @@ final class CommitAttempt
         }
     }
 
-    private void afterCommit(Snapshot committed, Optional<BackgroundCheckpoint> checkpoint)
+    private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint)
     {
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         tolerate("write a checkpoint", () -> {

@@ -103,7 +103,7 @@ public final class ParquetFile
      * Reads the row groups that start in the given range of bytes. Columns and fields that the file lacks read as null,
      * and narrower stored types are widened.
      *
-     * @param columns each at most once; a struct may list only some of its fields
+     * @param columns a struct may list only some of its fields, and may then come again with others
      * @param hint lets row groups and pages be skipped. Its keys are paths of logical names through structs.
      *         With column mapping, only those within {@code columns} count
      */

@@ -1,6 +1,5 @@
 package io.deltaclone.log.format;
 
-import com.google.common.collect.ImmutableList;
 import io.airlift.slice.Slice;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
@@ -10,7 +9,6 @@ import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.RowBlock;
 import org.jspecify.annotations.Nullable;
 
-import java.io.IOException;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -25,7 +23,7 @@ import static io.trino.spi.type.IntegerType.INTEGER;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * Views the rows of one batch of a checkpoint's {@code add} column as actions. Statistics are not copied.
+ * Views the rows of one batch of a checkpoint's {@code add} column as actions.
  */
 final class AddDecoder
 {
@@ -38,13 +36,11 @@ final class AddDecoder
     private final Block baseRowIds;
     private final Block rowCommitVersions;
     private final Block clusteringProviders;
-    private final List<Block> stats;
-    private final Optional<JsonColumn> parsedStats;
 
     /**
-     * @param adds the fields of {@link CheckpointSchema#of}, then perhaps the statistics as JSON, then perhaps {@code parsedStats}
+     * @param adds the fields of {@link CheckpointSchema#of}
      */
-    AddDecoder(Block adds, Optional<JsonColumn> parsedStats)
+    AddDecoder(Block adds)
     {
         Iterator<Block> fields = RowBlock.getRowFieldsFromBlock(adds).iterator();
         this.paths = fields.next();
@@ -58,21 +54,16 @@ final class AddDecoder
         this.baseRowIds = fields.next();
         this.rowCommitVersions = fields.next();
         this.clusteringProviders = fields.next();
-        this.stats = ImmutableList.copyOf(fields);
-        this.parsedStats = parsedStats;
     }
 
-    /**
-     * Null for a row that holds another action.
-     */
-    @Nullable
-    AddFile decode(int row)
-            throws IOException
+    boolean isAdd(int row)
     {
-        if (paths.isNull(row)) {
-            checkArgument(sizes.isNull(row) || BIGINT.getLong(sizes, row) == 0, "an add has no path");
-            return null;
-        }
+        checkArgument(!paths.isNull(row) || numberOrZero(sizes, row) == 0, "an add has no path");
+        return !paths.isNull(row);
+    }
+
+    AddFile decode(int row, Optional<Slice> stats)
+    {
         checkArgument(!sizes.isNull(row) && BIGINT.getLong(sizes, row) >= 0, "an add has no size");
         return new AddFile(
                 text(paths, row),
@@ -80,23 +71,11 @@ final class AddDecoder
                 BIGINT.getLong(sizes, row),
                 numberOrZero(modificationTimes, row),
                 false,
-                stats(row),
+                stats,
                 tags.at(row),
                 deletionVector(row),
                 baseRowIds.isNull(row) ? Optional.empty() : Optional.of(new RowIds(BIGINT.getLong(baseRowIds, row), numberOrZero(rowCommitVersions, row))),
                 clusteringProviders.isNull(row) ? Optional.empty() : Optional.of(text(clusteringProviders, row)));
-    }
-
-    private Optional<Slice> stats(int row)
-            throws IOException
-    {
-        if (!stats.isEmpty() && !stats.getFirst().isNull(row)) {
-            return Optional.of(VARCHAR.getSlice(stats.getFirst(), row)).filter(json -> json.length() > 0);
-        }
-        if (parsedStats.isPresent() && !stats.get(1).isNull(row)) {
-            return Optional.of(parsedStats.get().toJson(stats.get(1), row));
-        }
-        return Optional.empty();
     }
 
     private Optional<DeletionVector> deletionVector(int row)

@@ -1,27 +1,32 @@
 package io.deltaclone.log.format;
 
 import io.airlift.slice.Slice;
-import io.airlift.slice.Slices;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
-import io.deltaclone.log.action.RowIds;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.log.value.PartitionValues;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.TrinoTypes;
+import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
+import io.trino.spi.block.LongArrayBlock;
 import io.trino.spi.block.MapBlockBuilder;
-import io.trino.spi.block.RowBlockBuilder;
+import io.trino.spi.block.RowBlock;
+import io.trino.spi.block.RunLengthEncodedBlock;
+import io.trino.spi.block.VariableWidthBlockBuilder;
+import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import org.jspecify.annotations.Nullable;
 
-import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -29,38 +34,34 @@ import static io.trino.spi.type.BooleanType.BOOLEAN;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * Appends adds to a checkpoint's {@code add} column, with statistics in the forms that the table asks for.
+ * Makes a checkpoint's {@code add} column, with statistics in the forms that the table asks for.
  */
 final class AddEncoder
 {
-    private final List<DeltaField> partitionFields;
+    private static final Type TEXT_MAP = TrinoTypes.toTrino(CheckpointSchema.TEXT_MAP);
+
+    private final DeltaStruct partition;
     private final boolean statsAsJson;
     private final Optional<JsonColumn> parsedPartition;
-    private final Optional<JsonColumn> parsedStats;
+    private final Optional<DeltaStruct> parsedStats;
     private final JsonColumn vectors = new JsonColumn(CheckpointSchema.DELETION_VECTOR);
     private final DeltaStruct type;
-
-    private @Nullable Map<String, @Nullable String> lastPartition;
-    private @Nullable Object[] lastParsedPartition = new Object[0];
 
     AddEncoder(TableDefinition table)
     {
         boolean asStruct = table.setting(TableSetting.STATS_AS_STRUCT);
-        DeltaStruct partition = CheckpointSchema.parsedPartition(table);
-        Optional<DeltaStruct> partitionType = Optional.of(partition).filter(struct -> asStruct && !struct.fields().isEmpty());
-        Optional<DeltaStruct> statsType = asStruct ? Optional.of(CheckpointSchema.parsedStats(table)) : Optional.empty();
+        this.partition = CheckpointSchema.parsedPartition(table);
         // Deletion vectors and row tracking need the row counts, so one form must stay
         this.statsAsJson = table.setting(TableSetting.STATS_AS_JSON) || !asStruct;
-        this.partitionFields = partition.fields();
-        this.parsedPartition = partitionType.map(JsonColumn::new);
-        this.parsedStats = statsType.map(JsonColumn::new);
+        this.parsedPartition = asStruct && !partition.fields().isEmpty() ? Optional.of(new JsonColumn(partition)) : Optional.empty();
+        this.parsedStats = asStruct ? Optional.of(CheckpointSchema.parsedStats(table)) : Optional.empty();
 
         List<DeltaField> extraFields = new ArrayList<>();
         if (statsAsJson) {
             extraFields.add(CheckpointSchema.text(CheckpointSchema.STATS));
         }
-        partitionType.ifPresent(struct -> extraFields.add(DeltaField.of(CheckpointSchema.PARSED_PARTITION, struct)));
-        statsType.ifPresent(struct -> extraFields.add(DeltaField.of(CheckpointSchema.PARSED_STATS, struct)));
+        parsedPartition.ifPresent(_ -> extraFields.add(DeltaField.of(CheckpointSchema.PARSED_PARTITION, partition)));
+        parsedStats.ifPresent(struct -> extraFields.add(DeltaField.of(CheckpointSchema.PARSED_STATS, struct)));
         this.type = CheckpointSchema.addWith(extraFields);
     }
 
@@ -69,50 +70,78 @@ final class AddEncoder
         return type;
     }
 
-    void append(AddFile add, BlockBuilder builder)
+    Block encode(List<AddFile> adds)
     {
-        ((RowBlockBuilder) builder).buildEntry(builders -> {
-            Iterator<BlockBuilder> fields = builders.iterator();
-            VARCHAR.writeString(fields.next(), add.path());
-            appendMap(add.partitionValues(), fields.next());
-            BIGINT.writeLong(fields.next(), add.size());
-            BIGINT.writeLong(fields.next(), add.modificationTime());
-            BOOLEAN.writeBoolean(fields.next(), false);
-            appendMap(add.tags().isEmpty() ? null : add.tags(), fields.next());
-            vectors.write(add.deletionVector().map(AddEncoder::fieldsOf).orElse(null), fields.next());
-            TypeUtils.writeNativeValue(BIGINT, fields.next(), add.rowIds().map(RowIds::baseRowId).orElse(null));
-            TypeUtils.writeNativeValue(BIGINT, fields.next(), add.rowIds().map(RowIds::defaultRowCommitVersion).orElse(null));
-            TypeUtils.writeNativeValue(VARCHAR, fields.next(), add.clusteringProvider().map(Slices::utf8Slice).orElse(null));
-            if (statsAsJson) {
-                TypeUtils.writeNativeValue(VARCHAR, fields.next(), add.stats().orElse(null));
+        List<Block> fields = new ArrayList<>(List.of(
+                texts(adds, add -> utf8Slice(add.path())),
+                column(adds, TEXT_MAP, AddFile::partitionValues, AddEncoder::appendMap),
+                new LongArrayBlock(adds.size(), Optional.empty(), adds.stream().mapToLong(AddFile::size).toArray()),
+                new LongArrayBlock(adds.size(), Optional.empty(), adds.stream().mapToLong(AddFile::modificationTime).toArray()),
+                RunLengthEncodedBlock.create(BOOLEAN, false, adds.size()),
+                column(adds, TEXT_MAP, add -> add.tags().isEmpty() ? null : add.tags(), AddEncoder::appendMap),
+                column(adds, vectors.trinoType(), add -> add.deletionVector().orElse(null), (vector, builder) -> vectors.write(fieldsOf(vector), builder)),
+                column(adds, BIGINT, add -> add.rowIds().orElse(null), (ids, builder) -> BIGINT.writeLong(builder, ids.baseRowId())),
+                column(adds, BIGINT, add -> add.rowIds().orElse(null), (ids, builder) -> BIGINT.writeLong(builder, ids.defaultRowCommitVersion())),
+                column(adds, VARCHAR, add -> add.clusteringProvider().orElse(null), (provider, builder) -> VARCHAR.writeString(builder, provider))));
+        if (statsAsJson) {
+            fields.add(texts(adds, add -> add.stats().orElse(null)));
+        }
+        parsedPartition.ifPresent(column -> fields.add(parsePartitions(adds, column)));
+        parsedStats.ifPresent(struct -> fields.add(parseStats(adds, struct)));
+        return RowBlock.fromFieldBlocks(adds.size(), fields.toArray(Block[]::new));
+    }
+
+    private Block parsePartitions(List<AddFile> adds, JsonColumn column)
+    {
+        Map<Map<String, @Nullable String>, Object> parsed = new HashMap<>();
+        return column(adds, column.trinoType(), AddFile::partitionValues, (values, builder) -> column.write(
+                parsed.computeIfAbsent(values, _ -> partition.fields().stream().map(field -> PartitionValues.parse(field, values.get(field.name()))).toArray()),
+                builder));
+    }
+
+    private static Block parseStats(List<AddFile> adds, DeltaStruct struct)
+    {
+        StatsColumn stats = new StatsColumn(struct, adds.size());
+        for (int row = 0; row < adds.size(); row++) {
+            Optional<Slice> json = adds.get(row).stats();
+            if (json.isPresent()) {
+                stats.set(row, json.get());
             }
-            parsedPartition.ifPresent(column -> column.write(parsePartition(add.partitionValues()), fields.next()));
-            parsedStats.ifPresent(column -> appendStats(column, add.stats(), fields.next()));
-        });
+        }
+        return stats.build();
     }
 
-    private Object parsePartition(Map<String, @Nullable String> values)
+    private static <T> Block column(List<AddFile> adds, Type type, Function<AddFile, @Nullable T> values, BiConsumer<T, BlockBuilder> writer)
     {
-        if (!values.equals(lastPartition)) {
-            lastParsedPartition = partitionFields.stream().map(field -> PartitionValues.parse(field, values.get(field.name()))).toArray();
-            lastPartition = values;
+        if (adds.stream().allMatch(add -> values.apply(add) == null)) {
+            return RunLengthEncodedBlock.create(type, null, adds.size());
         }
-        return lastParsedPartition;
+        BlockBuilder builder = type.createBlockBuilder(null, adds.size());
+        for (AddFile add : adds) {
+            T value = values.apply(add);
+            if (value == null) {
+                builder.appendNull();
+            }
+            else {
+                writer.accept(value, builder);
+            }
+        }
+        return builder.build();
     }
 
-    private static void appendStats(JsonColumn column, Optional<Slice> stats, BlockBuilder builder)
+    // Most of a checkpoint's bytes pass here, so the block is given its final size at once.
+    private static Block texts(List<AddFile> adds, Function<AddFile, @Nullable Slice> values)
     {
-        if (stats.isEmpty()) {
-            builder.appendNull();
-            return;
+        List<@Nullable Slice> texts = new ArrayList<>(adds.size());
+        int bytes = 0;
+        for (AddFile add : adds) {
+            Slice text = values.apply(add);
+            texts.add(text);
+            bytes += text == null ? 0 : text.length();
         }
-        try {
-            column.append(stats.get(), builder);
-        }
-        catch (IOException _) {
-            // Statistics are optional, so unreadable ones count as absent
-            builder.appendNull();
-        }
+        BlockBuilder builder = new VariableWidthBlockBuilder(null, adds.size(), bytes);
+        texts.forEach(text -> TypeUtils.writeNativeValue(VARCHAR, builder, text));
+        return builder.build();
     }
 
     private static Object fieldsOf(DeletionVector vector)
@@ -121,12 +150,8 @@ final class AddEncoder
         return new @Nullable Object[] {utf8Slice(vector.storageType()), utf8Slice(vector.pathOrInlineDv()), offset, (long) vector.sizeInBytes(), vector.cardinality()};
     }
 
-    private static void appendMap(@Nullable Map<String, @Nullable String> map, BlockBuilder builder)
+    private static void appendMap(Map<String, @Nullable String> map, BlockBuilder builder)
     {
-        if (map == null) {
-            builder.appendNull();
-            return;
-        }
         ((MapBlockBuilder) builder).buildEntry((keys, values) -> map.forEach((key, value) -> {
             VARCHAR.writeString(keys, key);
             TypeUtils.writeNativeValue(VARCHAR, values, value == null ? null : utf8Slice(value));

@@ -1,7 +1,9 @@
 package io.deltaclone.log.format;
 
+import com.google.common.base.Suppliers;
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import io.deltaclone.log.action.Action;
-import io.deltaclone.log.action.AddFile;
 import io.deltaclone.parquet.ParquetFile;
 import io.deltaclone.parquet.ParquetFiles;
 import io.deltaclone.parquet.ParquetPages;
@@ -16,6 +18,7 @@ import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -24,9 +27,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
-import static java.lang.Math.toIntExact;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
  * Streams the actions of one Parquet checkpoint part or sidecar, a batch at a time.
@@ -39,14 +44,10 @@ public final class CheckpointReader
     private final List<ActionKind> kinds;
     private final List<JsonColumn> columns;
     private final boolean withStats;
-    private final Optional<DeltaStruct> storedStructStats;
-    private final TupleDomain<List<String>> hint;
+    private final Optional<JsonColumn> structStats;
+    private final Optional<RoaringBitmap> wantedRows;
+    private final ParquetPages pages;
     private final Deque<Action> batch = new ArrayDeque<>();
-
-    private Optional<JsonColumn> structStats = Optional.empty();
-    private ParquetPages pages;
-    private long rowsDecoded;
-    private long rowsToSkip;
 
     public static CheckpointReader open(ParquetFiles parquet, TrinoInputFile input, ActionQuery query)
     {
@@ -55,7 +56,7 @@ public final class CheckpointReader
             try {
                 return new CheckpointReader(input, file, query);
             }
-            catch (RuntimeException e) {
+            catch (IOException | RuntimeException e) {
                 file.close();
                 throw e;
             }
@@ -66,6 +67,7 @@ public final class CheckpointReader
     }
 
     private CheckpointReader(TrinoInputFile input, ParquetFile file, ActionQuery query)
+            throws IOException
     {
         this.input = input;
         this.file = file;
@@ -74,13 +76,27 @@ public final class CheckpointReader
                 .filter(kind -> kind != ActionKind.COMMIT_INFO && kind != ActionKind.CHANGE_FILE && fileSchema.field(kind.key()).isPresent())
                 .toList();
         this.columns = kinds.stream().map(kind -> new JsonColumn(CheckpointSchema.of(kind))).toList();
-        this.withStats = query.files().withStats();
-        Optional<StoredStats> stored = query.table().map(table -> new StoredStats(fileSchema, table));
-        this.storedStructStats = stored.filter(_ -> withStats).flatMap(StoredStats::statsStruct);
-        this.hint = kinds.size() == 1 && kinds.getFirst() != ActionKind.ADD
-                ? rowsOf(kinds.getFirst())
-                : stored.map(stats -> stats.pushDown(query.files().hint())).orElse(TupleDomain.all());
-        this.pages = read(Optional.empty());
+        boolean withAdds = kinds.contains(ActionKind.ADD);
+        this.withStats = withAdds && query.files().withStats();
+        Optional<StoredStats> stored = query.table().filter(_ -> withAdds).map(table -> new StoredStats(fileSchema, table));
+        Optional<DeltaStruct> statsStruct = stored.filter(_ -> withStats).flatMap(StoredStats::statsStruct);
+        this.structStats = statsStruct.map(JsonColumn::new);
+        TupleDomain<List<String>> hint = stored.map(stats -> stats.pushDown(query.files().hint())).orElse(TupleDomain.all());
+        this.wantedRows = withAdds ? WantedRows.find(file, hint, query.files().fileNames()) : Optional.empty();
+
+        List<DeltaField> fields = new ArrayList<>();
+        kinds.forEach(kind -> fields.add(DeltaField.of(kind.key(), CheckpointSchema.of(kind))));
+        // Each form of the statistics has its own channel, so that it is decoded only when a row needs it
+        if (withStats) {
+            fields.add(inAdd(CheckpointSchema.text(CheckpointSchema.STATS)));
+        }
+        statsStruct.ifPresent(type -> fields.add(inAdd(DeltaField.of(CheckpointSchema.PARSED_STATS, type))));
+        this.pages = file.readWithPositions(fields, ColumnMapping.NONE, kinds.size() == 1 && !withAdds ? rowsOf(kinds.getFirst()) : hint, 0, kinds.isEmpty() ? 0 : Long.MAX_VALUE);
+    }
+
+    private static DeltaField inAdd(DeltaField field)
+    {
+        return DeltaField.of(ActionKind.ADD.key(), DeltaStruct.of(field));
     }
 
     // Lets the reader pass over the many row groups that hold only adds.
@@ -88,17 +104,6 @@ public final class CheckpointReader
     {
         DeltaField required = CheckpointSchema.of(kind).fields().getFirst();
         return TupleDomain.withColumnDomains(Map.of(List.of(kind.key(), required.name()), Domain.notNull(TrinoTypes.toTrino(required.type()))));
-    }
-
-    private ParquetPages read(Optional<DeltaStruct> struct)
-    {
-        List<DeltaField> stats = new ArrayList<>();
-        if (withStats) {
-            stats.add(CheckpointSchema.text(CheckpointSchema.STATS));
-        }
-        struct.ifPresent(type -> stats.add(DeltaField.of(CheckpointSchema.PARSED_STATS, type)));
-        List<DeltaField> fields = kinds.stream().map(kind -> DeltaField.of(kind.key(), kind == ActionKind.ADD ? CheckpointSchema.addWith(stats) : CheckpointSchema.of(kind))).toList();
-        return file.read(fields, ColumnMapping.NONE, hint, 0, kinds.isEmpty() ? 0 : Long.MAX_VALUE);
     }
 
     @Override
@@ -110,16 +115,14 @@ public final class CheckpointReader
                 if (page == null) {
                     return null;
                 }
-                int skipped = toIntExact(Math.min(rowsToSkip, page.getPositionCount()));
-                rowsToSkip -= skipped;
-                for (int channel = 0; channel < kinds.size() && skipped < page.getPositionCount(); channel++) {
-                    decode(channel, page.getBlock(channel), skipped);
-                }
-                if (structStats.isEmpty() && storedStructStats.isPresent() && batch.stream().anyMatch(action -> action instanceof AddFile add && add.stats().isEmpty())) {
-                    restartWithStructStats(storedStructStats.get());
-                }
-                else {
-                    rowsDecoded += page.getPositionCount() - skipped;
+                int[] rows = rowsToDecode(page);
+                for (int channel = 0; channel < kinds.size() && rows.length > 0; channel++) {
+                    if (kinds.get(channel) == ActionKind.ADD) {
+                        decodeAdds(page, channel, rows);
+                    }
+                    else {
+                        decodeOthers(page, channel, rows);
+                    }
                 }
             }
             return batch.poll();
@@ -129,37 +132,54 @@ public final class CheckpointReader
         }
     }
 
-    // The struct has many columns, so it is read only once an add has turned up without JSON statistics.
-    private void restartWithStructStats(DeltaStruct type)
-            throws IOException
+    private int[] rowsToDecode(SourcePage page)
     {
-        batch.clear();
-        pages.close();
-        structStats = Optional.of(new JsonColumn(type));
-        pages = read(Optional.of(type));
-        rowsToSkip = rowsDecoded;
+        if (wantedRows.isEmpty()) {
+            return IntStream.range(0, page.getPositionCount()).toArray();
+        }
+        int first = WantedRows.firstPosition(page);
+        return wantedRows.get().selectRange(first, (long) first + page.getPositionCount()).stream().map(position -> position - first).toArray();
     }
 
-    private void decode(int channel, Block block, int firstRow)
+    private void decodeAdds(SourcePage page, int channel, int[] rows)
             throws IOException
     {
-        if (kinds.get(channel) == ActionKind.ADD) {
-            AddDecoder adds = new AddDecoder(block, structStats);
-            for (int row = firstRow; row < block.getPositionCount(); row++) {
-                AddFile add = adds.decode(row);
-                if (add != null) {
-                    batch.add(add);
-                }
+        AddDecoder adds = new AddDecoder(page.getBlock(channel));
+        Block json = withStats ? onlyField(page, kinds.size()) : null;
+        Supplier<Block> struct = Suppliers.memoize(() -> onlyField(page, kinds.size() + 1));
+        for (int row : rows) {
+            if (adds.isAdd(row)) {
+                batch.add(adds.decode(row, json == null ? Optional.empty() : stats(json, struct, row)));
             }
-            return;
         }
+    }
+
+    private Optional<Slice> stats(Block json, Supplier<Block> struct, int row)
+            throws IOException
+    {
+        Slice text = json.isNull(row) ? Slices.EMPTY_SLICE : VARCHAR.getSlice(json, row);
+        if (text.length() > 0) {
+            return Optional.of(text);
+        }
+        return structStats.isEmpty() || struct.get().isNull(row) ? Optional.empty() : Optional.of(structStats.get().toJson(struct.get(), row));
+    }
+
+    private void decodeOthers(SourcePage page, int channel, int[] rows)
+            throws IOException
+    {
         // Every action starts with a required field; some writers mark a row as empty only there
+        Block block = page.getBlock(channel);
         Block required = RowBlock.getRowFieldsFromBlock(block).getFirst();
-        for (int row = firstRow; row < block.getPositionCount(); row++) {
+        for (int row : rows) {
             if (!required.isNull(row)) {
                 batch.add(ActionParser.parse(kinds.get(channel), ActionParser.JSON.readTree(columns.get(channel).toJson(block, row).getBytes())));
             }
         }
+    }
+
+    private static Block onlyField(SourcePage page, int channel)
+    {
+        return RowBlock.getRowFieldsFromBlock(page.getBlock(channel)).getFirst();
     }
 
     @Override

@@ -28,7 +28,7 @@ final class CheckpointSchema
     static final String PARSED_STATS = "stats_parsed";
     static final String PARSED_PARTITION = "partitionValues_parsed";
 
-    private static final DeltaType TEXT_MAP = new MapOf(Primitive.STRING, Primitive.STRING, true);
+    static final DeltaType TEXT_MAP = new MapOf(Primitive.STRING, Primitive.STRING, true);
     private static final DeltaType TEXT_LIST = new ArrayOf(Primitive.STRING, true);
 
     static final DeltaStruct DELETION_VECTOR = DeltaStruct.of(text("storageType"), text("pathOrInlineDv"), integer("offset"), integer("sizeInBytes"), number("cardinality"));

@@ -1,64 +1,52 @@
 package io.deltaclone.log.format;
 
-import com.fasterxml.jackson.core.JsonGenerator;
-import com.google.common.io.CountingOutputStream;
-import io.airlift.slice.DynamicSliceOutput;
-import io.airlift.slice.Slice;
-import io.airlift.units.DataSize;
+import io.airlift.concurrent.MoreFutures;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
-import io.deltaclone.log.action.RemoveFile;
-import io.deltaclone.log.feature.TableFeature;
-import io.deltaclone.log.feature.TableSetting;
-import io.deltaclone.parquet.writer.ParquetFileWriter;
-import io.deltaclone.schema.ColumnMapping;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.parquet.writer.EncodedRows;
+import io.deltaclone.parquet.writer.SplicedFile;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
-import io.trino.parquet.writer.ParquetWriterOptions;
-import io.trino.spi.Page;
-import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.RunLengthEncodedBlock;
-import org.apache.parquet.format.CompressionCodec;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.OutputStream;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
-import static io.airlift.slice.Slices.utf8Slice;
+import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static java.lang.Math.toIntExact;
 
 /**
- * Writes a checkpoint as one Parquet file, in bounded memory. Under the V2 policy it follows the V2 specification,
- * with the file actions inline. Nothing is visible before {@link #publish}.
+ * Writes a checkpoint as one Parquet file, encoding its row groups on several threads and in bounded memory. Under the V2 policy
+ * it follows the V2 specification, with the file actions inline. Nothing is visible before {@link #publish}.
  */
 public final class CheckpointWriter
         implements Closeable
 {
-    private static final List<ActionKind> KINDS = List.of(ActionKind.TRANSACTION, ActionKind.ADD, ActionKind.REMOVE, ActionKind.METADATA, ActionKind.PROTOCOL, ActionKind.DOMAIN);
-    private static final int BATCH_ROWS = 1024;
-    private static final int BATCH_BYTES = 4 << 20;
     // Small row groups, so that a query on one partition or key can skip most of a large checkpoint
-    private static final ParquetWriterOptions OPTIONS = ParquetWriterOptions.builder()
-            .setMaxBlockSize(DataSize.of(16, DataSize.Unit.MEGABYTE))
-            .setMaxRowGroupRowCount(16 * BATCH_ROWS)
-            .build();
+    private static final int GROUP_ROWS = 16_384;
+    private static final int GROUP_BYTES = 16 << 20;
+    private static final int ACTION_OVERHEAD = 256;
+    private static final long HEAP_FOR_EACH_THREAD = 256 << 20;
+    private static final int THREADS = Math.clamp(Math.min(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory() / HEAP_FOR_EACH_THREAD), 1, 8);
 
     private final LogStore store;
     private final long version;
-    private final AddEncoder addEncoder;
-    private final List<JsonColumn> columns;
-    private final BlockBuilder[] builders;
+    private final CheckpointEncoder encoder;
     private final StagedFile file;
-    private final CountingOutputStream output;
-    private final ParquetFileWriter writer;
-
-    private long actions;
+    private final SplicedFile output;
+    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, daemonThreadsNamed("delta-clone-checkpoint-%s"));
+    private final Deque<Future<EncodedRows>> encoding = new ArrayDeque<>();
+    private List<Action> group = new ArrayList<>();
+    private long groupBytes;
+    private long rows;
     private long adds;
 
     public CheckpointWriter(LogStore store, long version, TableDefinition table)
@@ -66,23 +54,9 @@ public final class CheckpointWriter
     {
         this.store = store;
         this.version = version;
-        this.addEncoder = new AddEncoder(table);
-        List<DeltaField> fields = new ArrayList<>();
-        KINDS.forEach(kind -> fields.add(DeltaField.of(kind.key(), kind == ActionKind.ADD ? addEncoder.type() : CheckpointSchema.of(kind))));
-        boolean v2 = table.supports(TableFeature.V2_CHECKPOINT) && table.setting(TableSetting.CHECKPOINT_POLICY).equals("v2");
-        if (v2) {
-            fields.add(CheckpointSchema.CHECKPOINT_METADATA);
-            fields.add(DeltaField.of(ActionKind.SIDECAR.key(), CheckpointSchema.of(ActionKind.SIDECAR)));
-        }
-        this.columns = fields.stream().map(field -> new JsonColumn(field.type())).toList();
-        this.builders = columns.stream().map(column -> column.trinoType().createBlockBuilder(null, 1)).toArray(BlockBuilder[]::new);
-        if (v2) {
-            columns.get(KINDS.size()).append(utf8Slice("{\"version\":" + version + "}"), builders[KINDS.size()]);
-            actions++;
-        }
+        this.encoder = new CheckpointEncoder(table);
         this.file = store.stage(LogNames.checkpoint(version));
-        this.output = new CountingOutputStream(file.output());
-        this.writer = ParquetFileWriter.create(output, new DeltaStruct(fields), ColumnMapping.NONE, OPTIONS, CompressionCodec.SNAPPY);
+        this.output = new SplicedFile(file.output());
     }
 
     /**
@@ -91,46 +65,23 @@ public final class CheckpointWriter
     public void write(Action action)
             throws IOException
     {
-        int column = KINDS.indexOf(ActionKind.of(action));
-        if (column < 0) {
+        if (!CheckpointEncoder.KINDS.contains(ActionKind.of(action))) {
             return;
         }
-        BlockBuilder builder = builders[column];
+        group.add(action);
+        groupBytes += ACTION_OVERHEAD;
         if (action instanceof AddFile add) {
-            addEncoder.append(add, builder);
+            groupBytes += add.stats().isPresent() ? add.stats().get().length() : 0;
             adds++;
         }
-        else {
-            columns.get(column).append(toJson(action instanceof RemoveFile remove ? remove.withoutDataChange() : action), builder);
+        if (group.size() >= GROUP_ROWS || groupBytes >= GROUP_BYTES) {
+            List<Action> full = group;
+            int expectedBytes = expectedBytes();
+            encoding.add(threads.submit(() -> encoder.encode(full, expectedBytes, OptionalLong.empty())));
+            group = new ArrayList<>(GROUP_ROWS);
+            groupBytes = 0;
+            appendAllBut(THREADS);
         }
-        actions++;
-        int rows = builder.getPositionCount();
-        if (rows >= BATCH_ROWS || (rows % 64 == 0 && builder.getSizeInBytes() >= BATCH_BYTES)) {
-            flush(column);
-        }
-    }
-
-    private static Slice toJson(Action action)
-            throws IOException
-    {
-        DynamicSliceOutput bytes = new DynamicSliceOutput(256);
-        try (JsonGenerator json = ActionParser.JSON.createGenerator((OutputStream) bytes)) {
-            new ActionPrinter(json).print(action);
-        }
-        return bytes.slice();
-    }
-
-    private void flush(int column)
-            throws IOException
-    {
-        int rows = builders[column].getPositionCount();
-        if (rows == 0) {
-            return;
-        }
-        Block[] blocks = new Block[builders.length];
-        Arrays.setAll(blocks, i -> i == column ? builders[i].build() : RunLengthEncodedBlock.create(columns.get(i).trinoType(), null, rows));
-        writer.write(new Page(rows, blocks));
-        builders[column] = builders[column].newBlockBuilderLike(null);
     }
 
     /**
@@ -139,20 +90,41 @@ public final class CheckpointWriter
     public void publish()
             throws IOException
     {
-        for (int column = 0; column < builders.length; column++) {
-            flush(column);
-        }
-        writer.close();
+        EncodedRows last = encoder.encode(group, expectedBytes(), OptionalLong.of(version));
+        appendAllBut(0);
+        append(last);
+        long size = output.finish();
         // Another writer's checkpoint of this version is as good, and may be in use
         if (file.publishIfAbsent()) {
-            LastCheckpoint.write(store, version, actions, output.getCount(), adds);
+            LastCheckpoint.write(store, version, rows, size, adds);
         }
+    }
+
+    private int expectedBytes()
+    {
+        return toIntExact(groupBytes / 2);
+    }
+
+    private void appendAllBut(int unfinished)
+            throws IOException
+    {
+        while (encoding.size() > unfinished) {
+            append(MoreFutures.getFutureValue(encoding.remove(), IOException.class));
+        }
+    }
+
+    private void append(EncodedRows encoded)
+            throws IOException
+    {
+        rows += encoded.footer().getNum_rows();
+        output.append(encoded);
     }
 
     @Override
     public void close()
             throws IOException
     {
+        threads.shutdownNow();
         file.close();
     }
 }

@@ -8,6 +8,7 @@ import io.trino.parquet.writer.ParquetWriterOptions;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.FileMetaData;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -65,6 +66,14 @@ public final class ParquetFileWriter
     public long writtenBytes()
     {
         return writer.getEstimatedWrittenBytes();
+    }
+
+    /**
+     * Known once the writer is closed.
+     */
+    public FileMetaData footer()
+    {
+        return writer.getFileMetaData();
     }
 
     public long retainedBytes()

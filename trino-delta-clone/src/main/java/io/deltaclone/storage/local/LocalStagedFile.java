@@ -8,7 +8,6 @@ import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -37,6 +36,7 @@ final class LocalStagedFile
     private final Path folder;
     private final Path temporary;
     private final FileChannel channel;
+    private final EarlyFlush earlyFlush;
     private final OutputStream output;
 
     LocalStagedFile(LocalFolders folders, Path target)
@@ -47,7 +47,8 @@ final class LocalStagedFile
         this.folder = LocalPaths.parentOf(target);
         this.temporary = temporaryBeside(target);
         this.channel = folders.createIn(folder, () -> FileChannel.open(temporary, CREATE_NEW, WRITE));
-        this.output = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_SIZE)
+        this.earlyFlush = new EarlyFlush(channel);
+        this.output = new BufferedOutputStream(earlyFlush, BUFFER_SIZE)
         {
             @Override
             public void close() {}
@@ -146,6 +147,7 @@ final class LocalStagedFile
             throws IOException
     {
         output.flush();
+        earlyFlush.await();
         channel.force(true);
         channel.close();
     }
