@@ -25,6 +25,9 @@ import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.TupleDomain;
 import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Statistics;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.schema.MessageType;
 import org.joda.time.DateTimeZone;
@@ -38,8 +41,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * An open Parquet file. Not thread-safe: to read row groups in parallel, open it once for each thread.
@@ -97,6 +102,24 @@ public final class ParquetFile
         catch (IOException | RuntimeException e) {
             throw failure(e);
         }
+    }
+
+    /**
+     * False if the footer shows that every leaf at or below this path of names is null throughout.
+     */
+    public boolean mayHaveValues(List<String> path)
+    {
+        return namingFile(() -> requireNonNullElse(footer.getParquetMetadata().getRow_groups(), List.<org.apache.parquet.format.RowGroup>of()).stream()
+                .flatMap(group -> group.getColumns().stream())
+                .map(ColumnChunk::getMeta_data)
+                .filter(column -> column.getPath_in_schema().size() >= path.size() && IntStream.range(0, path.size()).allMatch(depth -> path.get(depth).equalsIgnoreCase(column.getPath_in_schema().get(depth))))
+                .anyMatch(column -> !isAllNull(column)));
+    }
+
+    private static boolean isAllNull(ColumnMetaData column)
+    {
+        Statistics statistics = column.getStatistics();
+        return statistics != null && statistics.isSetNull_count() && statistics.getNull_count() == column.getNum_values() && !statistics.isSetMin() && !statistics.isSetMin_value();
     }
 
     /**

@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.parquet.DerivedPage;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorExpressionEvaluator;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -30,12 +31,14 @@ public final class TableScans
     private final FileReader reader;
     private final SplitSources splitSources;
     private final ConnectorExpressionEvaluator evaluator;
+    private final NodeManager nodes;
     private final double minimumSplitWeight;
     private final int domainCompactionThreshold;
 
     @Inject
-    public TableScans(DeltaLogs logs, FileReader reader, SplitSources splitSources, ConnectorExpressionEvaluator evaluator, ReadConfig config)
+    public TableScans(DeltaLogs logs, FileReader reader, SplitSources splitSources, ConnectorExpressionEvaluator evaluator, NodeManager nodes, ReadConfig config)
     {
+        this.nodes = nodes;
         this.logs = logs;
         this.reader = reader;
         this.splitSources = splitSources;
@@ -55,7 +58,9 @@ public final class TableScans
         boolean skipping = ReadSession.skipsData(session);
         ExpressionPruner pruner = new ExpressionPruner(evaluator, session, table, skipping ? constraint : Constraint.alwaysTrue());
         SplitFeed feed = new TableSplitFeed(table, table.snapshot(logs, session), skipping, dynamicFilterColumns, pruner, cutter(session));
-        return splitSources.of(feed, skipping ? ReadSession.dynamicFilterWaitMillis(session) : 0);
+        long clusterThreads = (long) Math.max(1, nodes.getWorkerNodes().size()) * Runtime.getRuntime().availableProcessors();
+        SplitFeed bundles = new BundlingFeed(feed, clusterThreads, (long) (ReadSession.maxSplitBytes(session) * minimumSplitWeight));
+        return splitSources.of(bundles, skipping ? ReadSession.dynamicFilterWaitMillis(session) : 0);
     }
 
     public Function<DataFile, List<FileSplit>> cutter(ConnectorSession session)
@@ -66,6 +71,9 @@ public final class TableScans
 
     public ConnectorPageSource pages(ConnectorSession session, TableHandle table, ConnectorSplit split, List<Column> columns, DynamicFilter dynamicFilter, AggregatedMemoryContext memory)
     {
+        if (split instanceof SplitBundle bundle) {
+            return new BundlePageSource(bundle, part -> pages(session, table, part, columns, dynamicFilter, memory));
+        }
         if (!(split instanceof FileSplit part)) {
             return new ConstantPageSource(1, columns.stream().map(column -> DerivedPage.constant(column.type().createNullBlock())).toList());
         }

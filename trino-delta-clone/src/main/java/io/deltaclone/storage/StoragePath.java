@@ -2,6 +2,7 @@ package io.deltaclone.storage;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
@@ -10,12 +11,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
 import static java.util.Locale.ENGLISH;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 /**
@@ -25,7 +23,8 @@ import static java.util.stream.Collectors.joining;
  */
 public final class StoragePath
 {
-    private static final Pattern WITH_SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]*):(?://([^/]*))?(/.*)?", Pattern.DOTALL);
+    private static final CharMatcher SCHEME_START = CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('A', 'Z')).precomputed();
+    private static final CharMatcher SCHEME_PART = SCHEME_START.or(CharMatcher.inRange('0', '9')).or(CharMatcher.anyOf("+.-")).precomputed();
     private static final Map<String, String> SCHEME_ALIASES = Map.of("s3a", "s3", "s3n", "s3", "abfss", "abfs", "wasbs", "wasb");
 
     private final String scheme;
@@ -50,19 +49,22 @@ public final class StoragePath
         if (text.startsWith("/")) {
             return new StoragePath("file", "", normalize(text));
         }
-        Matcher matcher = WITH_SCHEME.matcher(text);
-        if (!matcher.matches() || (matcher.group(2) == null && matcher.group(3) == null)) {
+        int colon = schemeLength(text);
+        if (colon < 0) {
             throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "'%s' is not an absolute location. Write one like 's3://bucket/folder' or 'file:///data/folder'".formatted(text));
         }
-        String scheme = matcher.group(1).toLowerCase(ENGLISH);
-        String authority = requireNonNullElse(matcher.group(2), "");
+        String scheme = text.substring(0, colon).toLowerCase(ENGLISH);
+        int authorityStart = text.startsWith("//", colon + 1) ? colon + 3 : colon + 1;
+        int slash = text.indexOf('/', authorityStart);
+        int pathStart = slash < 0 ? text.length() : slash;
+        String authority = text.substring(authorityStart, pathStart);
         if (scheme.equals("file") && authority.equals("localhost")) {
             authority = "";
         }
         if (scheme.equals("file") && !authority.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Location '%s' names the host '%s'. Write a local folder with three slashes, like 'file:///data/folder'".formatted(text, authority));
         }
-        return new StoragePath(scheme, authority, normalize(requireNonNullElse(matcher.group(3), "")));
+        return new StoragePath(scheme, authority, normalize(text.substring(pathStart)));
     }
 
     /**
@@ -70,8 +72,22 @@ public final class StoragePath
      */
     public static boolean isAbsoluteUri(String uri)
     {
-        int slash = uri.indexOf('/');
-        return slash == 0 || (slash > 1 && uri.charAt(slash - 1) == ':' && WITH_SCHEME.matcher(uri).matches());
+        return uri.startsWith("/") || schemeLength(uri) >= 0;
+    }
+
+    // Negative unless the text starts with a scheme, a colon and a slash. A pattern would do, but this runs for every file of a table.
+    private static int schemeLength(String text)
+    {
+        for (int position = 0; position < text.length(); position++) {
+            char next = text.charAt(position);
+            if (position > 0 && text.startsWith(":/", position)) {
+                return position;
+            }
+            if (!(position == 0 ? SCHEME_START : SCHEME_PART).matches(next)) {
+                break;
+            }
+        }
+        return -1;
     }
 
     /**

@@ -2,7 +2,6 @@ package io.deltaclone.log.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.airlift.slice.Slice;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.ChangeFile;
@@ -29,6 +28,7 @@ import java.util.OptionalLong;
 final class ActionPrinter
 {
     private final JsonGenerator json;
+    private final QuoteEscaper statsEscaper = new QuoteEscaper();
 
     ActionPrinter(JsonGenerator json)
     {
@@ -79,9 +79,8 @@ final class ActionPrinter
         json.writeNumberField("modificationTime", add.modificationTime());
         json.writeBooleanField("dataChange", add.dataChange());
         if (add.stats().isPresent()) {
-            Slice stats = add.stats().get();
             json.writeFieldName("stats");
-            json.writeUTF8String(stats.byteArray(), stats.byteArrayOffset(), stats.length());
+            statsEscaper.write(add.stats().get(), json);
         }
         if (!add.tags().isEmpty()) {
             map("tags", add.tags());

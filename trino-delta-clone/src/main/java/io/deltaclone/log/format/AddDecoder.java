@@ -1,21 +1,27 @@
 package io.deltaclone.log.format;
 
+import com.google.common.base.Functions;
+import com.google.common.collect.Streams;
 import io.airlift.slice.Slice;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.action.RowIds;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.ColumnarMap;
 import io.trino.spi.block.RowBlock;
+import io.trino.spi.block.RunLengthEncodedBlock;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Collections;
-import java.util.Iterator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -38,22 +44,23 @@ final class AddDecoder
     private final Block clusteringProviders;
 
     /**
-     * @param adds the fields of {@link CheckpointSchema#of}
+     * @param type the fields of {@link CheckpointSchema#of} that were read; the others are null
      */
-    AddDecoder(Block adds)
+    AddDecoder(Block adds, DeltaStruct type)
     {
-        Iterator<Block> fields = RowBlock.getRowFieldsFromBlock(adds).iterator();
-        this.paths = fields.next();
-        this.partitionValues = new TextMaps(fields.next());
-        this.sizes = fields.next();
-        this.modificationTimes = fields.next();
-        // dataChange says nothing in a checkpoint
-        fields.next();
-        this.tags = new TextMaps(fields.next());
-        this.vectors = RowBlock.getRowFieldsFromBlock(fields.next());
-        this.baseRowIds = fields.next();
-        this.rowCommitVersions = fields.next();
-        this.clusteringProviders = fields.next();
+        Map<String, Block> fields = new HashMap<>();
+        CheckpointSchema.of(ActionKind.ADD).fields().forEach(field -> fields.put(field.name(), RunLengthEncodedBlock.create(TrinoTypes.toTrino(field.type()), null, adds.getPositionCount())));
+        Streams.forEachPair(type.fields().stream(), RowBlock.getRowFieldsFromBlock(adds).stream(), (field, block) -> fields.put(field.name(), block));
+        Function<String, Block> field = Functions.forMap(fields);
+        this.paths = field.apply("path");
+        this.partitionValues = new TextMaps(field.apply("partitionValues"));
+        this.sizes = field.apply("size");
+        this.modificationTimes = field.apply("modificationTime");
+        this.tags = new TextMaps(field.apply("tags"));
+        this.vectors = RowBlock.getRowFieldsFromBlock(field.apply("deletionVector"));
+        this.baseRowIds = field.apply("baseRowId");
+        this.rowCommitVersions = field.apply("defaultRowCommitVersion");
+        this.clusteringProviders = field.apply("clusteringProvider");
     }
 
     boolean isAdd(int row)

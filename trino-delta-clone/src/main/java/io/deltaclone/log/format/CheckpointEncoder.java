@@ -42,9 +42,10 @@ final class CheckpointEncoder
 {
     static final List<ActionKind> KINDS = List.of(ActionKind.TRANSACTION, ActionKind.ADD, ActionKind.REMOVE, ActionKind.METADATA, ActionKind.PROTOCOL, ActionKind.DOMAIN);
 
-    // Few enough that a page is still in the processor's cache when it is written
-    private static final int PAGE_ROWS = 1024;
-    private static final ParquetWriterOptions OPTIONS = ParquetFileWriter.portableOptions().build();
+    // The writer tries a dictionary on each column's first page, at a cost, and most columns here have no use for one
+    private static final int FIRST_PAGE_ROWS = 256;
+    private static final int PAGE_ROWS = 2048;
+    private static final ParquetWriterOptions OPTIONS = ParquetFileWriter.portableOptions().setMaxPageValueCount(FIRST_PAGE_ROWS).build();
 
     private final AddEncoder adds;
     private final boolean v2;
@@ -78,12 +79,18 @@ final class CheckpointEncoder
         }
         for (Map.Entry<ActionKind, Collection<Action>> ofKind : Multimaps.index(actions, ActionKind::of).asMap().entrySet()) {
             int column = KINDS.indexOf(ofKind.getKey());
-            for (List<Action> rows : Iterables.partition(ofKind.getValue(), PAGE_ROWS)) {
+            for (List<Action> rows : pages(List.copyOf(ofKind.getValue()))) {
                 writer.write(pageOf(column, ofKind.getKey() == ActionKind.ADD ? adds.encode(Lists.transform(rows, AddFile.class::cast)) : fromJson(column, toJson(rows))));
             }
         }
         writer.close();
         return new EncodedRows(bytes.slice(), writer.footer());
+    }
+
+    private static Iterable<List<Action>> pages(List<Action> actions)
+    {
+        int first = Math.min(FIRST_PAGE_ROWS, actions.size());
+        return Iterables.concat(List.of(actions.subList(0, first)), Lists.partition(actions.subList(first, actions.size()), PAGE_ROWS));
     }
 
     private Block fromJson(int column, List<Slice> values)

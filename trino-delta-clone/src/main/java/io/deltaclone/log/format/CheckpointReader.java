@@ -3,6 +3,7 @@ package io.deltaclone.log.format;
 import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.airlift.units.DataSize;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.parquet.ParquetFile;
 import io.deltaclone.parquet.ParquetFiles;
@@ -12,8 +13,10 @@ import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.TrinoTypes;
 import io.trino.filesystem.TrinoInputFile;
+import io.trino.parquet.ParquetReaderOptions;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;
+import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
@@ -39,11 +42,15 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 public final class CheckpointReader
         implements ActionReader
 {
+    private static final int BATCH_ROWS = 1024;
+    private static final DataSize MAX_FOOTER = DataSize.of(64, DataSize.Unit.MEGABYTE);
+
     private final TrinoInputFile input;
     private final ParquetFile file;
     private final List<ActionKind> kinds;
     private final List<JsonColumn> columns;
-    private final boolean withStats;
+    private final DeltaStruct addFields;
+    private final boolean jsonStats;
     private final Optional<JsonColumn> structStats;
     private final Optional<RoaringBitmap> wantedRows;
     private final ParquetPages pages;
@@ -52,7 +59,8 @@ public final class CheckpointReader
     public static CheckpointReader open(ParquetFiles parquet, TrinoInputFile input, ActionQuery query)
     {
         try {
-            ParquetFile file = parquet.open(input, newSimpleAggregatedMemoryContext());
+            ParquetReaderOptions options = ParquetReaderOptions.builder(parquet.options()).withMaxReadBlockRowCount(BATCH_ROWS).withMaxFooterReadSize(MAX_FOOTER).build();
+            ParquetFile file = parquet.open(input, newSimpleAggregatedMemoryContext(), options);
             try {
                 return new CheckpointReader(input, file, query);
             }
@@ -77,17 +85,21 @@ public final class CheckpointReader
                 .toList();
         this.columns = kinds.stream().map(kind -> new JsonColumn(CheckpointSchema.of(kind))).toList();
         boolean withAdds = kinds.contains(ActionKind.ADD);
-        this.withStats = withAdds && query.files().withStats();
+        this.jsonStats = withAdds && query.files().withStats() && file.mayHaveValues(List.of(ActionKind.ADD.key(), CheckpointSchema.STATS));
         Optional<StoredStats> stored = query.table().filter(_ -> withAdds).map(table -> new StoredStats(fileSchema, table));
-        Optional<DeltaStruct> statsStruct = stored.filter(_ -> withStats).flatMap(StoredStats::statsStruct);
+        Optional<DeltaStruct> statsStruct = stored.filter(_ -> query.files().withStats()).flatMap(StoredStats::statsStruct);
         this.structStats = statsStruct.map(JsonColumn::new);
         TupleDomain<List<String>> hint = stored.map(stats -> stats.pushDown(query.files().hint())).orElse(TupleDomain.all());
         this.wantedRows = withAdds ? WantedRows.find(file, hint, query.files().fileNames()) : Optional.empty();
 
+        // Most tables use few of an add's fields, and a null costs nearly as much to decode as a value
+        this.addFields = new DeltaStruct(CheckpointSchema.of(ActionKind.ADD).fields().stream()
+                .filter(field -> field.name().equals("path") || (!field.name().equals("dataChange") && file.mayHaveValues(List.of(ActionKind.ADD.key(), field.name()))))
+                .toList());
         List<DeltaField> fields = new ArrayList<>();
-        kinds.forEach(kind -> fields.add(DeltaField.of(kind.key(), CheckpointSchema.of(kind))));
+        kinds.forEach(kind -> fields.add(DeltaField.of(kind.key(), kind == ActionKind.ADD ? addFields : CheckpointSchema.of(kind))));
         // Each form of the statistics has its own channel, so that it is decoded only when a row needs it
-        if (withStats) {
+        if (jsonStats) {
             fields.add(inAdd(CheckpointSchema.text(CheckpointSchema.STATS)));
         }
         statsStruct.ifPresent(type -> fields.add(inAdd(DeltaField.of(CheckpointSchema.PARSED_STATS, type))));
@@ -144,12 +156,12 @@ public final class CheckpointReader
     private void decodeAdds(SourcePage page, int channel, int[] rows)
             throws IOException
     {
-        AddDecoder adds = new AddDecoder(page.getBlock(channel));
-        Block json = withStats ? onlyField(page, kinds.size()) : null;
-        Supplier<Block> struct = Suppliers.memoize(() -> onlyField(page, kinds.size() + 1));
+        AddDecoder adds = new AddDecoder(page.getBlock(channel), addFields);
+        Block json = jsonStats ? onlyField(page, kinds.size()) : RunLengthEncodedBlock.create(VARCHAR, null, page.getPositionCount());
+        Supplier<Block> struct = Suppliers.memoize(() -> onlyField(page, kinds.size() + (jsonStats ? 1 : 0)));
         for (int row : rows) {
             if (adds.isAdd(row)) {
-                batch.add(adds.decode(row, json == null ? Optional.empty() : stats(json, struct, row)));
+                batch.add(adds.decode(row, stats(json, struct, row)));
             }
         }
     }

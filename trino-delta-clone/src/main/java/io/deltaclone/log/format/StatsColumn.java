@@ -1,8 +1,6 @@
 package io.deltaclone.log.format;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.airlift.slice.Slice;
 import io.deltaclone.log.value.StatValues;
 import io.deltaclone.schema.DeltaField;
@@ -26,6 +24,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Gathers one page of a checkpoint's {@code stats_parsed}, or of a field in it, from JSON. What does not fit the type becomes null.
  */
@@ -37,7 +37,8 @@ final class StatsColumn
     private final long[] numbers;
     private final @Nullable Object[] otherValues;
     private final StatsColumn[] fields;
-    private final SerializedString[] names;
+    // Each as it usually stands in JSON, up to its value
+    private final byte[][] names;
     private final Map<String, Integer> fieldIndexes = new HashMap<>();
 
     StatsColumn(DeltaType type, int rows)
@@ -49,15 +50,14 @@ final class StatsColumn
         this.numbers = new long[type == Primitive.LONG ? rows : 0];
         this.otherValues = new Object[type == Primitive.LONG || !children.isEmpty() ? 0 : rows];
         this.fields = children.stream().map(field -> new StatsColumn(field.type(), rows)).toArray(StatsColumn[]::new);
-        this.names = children.stream().map(field -> new SerializedString(field.name())).toArray(SerializedString[]::new);
+        this.names = children.stream().map(field -> (TextNode.valueOf(field.name()) + ":").getBytes(UTF_8)).toArray(byte[][]::new);
         children.forEach(field -> fieldIndexes.put(field.name(), fieldIndexes.size()));
     }
 
     void set(int row, Slice json)
     {
-        try (JsonParser parser = ActionParser.JSON.getFactory().createParser(json.byteArray(), json.byteArrayOffset(), json.length())) {
-            parser.nextToken();
-            read(parser, row);
+        try {
+            read(new StatsScanner(json), row);
         }
         catch (IOException _) {
             // Statistics are optional, so unreadable ones count as absent
@@ -83,10 +83,10 @@ final class StatsColumn
         return builder.build();
     }
 
-    private void read(JsonParser parser, int row)
+    private void read(StatsScanner json, int row)
             throws IOException
     {
-        if (fields.length > 0 ? readFields(parser, row) : readValue(parser, row)) {
+        if (fields.length > 0 ? readFields(json, row) : readValue(json, row)) {
             Bitmap.set(present, 0, row);
         }
         else {
@@ -94,10 +94,15 @@ final class StatsColumn
         }
     }
 
-    private boolean readValue(JsonParser parser, int row)
+    private boolean readValue(StatsScanner json, int row)
             throws IOException
     {
-        Object value = StatValues.read(parser, type);
+        if (type == Primitive.LONG && json.takeInteger()) {
+            numbers[row] = json.number();
+            return true;
+        }
+        Slice text = json.takeValue();
+        Object value = text == null ? null : StatValues.parse(type, text, json.wasQuoted());
         if (type != Primitive.LONG) {
             otherValues[row] = value;
         }
@@ -107,29 +112,41 @@ final class StatsColumn
         return value != null;
     }
 
-    private boolean readFields(JsonParser parser, int row)
+    private boolean readFields(StatsScanner json, int row)
             throws IOException
     {
-        if (!parser.isExpectedStartObjectToken()) {
-            parser.skipChildren();
+        if (!json.take('{')) {
+            json.takeValue();
             return false;
         }
-        // Writers keep the schema's order, and an expected name is matched without being decoded
-        for (int expected = 0; ; expected = expected + 1 == fields.length ? 0 : expected + 1) {
-            if (!parser.nextFieldName(names[expected])) {
-                if (parser.currentToken() != JsonToken.FIELD_NAME) {
-                    return true;
-                }
-                expected = fieldIndexes.getOrDefault(parser.currentName(), -1);
-            }
-            parser.nextToken();
-            if (expected < 0) {
-                parser.skipChildren();
+        if (json.take('}')) {
+            return true;
+        }
+        int field = -1;
+        do {
+            // Writers keep the schema's order, and an expected name is matched without being decoded
+            field = field + 1 < names.length && json.take(names[field + 1]) ? field + 1 : readName(json);
+            if (field < 0) {
+                json.takeValue();
             }
             else {
-                fields[expected].read(parser, row);
+                fields[field].read(json, row);
             }
         }
+        while (json.take(','));
+        json.expect('}');
+        return true;
+    }
+
+    private int readName(StatsScanner json)
+            throws IOException
+    {
+        Slice name = json.takeValue();
+        if (name == null || !json.wasQuoted()) {
+            throw new IOException("Expected a name");
+        }
+        json.expect(':');
+        return fieldIndexes.getOrDefault(name.toStringUtf8(), -1);
     }
 
     private void clear(int row)

@@ -3,11 +3,14 @@ package io.deltaclone.log.value;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.airlift.slice.Slice;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.Primitive;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+
+import static io.airlift.slice.Slices.utf8Slice;
 
 /**
  * One value in a file's JSON statistics. Bounds are taken and given as they are: allowing for truncation is the caller's job.
@@ -26,13 +29,26 @@ public final class StatValues
         if (token == JsonToken.VALUE_NUMBER_INT && type == Primitive.LONG && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER) {
             return parser.getLongValue();
         }
-        // Writers don't agree on an encoding of binary bounds
-        if (token == null || !token.isScalarValue() || token == JsonToken.VALUE_NULL || type == Primitive.BINARY || (type == Primitive.STRING && token != JsonToken.VALUE_STRING)) {
+        if (token == null || !token.isScalarValue() || token == JsonToken.VALUE_NULL) {
             parser.skipChildren();
             return null;
         }
+        return parse(type, utf8Slice(parser.getText()), token == JsonToken.VALUE_STRING);
+    }
+
+    /**
+     * Null if the text is not a value of this type.
+     *
+     * @param quoted whether JSON had it as a string
+     */
+    public static @Nullable Object parse(DeltaType type, Slice text, boolean quoted)
+    {
+        if (type == Primitive.STRING) {
+            return quoted ? text : null;
+        }
         try {
-            return ScalarText.parse(type, parser.getText());
+            // Writers don't agree on an encoding of binary bounds
+            return type == Primitive.BINARY ? null : ScalarText.parse(type, text.toStringUtf8());
         }
         catch (RuntimeException _) {
             return null;

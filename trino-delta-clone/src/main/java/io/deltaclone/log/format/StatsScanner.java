@@ -1,0 +1,175 @@
+package io.deltaclone.log.format;
+
+import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
+import org.jspecify.annotations.Nullable;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.util.Arrays;
+
+import static io.airlift.slice.Slices.utf8Slice;
+
+/**
+ * Steps through a file's JSON statistics in place. A general parser costs a large clone a fifth of its time, mostly in
+ * setting itself up for each file and in making objects of names and numbers.
+ */
+final class StatsScanner
+{
+    private static final int MAX_LONG_DIGITS = 18;
+
+    private final byte[] bytes;
+    private final int end;
+    private int position;
+    private int tokenStart;
+    private int tokenEnd;
+    private boolean quoted;
+    private boolean escaped;
+    private long number;
+
+    StatsScanner(Slice json)
+    {
+        this.bytes = json.byteArray();
+        this.position = json.byteArrayOffset();
+        this.end = position + json.length();
+    }
+
+    /**
+     * Passes the next character if it is this one.
+     */
+    boolean take(char expected)
+            throws IOException
+    {
+        boolean found = peek() == expected;
+        position += found ? 1 : 0;
+        return found;
+    }
+
+    void expect(char expected)
+            throws IOException
+    {
+        if (!take(expected)) {
+            throw new IOException("Expected " + expected);
+        }
+    }
+
+    /**
+     * Passes these bytes if they come next.
+     */
+    boolean take(byte[] expected)
+    {
+        boolean found = position + expected.length <= end && Arrays.equals(bytes, position, position + expected.length, expected, 0, expected.length);
+        position += found ? expected.length : 0;
+        return found;
+    }
+
+    /**
+     * Passes the next value if it is an integer that surely fits {@link #number}.
+     */
+    boolean takeInteger()
+            throws IOException
+    {
+        boolean negative = peek() == '-';
+        int first = negative ? position + 1 : position;
+        int next = first;
+        long value = 0;
+        for (; next < end && bytes[next] >= '0' && bytes[next] <= '9'; next++) {
+            value = value * 10 + (bytes[next] - '0');
+        }
+        if (next == first || next - first > MAX_LONG_DIGITS || next == end || !endsLiteral(bytes[next])) {
+            return false;
+        }
+        number = negative ? -value : value;
+        position = next;
+        return true;
+    }
+
+    long number()
+    {
+        return number;
+    }
+
+    /**
+     * Passes the next value. Null for a null, an object or an array; otherwise its text, without quotes.
+     */
+    @Nullable
+    Slice takeValue()
+            throws IOException
+    {
+        byte first = peek();
+        if (first == '{' || first == '[') {
+            skipNested();
+            return null;
+        }
+        scanScalar();
+        if (escaped) {
+            return utf8Slice(ActionParser.JSON.readValue(bytes, tokenStart - 1, tokenEnd - tokenStart + 2, String.class));
+        }
+        return first == 'n' ? null : Slices.wrappedBuffer(bytes, tokenStart, tokenEnd - tokenStart);
+    }
+
+    boolean wasQuoted()
+    {
+        return quoted;
+    }
+
+    private void skipNested()
+            throws IOException
+    {
+        int depth = 0;
+        do {
+            byte next = peek();
+            if (next == '"') {
+                scanScalar();
+            }
+            else {
+                depth += (next == '{' || next == '[' ? 1 : 0) - (next == '}' || next == ']' ? 1 : 0);
+                position++;
+            }
+        }
+        while (depth > 0);
+    }
+
+    private void scanScalar()
+            throws IOException
+    {
+        quoted = bytes[position] == '"';
+        escaped = false;
+        tokenStart = quoted ? position + 1 : position;
+        int next = tokenStart;
+        while (next < end && (quoted ? bytes[next] != '"' : !endsLiteral(bytes[next]))) {
+            if (quoted && bytes[next] == '\\') {
+                escaped = true;
+                next++;
+            }
+            next++;
+        }
+        if (next >= end || next == position) {
+            throw new IOException("A value is missing or cut off");
+        }
+        tokenEnd = next;
+        position = quoted ? next + 1 : next;
+    }
+
+    private byte peek()
+            throws IOException
+    {
+        while (position < end && isSpace(bytes[position])) {
+            position++;
+        }
+        if (position == end) {
+            throw new EOFException();
+        }
+        return bytes[position];
+    }
+
+    private static boolean endsLiteral(byte next)
+    {
+        return next == ',' || next == '}' || isSpace(next);
+    }
+
+    private static boolean isSpace(byte next)
+    {
+        return next >= 0 && next <= ' ';
+    }
+}
