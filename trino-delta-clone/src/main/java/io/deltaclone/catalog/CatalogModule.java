@@ -2,6 +2,7 @@ package io.deltaclone.catalog;
 
 import com.google.inject.Binder;
 import com.google.inject.Key;
+import com.google.inject.Provider;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.trino.metastore.HiveMetastoreFactory;
 import io.trino.metastore.RawHiveMetastoreFactory;
@@ -36,6 +37,8 @@ public class CatalogModule
             install(new HiveMetastoreModule(Optional.empty(), false));
         }
         newOptionalBinder(binder, GlueCache.class);
+        Provider<HiveMetastoreFactory> factory = binder.getProvider(HiveMetastoreFactory.class);
+        newOptionalBinder(binder, MetastoreClients.class).setDefault().toInstance(identity -> factory.get().createMetastore(Optional.of(identity)));
         binder.bind(Metastores.class).in(SINGLETON);
         binder.bind(EntryRenamer.class).in(SINGLETON);
         binder.bind(TableCatalog.class).in(SINGLETON);

@@ -5,6 +5,7 @@ import io.trino.metastore.Table;
 import io.trino.metastore.TableAlreadyExistsException;
 import io.trino.plugin.hive.metastore.MetastoreTypeConfig;
 import io.trino.plugin.hive.metastore.MetastoreTypeConfig.MetastoreType;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
@@ -42,7 +43,7 @@ class EntryRenamer
         }
         boolean managed = TableEntries.isManaged(entry);
         if (hiveMetastore && !managed) {
-            metastores.of(session).renameTable(oldName.getSchemaName(), oldName.getTableName(), newName.getSchemaName(), newName.getTableName());
+            metastores.renameEntry(session, entry, newName);
             return;
         }
 
@@ -55,14 +56,32 @@ class EntryRenamer
             metastores.replaceEntry(session, withTwin(Table.builder(entry), newName).build());
             withTwin(renamed, oldName);
         }
-        metastores.createEntry(session, renamed.build());
+        String remedy = "If both names now exist, DROP %s %s finishes the rename and deletes no file".formatted(TableEntries.isView(entry) ? "VIEW" : "TABLE", oldName);
+        metastores.createEntry(session, renamed.build(), remedy);
         try {
-            metastores.dropEntry(session, oldName);
+            metastores.dropEntry(session, oldName, remedy);
         }
         catch (TableNotFoundException e) {
-            // Another statement dropped or renamed it first. After any other failure the old entry may be gone, so the new one stays.
-            metastores.dropEntry(session, newName);
+            // Another statement dropped or renamed it first
+            metastores.dropEntry(session, newName, "Unregister it, if it exists");
             throw e;
+        }
+        catch (TrinoException _) {
+            // Taking the new entry back could leave the table without a name, should the failed request still arrive
+            dropAgain(session, oldName, remedy);
+        }
+    }
+
+    private void dropAgain(ConnectorSession session, SchemaTableName oldName, String remedy)
+    {
+        try {
+            metastores.dropEntry(session, oldName, remedy);
+        }
+        catch (TableNotFoundException _) {
+            // The first request has arrived
+        }
+        catch (TrinoException e) {
+            throw Metastores.isOutcomeUnknown(e) ? e : Metastores.outcomeUnknown("renaming", oldName, remedy, e);
         }
     }
 

@@ -1,5 +1,7 @@
 package io.deltaclone.catalog;
 
+import com.google.common.base.Throwables;
+import com.google.common.reflect.Reflection;
 import com.google.inject.Inject;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
@@ -7,14 +9,21 @@ import io.trino.metastore.PrincipalPrivileges;
 import io.trino.metastore.Table;
 import io.trino.metastore.cache.CachingHiveMetastore;
 import io.trino.plugin.hive.metastore.glue.GlueCache;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.lang.reflect.InvocationTargetException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.trino.metastore.PrincipalPrivileges.NO_PRIVILEGES;
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
 import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilegeSet;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The metastore as a query's user reaches it, and who owns what that user makes there.
@@ -22,20 +31,38 @@ import static io.trino.plugin.hive.metastore.MetastoreUtil.buildInitialPrivilege
 class Metastores
 {
     private final HiveMetastoreFactory factory;
+    private final MetastoreClients clients;
     private final Optional<GlueCache> glueCache;
     private final boolean engineKeepsOwners;
 
     @Inject
-    Metastores(HiveMetastoreFactory factory, Optional<GlueCache> glueCache, CatalogConfig config)
+    Metastores(HiveMetastoreFactory factory, MetastoreClients clients, Optional<GlueCache> glueCache, CatalogConfig config)
     {
         this.factory = factory;
+        this.clients = clients;
         this.glueCache = glueCache;
         this.engineKeepsOwners = config.getSecurity() == CatalogConfig.Security.SYSTEM;
     }
 
     HiveMetastore of(ConnectorSession session)
     {
-        return factory.createMetastore(Optional.of(session.getIdentity()));
+        HiveMetastore client = clients.create(session.getIdentity());
+        return Reflection.newProxy(HiveMetastore.class, (_, method, arguments) -> {
+            try {
+                return method.invoke(client, arguments);
+            }
+            catch (InvocationTargetException e) {
+                if (e.getCause() instanceof TrinoException failure && failure.getErrorCode().equals(HIVE_METASTORE_ERROR.toErrorCode())) {
+                    throw new TrinoException(DELTA_CLONE_METASTORE_ERROR, "The metastore failed in %s: %s. Check it and the catalog's rights to it".formatted(method.getName(), failure.getRawMessage()), failure);
+                }
+                throw requireNonNull(e.getCause());
+            }
+        });
+    }
+
+    private Optional<CachingHiveMetastore> cache(ConnectorSession session)
+    {
+        return factory.createMetastore(Optional.of(session.getIdentity())) instanceof CachingHiveMetastore cache ? Optional.of(cache) : Optional.empty();
     }
 
     Optional<Table> findEntry(ConnectorSession session, SchemaTableName name)
@@ -54,23 +81,44 @@ class Metastores
 
     void forget(ConnectorSession session, SchemaTableName name)
     {
-        if (of(session) instanceof CachingHiveMetastore cache) {
-            cache.invalidateTable(name.getSchemaName(), name.getTableName());
-        }
+        cache(session).ifPresent(cache -> cache.invalidateTable(name.getSchemaName(), name.getTableName()));
         glueCache.ifPresent(cache -> cache.invalidateTable(name.getSchemaName(), name.getTableName(), true));
     }
 
     void forgetAll(ConnectorSession session)
     {
-        if (of(session) instanceof CachingHiveMetastore cache) {
-            cache.flushCache();
-        }
+        cache(session).ifPresent(CachingHiveMetastore::flushCache);
         glueCache.ifPresent(GlueCache::flushCache);
     }
 
-    void createEntry(ConnectorSession session, Table entry)
+    /**
+     * Like the other changes with a remedy, it looks whether a request went through although its answer was lost.
+     *
+     * @param remedy for a user who can't be told that
+     */
+    void createEntry(ConnectorSession session, Table entry, String remedy)
     {
-        of(session).createTable(entry, privileges(entry));
+        try {
+            of(session).createTable(entry, privileges(entry));
+        }
+        catch (RuntimeException e) {
+            settle(session, "creating", entry.getSchemaTableName(), remedy, e, found -> found
+                    .filter(made -> session.getQueryId().equals(made.getParameters().get(TableEntries.QUERY_ID)) && TableEntries.location(made).equals(TableEntries.location(entry)))
+                    .isPresent());
+        }
+    }
+
+    void renameEntry(ConnectorSession session, Table entry, SchemaTableName newName)
+    {
+        try {
+            of(session).renameTable(entry.getDatabaseName(), entry.getTableName(), newName.getSchemaName(), newName.getTableName());
+        }
+        catch (TrinoException e) {
+            rethrowIfRefusal(e);
+            settle(session, "renaming a table to", newName, "SHOW TABLES tells which name it has", e, found -> found
+                    .filter(renamed -> TableEntries.location(renamed).equals(TableEntries.location(entry)) && renamed.getViewOriginalText().equals(entry.getViewOriginalText()))
+                    .isPresent());
+        }
     }
 
     void replaceEntry(ConnectorSession session, Table entry)
@@ -81,9 +129,47 @@ class Metastores
     /**
      * The metastore is never asked to delete files: it knows nothing of the clones that need them.
      */
-    void dropEntry(ConnectorSession session, SchemaTableName name)
+    void dropEntry(ConnectorSession session, SchemaTableName name, String remedy)
     {
-        of(session).dropTable(name.getSchemaName(), name.getTableName(), false);
+        try {
+            of(session).dropTable(name.getSchemaName(), name.getTableName(), false);
+        }
+        catch (TrinoException e) {
+            rethrowIfRefusal(e);
+            settle(session, "dropping", name, remedy, e, Optional::isEmpty);
+        }
+    }
+
+    static boolean isOutcomeUnknown(TrinoException failure)
+    {
+        return failure.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode());
+    }
+
+    static TrinoException outcomeUnknown(String doing, SchemaTableName name, String remedy, RuntimeException failure)
+    {
+        return new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "The metastore failed while %s %s: %s. %s".formatted(doing, name, Throwables.getRootCause(failure).getMessage(), remedy), failure);
+    }
+
+    private static void rethrowIfRefusal(TrinoException failure)
+    {
+        if (!failure.getErrorCode().equals(DELTA_CLONE_METASTORE_ERROR.toErrorCode())) {
+            throw failure;
+        }
+    }
+
+    private void settle(ConnectorSession session, String doing, SchemaTableName name, String remedy, RuntimeException failure, Predicate<Optional<Table>> tookEffect)
+    {
+        Optional<Table> found;
+        try {
+            found = findCurrentEntry(session, name);
+        }
+        catch (RuntimeException e) {
+            failure.addSuppressed(e);
+            throw outcomeUnknown(doing, name, remedy, failure);
+        }
+        if (!tookEffect.test(found)) {
+            throw failure;
+        }
     }
 
     boolean engineKeepsOwners()

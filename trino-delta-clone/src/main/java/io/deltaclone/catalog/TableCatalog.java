@@ -24,7 +24,6 @@ import java.util.Optional;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.trino.plugin.hive.util.HiveUtil.isHiveSystemSchema;
@@ -197,24 +196,18 @@ public class TableCatalog
      */
     public void createTable(ConnectorSession session, CatalogTable table)
     {
-        Table entry = TableEntries.newEntry(table, metastores.owner(session), session.getQueryId());
-        try {
-            metastores.createEntry(session, entry);
-        }
-        catch (RuntimeException e) {
-            // The request may have gone through although its answer was lost
-            if (!wasCreated(session, entry, e)) {
-                throw e;
-            }
-        }
+        metastores.createEntry(
+                session,
+                TableEntries.newEntry(table, metastores.owner(session), session.getQueryId()),
+                "If the table is missing, its files are at %s: register or delete them".formatted(table.location()));
     }
 
     /**
-     * Drops the entry alone, whatever it is for.
+     * Drops the entry alone, whatever it is for. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it is still there.
      */
     public void dropTable(ConnectorSession session, SchemaTableName name)
     {
-        metastores.dropEntry(session, name);
+        metastores.dropEntry(session, name, "SHOW TABLES tells whether it is gone. None of its files has been deleted");
     }
 
     /**
@@ -223,21 +216,6 @@ public class TableCatalog
     public void renameTable(ConnectorSession session, SchemaTableName name, SchemaTableName newName)
     {
         renamer.rename(session, metastores.findCurrentEntry(session, name).orElseThrow(() -> new TableNotFoundException(name)), newName);
-    }
-
-    private boolean wasCreated(ConnectorSession session, Table entry, RuntimeException failure)
-    {
-        try {
-            return metastores.findCurrentEntry(session, entry.getSchemaTableName())
-                    .filter(found -> session.getQueryId().equals(found.getParameters().get(TableEntries.QUERY_ID)))
-                    .filter(found -> TableEntries.location(found).equals(TableEntries.location(entry)))
-                    .isPresent();
-        }
-        catch (RuntimeException e) {
-            failure.addSuppressed(e);
-            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "The metastore failed while creating %s: %s. If the table is missing, its files are at %s: register or delete them"
-                    .formatted(entry.getSchemaTableName(), failure.getMessage(), entry.getStorage().getLocation()), failure);
-        }
     }
 
     private CatalogTable toTable(ConnectorSession session, SchemaTableName name, Table entry)

@@ -59,7 +59,7 @@ public class ViewCatalog
         if (findView(session, name).isEmpty()) {
             throw new ViewNotFoundException(name);
         }
-        metastores.dropEntry(session, name);
+        metastores.dropEntry(session, name, "SHOW TABLES tells whether it is gone");
     }
 
     public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName)

@@ -1,5 +1,6 @@
 package io.deltaclone.clone;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
@@ -128,13 +129,23 @@ final class ClonePlanner
     // An earlier run may have made the catalog entry and been cut off before it could say so.
     private Optional<ClonePlan> planFinish()
     {
-        List<PendingClone> ended = earlierTries().stream().filter(pending -> !pending.isLive()).toList();
-        if (ended.isEmpty() || target.catalog().tables().isOtherFormat(session, target.name())) {
+        if (earlierTries().isEmpty() || target.catalog().tables().isOtherFormat(session, target.name())) {
             return Optional.empty();
         }
         return target.catalog().tables().findTable(session, target.name()).flatMap(table -> target.catalog().log(session, table.location()).findLatest()
-                .filter(found -> found.version() == 0 && isWorkOfThisStatement(found, ended))
+                .filter(found -> found.version() == 0 && isWorkOfThisStatement(found, endedTries(found)))
                 .map(found -> plan(table, Optional.of(found), true, true, found.tableId())));
+    }
+
+    // A run that has made the table withdraws its entry at once. If it has just been killed instead, only the lapse of its lease shows that.
+    private List<PendingClone> endedTries(Snapshot table)
+    {
+        Instant deadline = target.catalog().registries().newLeaseEnd();
+        while (isWorkOfThisStatement(table, earlierTries().stream().filter(PendingClone::isLive).toList()) && Instant.now().isBefore(deadline)) {
+            call.checkCancelled().run();
+            Uninterruptibles.sleepUninterruptibly(Cloner.RIVAL_POLL);
+        }
+        return earlierTries().stream().filter(pending -> !pending.isLive()).toList();
     }
 
     private List<PendingClone> earlierTries()

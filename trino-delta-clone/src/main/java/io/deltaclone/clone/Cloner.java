@@ -35,7 +35,7 @@ public final class Cloner
 {
     private static final Logger log = Logger.get(Cloner.class);
 
-    private static final Duration RIVAL_POLL = Duration.ofMillis(100);
+    static final Duration RIVAL_POLL = Duration.ofMillis(100);
 
     private final FileWork fileWork;
 

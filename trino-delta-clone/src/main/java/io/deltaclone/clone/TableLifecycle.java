@@ -1,5 +1,6 @@
 package io.deltaclone.clone;
 
+import com.google.common.base.Throwables;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
@@ -27,6 +28,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 
 /**
  * Keeps the registry, and the files that clones need, in step with tables that are dropped, registered or renamed.
@@ -62,7 +65,14 @@ public final class TableLifecycle
         try (Cleanup cleanup = catalog.registries().beginCleanup(session.getIdentity(), table.location())) {
             Optional<CloneNeeds> needs = droppedFiles.needsIfKnown(cleanup);
             catalog.tables().dropTable(session, table.name());
-            droppedFiles.dispose(registry, cleanup, new DroppedTable(name, table.location(), Instant.now()), needs);
+            try {
+                droppedFiles.dispose(registry, cleanup, new DroppedTable(name, table.location(), Instant.now()), needs);
+            }
+            catch (TrinoException e) {
+                tolerate(name, () -> changeNames(registry, table, names -> Sets.difference(names, Set.of(name))));
+                throw new TrinoException(e::getErrorCode, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones, and delete what it leaves if no clone needs it"
+                        .formatted(name, table.location(), Throwables.getRootCause(e).getMessage()), e);
+            }
         }
         tolerate(name, () -> registry.clones().delete(Registry.keyOf(table.location())));
     }
@@ -96,15 +106,27 @@ public final class TableLifecycle
         registry.put(registry.cloneAt(table.location()).map(earlier -> entry.mergedWith(withoutFormerNames(session, earlier))).orElse(entry));
     }
 
-    public void renamed(ConnectorSession session, CatalogTable table, SchemaTableName newName)
+    /**
+     * The registry learns the new name first: a clone that it knows by no living name would never be rescued or expired.
+     */
+    public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName)
     {
         Registry registry = catalog.registry(session);
-        TableName oldName = catalog.qualify(table.name());
-        // The entry is found by location, so the clone stays protected even if this fails
-        tolerate(oldName, () -> {
-            forgetUnfinishedWork(registry, oldName, table);
-            changeNames(registry, table, names -> Sets.union(Sets.difference(names, Set.of(oldName)), Set.of(catalog.qualify(newName))));
-        });
+        TableName from = catalog.qualify(table.name());
+        TableName to = catalog.qualify(newName);
+        // Otherwise a later clone to the old name could adopt this folder
+        registry.forgetTriesAt(table.location(), registry.pendingFor(from));
+        changeNames(registry, table, names -> Sets.union(names, Set.of(to)));
+        try {
+            catalog.tables().renameTable(session, table.name(), newName);
+        }
+        catch (TrinoException e) {
+            if (!e.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+                tolerate(from, () -> changeNames(registry, table, names -> Sets.filter(names, name -> !name.equals(to) || catalog.tables().exists(session, newName))));
+            }
+            throw e;
+        }
+        tolerate(from, () -> changeNames(registry, table, names -> Sets.difference(names, Set.of(from))));
     }
 
     private CloneEntry withoutFormerNames(ConnectorSession session, CloneEntry entry)

@@ -220,9 +220,7 @@ class DeltaCloneMetadata
     @Override
     public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName)
     {
-        CatalogTable entry = entry(session, table);
-        parts.catalog().renameTable(session, entry.name(), newName);
-        parts.lifecycle().renamed(session, entry, newName);
+        parts.lifecycle().rename(session, entry(session, table), newName);
     }
 
     @Override

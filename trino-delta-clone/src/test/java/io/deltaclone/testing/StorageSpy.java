@@ -4,25 +4,43 @@ import com.google.common.reflect.Reflection;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Provider;
+import io.deltaclone.catalog.MetastoreClients;
 import io.deltaclone.storage.CatalogStorageFactory;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
+import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
+import io.trino.filesystem.TrinoInputStream;
+import io.trino.metastore.HiveMetastore;
+import io.trino.metastore.HiveMetastoreFactory;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.security.ConnectorIdentity;
 
+import java.io.FilterOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
+import static com.google.common.base.Throwables.throwIfInstanceOf;
+import static com.google.common.base.Throwables.throwIfUnchecked;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_METASTORE_ERROR;
 
 /**
- * Shows a test each call to the catalogs' storage, before and after it takes effect. The listener may block or throw.
+ * Shows a test each call to the catalogs' storage and metastores, before and after it takes effect. The listener may block or throw.
+ * A stream that such a call returns adds one event: {@code read}, {@code write} or {@code endListing}.
  */
 public final class StorageSpy
         implements Module
@@ -30,13 +48,15 @@ public final class StorageSpy
     /**
      * @param subject the paths and names that lead to the call
      */
-    public record Event(String node, String method, String subject, boolean done) {}
+    public record Event(String node, String user, String method, String subject, boolean done) {}
 
     public interface Listener
     {
         void on(Event event)
                 throws Exception;
     }
+
+    private static final Set<Class<?>> WATCHED_RESULTS = Set.of(LogStore.class, StagedFile.class, TrinoInputFile.class, TrinoInput.class);
 
     private volatile Listener listener = _ -> {};
 
@@ -54,37 +74,172 @@ public final class StorageSpy
     public void configure(Binder binder)
     {
         Provider<CatalogStorageFactory> storages = binder.getProvider(CatalogStorageFactory.class);
+        Provider<HiveMetastoreFactory> metastores = binder.getProvider(HiveMetastoreFactory.class);
         Provider<ConnectorContext> context = binder.getProvider(ConnectorContext.class);
+        Function<ConnectorIdentity, Caller> callers = identity -> new Caller(context.get().getCurrentNode().getNodeIdentifier(), identity.getUser());
         newOptionalBinder(binder, StorageFactory.class).setBinding()
-                .toInstance(identity -> watch(Storage.class, storages.get().create(identity), context.get().getCurrentNode().getNodeIdentifier(), ""));
+                .toInstance(identity -> callers.apply(identity).watch(Storage.class, storages.get().create(identity), ""));
+        newOptionalBinder(binder, MetastoreClients.class).setBinding()
+                .toInstance(identity -> callers.apply(identity).watch(metastores.get().createMetastore(Optional.of(identity))));
     }
 
-    private <T> T watch(Class<T> type, Object target, String node, String origin)
+    private final class Caller
     {
-        return Reflection.newProxy(type, (_, method, arguments) -> {
-            String subject = origin + (arguments == null ? "" : Arrays.toString(arguments));
-            tell(method, new Event(node, method.getName(), subject, false));
-            Object result;
+        private final String node;
+        private final String user;
+
+        Caller(String node, String user)
+        {
+            this.node = node;
+            this.user = user;
+        }
+
+        HiveMetastore watch(HiveMetastore target)
+        {
+            return Reflection.newProxy(HiveMetastore.class, (_, method, arguments) -> {
+                String subject = "metastore" + Arrays.toString(arguments);
+                try {
+                    tell(method.getName(), subject, false);
+                    Object result = invoke(target, method, arguments);
+                    tell(method.getName(), subject, true);
+                    return result;
+                }
+                catch (IOException e) {
+                    // As each of Trino's clients reports a broken connection
+                    throw new TrinoException(HIVE_METASTORE_ERROR, e.getMessage(), e);
+                }
+            });
+        }
+
+        <T> T watch(Class<T> type, Object target, String origin)
+        {
+            return Reflection.newProxy(type, (_, method, arguments) -> {
+                String name = method.getName();
+                String subject = origin + (arguments == null ? "" : Arrays.toString(arguments));
+                // Only calls that can fail reach the store
+                boolean reachesStore = List.of(method.getExceptionTypes()).contains(IOException.class) && !name.equals("close");
+                if (reachesStore) {
+                    tell(name, subject, false);
+                }
+                Object result = invoke(target, method, arguments);
+                if (WATCHED_RESULTS.contains(method.getReturnType())) {
+                    return watch(method.getReturnType(), result, subject + name);
+                }
+                if (reachesStore) {
+                    tell(name, subject, true);
+                }
+                return switch (result) {
+                    case Stream<?> listing -> watch(listing, subject);
+                    case TrinoInputStream input -> watch(input, subject);
+                    case OutputStream output -> watch(output, subject);
+                    case null, default -> result;
+                };
+            });
+        }
+
+        private Stream<?> watch(Stream<?> listing, String subject)
+        {
+            Stream<?> end = Stream.of(subject).filter(_ -> {
+                try {
+                    tell("endListing", subject, false);
+                    return false;
+                }
+                catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            });
+            return Stream.concat(listing, end);
+        }
+
+        private TrinoInputStream watch(TrinoInputStream input, String subject)
+        {
+            AtomicBoolean begun = new AtomicBoolean();
+            return new TrinoInputStream()
+            {
+                @Override
+                public long getPosition()
+                        throws IOException
+                {
+                    return input.getPosition();
+                }
+
+                @Override
+                public void seek(long position)
+                        throws IOException
+                {
+                    input.seek(position);
+                }
+
+                @Override
+                public int read()
+                        throws IOException
+                {
+                    tellOnce(begun, "read", subject);
+                    return input.read();
+                }
+
+                @Override
+                public int read(byte[] buffer, int offset, int length)
+                        throws IOException
+                {
+                    tellOnce(begun, "read", subject);
+                    return input.read(buffer, offset, length);
+                }
+
+                @Override
+                public void close()
+                        throws IOException
+                {
+                    input.close();
+                }
+            };
+        }
+
+        private OutputStream watch(OutputStream output, String subject)
+        {
+            AtomicBoolean begun = new AtomicBoolean();
+            return new FilterOutputStream(output)
+            {
+                @Override
+                public void write(byte[] buffer, int offset, int length)
+                        throws IOException
+                {
+                    tellOnce(begun, "write", subject);
+                    output.write(buffer, offset, length);
+                }
+            };
+        }
+
+        private void tellOnce(AtomicBoolean told, String method, String subject)
+                throws IOException
+        {
+            if (!told.getAndSet(true)) {
+                tell(method, subject, false);
+            }
+        }
+
+        private void tell(String method, String subject, boolean done)
+                throws IOException
+        {
             try {
-                result = method.invoke(target, arguments);
+                listener.on(new Event(node, user, method, subject, done));
+            }
+            catch (Exception e) {
+                throwIfInstanceOf(e, IOException.class);
+                throwIfUnchecked(e);
+                throw new IllegalStateException(e);
+            }
+        }
+
+        private static Object invoke(Object target, Method method, Object[] arguments)
+                throws Throwable
+        {
+            try {
+                return method.invoke(target, arguments);
             }
             catch (InvocationTargetException e) {
                 throw e.getCause();
             }
-            if (Set.of(LogStore.class, StagedFile.class, TrinoInputFile.class).contains(method.getReturnType())) {
-                return watch(method.getReturnType(), result, node, subject + method.getName());
-            }
-            tell(method, new Event(node, method.getName(), subject, true));
-            return result;
-        });
-    }
-
-    // Only calls that can fail reach the store.
-    private void tell(Method method, Event event)
-            throws Exception
-    {
-        if (List.of(method.getExceptionTypes()).contains(IOException.class) && !event.method().equals("close")) {
-            listener.on(event);
         }
     }
 }

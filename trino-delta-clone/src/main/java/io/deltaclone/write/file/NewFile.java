@@ -4,10 +4,12 @@ import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.function.Function;
 
 /**
  * A file that takes up nothing on the store until its first byte, which for most Parquet files comes just before their last.
@@ -18,10 +20,12 @@ public final class NewFile
     private final Storage storage;
     private final StoragePath path;
     private final AggregatedMemoryContext memory;
+    private final Function<IOException, TrinoException> failure;
     private @Nullable StagedFile staged;
 
-    NewFile(Storage storage, StoragePath path, AggregatedMemoryContext memory)
+    NewFile(Storage storage, StoragePath path, AggregatedMemoryContext memory, Function<IOException, TrinoException> failure)
     {
+        this.failure = failure;
         this.storage = storage;
         this.path = path;
         this.memory = memory;
@@ -29,16 +33,20 @@ public final class NewFile
 
     @Override
     public void write(int value)
-            throws IOException
     {
-        staged().output().write(value);
+        write(new byte[] {(byte) value}, 0, 1);
     }
 
     @Override
     public void write(byte[] bytes, int offset, int length)
-            throws IOException
     {
-        staged().output().write(bytes, offset, length);
+        try {
+            staged().output().write(bytes, offset, length);
+        }
+        catch (IOException e) {
+            // Trino's Parquet writer would pass it on unchecked, as an internal error
+            throw failure.apply(e);
+        }
     }
 
     public void publish()

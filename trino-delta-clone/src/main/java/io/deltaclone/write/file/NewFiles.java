@@ -51,7 +51,7 @@ public final class NewFiles
     {
         StoragePath path = target.root().child(name);
         verify(target.root().contains(path), "%s is outside the table", path);
-        started.add(new NewFile(storage, path, memory));
+        started.add(new NewFile(storage, path, memory, this::failure));
         return started.getLast();
     }
 
