@@ -50,6 +50,8 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
  */
 final class CloneCommit
 {
+    static final String OPERATION = "CLONE";
+
     private final ConnectorSession session;
     private final ClonePlan plan;
     private final Operation operation;
@@ -59,6 +61,7 @@ final class CloneCommit
     private final Registry registry;
     private final Set<StoragePath> knownLenders;
     private final Predicate<StoragePath> isStored;
+    private final FileTotals sourceTotals;
     private final FileDifference difference;
 
     private FileTotals transferred = FileTotals.NONE;
@@ -78,7 +81,8 @@ final class CloneCommit
         Optional<LinkKind> link = plan.kind().link().filter(kind -> kind == LinkKind.HARD || !isRestoreFromDescendant());
         // A replace is how a table that has lost files is mended, so it does not take the log's word for them
         this.isStored = plan.existing().isPresent() && plan.mode() == CloneMode.REPLACE ? new StoredFiles(log.storage(), log.root())::contains : _ -> true;
-        this.difference = new FileDifference(source, plan.existing(), () -> new Placement(source, log.root(), link, mayBorrow), isStored);
+        this.sourceTotals = source.totals();
+        this.difference = new FileDifference(source.root(), log.root(), ComparedFiles.of(plan, source, sourceTotals), plan.existing().isPresent(), () -> new Placement(source, log.root(), link, mayBorrow), isStored);
     }
 
     private Predicate<StoragePath> borrowingRule()
@@ -100,8 +104,7 @@ final class CloneCommit
 
     void run(Lease<PendingClone> lease)
     {
-        FileTotals sourceTotals = source.totals();
-        FileTotals added = difference.added(sourceTotals);
+        FileTotals added = difference.added();
         List<Action> stateChanges = CloneDefinition.stateChanges(source, plan.existing(), plan.kind());
         operation.expect(added);
         if (added.files() == 0 && !difference.hasRepairs() && difference.removed().files() == 0 && stateChanges.isEmpty() && plan.existing().filter(this::isDefinedAsPlanned).isPresent()) {
@@ -121,14 +124,13 @@ final class CloneCommit
         operation.enter(Phase.COMMITTING);
         Lenders lenders = new Lenders(log.storage(), log.root(), knownLenders);
         Transaction transaction = plan.existing()
-                .map(table -> table.begin("CLONE").definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
-                .orElseGet(() -> log.create(plan.definition(), "CLONE").checkpointed());
+                .map(table -> table.begin(OPERATION).definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
+                .orElseGet(() -> log.create(plan.definition(), OPERATION).checkpointed());
         stateChanges.forEach(transaction::action);
         if (difference.maySupersede()) {
             transaction.superseding();
         }
-        if (plan.definition().setting(TableSetting.ROW_TRACKING) && plan.existing().filter(table -> !table.definition().setting(TableSetting.ROW_TRACKING)).isPresent()) {
-            // From now on every file needs row ids, those that stay too
+        if (plan.startsRowTracking()) {
             transaction.restating(() -> difference.kept().filter(add -> add.rowIds().isEmpty()));
         }
         Snapshot committed = transaction.user(session)

@@ -3,6 +3,7 @@ package io.deltaclone.clone;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
+import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.registry.CloneKind;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.PendingClone;
@@ -35,6 +36,14 @@ record ClonePlan(
     boolean isRestore()
     {
         return existing.filter(table -> source.selfAndAncestors().contains(table.tableId())).isPresent();
+    }
+
+    /**
+     * Then every file needs row ids, those that stay too.
+     */
+    boolean startsRowTracking()
+    {
+        return definition.setting(TableSetting.ROW_TRACKING) && existing.filter(table -> !table.definition().setting(TableSetting.ROW_TRACKING)).isPresent();
     }
 
     boolean keepsLineage()

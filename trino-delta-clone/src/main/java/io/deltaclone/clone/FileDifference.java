@@ -4,8 +4,6 @@ import io.deltaclone.clone.copy.Placement;
 import io.deltaclone.log.FileKey;
 import io.deltaclone.log.FileKeySet;
 import io.deltaclone.log.FileQuery;
-import io.deltaclone.log.Snapshot;
-import io.deltaclone.log.TableVersion;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
 import io.deltaclone.log.action.RemoveFile;
@@ -30,8 +28,9 @@ import java.util.stream.Stream;
  */
 final class FileDifference
 {
-    private final TableVersion source;
-    private final Optional<Snapshot> target;
+    private final StoragePath sourceRoot;
+    private final StoragePath targetRoot;
+    private final ComparedFiles compared;
     private final Supplier<Placement> placements;
     private final Predicate<StoragePath> isStored;
     private final FileKeySet kept = new FileKeySet();
@@ -51,13 +50,16 @@ final class FileDifference
     /**
      * @param isStored whether a file in the target's folder is really there
      */
-    FileDifference(TableVersion source, Optional<Snapshot> target, Supplier<Placement> placements, Predicate<StoragePath> isStored)
+    FileDifference(StoragePath sourceRoot, StoragePath targetRoot, ComparedFiles compared, boolean targetExists, Supplier<Placement> placements, Predicate<StoragePath> isStored)
     {
-        this.source = source;
-        this.target = target;
+        this.sourceRoot = sourceRoot;
+        this.targetRoot = targetRoot;
+        this.compared = compared;
         this.placements = placements;
         this.isStored = isStored;
-        target.ifPresent(this::compare);
+        if (targetExists) {
+            compare();
+        }
         if (removesStampedFiles) {
             try (Stream<Placement.Placed> adds = placed(FileQuery.WITHOUT_STATS, identity -> !kept.contains(identity))) {
                 adds.forEach(placed -> superseded.add(asLogged(placed.add())));
@@ -65,31 +67,31 @@ final class FileDifference
         }
     }
 
-    private void compare(Snapshot table)
+    private void compare()
     {
         Placement placement = placements.get();
         FileKeySet wanted = new FileKeySet();
         FileKeySet wantedData = new FileKeySet();
         FileKeySet wantedAsPlaced = new FileKeySet();
         FileKeySet wantedBorrowed = new FileKeySet();
-        try (Stream<AddFile> files = source.files(FileQuery.WITHOUT_STATS)) {
+        try (Stream<AddFile> files = compared.ofSource().apply(FileQuery.WITHOUT_STATS)) {
             files.forEach(add -> {
                 StoragePath data = placement.dataFile(add);
                 AddFile placed = placement.place(add).add();
-                wanted.add(FileIdentity.ofRows(source.root(), data, add));
+                wanted.add(FileIdentity.ofRows(sourceRoot, data, add));
                 wantedData.add(origin(data, add));
                 wantedAsPlaced.add(asLogged(placed));
-                borrowed(table, placed).forEach(wantedBorrowed::add);
+                borrowed(placed).forEach(wantedBorrowed::add);
             });
         }
-        try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
+        try (Stream<AddFile> files = compared.ofTarget().apply(FileQuery.WITHOUT_STATS)) {
             files.forEach(add -> {
-                List<StoragePath> stored = add.storedFiles(table.root());
+                List<StoragePath> stored = add.storedFiles(targetRoot);
                 StoragePath data = stored.getFirst();
-                FileKey identity = FileIdentity.ofRows(table.root(), data, add);
-                boolean intact = stored.stream().filter(table.root()::contains).allMatch(isStored);
+                FileKey identity = FileIdentity.ofRows(targetRoot, data, add);
+                boolean intact = stored.stream().filter(targetRoot::contains).allMatch(isStored);
                 // What the target owns is good enough; what it borrows, only if it is to borrow just that; what it has lost, only if it comes back under that name
-                boolean usable = intact ? borrowed(table, add).allMatch(wantedBorrowed::contains) : wantedAsPlaced.contains(asLogged(add));
+                boolean usable = intact ? borrowed(add).allMatch(wantedBorrowed::contains) : wantedAsPlaced.contains(asLogged(add));
                 if (usable && wanted.contains(identity) && kept.add(identity)) {
                     keptTotals = keptTotals.plusFile(add.size());
                     keptActions.add(asLogged(add));
@@ -100,7 +102,7 @@ final class FileDifference
                 }
                 removed = removed.plusFile(add.size());
                 removesStampedFiles |= FileStamp.of(add).isPresent();
-                if (intact && !Lenders.isBorrowed(table.root(), data) && wantedData.contains(origin(data, add))) {
+                if (intact && !Lenders.isBorrowed(targetRoot, data) && wantedData.contains(origin(data, add))) {
                     hold(data, add);
                 }
             });
@@ -117,9 +119,9 @@ final class FileDifference
         }
     }
 
-    FileTotals added(FileTotals ofSource)
+    FileTotals added()
     {
-        return ofSource.minus(keptTotals);
+        return compared.sourceTotals().minus(keptTotals);
     }
 
     FileTotals removed()
@@ -159,9 +161,9 @@ final class FileDifference
     Stream<RemoveFile> removes()
     {
         long now = System.currentTimeMillis();
-        return target.filter(_ -> removed.files() > 0)
-                .map(table -> table.files(FileQuery.WITHOUT_STATS).filter(add -> !keptActions.contains(asLogged(add)) && !superseded.contains(asLogged(add))).map(add -> add.remove(now, true)))
-                .orElseGet(Stream::empty);
+        return removed.files() == 0
+                ? Stream.empty()
+                : compared.ofTarget().apply(FileQuery.WITHOUT_STATS).filter(add -> !keptActions.contains(asLogged(add)) && !superseded.contains(asLogged(add))).map(add -> add.remove(now, true));
     }
 
     /**
@@ -169,14 +171,14 @@ final class FileDifference
      */
     Stream<AddFile> kept()
     {
-        return target.map(table -> table.files().filter(add -> keptActions.contains(asLogged(add)))).orElseGet(Stream::empty);
+        return compared.ofTarget().apply(FileQuery.ALL).filter(add -> keptActions.contains(asLogged(add)));
     }
 
     private Stream<Placement.Placed> placed(FileQuery query, Predicate<FileKey> selected)
     {
         Placement placement = placements.get();
-        return source.files(query)
-                .filter(add -> kept.isEmpty() || selected.test(FileIdentity.ofRows(source.root(), placement.dataFile(add), add)))
+        return compared.ofSource().apply(query)
+                .filter(add -> kept.isEmpty() || selected.test(FileIdentity.ofRows(sourceRoot, placement.dataFile(add), add)))
                 .map(add -> heldCopies.isEmpty() && heldOriginals.isEmpty() ? placement.place(add) : placement.place(add, heldAs(placement.dataFile(add), add)));
     }
 
@@ -186,9 +188,9 @@ final class FileDifference
         return heldCopies.contains(origin) ? Optional.of(CopyNames.copy(data, add)) : Optional.ofNullable(heldOriginals.get(origin));
     }
 
-    private static Stream<FileKey> borrowed(Snapshot table, AddFile add)
+    private Stream<FileKey> borrowed(AddFile add)
     {
-        return add.storedFiles(table.root()).stream().filter(file -> Lenders.isBorrowed(table.root(), file)).map(FileKey::of);
+        return add.storedFiles(targetRoot).stream().filter(file -> Lenders.isBorrowed(targetRoot, file)).map(FileKey::of);
     }
 
     private static FileKey origin(StoragePath data, AddFile add)

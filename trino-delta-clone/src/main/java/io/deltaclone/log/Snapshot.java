@@ -23,7 +23,9 @@ import io.deltaclone.storage.StoredFile;
 import io.trino.spi.TrinoException;
 
 import java.time.Instant;
+import java.util.Collection;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -123,6 +125,25 @@ public final class Snapshot
     }
 
     /**
+     * The last add or remove of each logical file that the commits after an earlier version name, read from them alone.
+     * Empty if one of them is gone, or if together they are larger than given.
+     */
+    public Optional<List<FileAction>> fileActionsSince(long earlier, long maxBytes)
+    {
+        if (earlier >= version()) {
+            return earlier == version() ? Optional.of(List.of()) : Optional.empty();
+        }
+        Collection<StoredFile> commits = log.files().listFrom(earlier + 1).commits().subMap(earlier, false, version(), true).descendingMap().values();
+        if (commits.size() < version() - earlier || commits.stream().mapToLong(StoredFile::size).sum() > maxBytes) {
+            return Optional.empty();
+        }
+        LogSegment recent = new LogSegment(version(), commits.stream().map(commit -> new LogSegment.Change(commit, Optional.empty())).toList(), Optional.empty(), segment.commit(), Optional.empty());
+        try (Stream<Action> actions = replay(recent, EnumSet.of(ActionKind.ADD, ActionKind.REMOVE), FileQuery.ALL)) {
+            return Optional.of(actions.map(FileAction.class::cast).toList());
+        }
+    }
+
+    /**
      * Tombstones older than this have expired by the table's own retention.
      */
     public Instant tombstoneCutoff()
@@ -175,7 +196,12 @@ public final class Snapshot
 
     private Stream<Action> replay(Set<ActionKind> kinds, FileQuery query)
     {
-        return new FileReplay(log.files(), root(), segment, new ActionQuery(kinds, query, Optional.of(definition))).stream();
+        return replay(segment, kinds, query);
+    }
+
+    private Stream<Action> replay(LogSegment files, Set<ActionKind> kinds, FileQuery query)
+    {
+        return new FileReplay(log.files(), root(), files, new ActionQuery(kinds, query, Optional.of(definition))).stream();
     }
 
     private <T extends Action> Map<String, T> newest(ActionKind kind, Class<T> type, Function<T, String> key)

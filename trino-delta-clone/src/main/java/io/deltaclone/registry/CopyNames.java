@@ -6,6 +6,7 @@ import io.deltaclone.log.action.AddFile;
 import io.deltaclone.storage.StoragePath;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -50,12 +51,21 @@ public final class CopyNames
 
     public static String copy(StoragePath dataFile, long size, Optional<FileStamp> stamp)
     {
-        return "clone-" + origin(dataFile, size, stamp) + ".parquet";
+        return name("clone", origin(dataFile, size, stamp));
     }
 
     public static String symbolicLink(StoragePath dataFile, AddFile add)
     {
-        return "link-" + origin(dataFile, add) + ".parquet";
+        return name("link", origin(dataFile, add));
+    }
+
+    /**
+     * Every name under which another table may hold the file.
+     */
+    public static List<String> copyAndLink(StoragePath dataFile, long size, Optional<FileStamp> stamp)
+    {
+        String origin = origin(dataFile, size, stamp);
+        return List.of(name("clone", origin), name("link", origin));
     }
 
     public static boolean isSymbolicLink(StoragePath dataFile)
@@ -88,6 +98,11 @@ public final class CopyNames
     public static Optional<UUID> vectorId(StoragePath vectorFile)
     {
         return Optional.of(VECTOR_FILE.matcher(vectorFile.name())).filter(Matcher::matches).map(name -> UUID.fromString(name.group(1)));
+    }
+
+    private static String name(String kind, String origin)
+    {
+        return kind + "-" + origin + ".parquet";
     }
 
     private static HashCode digest(String text)

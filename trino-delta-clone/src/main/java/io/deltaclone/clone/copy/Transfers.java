@@ -1,5 +1,6 @@
 package io.deltaclone.clone.copy;
 
+import com.google.common.base.Suppliers;
 import io.deltaclone.log.FileKey;
 import io.deltaclone.log.FileKeySet;
 import io.deltaclone.log.FileQuery;
@@ -11,6 +12,7 @@ import io.deltaclone.storage.StoragePath;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -18,7 +20,8 @@ import java.util.stream.Stream;
  */
 public final class Transfers
 {
-    private final FileKeySet settled = new FileKeySet();
+    // Read when the first transfer turns up, which for a shallow clone is never
+    private final Supplier<FileKeySet> settled;
 
     public Transfers(Optional<Snapshot> target)
     {
@@ -30,17 +33,24 @@ public final class Transfers
      */
     public Transfers(Optional<Snapshot> target, Predicate<StoragePath> isStored)
     {
+        this.settled = Suppliers.memoize(() -> committedCopies(target, isStored));
+    }
+
+    private static FileKeySet committedCopies(Optional<Snapshot> target, Predicate<StoragePath> isStored)
+    {
+        FileKeySet copies = new FileKeySet();
         target.ifPresent(table -> {
             try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
                 files.forEach(add -> add.storedFiles(table.root()).stream()
                         .filter(file -> table.root().contains(file) && CopyNames.isCopy(file) && isStored.test(file))
-                        .forEach(file -> settled.add(FileKey.of(file))));
+                        .forEach(file -> copies.add(FileKey.of(file))));
             }
         });
+        return copies;
     }
 
     public List<Transfer> stillToDo(Placement.Placed placed)
     {
-        return placed.transfers().stream().filter(transfer -> settled.add(FileKey.of(transfer.to()))).toList();
+        return placed.transfers().stream().filter(transfer -> settled.get().add(FileKey.of(transfer.to()))).toList();
     }
 }
