@@ -19,6 +19,7 @@
         <module>trino-delta-clone</module>
         <module>sandbox</module>
         <module>interop</module>
+        <module>benchmarks</module>
     </modules>
 
     <properties>

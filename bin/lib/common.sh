@@ -44,3 +44,21 @@ conda_create() {
     command -v micromamba >/dev/null || fail "micromamba is needed to install $1: see https://mamba.readthedocs.io"
     micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
 }
+
+install_conda() {
+    conda_create "$2" --file "$1"
+}
+
+# Usage: install_part INSTALLER LIST NAME
+# Installs again only when the list of packages has changed. Its copy is made last, as proof that the part is whole.
+install_part() {
+    local installer=$1 list=$root/$2 folder=$tools/$3
+    if cmp -s "$list" "$folder/installed"; then
+        return
+    fi
+    echo "Installing $folder" >&2
+    mkdir -p "$tools"
+    rm -rf "$folder"
+    "$installer" "$list" "$folder"
+    cp "$list" "$folder/installed"
+}

@@ -22,6 +22,7 @@ MILLIS_A_DAY = 86_400_000
 USUAL_SIZE = 7000
 FURTHER_COMMITS = 9
 CHANGED_FILES = 100
+PROTOCOL = {"minReaderVersion": 1, "minWriterVersion": 2}
 
 # Each column's values stay below twice this.
 NUMBERS = {"buyer": 10**8, "item": 10**6, "shop": 10**4, "amount": 10**6, "qty": 100}
@@ -144,6 +145,12 @@ def metadata(count):
     }
 
 
+def write_checksum(folder, version, count, live_sizes):
+    checksum = {"tableSizeBytes": int(live_sizes.sum()), "numFiles": len(live_sizes), "numMetadata": 1, "numProtocol": 1,
+                "setTransactions": [], "domainMetadata": [], "metadata": metadata(count), "protocol": PROTOCOL}
+    (folder / f"{version:020}.crc").write_text(compact(checksum) + "\n")
+
+
 def main(folder, count):
     log, further = folder / "_delta_log", folder / "_further_commits"
     log.mkdir(parents=True)
@@ -154,23 +161,21 @@ def main(folder, count):
     real = files[:count][version // 2 * FILES_A_DAY:][:FILES_A_DAY]
     amount = write_data_files(folder, real, sizes)
 
-    protocol = {"minReaderVersion": 1, "minWriterVersion": 2}
     write_commit(log, version, files[(version - 1) * FILES_A_DAY:count], [], sizes)
-    spark_checkpoint.write(log, version, protocol, metadata(count), noise(files[:count], 52), lambda some: adds(some, sizes))
-    checksum = {"tableSizeBytes": int(sizes[:count].sum()), "numFiles": count, "numMetadata": 1, "numProtocol": 1,
-                "setTransactions": [], "domainMetadata": [], "metadata": metadata(count), "protocol": protocol}
-    (log / f"{version:020}.crc").write_text(compact(checksum) + "\n")
+    spark_checkpoint.write(log, version, PROTOCOL, metadata(count), noise(files[:count], 52), lambda some: adds(some, sizes))
+    write_checksum(log, version, count, sizes[:count])
 
     # For the refresh: each removes files from all over the table, and adds as many.
     victims = np.random.default_rng(0).permutation(np.setdiff1d(files[:count], real))
     for commit in range(FURTHER_COMMITS):
         span = slice(commit * CHANGED_FILES, (commit + 1) * CHANGED_FILES)
         write_commit(further, version + 1 + commit, files[count:][span], victims[span], sizes)
+        write_checksum(further, version + 1 + commit, count, np.delete(sizes[:count + span.stop], victims[:span.stop]))
 
-    # Written last, as proof that the table is whole. The id is the first of its file, so its row has that file's least amount.
+    # The id is the first of its file, so its row has that file's least amount.
     one = real[len(real) // 2:][:1]
     (folder / "_facts.json").write_text(compact({
-        "files": count, "rows": count * ROWS_A_FILE, "bytes": checksum["tableSizeBytes"],
+        "files": count, "rows": count * ROWS_A_FILE, "bytes": int(sizes[:count].sum()),
         "day": str(days(real)[0]), "dayRows": len(real) * ROWS_A_FILE, "dayAmount": amount,
         "id": int(one[0]) * ROWS_A_FILE, "idAmount": bounds(one)[0].field("amount")[0].as_py(),
     }))

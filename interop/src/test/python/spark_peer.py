@@ -28,6 +28,9 @@ def encode(value, kind):
 
 
 def run(request):
+    if "forget" in request:
+        spark._jvm.org.apache.spark.sql.delta.DeltaLog.clearCache()
+        return []
     result = spark.sql(request["sql"])
     return [encode(row, result.schema) for row in result.collect()]
 

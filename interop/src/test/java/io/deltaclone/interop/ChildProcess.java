@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -94,7 +95,12 @@ public final class ChildProcess
 
     public int awaitExit()
     {
-        if (process.onExit().completeOnTimeout(process, PATIENCE_SECONDS, TimeUnit.SECONDS).join().isAlive()) {
+        return awaitExit(Duration.ofSeconds(PATIENCE_SECONDS));
+    }
+
+    public int awaitExit(Duration patience)
+    {
+        if (process.onExit().completeOnTimeout(process, patience.toSeconds(), TimeUnit.SECONDS).join().isAlive()) {
             throw failure("did not end");
         }
         return process.exitValue();
@@ -110,7 +116,7 @@ public final class ChildProcess
         }
     }
 
-    IllegalStateException failure(String what)
+    public IllegalStateException failure(String what)
     {
         String text = log();
         return new IllegalStateException("%s %s. The end of %s:%n%s".formatted(name, what, log, text.substring(Math.max(0, text.length() - 3000))));

@@ -7,6 +7,7 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -17,12 +18,13 @@ import static io.trino.testing.TestingNames.randomNameSuffix;
  * A MinIO server, as the tests' S3.
  */
 public final class Minio
+        implements AutoCloseable
 {
     public static final String ACCESS_KEY = "test-access-key";
     public static final String SECRET_KEY = "test-secret-key";
     public static final String REGION = "us-east-1";
 
-    private static final Supplier<Minio> SHARED = Suppliers.memoize(Minio::new);
+    private static final Supplier<Minio> SHARED = Suppliers.memoize(() -> new Minio(Workspace.newFolder("buckets")));
 
     private final URI endpoint = Loopback.httpUri(Loopback.freePort());
     private final Supplier<S3Client> client = Suppliers.memoize(() -> S3Client.builder()
@@ -31,14 +33,20 @@ public final class Minio
             .region(Region.of(REGION))
             .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(ACCESS_KEY, SECRET_KEY)))
             .build());
+    private final Path data;
+    private final ChildProcess server;
 
-    private Minio()
+    /**
+     * A further server, whose buckets lie in the folder. The caller closes it.
+     */
+    public Minio(Path data)
     {
-        ChildProcess.startServer(
-                        "minio",
-                        List.of(Tools.program("minio"), "server", "--address", endpoint.getAuthority(), "--certs-dir", "certs", "data"),
-                        Map.of("MINIO_ROOT_USER", ACCESS_KEY, "MINIO_ROOT_PASSWORD", SECRET_KEY, "MINIO_UPDATE", "off", "MINIO_BROWSER", "off", "MINIO_API_REQUESTS_MAX", "1000"))
-                .awaitReady(() -> Loopback.answersOk(endpoint.resolve("/minio/health/cluster")));
+        this.data = data;
+        this.server = ChildProcess.startServer(
+                "minio",
+                List.of(Tools.program("minio"), "server", "--address", endpoint.getAuthority(), "--certs-dir", "certs", data.toString()),
+                Map.of("MINIO_ROOT_USER", ACCESS_KEY, "MINIO_ROOT_PASSWORD", SECRET_KEY, "MINIO_UPDATE", "off", "MINIO_BROWSER", "off", "MINIO_API_REQUESTS_MAX", "1000"));
+        server.awaitReady(() -> Loopback.answersOk(endpoint.resolve("/minio/health/cluster")));
     }
 
     public static Minio shared()
@@ -49,6 +57,11 @@ public final class Minio
     public URI endpoint()
     {
         return endpoint;
+    }
+
+    public Path folderOf(String bucket)
+    {
+        return data.resolve(bucket);
     }
 
     public S3Client client()
@@ -88,5 +101,11 @@ public final class Minio
                 "fs.s3a.aws.credentials.provider", "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
                 "fs.s3a.access.key", ACCESS_KEY,
                 "fs.s3a.secret.key", SECRET_KEY);
+    }
+
+    @Override
+    public void close()
+    {
+        server.close();
     }
 }

@@ -61,7 +61,7 @@ public final class RealServer
         return ChildProcess.startServer(
                 "sandbox",
                 ImmutableList.<String>builder().add(Workspace.checkout().resolve("bin/sandbox").toString()).addAll(options).build(),
-                ImmutableMap.<String, String>builder().putAll(environment).put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1").buildOrThrow());
+                ImmutableMap.<String, String>builder().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1").putAll(environment).buildKeepingLast());
     }
 
     private static RealServer startShared()

@@ -68,6 +68,14 @@ public final class Spark
     }
 
     /**
+     * A further Spark, with these settings in place of the tests'. The caller closes it.
+     */
+    public static Spark startWith(Map<String, String> settings)
+    {
+        return new Spark(settings);
+    }
+
+    /**
      * The name by which Spark SQL knows the Delta table at a location.
      */
     public static String table(Object location)
@@ -83,6 +91,14 @@ public final class Spark
     public List<List<Object>> sql(String sql)
     {
         return peer.call(Map.of("sql", sql));
+    }
+
+    /**
+     * Empties Delta's cache of logs and their snapshots.
+     */
+    public void forgetLogs()
+    {
+        peer.call(Map.of("forget", "logs"));
     }
 
     public List<List<Object>> read(Object location)

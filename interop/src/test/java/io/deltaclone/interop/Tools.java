@@ -27,6 +27,14 @@ public final class Tools
         return part("conda", "Java 17").resolve("lib/jvm");
     }
 
+    /**
+     * The folder of a part that bin/benchmark installs.
+     */
+    public static Path benchmarkPeer(String part)
+    {
+        return root().resolve(part);
+    }
+
     static Path jars(String part)
     {
         return part(part, "The " + part + " class path");

@@ -1,0 +1,15 @@
+package io.deltaclone.benchmark;
+
+import static java.util.Locale.ROOT;
+
+enum Cache
+{
+    WARM,
+    DROPPED;
+
+    @Override
+    public String toString()
+    {
+        return name().toLowerCase(ROOT);
+    }
+}

@@ -1,0 +1,69 @@
+package io.deltaclone.benchmark;
+
+import java.util.Set;
+
+import static io.deltaclone.benchmark.Servers.Kind.CLONER;
+import static io.deltaclone.benchmark.Servers.Kind.MINIO;
+import static io.deltaclone.benchmark.Servers.Kind.OURS;
+import static io.deltaclone.benchmark.Servers.Kind.SPARK;
+import static io.deltaclone.benchmark.Servers.Kind.STOCK;
+import static java.util.Locale.ROOT;
+
+/**
+ * The rows that can be chosen, in the order in which they run: those that share servers are neighbours.
+ */
+enum Row
+{
+    DEEP_MINIO(CLONER, MINIO),
+    DEEP_LOCAL(CLONER),
+    SHALLOW_FEW(CLONER, SPARK),
+    SHALLOW_100K(CLONER, SPARK),
+    SHALLOW_1M(CLONER, SPARK),
+    REFRESH(CLONER),
+    SHALLOW_10M(CLONER),
+    QUERY_DAY(OURS, STOCK),
+    QUERY_ID(OURS, STOCK),
+    TPCH(OURS, STOCK),
+    CTAS(OURS, STOCK),
+    MERGE(OURS, STOCK);
+
+    private final Set<Servers.Kind> servers;
+
+    Row(Servers.Kind... servers)
+    {
+        this.servers = Set.of(servers);
+    }
+
+    Set<Servers.Kind> servers()
+    {
+        return servers;
+    }
+
+    /**
+     * Makes the row's tables, so that none is written while another row is timed.
+     */
+    void prepare(Tables tables)
+            throws Exception
+    {
+        switch (this) {
+            case DEEP_MINIO -> tables.buckets();
+            case DEEP_LOCAL -> tables.bulky();
+            case SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, REFRESH, QUERY_DAY, QUERY_ID -> {
+                tables.few();
+                tables.medium();
+                tables.large();
+            }
+            case SHALLOW_10M -> {
+                SHALLOW_1M.prepare(tables);
+                tables.huge();
+            }
+            case TPCH, CTAS, MERGE -> tables.tpch();
+        }
+    }
+
+    @Override
+    public String toString()
+    {
+        return name().toLowerCase(ROOT).replace('_', '-');
+    }
+}
