@@ -49,6 +49,22 @@
                 <scope>import</scope>
             </dependency>
             <dependency>
+                <groupId>io.trino</groupId>
+                <artifactId>trino-iceberg</artifactId>
+                <version>${trino.version}</version>
+                <!-- For the tests and the sandbox, which need neither this driver of 100 MB nor the file system cache -->
+                <exclusions>
+                    <exclusion>
+                        <groupId>io.trino</groupId>
+                        <artifactId>trino-filesystem-cache-alluxio</artifactId>
+                    </exclusion>
+                    <exclusion>
+                        <groupId>net.snowflake</groupId>
+                        <artifactId>snowflake-jdbc</artifactId>
+                    </exclusion>
+                </exclusions>
+            </dependency>
+            <dependency>
                 <groupId>org.jspecify</groupId>
                 <artifactId>jspecify</artifactId>
                 <version>1.0.0</version>

@@ -6,9 +6,14 @@
     <artifactId>test-tools-spark</artifactId>
     <version>1</version>
     <packaging>pom</packaging>
-    <description>The jars that Spark needs for Delta and S3</description>
+    <description>The jars that Spark needs for Delta, Iceberg and S3</description>
 
     <dependencies>
+        <dependency>
+            <groupId>org.apache.iceberg</groupId>
+            <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+            <version>1.11.0</version>
+        </dependency>
         <dependency>
             <groupId>io.delta</groupId>
             <artifactId>delta-spark_4.1_2.13</artifactId>

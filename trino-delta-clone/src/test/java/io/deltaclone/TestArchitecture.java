@@ -16,6 +16,7 @@ final class TestArchitecture
             "io.deltaclone",
             "io.deltaclone.connector..",
             "io.deltaclone.clone..",
+            "io.deltaclone.iceberg..",
             "io.deltaclone.write..",
             "io.deltaclone.read..",
             "io.deltaclone.registry..",

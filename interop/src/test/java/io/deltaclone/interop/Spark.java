@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
+import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -99,6 +100,20 @@ public final class Spark
     public void forgetLogs()
     {
         peer.call(Map.of("forget", "logs"));
+    }
+
+    /**
+     * A name for the Iceberg table that a metadata file describes.
+     */
+    public String icebergTable(Object metadataFile)
+    {
+        // Otherwise Iceberg would set this catalog up for a Hive metastore
+        sql("SET spark.sql.catalog.default_iceberg = org.apache.iceberg.spark.SparkCatalog");
+        sql("SET spark.sql.catalog.default_iceberg.type = hadoop");
+        sql("SET spark.sql.catalog.default_iceberg.warehouse = file://" + Workspace.newFolder("iceberg"));
+        String view = "iceberg_" + randomNameSuffix();
+        sql("CREATE TEMPORARY VIEW %s USING iceberg OPTIONS (path '%s')".formatted(view, metadataFile));
+        return view;
     }
 
     public List<List<Object>> read(Object location)

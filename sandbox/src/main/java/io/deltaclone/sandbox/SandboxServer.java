@@ -2,6 +2,7 @@ package io.deltaclone.sandbox;
 
 import com.google.inject.Inject;
 import com.google.inject.Module;
+import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.server.PluginInstaller;
 import io.trino.server.PluginManager;
@@ -16,7 +17,7 @@ import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 
 /**
- * Trino's production server. Maven Central has its libraries, but neither its main class nor a packaged tpch plugin.
+ * Trino's production server. Maven Central has its libraries, but neither its main class nor packaged tpch and Iceberg plugins.
  */
 public final class SandboxServer
         extends Server
@@ -44,18 +45,18 @@ public final class SandboxServer
     {
         Module module = binder -> {
             binder.bind(PluginManager.class).in(SINGLETON);
-            newOptionalBinder(binder, PluginInstaller.class).setBinding().to(InstallerWithTpch.class).in(SINGLETON);
+            newOptionalBinder(binder, PluginInstaller.class).setBinding().to(InstallerWithBuiltIns.class).in(SINGLETON);
         };
         return List.of(module);
     }
 
-    static final class InstallerWithTpch
+    static final class InstallerWithBuiltIns
             implements PluginInstaller
     {
         private final PluginManager plugins;
 
         @Inject
-        InstallerWithTpch(PluginManager plugins)
+        InstallerWithBuiltIns(PluginManager plugins)
         {
             this.plugins = plugins;
         }
@@ -64,6 +65,7 @@ public final class SandboxServer
         public void loadPlugins()
         {
             plugins.installPlugin(new TpchPlugin());
+            plugins.installPlugin(new IcebergPlugin());
             plugins.loadPlugins();
         }
 

@@ -123,7 +123,12 @@ class Metastores
 
     void replaceEntry(ConnectorSession session, Table entry)
     {
-        of(session).replaceTable(entry.getDatabaseName(), entry.getTableName(), entry, privileges(entry), Map.of());
+        replaceEntry(session, entry, Map.of());
+    }
+
+    void replaceEntry(ConnectorSession session, Table entry, Map<String, String> context)
+    {
+        of(session).replaceTable(entry.getDatabaseName(), entry.getTableName(), entry, privileges(entry), context);
     }
 
     /**

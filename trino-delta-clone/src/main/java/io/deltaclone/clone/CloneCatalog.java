@@ -2,6 +2,7 @@ package io.deltaclone.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.IcebergEntries;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
 import io.deltaclone.log.DeltaLog;
@@ -24,7 +25,7 @@ import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 /**
  * All that cloning needs of one catalog. A clone has two of these, its source's and its target's, which are often the same.
  */
-public record CloneCatalog(CatalogName catalogName, TableCatalog tables, ViewCatalog views, StorageFactory storages, DeltaLogs logs, Registries registries, CloneConfig config)
+public record CloneCatalog(CatalogName catalogName, TableCatalog tables, ViewCatalog views, IcebergEntries icebergEntries, StorageFactory storages, DeltaLogs logs, Registries registries, CloneConfig config)
 {
     @Inject
     public CloneCatalog {}

@@ -82,7 +82,7 @@ final class CloneCommit
         // A replace is how a table that has lost files is mended, so it does not take the log's word for them
         this.isStored = plan.existing().isPresent() && plan.mode() == CloneMode.REPLACE ? new StoredFiles(log.storage(), log.root())::contains : _ -> true;
         this.sourceTotals = source.totals();
-        this.difference = new FileDifference(source.root(), log.root(), ComparedFiles.of(plan, source, sourceTotals), plan.existing().isPresent(), () -> new Placement(source, log.root(), link, mayBorrow), isStored);
+        this.difference = new FileDifference(source.root(), log.root(), ComparedFiles.of(plan, source, sourceTotals), plan.existing().isPresent(), plan.repartitions(), () -> new Placement(source, log.root(), link, mayBorrow), isStored);
     }
 
     private Predicate<StoragePath> borrowingRule()

@@ -40,7 +40,18 @@ public final class CloneHealth
         AT_RISK,
         BROKEN,
         INDEPENDENT,
-        UNKNOWN,
+        UNKNOWN;
+
+        public static Status of(boolean broken, long filesAtRisk, FileTotals borrowed)
+        {
+            if (broken) {
+                return BROKEN;
+            }
+            if (filesAtRisk > 0) {
+                return AT_RISK;
+            }
+            return borrowed.files() > 0 ? HEALTHY : INDEPENDENT;
+        }
     }
 
     /**
@@ -90,17 +101,7 @@ public final class CloneHealth
             files.forEach(this::count);
         }
         Optional<Instant> safeUntil = opened.values().stream().flatMap(lender -> lender.safeUntil().stream()).min(Comparator.naturalOrder());
-        Status status;
-        if (broken) {
-            status = Status.BROKEN;
-        }
-        else if (filesAtRisk > 0) {
-            status = Status.AT_RISK;
-        }
-        else {
-            status = borrowed.files() > 0 ? Status.HEALTHY : Status.INDEPENDENT;
-        }
-        return new Report(ownBytes, borrowed, filesAtRisk, safeUntil.filter(_ -> !broken), status);
+        return new Report(ownBytes, borrowed, filesAtRisk, safeUntil.filter(_ -> !broken), Status.of(broken, filesAtRisk, borrowed));
     }
 
     private void count(AddFile add)

@@ -10,10 +10,15 @@ import java.util.Optional;
 /**
  * What the user asked of a clone, apart from its source and target.
  */
-public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> properties, Optional<Duration> expiresAfter, boolean readOnly)
+public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> properties, Optional<Duration> expiresAfter, boolean readOnly, boolean pinSnapshot)
 {
     public CloneOptions
     {
         properties = ImmutableSortedMap.copyOf(properties);
+    }
+
+    public CloneOptions withPinSnapshot(boolean pinSnapshot)
+    {
+        return new CloneOptions(kind, mode, properties, expiresAfter, readOnly, pinSnapshot);
     }
 }

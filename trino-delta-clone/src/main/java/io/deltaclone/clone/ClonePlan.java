@@ -7,6 +7,7 @@ import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.registry.CloneKind;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.PendingClone;
+import io.deltaclone.registry.SnapshotPin;
 
 import java.util.Optional;
 
@@ -44,6 +45,19 @@ record ClonePlan(
     boolean startsRowTracking()
     {
         return definition.setting(TableSetting.ROW_TRACKING) && existing.filter(table -> !table.definition().setting(TableSetting.ROW_TRACKING)).isPresent();
+    }
+
+    /**
+     * The lineage whose source version is to be pinned.
+     */
+    Optional<Lineage> toPin()
+    {
+        return Lineage.of(definition.metadata().id(), definition.metadata().configuration(), table.location()).filter(_ -> definition.metadata().configuration().containsKey(SnapshotPin.WANTED));
+    }
+
+    boolean repartitions()
+    {
+        return existing.filter(table -> !table.definition().partitionFields().equals(definition.partitionFields())).isPresent();
     }
 
     boolean keepsLineage()

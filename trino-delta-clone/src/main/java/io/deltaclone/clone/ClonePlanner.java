@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
+import io.deltaclone.clone.iceberg.SnapshotPins;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableSetting;
@@ -14,7 +15,7 @@ import io.deltaclone.registry.EntryFolder;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.registry.RealPaths;
-import io.deltaclone.registry.TableName;
+import io.deltaclone.registry.SnapshotPin;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
@@ -37,10 +38,8 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
-import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.Locale.ENGLISH;
 import static java.util.UUID.randomUUID;
 
@@ -83,14 +82,9 @@ final class ClonePlanner
             return Optional.empty();
         }
         if (options.mode() == CloneMode.CREATE) {
-            return Optional.of(planFinish().orElseThrow(() -> alreadyExists(target)));
+            return Optional.of(planFinish().orElseThrow(target::alreadyExists));
         }
         return Optional.of(checked(planReplacement(target.catalog().table(session, target.name()), discardChanges)));
-    }
-
-    static TrinoException alreadyExists(CloneTarget target)
-    {
-        return new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Choose another name, or pass mode => 'replace', 'refresh' or 'if_not_exists'".formatted(target.qualifiedName()));
     }
 
     private ClonePlan planCreation()
@@ -182,7 +176,7 @@ final class ClonePlanner
             checkApartFromSource(table.location());
         }
         if (options.mode() == CloneMode.REFRESH) {
-            checkRefreshable(existing, lineage.orElseThrow(() -> notAClone(target.qualifiedName())), discardChanges);
+            checkRefreshable(existing, lineage.orElseThrow(target::notAClone), discardChanges);
         }
         else if (existing.definition().setting(TableSetting.APPEND_ONLY)) {
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first".formatted(target.qualifiedName()));
@@ -194,11 +188,6 @@ final class ClonePlanner
                     plan.definition().mapping().name().toLowerCase(ENGLISH)));
         }
         return plan;
-    }
-
-    static TrinoException notAClone(TableName table)
-    {
-        return new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source, so it can't be refreshed. To overwrite it with a clone, pass mode => 'replace'".formatted(table));
     }
 
     private void checkRefreshable(Snapshot clone, Lineage lineage, boolean discardChanges)
@@ -235,6 +224,10 @@ final class ClonePlanner
         Optional<Instant> keptExpiry = existing.filter(_ -> restore || refresh || !registered).flatMap(Lineage::expiry);
         options.expiresAfter().filter(_ -> registered || keptExpiry.isEmpty()).map(Instant.now().truncatedTo(ChronoUnit.MILLIS)::plus).or(() -> keptExpiry)
                 .ifPresent(expiry -> properties.put(Lineage.EXPIRES_AT, expiry.toString()));
+        boolean wasPinned = refresh && existing.filter(SnapshotPins::mayHavePinned).isPresent();
+        if (kind.borrows() && (options.pinSnapshot() || wasPinned)) {
+            properties.put(SnapshotPin.WANTED, "true");
+        }
         if (options.readOnly()) {
             properties.put(TableSetting.READ_ONLY.key(), "true");
         }

@@ -8,11 +8,13 @@ import io.airlift.log.Logger;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.clone.iceberg.SnapshotPins;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.log.TableVersion;
 import io.deltaclone.registry.Lease;
 import io.deltaclone.registry.PendingClone;
 import io.deltaclone.registry.Registry;
+import io.deltaclone.registry.SourceFormat;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.ErrorCodeSupplier;
@@ -53,13 +55,24 @@ public final class Cloner
         if (source.format().hasVersions()) {
             operation.sourceVersion(source.table().version());
         }
+        if (options.pinSnapshot()) {
+            SnapshotPins.checkPossible(source.format(), source.name(), source.catalog(), target);
+        }
         new ClonePlanner(call, source, target, options).plan(discardChanges).ifPresentOrElse(
-                plan -> run(call.session(), plan, operation),
+                plan -> {
+                    if (plan.toPin().isPresent() || plan.existing().filter(SnapshotPins::mayHavePinned).isPresent()) {
+                        new SnapshotPins(call.session(), target.catalog()).thenRelease(plan.table().location(), () -> run(call, plan, operation));
+                    }
+                    else {
+                        run(call, plan, operation);
+                    }
+                },
                 () -> operation.skip("The target exists"));
     }
 
-    private void run(ConnectorSession session, ClonePlan plan, Operation operation)
+    private void run(Call call, ClonePlan plan, Operation operation)
     {
+        ConnectorSession session = call.session();
         CloneMode mode = plan.mode();
         CloneCatalog catalog = plan.target().catalog();
         TableVersion source = plan.source().table();
@@ -83,6 +96,7 @@ public final class Cloner
         try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
             try {
                 awaitCleanups(session, plan, sourceFolders, operation);
+                plan.toPin().ifPresent(lineage -> new SnapshotPins(session, catalog).pin(call, plan.target(), plan.table().location(), SourceFormat.DELTA, lineage));
                 plan.source().snapshot().ifPresent(snapshot -> SourceCheck.verify(snapshot, fileWork, operation::checkCancelled));
                 TableVersion prepared = source instanceof ForeignVersion foreign ? foreign.prepareFor(catalog.storage(session), plan.table().location(), plan.existing(), operation::checkCancelled) : source;
                 new CloneCommit(session, plan, prepared, sourceFolders, operation, fileWork).run(lease);
@@ -99,7 +113,7 @@ public final class Cloner
                     operation.skip("The target exists");
                     return;
                 }
-                throw lostRace ? ClonePlanner.alreadyExists(plan.target()) : e;
+                throw lostRace ? plan.target().alreadyExists() : e;
             }
         }
         if (plan.adopted()) {

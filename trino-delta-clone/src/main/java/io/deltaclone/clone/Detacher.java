@@ -7,6 +7,7 @@ import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.copy.Placement;
 import io.deltaclone.clone.copy.Transfer;
 import io.deltaclone.clone.copy.Transfers;
+import io.deltaclone.clone.iceberg.SnapshotPins;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operation.Phase;
 import io.deltaclone.log.DeltaLog;
@@ -52,7 +53,7 @@ public final class Detacher
         this.fileWork = fileWork;
     }
 
-    static boolean borrows(Snapshot table)
+    public static boolean borrows(Snapshot table)
     {
         try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
             return files.anyMatch(add -> borrows(table, add));
@@ -101,6 +102,9 @@ public final class Detacher
         if (scope == Scope.ALL) {
             Registry registry = catalog.registry(session);
             registry.cloneAt(clone.root()).ifPresent(entry -> registry.put(entry.withDetachedAt(Instant.now())));
+        }
+        if (SnapshotPins.mayHavePinned(result)) {
+            new SnapshotPins(session, catalog).releaseUnneeded(clone.root());
         }
         return moved;
     }

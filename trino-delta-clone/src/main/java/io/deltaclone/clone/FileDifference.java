@@ -48,9 +48,10 @@ final class FileDifference
     private FileTotals removed = FileTotals.NONE;
 
     /**
+     * @param repartitions whether the same files may come with other partition values, as after an Iceberg table's partitioning has evolved
      * @param isStored whether a file in the target's folder is really there
      */
-    FileDifference(StoragePath sourceRoot, StoragePath targetRoot, ComparedFiles compared, boolean targetExists, Supplier<Placement> placements, Predicate<StoragePath> isStored)
+    FileDifference(StoragePath sourceRoot, StoragePath targetRoot, ComparedFiles compared, boolean targetExists, boolean repartitions, Supplier<Placement> placements, Predicate<StoragePath> isStored)
     {
         this.sourceRoot = sourceRoot;
         this.targetRoot = targetRoot;
@@ -60,7 +61,7 @@ final class FileDifference
         if (targetExists) {
             compare();
         }
-        if (removesStampedFiles) {
+        if (removesStampedFiles || repartitions) {
             try (Stream<Placement.Placed> adds = placed(FileQuery.WITHOUT_STATS, identity -> !kept.contains(identity))) {
                 adds.forEach(placed -> superseded.add(asLogged(placed.add())));
             }

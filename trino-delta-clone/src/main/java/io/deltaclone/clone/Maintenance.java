@@ -2,6 +2,7 @@ package io.deltaclone.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.clone.KnownClones.KnownClone;
+import io.deltaclone.clone.iceberg.IcebergClones;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.Snapshot;
@@ -21,16 +22,18 @@ public final class Maintenance
 {
     private final CloneCatalog catalog;
     private final KnownClones knownClones;
+    private final IcebergClones icebergClones;
     private final TableLifecycle lifecycle;
     private final Detacher detacher;
     private final DroppedFiles droppedFiles;
     private final Operations operations;
 
     @Inject
-    Maintenance(CloneCatalog catalog, KnownClones knownClones, TableLifecycle lifecycle, Detacher detacher, Operations operations)
+    Maintenance(CloneCatalog catalog, KnownClones knownClones, IcebergClones icebergClones, TableLifecycle lifecycle, Detacher detacher, Operations operations)
     {
         this.catalog = catalog;
         this.knownClones = knownClones;
+        this.icebergClones = icebergClones;
         this.lifecycle = lifecycle;
         this.detacher = detacher;
         this.droppedFiles = new DroppedFiles(catalog.registries());
@@ -47,6 +50,7 @@ public final class Maintenance
             call.checkCancelled().run();
             problems.attempt(clone.table().name(), () -> maintain(call, clone));
         }
+        icebergClones.maintain(call, inSchema, problems);
         for (String key : registry.dropped().keys()) {
             call.checkCancelled().run();
             problems.attempt("dropped table", () -> registry.dropped().find(key)

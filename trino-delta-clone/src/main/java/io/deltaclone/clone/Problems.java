@@ -12,7 +12,7 @@ import static java.util.stream.Collectors.joining;
 /**
  * Collects the failures of a statement that works on many tables, so that one does not stop the rest. Thread-safe.
  */
-final class Problems
+public final class Problems
 {
     private final Queue<Problem> problems = new ConcurrentLinkedQueue<>();
 
@@ -24,7 +24,7 @@ final class Problems
     /**
      * Only a kill is passed on at once.
      */
-    void attempt(Object subject, Runnable work)
+    public void attempt(Object subject, Runnable work)
     {
         try {
             work.run();

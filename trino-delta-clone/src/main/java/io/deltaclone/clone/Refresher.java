@@ -1,8 +1,9 @@
 package io.deltaclone.clone;
 
 import com.google.inject.Inject;
+import io.deltaclone.clone.iceberg.IcebergCloner;
+import io.deltaclone.clone.iceberg.IcebergSource;
 import io.deltaclone.clone.progress.Operations;
-import io.deltaclone.log.Snapshot;
 import io.deltaclone.registry.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -21,14 +22,16 @@ public final class Refresher
     private final CloneCatalog caller;
     private final Sources sources;
     private final Cloner cloner;
+    private final IcebergCloner icebergCloner;
     private final Operations operations;
 
     @Inject
-    Refresher(CloneCatalog caller, Sources sources, Cloner cloner, Operations operations)
+    Refresher(CloneCatalog caller, Sources sources, Cloner cloner, IcebergCloner icebergCloner, Operations operations)
     {
         this.caller = caller;
         this.sources = sources;
         this.cloner = cloner;
+        this.icebergCloner = icebergCloner;
         this.operations = operations;
     }
 
@@ -39,27 +42,32 @@ public final class Refresher
         if (!acrossCatalogs) {
             call.rights().checkCanDrop(target.name());
         }
-        Snapshot clone = target.catalog().log(session, target.catalog().table(session, target.name()).location()).latest();
-        Lineage lineage = Lineage.of(clone).orElseThrow(() -> ClonePlanner.notAClone(target.qualifiedName()));
+        Optional<Lineage> ofIceberg = icebergCloner.lineageOf(session, target);
+        Lineage lineage = ofIceberg
+                .or(() -> Lineage.of(target.catalog().log(session, target.catalog().table(session, target.name()).location()).latest()))
+                .orElseThrow(target::notAClone);
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
-        CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false);
+        CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false, false);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
-            try (CloneSource source = recordedSource(call, target, lineage)) {
+            Optional<SchemaTableName> name = lineage.sourceName();
+            String location = lineage.sourceLocation().toString();
+            name.ifPresent(found -> checkStillThere(call, found, target, lineage));
+            if (ofIceberg.isPresent()) {
+                IcebergSource source = name.map(found -> icebergCloner.byName(call, found, AsOf.LATEST)).orElseGet(() -> icebergCloner.byLocation(call, location, AsOf.LATEST));
+                icebergCloner.run(call, source, target, options, discardChanges, operation);
+                return;
+            }
+            try (CloneSource source = name.map(found -> sources.byName(call, found, AsOf.LATEST, Optional.of(target))).orElseGet(() -> sources.byLocation(call, location, AsOf.LATEST, Optional.of(target)))) {
                 cloner.run(call, source, target, options, discardChanges, operation);
             }
         });
     }
 
-    private CloneSource recordedSource(Call call, CloneTarget target, Lineage lineage)
+    private void checkStillThere(Call call, SchemaTableName source, CloneTarget target, Lineage lineage)
     {
-        if (lineage.sourceName().isEmpty()) {
-            return sources.byLocation(call, lineage.sourceLocation().toString(), AsOf.LATEST, Optional.of(target));
-        }
-        SchemaTableName name = lineage.sourceName().get();
-        call.rights().checkCanSelect(name);
-        if (!caller.tables().exists(call.session(), name)) {
+        call.rights().checkCanSelect(source);
+        if (!caller.tables().exists(call.session(), source)) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s, the source of %s, has been dropped or renamed. Clone from its successor with mode => 'replace'".formatted(lineage.source(), target.qualifiedName()));
         }
-        return sources.byName(call, name, AsOf.LATEST, Optional.of(target));
     }
 }

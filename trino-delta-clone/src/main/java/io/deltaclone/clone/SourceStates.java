@@ -36,8 +36,13 @@ public final class SourceStates
     {
         Supplier<Optional<ForeignFormat.Retention>> foreign = Suppliers.memoize(() -> Lineage.of(clone)
                 .flatMap(lineage -> lineage.foreignOrigin(catalog.name()))
-                .flatMap(table -> formats.find(table.format()).map(format -> format.retention(session, catalogOf(table), table))));
+                .flatMap(table -> retention(session, table)));
         return new CloneHealth(clone, catalog.registries().concerning(session.getIdentity(), clone.root()), foreign);
+    }
+
+    public Optional<ForeignFormat.Retention> retention(ConnectorSession session, ForeignTable table)
+    {
+        return formats.find(table.format()).map(format -> format.retention(session, catalogOf(table), table));
     }
 
     /**

@@ -62,10 +62,7 @@ public final class Sources
 
     public CloneSource byLocation(Call call, String location, AsOf asOf, Optional<CloneTarget> target)
     {
-        if (!uncheckedAllowed) {
-            throw new TrinoException(PERMISSION_DENIED, "A source given by location passes by the tables' access rules, so it needs delta.register-table-procedure.enabled=true in catalog %s. Name the table instead"
-                    .formatted(catalog.name()));
-        }
+        checkLocationsAllowed();
         Storage storage = catalog.storage(call.session());
         StoragePath path = storage.locate(location);
         storage.checkAllowed(path);
@@ -74,12 +71,25 @@ public final class Sources
                 .orElseGet(() -> delta(call, Optional.empty(), asOf.pick(catalog.log(call.session(), path)), asOf));
     }
 
-    private CloneSource foreignByName(Call call, SchemaTableName name, Table entry, AsOf asOf, Optional<CloneTarget> target)
+    public void checkLocationsAllowed()
+    {
+        if (!uncheckedAllowed) {
+            throw new TrinoException(PERMISSION_DENIED, "A source given by location passes by the tables' access rules, so it needs delta.register-table-procedure.enabled=true in catalog %s. Name the table instead"
+                    .formatted(catalog.name()));
+        }
+    }
+
+    public void checkForeignAllowed(SchemaTableName name)
     {
         if (!uncheckedAllowed) {
             throw new TrinoException(PERMISSION_DENIED, "%s is not a Delta table, and a clone of it passes by the access rules of the catalog that serves it. That needs delta.register-table-procedure.enabled=true in catalog %s"
                     .formatted(catalog.qualify(name), catalog.name()));
         }
+    }
+
+    private CloneSource foreignByName(Call call, SchemaTableName name, Table entry, AsOf asOf, Optional<CloneTarget> target)
+    {
+        checkForeignAllowed(name);
         ForeignVersion table = formats.of(entry).open(call, entry, asOf, () -> baseOf(call, target));
         try {
             call.rights().checkCanReadAll(name, table);

@@ -5,6 +5,7 @@ import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.clone.iceberg.SnapshotPins;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.action.FileAction;
 import io.deltaclone.registry.Cleanup;
@@ -52,6 +53,11 @@ public final class TableLifecycle
      * Drops the catalog's entry and, of a managed table, the files that no clone needs.
      */
     public void drop(ConnectorSession session, CatalogTable table)
+    {
+        new SnapshotPins(session, catalog).thenRelease(table.location(), () -> dropWithFiles(session, table));
+    }
+
+    private void dropWithFiles(ConnectorSession session, CatalogTable table)
     {
         Registry registry = catalog.registry(session);
         TableName name = catalog.qualify(table.name());

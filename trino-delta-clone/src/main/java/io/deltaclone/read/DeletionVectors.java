@@ -16,6 +16,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -85,6 +86,20 @@ public final class DeletionVectors
             throw new UncheckedIOException(e);
         }
         return bytes.toByteArray();
+    }
+
+    /**
+     * A serialized bitmap as a file holds it, between its size and its checksum.
+     */
+    public static void writeFramed(OutputStream file, byte[] bitmap)
+            throws IOException
+    {
+        CRC32 checksum = new CRC32();
+        checksum.update(bitmap);
+        DataOutputStream output = new DataOutputStream(file);
+        output.writeInt(bitmap.length);
+        output.write(bitmap);
+        output.writeInt((int) checksum.getValue());
     }
 
     private static byte[] read(Storage storage, StoragePath path, DeletionVector vector, String name)

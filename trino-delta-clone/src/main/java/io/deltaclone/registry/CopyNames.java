@@ -22,6 +22,7 @@ public final class CopyNames
 {
     private static final Pattern DATA_FILE = Pattern.compile("(clone|link)-([0-9a-f]{32})\\.parquet");
     private static final Pattern VECTOR_FILE = Pattern.compile("deletion_vector_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.bin");
+    private static final Pattern EXTENSION = Pattern.compile("\\.(parquet|orc|avro|puffin)$");
     // Writers name their vector files by random UUIDs, which have version 4; version 8 is for custom ones
     private static final int COPY_UUID_VERSION = 8;
 
@@ -86,10 +87,25 @@ public final class CopyNames
      */
     public static UUID vectorCopy(StoragePath vectorFile)
     {
-        return vectorId(vectorFile).filter(id -> id.version() == COPY_UUID_VERSION).orElseGet(() -> {
-            ByteBuffer bits = ByteBuffer.wrap(digest(vectorFile.canonical()).asBytes());
-            return new UUID((bits.getLong() & ~0xF000L) | ((long) COPY_UUID_VERSION << 12), (bits.getLong() >>> 2) | Long.MIN_VALUE);
-        });
+        return vectorId(vectorFile).filter(id -> id.version() == COPY_UUID_VERSION).orElseGet(() -> vectorMadeFrom(vectorFile.canonical()));
+    }
+
+    /**
+     * The id of a vector file whose content follows from this text.
+     */
+    public static UUID vectorMadeFrom(String origin)
+    {
+        ByteBuffer bits = ByteBuffer.wrap(digest(origin).asBytes());
+        return new UUID((bits.getLong() & ~0xF000L) | ((long) COPY_UUID_VERSION << 12), (bits.getLong() >>> 2) | Long.MIN_VALUE);
+    }
+
+    /**
+     * The name of a copy in an Iceberg clone, which keeps the file's extension.
+     */
+    public static String copyOfImmutable(StoragePath file)
+    {
+        Matcher extension = EXTENSION.matcher(file.name());
+        return "clone-" + origin(file, 0, Optional.empty()) + (extension.find() ? extension.group() : "");
     }
 
     /**

@@ -70,17 +70,21 @@ public record Lineage(
      */
     public static Optional<Lineage> of(Snapshot table)
     {
-        Map<String, String> properties = table.definition().metadata().configuration();
-        if (!table.tableId().equals(properties.get(TableSetting.CLONE_TABLE_ID))) {
+        return of(table.tableId(), table.definition().metadata().configuration(), table.root());
+    }
+
+    public static Optional<Lineage> of(String tableId, Map<String, String> properties, StoragePath root)
+    {
+        if (!tableId.equals(properties.get(TableSetting.CLONE_TABLE_ID))) {
             return Optional.empty();
         }
         UnaryOperator<String> required = key -> Optional.ofNullable(properties.get(PREFIX + key)).orElseThrow(() -> new IllegalArgumentException(PREFIX + key + " is missing"));
         try {
             if (!required.apply("formatVersion").equals(FORMAT_VERSION)) {
-                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(table.root(), required.apply("formatVersion")));
+                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, required.apply("formatVersion")));
             }
             return Optional.of(new Lineage(
-                    table.tableId(),
+                    tableId,
                     CloneKind.ofLabel(required.apply("kind")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "kind is unknown")),
                     required.apply("source"),
                     SourceFormat.ofLabel(required.apply("sourceFormat")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "sourceFormat is unknown")),
@@ -99,20 +103,24 @@ public record Lineage(
                     Instant.parse(required.apply("createdAt"))));
         }
         catch (IllegalArgumentException | DateTimeException e) {
-            throw damaged(table, e);
+            throw damaged(root, e);
         }
     }
 
     public static Optional<Instant> expiry(Snapshot table)
     {
-        Map<String, String> properties = table.definition().metadata().configuration();
+        return expiry(table.tableId(), table.definition().metadata().configuration(), table.root());
+    }
+
+    public static Optional<Instant> expiry(String tableId, Map<String, String> properties, StoragePath root)
+    {
         try {
             return Optional.ofNullable(properties.get(EXPIRES_AT))
-                    .filter(_ -> table.tableId().equals(properties.getOrDefault(TableSetting.CLONE_TABLE_ID, table.tableId())))
+                    .filter(_ -> tableId.equals(properties.getOrDefault(TableSetting.CLONE_TABLE_ID, tableId)))
                     .map(Instant::parse);
         }
         catch (DateTimeException e) {
-            throw damaged(table, e);
+            throw damaged(root, e);
         }
     }
 
@@ -149,8 +157,8 @@ public record Lineage(
         return properties;
     }
 
-    private static TrinoException damaged(Snapshot table, RuntimeException cause)
+    private static TrinoException damaged(StoragePath root, RuntimeException cause)
     {
-        return new TrinoException(DELTA_CLONE_BAD_LOG, "The clone.* properties of the table at %s are damaged: %s. Unset them with the engine that changed them".formatted(table.root(), cause.getMessage()), cause);
+        return new TrinoException(DELTA_CLONE_BAD_LOG, "The clone.* properties of the table at %s are damaged: %s. Unset them with the engine that changed them".formatted(root, cause.getMessage()), cause);
     }
 }

@@ -25,6 +25,21 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
         return new EntryFolder<>(storage, folder.child("clones"), CloneEntry.class);
     }
 
+    public EntryFolder<IcebergCloneEntry> icebergClones()
+    {
+        return new EntryFolder<>(storage, folder.child("iceberg"), IcebergCloneEntry.class);
+    }
+
+    public Optional<IcebergCloneEntry> icebergCloneAt(StoragePath location)
+    {
+        return icebergClones().find(keyOf(location));
+    }
+
+    public EntryFolder<SnapshotPin> pins()
+    {
+        return new EntryFolder<>(storage, folder.child("pins"), SnapshotPin.class);
+    }
+
     public EntryFolder<PendingClone> pending()
     {
         return new EntryFolder<>(storage, folder.child("pending"), PendingClone.class);

@@ -5,6 +5,7 @@ import com.google.inject.util.Modules;
 import io.deltaclone.DeltaCloneConnectorFactory;
 import io.deltaclone.storage.StoragePath;
 import io.trino.Session;
+import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.spi.Plugin;
 import io.trino.spi.connector.ConnectorFactory;
@@ -17,9 +18,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,6 +49,7 @@ public final class Lake
 
     private final DistributedQueryRunner runner;
     private final Path folder;
+    private final Set<String> icebergCatalogs = new HashSet<>();
 
     private Lake(DistributedQueryRunner runner, Path folder)
     {
@@ -123,6 +127,33 @@ public final class Lake
             all.putIfAbsent("hive.metastore.catalog.dir", "file://" + folder.resolve(name));
         }
         runner.createCatalog(name, CONNECTOR_NAME, all);
+    }
+
+    /**
+     * Adds the catalog {@code iceberg} on first use: Trino's own Iceberg connector, on the metastore of {@code lake}.
+     */
+    public synchronized Session inIceberg(Session session)
+    {
+        if (!icebergCatalogs.contains("iceberg")) {
+            addIcebergCatalog("iceberg", Map.of("iceberg.catalog.type", "TESTING_FILE_METASTORE", "hive.metastore.catalog.dir", "local://" + folder.resolve(CATALOG)));
+        }
+        return Session.builder(session).setCatalog("iceberg").build();
+    }
+
+    public synchronized void addIcebergCatalog(String name, Map<String, String> properties)
+    {
+        if (icebergCatalogs.isEmpty()) {
+            runner.installPlugin(new IcebergPlugin());
+        }
+        icebergCatalogs.add(name);
+        Map<String, String> all = new HashMap<>(Map.of(
+                "fs.local.enabled", "true",
+                "local.location", "/",
+                "iceberg.register-table-procedure.enabled", "true",
+                "iceberg.expire-snapshots.min-retention", "0s",
+                "iceberg.remove-orphan-files.min-retention", "0s"));
+        all.putAll(properties);
+        runner.createCatalog(name, "iceberg", all);
     }
 
     public MaterializedResult execute(String sql)

@@ -147,7 +147,8 @@ public final class Arguments
                 choice("mode", mode, CloneMode.CREATE),
                 given,
                 Optional.ofNullable(expiresAfter).map(text -> duration("expires_after", text)),
-                Boolean.TRUE.equals(readOnly));
+                Boolean.TRUE.equals(readOnly),
+                false);
     }
 
     /**

@@ -61,6 +61,7 @@ public final class CloneModule
         configBinder(binder).bindConfig(RegistryConfig.class);
         configBinder(binder).bindConfig(CloneConfig.class);
         configBinder(binder).bindConfig(VacuumConfig.class);
+        binder.install(new IcebergModule());
         binder.bind(CatalogDirectory.class).toInstance(directory);
         binder.bind(RegistryDirectory.class).toInstance(directory);
         for (Class<?> service : List.of(

@@ -9,6 +9,8 @@ import io.deltaclone.clone.CloneSource;
 import io.deltaclone.clone.CloneTarget;
 import io.deltaclone.clone.Cloner;
 import io.deltaclone.clone.Sources;
+import io.deltaclone.clone.iceberg.IcebergCloner;
+import io.deltaclone.clone.iceberg.IcebergSource;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.connector.ProcedureMethods;
 import io.deltaclone.registry.CloneKind;
@@ -42,7 +44,8 @@ public final class CloneProcedure
 {
     private enum Format
     {
-        DELTA
+        DELTA,
+        ICEBERG,
     }
 
     private final Calls calls;
@@ -50,16 +53,18 @@ public final class CloneProcedure
     private final CatalogDirectory directory;
     private final Sources sources;
     private final Cloner cloner;
+    private final IcebergCloner icebergCloner;
     private final Operations operations;
 
     @Inject
-    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Sources sources, Cloner cloner, Operations operations)
+    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Sources sources, Cloner cloner, IcebergCloner icebergCloner, Operations operations)
     {
         this.calls = calls;
         this.catalog = catalog;
         this.directory = directory;
         this.sources = sources;
         this.cloner = cloner;
+        this.icebergCloner = icebergCloner;
         this.operations = operations;
     }
 
@@ -78,7 +83,8 @@ public final class CloneProcedure
                         optional("expires_after", VARCHAR),
                         optional("read_only", BOOLEAN),
                         optional("format", VARCHAR),
-                        optional("link", VARCHAR)),
+                        optional("link", VARCHAR),
+                        optional("pin_snapshot", BOOLEAN)),
                 MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep));
     }
 
@@ -96,11 +102,13 @@ public final class CloneProcedure
             @Nullable String expiresAfter,
             @Nullable Boolean readOnly,
             @Nullable String format,
-            @Nullable String link)
+            @Nullable String link,
+            @Nullable Boolean pinSnapshot)
     {
         calls.run(session, accessControl, call -> {
-            Arguments.choice("format", format, Format.DELTA);
-            CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly);
+            Format targetFormat = Arguments.choice("format", format, Format.DELTA);
+            CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly).withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
+            checkFitTogether(targetFormat, options);
             AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
             Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
             String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
@@ -109,11 +117,29 @@ public final class CloneProcedure
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> {
+                if (targetFormat == Format.ICEBERG) {
+                    IcebergSource from = sourceName.map(name -> icebergCloner.byName(call, name.inCatalog(), asOf)).orElseGet(() -> icebergCloner.byLocation(call, sourceText, asOf));
+                    icebergCloner.run(call, from, to, options, false, operation);
+                    return;
+                }
                 try (CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf, Optional.of(to))).orElseGet(() -> sources.byLocation(call, sourceText, asOf, Optional.of(to)))) {
                     cloner.run(call, from, to, options, false, operation);
                 }
             });
         });
+    }
+
+    private static void checkFitTogether(Format format, CloneOptions options)
+    {
+        if (options.pinSnapshot() && !options.kind().borrows()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument pin_snapshot is for a clone that borrows its files. Leave it out");
+        }
+        if (format == Format.ICEBERG && options.kind().link().isPresent()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for Delta clones. Leave out link or format");
+        }
+        if (format == Format.ICEBERG && options.readOnly()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument read_only is for Delta clones: the Iceberg connector would not honour it. Leave it out, and use access control");
+        }
     }
 
     private TableName sourceName(@Nullable String source, boolean deep)

@@ -1,5 +1,6 @@
 package io.deltaclone.connector.clone;
 
+import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.airlift.log.Logger;
@@ -9,8 +10,10 @@ import io.deltaclone.clone.CloneRights;
 import io.deltaclone.clone.KnownClones;
 import io.deltaclone.clone.KnownClones.KnownClone;
 import io.deltaclone.clone.SourceStates;
+import io.deltaclone.clone.iceberg.IcebergClones;
 import io.deltaclone.connector.read.RowStreamTable;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.CloneKind;
 import io.deltaclone.registry.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
@@ -26,6 +29,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -61,14 +65,16 @@ final class ClonesTable
 
     private final CloneCatalog catalog;
     private final KnownClones knownClones;
+    private final IcebergClones icebergClones;
     private final SourceStates sources;
 
     @Inject
-    ClonesTable(CloneCatalog catalog, KnownClones knownClones, SourceStates sources)
+    ClonesTable(CloneCatalog catalog, KnownClones knownClones, IcebergClones icebergClones, SourceStates sources)
     {
         this.sources = sources;
         this.catalog = catalog;
         this.knownClones = knownClones;
+        this.icebergClones = icebergClones;
     }
 
     @Override
@@ -82,11 +88,18 @@ final class ClonesTable
         // Each row costs a pass over a clone's files, so rows that the query doesn't want are not made
         Predicate<SchemaTableName> wanted = name -> accepts(filter, 0, name.getSchemaName()) && accepts(filter, 1, name.getTableName());
         List<List<?>> unreadable = new ArrayList<>();
-        List<KnownClone> clones = knownClones.list(session, new CloneRights(accessControl), wanted, failure -> {
+        Consumer<TrinoException> onUnreadable = failure -> {
             log.warn(failure, "Can't list a clone");
             unreadable.add(row(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty()));
-        });
-        return Stream.concat(clones.stream().flatMap(clone -> describe(session, clone).stream()), unreadable.stream());
+        };
+        List<KnownClone> clones = knownClones.list(session, new CloneRights(accessControl), wanted, onUnreadable);
+        Stream<List<?>> icebergRows = icebergClones.list(session, new CloneRights(accessControl), wanted, onUnreadable).stream().map(clone -> row(
+                Optional.of(new Listed(clone.name(), clone.entry().kind(), clone.entry().source())),
+                clone.lineage(),
+                clone.lineage().flatMap(known -> sources.versionsBehind(session, known)),
+                clone.expiry(),
+                clone.report()));
+        return Streams.concat(clones.stream().flatMap(clone -> describe(session, clone).stream()), icebergRows, unreadable.stream());
     }
 
     private Optional<List<?>> describe(ConnectorSession session, KnownClone clone)
@@ -102,21 +115,21 @@ final class ClonesTable
             if (lineage.isEmpty() && !clone.entry().madeElsewhere() && report.status() == CloneHealth.Status.INDEPENDENT) {
                 return Optional.empty();
             }
-            return Optional.of(row(Optional.of(clone), lineage, lineage.flatMap(known -> sources.versionsBehind(session, known)), expiry, Optional.of(report)));
+            return Optional.of(row(Optional.of(Listed.of(clone)), lineage, lineage.flatMap(known -> sources.versionsBehind(session, known)), expiry, Optional.of(report)));
         }
         catch (TrinoException e) {
             log.warn(e, "Can't tell the state of clone %s", clone.table().name());
-            return Optional.of(row(Optional.of(clone), lineage, Optional.empty(), expiry, Optional.empty()));
+            return Optional.of(row(Optional.of(Listed.of(clone)), lineage, Optional.empty(), expiry, Optional.empty()));
         }
     }
 
-    private static List<?> row(Optional<KnownClone> clone, Optional<Lineage> lineage, Optional<Long> versionsBehind, Optional<Instant> expiry, Optional<CloneHealth.Report> report)
+    private static List<?> row(Optional<Listed> clone, Optional<Lineage> lineage, Optional<Long> versionsBehind, Optional<Instant> expiry, Optional<CloneHealth.Report> report)
     {
         return List.of(
-                clone.map(known -> known.table().name().getSchemaName()),
-                clone.map(known -> known.table().name().getTableName()),
-                clone.map(known -> known.entry().kind().depth()),
-                lineage.map(Lineage::source).or(() -> clone.map(known -> known.entry().source())),
+                clone.map(known -> known.name().getSchemaName()),
+                clone.map(known -> known.name().getTableName()),
+                clone.map(known -> known.kind().depth()),
+                lineage.map(Lineage::source).or(() -> clone.map(Listed::source)),
                 lineage.filter(known -> known.sourceFormat().hasVersions()).map(Lineage::sourceVersion),
                 versionsBehind,
                 lineage.map(Lineage::createdBy),
@@ -133,5 +146,13 @@ final class ClonesTable
     private static boolean accepts(TupleDomain<Integer> filter, int column, String value)
     {
         return filter.getDomains().map(domains -> domains.getOrDefault(column, Domain.all(VARCHAR)).includesNullableValue(utf8Slice(value))).orElse(false);
+    }
+
+    private record Listed(SchemaTableName name, CloneKind kind, String source)
+    {
+        static Listed of(KnownClone clone)
+        {
+            return new Listed(clone.table().name(), clone.entry().kind(), clone.entry().source());
+        }
     }
 }

@@ -7,10 +7,8 @@ import io.deltaclone.write.file.NewFiles;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.UUID;
-import java.util.zip.CRC32;
 
 /**
  * Packs deletion vectors into files in the table's folder. None is stored inline or by absolute path, since other engines' VACUUM
@@ -44,13 +42,8 @@ final class VectorWriter
             buffer.write(FORMAT_VERSION);
         }
         byte[] bitmap = DeletionVectors.serialize(rows);
-        CRC32 checksum = new CRC32();
-        checksum.update(bitmap);
         DeletionVector vector = DeletionVector.inTable(fileId, buffer.size(), bitmap.length, rows.getLongCardinality());
-        DataOutputStream output = new DataOutputStream(buffer);
-        output.writeInt(bitmap.length);
-        output.write(bitmap);
-        output.writeInt((int) checksum.getValue());
+        DeletionVectors.writeFramed(buffer, bitmap);
         return vector;
     }
 

@@ -1,0 +1,208 @@
+package io.deltaclone.catalog;
+
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.deltaclone.storage.StoragePath;
+import io.trino.metastore.AcidTransactionOwner;
+import io.trino.metastore.Column;
+import io.trino.metastore.StorageFormat;
+import io.trino.metastore.Table;
+import io.trino.plugin.hive.metastore.thrift.ThriftMetastore;
+import io.trino.plugin.hive.metastore.thrift.ThriftMetastoreFactory;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import software.amazon.awssdk.services.glue.GlueClient;
+import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
+import static io.trino.plugin.hive.HiveErrorCode.HIVE_CONCURRENT_MODIFICATION_DETECTED;
+import static io.trino.plugin.hive.TableType.EXTERNAL_TABLE;
+
+/**
+ * Iceberg tables in the metastore, where an entry points to the current metadata file. Moving that pointer is Iceberg's commit,
+ * and is guarded as Trino's Iceberg connector guards it.
+ */
+public final class IcebergEntries
+{
+    public static final String METADATA_LOCATION = "metadata_location";
+
+    private static final Logger log = Logger.get(IcebergEntries.class);
+
+    private static final String PREVIOUS_METADATA_LOCATION = "previous_metadata_location";
+    private static final String LOCK_ENABLED = "engine.hive.lock-enabled";
+    private static final StorageFormat FORMAT = StorageFormat.create(
+            "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+            "org.apache.hadoop.mapred.FileInputFormat",
+            "org.apache.hadoop.mapred.FileOutputFormat");
+
+    private final Metastores metastores;
+    private final Optional<ThriftMetastoreFactory> thrift;
+    private final Optional<GlueClient> glue;
+
+    /**
+     * What an entry shows of its table to those who don't read the metadata.
+     */
+    public record Description(List<Column> columns, Optional<String> comment) {}
+
+    @Inject
+    IcebergEntries(Metastores metastores, Optional<ThriftMetastoreFactory> thrift, Optional<GlueClient> glue)
+    {
+        this.metastores = metastores;
+        this.thrift = thrift;
+        this.glue = glue;
+    }
+
+    public static String metadataFile(Table entry)
+    {
+        return Optional.ofNullable(entry.getParameters().get(METADATA_LOCATION))
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_METASTORE_ERROR, "The metastore has no metadata_location for %s. Register the table again, or clone it by its location".formatted(entry.getSchemaTableName())));
+    }
+
+    /**
+     * After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} the entry has not been made.
+     */
+    public void create(ConnectorSession session, SchemaTableName name, StoragePath location, String metadataFile, Description description)
+    {
+        // External, or a rename would move the folder
+        Table entry = Table.builder()
+                .setDatabaseName(name.getSchemaName())
+                .setTableName(name.getTableName())
+                .setOwner(metastores.owner(session))
+                .setTableType(EXTERNAL_TABLE.name())
+                .setDataColumns(description.columns())
+                .setParameter("EXTERNAL", "TRUE")
+                .setParameter("table_type", "ICEBERG")
+                .setParameter(METADATA_LOCATION, metadataFile)
+                .setParameter(Table.TABLE_COMMENT, description.comment())
+                .setParameter(TableEntries.QUERY_ID, session.getQueryId())
+                .withStorage(storage -> storage.setStorageFormat(FORMAT).setLocation(location.toString()))
+                .build();
+        metastores.createEntry(session, entry, "Run the statement again");
+    }
+
+    /**
+     * @param description empty to leave it as it is
+     * @return false if the entry no longer points to {@code expected}, and nothing has changed
+     */
+    public boolean swap(ConnectorSession session, SchemaTableName name, String expected, String next, Optional<Description> description)
+    {
+        Swap swap = new Swap(name, expected, next, description);
+        Runnable unlock = lock(session, name);
+        try {
+            return glue.isPresent() ? swapOnGlue(glue.get(), swap) : swapEntry(session, swap);
+        }
+        catch (RuntimeException e) {
+            return settle(session, swap, e);
+        }
+        finally {
+            unlock.run();
+            metastores.forget(session, name);
+        }
+    }
+
+    private Runnable lock(ConnectorSession session, SchemaTableName name)
+    {
+        if (thrift.isEmpty() || metastores.findCurrentEntry(session, name).filter(IcebergEntries::usesLocks).isEmpty()) {
+            return () -> {};
+        }
+        ThriftMetastore client = thrift.get().createMetastore(Optional.of(session.getIdentity()));
+        long lock = client.acquireTableExclusiveLock(new AcidTransactionOwner(session.getUser()), session.getQueryId(), name.getSchemaName(), name.getTableName());
+        return () -> {
+            try {
+                client.releaseTableLock(lock);
+            }
+            catch (RuntimeException e) {
+                log.warn(e, "Could not release lock %s on %s; the metastore will time it out", lock, name);
+            }
+        };
+    }
+
+    private static boolean usesLocks(Table entry)
+    {
+        return Boolean.parseBoolean(entry.getParameters().getOrDefault(LOCK_ENABLED, "true"));
+    }
+
+    // The file metastore compares previous_metadata_location itself. Hive is asked to, for the sake of writers that take no lock.
+    private boolean swapEntry(ConnectorSession session, Swap swap)
+    {
+        Optional<Table> current = metastores.findCurrentEntry(session, swap.name()).filter(entry -> swap.follows(entry.getParameters()));
+        current.ifPresent(entry -> {
+            Table.Builder next = Table.builder(entry).setParameters(swap.parameters(entry.getParameters()));
+            swap.description().map(Description::columns).ifPresent(next::setDataColumns);
+            metastores.replaceEntry(session, next.build(), Map.of("expected_parameter_key", METADATA_LOCATION, "expected_parameter_value", swap.expected()));
+        });
+        return current.isPresent();
+    }
+
+    // Trino's Glue metastore client sends no version id, and so would overwrite a commit that came in between.
+    private static boolean swapOnGlue(GlueClient client, Swap swap)
+    {
+        var table = client.getTable(request -> request.databaseName(swap.name().getSchemaName()).name(swap.name().getTableName())).table();
+        if (!swap.follows(table.parameters())) {
+            return false;
+        }
+        var storage = table.storageDescriptor() == null || swap.description().isEmpty()
+                ? table.storageDescriptor()
+                : table.storageDescriptor().toBuilder().columns(swap.description().get().columns().stream()
+                .map(column -> software.amazon.awssdk.services.glue.model.Column.builder().name(column.getName()).type(column.getType().toString()).build())
+                .toList()).build();
+        client.updateTable(request -> request.databaseName(swap.name().getSchemaName()).versionId(table.versionId()).tableInput(input -> input
+                .name(table.name())
+                .description(table.description())
+                .owner(table.owner())
+                .retention(table.retention())
+                .tableType(table.tableType())
+                .partitionKeys(table.partitionKeys())
+                .storageDescriptor(storage)
+                .parameters(swap.parameters(table.parameters()))));
+        return true;
+    }
+
+    // A client that lost its answer and tried again may even be refused because of its own first try.
+    private boolean settle(ConnectorSession session, Swap swap, RuntimeException failure)
+    {
+        try {
+            Map<String, String> now = metastores.findCurrentEntry(session, swap.name()).map(Table::getParameters).orElse(Map.of());
+            if (swap.next().equals(now.get(METADATA_LOCATION)) || swap.next().equals(now.get(PREVIOUS_METADATA_LOCATION))) {
+                return true;
+            }
+            boolean refused = failure instanceof ConcurrentModificationException
+                    || (failure instanceof TrinoException known && known.getErrorCode().equals(HIVE_CONCURRENT_MODIFICATION_DETECTED.toErrorCode()));
+            if (refused || (!swap.follows(now) && swap.expected().equals(now.get(PREVIOUS_METADATA_LOCATION)))) {
+                return false;
+            }
+        }
+        catch (RuntimeException e) {
+            failure.addSuppressed(e);
+        }
+        throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "The metastore failed while committing to the Iceberg table %s: %s. Run the statement again".formatted(swap.name(), failure.getMessage()), failure);
+    }
+
+    private record Swap(SchemaTableName name, String expected, String next, Optional<Description> description)
+    {
+        boolean follows(Map<String, String> parameters)
+        {
+            return expected.equals(parameters.get(METADATA_LOCATION));
+        }
+
+        Map<String, String> parameters(Map<String, String> current)
+        {
+            Map<String, String> parameters = new HashMap<>(current);
+            parameters.put(METADATA_LOCATION, next);
+            parameters.put(PREVIOUS_METADATA_LOCATION, expected);
+            description.ifPresent(changed -> {
+                // Other writers' copies of what the metadata said
+                parameters.keySet().removeIf(key -> key.startsWith("current-") || key.equals(Table.TABLE_COMMENT));
+                changed.comment().ifPresent(comment -> parameters.put(Table.TABLE_COMMENT, comment));
+            });
+            return parameters;
+        }
+    }
+}

@@ -1,0 +1,247 @@
+package io.deltaclone.clone.iceberg;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.TableFolders;
+import io.deltaclone.clone.Call;
+import io.deltaclone.clone.CloneMode;
+import io.deltaclone.clone.CloneOptions;
+import io.deltaclone.clone.CloneTarget;
+import io.deltaclone.iceberg.CloneMetadata;
+import io.deltaclone.iceberg.IcebergFailures;
+import io.deltaclone.iceberg.IcebergTable;
+import io.deltaclone.registry.CloneKind;
+import io.deltaclone.registry.EntryFolder;
+import io.deltaclone.registry.Lineage;
+import io.deltaclone.registry.PendingClone;
+import io.deltaclone.registry.RealPaths;
+import io.deltaclone.registry.Registry;
+import io.deltaclone.registry.SnapshotPin;
+import io.deltaclone.registry.SourceFormat;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.security.AccessDeniedException;
+import org.apache.iceberg.SnapshotRef;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static java.util.UUID.randomUUID;
+
+/**
+ * Decides what a request for an Iceberg clone means for the target as it is now, and refuses what the rules forbid.
+ */
+final class IcebergClonePlanner
+{
+    private static final Pattern OWN_FILE = Pattern.compile("data/clone-[^/]*|metadata/(clone-[^/]*|snap-[^/]*-clone\\.avro|00000-[^/]*\\.metadata\\.json)");
+
+    private final Call call;
+    private final ConnectorSession session;
+    private final IcebergSource source;
+    private final CloneTarget target;
+    private final CloneOptions options;
+    private final Registry registry;
+    private final boolean acrossCatalogs;
+
+    IcebergClonePlanner(Call call, IcebergSource source, CloneTarget target, CloneOptions options)
+    {
+        this.call = call;
+        this.session = call.session();
+        this.source = source;
+        this.target = target;
+        this.options = options;
+        this.registry = target.catalog().registry(session);
+        this.acrossCatalogs = !source.catalog().name().equals(target.catalog().name());
+    }
+
+    /**
+     * Empty if the target exists and is to be left alone.
+     */
+    Optional<IcebergClonePlan> plan(boolean discardChanges)
+    {
+        if (!acrossCatalogs) {
+            call.rights().checkCanCreate(target.name(), target.location());
+        }
+        target.catalog().checkSchemaExists(session, target.name().getSchemaName());
+        target.catalog().tables().forgetCached(session, target.name());
+        if (!target.catalog().tables().exists(session, target.name())) {
+            return Optional.of(planCreation());
+        }
+        if (options.mode() == CloneMode.IF_NOT_EXISTS) {
+            return Optional.empty();
+        }
+        if (options.mode() == CloneMode.CREATE) {
+            finishEarlierTry();
+            return Optional.empty();
+        }
+        return Optional.of(planReplacement(discardChanges));
+    }
+
+    private IcebergClonePlan planCreation()
+    {
+        target.location().ifPresent(this::checkApartFromSource);
+        for (PendingClone pending : earlierTries()) {
+            if (holdsOnlyOurWork(pending.location())) {
+                return plan(new CatalogTable(target.name(), pending.location(), pending.managed()), Optional.empty(), true);
+            }
+        }
+        StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
+        checkApartFromSource(location);
+        TableFolders.checkFree(registry.storage(), location);
+        return plan(new CatalogTable(target.name(), location, target.location().isEmpty()), Optional.empty(), false);
+    }
+
+    // An earlier run may have made the catalog entry and been cut off before it could say so.
+    private void finishEarlierTry()
+    {
+        List<PendingClone> tries = earlierTries();
+        IcebergTable table = Optional.of(target.name())
+                .filter(_ -> !tries.isEmpty())
+                .flatMap(new IcebergTables(session, target.catalog())::find)
+                .filter(found -> tries.stream().anyMatch(pending -> pending.tableId().equals(found.id()) && pending.statement().equals(statement())))
+                .filter(found -> IcebergLineage.of(found).filter(lineage -> IcebergLineage.ownChange(found, lineage).isEmpty()).isPresent())
+                .orElseThrow(target::alreadyExists);
+        registry.forgetTriesAt(table.root(), registry.pendingFor(target.qualifiedName()));
+    }
+
+    private List<PendingClone> earlierTries()
+    {
+        return registry.pendingFor(target.qualifiedName()).values().stream()
+                .filter(pending -> pending.isCreation() && pending.user().equals(session.getUser()))
+                .filter(pending -> target.location()
+                        .map(location -> !pending.managed() && location.equals(pending.location()))
+                        .orElseGet(() -> pending.managed() && pending.sourceLocation().equals(source.table().root())))
+                .toList();
+    }
+
+    // The try may be old: its table may have been made after all and been renamed, or its folder be in other use.
+    private boolean holdsOnlyOurWork(StoragePath folder)
+    {
+        TableFolders.checkOutsideTables(registry.storage(), folder);
+        if (registry.icebergCloneAt(folder).flatMap(entry -> new IcebergTables(session, target.catalog()).findAgain(entry.name().inCatalog(), folder, entry.tableId())).isPresent()) {
+            return false;
+        }
+        return IcebergFailures.guard(folder, () -> {
+            try (Stream<StoredFile> files = registry.storage().list(folder)) {
+                return files.allMatch(file -> OWN_FILE.matcher(folder.relativize(file.path()).orElse("")).matches());
+            }
+        });
+    }
+
+    private IcebergClonePlan planReplacement(boolean discardChanges)
+    {
+        if (!acrossCatalogs) {
+            call.rights().checkCanDrop(target.name());
+        }
+        IcebergTable existing = new IcebergTables(session, target.catalog()).find(target.name())
+                .orElseThrow(() -> cannotReplace("it is not an Iceberg table, and a replaced table keeps its format. Drop it first"));
+        Optional<Lineage> lineage = IcebergLineage.of(existing);
+        if (acrossCatalogs && lineage.filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(Optional.of(source.catalog().name()))).isEmpty()) {
+            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there".formatted(target.qualifiedName(), source.catalog().name()));
+        }
+        if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
+            throw cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
+        }
+        if (ancestors().contains(existing.id())) {
+            throw cannotReplace("%s is that table or descends from it. Use the Iceberg connector's rollback_to_snapshot, or clone to another name".formatted(source.displayName()));
+        }
+        checkApartFromSource(existing.root());
+        if (options.mode() == CloneMode.REFRESH) {
+            checkRefreshable(existing, lineage.orElseThrow(target::notAClone), discardChanges);
+        }
+        boolean managed = registry.icebergCloneAt(existing.root()).filter(entry -> entry.tableId().equals(existing.id()) && entry.managed()).isPresent();
+        IcebergClonePlan plan = plan(new CatalogTable(target.name(), existing.root(), managed), Optional.of(existing), true);
+        Set<String> references = Sets.difference(existing.metadata().refs().keySet(), Set.of(SnapshotRef.MAIN_BRANCH));
+        if (!plan.metadata().keepsHistory() && !references.isEmpty()) {
+            throw cannotReplace("its snapshots can't be kept, and it has the tags or branches %s. Drop those first".formatted(references));
+        }
+        return plan;
+    }
+
+    private void checkRefreshable(IcebergTable clone, Lineage lineage, boolean discardChanges)
+    {
+        if (!lineage.sourceTableId().equals(source.table().id())) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s is not the table that %s was cloned from, which was %s with id %s. To follow the new table, clone with mode => 'replace'"
+                    .formatted(source.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
+        }
+        IcebergLineage.ownChange(clone, lineage).filter(_ -> !discardChanges).ifPresent(change -> {
+            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh %s: %s. To give that up, call refresh_clone with discard_changes => true".formatted(target.qualifiedName(), change));
+        });
+    }
+
+    private IcebergClonePlan plan(CatalogTable table, Optional<IcebergTable> existing, boolean adopted)
+    {
+        Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        Optional<IcebergTable> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
+        Optional<Lineage> continued = existing.flatMap(IcebergLineage::of).filter(lineage -> lineage.sourceTableId().equals(source.table().id()));
+        // A refresh never makes a backup depend on its source
+        CloneKind kind = refreshed.flatMap(IcebergLineage::of).map(Lineage::kind).filter(CloneKind.DEEP::equals).orElse(options.kind());
+        Map<String, String> overrides = new HashMap<>(refreshed.flatMap(IcebergLineage::of).map(Lineage::overrides).orElse(Map.of()));
+        overrides.putAll(options.properties());
+        Lineage lineage = new Lineage(
+                existing.map(IcebergTable::id).orElseGet(() -> randomUUID().toString()),
+                kind,
+                source.displayName(),
+                SourceFormat.ICEBERG,
+                source.name(),
+                Optional.of(source.catalog().name()).filter(_ -> acrossCatalogs),
+                source.table().root(),
+                source.table().id(),
+                source.snapshot().id(),
+                ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE),
+                ancestors(),
+                Optional.empty(),
+                overrides,
+                continued.map(Lineage::createdBy).orElse(session.getUser()),
+                continued.map(Lineage::createdAt).orElse(now));
+
+        CloneMetadata metadata = new CloneMetadata(source.snapshot(), existing, kind.borrows());
+        Map<String, String> properties = CloneProperties.derive(source.table(), overrides, kind);
+        properties.put(IcebergLineage.DEFINITION, IcebergLineage.digest(metadata.definitionIds(), properties));
+        properties.putAll(lineage.toProperties());
+        options.expiresAfter().map(now::plus).or(() -> refreshed.flatMap(IcebergLineage::expiry)).ifPresent(expiry -> properties.put(Lineage.EXPIRES_AT, expiry.toString()));
+        if (kind.borrows() && (options.pinSnapshot() || refreshed.filter(clone -> clone.metadata().properties().containsKey(SnapshotPin.WANTED)).isPresent())) {
+            properties.put(SnapshotPin.WANTED, "true");
+        }
+        return new IcebergClonePlan(source, target, table, existing, adopted, options.mode(), statement(), metadata, lineage, properties);
+    }
+
+    private Set<String> ancestors()
+    {
+        return Sets.union(Set.of(source.table().id()), IcebergLineage.of(source.table()).map(Lineage::ancestors).orElse(Set.of()));
+    }
+
+    private void checkApartFromSource(StoragePath location)
+    {
+        for (StoragePath folder : source.folders(session)) {
+            if (new RealPaths(registry.storage()).overlap(location, folder)) {
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the source's folder %s, so one table's cleanup or DROP would take the other's files. Choose a folder apart from it"
+                        .formatted(location, folder));
+            }
+        }
+    }
+
+    private String statement()
+    {
+        return EntryFolder.keyOf(SourceFormat.ICEBERG.label(), source.table().id(), source.chosen() ? Long.toString(source.snapshot().id()) : "latest", options.toString());
+    }
+
+    private TrinoException cannotReplace(String reason)
+    {
+        return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace %s: %s".formatted(target.qualifiedName(), reason));
+    }
+}

@@ -1,0 +1,33 @@
+package org.apache.iceberg;
+
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
+import org.apache.iceberg.io.OutputFile;
+
+import java.io.IOException;
+import java.util.List;
+
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * Reaches the library's writer of manifest lists, which is not public. Its public commits renumber the files that they add, which
+ * changes the rows that equality deletes apply to, and they hold every file on the heap.
+ */
+public final class ManifestListAccess
+{
+    private ManifestListAccess() {}
+
+    /**
+     * Writes the list of a snapshot without a parent.
+     *
+     * @return how many row ids it has used up
+     */
+    public static long write(int formatVersion, OutputFile file, long snapshotId, long sequenceNumber, long firstRowId, List<ManifestFile> manifests)
+            throws IOException
+    {
+        try (ManifestListWriter writer = ManifestLists.write(formatVersion, file, PlaintextEncryptionManager.instance(), snapshotId, null, sequenceNumber, firstRowId)) {
+            writer.addAll(manifests);
+            return requireNonNullElse(writer.nextRowId(), firstRowId) - firstRowId;
+        }
+    }
+}
