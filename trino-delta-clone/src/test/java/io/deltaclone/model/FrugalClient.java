@@ -1,0 +1,47 @@
+package io.deltaclone.model;
+
+import com.google.inject.Key;
+import io.deltaclone.testing.Lake;
+import io.trino.Session;
+import io.trino.execution.QueryManagerConfig;
+import io.trino.operator.DirectExchangeClientSupplier;
+import io.trino.server.testing.TestingTrinoServer;
+import io.trino.spi.block.BlockEncodingSerde;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.TestingDirectTrinoClient;
+
+/**
+ * Runs tiny statements cheaply: without the client protocol's polling, and on one thread a task.
+ */
+public final class FrugalClient
+{
+    private final TestingDirectTrinoClient client;
+    private final Session session;
+
+    public FrugalClient(Lake lake, Session session)
+    {
+        TestingTrinoServer server = lake.runner().getCoordinator();
+        this.client = new TestingDirectTrinoClient(
+                server.getDispatchManager(),
+                server.getQueryManager(),
+                server.getInstance(Key.get(QueryManagerConfig.class)),
+                server.getInstance(Key.get(DirectExchangeClientSupplier.class)),
+                server.getInstance(Key.get(BlockEncodingSerde.class)));
+        // One writer also makes the same files each time, and with them the same conflicts
+        this.session = Session.builder(session)
+                .setSystemProperty("task_concurrency", "1")
+                .setSystemProperty("task_min_writer_count", "1")
+                .setSystemProperty("task_max_writer_count", "1")
+                .setSystemProperty("task_scale_writers_enabled", "false")
+                .setSystemProperty("scale_writers", "false")
+                .setSystemProperty("redistribute_writes", "false")
+                .setSystemProperty("enable_dynamic_filtering", "false")
+                .setSystemProperty("collect_plan_statistics_for_all_queries", "false")
+                .build();
+    }
+
+    public MaterializedResult execute(String sql)
+    {
+        return client.execute(session, sql).result().get();
+    }
+}

@@ -1,0 +1,55 @@
+package io.deltaclone.model;
+
+import io.airlift.log.Logger;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Plays the histories of consecutive seeds, from the system property {@code model.seed} on, until they have {@code model.steps} steps.
+ */
+public final class ModelRun
+{
+    private final Tally tally = new Tally();
+    private final long firstSeed = Long.getLong("model.seed", 1);
+    private final int steps;
+
+    /**
+     * A table, with the rows that it should hold. Its numbers are Long.
+     */
+    public record Sample(Path folder, List<List<Object>> rows) {}
+
+    public ModelRun(int defaultSteps)
+    {
+        this.steps = Integer.getInteger("model.steps", defaultSteps);
+    }
+
+    /**
+     * @param witness is shown one of the living tables at this interval of steps
+     */
+    public void play(int interval, Consumer<Sample> witness)
+    {
+        long seed = firstSeed;
+        ModelCatalog catalog = new ModelCatalog();
+        try {
+            do {
+                new History(catalog, seed++, tally).play(tables -> {
+                    if (tally.steps() % interval == 0 && !tables.isEmpty()) {
+                        ModelTable table = tables.get(tally.steps() / interval % tables.size());
+                        witness.accept(new Sample(table.folder(), List.copyOf(table.contents().rows())));
+                    }
+                });
+            }
+            while (tally.steps() < steps);
+        }
+        finally {
+            Logger.get(ModelRun.class).info("Seeds %s to %s: %s", firstSeed, seed - 1, tally);
+        }
+    }
+
+    public List<String> kindsThatNeverSucceeded()
+    {
+        return tally.neverSucceeded();
+    }
+}

@@ -1,0 +1,188 @@
+package io.deltaclone.model;
+
+import com.google.common.collect.HashMultiset;
+import io.deltaclone.model.Contents.Column;
+import io.deltaclone.model.ModelTable.Change;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+import static io.deltaclone.model.Contents.FIRST_NUMBER;
+import static io.deltaclone.model.Contents.KEY;
+import static io.deltaclone.model.Contents.TEXT;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Statements that write rows. Their constants are few, so that Trino compiles each expression once.
+ */
+record RowSteps(Family family)
+{
+    private static final int KEYS = 5;
+    private static final List<String> TEXTS = Arrays.asList("a", "b c", "5%", null);
+
+    Optional<Step> create()
+    {
+        if (family.isFull()) {
+            return Optional.empty();
+        }
+        String name = family.freeName();
+        Contents contents = newContents(family.pick(List.of("none", "none", "name", "name", "id")));
+        return Optional.of(define("CREATE", name, contents).then(() -> family.add(name).commit(Change.EVERYTHING, contents)));
+    }
+
+    Optional<Step> createOrReplace()
+    {
+        ModelTable table = family.any();
+        Contents contents = newContents(table.contents().mapping());
+        return Optional.of(define("CREATE OR REPLACE", table.name, contents).then(() -> {
+            table.lineage = Optional.empty();
+            table.expired = false;
+            table.commit(Change.EVERYTHING, contents);
+        }));
+    }
+
+    private Contents newContents(String mapping)
+    {
+        String suffix = mapping.equals("none") ? "" : "-" + family.nextSerial();
+        List<Column> columns = List.of(new Column("k" + suffix, "k", "integer"), new Column("p" + suffix, "p", "varchar"), new Column("a" + suffix, "a", "integer"));
+        return new Contents(mapping, columns, HashMultiset.create(newRows(columns.size(), 6)));
+    }
+
+    private Step define(String verb, String name, Contents contents)
+    {
+        boolean partitioned = family.oneIn(2);
+        boolean vectors = !family.oneIn(3);
+        boolean feed = family.oneIn(2);
+        boolean rowTracking = verb.equals("CREATE") && family.oneIn(2);
+        String properties = "column_mapping_mode = '%s', partitioned_by = ARRAY[%s], deletion_vectors_enabled = %s, change_data_feed_enabled = %s, checkpoint_interval = %s%s".formatted(
+                contents.mapping(),
+                partitioned ? "'p'" : "",
+                vectors,
+                feed,
+                family.pick(List.of(1, 2, 3, 10)),
+                rowTracking ? ", extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true'])" : "");
+        return new Step("%s TABLE %s WITH (%s) AS SELECT k, CAST(p AS varchar) p, a FROM (VALUES %s) t(k, p, a)", verb, name, properties, values(contents.rows()));
+    }
+
+    Optional<Step> insert()
+    {
+        ModelTable table = writable();
+        List<List<Object>> rows = newRows(table.contents().columns().size(), 1 + family.random.nextInt(4));
+        if (family.oneIn(4) && !table.contents().rows().isEmpty()) {
+            rows.add(family.pick(List.copyOf(table.contents().rows())));
+        }
+        return change(table, table.contents().plus(rows), new Step("INSERT INTO %s VALUES %s", table.name, values(rows)));
+    }
+
+    Optional<Step> delete()
+    {
+        ModelTable table = writable();
+        Contents before = table.contents();
+        int column = family.oneIn(4) ? TEXT : KEY;
+        Object value = column == KEY ? key() : family.pick(TEXTS);
+        return change(
+                table,
+                before.withRows(before.rows().stream().filter(row -> !Objects.equals(row.get(column), value))),
+                new Step("DELETE FROM %s WHERE %s %s", table.name, before.name(column), value == null ? "IS NULL" : "= " + literal(value)));
+    }
+
+    Optional<Step> update()
+    {
+        ModelTable table = writable();
+        Contents before = table.contents();
+        Long key = key();
+        int column = family.oneIn(3) ? TEXT : before.columns().size() - 1;
+        UnaryOperator<Object> assign = old -> column == TEXT ? "a" : (Object) (old == null ? 1000L : (long) old + 1000);
+        return change(
+                table,
+                before.withRows(before.rows().stream().map(row -> key.equals(row.get(KEY)) ? with(row, column, assign.apply(row.get(column))) : row)),
+                new Step("UPDATE %s SET %s = %s WHERE %s = %s", table.name, before.name(column), column == TEXT ? "'a'" : "coalesce(%s, 0) + 1000".formatted(before.name(column)), before.name(KEY), key));
+    }
+
+    Optional<Step> merge()
+    {
+        ModelTable table = writable();
+        Contents before = table.contents();
+        long deleted = key();
+        long upserted = (deleted + 1) % KEYS;
+        long number = family.nextSerial();
+        Contents after = before.withRows(before.rows().stream()
+                .filter(row -> !row.get(KEY).equals(deleted))
+                .map(row -> row.get(KEY).equals(upserted) ? with(row, FIRST_NUMBER, number) : row));
+        if (before.rows().stream().noneMatch(row -> row.get(KEY).equals(upserted))) {
+            after = after.plus(List.of(with(with(Collections.nCopies(before.columns().size(), null), KEY, upserted), FIRST_NUMBER, number)));
+        }
+        return change(table, after, new Step(
+                "MERGE INTO %1$s t USING (VALUES (%4$s, NULL), (%5$s, %6$s)) s(id, n) ON t.%2$s = s.id WHEN MATCHED AND s.n IS NULL THEN DELETE"
+                        + " WHEN MATCHED THEN UPDATE SET %3$s = s.n WHEN NOT MATCHED AND s.n IS NOT NULL THEN INSERT (%2$s, %3$s) VALUES (s.id, s.n)",
+                table.name,
+                before.name(KEY),
+                before.name(FIRST_NUMBER),
+                deleted,
+                upserted,
+                number));
+    }
+
+    Optional<Step> truncate()
+    {
+        ModelTable table = family.any();
+        return change(table, table.contents().withRows(Stream.empty()), new Step("TRUNCATE TABLE %s", table.name));
+    }
+
+    // A branch and its source get more than their share, so that there is something to publish and to merge.
+    private ModelTable writable()
+    {
+        return family.any(family::isOpenBranch)
+                .filter(_ -> !family.oneIn(3))
+                .map(clone -> !clone.contents().equals(clone.base()) && family.oneIn(2) ? clone.lineage.orElseThrow().source() : clone)
+                .orElseGet(family::any);
+    }
+
+    private static Optional<Step> change(ModelTable table, Contents after, Step step)
+    {
+        return Optional.of(step.then(() -> table.commit(Change.ROWS, after)));
+    }
+
+    private List<List<Object>> newRows(int width, int count)
+    {
+        List<List<Object>> rows = new ArrayList<>();
+        List<String> texts = Arrays.asList(family.pick(TEXTS), family.pick(TEXTS));
+        while (rows.size() < count) {
+            List<Object> row = new ArrayList<>(Arrays.asList(key(), family.pick(texts)));
+            while (row.size() < width) {
+                row.add(family.nextSerial());
+            }
+            rows.add(row);
+        }
+        return rows;
+    }
+
+    private long key()
+    {
+        return family.random.nextInt(KEYS);
+    }
+
+    private static List<Object> with(List<Object> row, int column, Object value)
+    {
+        List<Object> changed = new ArrayList<>(row);
+        changed.set(column, value);
+        return changed;
+    }
+
+    private static String values(Collection<List<Object>> rows)
+    {
+        return rows.stream().map(row -> row.stream().map(RowSteps::literal).collect(joining(", ", "(", ")"))).collect(joining(", "));
+    }
+
+    private static String literal(Object value)
+    {
+        return value instanceof String text ? "'" + text + "'" : String.valueOf(value);
+    }
+}

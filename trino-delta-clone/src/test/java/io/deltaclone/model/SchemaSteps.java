@@ -1,0 +1,87 @@
+package io.deltaclone.model;
+
+import io.deltaclone.model.Contents.Column;
+import io.deltaclone.model.ModelTable.Change;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA_CHANGE;
+import static io.deltaclone.model.Contents.FIRST_NUMBER;
+import static io.deltaclone.model.Contents.MAX_COLUMNS;
+
+/**
+ * Changes of columns and properties.
+ */
+record SchemaSteps(Family family)
+{
+    private static final List<String> NAMES = List.of("a", "b", "c", "d", "e", "f");
+
+    Optional<Step> addColumn()
+    {
+        return family.any(table -> table.contents().columns().size() < MAX_COLUMNS).map(table -> {
+            String name = freeName(table);
+            Column column = new Column(table.contents().mapped() ? name + "-" + family.nextSerial() : name, name, "integer");
+            return alter(table, "ADD COLUMN %s integer".formatted(name), columns -> columns.add(column));
+        });
+    }
+
+    Optional<Step> dropColumn()
+    {
+        return family.any(table -> table.contents().columns().size() > FIRST_NUMBER + 1).map(table -> {
+            int column = someNumber(table);
+            return alter(table, "DROP COLUMN " + table.contents().name(column), columns -> columns.remove(column)).refusedIf(!table.contents().mapped(), DELTA_CLONE_INVALID_SCHEMA_CHANGE);
+        });
+    }
+
+    Optional<Step> renameColumn()
+    {
+        return family.mostly(table -> table.contents().mapped()).map(table -> {
+            int column = family.random.nextInt(table.contents().columns().size());
+            Column old = table.contents().columns().get(column);
+            String name = freeName(table);
+            return alter(table, "RENAME COLUMN %s TO %s".formatted(old.name(), name), columns -> columns.set(column, new Column(old.identity(), name, old.type())))
+                    .refusedIf(!table.contents().mapped(), DELTA_CLONE_INVALID_SCHEMA_CHANGE);
+        });
+    }
+
+    Optional<Step> widenColumn()
+    {
+        ModelTable table = family.any();
+        int column = someNumber(table);
+        Column old = table.contents().columns().get(column);
+        return Optional.of(alter(table, "ALTER COLUMN %s SET DATA TYPE bigint".formatted(old.name()), columns -> columns.set(column, new Column(old.identity(), old.name(), "bigint"))));
+    }
+
+    Optional<Step> setProperty()
+    {
+        ModelTable table = family.any();
+        Contents before = table.contents();
+        if (!before.mapped() && family.oneIn(3)) {
+            return Optional.of(new Step("ALTER TABLE %s SET PROPERTIES column_mapping_mode = 'name'", table.name)
+                    .then(() -> table.commit(Change.DEFINITION, new Contents("name", before.columns(), before.rows()))));
+        }
+        return Optional.of(new Step("ALTER TABLE %s SET PROPERTIES %s = %s", table.name, family.pick(List.of("deletion_vectors_enabled", "change_data_feed_enabled")), !family.oneIn(3))
+                .then(() -> table.commit(Change.DEFINITION)));
+    }
+
+    private static Step alter(ModelTable table, String clause, Consumer<List<Column>> change)
+    {
+        List<Column> columns = new ArrayList<>(table.contents().columns());
+        change.accept(columns);
+        return new Step("ALTER TABLE %s %s", table.name, clause).then(() -> table.commit(Change.DEFINITION, table.contents().withColumns(columns)));
+    }
+
+    private int someNumber(ModelTable table)
+    {
+        return family.random.nextInt(FIRST_NUMBER, table.contents().columns().size());
+    }
+
+    // From the first two that are free, so that a name comes back after a drop, and relatives choose the same.
+    private String freeName(ModelTable table)
+    {
+        return family.pick(NAMES.stream().filter(name -> table.contents().columns().stream().noneMatch(column -> column.name().equals(name))).limit(2).toList());
+    }
+}

@@ -1,0 +1,70 @@
+package io.deltaclone.model;
+
+import io.opentelemetry.api.trace.Span;
+import io.trino.Session;
+import io.trino.metadata.Metadata;
+import io.trino.metadata.QualifiedObjectName;
+import io.trino.metadata.Split;
+import io.trino.metadata.TableHandle;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.Constraint;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.MemoryContext;
+import io.trino.spi.type.Type;
+import io.trino.split.PageSourceProvider;
+import io.trino.split.SplitSource;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.QueryRunner;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+import static com.google.common.util.concurrent.Futures.getUnchecked;
+import static io.trino.testing.MaterializedResult.materializeSourceDataStream;
+import static io.trino.testing.TransactionBuilder.transaction;
+
+/**
+ * Reads a table as the scan of a SELECT * does, but on this thread. Planning and scheduling would cost more than all the rest of a step.
+ */
+record TableScanner(QueryRunner trino, Session session)
+{
+    MaterializedResult scan(String table)
+    {
+        Metadata metadata = trino.getPlannerContext().getMetadata();
+        QualifiedObjectName name = new QualifiedObjectName(session.getCatalog().orElseThrow(), session.getSchema().orElseThrow(), table);
+        return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
+            TableHandle handle = metadata.getTableHandle(query, name).orElseThrow(() -> new AssertionError(table + " is gone"));
+            List<ColumnMetadata> columns = metadata.getTableMetadata(query, handle).columns().stream().filter(column -> !column.isHidden()).toList();
+            List<String> names = columns.stream().map(ColumnMetadata::getName).toList();
+            List<Type> types = columns.stream().map(ColumnMetadata::getType).toList();
+            List<ColumnHandle> handles = names.stream().map(metadata.getColumnHandles(query, handle)::get).toList();
+            MaterializedResult.Builder result = MaterializedResult.resultBuilder(query, types).columnNames(names);
+            PageSourceProvider pages = trino.getPageSourceManager().createPageSourceProvider(handle.catalogHandle());
+            for (Split split : splits(query, handle)) {
+                try (ConnectorPageSource source = pages.createPageSource(query, split, handle, Optional.empty(), handles, DynamicFilter.EMPTY, MemoryContext.NO_LIMIT)) {
+                    result.rows(materializeSourceDataStream(query.toConnectorSession(), source, types).getMaterializedRows());
+                }
+                catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+            return result.build();
+        });
+    }
+
+    private List<Split> splits(Session query, TableHandle table)
+    {
+        List<Split> splits = new ArrayList<>();
+        try (SplitSource source = trino.getSplitManager().getSplits(query, Span.getInvalid(), table, DynamicFilter.EMPTY, Constraint.alwaysTrue())) {
+            while (!source.isFinished()) {
+                splits.addAll(getUnchecked(source.getNextBatch(1000)).getSplits());
+            }
+        }
+        return splits;
+    }
+}
