@@ -1,5 +1,7 @@
 package io.deltaclone.model;
 
+import io.deltaclone.testing.FrugalClient;
+import io.deltaclone.testing.TableScanner;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import io.trino.testing.MaterializedResult;

@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 public final class ModelRun
 {
     private final Tally tally = new Tally();
-    private final long firstSeed = Long.getLong("model.seed", 1);
+    private final long firstSeed;
     private final int steps;
 
     /**
@@ -20,8 +20,9 @@ public final class ModelRun
      */
     public record Sample(Path folder, List<List<Object>> rows) {}
 
-    public ModelRun(int defaultSteps)
+    public ModelRun(long defaultSeed, int defaultSteps)
     {
+        this.firstSeed = Long.getLong("model.seed", defaultSeed);
         this.steps = Integer.getInteger("model.steps", defaultSteps);
     }
 

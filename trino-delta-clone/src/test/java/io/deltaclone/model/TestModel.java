@@ -9,7 +9,7 @@ final class TestModel
     @Test
     void afterEachStepEveryTableEqualsTheModel()
     {
-        ModelRun run = new ModelRun(150);
+        ModelRun run = new ModelRun(1, 250);
         run.play(Integer.MAX_VALUE, _ -> {});
         assertThat(run.kindsThatNeverSucceeded()).isEmpty();
     }

@@ -1,4 +1,4 @@
-package io.deltaclone.model;
+package io.deltaclone.testing;
 
 import io.opentelemetry.api.trace.Span;
 import io.trino.Session;
@@ -31,9 +31,9 @@ import static io.trino.testing.TransactionBuilder.transaction;
 /**
  * Reads a table as the scan of a SELECT * does, but on this thread. Planning and scheduling would cost more than all the rest of a step.
  */
-record TableScanner(QueryRunner trino, Session session)
+public record TableScanner(QueryRunner trino, Session session)
 {
-    MaterializedResult scan(String table)
+    public MaterializedResult scan(String table)
     {
         Metadata metadata = trino.getPlannerContext().getMetadata();
         QualifiedObjectName name = new QualifiedObjectName(session.getCatalog().orElseThrow(), session.getSchema().orElseThrow(), table);

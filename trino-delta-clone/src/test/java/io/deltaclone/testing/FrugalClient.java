@@ -1,7 +1,6 @@
-package io.deltaclone.model;
+package io.deltaclone.testing;
 
 import com.google.inject.Key;
-import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import io.trino.execution.QueryManagerConfig;
 import io.trino.operator.DirectExchangeClientSupplier;

@@ -1,0 +1,184 @@
+package io.deltaclone.clone.races;
+
+import com.google.common.collect.Maps;
+import io.deltaclone.clone.races.Interleavings.Outcome;
+import io.deltaclone.clone.races.Interleavings.Side;
+import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.StorageSpy;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
+import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
+
+@TestInstance(PER_CLASS)
+@Execution(SAME_THREAD)
+final class TestRaces
+{
+    private static final String CLONE = "CALL system.shallow_clone('@.src', '@.dev')";
+    private static final String VACUUM = "CALL system.vacuum('@', 'src', '0s')";
+    private static final String DROP = "DROP TABLE src";
+    private static final String REFRESH = "CALL system.refresh_clone('@.dev')";
+    private static final String DETACH = "ALTER TABLE dev EXECUTE detach";
+    private static final String MERGE = "CALL system.publish_clone('@.dev', true)";
+    private static final String ADD_4 = "CALL system.deep_clone(source => 'main.template_with_4', target => '@.%s', mode => 'replace')";
+    private static final Outcome BOTH = new Outcome(true, true);
+    private static final Outcome HELD_ONLY = new Outcome(true, false);
+    private static final Outcome RIVAL_ONLY = new Outcome(false, true);
+
+    private final StorageSpy spy = new StorageSpy();
+    private final Lake lake = Lake.builder().module(spy).catalogProperty("delta.vacuum.min-retention", "0s").build();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Interleavings interleavings = new Interleavings(lake, spy, threads);
+
+    @BeforeAll
+    void createTemplates()
+    {
+        Race.createTemplates(lake);
+    }
+
+    @AfterAll
+    void stop()
+    {
+        threads.shutdownNow();
+        lake.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"shallow", "deep"})
+    void aCloneAgainstVacuum(String depth)
+    {
+        Side clone = Side.of("CALL system.%s_clone(source => '@.src', target => '@.dev', version => 0)".formatted(depth)).orRefusedWith(DELTA_CLONE_FILE_MISSING);
+        assertThat(interleavings.tryAll(List.of("TRUNCATE TABLE src"), clone, Side.of(VACUUM), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon())))
+                .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+    }
+
+    @Test
+    void aVacuumAgainstAClone()
+    {
+        Side clone = Side.of("CALL system.shallow_clone(source => '@.src', target => '@.dev', version => 0)").orRefusedWith(DELTA_CLONE_FILE_MISSING);
+        assertThat(interleavings.tryAll(List.of("TRUNCATE TABLE src"), Side.of(VACUUM), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon())))
+                .containsExactlyInAnyOrder(BOTH, HELD_ONLY);
+    }
+
+    @Test
+    void aCloneAgainstDrop()
+    {
+        Side clone = Side.of(CLONE).orRefusedWith(TABLE_NOT_FOUND, DELTA_CLONE_SOURCE_CHANGED);
+        assertThat(interleavings.tryAll(List.of(), clone, Side.of(DROP), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+        assertThat(interleavings.tryAll(List.of(), Side.of(DROP), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY);
+    }
+
+    private static void assertWholeOrAbsent(Race race, boolean cloned)
+    {
+        if (cloned) {
+            assertThat(race.ids("dev")).containsExactly(1, 2, 3);
+        }
+        else {
+            assertThat(race.exists("dev")).isFalse();
+        }
+    }
+
+    @Test
+    void aRefreshNeverDiscardsAWrite()
+    {
+        Side refresh = Side.of(REFRESH).orRefusedWith(TRANSACTION_CONFLICT, DELTA_CLONE_HAS_CHANGES);
+        assertThat(interleavings.tryAll(List.of(CLONE, ADD_4.formatted("src")), refresh, Side.of("INSERT INTO dev VALUES 5"), (race, outcome) ->
+                assertThat(race.ids("dev")).isEqualTo(outcome.heldWon() ? List.of(1, 2, 3, 4, 5) : List.of(1, 2, 3, 5))))
+                .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+    }
+
+    @Test
+    void aDetachAgainstADelete()
+    {
+        Side delete = Side.of("DELETE FROM dev WHERE id = 1");
+        assertThat(interleavings.tryAll(List.of(CLONE), Side.of(DETACH), delete, (race, _) -> {
+            race.run(List.of("TRUNCATE TABLE src", "CALL system.vacuum('@', 'src', '0s', 'break')"));
+            assertThat(race.ids("dev")).containsExactly(2, 3);
+        })).containsExactly(BOTH);
+    }
+
+    @Test
+    void aDeleteNeverBringsBackABorrowedFile()
+    {
+        Side delete = Side.of("DELETE FROM dev WHERE id = 1").orRefusedWith(TRANSACTION_CONFLICT, DELTA_CLONE_FILE_MISSING);
+        assertThat(interleavings.tryAll(List.of(CLONE), delete, Side.of(DETACH, DROP), (race, outcome) ->
+                assertThat(race.ids("dev")).isEqualTo(outcome.heldWon() ? List.of(2, 3) : List.of(1, 2, 3))))
+                .contains(RIVAL_ONLY);
+    }
+
+    @Test
+    void aPublishAgainstADeleteFromTheSameFile()
+    {
+        Side publish = Side.of(MERGE).orRefusedWith(DELTA_CLONE_PUBLISH_CONFLICT);
+        assertThat(interleavings.tryAll(List.of(CLONE, "DELETE FROM dev WHERE id = 1"), publish, Side.of("DELETE FROM src WHERE id = 2"), (race, outcome) ->
+                assertThat(race.ids("src")).isEqualTo(outcome.heldWon() ? List.of(3) : List.of(1, 3))))
+                .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+    }
+
+    @Test
+    void aPublishAgainstAWriteToTheCloneAndASecondPublish()
+    {
+        assertThat(interleavings.tryAll(List.of(CLONE, "INSERT INTO dev VALUES 4"), Side.of(MERGE), Side.of("INSERT INTO dev VALUES 5", MERGE, VACUUM), (race, _) -> {
+            race.run(List.of(MERGE));
+            assertThat(race.ids("src")).containsExactly(1, 2, 3, 4, 5);
+        })).containsExactly(BOTH);
+    }
+
+    @Test
+    void withFreeThreadsEveryAcknowledgedRowArrivesOnce()
+    {
+        Race race = new Race(lake).setUp(List.of(CLONE));
+        List<Object> expected = new CopyOnWriteArrayList<>(List.of(1, 2, 3));
+        List<CompletableFuture<Void>> writers = Stream.of("src", "dev").map(table -> CompletableFuture.runAsync(() -> {
+            for (int id : table.equals("src") ? List.of(10, 11, 12, 13, 14) : List.of(20, 21, 22, 23, 24)) {
+                while (!race.attempt(List.of("INSERT INTO %s VALUES %s".formatted(table, id)), List.of(TRANSACTION_CONFLICT))) {
+                    Thread.onSpinWait();
+                }
+                expected.add(id);
+            }
+        }, threads)).toList();
+        List<CompletableFuture<Void>> others = Stream.of(REFRESH, DETACH, MERGE).map(statement -> CompletableFuture.runAsync(() -> {
+            for (int round = 0; round < 15; round++) {
+                race.attempt(List.of(statement), List.of(TRANSACTION_CONFLICT, DELTA_CLONE_HAS_CHANGES));
+            }
+        }, threads)).toList();
+        Stream.concat(writers.stream(), others.stream()).forEach(CompletableFuture::join);
+
+        race.run(List.of(MERGE, REFRESH, VACUUM));
+        assertThat(race.ids("src")).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(race.ids("dev")).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
+    void withFreeThreadsEveryCloneThatIsMadeIsWhole()
+    {
+        Race race = new Race(lake).setUp(List.of(CLONE));
+        CompletableFuture<Void> cleanups = CompletableFuture.runAsync(() -> race.run(List.of("TRUNCATE TABLE src", "DROP TABLE dev", VACUUM, VACUUM, DROP)), threads);
+        Map<String, CompletableFuture<Boolean>> clones = Maps.toMap(List.of("c1", "c2", "c3", "c4"), name -> CompletableFuture.supplyAsync(
+                () -> race.attempt(List.of("CALL system.shallow_clone(source => '@.src', target => '@.%s', version => 0)".formatted(name)), List.of(DELTA_CLONE_FILE_MISSING, DELTA_CLONE_SOURCE_CHANGED, TABLE_NOT_FOUND)),
+                threads));
+        cleanups.join();
+        clones.forEach((name, made) -> assertThat(made.join() ? race.ids(name).equals(List.of(1, 2, 3)) : !race.exists(name)).as(name).isTrue());
+    }
+}
