@@ -26,7 +26,8 @@ public final class SourceCheck
 
     static void verify(Snapshot source, FileWork fileWork, Runnable checkCancelled)
     {
-        Snapshot latest = source.log().latest();
+        Snapshot latest = source.log().findLatest().orElseThrow(() ->
+                new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "The table at %s was dropped while it was being cloned. Clone another table, such as a backup of it".formatted(source.root())));
         if (!latest.tableId().equals(source.tableId())) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "The table at %s was replaced by another while it was being cloned. Run the statement again".formatted(source.root()));
         }

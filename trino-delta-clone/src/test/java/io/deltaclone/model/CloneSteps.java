@@ -119,6 +119,7 @@ record CloneSteps(Family family)
     {
         Set<ModelTable> ancestors = ImmutableSet.<ModelTable>builder().add(source).addAll(source.at(version).ancestors()).build();
         int base = clone.hasUnrecordedCommit() ? clone.version() + 1 : clone.lineage.orElseThrow().baseVersion();
+        clone.baseIsInSource &= !clone.hasUnrecordedCommit();
         clone.lineage = Optional.of(new Lineage(source, source.name, version, base, ancestors));
         clone.commit(Change.EVERYTHING, source.at(version).contents());
     }
@@ -126,6 +127,9 @@ record CloneSteps(Family family)
     // A table that is put back from its own clone then has that clone's changes.
     private static void countAsPublished(ModelTable clone, int version, ModelTable target)
     {
-        clone.lineage = clone.lineage.map(lineage -> lineage.source() == target && version > lineage.baseVersion() ? lineage.movedTo(lineage.sourceVersion(), version) : lineage);
+        clone.lineage.filter(lineage -> lineage.source() == target && version > lineage.baseVersion()).ifPresent(lineage -> {
+            clone.lineage = Optional.of(lineage.movedTo(lineage.sourceVersion(), version));
+            clone.baseIsInSource = true;
+        });
     }
 }

@@ -15,14 +15,14 @@ import java.util.function.Predicate;
  */
 final class Family
 {
-    private static final int MAX_TABLES = 5;
-    // One more than the tables, so that names are soon used again
+    // Hardly more than the tables, so that names are soon used again
     private static final List<String> NAMES = List.of("t0", "t1", "t2", "t3", "t4", "t5");
 
     final Random random;
     final String schema;
     private final Function<String, Path> folders;
     private final List<ModelTable> tables = new ArrayList<>();
+    private final int maxTables;
     private int serial;
 
     Family(long seed, String schema, Function<String, Path> folders)
@@ -31,6 +31,7 @@ final class Family
         this.random = new Random(Hashing.murmur3_128().hashLong(seed).asLong());
         this.schema = schema;
         this.folders = folders;
+        this.maxTables = random.nextInt(3, NAMES.size());
     }
 
     List<ModelTable> tables()
@@ -52,7 +53,7 @@ final class Family
 
     boolean isFull()
     {
-        return tables.size() == MAX_TABLES;
+        return tables.size() == maxTables;
     }
 
     String freeName()

@@ -49,7 +49,12 @@ public final class ModelRun
         }
     }
 
-    public List<String> kindsThatNeverSucceeded()
+    int steps()
+    {
+        return tally.steps();
+    }
+
+    List<String> kindsThatNeverSucceeded()
     {
         return tally.neverSucceeded();
     }

@@ -46,6 +46,8 @@ final class ModelTable
     String name;
     Optional<Lineage> lineage = Optional.empty();
     boolean expired;
+    // Restoring the source from this clone moves the base, and only the source records that
+    boolean baseIsInSource;
     // A vacuum or a detach may have cost the earlier ones their files
     int oldestSafeVersion;
 

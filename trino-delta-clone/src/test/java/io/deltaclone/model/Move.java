@@ -50,6 +50,8 @@ enum Move
     SELECT_ALL(2, family -> new QuerySteps(family).selectAll()),
     LIST_TABLES(1, family -> new QuerySteps(family).listTables());
 
+    private static final int DECK_SIZE = 110;
+
     private final int cards;
     private final Function<Family, Optional<Step>> planner;
 
@@ -59,12 +61,15 @@ enum Move
         this.planner = planner;
     }
 
+    /**
+     * Each deck favours other moves, since some faults need several rare ones in a row.
+     */
     static List<Move> shuffledDeck(Random random)
     {
         List<Move> deck = new ArrayList<>();
-        Stream.of(values()).forEach(move -> deck.addAll(Collections.nCopies(move.cards, move)));
+        Stream.of(values()).forEach(move -> deck.addAll(Collections.nCopies(move.cards + (random.nextInt(5) == 0 ? 8 : 0), move)));
         Collections.shuffle(deck, random);
-        return deck;
+        return deck.subList(0, DECK_SIZE);
     }
 
     /**

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -51,7 +52,8 @@ record QuerySteps(Family family)
 
     Optional<Step> diff()
     {
-        return family.any(table -> table.lineage.isPresent() && (family.oneIn(5) || !table.contents().equals(table.base()))).map(clone -> {
+        Predicate<ModelTable> knowsBase = table -> table.lineage.filter(lineage -> !table.baseIsInSource || family.tables().contains(lineage.source())).isPresent();
+        return family.any(table -> knowsBase.test(table) && (family.oneIn(5) || !table.contents().equals(table.base()))).map(clone -> {
             Lineage lineage = clone.lineage.orElseThrow();
             List<List<Object>> changes = new ArrayList<>();
             clone.contents().gainedSince(clone.base()).forEach(row -> changes.add(concat(row, List.of("insert"))));

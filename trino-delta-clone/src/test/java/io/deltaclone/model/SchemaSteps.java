@@ -30,7 +30,7 @@ record SchemaSteps(Family family)
 
     Optional<Step> dropColumn()
     {
-        return family.any(table -> table.contents().columns().size() > FIRST_NUMBER + 1).map(table -> {
+        return family.any(table -> table.contents().columns().size() > FIRST_NUMBER + 1 && (table.contents().mapped() || family.oneIn(4))).map(table -> {
             int column = someNumber(table);
             return alter(table, "DROP COLUMN " + table.contents().name(column), columns -> columns.remove(column)).refusedIf(!table.contents().mapped(), DELTA_CLONE_INVALID_SCHEMA_CHANGE);
         });

@@ -5,6 +5,7 @@ import io.deltaclone.clone.races.Interleavings.Outcome;
 import io.deltaclone.clone.races.Interleavings.Side;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
+import io.trino.spi.ErrorCodeSupplier;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -21,10 +22,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -174,9 +178,12 @@ final class TestRaces
     void withFreeThreadsEveryCloneThatIsMadeIsWhole()
     {
         Race race = new Race(lake).setUp(List.of(CLONE));
+        // The last three come from a log that is deleted just as the clone opens it
+        List<ErrorCodeSupplier> sourceIsGoing = List.of(
+                DELTA_CLONE_FILE_MISSING, DELTA_CLONE_SOURCE_CHANGED, TABLE_NOT_FOUND, DELTA_CLONE_NOT_A_DELTA_TABLE, DELTA_CLONE_VERSION_NOT_FOUND, DELTA_CLONE_BAD_LOG);
         CompletableFuture<Void> cleanups = CompletableFuture.runAsync(() -> race.run(List.of("TRUNCATE TABLE src", "DROP TABLE dev", VACUUM, VACUUM, DROP)), threads);
         Map<String, CompletableFuture<Boolean>> clones = Maps.toMap(List.of("c1", "c2", "c3", "c4"), name -> CompletableFuture.supplyAsync(
-                () -> race.attempt(List.of("CALL system.shallow_clone(source => '@.src', target => '@.%s', version => 0)".formatted(name)), List.of(DELTA_CLONE_FILE_MISSING, DELTA_CLONE_SOURCE_CHANGED, TABLE_NOT_FOUND)),
+                () -> race.attempt(List.of("CALL system.shallow_clone(source => '@.src', target => '@.%s', version => 0)".formatted(name)), sourceIsGoing),
                 threads));
         cleanups.join();
         clones.forEach((name, made) -> assertThat(made.join() ? race.ids(name).equals(List.of(1, 2, 3)) : !race.exists(name)).as(name).isTrue());
