@@ -41,6 +41,9 @@ final class History
             play(Move.CREATE, afterEachStep);
             play(Move.SHALLOW_CLONE, afterEachStep);
             for (Move move : Move.shuffledDeck(family.random)) {
+                if (move.needsRoom() && family.isFull() && family.oneIn(2)) {
+                    play(Move.DROP, afterEachStep);
+                }
                 play(family.tables().isEmpty() ? Move.CREATE : move, afterEachStep);
             }
             UpkeepSteps upkeep = new UpkeepSteps(family);

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -28,7 +29,7 @@ enum Move
     WIDEN_COLUMN(1, family -> new SchemaSteps(family).widenColumn()),
     SET_PROPERTY(1, family -> new SchemaSteps(family).setProperty()),
     SHALLOW_CLONE(5, family -> new CloneSteps(family).create(Depth.SHALLOW)),
-    DEEP_CLONE(2, family -> new CloneSteps(family).create(Depth.DEEP)),
+    DEEP_CLONE(3, family -> new CloneSteps(family).create(Depth.DEEP)),
     SYMBOLIC_LINK_CLONE(2, family -> new CloneSteps(family).create(Depth.SYMBOLIC)),
     HARD_LINK_CLONE(1, family -> new CloneSteps(family).create(Depth.HARD)),
     REPLACE(4, family -> new CloneSteps(family).replace()),
@@ -42,7 +43,7 @@ enum Move
     VACUUM(9, family -> new UpkeepSteps(family).vacuum()),
     RENAME(1, family -> new UpkeepSteps(family).rename()),
     EXPIRE(1, family -> new UpkeepSteps(family).expire()),
-    DROP(4, family -> new UpkeepSteps(family).drop()),
+    DROP(2, family -> new UpkeepSteps(family).drop()),
     MAINTAIN(3, family -> new UpkeepSteps(family).maintain()),
     DIFF(4, family -> new QuerySteps(family).diff()),
     TIME_TRAVEL(4, family -> new QuerySteps(family).timeTravel()),
@@ -78,6 +79,11 @@ enum Move
     Optional<Step> plan(Family family)
     {
         return planner.apply(family);
+    }
+
+    boolean needsRoom()
+    {
+        return Set.of(CREATE, SHALLOW_CLONE, DEEP_CLONE, SYMBOLIC_LINK_CLONE, HARD_LINK_CLONE).contains(this);
     }
 
     boolean isQuery()

@@ -17,12 +17,12 @@ import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Holds a statement up before each of its listings and writes in turn, and lets a rival run as far as it can there.
+ * Holds a statement up before each of its storage and metastore calls in turn, and lets a rival run as far as it can there.
+ *
+ * @param methods the calls that count
  */
-record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads)
+record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads, Set<String> methods)
 {
-    private static final Set<String> POINTS = Set.of("list", "copy", "link", "publish", "publishIfAbsent", "delete", "deleteFolder", "createTable", "dropTable");
-
     /**
      * @param refusals what it may fail with for the other side's sake
      */
@@ -87,7 +87,7 @@ record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads)
 
         void on(Event event)
         {
-            if (!event.done() && POINTS.contains(event.method()) && countdown.decrementAndGet() == 0) {
+            if (!event.done() && methods.contains(event.method()) && countdown.decrementAndGet() == 0) {
                 place = event.method() + " " + event.subject();
                 CompletableFuture.anyOf(rivalWon.completeAsync(rival, threads), rivalWaits).handle((_, _) -> null).join();
             }

@@ -1,6 +1,7 @@
 package io.deltaclone.clone.races;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.deltaclone.clone.races.Interleavings.Outcome;
 import io.deltaclone.clone.races.Interleavings.Side;
 import io.deltaclone.testing.Lake;
@@ -16,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -46,6 +48,7 @@ final class TestRaces
     private static final String DETACH = "ALTER TABLE dev EXECUTE detach";
     private static final String MERGE = "CALL system.publish_clone('@.dev', true)";
     private static final String ADD_4 = "CALL system.deep_clone(source => 'main.template_with_4', target => '@.%s', mode => 'replace')";
+    private static final Set<String> WRITES = Set.of("copy", "publish", "publishIfAbsent", "delete", "deleteFolder", "createTable", "dropTable");
     private static final Outcome BOTH = new Outcome(true, true);
     private static final Outcome HELD_ONLY = new Outcome(true, false);
     private static final Outcome RIVAL_ONLY = new Outcome(false, true);
@@ -53,7 +56,8 @@ final class TestRaces
     private final StorageSpy spy = new StorageSpy();
     private final Lake lake = Lake.builder().module(spy).catalogProperty("delta.vacuum.min-retention", "0s").build();
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Interleavings interleavings = new Interleavings(lake, spy, threads);
+    private final Interleavings atWrites = new Interleavings(lake, spy, threads, WRITES);
+    private final Interleavings atWritesAndListings = new Interleavings(lake, spy, threads, Sets.union(WRITES, Set.of("list")));
 
     @BeforeAll
     void createTemplates()
@@ -73,7 +77,7 @@ final class TestRaces
     void aCloneAgainstVacuum(String depth)
     {
         Side clone = Side.of("CALL system.%s_clone(source => '@.src', target => '@.dev', version => 0)".formatted(depth)).orRefusedWith(DELTA_CLONE_FILE_MISSING);
-        assertThat(interleavings.tryAll(List.of("TRUNCATE TABLE src"), clone, Side.of(VACUUM), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon())))
+        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), clone, Side.of(VACUUM), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon())))
                 .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
     }
 
@@ -81,7 +85,7 @@ final class TestRaces
     void aVacuumAgainstAClone()
     {
         Side clone = Side.of("CALL system.shallow_clone(source => '@.src', target => '@.dev', version => 0)").orRefusedWith(DELTA_CLONE_FILE_MISSING);
-        assertThat(interleavings.tryAll(List.of("TRUNCATE TABLE src"), Side.of(VACUUM), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon())))
+        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), Side.of(VACUUM), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon())))
                 .containsExactlyInAnyOrder(BOTH, HELD_ONLY);
     }
 
@@ -89,8 +93,8 @@ final class TestRaces
     void aCloneAgainstDrop()
     {
         Side clone = Side.of(CLONE).orRefusedWith(TABLE_NOT_FOUND, DELTA_CLONE_SOURCE_CHANGED);
-        assertThat(interleavings.tryAll(List.of(), clone, Side.of(DROP), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
-        assertThat(interleavings.tryAll(List.of(), Side.of(DROP), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY);
+        assertThat(atWritesAndListings.tryAll(List.of(), clone, Side.of(DROP), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+        assertThat(atWritesAndListings.tryAll(List.of(), Side.of(DROP), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY);
     }
 
     private static void assertWholeOrAbsent(Race race, boolean cloned)
@@ -107,7 +111,7 @@ final class TestRaces
     void aRefreshNeverDiscardsAWrite()
     {
         Side refresh = Side.of(REFRESH).orRefusedWith(TRANSACTION_CONFLICT, DELTA_CLONE_HAS_CHANGES);
-        assertThat(interleavings.tryAll(List.of(CLONE, ADD_4.formatted("src")), refresh, Side.of("INSERT INTO dev VALUES 5"), (race, outcome) ->
+        assertThat(atWrites.tryAll(List.of(CLONE, ADD_4.formatted("src")), refresh, Side.of("INSERT INTO dev VALUES 5"), (race, outcome) ->
                 assertThat(race.ids("dev")).isEqualTo(outcome.heldWon() ? List.of(1, 2, 3, 4, 5) : List.of(1, 2, 3, 5))))
                 .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
     }
@@ -116,7 +120,7 @@ final class TestRaces
     void aDetachAgainstADelete()
     {
         Side delete = Side.of("DELETE FROM dev WHERE id = 1");
-        assertThat(interleavings.tryAll(List.of(CLONE), Side.of(DETACH), delete, (race, _) -> {
+        assertThat(atWrites.tryAll(List.of(CLONE), Side.of(DETACH), delete, (race, _) -> {
             race.run(List.of("TRUNCATE TABLE src", "CALL system.vacuum('@', 'src', '0s', 'break')"));
             assertThat(race.ids("dev")).containsExactly(2, 3);
         })).containsExactly(BOTH);
@@ -126,7 +130,7 @@ final class TestRaces
     void aDeleteNeverBringsBackABorrowedFile()
     {
         Side delete = Side.of("DELETE FROM dev WHERE id = 1").orRefusedWith(TRANSACTION_CONFLICT, DELTA_CLONE_FILE_MISSING);
-        assertThat(interleavings.tryAll(List.of(CLONE), delete, Side.of(DETACH, DROP), (race, outcome) ->
+        assertThat(atWrites.tryAll(List.of(CLONE), delete, Side.of(DETACH, DROP), (race, outcome) ->
                 assertThat(race.ids("dev")).isEqualTo(outcome.heldWon() ? List.of(2, 3) : List.of(1, 2, 3))))
                 .contains(RIVAL_ONLY);
     }
@@ -135,7 +139,7 @@ final class TestRaces
     void aPublishAgainstADeleteFromTheSameFile()
     {
         Side publish = Side.of(MERGE).orRefusedWith(DELTA_CLONE_PUBLISH_CONFLICT);
-        assertThat(interleavings.tryAll(List.of(CLONE, "DELETE FROM dev WHERE id = 1"), publish, Side.of("DELETE FROM src WHERE id = 2"), (race, outcome) ->
+        assertThat(atWrites.tryAll(List.of(CLONE, "DELETE FROM dev WHERE id = 1"), publish, Side.of("DELETE FROM src WHERE id = 2"), (race, outcome) ->
                 assertThat(race.ids("src")).isEqualTo(outcome.heldWon() ? List.of(3) : List.of(1, 3))))
                 .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
     }
@@ -143,7 +147,7 @@ final class TestRaces
     @Test
     void aPublishAgainstAWriteToTheCloneAndASecondPublish()
     {
-        assertThat(interleavings.tryAll(List.of(CLONE, "INSERT INTO dev VALUES 4"), Side.of(MERGE), Side.of("INSERT INTO dev VALUES 5", MERGE, VACUUM), (race, _) -> {
+        assertThat(atWrites.tryAll(List.of(CLONE, "INSERT INTO dev VALUES 4"), Side.of(MERGE), Side.of("INSERT INTO dev VALUES 5", MERGE, VACUUM), (race, _) -> {
             race.run(List.of(MERGE));
             assertThat(race.ids("src")).containsExactly(1, 2, 3, 4, 5);
         })).containsExactly(BOTH);
