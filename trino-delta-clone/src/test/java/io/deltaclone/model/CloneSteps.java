@@ -42,7 +42,7 @@ record CloneSteps(Family family)
             return Optional.empty();
         }
         ModelTable source = family.any();
-        int version = family.oneIn(4) ? family.someVersion(source) : source.version();
+        int version = family.oneIn(2) ? family.someVersion(source) : source.version();
         String name = family.freeName();
         return Optional.of(call(depth, source, version, name, "create")
                 .countedIf(source.lineage.isPresent(), "clone of a clone")

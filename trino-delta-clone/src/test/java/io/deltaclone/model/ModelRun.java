@@ -6,11 +6,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * Plays the histories of consecutive seeds, from the system property {@code model.seed} on, until they have {@code model.steps} steps.
  */
 public final class ModelRun
 {
+    private static final int MAX_STEPS_FOR_EVERY_KIND = 1000;
+
     private final Tally tally = new Tally();
     private final long firstSeed;
     private final int steps;
@@ -42,20 +46,19 @@ public final class ModelRun
                     }
                 });
             }
-            while (tally.steps() < steps);
+            while (tally.steps() < steps || (isThorough() && !tally.neverSucceeded().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
         }
         finally {
             Logger.get(ModelRun.class).info("Seeds %s to %s: %s", firstSeed, seed - 1, tally);
         }
+        if (isThorough()) {
+            assertThat(tally.neverSucceeded()).as("kinds of step that never succeeded").isEmpty();
+        }
     }
 
-    int steps()
+    // Fewer steps ask for one history, which need not hold every kind.
+    private boolean isThorough()
     {
-        return tally.steps();
-    }
-
-    List<String> kindsThatNeverSucceeded()
-    {
-        return tally.neverSucceeded();
+        return steps > Move.DECK_SIZE;
     }
 }

@@ -51,7 +51,7 @@ enum Move
     SELECT_ALL(2, family -> new QuerySteps(family).selectAll()),
     LIST_TABLES(1, family -> new QuerySteps(family).listTables());
 
-    private static final int DECK_SIZE = 110;
+    static final int DECK_SIZE = 110;
 
     private final int cards;
     private final Function<Family, Optional<Step>> planner;
