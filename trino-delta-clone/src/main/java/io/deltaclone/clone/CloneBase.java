@@ -31,7 +31,7 @@ public final class CloneBase
 
     static boolean isMark(SetTransaction transaction)
     {
-        return transaction.appId().startsWith(APPLICATION_PREFIX);
+        return transaction.appId().startsWith(APPLICATION_PREFIX) || transaction.appId().startsWith(Detours.APPLICATION_PREFIX);
     }
 
     /**
@@ -47,14 +47,25 @@ public final class CloneBase
      */
     public static long version(Lineage lineage, Snapshot source)
     {
-        Stream<Action> actions = source.transactions().values().stream().map(Action.class::cast);
+        try (Stream<SetTransaction> marks = transactions(source, lineage).filter(action -> isUnrecordedMark(action, lineage))) {
+            return marks.mapToLong(SetTransaction::version).max().orElse(lineage.baseVersion());
+        }
+    }
+
+    /**
+     * The source's set-transactions, among them all that it has gained since the clone point. The stream must be closed.
+     */
+    static Stream<SetTransaction> transactions(Snapshot source, Lineage lineage)
+    {
+        Stream<SetTransaction> current = source.transactions().values().stream();
         // Where checkpoints drop old set-transactions, the commits still have them
-        if (source.definition().metadata().configuration().containsKey(TableSetting.TRANSACTION_RETENTION.key())) {
-            actions = Stream.concat(actions, source.log().history(lineage.sourceVersion() + 1, source.version()).flatMap(commit -> source.log().readCommit(commit.version())));
+        if (!source.definition().metadata().configuration().containsKey(TableSetting.TRANSACTION_RETENTION.key())) {
+            return current;
         }
-        try (Stream<Action> marks = actions.filter(action -> isUnrecordedMark(action, lineage))) {
-            return marks.mapToLong(mark -> ((SetTransaction) mark).version()).max().orElse(lineage.baseVersion());
-        }
+        return Stream.concat(current, source.log().history(lineage.sourceVersion() + 1, source.version())
+                .flatMap(commit -> source.log().readCommit(commit.version()))
+                .filter(SetTransaction.class::isInstance)
+                .map(SetTransaction.class::cast));
     }
 
     public static Snapshot load(Snapshot clone, long version, Object name)

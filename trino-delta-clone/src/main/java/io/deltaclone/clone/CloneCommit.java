@@ -127,6 +127,7 @@ final class CloneCommit
                 .map(table -> table.begin(OPERATION).definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
                 .orElseGet(() -> log.create(plan.definition(), OPERATION).checkpointed());
         stateChanges.forEach(transaction::action);
+        plan.existing().ifPresent(table -> Detours.marks(plan.source(), table).forEach(transaction::action));
         if (difference.maySupersede()) {
             transaction.superseding();
         }

@@ -77,6 +77,11 @@ record CloneSteps(Family family)
         return call(family.pick(List.of(Depth.SHALLOW, Depth.SHALLOW, Depth.SHALLOW, Depth.DEEP, Depth.DEEP, Depth.SYMBOLIC, Depth.HARD)), source, version, target.name, "replace")
                 .refusedIf(!contents.mapping().equals(target.contents().mapping()), DELTA_CLONE_CANNOT_REPLACE)
                 .then(() -> {
+                    if (source != target && target.hasUnrecordedCommit() && source.at(version).ancestors().contains(target)) {
+                        source.at(version).ancestors().stream()
+                                .filter(between -> between.lineage.filter(lineage -> lineage.source() == target).isPresent() && !target.at(target.version()).ancestors().contains(between))
+                                .forEach(between -> between.reachedSourceByDetour = true);
+                    }
                     if (restore) {
                         target.commit(Change.EVERYTHING, contents);
                     }
@@ -119,6 +124,7 @@ record CloneSteps(Family family)
     {
         Set<ModelTable> ancestors = ImmutableSet.<ModelTable>builder().add(source).addAll(source.at(version).ancestors()).build();
         int base = clone.hasUnrecordedCommit() ? clone.version() + 1 : clone.lineage.orElseThrow().baseVersion();
+        clone.reachedSourceByDetour = false;
         clone.baseIsInSource &= !clone.hasUnrecordedCommit();
         clone.lineage = Optional.of(new Lineage(source, source.name, version, base, ancestors));
         clone.commit(Change.EVERYTHING, source.at(version).contents());

@@ -48,6 +48,8 @@ final class ModelTable
     boolean expired;
     // Restoring the source from this clone moves the base, and only the source records that
     boolean baseIsInSource;
+    // Its source has been restored from one of its descendants, and so may hold an unknown part of its changes
+    boolean reachedSourceByDetour;
     // A vacuum or a detach may have cost the earlier ones their files
     int oldestSafeVersion;
 

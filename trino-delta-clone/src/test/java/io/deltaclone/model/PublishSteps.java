@@ -41,7 +41,7 @@ record PublishSteps(Family family)
         boolean edited = clone.wasEditedSince(lineage.baseVersion());
         boolean differs = !clone.contents().equals(clone.base());
         boolean diverged = !source.contents().equals(clone.base());
-        return step.refusedIf(differs && (merge ? !source.contents().hasSchemaOf(clone.base()) : diverged), DELTA_CLONE_PUBLISH_CONFLICT)
+        return step.refusedIf(differs && (merge && !clone.reachedSourceByDetour ? !source.contents().hasSchemaOf(clone.base()) : diverged), DELTA_CLONE_PUBLISH_CONFLICT)
                 .mayBeRefusedIf(edited && !theirs.isEmpty(), DELTA_CLONE_PUBLISH_CONFLICT)
                 // Vectors that the source does not allow, or row tracking
                 .mayBeRefusedIf(edited && (mayBeRedefined(ours) || mayBeRedefined(theirs)), DELTA_CLONE_UNSUPPORTED_FEATURE)
@@ -53,6 +53,7 @@ record PublishSteps(Family family)
                     if (differs || (edited && clone.hasUnrecordedCommit())) {
                         clone.lineage = Optional.of(lineage.movedTo(theirs.isEmpty() ? source.version() : lineage.sourceVersion(), clone.version()));
                     }
+                    clone.reachedSourceByDetour &= diverged;
                     clone.commit(Change.NOTHING);
                 });
     }

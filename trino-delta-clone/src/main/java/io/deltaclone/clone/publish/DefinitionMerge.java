@@ -175,7 +175,8 @@ final class DefinitionMerge
         firstNewRule(merged, source).ifPresent(rule -> {
             throw branch.conflict("the source's new rows have not been checked against the clone's " + rule);
         });
-        if (!SchemaFit.fits(source, merged)) {
+        // Without column mapping, a column added later under a lost one's name would show the values that stay in the source's files
+        if (!SchemaFit.fits(source, merged) || (merged.mapping() == ColumnMapping.NONE && !SchemaFit.keepsEveryField(source, merged))) {
             throw branch.conflict("the source's new rows do not fit the clone's schema or partitioning");
         }
     }

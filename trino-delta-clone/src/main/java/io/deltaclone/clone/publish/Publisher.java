@@ -7,6 +7,7 @@ import io.deltaclone.clone.Call;
 import io.deltaclone.clone.CloneBase;
 import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.ConflictRetries;
+import io.deltaclone.clone.Detours;
 import io.deltaclone.clone.OwnChanges;
 import io.deltaclone.clone.SourceCatalog;
 import io.deltaclone.clone.Sources;
@@ -141,6 +142,9 @@ public final class Publisher
             throw branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT, "%s. Nothing was changed. Pass merge => true to keep the changes of both".formatted(divergence.get()));
         }
 
+        if (sourceRowChange.isPresent() && Detours.mayHaveReached(source, lineage)) {
+            throw branch.conflict("the source has been restored or refreshed from a table that descends from the clone, and may have some of its changes already");
+        }
         source.checkWritable();
         PublishPlan plan = PublishPlan.of(branch, inSource, sourceRowChange.isPresent());
         PublishRights.check(call.rights(), plan);

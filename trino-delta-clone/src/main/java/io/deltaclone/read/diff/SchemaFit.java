@@ -47,6 +47,11 @@ public final class SchemaFit
                 && TypeChanges.isReadableAs(sameTable ? surviving : written.schema(), written.mapping(), read.schema(), read.mapping());
     }
 
+    public static boolean keepsEveryField(TableDefinition written, TableDefinition read)
+    {
+        return new SchemaFit(written, read).survivors(written.schema(), read.schema()).equals(written.schema());
+    }
+
     /**
      * The columns of {@code read}, with those that {@code written} lacks made to read as null. Its files may still hold a column
      * that it has dropped, and another table must not get at that by its name or id.

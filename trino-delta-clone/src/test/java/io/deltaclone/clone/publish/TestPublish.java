@@ -20,6 +20,8 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_VERSION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static io.deltaclone.interop.Rows.row;
+import static io.deltaclone.write.ForeignCommits.actions;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -176,6 +178,38 @@ final class TestPublish
         run("INSERT INTO dev VALUES (5, 'a')", "CALL system.deep_clone(source => '%1$s.dev', target => '%1$s.src', mode => 'replace')".formatted(schema), "ALTER TABLE src EXECUTE optimize");
         run("INSERT INTO dev VALUES (6, 'a')", publish());
         assertThat(ids("src")).containsExactly(1, 2, 3, 4, 5, 6);
+    }
+
+    @Test
+    void rowsThatCameByAFurtherCloneAreNotMergedAgain()
+    {
+        branch("");
+        String restore = "CALL system.deep_clone(source => '%1$s.grandchild', target => '%1$s.src', mode => 'replace')".formatted(schema);
+        run("INSERT INTO dev VALUES (5, 'a')", "CALL system.deep_clone('%1$s.dev', '%1$s.grandchild')".formatted(schema), "ALTER TABLE grandchild EXECUTE optimize", restore, restore);
+        assertThat(version("src")).isEqualTo(1);
+        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "descends from the clone");
+
+        run("CALL system.refresh_clone('%s.dev', true)".formatted(schema), "INSERT INTO dev VALUES (6, 'a')", "INSERT INTO src VALUES (7, 'a')", merge());
+        assertThat(ids("src")).containsExactly(1, 2, 3, 4, 5, 6, 7);
+    }
+
+    @Test
+    void rowsThatCameByTheSourcesOwnSourceAreNotMergedAgain()
+    {
+        createSource("");
+        run("ALTER TABLE src RENAME TO root", "CALL system.shallow_clone('%1$s.root', '%1$s.src')".formatted(schema), cloning("shallow", ""), "INSERT INTO dev VALUES (5, 'a')");
+        run("CALL system.deep_clone(source => '%1$s.dev', target => '%1$s.root', mode => 'replace')".formatted(schema), "ALTER TABLE root EXECUTE optimize");
+        run("CALL system.refresh_clone('%s.src')".formatted(schema));
+        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "descends from the clone");
+    }
+
+    @Test
+    void aMergeLeavesNoHiddenColumnInAnUnmappedSource()
+    {
+        branch("");
+        run("ALTER TABLE src ADD COLUMN v integer", refresh(), "CALL system.shallow_clone(source => '%1$s.dev', target => '%1$s.dev', version => 0, mode => 'replace')".formatted(schema));
+        run("INSERT INTO src VALUES (5, 'a', 50)");
+        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "do not fit the clone's schema");
     }
 
     @Test
