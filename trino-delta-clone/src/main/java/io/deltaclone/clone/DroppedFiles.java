@@ -19,8 +19,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
@@ -57,7 +59,6 @@ final class DroppedFiles
     void dispose(Registry registry, Cleanup cleanup, DroppedTable table, Optional<CloneNeeds> needs)
     {
         Storage storage = registry.storage();
-        StoragePath logFolder = TableFolders.logFolder(table.location());
         try {
             boolean unneeded = needs.filter(CloneNeeds::isEmpty).isPresent();
             // What lies behind a link is not ours to delete, and clones may be reading through the link itself
@@ -65,18 +66,15 @@ final class DroppedFiles
                 storage.delete(unneeded ? List.of(table.location()) : List.of());
                 return;
             }
-            if (unneeded) {
-                // The log goes first, so that a half-deleted folder is never taken for a table
-                storage.deleteFolder(logFolder);
-                cleanup.checkHeld();
-                storage.deleteFolder(table.location());
+            if (unneeded && deleteAtOnce(storage, cleanup, table)) {
                 return;
             }
+            // The log is listed too until it is gone, so that maintain_clones can finish from any point
             try (Stream<StoredFile> files = storage.list(table.location())) {
-                registry.keptFiles(table.location()).write(files.map(StoredFile::path).filter(file -> !logFolder.contains(file)).iterator());
+                registry.keptFiles(table.location()).write(files.map(StoredFile::path).iterator());
             }
             registry.dropped().put(Registry.keyOf(table.location()), table);
-            storage.deleteFolder(logFolder);
+            deleteLog(registry, table);
             if (needs.isPresent()) {
                 free(registry, cleanup, table, needs.get());
             }
@@ -87,6 +85,49 @@ final class DroppedFiles
         }
     }
 
+    private static boolean deleteAtOnce(Storage storage, Cleanup cleanup, DroppedTable table)
+    {
+        try {
+            // The log goes first, so that a half-deleted folder is never taken for a table
+            storage.deleteFolder(TableFolders.logFolder(table.location()));
+            cleanup.checkHeld();
+            storage.deleteFolder(table.location());
+            return true;
+        }
+        catch (IOException | UncheckedIOException e) {
+            log.warn(e, "Could not delete %s at once", table.location());
+            return false;
+        }
+    }
+
+    private static void deleteLog(Registry registry, DroppedTable table)
+            throws IOException
+    {
+        StoragePath logFolder = TableFolders.logFolder(table.location());
+        registry.storage().deleteFolder(logFolder);
+        KeptFiles kept = registry.keptFiles(table.location());
+        try (Stream<StoragePath> files = kept.read()) {
+            kept.write(files.filter(file -> !logFolder.contains(file)).iterator());
+        }
+    }
+
+    // True of a log that the DROP failed to delete, as long as nobody has written to it since.
+    private static boolean isLeftoverLog(Registry registry, DroppedTable table)
+            throws IOException
+    {
+        StoragePath logFolder = TableFolders.logFolder(table.location());
+        Set<StoragePath> recorded;
+        try (Stream<StoragePath> files = registry.keptFiles(table.location()).read()) {
+            recorded = files.filter(logFolder::contains).collect(toImmutableSet());
+        }
+        if (recorded.isEmpty()) {
+            return false;
+        }
+        try (Stream<StoredFile> files = registry.storage().list(logFolder)) {
+            return files.allMatch(file -> recorded.contains(file.path()) && !file.lastModified().isAfter(table.droppedAt()));
+        }
+    }
+
     /**
      * Deletes those of the files recorded at the drop that no clone needs any more.
      */
@@ -94,8 +135,18 @@ final class DroppedFiles
     {
         Registry registry = registries.own(user);
         try (Cleanup cleanup = registries.beginCleanup(user, table.location())) {
-            // Someone may have put a table there again, or a link to other files of the same names
-            if (registry.log(table.location()).findLatest().isEmpty() && !new RealPaths(registry.storage()).isLink(table.location())) {
+            // Someone may have put a link to other files of the same names there, or a table again
+            if (new RealPaths(registry.storage()).isLink(table.location())) {
+                return;
+            }
+            if (isLeftoverLog(registry, table)) {
+                // A clone that is being made from this folder needs the log to say what it needs
+                CloneNeeds needs = cleanup.needsOfClones();
+                cleanup.checkHeld();
+                deleteLog(registry, table);
+                free(registry, cleanup, table, needs);
+            }
+            else if (registry.log(table.location()).findLatest().isEmpty()) {
                 free(registry, cleanup, table, cleanup.needsOfClones());
             }
         }

@@ -90,6 +90,8 @@ public final class TableLifecycle
     {
         Registry registry = catalog.registry(session);
         Snapshot snapshot = registry.log(table.location()).latest();
+        // A DROP that stopped half way must not be finished on a table that is in use again
+        registry.dropped().delete(Registry.keyOf(table.location()));
         Optional<Lineage> lineage = Lineage.of(snapshot);
         Lenders lenders = new Lenders(registry.storage(), table.location(), List.of());
         try (Stream<FileAction> needed = snapshot.filesAndTombstones(snapshot.tombstoneCutoff(), false)) {

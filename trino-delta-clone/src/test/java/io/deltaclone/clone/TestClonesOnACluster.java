@@ -182,6 +182,50 @@ final class TestClonesOnACluster
         assertThat(value("SELECT array_agg(id ORDER BY id) FROM copy WHERE v <> 'x'")).isEqualTo(List.of(0L, 7L));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void maintenanceFinishesADropThatLeftItsLog(boolean cloned)
+    {
+        run("CREATE TABLE src AS SELECT 1 id", "CALL system.%s_clone('$.src', '$.dev')".formatted(cloned ? "shallow" : "deep"));
+        Path folder = dropLeavingTheLog();
+        run("CALL system.maintain_clones('$')");
+        assertThat(folder.resolve("_delta_log")).doesNotExist();
+        assertThat(value("SELECT id FROM dev")).isEqualTo(1);
+        run("DROP TABLE dev", "CALL system.maintain_clones('$')");
+        assertThat(folder).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void maintenanceSparesAHalfDroppedTableThatIsInUseAgain(boolean byAnotherEngine)
+            throws IOException
+    {
+        run("CREATE TABLE src AS SELECT 1 id");
+        Path folder = dropLeavingTheLog();
+        String register = "CALL system.register_table('$', 'saved', 'file://%s')".formatted(folder);
+        if (byAnotherEngine) {
+            Files.writeString(folder.resolve("_delta_log/%020d.json".formatted(1)), "{\"commitInfo\":{}}\n");
+            run("CALL system.maintain_clones('$')", register);
+        }
+        else {
+            run(register, "CALL system.maintain_clones('$')");
+        }
+        assertThat(value("SELECT id FROM saved")).isEqualTo(1);
+    }
+
+    private Path dropLeavingTheLog()
+    {
+        Path folder = lake.tableFolder(session, "src");
+        spy.listen(event -> {
+            if (event.method().equals("deleteFolder")) {
+                throw new IOException("injected fault");
+            }
+        });
+        assertThatThrownBy(() -> run("DROP TABLE src")).hasMessageContaining("Call maintain_clones");
+        spy.reset();
+        return folder;
+    }
+
     @Test
     void ofRacingClonesOneWins()
             throws Exception
