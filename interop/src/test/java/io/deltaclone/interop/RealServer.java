@@ -3,8 +3,10 @@ package io.deltaclone.interop;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.deltaclone.testing.Docs;
 
 import java.io.IOException;
+import java.io.StringReader;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -18,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
+
+import static com.google.common.collect.Iterables.getOnlyElement;
 
 /**
  * Trino's production server with the packaged plugin, as bin/sandbox --serve starts it.
@@ -80,7 +84,14 @@ public final class RealServer
     private static Path writeS3Catalog(String name, Map<String, String> furtherProperties)
     {
         Properties properties = new Properties();
-        properties.put("connector.name", "delta_lake_clone");
+        try {
+            properties.load(new StringReader(getOnlyElement(Docs.blocks("docs/sandbox.md", "properties"))));
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        // The catalog file of the docs, pointed at our own servers
+        properties.remove("hive.metastore.uri");
         properties.put("delta.register-table-procedure.enabled", "true");
         properties.put("delta.clone.registry-location", "s3://" + Minio.shared().createBucket() + "/registry");
         properties.putAll(Minio.shared().catalogProperties());
@@ -111,6 +122,11 @@ public final class RealServer
         try (Connection connection = connect(catalog); Statement statement = connection.createStatement()) {
             return statement.execute(sql) ? Rows.of(statement.getResultSet()) : List.of();
         }
+    }
+
+    int port()
+    {
+        return port;
     }
 
     ChildProcess sandbox()

@@ -3,6 +3,7 @@ package io.deltaclone.read;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.EmptyPageSource;
 import io.trino.spi.connector.SourcePage;
+import io.trino.spi.metrics.Metrics;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
@@ -22,6 +23,7 @@ final class BundlePageSource
     private long earlierBytes;
     private long earlierRows;
     private long earlierNanos;
+    private Metrics earlierMetrics = Metrics.EMPTY;
 
     BundlePageSource(SplitBundle bundle, Function<FileSplit, ConnectorPageSource> opener)
     {
@@ -37,6 +39,7 @@ final class BundlePageSource
             earlierBytes += current.getCompletedBytes();
             earlierRows += current.getCompletedPositions().orElse(0);
             earlierNanos += current.getReadTimeNanos();
+            earlierMetrics = getMetrics();
             // A source that has run to its end has closed itself
             current = next;
         }
@@ -65,6 +68,12 @@ final class BundlePageSource
     public long getReadTimeNanos()
     {
         return earlierNanos + current.getReadTimeNanos();
+    }
+
+    @Override
+    public Metrics getMetrics()
+    {
+        return earlierMetrics.mergeWith(current.getMetrics());
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
+import com.google.common.primitives.Ints;
 import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.deltaclone.log.TableDefinition;
@@ -44,13 +45,15 @@ final class CheckpointEncoder
 
     // The writer tries a dictionary on each column's first page, at a cost, and most columns here have no use for one
     private static final int FIRST_PAGE_ROWS = 256;
-    private static final int PAGE_ROWS = 2048;
+    private static final int MAX_PAGE_ROWS = 2048;
+    private static final int MAX_PAGE_VALUES = 1 << 20;
     private static final ParquetWriterOptions OPTIONS = ParquetFileWriter.portableOptions().setMaxPageValueCount(FIRST_PAGE_ROWS).build();
 
     private final AddEncoder adds;
     private final boolean v2;
     private final DeltaStruct schema;
     private final List<JsonColumn> columns;
+    private final int pageRows;
 
     CheckpointEncoder(TableDefinition table)
     {
@@ -63,6 +66,7 @@ final class CheckpointEncoder
             fields.add(DeltaField.of(ActionKind.SIDECAR.key(), CheckpointSchema.of(ActionKind.SIDECAR)));
         }
         this.schema = new DeltaStruct(fields);
+        this.pageRows = Math.clamp(MAX_PAGE_VALUES / schema.flatten().count(), 16, MAX_PAGE_ROWS);
         this.columns = fields.stream().map(field -> new JsonColumn(field.type())).toList();
     }
 
@@ -87,10 +91,10 @@ final class CheckpointEncoder
         return new EncodedRows(bytes.slice(), writer.footer());
     }
 
-    private static Iterable<List<Action>> pages(List<Action> actions)
+    private Iterable<List<Action>> pages(List<Action> actions)
     {
-        int first = Math.min(FIRST_PAGE_ROWS, actions.size());
-        return Iterables.concat(List.of(actions.subList(0, first)), Lists.partition(actions.subList(first, actions.size()), PAGE_ROWS));
+        int first = Ints.min(FIRST_PAGE_ROWS, pageRows, actions.size());
+        return Iterables.concat(List.of(actions.subList(0, first)), Lists.partition(actions.subList(first, actions.size()), pageRows));
     }
 
     private Block fromJson(int column, List<Slice> values)

@@ -42,8 +42,9 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 public final class CheckpointReader
         implements ActionReader
 {
+    static final DataSize MAX_FOOTER = DataSize.of(64, DataSize.Unit.MEGABYTE);
+
     private static final int BATCH_ROWS = 1024;
-    private static final DataSize MAX_FOOTER = DataSize.of(64, DataSize.Unit.MEGABYTE);
 
     private final TrinoInputFile input;
     private final ParquetFile file;

@@ -29,6 +29,8 @@ final class CheckpointSchema
     static final String PARSED_PARTITION = "partitionValues_parsed";
 
     static final DeltaType TEXT_MAP = new MapOf(Primitive.STRING, Primitive.STRING, true);
+    // Each column of the struct adds some 400 bytes to the footer for each row group
+    private static final int MAX_REPEATED_COLUMNS = 128;
     private static final DeltaType TEXT_LIST = new ArrayOf(Primitive.STRING, true);
 
     static final DeltaStruct DELETION_VECTOR = DeltaStruct.of(text("storageType"), text("pathOrInlineDv"), integer("offset"), integer("sizeInBytes"), number("cardinality"));
@@ -96,10 +98,11 @@ final class CheckpointSchema
 
     static DeltaStruct parsedStats(TableDefinition table)
     {
-        // Where the struct is the only form, or the indexed columns are listed by name, it has room for every column
+        // Where the struct is the only form, it must have room for every column
+        long room = table.setting(TableSetting.STATS_AS_JSON) ? MAX_REPEATED_COLUMNS : Long.MAX_VALUE;
         long indexed = table.setting(TableSetting.INDEXED_COLUMNS);
         boolean everyColumn = indexed < 0 || !table.setting(TableSetting.STATS_AS_JSON) || table.metadata().configuration().containsKey(TableSetting.STATS_COLUMNS);
-        DeltaStruct columns = firstLeaves(table.dataFields(), table.mapping(), new AtomicLong(everyColumn ? Long.MAX_VALUE : indexed));
+        DeltaStruct columns = firstLeaves(table.dataFields(), table.mapping(), new AtomicLong(Math.min(everyColumn ? Long.MAX_VALUE : indexed, room)));
         Optional<DeltaType> bounds = mapLeaves(columns, type -> Optional.of(type).filter(CheckpointSchema::hasBounds));
 
         List<DeltaField> fields = new ArrayList<>(List.of(number("numRecords")));

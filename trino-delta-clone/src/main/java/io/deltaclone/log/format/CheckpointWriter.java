@@ -1,6 +1,7 @@
 package io.deltaclone.log.format;
 
 import io.airlift.concurrent.MoreFutures;
+import io.airlift.slice.Slice;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
@@ -19,6 +20,7 @@ import java.util.OptionalLong;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static java.lang.Math.toIntExact;
@@ -36,6 +38,8 @@ public final class CheckpointWriter
     private static final int ACTION_OVERHEAD = 256;
     private static final long HEAP_FOR_EACH_THREAD = 256 << 20;
     private static final int THREADS = Math.clamp(Math.min(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory() / HEAP_FOR_EACH_THREAD), 1, 8);
+    // Shared, since the heap is
+    private static final Semaphore ENCODERS = new Semaphore(THREADS, true);
 
     private final LogStore store;
     private final long version;
@@ -68,16 +72,20 @@ public final class CheckpointWriter
         if (!CheckpointEncoder.KINDS.contains(ActionKind.of(action))) {
             return;
         }
-        group.add(action);
         groupBytes += ACTION_OVERHEAD;
         if (action instanceof AddFile add) {
+            // As a view, one file's statistics would keep those of a thousand others on the heap
+            group.add(add.withStats(add.stats().map(Slice::copy)));
             groupBytes += add.stats().isPresent() ? add.stats().get().length() : 0;
             adds++;
+        }
+        else {
+            group.add(action);
         }
         if (group.size() >= GROUP_ROWS || groupBytes >= GROUP_BYTES) {
             List<Action> full = group;
             int expectedBytes = expectedBytes();
-            encoding.add(threads.submit(() -> encoder.encode(full, expectedBytes, OptionalLong.empty())));
+            encoding.add(threads.submit(() -> encodeInTurn(full, expectedBytes)));
             group = new ArrayList<>(GROUP_ROWS);
             groupBytes = 0;
             appendAllBut(THREADS);
@@ -93,10 +101,22 @@ public final class CheckpointWriter
         EncodedRows last = encoder.encode(group, expectedBytes(), OptionalLong.of(version));
         appendAllBut(0);
         append(last);
-        long size = output.finish();
+        long size = output.finish(CheckpointReader.MAX_FOOTER.toBytes());
         // Another writer's checkpoint of this version is as good, and may be in use
         if (file.publishIfAbsent()) {
             LastCheckpoint.write(store, version, rows, size, adds);
+        }
+    }
+
+    private EncodedRows encodeInTurn(List<Action> actions, int expectedBytes)
+            throws IOException, InterruptedException
+    {
+        ENCODERS.acquire();
+        try {
+            return encoder.encode(actions, expectedBytes, OptionalLong.empty());
+        }
+        finally {
+            ENCODERS.release();
         }
     }
 

@@ -56,13 +56,17 @@ public final class SplicedFile
     }
 
     /**
+     * @param maxFooterBytes a file with a larger footer could not be read, and is not finished
      * @return the size of the file
      */
-    public long finish()
+    public long finish(long maxFooterBytes)
             throws IOException
     {
         long start = output.getCount();
         Util.writeFileMetaData(requireNonNull(footer, "nothing was appended"), output);
+        if (output.getCount() - start > maxFooterBytes) {
+            throw new IOException("The footer has %s bytes, and readers take at most %s".formatted(output.getCount() - start, maxFooterBytes));
+        }
         output.write(ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN).putInt(toIntExact(output.getCount() - start)).array());
         output.write(ParquetWriter.MAGIC.getBytes());
         return output.getCount();
