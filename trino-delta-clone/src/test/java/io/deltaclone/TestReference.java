@@ -33,7 +33,7 @@ final class TestReference
     @Test
     void errorCodes()
     {
-        List<String> listed = Pattern.compile("(?m)^\\| `(DELTA_CLONE_\\w+)`").matcher(Docs.text("docs/errors.md")).results().map(row -> row.group(1)).toList();
+        List<String> listed = Pattern.compile("(?m)^(?:\\| )?`(DELTA_CLONE_\\w+)`").matcher(Docs.text("docs/errors.md")).results().map(row -> row.group(1)).toList();
         assertThat(listed).containsExactlyInAnyOrderElementsOf(Stream.of(DeltaCloneErrorCode.values()).map(Enum::name).toList());
     }
 

@@ -77,6 +77,14 @@ final class TestLargeCommit
         Files.delete(commit);
         Files.writeString(Path.of(folder + "/clone" + FIRST_COMMIT), "{\"commitInfo\":{}}");
         assertThat(server.sql("lake", "SELECT count(*) FROM wide.clone")).containsExactly(row(1000L * files));
+
+        // The few files that are left lie in every batch of the checkpoint, and must not keep those on the heap
+        Files.write(Path.of(folder + "/clone/_delta_log/00000000000000000001.json"), IntStream.range(0, files)
+                .filter(number -> number % 200 != 0)
+                .mapToObj(number -> "{\"remove\":{\"path\":\"file:%s/source/part-%s.parquet\",\"deletionTimestamp\":1,\"dataChange\":true}}".formatted(folder, number))
+                .toList());
+        server.sql("lake", "CALL system.shallow_clone('wide.clone', 'wide.thinned')");
+        assertThat(server.sql("lake", "SELECT count(*) FROM wide.thinned")).containsExactly(row(1000L * files / 200));
         server.sql("lake", "DROP SCHEMA wide CASCADE");
     }
 
