@@ -150,6 +150,21 @@
 
     <profiles>
         <profile>
+            <!-- Leaves the classes alone, which another suite is running from -->
+            <id>compiled</id>
+            <build>
+                <plugins>
+                    <plugin>
+                        <artifactId>maven-compiler-plugin</artifactId>
+                        <configuration>
+                            <skipMain>true</skipMain>
+                            <skip>true</skip>
+                        </configuration>
+                    </plugin>
+                </plugins>
+            </build>
+        </profile>
+        <profile>
             <id>checks</id>
             <build>
                 <plugins>

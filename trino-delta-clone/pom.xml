@@ -84,12 +84,26 @@
         <dependency>
             <groupId>io.trino</groupId>
             <artifactId>trino-filesystem-azure</artifactId>
+            <exclusions>
+                <exclusion>
+                    <groupId>io.netty</groupId>
+                    <artifactId>netty-codec-native-quic</artifactId>
+                </exclusion>
+            </exclusions>
         </dependency>
         <dependency>
             <groupId>io.trino</groupId>
             <artifactId>trino-filesystem-manager</artifactId>
-            <!-- The file system cache would add over 60 MB -->
+            <!-- The file system cache would add over 60 MB, and transports that Trino's clients don't use over 20 MB -->
             <exclusions>
+                <exclusion>
+                    <groupId>io.grpc</groupId>
+                    <artifactId>grpc-xds</artifactId>
+                </exclusion>
+                <exclusion>
+                    <groupId>io.netty</groupId>
+                    <artifactId>netty-codec-native-quic</artifactId>
+                </exclusion>
                 <exclusion>
                     <groupId>io.trino</groupId>
                     <artifactId>trino-filesystem-cache-alluxio</artifactId>
@@ -105,6 +119,14 @@
             <artifactId>trino-hive</artifactId>
             <!-- Coral and ORC must stay: classes that the metastore clients use refer to them -->
             <exclusions>
+                <exclusion>
+                    <groupId>io.grpc</groupId>
+                    <artifactId>grpc-xds</artifactId>
+                </exclusion>
+                <exclusion>
+                    <groupId>io.netty</groupId>
+                    <artifactId>netty-codec-native-quic</artifactId>
+                </exclusion>
                 <exclusion>
                     <groupId>io.trino</groupId>
                     <artifactId>trino-filesystem-cache-alluxio</artifactId>
