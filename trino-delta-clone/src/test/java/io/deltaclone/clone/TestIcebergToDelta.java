@@ -23,7 +23,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_ALLOWED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
-import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static io.deltaclone.write.ForeignCommits.contents;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;

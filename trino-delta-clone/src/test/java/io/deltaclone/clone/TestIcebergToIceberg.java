@@ -20,7 +20,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERL
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_AN_ICEBERG_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
-import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.write.ForeignCommits.contents;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -4,7 +4,6 @@ import org.junit.jupiter.api.Test;
 
 import java.util.List;
 
-import static io.deltaclone.interop.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestSnapshotPins

@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.storage.TestingStorage.commit;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -40,7 +40,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_ALLOWED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
-import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.storage.TestingStorage.commit;
 import static io.deltaclone.storage.TestingStorage.with;
 import static io.deltaclone.write.ForeignCommits.actions;
