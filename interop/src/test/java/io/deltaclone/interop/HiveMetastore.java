@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.joining;
 
 /**
@@ -33,6 +34,7 @@ public final class HiveMetastore
         settings.put("metastore.expression.proxy", "org.apache.hadoop.hive.metastore.DefaultPartitionExpressionProxy");
         settings.put("metastore.task.threads.always", "org.apache.hadoop.hive.metastore.events.EventCleanerTask");
         settings.put("datanucleus.schema.autoCreateAll", "true");
+        settings.put("javax.jdo.option.ConnectionURL", createDatabase());
 
         // Hadoop's own settings are read only from a file.
         Path configuration = Workspace.newFolder("metastore-conf");
@@ -56,6 +58,23 @@ public final class HiveMetastore
                 "-p",
                 String.valueOf(port));
         ChildProcess.startServer("metastore", command, Map.of()).awaitReady(() -> Loopback.isListening(port));
+    }
+
+    // The server makes its other tables itself, but not those behind the locks that Iceberg's commits take.
+    private static String createDatabase()
+    {
+        String url = "jdbc:derby:" + Workspace.newFolder("metastore-db").resolve("db");
+        List<String> command = List.of(
+                Tools.java17Home().resolve("bin/java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-Dderby.system.durability=test",
+                "--class-path=" + Tools.jars("metastore") + "/*",
+                Workspace.checkout().resolve("interop/src/test/java/io/deltaclone/interop/LockTables.java").toString(),
+                url);
+        try (ChildProcess creation = ChildProcess.startPiped("lock-tables", command, Map.of())) {
+            checkState(creation.awaitExit() == 0, "Derby failed: %s", creation.log());
+        }
+        return url;
     }
 
     public static HiveMetastore shared()

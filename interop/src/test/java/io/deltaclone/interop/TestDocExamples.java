@@ -41,6 +41,7 @@ final class TestDocExamples
             .put("ALTER TABLE dev.orders EXECUTE detach;", "CALL system.clone_schema('prod', 'dev')")
             .put("SELECT * FROM orders FOR VERSION AS OF 12", "CREATE TABLE orders (id bigint);" + "INSERT INTO orders VALUES 1;".repeat(12))
             .put("SELECT * FROM TABLE(system.table_changes(", "CREATE TABLE sales.orders (id bigint) WITH (change_data_feed_enabled = true);" + "INSERT INTO sales.orders VALUES 1;".repeat(5))
+            .put("CALL system.shallow_clone('prod.events', 'dev.events_delta')", "CREATE SCHEMA dev; CREATE TABLE iceberg.prod.events AS SELECT 1 id")
             .put("CREATE SCHEMA mine", "CREATE TABLE events WITH (location = 'file:///home/me/delta/events') AS SELECT 1 id; CALL system.unregister_table('main', 'events')")
             .put("CREATE TABLE dev.events", "CREATE SCHEMA dev")
             .put("CALL system.register_table(schema_name => 'prod'", "DROP TABLE prod.orders; CREATE TABLE lost WITH (location = 's3://lake/orders') AS SELECT 1 id; DROP TABLE lost")
@@ -79,6 +80,9 @@ final class TestDocExamples
     {
         String catalog = "docs_" + randomNameSuffix();
         lake.addCatalog(catalog, Map.of("delta.clone.registry-location", lake.newLocation()));
+        if (page.endsWith("iceberg.md")) {
+            lake.addIcebergCatalog(catalog + "_iceberg", Map.of("iceberg.catalog.type", "TESTING_FILE_METASTORE", "hive.metastore.catalog.dir", "local://" + lake.folder().resolve(catalog)));
+        }
         Session session = Session.builder(lake.runner().getDefaultSession()).setCatalog(catalog).build();
         String stores = lake.newLocation();
         run(session, stores, "CREATE SCHEMA main;" + FOR_EVERY_PAGE);
@@ -110,7 +114,7 @@ final class TestDocExamples
 
     private void run(Session session, String stores, String script)
     {
-        String local = script.replaceAll("--.*", "").replaceAll("'(s3://|file:///home/)", "'" + stores + "/");
+        String local = script.replaceAll("--.*", "").replaceAll("'(s3://|file:///home/)", "'" + stores + "/").replace(" iceberg.", " " + session.getCatalog().orElseThrow() + "_iceberg.");
         for (String statement : Splitter.on(';').trimResults().omitEmptyStrings().split(local)) {
             assertThatCode(() -> lake.execute(session, statement)).as(statement).doesNotThrowAnyException();
         }

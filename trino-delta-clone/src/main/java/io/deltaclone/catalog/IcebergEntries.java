@@ -113,7 +113,14 @@ public final class IcebergEntries
             return () -> {};
         }
         ThriftMetastore client = thrift.get().createMetastore(Optional.of(session.getIdentity()));
-        long lock = client.acquireTableExclusiveLock(new AcidTransactionOwner(session.getUser()), session.getQueryId(), name.getSchemaName(), name.getTableName());
+        long lock;
+        try {
+            lock = client.acquireTableExclusiveLock(new AcidTransactionOwner(session.getUser()), session.getQueryId(), name.getSchemaName(), name.getTableName());
+        }
+        catch (TrinoException e) {
+            throw new TrinoException(DELTA_CLONE_METASTORE_ERROR, "Can't lock the Iceberg table %s: %s. Run the statement again; if the metastore has no locks, set %s=false in the table's entry"
+                    .formatted(name, e.getRawMessage(), LOCK_ENABLED), e);
+        }
         return () -> {
             try {
                 client.releaseTableLock(lock);
@@ -151,8 +158,8 @@ public final class IcebergEntries
         var storage = table.storageDescriptor() == null || swap.description().isEmpty()
                 ? table.storageDescriptor()
                 : table.storageDescriptor().toBuilder().columns(swap.description().get().columns().stream()
-                .map(column -> software.amazon.awssdk.services.glue.model.Column.builder().name(column.getName()).type(column.getType().toString()).build())
-                .toList()).build();
+                                                                .map(column -> software.amazon.awssdk.services.glue.model.Column.builder().name(column.getName()).type(column.getType().toString()).build())
+                                                                .toList()).build();
         client.updateTable(request -> request.databaseName(swap.name().getSchemaName()).versionId(table.versionId()).tableInput(input -> input
                 .name(table.name())
                 .description(table.description())

@@ -1,6 +1,5 @@
 package org.apache.iceberg;
 
-import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.io.OutputFile;
 

@@ -67,8 +67,8 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
         SnapshotPin pin = new SnapshotPin(clone.qualifiedName(), location, cloneFormat, catalog.qualify(source), lineage.sourceLocation(), lineage.sourceTableId(), lineage.sourceVersion());
         registry().pins().put(pin.key(), pin);
         boolean found = change(pin, table -> table.metadata().ref(pin.tag()) != null ? Optional.empty() : Optional.of(TableMetadata.buildFrom(table.metadata())
-                .setRef(pin.tag(), SnapshotRef.tagBuilder(table.atSnapshot(pin.snapshotId()).id()).maxRefAgeMs(Long.MAX_VALUE).build())
-                .build()));
+                                                                                                                      .setRef(pin.tag(), SnapshotRef.tagBuilder(table.atSnapshot(pin.snapshotId()).id()).maxRefAgeMs(Long.MAX_VALUE).build())
+                                                                                                                      .build()));
         if (!found) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s was dropped or replaced while it was being cloned. Run the statement again".formatted(pin.source()));
         }
