@@ -20,10 +20,7 @@ public final class FileKeySet
         slots[slot] = key.high();
         slots[slot + 1] = key.low() | 1;
         if (++size > slots.length / 8 * 3) {
-            long[] old = slots;
-            slots = new long[multiplyExact(old.length, 2)];
-            size = 0;
-            addAll(old);
+            growTo(multiplyExact(slots.length, 2));
         }
         return true;
     }
@@ -31,11 +28,8 @@ public final class FileKeySet
     public void addAll(FileKeySet other)
     {
         // Grow first: filling a smaller table in slot order would pile the keys up
-        while (slots.length < other.slots.length) {
-            long[] old = slots;
-            slots = new long[other.slots.length];
-            size = 0;
-            addAll(old);
+        if (slots.length < other.slots.length) {
+            growTo(other.slots.length);
         }
         addAll(other.slots);
     }
@@ -53,6 +47,14 @@ public final class FileKeySet
     public int size()
     {
         return size;
+    }
+
+    private void growTo(int length)
+    {
+        long[] old = slots;
+        slots = new long[length];
+        size = 0;
+        addAll(old);
     }
 
     private void addAll(long[] pairs)

@@ -1,7 +1,6 @@
 package io.deltaclone.parquet;
 
 import io.trino.parquet.Field;
-import io.trino.spi.block.Bitmap;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.DictionaryBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
@@ -35,22 +34,5 @@ record BoundField(Field field, Optional<Function<ValueBlock, Block>> conversion)
             case RunLengthEncodedBlock run -> RunLengthEncodedBlock.create(conversion.get().apply(run.getValue()), run.getPositionCount());
             case DictionaryBlock dictionary -> conversion.get().apply(dictionary.getDictionary()).getPositions(dictionary.getRawIds(), dictionary.getRawIdsOffset(), dictionary.getPositionCount());
         };
-    }
-
-    /**
-     * Which positions are not null, as block factories take it.
-     */
-    static Optional<long[]> validity(Block block)
-    {
-        if (!block.mayHaveNull()) {
-            return Optional.empty();
-        }
-        long[] valid = Bitmap.allocateWords(block.getPositionCount(), false);
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position)) {
-                Bitmap.set(valid, 0, position);
-            }
-        }
-        return Optional.of(valid);
     }
 }

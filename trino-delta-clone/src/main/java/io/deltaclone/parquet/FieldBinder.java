@@ -179,7 +179,7 @@ final class FieldBinder
                     blocks[index] = fields.get(index).get().convert(blocks[index]);
                 }
             }
-            return RowBlock.fromNotNullSuppressedFieldBlocks(block.getPositionCount(), BoundField.validity(block), blocks);
+            return RowBlock.fromNotNullSuppressedFieldBlocks(block.getPositionCount(), Validity.of(block), blocks);
         });
     }
 
@@ -196,7 +196,7 @@ final class FieldBinder
                 group(RowType.anonymousRow(stored.getType()), group, List.of(Optional.of(stored))),
                 block -> RowBlock.fromNotNullSuppressedFieldBlocks(
                         block.getPositionCount(),
-                        BoundField.validity(block),
+                        Validity.of(block),
                         wanted.stream().map(field -> RunLengthEncodedBlock.create(field.getType(), null, block.getPositionCount())).toArray(Block[]::new)));
     }
 
@@ -218,7 +218,7 @@ final class FieldBinder
         return BoundField.converted(field, block -> {
             ArrayBlock array = (ArrayBlock) block;
             int[] offsets = Arrays.copyOfRange(array.getRawOffsets(), array.getOffsetBase(), array.getOffsetBase() + array.getPositionCount() + 1);
-            return ArrayBlock.fromElementBlock(array.getPositionCount(), BoundField.validity(array), offsets, element.convert(array.getRawElementBlock()));
+            return ArrayBlock.fromElementBlock(array.getPositionCount(), Validity.of(array), offsets, element.convert(array.getRawElementBlock()));
         });
     }
 
@@ -235,7 +235,7 @@ final class FieldBinder
         return BoundField.converted(field, block -> {
             MapBlock map = (MapBlock) block;
             int[] offsets = Arrays.copyOfRange(map.getRawOffsets(), map.getOffsetBase(), map.getOffsetBase() + map.getPositionCount() + 1);
-            return MapBlock.fromKeyValueBlock(BoundField.validity(map), offsets, key.convert(map.getRawKeyBlock()), value.convert(map.getRawValueBlock()), mapType);
+            return MapBlock.fromKeyValueBlock(Validity.of(map), offsets, key.convert(map.getRawKeyBlock()), value.convert(map.getRawValueBlock()), mapType);
         });
     }
 

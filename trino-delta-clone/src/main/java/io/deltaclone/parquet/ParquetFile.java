@@ -14,7 +14,6 @@ import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.ParquetTypeUtils;
 import io.trino.parquet.PrimitiveField;
-import io.trino.parquet.metadata.ColumnChunkMetadata;
 import io.trino.parquet.metadata.ParquetMetadata;
 import io.trino.parquet.predicate.PredicateUtils;
 import io.trino.parquet.predicate.TupleDomainParquetPredicate;
@@ -27,6 +26,7 @@ import io.trino.spi.predicate.TupleDomain;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.schema.MessageType;
@@ -43,7 +43,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -89,27 +88,12 @@ public final class ParquetFile
         return footer.getParquetMetadata().getNum_rows();
     }
 
-    public List<RowGroup> rowGroups()
-    {
-        try {
-            return footer.getBlocks().stream()
-                    .map(block -> new RowGroup(
-                            block.columns().getFirst().getStartingPos(),
-                            block.columns().stream().mapToLong(ColumnChunkMetadata::getTotalSize).sum(),
-                            block.rowCount()))
-                    .collect(toImmutableList());
-        }
-        catch (IOException | RuntimeException e) {
-            throw failure(e);
-        }
-    }
-
     /**
      * False if the footer shows that every leaf at or below this path of names is null throughout.
      */
     public boolean mayHaveValues(List<String> path)
     {
-        return namingFile(() -> requireNonNullElse(footer.getParquetMetadata().getRow_groups(), List.<org.apache.parquet.format.RowGroup>of()).stream()
+        return namingFile(() -> requireNonNullElse(footer.getParquetMetadata().getRow_groups(), List.<RowGroup>of()).stream()
                 .flatMap(group -> group.getColumns().stream())
                 .map(ColumnChunk::getMeta_data)
                 .filter(column -> column.getPath_in_schema().size() >= path.size() && IntStream.range(0, path.size()).allMatch(depth -> path.get(depth).equalsIgnoreCase(column.getPath_in_schema().get(depth))))
@@ -137,6 +121,7 @@ public final class ParquetFile
 
     /**
      * As {@link #read}, with each row's position in the file as a last, {@code bigint} channel.
+     * Only whole row groups are skipped, so the rows of each page follow one another in the file.
      */
     public ParquetPages readWithPositions(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
     {

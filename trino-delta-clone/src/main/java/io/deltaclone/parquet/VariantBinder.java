@@ -81,7 +81,7 @@ final class VariantBinder
         Block values = fields.get(0);
         Block metadata = fields.get(2);
         boolean whole = IntStream.range(0, block.getPositionCount()).allMatch(position -> block.isNull(position) || !(values.isNull(position) || metadata.isNull(position)));
-        return whole ? VariantBlock.create(block.getPositionCount(), metadata, values, BoundField.validity(block)) : assemble(block, slot);
+        return whole ? VariantBlock.create(block.getPositionCount(), metadata, values, Validity.of(block)) : assemble(block, slot);
     }
 
     private static Block assemble(ValueBlock block, Part slot)

@@ -32,9 +32,4 @@ public record FileScan(
     {
         return new FileScan(root, definition, file, columns, 0, Long.MAX_VALUE, TupleDomain.all(), Optional.empty(), Optional.empty());
     }
-
-    public FileScan onlyRows(DeletionVector marked)
-    {
-        return new FileScan(root, definition, file, columns, start, length, hint, Optional.of(marked), table);
-    }
 }

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Every table feature that this connector knows: who must understand it, how far we honour it, and what in a table's metadata calls for it.
+ * Every table feature that this connector knows: who must understand it, and what in a table's metadata calls for it.
  */
 public enum TableFeature
 {

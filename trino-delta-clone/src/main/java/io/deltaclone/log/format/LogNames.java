@@ -9,7 +9,8 @@ public final class LogNames
 {
     public static final String LAST_CHECKPOINT = "_last_checkpoint";
     public static final String SIDECARS = "_sidecars";
-    public static final int VERSION_DIGITS = 20;
+
+    private static final int VERSION_DIGITS = 20;
 
     private LogNames() {}
 

@@ -1,5 +1,6 @@
 package io.deltaclone.parquet.writer;
 
+import io.deltaclone.parquet.Validity;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
@@ -8,7 +9,6 @@ import io.deltaclone.schema.DeltaType.MapOf;
 import io.deltaclone.schema.DeltaType.Primitive;
 import io.deltaclone.schema.TrinoTypes;
 import io.trino.spi.block.ArrayBlock;
-import io.trino.spi.block.Bitmap;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.ColumnarArray;
 import io.trino.spi.block.ColumnarMap;
@@ -18,7 +18,6 @@ import io.trino.spi.block.VariantBlock.VariantNestedBlocks;
 import io.trino.spi.type.MapType;
 
 import java.util.List;
-import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -53,23 +52,23 @@ final class StoredForm
         }
         int count = block.getPositionCount();
         return switch (type) {
-            case DeltaStruct struct -> RowBlock.fromNotNullSuppressedFieldBlocks(count, validity(block), ofFields(struct, RowBlock.getRowFieldsFromBlock(block)));
+            case DeltaStruct struct -> RowBlock.fromNotNullSuppressedFieldBlocks(count, Validity.of(block), ofFields(struct, RowBlock.getRowFieldsFromBlock(block)));
             case ArrayOf array -> {
                 ColumnarArray arrays = ColumnarArray.toColumnarArray(block);
-                yield ArrayBlock.fromElementBlock(count, validity(block), offsets(count, arrays::getLength), of(array.element(), arrays.getElementsBlock()));
+                yield ArrayBlock.fromElementBlock(count, Validity.of(block), offsets(count, arrays::getLength), of(array.element(), arrays.getElementsBlock()));
             }
             case MapOf map -> {
                 ColumnarMap maps = ColumnarMap.toColumnarMap(block);
                 // The map type serves only look-ups by key, which the writer never makes
                 yield ((MapType) TrinoTypes.toTrino(map)).createBlockFromKeyValue(
-                        validity(block),
+                        Validity.of(block),
                         offsets(count, maps::getEntryCount),
                         of(map.key(), maps.getKeysBlock()),
                         of(map.value(), maps.getValuesBlock()));
             }
             case Primitive.VARIANT -> {
                 VariantNestedBlocks parts = VariantBlock.getNestedFields(block);
-                yield RowBlock.fromNotNullSuppressedFieldBlocks(count, validity(block), new Block[] {parts.valueBlock(), parts.metadataBlock()});
+                yield RowBlock.fromNotNullSuppressedFieldBlocks(count, Validity.of(block), new Block[] {parts.valueBlock(), parts.metadataBlock()});
             }
             default -> block;
         };
@@ -82,19 +81,5 @@ final class StoredForm
             offsets[position + 1] = offsets[position] + lengths.applyAsInt(position);
         }
         return offsets;
-    }
-
-    private static Optional<long[]> validity(Block block)
-    {
-        if (!block.mayHaveNull()) {
-            return Optional.empty();
-        }
-        long[] words = new long[Math.ceilDiv(block.getPositionCount(), Long.SIZE)];
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position)) {
-                Bitmap.set(words, 0, position);
-            }
-        }
-        return Optional.of(words);
     }
 }

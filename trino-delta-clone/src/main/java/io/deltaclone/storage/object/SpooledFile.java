@@ -137,7 +137,7 @@ final class SpooledFile
     }
 
     // A refusal proves nothing, since the client may have retried a request that had succeeded. These streams can't mark
-    // a file as ours, so the content decides: each commit and registry entry holds an id of its own.
+    // a file as ours, so the content decides: each commit holds an id of its own.
     private boolean isOursAfter(Exception failure)
             throws OutcomeUnknownException
     {

@@ -52,8 +52,7 @@ final class ConditionProbe
             findFault(probe, multipart).ifPresent(fault -> {
                 throw new TrinoException(
                         DELTA_CLONE_UNSAFE_LOG_STORE,
-                        ("Cannot write %s safely: its store %s, so racing writers could overwrite each other. " +
-                                "For tables there, set delta.clone.log-store=dynamodb; keep delta.clone.registry-location on a store with conditional writes").formatted(target.path(), fault));
+                        "Cannot write %s safely: its store %s, so racing writers could overwrite each other. For tables there, set delta.clone.log-store=dynamodb".formatted(target.path(), fault));
             });
             passed.add(subject);
         }
