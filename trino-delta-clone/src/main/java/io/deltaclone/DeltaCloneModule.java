@@ -3,6 +3,7 @@ package io.deltaclone;
 import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogModule;
+import io.deltaclone.clone.parquet.ParquetSourceModule;
 import io.deltaclone.connector.ConnectorModule;
 import io.deltaclone.connector.publish.PublishModule;
 import io.deltaclone.connector.read.ReadModule;
@@ -36,5 +37,6 @@ class DeltaCloneModule
         install(new ReadModule());
         install(new WriteModule());
         install(new PublishModule());
+        install(new ParquetSourceModule());
     }
 }

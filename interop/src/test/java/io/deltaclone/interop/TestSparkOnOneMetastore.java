@@ -38,6 +38,14 @@ final class TestSparkOnOneMetastore
             assertThat(trino.sql(S3_CATALOG, "SELECT * FROM trino_made.shallow ORDER BY id")).containsExactly(row(2, "Zürich"), row(3, "new york"));
             assertThat(trino.sql(S3_CATALOG, "SELECT * FROM spark_made.second ORDER BY id")).isEqualTo(cities);
             assertThat(spark.sql("SELECT * FROM spark_made.cities ORDER BY id")).isEqualTo(cities);
+
+            spark.sql("CREATE TABLE spark_made.plain (Id int, city string) USING parquet PARTITIONED BY (city)");
+            spark.sql("ALTER TABLE spark_made.plain ADD PARTITION (city = 'new york') LOCATION 's3a://%s/elsewhere'".formatted(bucket));
+            spark.sql("INSERT INTO spark_made.plain VALUES (1, 'new york'), (2, 'Zürich')");
+            trino.sql(S3_CATALOG, "CALL system.shallow_clone('spark_made.plain', 'trino_made.of_parquet')");
+            trino.sql(S3_CATALOG, "CALL system.deep_clone('spark_made.plain', 'trino_made.copy_of_parquet')");
+            assertThat(trino.sql(S3_CATALOG, "SELECT * FROM trino_made.of_parquet ORDER BY id")).isEqualTo(cities);
+            assertThat(spark.sql("SELECT * FROM trino_made.copy_of_parquet ORDER BY id")).isEqualTo(cities);
         }
     }
 }

@@ -40,6 +40,17 @@ public final class ParquetFiles
         return options;
     }
 
+    /**
+     * Fetches only the end of the file.
+     */
+    public ParquetFooter readFooter(TrinoInputFile file)
+            throws IOException
+    {
+        try (ParquetDataSource source = new TrinoParquetDataSource(file, options, stats)) {
+            return new ParquetFooter(MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty()));
+        }
+    }
+
     public ParquetFile open(TrinoInputFile file, AggregatedMemoryContext memory)
             throws IOException
     {

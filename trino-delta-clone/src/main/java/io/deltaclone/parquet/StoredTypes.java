@@ -20,6 +20,8 @@ import org.apache.parquet.schema.LogicalTypeAnnotation.TimestampLogicalTypeAnnot
 import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 
+import java.util.function.Function;
+
 import static org.apache.parquet.schema.Type.Repetition.REPEATED;
 
 /**
@@ -27,33 +29,48 @@ import static org.apache.parquet.schema.Type.Repetition.REPEATED;
  */
 final class StoredTypes
 {
-    private StoredTypes() {}
+    private final Function<PrimitiveType, DeltaType> leaves;
+
+    StoredTypes(Function<PrimitiveType, DeltaType> leaves)
+    {
+        this.leaves = leaves;
+    }
 
     static DeltaStruct ofFields(GroupType group)
     {
-        return new DeltaStruct(group.getFields().stream().map(field -> DeltaField.of(StoredNames.restore(field.getName()), ofField(field))).toList());
+        return new StoredTypes(StoredTypes::ofPrimitive).ofGroup(group);
     }
 
     static DeltaType ofField(Type field)
     {
+        return new StoredTypes(StoredTypes::ofPrimitive).ofMember(field);
+    }
+
+    DeltaStruct ofGroup(GroupType group)
+    {
+        return new DeltaStruct(group.getFields().stream().map(field -> DeltaField.of(StoredNames.restore(field.getName()), ofMember(field))).toList());
+    }
+
+    private DeltaType ofMember(Type field)
+    {
         return field.isRepetition(REPEATED) ? new ArrayOf(ofValue(field), true) : ofValue(field);
     }
 
-    private static DeltaType ofValue(Type type)
+    private DeltaType ofValue(Type type)
     {
         if (type.isPrimitive()) {
-            return ofPrimitive(type.asPrimitiveType());
+            return leaves.apply(type.asPrimitiveType());
         }
         GroupType group = type.asGroupType();
         LogicalTypeAnnotation annotation = group.getLogicalTypeAnnotation();
         if (annotation instanceof ListLogicalTypeAnnotation && wrapsRepeatedField(group)) {
-            return new ArrayOf(repeatedFieldIsElement(group) ? ofValue(group.getType(0)) : ofField(group.getType(0).asGroupType().getType(0)), true);
+            return new ArrayOf(repeatedFieldIsElement(group) ? ofValue(group.getType(0)) : ofMember(group.getType(0).asGroupType().getType(0)), true);
         }
         if ((annotation instanceof MapLogicalTypeAnnotation || annotation instanceof MapKeyValueTypeAnnotation) && wrapsEntries(group)) {
             GroupType entry = group.getType(0).asGroupType();
-            return new MapOf(ofField(entry.getType(0)), ofField(entry.getType(1)), true);
+            return new MapOf(ofMember(entry.getType(0)), ofMember(entry.getType(1)), true);
         }
-        return ofFields(group);
+        return ofGroup(group);
     }
 
     static DeltaType ofPrimitive(PrimitiveType type)
@@ -81,7 +98,10 @@ final class StoredTypes
             case INT96 -> Primitive.TIMESTAMP;
             case FLOAT -> Primitive.FLOAT;
             case DOUBLE -> Primitive.DOUBLE;
-            case BINARY, FIXED_LEN_BYTE_ARRAY -> annotation instanceof StringLogicalTypeAnnotation ? Primitive.STRING : Primitive.BINARY;
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> switch (annotation) {
+                case StringLogicalTypeAnnotation _, LogicalTypeAnnotation.EnumLogicalTypeAnnotation _, LogicalTypeAnnotation.JsonLogicalTypeAnnotation _ -> Primitive.STRING;
+                case null, default -> Primitive.BINARY;
+            };
         };
     }
 

@@ -29,8 +29,12 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPER
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_PARQUET;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
+import static io.deltaclone.storage.TestingStorage.commit;
+import static io.deltaclone.write.ForeignCommits.actions;
+import static io.deltaclone.write.ForeignCommits.contents;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
@@ -192,7 +196,7 @@ final class TestCloneCreation
         }
         assertFails("CALL system.shallow_clone('%s.src', 'nowhere.x')".formatted(schema), SCHEMA_NOT_FOUND, "nowhere");
         assertFails("CALL system.shallow_clone('nowhere.src', '%s.x')".formatted(schema), SCHEMA_NOT_FOUND, "nowhere");
-        assertFails("CALL system.shallow_clone('%s', '%s.x')".formatted(occupied, schema), DELTA_CLONE_NOT_A_DELTA_TABLE, occupied.toString());
+        assertFails("CALL system.shallow_clone('%s', '%s.x')".formatted(occupied, schema), DELTA_CLONE_NOT_PARQUET, occupied.toString());
 
         assertThat(files(schemaFolder)).isEqualTo(before);
         assertThat(column("SHOW TABLES")).doesNotContain("x");

@@ -121,7 +121,7 @@ final class BoundsCollector
     }
 
     @SuppressWarnings("unchecked") // a column's values are all of one comparable class
-    private void include(Object value)
+    void include(Object value)
     {
         Comparable<Object> comparable = (Comparable<Object>) value;
         if (min == null || comparable.compareTo(min) < 0) {

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableFeature;
 import io.deltaclone.log.value.StatValues;
+import io.deltaclone.parquet.ParquetFooter;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.Primitive;
@@ -30,6 +31,7 @@ public final class StatisticsCollector
     private static final JsonFactory JSON = new JsonFactory();
     private static final String STRING_PREFIX_LENGTH = "delta.dataSkippingStringPrefixLength";
     private static final int DEFAULT_STRING_PREFIX_LENGTH = 32;
+    private static final long UNKNOWN = -1;
 
     private final TableDefinition table;
     private final List<StatisticsColumn> columns;
@@ -61,6 +63,18 @@ public final class StatisticsCollector
         }
     }
 
+    /**
+     * For a file that another engine has written, in place of its pages.
+     */
+    void add(ParquetFooter footer)
+    {
+        rows = footer.rowCount();
+        for (int index = 0; index < columns.size(); index++) {
+            footer.bounds(columns.get(index).path()).forEach(bounds.get(index)::include);
+            nulls[index] = footer.nullCount(columns.get(index).path()).orElse(UNKNOWN);
+        }
+    }
+
     public long rows()
     {
         return rows;
@@ -74,7 +88,7 @@ public final class StatisticsCollector
             json.writeNumberField("numRecords", rows);
             writeSection(json, "minValues", index -> bounds.get(index).lower(), StatisticsColumn::type);
             writeSection(json, "maxValues", index -> bounds.get(index).upper(), StatisticsColumn::type);
-            writeSection(json, "nullCount", index -> Optional.of(nulls[index]), _ -> Primitive.LONG);
+            writeSection(json, "nullCount", index -> nulls[index] == UNKNOWN ? Optional.empty() : Optional.of(nulls[index]), _ -> Primitive.LONG);
             if (table.supports(TableFeature.DELETION_VECTORS)) {
                 json.writeBooleanField("tightBounds", true);
             }
