@@ -61,6 +61,11 @@ final class Family
         return pick(NAMES.stream().filter(name -> tables.stream().noneMatch(table -> table.name.equals(name))).toList());
     }
 
+    boolean hasDescendant(ModelTable source)
+    {
+        return tables.stream().anyMatch(table -> table.at(table.version()).ancestors().contains(source));
+    }
+
     boolean reachesSource(ModelTable clone)
     {
         return clone.lineage.filter(lineage -> tables.contains(lineage.source()) && lineage.source().name.equals(lineage.sourceName())).isPresent();

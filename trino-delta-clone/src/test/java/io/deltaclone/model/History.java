@@ -88,5 +88,9 @@ final class History
         if (!move.isQuery()) {
             family.tables().forEach(table -> QuerySteps.assertHolds(table.name, catalog.scan(table.name), table.contents()));
         }
+        if (move.deletesFiles()) {
+            family.tables().stream().filter(table -> table.oldestSafeVersion < table.version()).forEach(table ->
+                    QuerySteps.assertHolds(table.name + " as it was", catalog.scan(table.name, table.oldestSafeVersion), table.at(table.oldestSafeVersion).contents()));
+        }
     }
 }

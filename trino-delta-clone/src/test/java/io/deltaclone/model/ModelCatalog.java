@@ -1,8 +1,8 @@
 package io.deltaclone.model;
 
 import io.deltaclone.testing.FrugalClient;
-import io.deltaclone.testing.TableScanner;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.TableScanner;
 import io.trino.Session;
 import io.trino.testing.MaterializedResult;
 
@@ -46,6 +46,11 @@ final class ModelCatalog
     MaterializedResult scan(String table)
     {
         return new TableScanner(lake.runner(), session).scan(table);
+    }
+
+    MaterializedResult scan(String table, long version)
+    {
+        return new TableScanner(lake.runner(), session).scan(table, version);
     }
 
     Path folderOf(String table)

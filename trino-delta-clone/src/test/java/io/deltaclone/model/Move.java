@@ -86,6 +86,11 @@ enum Move
         return Set.of(CREATE, SHALLOW_CLONE, DEEP_CLONE, SYMBOLIC_LINK_CLONE, HARD_LINK_CLONE).contains(this);
     }
 
+    boolean deletesFiles()
+    {
+        return Set.of(VACUUM, DROP, MAINTAIN).contains(this);
+    }
+
     boolean isQuery()
     {
         return compareTo(DIFF) >= 0;

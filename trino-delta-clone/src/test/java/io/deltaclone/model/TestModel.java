@@ -7,6 +7,6 @@ final class TestModel
     @Test
     void afterEachStepEveryTableEqualsTheModel()
     {
-        new ModelRun(1, 150).play(Integer.MAX_VALUE, _ -> {});
+        new ModelRun(1, 250).play(Integer.MAX_VALUE, _ -> {});
     }
 }

@@ -32,7 +32,10 @@ record UpkeepSteps(Family family)
 
     Optional<Step> vacuum()
     {
-        ModelTable table = family.any();
+        // A source that has changed is the one with files to lose
+        ModelTable table = family.any(source -> !source.changesSince(source.oldestSafeVersion).isEmpty() && family.hasDescendant(source))
+                .filter(_ -> !family.oneIn(4))
+                .orElseGet(family::any);
         boolean failForClones = family.oneIn(8);
         return Optional.of(new Step("CALL system.vacuum('%s', '%s', '0s', '%s')", family.schema, table.name, failForClones ? "fail" : "keep")
                 .mayBeRefusedIf(failForClones, DELTA_CLONE_FILES_IN_USE)

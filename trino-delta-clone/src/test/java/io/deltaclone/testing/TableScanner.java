@@ -6,6 +6,8 @@ import io.trino.metadata.Metadata;
 import io.trino.metadata.QualifiedObjectName;
 import io.trino.metadata.Split;
 import io.trino.metadata.TableHandle;
+import io.trino.metadata.TableVersion;
+import io.trino.spi.connector.PointerType;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 
 import static com.google.common.util.concurrent.Futures.getUnchecked;
+import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.testing.MaterializedResult.materializeSourceDataStream;
 import static io.trino.testing.TransactionBuilder.transaction;
 
@@ -35,10 +38,20 @@ public record TableScanner(QueryRunner trino, Session session)
 {
     public MaterializedResult scan(String table)
     {
+        return scan(table, Optional.empty());
+    }
+
+    public MaterializedResult scan(String table, long version)
+    {
+        return scan(table, Optional.of(new TableVersion(PointerType.TARGET_ID, BIGINT, version)));
+    }
+
+    private MaterializedResult scan(String table, Optional<TableVersion> version)
+    {
         Metadata metadata = trino.getPlannerContext().getMetadata();
         QualifiedObjectName name = new QualifiedObjectName(session.getCatalog().orElseThrow(), session.getSchema().orElseThrow(), table);
         return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
-            TableHandle handle = metadata.getTableHandle(query, name).orElseThrow(() -> new AssertionError(table + " is gone"));
+            TableHandle handle = metadata.getTableHandle(query, name, Optional.empty(), version).orElseThrow(() -> new AssertionError(table + " is gone"));
             List<ColumnMetadata> columns = metadata.getTableMetadata(query, handle).columns().stream().filter(column -> !column.isHidden()).toList();
             List<String> names = columns.stream().map(ColumnMetadata::getName).toList();
             List<Type> types = columns.stream().map(ColumnMetadata::getType).toList();
