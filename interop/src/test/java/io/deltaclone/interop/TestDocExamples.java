@@ -3,6 +3,7 @@ package io.deltaclone.interop;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import io.deltaclone.testing.Docs;
+import io.deltaclone.testing.HiveCatalogs;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import org.junit.jupiter.api.BeforeAll;
@@ -42,6 +43,10 @@ final class TestDocExamples
             .put("SELECT * FROM orders FOR VERSION AS OF 12", "CREATE TABLE orders (id bigint);" + "INSERT INTO orders VALUES 1;".repeat(12))
             .put("SELECT * FROM TABLE(system.table_changes(", "CREATE TABLE sales.orders (id bigint) WITH (change_data_feed_enabled = true);" + "INSERT INTO sales.orders VALUES 1;".repeat(5))
             .put("CALL system.shallow_clone('prod.events', 'dev.events_delta')", "CREATE SCHEMA dev; CREATE TABLE iceberg.prod.events AS SELECT 1 id")
+            .put("CALL system.shallow_clone('legacy.events'",
+                    """
+                    CREATE SCHEMA legacy; CREATE SCHEMA lake; CREATE TABLE hive.legacy.events AS SELECT 1 id;
+                    CREATE TABLE hive.legacy.landed WITH (external_location = 's3://landing/orders') AS SELECT 1 id""")
             .put("CREATE SCHEMA mine", "CREATE TABLE events WITH (location = 'file:///home/me/delta/events') AS SELECT 1 id; CALL system.unregister_table('main', 'events')")
             .put("CREATE TABLE dev.events", "CREATE SCHEMA dev")
             .put("CALL system.register_table(schema_name => 'prod'", "DROP TABLE prod.orders; CREATE TABLE lost WITH (location = 's3://lake/orders') AS SELECT 1 id; DROP TABLE lost")
@@ -115,6 +120,9 @@ final class TestDocExamples
     private void run(Session session, String stores, String script)
     {
         String local = script.replaceAll("--.*", "").replaceAll("'(s3://|file:///home/)", "'" + stores + "/").replace(" iceberg.", " " + session.getCatalog().orElseThrow() + "_iceberg.");
+        if (local.contains(" hive.")) {
+            local = local.replace(" hive.", " " + HiveCatalogs.beside(session.getCatalog().orElseThrow()) + ".");
+        }
         for (String statement : Splitter.on(';').trimResults().omitEmptyStrings().split(local)) {
             assertThatCode(() -> lake.execute(session, statement)).as(statement).doesNotThrowAnyException();
         }

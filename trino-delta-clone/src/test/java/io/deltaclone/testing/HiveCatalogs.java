@@ -20,7 +20,15 @@ public final class HiveCatalogs
      */
     public static String hive()
     {
-        return catalog("hive", "UTC");
+        return catalog("hive", Lake.CATALOG, "UTC");
+    }
+
+    /**
+     * Like {@code hive}, on another catalog's metastore.
+     */
+    public static String beside(String catalog)
+    {
+        return catalog(catalog + "_hive", catalog, "UTC");
     }
 
     /**
@@ -28,10 +36,10 @@ public final class HiveCatalogs
      */
     public static String hiveInTokyo()
     {
-        return catalog("hive_tokyo", "Asia/Tokyo");
+        return catalog("hive_tokyo", Lake.CATALOG, "Asia/Tokyo");
     }
 
-    private static synchronized String catalog(String name, String zone)
+    private static synchronized String catalog(String name, String metastoreOf, String zone)
     {
         Lake lake = Lake.shared();
         if (CREATED.isEmpty()) {
@@ -40,7 +48,7 @@ public final class HiveCatalogs
         if (CREATED.add(name)) {
             lake.runner().createCatalog(name, "hive", Map.of(
                     "hive.metastore", "file",
-                    "hive.metastore.catalog.dir", "local://" + lake.folder().resolve(Lake.CATALOG),
+                    "hive.metastore.catalog.dir", "local://" + lake.folder().resolve(metastoreOf),
                     "fs.local.enabled", "true",
                     "local.location", "/",
                     "hive.storage-format", "PARQUET",
