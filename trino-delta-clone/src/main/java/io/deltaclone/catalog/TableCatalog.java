@@ -133,7 +133,7 @@ public class TableCatalog
 
     public boolean isOtherFormat(ConnectorSession session, SchemaTableName name)
     {
-        return metastores.findEntry(session, name).filter(entry -> !TableEntries.isView(entry) && !TableEntries.isDelta(entry)).isPresent();
+        return metastores.findEntry(session, name).filter(TableEntries::isOtherFormat).isPresent();
     }
 
     /**
@@ -144,7 +144,7 @@ public class TableCatalog
         if (isHiveSystemSchema(name.getSchemaName())) {
             return Optional.empty();
         }
-        return metastores.findCurrentEntry(session, name).filter(entry -> !TableEntries.isView(entry) && !TableEntries.isDelta(entry));
+        return metastores.findCurrentEntry(session, name).filter(TableEntries::isOtherFormat);
     }
 
     /**

@@ -64,6 +64,11 @@ final class TableEntries
         return !isView(entry) && "delta".equalsIgnoreCase(entry.getParameters().getOrDefault(PROVIDER, entry.getParameters().get("table_type")));
     }
 
+    static boolean isOtherFormat(Table entry)
+    {
+        return !isView(entry) && !isDelta(entry);
+    }
+
     static String formatName(Table entry)
     {
         if (isIcebergTable(entry)) {

@@ -48,7 +48,7 @@ import java.util.function.UnaryOperator;
 import static io.deltaclone.connector.UnreadableTable.readable;
 
 /**
- * One transaction's view of the catalog. It only delegates; reading and writing come in through the two interfaces.
+ * One transaction's view of the catalog. It only delegates; altering, reading and writing come in through the three interfaces.
  */
 class DeltaCloneMetadata
         implements DefinitionMetadata,

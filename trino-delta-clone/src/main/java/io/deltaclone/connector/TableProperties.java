@@ -6,6 +6,7 @@ import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.registry.Lineage;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
@@ -46,11 +47,10 @@ public class TableProperties
     public static final String EXPIRES_AT = "expires_at";
     public static final String EXTRA_PROPERTIES = "extra_properties";
 
-    private static final String EXPIRY_KEY = "clone.expiresAt";
     /**
      * The only {@code clone.*} properties that users set.
      */
-    public static final Set<String> CLONE_KEYS = Set.of(TableSetting.READ_ONLY.key(), EXPIRY_KEY);
+    public static final Set<String> CLONE_KEYS = Set.of(TableSetting.READ_ONLY.key(), Lineage.EXPIRES_AT);
 
     private static final BiMap<String, String> DELTA_KEYS = ImmutableBiMap.of(
             COLUMN_MAPPING_MODE,
@@ -64,7 +64,7 @@ public class TableProperties
             READ_ONLY,
             TableSetting.READ_ONLY.key(),
             EXPIRES_AT,
-            EXPIRY_KEY);
+            Lineage.EXPIRES_AT);
 
     private final NewTableConfig defaults;
 
@@ -124,7 +124,7 @@ public class TableProperties
      */
     Map<String, Object> describe(StoragePath location, TableDefinition definition)
     {
-        Map<String, String> configuration = Maps.filterKeys(definition.metadata().configuration(), key -> !(CLONE_KEYS.contains(key) && hasForeignLineage(definition)));
+        Map<String, String> configuration = Maps.filterKeys(definition.metadata().configuration(), key -> !(CLONE_KEYS.contains(key) && definition.hasForeignLineage()));
         Map<String, Object> properties = new HashMap<>();
         properties.put(LOCATION, location.toString());
         if (!definition.partitionFields().isEmpty()) {
@@ -141,17 +141,8 @@ public class TableProperties
                 read(setting, definition).ifPresent(value -> properties.put(DELTA_KEYS.inverse().get(setting.key()), value));
             }
         }
-        Optional.ofNullable(configuration.get(EXPIRY_KEY)).ifPresent(expiry -> properties.put(EXPIRES_AT, expiry));
+        Optional.ofNullable(configuration.get(Lineage.EXPIRES_AT)).ifPresent(expiry -> properties.put(EXPIRES_AT, expiry));
         return properties;
-    }
-
-    /**
-     * Whether the {@code clone.*} properties are another table's, as they are in a copy that another engine made.
-     */
-    public static boolean hasForeignLineage(TableDefinition table)
-    {
-        String id = table.metadata().id();
-        return !id.equals(table.metadata().configuration().getOrDefault(TableSetting.CLONE_TABLE_ID, id));
     }
 
     /**

@@ -98,12 +98,22 @@ public final class TableDefinition
         return setting.in(metadata.configuration());
     }
 
-    /**
-     * Another engine's copy of an archive has its properties too, but not its id.
-     */
     public boolean isReadOnly()
     {
-        return setting(TableSetting.READ_ONLY) && metadata.id().equals(metadata.configuration().getOrDefault(TableSetting.CLONE_TABLE_ID, metadata.id()));
+        return setting(TableSetting.READ_ONLY) && !hasForeignLineage();
+    }
+
+    /**
+     * Whether the {@code clone.*} properties are another table's, as they are in a copy that another engine made.
+     */
+    public boolean hasForeignLineage()
+    {
+        return !metadata.id().equals(metadata.configuration().getOrDefault(TableSetting.CLONE_TABLE_ID, metadata.id()));
+    }
+
+    public boolean isIcebergCompatible()
+    {
+        return setting(TableSetting.ICEBERG_COMPAT_V1) || setting(TableSetting.ICEBERG_COMPAT_V2);
     }
 
     public boolean supports(TableFeature feature)

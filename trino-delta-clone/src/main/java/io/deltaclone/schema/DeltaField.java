@@ -28,6 +28,8 @@ public record DeltaField(String name, DeltaType type, boolean nullable, Map<Stri
     public static final String IDENTITY_HIGH_WATER_MARK = "delta.identity.highWaterMark";
     public static final String IDENTITY_ALLOW_EXPLICIT_INSERT = "delta.identity.allowExplicitInsert";
     public static final String COLLATIONS = "__COLLATIONS";
+    // Spark keeps the whole declared type of a column here when there is a char or varchar in it
+    public static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
 
     public DeltaField
     {
@@ -66,6 +68,11 @@ public record DeltaField(String name, DeltaType type, boolean nullable, Map<Stri
     {
         JsonNode id = metadata.get(MAPPING_ID);
         return id == null ? OptionalInt.empty() : OptionalInt.of(id.asInt());
+    }
+
+    public boolean isGeneratedOrIdentity()
+    {
+        return metadata.containsKey(GENERATION_EXPRESSION) || metadata.containsKey(IDENTITY_START);
     }
 
     public Optional<String> comment()

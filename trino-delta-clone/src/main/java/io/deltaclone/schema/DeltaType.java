@@ -5,7 +5,7 @@ import java.util.stream.Stream;
 import static java.util.Locale.ENGLISH;
 
 /**
- * A column type of the Delta protocol. It travels between nodes in its Delta JSON form.
+ * A column type of the Delta protocol. {@link SchemaJson} reads and writes its JSON form.
  */
 public sealed interface DeltaType
         permits DeltaStruct,

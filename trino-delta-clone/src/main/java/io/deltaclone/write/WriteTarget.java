@@ -1,24 +1,17 @@
 package io.deltaclone.write;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.action.DomainMetadata;
 import io.deltaclone.log.feature.TableFeature;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.read.Column;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaType.Primitive;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.TrinoException;
 
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 
 /**
  * What a worker must know to write files for a table.
@@ -27,17 +20,15 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
  */
 public record WriteTarget(WriteId id, StoragePath root, TableDefinition definition, List<List<String>> clusteringColumns)
 {
-    private static final JsonMapper JSON = new JsonMapper();
-
     public static WriteTarget of(Snapshot snapshot)
     {
-        DomainMetadata clustering = snapshot.definition().supports(TableFeature.CLUSTERING) ? snapshot.domains().get(DomainMetadata.CLUSTERING) : null;
-        return new WriteTarget(WriteId.random(), snapshot.root(), snapshot.definition(), clustering == null ? List.of() : clusteringColumns(clustering, snapshot.root()));
+        List<List<String>> clusteringColumns = snapshot.definition().supports(TableFeature.CLUSTERING) ? ClusteringColumns.of(snapshot) : List.of();
+        return new WriteTarget(WriteId.random(), snapshot.root(), snapshot.definition(), clusteringColumns);
     }
 
     public boolean writesDeletionVectors()
     {
-        return definition.setting(TableSetting.DELETION_VECTORS) && definition.supports(TableFeature.DELETION_VECTORS) && !keepsIcebergCompatible();
+        return definition.setting(TableSetting.DELETION_VECTORS) && definition.supports(TableFeature.DELETION_VECTORS) && !definition.isIcebergCompatible();
     }
 
     public boolean writesChangeFeed()
@@ -47,7 +38,7 @@ public record WriteTarget(WriteId id, StoragePath root, TableDefinition definiti
 
     public boolean storesPartitionColumns()
     {
-        return keepsIcebergCompatible() || definition.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS);
+        return definition.isIcebergCompatible() || definition.supports(TableFeature.MATERIALIZE_PARTITION_COLUMNS);
     }
 
     /**
@@ -76,24 +67,5 @@ public record WriteTarget(WriteId id, StoragePath root, TableDefinition definiti
     {
         Stream<Column> tracking = rowTrackingFields().isEmpty() ? Stream.empty() : Stream.of(Column.ROW_ID, Column.ROW_COMMIT_VERSION);
         return Stream.concat(definition.schema().fields().stream().map(Column::of), tracking).toList();
-    }
-
-    private boolean keepsIcebergCompatible()
-    {
-        return definition.setting(TableSetting.ICEBERG_COMPAT_V1) || definition.setting(TableSetting.ICEBERG_COMPAT_V2);
-    }
-
-    private static List<List<String>> clusteringColumns(DomainMetadata domain, StoragePath root)
-    {
-        try {
-            return JSON.readTree(domain.configuration()).path("clusteringColumns").valueStream()
-                    .map(column -> column.isObject() ? column.path("physicalName") : column)
-                    .map(path -> path.valueStream().map(JsonNode::asText).toList())
-                    .filter(path -> !path.isEmpty())
-                    .toList();
-        }
-        catch (JsonProcessingException e) {
-            throw new TrinoException(DELTA_CLONE_BAD_LOG, "The clustering columns of the table at %s are not valid JSON. Set them again with Spark's ALTER TABLE ... CLUSTER BY".formatted(root), e);
-        }
     }
 }

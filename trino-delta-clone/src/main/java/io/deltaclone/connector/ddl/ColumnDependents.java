@@ -5,12 +5,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.action.DomainMetadata;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
+import io.deltaclone.write.ClusteringColumns;
 import io.deltaclone.write.expression.SparkExpression;
 import io.trino.spi.TrinoException;
 
@@ -25,9 +25,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA
  */
 final class ColumnDependents
 {
-    // Spark keeps the whole declared type of a column here when there is a char or varchar in it
-    private static final String DECLARED_TYPE = "__CHAR_VARCHAR_TYPE_STRING";
-
     private final Snapshot snapshot;
     private final TableDefinition definition;
 
@@ -67,11 +64,10 @@ final class ColumnDependents
 
     void checkCanWiden(List<String> path, boolean keepsText)
     {
-        DeltaField column = FieldPaths.field(definition.schema(), path.getFirst());
         if (isPartitionColumn(path) && !keepsText) {
             throw refusal("change", path, "the table is partitioned by it, and the log holds its values as text of the old type. Rewrite the table with CREATE OR REPLACE TABLE AS");
         }
-        if (column.metadata().containsKey(DeltaField.GENERATION_EXPRESSION) || column.metadata().containsKey(DeltaField.IDENTITY_START)) {
+        if (FieldPaths.field(definition.schema(), path.getFirst()).isGeneratedOrIdentity()) {
             throw refusal("change", path, "it is generated. Rewrite the table with CREATE OR REPLACE TABLE AS");
         }
         checkExpressions("change", path, true);
@@ -88,7 +84,7 @@ final class ColumnDependents
     private void checkExpressions(String verb, List<String> path, boolean columnStays)
     {
         definition.metadata().configuration().forEach((key, sql) -> {
-            if (key.startsWith(TableSetting.CONSTRAINT_PREFIX) && refers(sql, path)) {
+            if (TableSetting.isConstraint(key) && refers(sql, path)) {
                 throw refusal(verb, path, "the constraint %s (%s) uses it. Drop the constraint first".formatted(key.substring(TableSetting.CONSTRAINT_PREFIX.length()), sql));
             }
         });
@@ -107,7 +103,7 @@ final class ColumnDependents
 
     private void checkDeclaredType(String verb, List<String> path)
     {
-        if (path.size() > 1 && FieldPaths.field(definition.schema(), path.getFirst()).metadata().containsKey(DECLARED_TYPE)) {
+        if (path.size() > 1 && FieldPaths.field(definition.schema(), path.getFirst()).metadata().containsKey(DeltaField.DECLARED_TYPE)) {
             throw refusal(verb, path, "Spark declared that column with char or varchar lengths inside it. Make the change in Spark");
         }
     }
@@ -119,8 +115,8 @@ final class ColumnDependents
 
     private boolean isClusteredBy(List<String> path)
     {
-        DomainMetadata clustering = snapshot.domains().get(DomainMetadata.CLUSTERING);
-        if (clustering == null) {
+        List<List<String>> clusteringColumns = ClusteringColumns.of(snapshot);
+        if (clusteringColumns.isEmpty()) {
             return false;
         }
         List<String> physicalPath = new ArrayList<>();
@@ -133,8 +129,7 @@ final class ColumnDependents
             physicalPath.add(field.physicalName(definition.mapping()));
             type = field.type();
         }
-        return parse(clustering.configuration()).path("clusteringColumns").valueStream()
-                .anyMatch(column -> FieldPaths.startsWith(column.valueStream().map(JsonNode::asText).toList(), physicalPath));
+        return clusteringColumns.stream().anyMatch(column -> FieldPaths.startsWith(column, physicalPath));
     }
 
     // An expression that names the column may use any field in it

@@ -38,7 +38,7 @@ final class DefaultValues
 
     static DeltaField set(ConnectorSession session, DeltaField field, String literal)
     {
-        if (field.metadata().containsKey(DeltaField.GENERATION_EXPRESSION) || field.metadata().containsKey(DeltaField.IDENTITY_START)) {
+        if (field.isGeneratedOrIdentity()) {
             throw new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, "Column '%s' is generated, so it can't have a default".formatted(field.name()));
         }
         String sql = toSpark(field.type(), literal, session.getTimeZoneKey().getZoneId())

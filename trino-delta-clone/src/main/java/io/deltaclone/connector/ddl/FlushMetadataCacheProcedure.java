@@ -5,6 +5,7 @@ import com.google.inject.Provider;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.connector.ProcedureMethods;
 import io.deltaclone.log.DeltaLogs;
+import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
 import io.trino.spi.procedure.Procedure.Argument;
@@ -43,12 +44,14 @@ public class FlushMetadataCacheProcedure
 
     public void flush(ConnectorSession session, @Nullable String schemaName, @Nullable String tableName)
     {
-        logs.forgetCached();
-        if (schemaName == null && tableName == null) {
-            catalog.forgetCached(session);
-        }
-        else {
-            catalog.forgetCached(session, NameArguments.tableName(schemaName, tableName));
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            logs.forgetCached();
+            if (schemaName == null && tableName == null) {
+                catalog.forgetCached(session);
+            }
+            else {
+                catalog.forgetCached(session, NameArguments.tableName(schemaName, tableName));
+            }
         }
     }
 }

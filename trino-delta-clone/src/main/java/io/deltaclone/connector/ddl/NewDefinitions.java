@@ -75,9 +75,7 @@ final class NewDefinitions
         Map<String, Optional<Object>> properties = new HashMap<>(Maps.transformValues(table.getProperties(), Optional::of));
         properties.remove(TableProperties.COLUMN_MAPPING_MODE, Optional.of(ColumnMapping.NONE));
         properties.remove(TableProperties.DELETION_VECTORS_ENABLED, Optional.of(false));
-        TableDefinition result = SettingChanges.applyToNewTable(definition, TableProperties.toDelta(session, properties));
-        ColumnNames.check(result);
-        return result;
+        return SettingChanges.applyToNewTable(definition, TableProperties.toDelta(session, properties));
     }
 
     private static void checkPartitioning(DeltaStruct schema, List<String> partitionColumns)

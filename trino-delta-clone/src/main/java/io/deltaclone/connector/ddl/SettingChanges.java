@@ -37,7 +37,7 @@ final class SettingChanges
     {
         Map<String, String> set = new HashMap<>();
         Map<String, String> configuration = new HashMap<>(table.metadata().configuration());
-        if (!Collections.disjoint(changes.keySet(), TableProperties.CLONE_KEYS) && TableProperties.hasForeignLineage(table)) {
+        if (!Collections.disjoint(changes.keySet(), TableProperties.CLONE_KEYS) && table.hasForeignLineage()) {
             configuration.keySet().removeIf(PropertyChanges::isLineage);
         }
         changes.forEach((key, value) -> {
@@ -61,7 +61,7 @@ final class SettingChanges
             throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Column mapping can't be switched off: the data files rest on it. Copy the table with CREATE TABLE AS instead");
         }
         table.metadata().configuration().forEach((present, value) -> {
-            if (isSameKey(present, key) && !TableProperties.CLONE_KEYS.contains(present) && !present.startsWith(TableSetting.CONSTRAINT_PREFIX)) {
+            if (isSameKey(present, key) && !TableProperties.CLONE_KEYS.contains(present) && !TableSetting.isConstraint(present)) {
                 checkUserCouldSet(table, present, value);
             }
         });

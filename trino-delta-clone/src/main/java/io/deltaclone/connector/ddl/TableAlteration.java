@@ -14,6 +14,7 @@ import io.deltaclone.log.Transaction;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.Metadata;
 import io.deltaclone.log.feature.ColumnIds;
+import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.ColumnMapping;
 import io.deltaclone.schema.DeltaField;
@@ -171,7 +172,11 @@ public final class TableAlteration
     {
         Metadata mapped = definition.mapping() == ColumnMapping.NONE ? metadata : ColumnIds.assign(metadata);
         TableDefinition changed = definition.withMetadata(mapped);
-        ColumnNames.check(changed);
+        for (String reserved : PropertyChanges.CHANGE_FEED_COLUMNS) {
+            if (changed.schema().field(reserved).isPresent() && changed.setting(TableSetting.CHANGE_DATA_FEED)) {
+                throw new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, "Column name '%s' belongs to the change data feed. Choose another, or leave the feed off".formatted(reserved));
+            }
+        }
         if (definition.setting(TableSetting.ICEBERG_COMPAT_V1) && changed.schema().flatten().anyMatch(type -> type instanceof DeltaType.ArrayOf || type instanceof DeltaType.MapOf)) {
             throw new TrinoException(DELTA_CLONE_INVALID_SCHEMA_CHANGE, "A table with delta.enableIcebergCompatV1 can't hold an array or a map. Switch that property off first");
         }

@@ -88,9 +88,9 @@ public class TableCreation
      * Commits the table with its files, and makes its entry.
      * After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} no commit names the files.
      */
-    public Snapshot commit(ConnectorSession session, NewTable plan, List<AddFile> files, Map<String, Long> metrics)
+    public void commit(ConnectorSession session, NewTable plan, List<AddFile> files, Map<String, Long> metrics)
     {
-        return commit(session, plan, " AS SELECT", files, metrics);
+        commit(session, plan, " AS SELECT", files, metrics);
     }
 
     private NewTable planReplacement(ConnectorSession session, ConnectorTableMetadata metadata, CatalogTable table, Optional<StoragePath> location)
@@ -107,7 +107,7 @@ public class TableCreation
         return new NewTable(table, NewDefinitions.replace(session, metadata, replaced.definition()), OptionalLong.of(replaced.version()));
     }
 
-    private Snapshot commit(ConnectorSession session, NewTable plan, String operationSuffix, List<AddFile> files, Map<String, Long> metrics)
+    private void commit(ConnectorSession session, NewTable plan, String operationSuffix, List<AddFile> files, Map<String, Long> metrics)
     {
         DeltaLog log = logs.open(session.getIdentity(), plan.location());
         boolean replacing = plan.replacedVersion().isPresent();
@@ -120,11 +120,10 @@ public class TableCreation
                 .parameter("properties", OperationParameters.json(plan.definition().metadata().configuration()))
                 .actions(files::stream);
         metrics.forEach(transaction::metric);
-        Snapshot created = transaction.commit();
+        transaction.commit();
         if (!replacing) {
             enter(session, plan.table(), log.storage());
         }
-        return created;
     }
 
     private static Transaction beginReplacement(Snapshot replaced, TableDefinition definition, String operation)

@@ -125,7 +125,7 @@ final class TypeChange
         if (definition.metadata().configuration().containsKey(TableSetting.TYPE_WIDENING.key()) && !definition.setting(TableSetting.TYPE_WIDENING)) {
             throw refusal(path, from, to, "the table has delta.enableTypeWidening switched off. Set it to true through extra_properties");
         }
-        if ((definition.setting(TableSetting.ICEBERG_COMPAT_V1) || definition.setting(TableSetting.ICEBERG_COMPAT_V2)) && !widensInIceberg(from, to)) {
+        if (definition.isIcebergCompatible() && !widensInIceberg(from, to)) {
             throw refusal(path, from, to, "the table must stay readable as Iceberg, which lacks that change. Rewrite the table with CREATE OR REPLACE TABLE AS");
         }
         dependents.checkCanWiden(path, INTEGERS.contains(to));

@@ -30,6 +30,10 @@ import static java.util.UUID.randomUUID;
 public final class PropertyChanges
 {
     public static final String LINEAGE_PREFIX = "clone.";
+    /**
+     * No column of a table with a change data feed can have one of these names.
+     */
+    public static final List<String> CHANGE_FEED_COLUMNS = List.of("_change_type", "_commit_version", "_commit_timestamp");
 
     private static final Set<String> MANAGED = Set.of(
             TableSetting.MAX_COLUMN_ID,
@@ -151,7 +155,7 @@ public final class PropertyChanges
         if (MANAGED.contains(key)) {
             return Optional.of("writers maintain it themselves. Leave it out");
         }
-        if (key.toLowerCase(ENGLISH).startsWith(TableSetting.CONSTRAINT_PREFIX)) {
+        if (TableSetting.isConstraint(key)) {
             return Optional.of("the table's rows have not been checked against it. Add the constraint with Spark");
         }
         if (key.isEmpty() || (key.toLowerCase(ENGLISH).startsWith("delta.") && !SPELLINGS.containsValue(key))) {
@@ -200,7 +204,7 @@ public final class PropertyChanges
 
     private static void checkConsistent(TableDefinition table)
     {
-        boolean icebergCompatible = table.setting(TableSetting.ICEBERG_COMPAT_V1) || table.setting(TableSetting.ICEBERG_COMPAT_V2);
+        boolean icebergCompatible = table.isIcebergCompatible();
         if (icebergCompatible && table.setting(TableSetting.DELETION_VECTORS)) {
             throw refused(TableSetting.DELETION_VECTORS.key(), "an Iceberg-compatible table can't have deletion vectors. Switch one of the two off");
         }
@@ -208,7 +212,7 @@ public final class PropertyChanges
             throw refused(TableSetting.COLUMN_MAPPING.key(), "an Iceberg-compatible table needs column mapping. Set it to 'name'");
         }
         if (table.setting(TableSetting.CHANGE_DATA_FEED)) {
-            for (String reserved : List.of("_change_type", "_commit_version", "_commit_timestamp")) {
+            for (String reserved : CHANGE_FEED_COLUMNS) {
                 if (table.schema().field(reserved).isPresent()) {
                     throw refused(TableSetting.CHANGE_DATA_FEED.key(), "the feed needs the column name %s for itself. Rename that column".formatted(reserved));
                 }

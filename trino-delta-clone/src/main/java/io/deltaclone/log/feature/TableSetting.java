@@ -91,6 +91,14 @@ public record TableSetting<T>(String key, T defaultValue, String example, Functi
             ISOLATION_LEVEL,
             COLUMN_MAPPING);
 
+    /**
+     * Writers enforce a CHECK constraint whatever the letter case of its key.
+     */
+    public static boolean isConstraint(String key)
+    {
+        return key.toLowerCase(ENGLISH).startsWith(CONSTRAINT_PREFIX);
+    }
+
     public T in(Map<String, String> properties)
     {
         String text = properties.get(key);

@@ -80,15 +80,21 @@ public final class SparkExpression
         return Conditions.same(evaluate(page, position), reader.read(values, position));
     }
 
-    public void appendTo(BlockBuilder output, Page page, int position)
+    /**
+     * The result for each row.
+     */
+    public Block evaluate(Page page)
     {
-        Object value = evaluate(page, position);
+        BlockBuilder results = trinoType.createBlockBuilder(null, page.getPositionCount());
         try {
-            BlockValues.write(trinoType, output, value);
+            for (int position = 0; position < page.getPositionCount(); position++) {
+                BlockValues.write(trinoType, results, evaluate(page, position));
+            }
         }
         catch (ArithmeticException e) {
             throw failure(e);
         }
+        return results.build();
     }
 
     @Nullable

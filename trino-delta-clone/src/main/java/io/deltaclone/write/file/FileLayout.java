@@ -17,6 +17,7 @@ import java.util.UUID;
  */
 public final class FileLayout
 {
+    public static final String CHANGE_FEED_FOLDER = "_change_data";
     private static final DeltaField CHANGE_TYPE = DeltaField.of("_change_type", Primitive.STRING);
 
     private final boolean changeFeed;
@@ -74,6 +75,6 @@ public final class FileLayout
 
     String fileName(String folder, UUID id, Compression compression)
     {
-        return (changeFeed ? "_change_data/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
+        return (changeFeed ? CHANGE_FEED_FOLDER + "/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
     }
 }

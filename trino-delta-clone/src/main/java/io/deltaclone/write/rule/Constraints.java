@@ -21,7 +21,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
-import static java.util.Locale.ENGLISH;
 
 /**
  * A table's CHECK constraints and column invariants. Unlike in standard SQL, one that is null for a row rejects it.
@@ -41,7 +40,7 @@ final class Constraints
     static List<Consumer<Page>> of(TableDefinition table, Environment environment, Predicate<String> wanted)
     {
         Stream<Constraint> checks = table.metadata().configuration().entrySet().stream()
-                .filter(property -> property.getKey().toLowerCase(ENGLISH).startsWith(TableSetting.CONSTRAINT_PREFIX))
+                .filter(property -> TableSetting.isConstraint(property.getKey()))
                 .map(property -> new Constraint("CHECK constraint " + property.getKey().substring(TableSetting.CONSTRAINT_PREFIX.length()), property.getValue()));
         Stream<Constraint> invariants = table.schema().allFields()
                 .flatMap(field -> field.text(DeltaField.INVARIANTS).map(json -> new Constraint("invariant of column " + field.name(), invariantText(json))).stream());

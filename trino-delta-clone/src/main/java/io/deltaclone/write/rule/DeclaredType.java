@@ -14,13 +14,12 @@ import java.util.regex.Pattern;
  */
 record DeclaredType(String text)
 {
-    private static final String KEY = "__CHAR_VARCHAR_TYPE_STRING";
     private static final DeclaredType NONE = new DeclaredType("");
     private static final Pattern LIMITED_TEXT = Pattern.compile("(?:var)?char\\((\\d{1,9})\\)");
 
     static DeclaredType of(DeltaField column)
     {
-        return column.text(KEY).map(DeclaredType::new).orElse(NONE);
+        return column.text(DeltaField.DECLARED_TYPE).map(DeclaredType::new).orElse(NONE);
     }
 
     OptionalInt maxLength()

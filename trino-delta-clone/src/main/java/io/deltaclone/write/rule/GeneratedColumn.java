@@ -8,7 +8,6 @@ import io.deltaclone.write.expression.SparkExpression;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.type.Type;
 
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
@@ -44,10 +43,6 @@ final class GeneratedColumn
 
     Page recompute(Page page)
     {
-        BlockBuilder values = type.createBlockBuilder(null, page.getPositionCount());
-        for (int position = 0; position < page.getPositionCount(); position++) {
-            expression.appendTo(values, page, position);
-        }
-        return RowRules.withColumn(page, channel, values.build());
+        return RowRules.withColumn(page, channel, expression.evaluate(page));
     }
 }

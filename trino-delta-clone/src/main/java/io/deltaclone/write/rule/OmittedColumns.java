@@ -9,7 +9,6 @@ import io.deltaclone.write.expression.SparkExpression;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
 import io.trino.spi.block.RunLengthEncodedBlock;
 import io.trino.spi.type.Type;
 
@@ -69,13 +68,6 @@ final class OmittedColumns
         if (sql.isEmpty()) {
             return page -> RunLengthEncodedBlock.create(type, null, page.getPositionCount());
         }
-        SparkExpression expression = SparkExpression.compile("default of column " + column.name(), sql.get(), DeltaStruct.of(), column.type(), environment);
-        return page -> {
-            BlockBuilder values = type.createBlockBuilder(null, page.getPositionCount());
-            for (int position = 0; position < page.getPositionCount(); position++) {
-                expression.appendTo(values, page, position);
-            }
-            return values.build();
-        };
+        return SparkExpression.compile("default of column " + column.name(), sql.get(), DeltaStruct.of(), column.type(), environment)::evaluate;
     }
 }

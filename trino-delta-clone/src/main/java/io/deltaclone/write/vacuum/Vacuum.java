@@ -16,6 +16,7 @@ import io.deltaclone.registry.FolderFiles;
 import io.deltaclone.registry.Registries;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.write.file.FileLayout;
 import io.trino.spi.TrinoException;
 import io.trino.spi.security.ConnectorIdentity;
 
@@ -125,7 +126,7 @@ public final class Vacuum
         }
         TableDefinition definition = table.definition();
         return segments.stream().anyMatch(name -> (name.startsWith("_") || name.startsWith("."))
-                && !name.equals("_change_data")
+                && !name.equals(FileLayout.CHANGE_FEED_FOLDER)
                 && definition.partitionFields().stream().noneMatch(column -> name.startsWith(column.physicalName(definition.mapping()) + "=")));
     }
 }

@@ -1,5 +1,6 @@
 package io.deltaclone.connector.ddl;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaclone.testing.SharedLakeTest;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,7 @@ import java.util.Map;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA_CHANGE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
+import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.INVALID_TABLE_PROPERTY;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -84,6 +86,50 @@ class TestTableAlteration
         assertFails("ALTER TABLE t SET PROPERTIES extra_properties = DEFAULT", INVALID_TABLE_PROPERTY, "NULL");
         assertFails("ALTER TABLE t SET PROPERTIES partitioned_by = ARRAY['a']", NOT_SUPPORTED, "partitioned_by");
         assertFails("ALTER TABLE t SET PROPERTIES location = '/elsewhere'", NOT_SUPPORTED, "location");
+    }
+
+    @Test
+    void clusteringColumnStaysInEitherSpelling()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 a, 2 b, 3 c", "ALTER TABLE t SET PROPERTIES column_mapping_mode = 'name'");
+        ObjectNode domain = JsonNodeFactory.instance.objectNode()
+                .put("domain", "delta.clustering")
+                .put("configuration", "{\"clusteringColumns\":[[\"a\"],{\"physicalName\":[\"b\"]}]}")
+                .put("removed", false);
+        commit("t",
+                "{\"protocol\":{\"minReaderVersion\":2,\"minWriterVersion\":7,\"writerFeatures\":[\"clustering\",\"columnMapping\",\"domainMetadata\"]}}",
+                "{\"domainMetadata\":" + domain + "}");
+
+        assertFails("ALTER TABLE t DROP COLUMN a", DELTA_CLONE_INVALID_SCHEMA_CHANGE, "clustered by it");
+        assertFails("ALTER TABLE t DROP COLUMN b", DELTA_CLONE_INVALID_SCHEMA_CHANGE, "clustered by it");
+        run("ALTER TABLE t DROP COLUMN c");
+        assertThat(rows("SELECT * FROM t")).containsExactly(row(1, 2));
+    }
+
+    @Test
+    void constraintHoldsItsColumnInAnyLetterCase()
+            throws IOException
+    {
+        run("CREATE TABLE t WITH (column_mapping_mode = 'name') AS SELECT 1 a, 2 b");
+        ObjectNode metadata = (ObjectNode) actions("t", "metaData").getLast();
+        metadata.withObjectProperty("configuration").put("Delta.Constraints.positive", "a > 0");
+        commit("t", "{\"metaData\":" + metadata + "}");
+
+        assertFails("INSERT INTO t VALUES (0, 3)", CONSTRAINT_VIOLATION, "positive");
+        for (String change : List.of("DROP COLUMN a", "RENAME COLUMN a TO c", "ALTER COLUMN a SET DATA TYPE bigint")) {
+            assertFails("ALTER TABLE t " + change, DELTA_CLONE_INVALID_SCHEMA_CHANGE, "the constraint positive");
+        }
+        run("ALTER TABLE t SET PROPERTIES extra_properties = MAP(ARRAY['Delta.Constraints.positive'], ARRAY[CAST(NULL AS varchar)])", "ALTER TABLE t DROP COLUMN a");
+        assertThat(rows("SELECT * FROM t")).containsExactly(row(2));
+    }
+
+    @Test
+    void changeFeedKeepsItsColumnNames()
+    {
+        run("CREATE TABLE t (a integer) WITH (change_data_feed_enabled = true, column_mapping_mode = 'name')");
+        assertFails("ALTER TABLE t ADD COLUMN _change_type varchar", DELTA_CLONE_INVALID_SCHEMA_CHANGE, "'_change_type' belongs to the change data feed");
+        assertFails("ALTER TABLE t RENAME COLUMN a TO _commit_version", DELTA_CLONE_INVALID_SCHEMA_CHANGE, "'_commit_version' belongs to the change data feed");
     }
 
     @Test
