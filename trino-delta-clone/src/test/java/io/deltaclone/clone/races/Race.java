@@ -1,10 +1,10 @@
 package io.deltaclone.clone.races;
 
-import io.trino.execution.Failure;
 import io.deltaclone.testing.FrugalClient;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.TableScanner;
 import io.trino.Session;
+import io.trino.execution.Failure;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.testing.QueryFailedException;
 
