@@ -1,8 +1,21 @@
 package io.deltaclone.clone;
 
+import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
+import com.google.inject.Injector;
+import com.google.inject.Key;
+import com.google.inject.Provider;
+import io.deltaclone.clone.AccessCase.Outcome;
+import io.deltaclone.connector.read.MetadataTable;
+import io.deltaclone.testing.FolderImage;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.connector.TableProcedureMetadata;
+import io.trino.spi.function.table.ConnectorTableFunction;
+import io.trino.spi.procedure.Procedure;
 import io.trino.spi.security.Identity;
+import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -10,15 +23,18 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
+import static java.util.Locale.ENGLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
@@ -36,16 +52,22 @@ final class TestCloneAccess
             {"tables": [
               {"user": "admin", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]},
               {"schema": "system", "privileges": ["SELECT"]},
-              {"schema": "prod", "table": ".*[$]clones", "privileges": ["SELECT"]},
-              {"user": "filtered", "schema": "prod", "privileges": ["SELECT"], "filter": "id = 1"},
-              {"user": "masked", "schema": "prod", "privileges": ["SELECT"], "columns": [{"name": "secret", "mask": "'***'"}]},
-              {"user": "partial", "schema": "prod", "privileges": ["SELECT"], "columns": [{"name": "secret", "allow": false}]},
+              {"user": "stranger", "schema": "prod", "privileges": []},
+              {"schema": "prod", "table": ".*[$].*", "privileges": ["SELECT"]},
+              {"user": "filtered", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "filter": "id = 1"},
+              {"user": "masked", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "mask": "'***'"}]},
+              {"user": "partial", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "allow": false}]},
               {"user": "reader|colleague", "schema": "prod", "privileges": ["SELECT", "GRANT_SELECT"]},
               {"schema": "main|copied", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]}],
              "schemas": [{"user": "admin", "owner": true}, {"schema": "main|copied", "owner": true}],
+             "functions": [{"privileges": ["EXECUTE"]}],
              "procedures": [{"privileges": ["EXECUTE"]}]}""";
 
+    private static final String SECRET = "hush";
+
+    private Provider<Injector> injector;
     private Lake lake;
+    private String sourceLocation;
 
     @BeforeAll
     void start(@TempDir Path folder)
@@ -54,6 +76,7 @@ final class TestCloneAccess
         Path rules = Files.writeString(folder.resolve("rules.json"), RULES);
         lake = Lake.builder()
                 .catalog(Lake.CATALOG, Map.of("delta.register-table-procedure.enabled", "false", "delta.vacuum.min-retention", "0s"))
+                .module(binder -> injector = binder.getProvider(Injector.class))
                 .runner(runner -> runner.setSystemAccessControl("file", Map.of("security.config-file", rules.toString())))
                 .build();
         lake.addCatalog("dev", Map.of("delta.clone.accept-from", "lake", "delta.clone.registry-location", lake.newLocation()));
@@ -62,8 +85,15 @@ final class TestCloneAccess
                 "CREATE SCHEMA prod",
                 "CREATE SCHEMA hidden",
                 "CREATE SCHEMA dev.main",
-                "CREATE TABLE prod.src AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) t(id, secret)",
+                "CREATE SCHEMA dev.prod",
+                "CREATE TABLE prod.src WITH (partitioned_by = ARRAY['secret'], change_data_feed_enabled = true) AS SELECT id, '%s' secret FROM (VALUES 1, 2, 3) t(id)".formatted(SECRET),
+                "CALL system.shallow_clone('prod.src', 'main.behind')",
+                "CALL system.shallow_clone('prod.src', 'prod.twin')",
+                "INSERT INTO prod.twin VALUES (4, '%s')".formatted(SECRET),
+                // This leaves work for refresh_clone, maintain_clones and vacuum
+                "DELETE FROM prod.src WHERE id = 3",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
+        sourceLocation = lake.location(session("admin"), "prod.src");
         lake.execute(Session.builder(session("admin")).setSchema("prod").build(), "CREATE VIEW ids AS SELECT id FROM src WHERE id IN (SELECT id FROM main.wanted)");
     }
 
@@ -73,19 +103,50 @@ final class TestCloneAccess
         lake.close();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"stranger", "filtered", "masked", "partial"})
-    void cloningNeedsTheWholeTable(String user)
+    @Test
+    void everyEntryPointHasACase()
     {
-        as("admin", "CALL system.shallow_clone('prod.src', 'main.of_%s')".formatted(user));
-        assertDenied(user, "CALL system.shallow_clone('prod.src', 'main.x')");
-        assertDenied(user, "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)");
-        assertDenied(user, "CALL system.shallow_clone('prod.src', 'dev.main.x')");
-        assertDenied(user, "CALL system.refresh_clone('main.of_%s')".formatted(user));
-        assertDenied(user, "SELECT * FROM prod.\"src$clones\"");
-        if (!user.equals("stranger")) {
-            assertDenied(user, "CALL system.clone_schema('prod', 'copied')");
+        Injector connector = injector.get();
+        List<String> entryPoints = Streams.concat(
+                        connector.getInstance(new Key<Set<Procedure>>() {}).stream().map(Procedure::getName),
+                        connector.getInstance(new Key<Set<TableProcedureMetadata>>() {}).stream().map(procedure -> procedure.getName().toLowerCase(ENGLISH)),
+                        connector.getInstance(new Key<Set<ConnectorTableFunction>>() {}).stream().map(ConnectorTableFunction::getName),
+                        connector.getInstance(new Key<Set<SystemTable>>() {}).stream().map(table -> table.getTableMetadata().getTable().getTableName()),
+                        connector.getInstance(new Key<Set<MetadataTable>>() {}).stream().map(table -> "$" + table.suffix()),
+                        Stream.of("$diff"))
+                .toList();
+        assertThat(AccessCase.all()).map(AccessCase::entryPoint).hasSameElementsAs(entryPoints);
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.deltaclone.clone.AccessCase#all")
+    void eachUserGetsWhatTheRulesAllow(AccessCase expected)
+            throws IOException
+    {
+        FolderImage start = new FolderImage(lake.folder());
+        Map<String, Outcome> outcomes = new TreeMap<>();
+        for (String user : expected.outcomes().keySet()) {
+            try {
+                boolean showsRows = lake.execute(session(user), expected.statement().replace("LOCATION", sourceLocation)).getRowCount() > 0 && expected.statement().startsWith("SELECT");
+                outcomes.put(user, showsRows || hasChangedTables(start) ? Outcome.ALLOWED : Outcome.NOTHING);
+            }
+            catch (QueryFailedException e) {
+                // The engine has its own words for a table procedure
+                assertThat(e.getMessage()).as(user).containsPattern("Access Denied|not supported for table with (row filter|column masks)").doesNotContain(SECRET);
+                assertThat(hasChangedTables(start)).as("a change by %s", user).isFalse();
+                outcomes.put(user, Outcome.DENIED);
+            }
+            finally {
+                start.restore();
+            }
         }
+        assertThat(outcomes).isEqualTo(expected.outcomes());
+    }
+
+    private boolean hasChangedTables(FolderImage start)
+            throws IOException
+    {
+        return Sets.symmetricDifference(start.files(), new FolderImage(lake.folder()).files()).stream().anyMatch(file -> !file.startsWith(lake.folder().resolve("registry")));
     }
 
     @Test
@@ -100,9 +161,7 @@ final class TestCloneAccess
         as("reader", "CALL system.shallow_clone('prod.src', 'main.mine')");
         assertDenied("reader", "CALL system.shallow_clone('prod.src', 'prod.other')");
         assertDenied("reader", "CALL system.shallow_clone(source => 'main.mine', target => 'prod.src', mode => 'replace')");
-        assertDenied("reader", "CALL system.vacuum('prod', 'src', '0s')");
-        assertDenied("reader", "ALTER TABLE prod.src EXECUTE detach");
-        assertThatThrownBy(() -> as("admin", "CALL system.shallow_clone('%s', 'main.x')".formatted(lake.location(session("admin"), "prod.src"))))
+        assertThatThrownBy(() -> as("admin", "CALL system.shallow_clone('%s', 'main.x')".formatted(sourceLocation)))
                 .hasMessageContaining("delta.register-table-procedure.enabled=true");
     }
 
@@ -110,7 +169,7 @@ final class TestCloneAccess
     void usersSeeAndMaintainOnlyTheirClones()
     {
         as("admin", "CALL system.shallow_clone(source => 'prod.src', target => 'hidden.expired', expires_after => '0s')");
-        as("reader", "CALL system.maintain_clones()");
+        as("reader", "CALL system.maintain_clones('hidden')");
         for (String query : List.of(
                 "SELECT count(*) FROM system.clones WHERE schema_name = 'hidden'",
                 "SELECT count(*) FROM system.clone_operations WHERE target = 'lake.hidden.expired'",
@@ -118,7 +177,7 @@ final class TestCloneAccess
             assertThat(lake.value(session("reader"), query)).isEqualTo(0L);
             assertThat(lake.value(session("admin"), query)).isEqualTo(1L);
         }
-        as("admin", "CALL system.maintain_clones()");
+        as("admin", "CALL system.maintain_clones('hidden')");
         assertThat(lake.rows(session("admin"), "SHOW TABLES FROM hidden")).isEmpty();
     }
 

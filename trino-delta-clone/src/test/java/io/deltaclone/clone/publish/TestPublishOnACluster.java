@@ -37,9 +37,6 @@ final class TestPublishOnACluster
             """
             {"tables": [
               {"user": "admin", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP"]},
-              {"user": "filtered", "privileges": ["SELECT", "INSERT", "DELETE"], "filter": "id = 1"},
-              {"user": "masked", "privileges": ["SELECT", "INSERT", "DELETE"], "columns": [{"name": "id", "mask": "0"}]},
-              {"user": "outsider", "table": ".*[$]diff", "privileges": ["SELECT"]},
               {"user": "reader", "privileges": ["SELECT"]},
               {"user": "appender", "privileges": ["SELECT", "INSERT"]},
               {"user": "writer", "privileges": ["SELECT", "INSERT", "DELETE"]}],
@@ -72,18 +69,6 @@ final class TestPublishOnACluster
         storage.reset();
         schema = "s_" + randomNameSuffix();
         run("CREATE SCHEMA @", "CREATE TABLE src WITH (deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2) t(id)", "CALL system.shallow_clone('@.src', '@.dev')", "INSERT INTO dev VALUES 3");
-    }
-
-    @Test
-    void theDiffNeedsTheWholeTable()
-    {
-        for (String user : List.of("filtered", "masked", "outsider")) {
-            assertDenied(user, "SELECT * FROM \"dev$diff\"");
-            assertDenied(user, "SELECT * FROM TABLE(system.changed_rows('@.src', '@.dev'))");
-            assertDenied(user, "CALL system.publish_clone('@.dev')");
-        }
-        run("DELETE FROM dev WHERE id = 1");
-        assertThat(as("reader", "SELECT id FROM \"dev$diff\" ORDER BY id")).containsExactly(1, 3);
     }
 
     @Test

@@ -1,12 +1,6 @@
 package io.deltaclone.connector.read;
 
 import io.deltaclone.read.ScanTest;
-import io.deltaclone.testing.Lake;
-import io.trino.Session;
-import io.trino.metadata.QualifiedObjectName;
-import io.trino.spi.security.Identity;
-import io.trino.spi.security.ViewExpression;
-import io.trino.testing.TestingAccessControlManager;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -15,17 +9,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Map;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
-import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.deltaclone.interop.Rows.row;
+import static io.deltaclone.storage.TestingStorage.commit;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
-import static io.trino.testing.TestingAccessControlManager.TestingPrivilegeType.SELECT_COLUMN;
-import static io.trino.testing.TestingAccessControlManager.privilege;
-import static io.trino.testing.TestingNames.randomNameSuffix;
-import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestMetadataTables
@@ -107,30 +97,5 @@ final class TestMetadataTables
         String borrowed = (String) value("SELECT path FROM \"t$files\" WHERE borrowed");
         Files.delete(path((String) value("SELECT path FROM \"origin$files\"")));
         assertFails("SELECT * FROM t", DELTA_CLONE_FILE_MISSING, borrowed, "borrowed it from its source", schema + ".origin");
-    }
-
-    @Test
-    void nothingGetsRoundAccessRules()
-    {
-        String table = "t_" + randomNameSuffix();
-        run("CREATE TABLE %s WITH (partitioned_by = ARRAY['p']) AS SELECT * FROM (VALUES (1, 'a'), (2, 'b')) AS v(secret, p)".formatted(table));
-        QualifiedObjectName name = new QualifiedObjectName(Lake.CATALOG, schema, table);
-        TestingAccessControlManager rules = lake.runner().getAccessControl();
-        rules.rowFilter(name, "filtered", ViewExpression.builder().expression("secret = 1").build());
-        rules.columnMask(name, "secret", "masked", ViewExpression.builder().expression("0").build());
-        rules.deny(privilege("denied", table + ".secret", SELECT_COLUMN));
-
-        assertThat(lake.value(as("filtered"), "SELECT count(*) FROM " + table)).isEqualTo(1L);
-        for (String relation : List.of("\"%s$files\"".formatted(table), "\"%s$partitions\"".formatted(table), "TABLE(system.table_changes('%s', '%s'))".formatted(schema, table))) {
-            assertThat(lake.rows(as("trusted"), "SELECT * FROM " + relation)).hasSize(2);
-            for (String user : List.of("filtered", "masked", "denied")) {
-                assertTrinoExceptionThrownBy(() -> lake.execute(as(user), "SELECT * FROM " + relation)).hasErrorCode(PERMISSION_DENIED).hasMessageContaining(table);
-            }
-        }
-    }
-
-    private Session as(String user)
-    {
-        return Session.builder(session).setIdentity(Identity.ofUser(user)).build();
     }
 }
