@@ -6,13 +6,16 @@ import io.airlift.log.Logger;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.CommitInfo;
+import io.deltaclone.log.action.FileAction;
 import io.deltaclone.log.action.RemoveFile;
 import io.deltaclone.log.feature.TableFeature;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.log.format.CheckpointWriter;
 import io.deltaclone.log.format.CommitFileWriter;
 import io.deltaclone.log.format.FileTotals;
+import io.deltaclone.log.format.LiveTotals;
 import io.deltaclone.log.format.LogNames;
+import io.deltaclone.log.format.VectorTotals;
 import io.deltaclone.log.format.VersionChecksum;
 import io.deltaclone.log.kernel.CheckpointChoice;
 import io.deltaclone.storage.LogStore;
@@ -57,6 +60,7 @@ final class CommitAttempt
 
     private FileTotals added = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
+    private VectorTotals vectorChange = VectorTotals.NONE;
     private boolean totalsKnown;
 
     CommitAttempt(DeltaLog log, Optional<Snapshot> previous, Optional<TableDefinition> changed, ObjectNode info, boolean checkpointed, boolean restatesFiles)
@@ -165,6 +169,9 @@ final class CommitAttempt
 
     private void count(Action action)
     {
+        if (action instanceof FileAction file) {
+            vectorChange = vectorChange.after(file);
+        }
         if (action instanceof AddFile add) {
             added = added.plusFile(add.size());
         }
@@ -188,10 +195,34 @@ final class CommitAttempt
                 new LogCleanup(committed).run();
             }
         });
-        tolerate("write a checksum", () -> {
-            FileTotals totals = totalsKnown ? previous.map(Snapshot::totals).orElse(FileTotals.NONE).plus(added).minus(removed) : committed.totals();
-            new VersionChecksum(table.protocol(), table.metadata(), totals, inCommitTimestamp).write(store, version);
-        });
+        tolerate("write a checksum", () -> new VersionChecksum(table.protocol(), table.metadata(), totalsAfter(committed), inCommitTimestamp).write(store, version));
+    }
+
+    private LiveTotals totalsAfter(Snapshot committed)
+    {
+        if (!totalsKnown) {
+            return countFiles(committed);
+        }
+        LiveTotals before = previous.map(this::totalsOf).orElse(LiveTotals.NONE);
+        return new LiveTotals(
+                before.files().plus(added).minus(removed),
+                Optional.of(before.vectors().orElse(VectorTotals.NONE).plus(vectorChange)).filter(_ -> table.supports(TableFeature.DELETION_VECTORS)));
+    }
+
+    private LiveTotals totalsOf(Snapshot snapshot)
+    {
+        return log.files().recordedTotals(snapshot.segment())
+                .filter(recorded -> recorded.vectors().isPresent() || !snapshot.definition().supports(TableFeature.DELETION_VECTORS))
+                .orElseGet(() -> countFiles(snapshot));
+    }
+
+    private static LiveTotals countFiles(Snapshot snapshot)
+    {
+        LiveTotals.Counter counter = new LiveTotals.Counter();
+        try (Stream<AddFile> files = snapshot.files(FileQuery.WITHOUT_STATS)) {
+            files.forEach(counter::count);
+        }
+        return counter.totals();
     }
 
     // The commit's outcome is settled, and must not be reported as a failure.

@@ -6,7 +6,6 @@ import io.deltaclone.log.action.Protocol;
 import io.deltaclone.log.feature.Protocols;
 import io.deltaclone.log.format.ActionKind;
 import io.deltaclone.log.format.ActionQuery;
-import io.deltaclone.log.format.VersionChecksum;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.trino.spi.TrinoException;
@@ -75,7 +74,7 @@ final class DefinitionLoader
     private void searchChecksum(StoredFile file)
     {
         if (!isComplete()) {
-            VersionChecksum.read(files.store(), file).ifPresent(checksum -> offer(checksum.protocol(), checksum.metadata()));
+            files.readChecksum(file).ifPresent(checksum -> offer(checksum.protocol(), checksum.metadata()));
         }
     }
 

@@ -6,8 +6,10 @@ import io.deltaclone.log.action.FileAction;
 import io.deltaclone.log.format.ActionKind;
 import io.deltaclone.log.format.ActionQuery;
 import io.deltaclone.log.format.ActionReader;
+import io.deltaclone.log.format.LiveTotals;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayDeque;
@@ -15,9 +17,12 @@ import java.util.Deque;
 import java.util.EnumSet;
 import java.util.List;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+
 /**
  * Reconciles file actions, newest first: an action stands unless a newer commit has one for the same logical file.
  * It keeps a key for each action in the commits, and nothing for the checkpoint's.
+ * A replay that has seen every live file ends by comparing them with the version's checksum file.
  */
 final class FileReplay
         implements ActionReader
@@ -34,12 +39,17 @@ final class FileReplay
     private FileKeySet removedHere = new FileKeySet();
     private ActionReader current = ActionReader.of(List.of());
     private boolean inCheckpoint;
+    private final LogSegment segment;
+    private final LiveTotals.Counter live = new LiveTotals.Counter();
+    private boolean seesAllAdds;
 
     FileReplay(LogFiles files, StoragePath root, LogSegment segment, ActionQuery query)
     {
         this.files = files;
         this.root = root;
         this.query = query;
+        this.segment = segment;
+        this.seesAllAdds = query.kinds().contains(ActionKind.ADD);
         this.changes = new ArrayDeque<>(segment.changes().stream().map(LogSegment.Change::file).toList());
         this.checkpointParts = new ArrayDeque<>(segment.checkpointParts());
     }
@@ -50,11 +60,25 @@ final class FileReplay
         while (true) {
             Action action = current.next();
             if (action == null && !openNextFile()) {
+                checkAgainstChecksum();
                 return null;
             }
             if (action instanceof FileAction file && stands(file) && query.kinds().contains(ActionKind.of(file))) {
+                if (file instanceof AddFile add) {
+                    live.count(add);
+                }
                 return file;
             }
+        }
+    }
+
+    private void checkAgainstChecksum()
+    {
+        if (seesAllAdds) {
+            files.recordedTotals(segment).filter(recorded -> !recorded.agreesWith(live.totals())).ifPresent(recorded -> {
+                throw new TrinoException(DELTA_CLONE_BAD_LOG, "The log of version %s has %s, but its checksum file %s says %s. A log file has lost lines or been changed: restore it from a backup, or read an earlier version. If the log is right, delete the checksum file"
+                        .formatted(segment.version(), live.totals(), segment.checksum().orElseThrow().path(), recorded));
+            });
         }
     }
 
@@ -85,6 +109,7 @@ final class FileReplay
         if (checkpointFiles.isEmpty()) {
             return false;
         }
+        seesAllAdds &= !files.maySkipAdds(checkpointFiles.element(), query);
         current = files.read(checkpointFiles.remove(), query);
         return true;
     }

@@ -9,6 +9,7 @@ import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.CommitInfo;
 import io.deltaclone.log.action.Metadata;
+import io.deltaclone.log.format.LiveTotals;
 import io.deltaclone.storage.StoredFile;
 
 import java.time.Duration;
@@ -74,6 +75,16 @@ final class LogCache
         put(commit, new Definition(table, Ints.saturatedCast(4 * weigh(table.metadata()))));
     }
 
+    Optional<LiveTotals> totals(StoredFile checksum)
+    {
+        return entries.getIfPresent(new Key(checksum, Totals.class)) instanceof Totals cached ? Optional.of(cached.totals()) : Optional.empty();
+    }
+
+    void putTotals(StoredFile checksum, LiveTotals totals)
+    {
+        put(checksum, new Totals(totals, ACTION_OVERHEAD));
+    }
+
     private void put(StoredFile file, Entry entry)
     {
         // A store that counts whole seconds could still give another file this key
@@ -100,6 +111,9 @@ final class LogCache
     }
 
     private record Actions(List<Action> actions, int weight)
+            implements Entry {}
+
+    private record Totals(LiveTotals totals, int weight)
             implements Entry {}
 
     private record Definition(TableDefinition table, int weight)

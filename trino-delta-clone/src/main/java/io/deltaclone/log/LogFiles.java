@@ -9,8 +9,10 @@ import io.deltaclone.log.format.ActionQuery;
 import io.deltaclone.log.format.ActionReader;
 import io.deltaclone.log.format.CheckpointReader;
 import io.deltaclone.log.format.CommitFileReader;
+import io.deltaclone.log.format.LiveTotals;
 import io.deltaclone.log.format.LogErrors;
 import io.deltaclone.log.format.LogNames;
+import io.deltaclone.log.format.VersionChecksum;
 import io.deltaclone.parquet.ParquetFiles;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StoragePath;
@@ -64,6 +66,27 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache)
         try (Stream<Action> actions = read(file, query).stream()) {
             return actions.toList();
         }
+    }
+
+    /**
+     * Whether {@link #read} may leave out some of the file's adds for this query.
+     */
+    boolean maySkipAdds(StoredFile file, ActionQuery query)
+    {
+        boolean selective = !query.files().hint().isAll() || query.files().fileNames().isPresent();
+        return selective && isParquet(file) && !(cache.isSmall(file) && query.table().isPresent());
+    }
+
+    Optional<VersionChecksum> readChecksum(StoredFile file)
+    {
+        Optional<VersionChecksum> checksum = VersionChecksum.read(store, file);
+        checksum.ifPresent(found -> cache.putTotals(file, found.live()));
+        return checksum;
+    }
+
+    Optional<LiveTotals> recordedTotals(LogSegment segment)
+    {
+        return segment.checksum().flatMap(file -> cache.totals(file).or(() -> readChecksum(file).map(VersionChecksum::live)));
     }
 
     List<StoredFile> sidecarsOf(StoredFile checkpointPart)

@@ -35,6 +35,8 @@ public record DataFile(
         Optional<RowIds> rowIds,
         OptionalLong physicalRows)
 {
+    // Denser than writers pack even a constant column. A higher count is more likely damage, so the file is asked
+    private static final long MAX_ROWS_PER_BYTE = 100_000;
     private static final JsonCodec<DataFile> CODEC = JsonCodec.jsonCodec(DataFile.class);
 
     public static DataFile of(AddFile add)
@@ -64,8 +66,8 @@ public record DataFile(
 
     public OptionalLong liveRows()
     {
-        if (physicalRows.isEmpty()) {
-            return physicalRows;
+        if (physicalRows.isEmpty() || physicalRows.getAsLong() / MAX_ROWS_PER_BYTE > size) {
+            return OptionalLong.empty();
         }
         long live = physicalRows.getAsLong() - deletionVector.map(DeletionVector::cardinality).orElse(0L);
         return live < 0 ? OptionalLong.empty() : OptionalLong.of(live);

@@ -37,6 +37,8 @@ public final class EntryFolder<T>
 {
     private static final int FORMAT_VERSION = 1;
     private static final String VERSION_FIELD = "formatVersion";
+    // One wrong letter in a folder's name would otherwise leave a clone unprotected, unnoticed
+    private static final String CHECKSUM_FIELD = "checksum";
     private static final String SUFFIX = ".json";
     private static final int MAX_ENTRY_BYTES = 16 << 20;
     private static final JsonMapper JSON = JsonMapper.builder()
@@ -100,6 +102,8 @@ public final class EntryFolder<T>
                 throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, "Registry entry %s has format version %s, from a newer release. Upgrade the plugin".formatted(file, json.path(VERSION_FIELD)));
             }
             checkArgument(json.path(VERSION_FIELD).asInt() == FORMAT_VERSION, "it has no format version");
+            JsonNode checksum = ((ObjectNode) json).remove(CHECKSUM_FIELD);
+            checkArgument(checksum != null && checksum.asText().equals(checksumOf(json)), "its checksum does not match");
             return Optional.of(JSON.treeToValue(json, type));
         }
         catch (FileNotFoundException _) {
@@ -116,6 +120,7 @@ public final class EntryFolder<T>
     public void put(String key, T entry)
     {
         ObjectNode json = JSON.createObjectNode().put(VERSION_FIELD, FORMAT_VERSION).setAll(JSON.<ObjectNode>valueToTree(entry));
+        json.put(CHECKSUM_FIELD, checksumOf(json));
         try (StagedFile file = storage.stage(file(key), newSimpleAggregatedMemoryContext())) {
             file.output().write((json.toPrettyString() + "\n").getBytes(UTF_8));
             file.publish();
@@ -133,6 +138,11 @@ public final class EntryFolder<T>
         catch (IOException e) {
             throw failure("delete", file(key), e);
         }
+    }
+
+    private static String checksumOf(JsonNode fields)
+    {
+        return Hashing.sha256().hashString(fields.toString(), UTF_8).toString().substring(0, 16);
     }
 
     private StoragePath file(String key)

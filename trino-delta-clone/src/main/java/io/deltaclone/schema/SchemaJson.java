@@ -1,6 +1,9 @@
 package io.deltaclone.schema;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -31,7 +34,9 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED
 public final class SchemaJson
 {
     private static final int MAX_DEPTH = 100;
-    private static final JsonMapper JSON = new JsonMapper();
+    // A column takes 11 tokens, or 15 with column mapping
+    private static final int MAX_TOKENS = 3_000_000;
+    private static final JsonMapper JSON = new JsonMapper(JsonFactory.builder().streamReadConstraints(StreamReadConstraints.builder().maxTokenCount(MAX_TOKENS).build()).build());
     private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\s*(\\d{1,2})\\s*,\\s*(\\d{1,2})\\s*\\)");
     private static final Map<String, Primitive> PRIMITIVES = Maps.uniqueIndex(List.of(Primitive.values()), Primitive::deltaName);
 
@@ -43,6 +48,9 @@ public final class SchemaJson
             if (parse(JSON.readTree(json), 0) instanceof DeltaStruct struct) {
                 return struct;
             }
+        }
+        catch (StreamConstraintsException _) {
+            throw new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, "The table's schema is nested more than %s levels deep, or has more than %s JSON tokens. Flatten or split it with another engine".formatted(MAX_DEPTH, MAX_TOKENS));
         }
         catch (JsonProcessingException e) {
             throw invalid("it is not JSON: " + e.getOriginalMessage());

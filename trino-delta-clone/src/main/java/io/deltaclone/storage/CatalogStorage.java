@@ -136,7 +136,7 @@ final class CatalogStorage
     public LogStore logStore(StoragePath tableRoot)
     {
         FileStore store = storeOf(tableRoot);
-        LogStore log = store instanceof S3Store s3 && dynamoDb.isPresent() ? dynamoDb.get().create(s3, tableRoot) : new ExclusiveCreateLogStore(store, tableRoot);
+        LogStore log = store instanceof S3Store s3 && dynamoDb.isPresent() ? dynamoDb.get().create(s3, tableRoot) : new ExclusiveCreateLogStore(store, tableRoot, this::checkAllowed);
         // Either folder may be a link, though the table's own is allowed.
         checkAllowed(log.folder());
         checkAllowed(log.folder().child("_sidecars"));

@@ -1,6 +1,11 @@
 package io.deltaclone.storage;
 
+import io.trino.filesystem.TrinoInputFile;
+
 import java.io.IOException;
+import java.util.function.Consumer;
+
+import static io.deltaclone.storage.TestingStorage.commitName;
 
 /**
  * Commits by creating the version's file on condition that it is absent, which the store itself decides.
@@ -8,9 +13,29 @@ import java.io.IOException;
 final class ExclusiveCreateLogStore
         extends FolderLogStore
 {
-    ExclusiveCreateLogStore(FileStore store, StoragePath tableRoot)
+    private final Consumer<StoragePath> checkAllowed;
+
+    /**
+     * @param checkAllowed asked for each file that is read, since on local disk any of them may be a link
+     */
+    ExclusiveCreateLogStore(FileStore store, StoragePath tableRoot, Consumer<StoragePath> checkAllowed)
     {
         super(store, tableRoot);
+        this.checkAllowed = checkAllowed;
+    }
+
+    @Override
+    public TrinoInputFile open(String name)
+    {
+        checkAllowed.accept(folder().child(name));
+        return super.open(name);
+    }
+
+    @Override
+    public TrinoInputFile open(StoredFile file)
+    {
+        checkAllowed.accept(file.path());
+        return super.open(file);
     }
 
     @Override

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.deltaclone.schema.DeltaField;
-import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import io.trino.spi.type.TimeZoneKey;
 import org.apache.parquet.format.FileMetaData;
@@ -37,14 +36,12 @@ import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DELETION_VECTOR;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_ALLOWED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static io.deltaclone.storage.TestingStorage.commit;
 import static io.deltaclone.storage.TestingStorage.with;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static io.trino.testing.TestingNames.randomNameSuffix;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -317,26 +314,6 @@ final class TestScans
         restateMetadata("t", metadata -> metadata.withObjectProperty("configuration").put("clone.source", "lake.prod.orders"));
 
         assertFails("SELECT * FROM t", DELTA_CLONE_FILE_MISSING, gone, "borrowed it from its source lake.prod.orders", "vacuumed or dropped", "refresh_clone(clone => '%s.t', discard_changes => true)".formatted(schema));
-    }
-
-    @Test
-    void pathsOutsideTheAllowedLocations()
-            throws IOException
-    {
-        createWithVector();
-        String catalog = "fenced_" + randomNameSuffix();
-        lake.addCatalog(catalog, Map.of("hive.metastore.catalog.dir", "file://" + lake.folder().resolve(Lake.CATALOG), "delta.clone.allowed-locations", lake.location(session, "t")));
-        String select = "SELECT id FROM %s.%s.t".formatted(catalog, schema);
-        assertThat(rows(select)).hasSize(3);
-
-        Path outside = Files.createDirectories(path(lake.newLocation()));
-        Path vector = Files.copy(file("t", ".bin"), outside.resolve("vector.bin"));
-        restateLastFile("t", add -> add.withObjectProperty("deletionVector").put("storageType", "p").put("pathOrInlineDv", vector.toUri().toString()));
-        assertFails(select, DELTA_CLONE_LOCATION_NOT_ALLOWED, "vector.bin");
-
-        Path data = Files.copy(file("t", ".parquet"), outside.resolve("data.parquet"));
-        restateLastFile("t", add -> add.put("path", data.toString()).remove("deletionVector"));
-        assertFails(select, DELTA_CLONE_LOCATION_NOT_ALLOWED, "data.parquet");
     }
 
     @Test

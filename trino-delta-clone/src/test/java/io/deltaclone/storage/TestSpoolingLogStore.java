@@ -92,7 +92,7 @@ final class TestSpoolingLogStore
             Object result = method.invoke(memory, inMemory);
             return result instanceof TrinoOutputFile file ? new FinishedBy(file, finish) : result;
         });
-        return new ExclusiveCreateLogStore(new SpoolingStore(fileSystem, exclusiveSizeLimit), StoragePath.parse("gs://bucket/table"));
+        return new ExclusiveCreateLogStore(new SpoolingStore(fileSystem, exclusiveSizeLimit), StoragePath.parse("gs://bucket/table"), _ -> {});
     }
 
     private static Location inMemory(Location location)

@@ -7,11 +7,13 @@ import io.deltaclone.storage.StoragePath;
 import io.trino.Session;
 import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.plugin.tpch.TpchPlugin;
+import io.trino.spi.ErrorCode;
 import io.trino.spi.Plugin;
 import io.trino.spi.connector.ConnectorFactory;
 import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.MaterializedRow;
+import io.trino.testing.QueryFailedException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -174,6 +176,11 @@ public final class Lake
     public Object value(Session session, String sql)
     {
         return execute(session, sql).getOnlyValue();
+    }
+
+    public ErrorCode errorCode(QueryFailedException failure)
+    {
+        return runner.getCoordinator().getDispatchManager().getQueryInfo(failure.getQueryId()).getErrorCode();
     }
 
     public String location(Session session, String table)

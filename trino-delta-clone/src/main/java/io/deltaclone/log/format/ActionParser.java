@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeType;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.airlift.slice.Slices;
 import io.deltaclone.log.action.Action;
@@ -37,6 +38,7 @@ import static java.lang.Math.toIntExact;
 
 /**
  * Makes actions from their JSON. Unknown fields are ignored, as the protocol asks; a missing required one is an {@link IllegalArgumentException}.
+ * So is a wrong type in a field that decides which rows are read or which files are kept.
  */
 public final class ActionParser
 {
@@ -45,8 +47,11 @@ public final class ActionParser
      */
     static final int MAX_LINE_BYTES = 64 << 20;
 
+    // Schemas and statistics are single strings, so a real line has few values. A line of nothing but brackets would fill a heap with its tree
+    private static final int MAX_LINE_TOKENS = 1_000_000;
+
     static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(MAX_LINE_BYTES).build())
+            .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(MAX_LINE_BYTES).maxTokenCount(MAX_LINE_TOKENS).build())
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
             .build());
@@ -59,10 +64,10 @@ public final class ActionParser
         return switch (kind) {
             case ADD -> new AddFile(
                     path(json),
-                    nullableMap(json.path("partitionValues")),
+                    partitionValues(json),
                     size(json, "size"),
                     json.path("modificationTime").asLong(),
-                    json.path("dataChange").asBoolean(true),
+                    dataChange(json),
                     optionalText(json, "stats").filter(stats -> !stats.isEmpty()).map(Slices::utf8Slice),
                     nullableMap(json.path("tags")),
                     deletionVector(json.path("deletionVector")),
@@ -70,13 +75,13 @@ public final class ActionParser
                     optionalText(json, "clusteringProvider"));
             case REMOVE -> new RemoveFile(
                     path(json),
-                    json.path("deletionTimestamp").asLong(),
-                    json.path("dataChange").asBoolean(true),
-                    json.hasNonNull("partitionValues") ? Optional.of(nullableMap(json.path("partitionValues"))) : Optional.empty(),
+                    optionalNumber(json, "deletionTimestamp").orElse(0),
+                    dataChange(json),
+                    json.hasNonNull("partitionValues") ? Optional.of(partitionValues(json)) : Optional.empty(),
                     optionalNumber(json, "size"),
                     deletionVector(json.path("deletionVector")),
                     rowIds(json));
-            case CHANGE_FILE -> new ChangeFile(path(json), nullableMap(json.path("partitionValues")), size(json, "size"));
+            case CHANGE_FILE -> new ChangeFile(path(json), partitionValues(json), size(json, "size"));
             case SIDECAR -> new Sidecar(path(json), size(json, "sizeInBytes"), json.path("modificationTime").asLong());
             case TRANSACTION -> new SetTransaction(text(json, "appId"), number(json, "version"), optionalNumber(json, "lastUpdated"));
             case DOMAIN -> new DomainMetadata(text(json, "domain"), optionalText(json, "configuration").orElse(""), json.path("removed").asBoolean());
@@ -84,8 +89,8 @@ public final class ActionParser
             case PROTOCOL -> new Protocol(
                     toIntExact(number(json, "minReaderVersion")),
                     toIntExact(number(json, "minWriterVersion")),
-                    Set.copyOf(texts(json.path("readerFeatures"))),
-                    Set.copyOf(texts(json.path("writerFeatures"))));
+                    Set.copyOf(texts(json, "readerFeatures")),
+                    Set.copyOf(texts(json, "writerFeatures")));
             case METADATA -> new Metadata(
                     text(json, "id"),
                     optionalText(json, "name"),
@@ -93,9 +98,9 @@ public final class ActionParser
                     optionalText(json.path("format"), "provider").orElse("parquet"),
                     map(json.path("format").path("options")),
                     // Early writers made a first commit without a schema
-                    optionalText(json, "schemaString").orElseGet(() -> DeltaStruct.of().toJson()),
-                    texts(json.path("partitionColumns")),
-                    map(json.path("configuration")),
+                    json.hasNonNull("schemaString") ? text(json, "schemaString") : DeltaStruct.of().toJson(),
+                    texts(json, "partitionColumns"),
+                    map(scalars(json, "configuration", JsonNodeType.OBJECT)),
                     optionalNumber(json, "createdTime"));
         };
     }
@@ -157,9 +162,30 @@ public final class ActionParser
         return json.hasNonNull(field) ? OptionalLong.of(number(json, field)) : OptionalLong.empty();
     }
 
-    private static List<String> texts(JsonNode array)
+    private static boolean dataChange(JsonNode json)
     {
-        return array.valueStream().map(JsonNode::asText).toList();
+        checkArgument(!json.hasNonNull("dataChange") || json.path("dataChange").isBoolean(), "the field dataChange is not a boolean");
+        return json.path("dataChange").asBoolean(true);
+    }
+
+    private static Map<String, @Nullable String> partitionValues(JsonNode json)
+    {
+        return nullableMap(scalars(json, "partitionValues", JsonNodeType.OBJECT));
+    }
+
+    private static List<String> texts(JsonNode json, String field)
+    {
+        return scalars(json, field, JsonNodeType.ARRAY).valueStream().map(JsonNode::asText).toList();
+    }
+
+    private static JsonNode scalars(JsonNode json, String field, JsonNodeType container)
+    {
+        JsonNode values = json.path(field);
+        checkArgument(values.isMissingNode() || values.isNull() || values.getNodeType() == container, "the field %s has the wrong type", field);
+        for (JsonNode value : values) {
+            checkArgument(value.isValueNode(), "the field %s holds something other than text", field);
+        }
+        return values;
     }
 
     private static Map<String, String> map(JsonNode object)

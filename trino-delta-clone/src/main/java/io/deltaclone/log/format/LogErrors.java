@@ -1,6 +1,7 @@
 package io.deltaclone.log.format;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.google.common.base.Throwables;
 import io.trino.parquet.ParquetCorruptionException;
 import io.trino.spi.TrinoException;
@@ -13,6 +14,7 @@ import java.util.List;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
@@ -30,6 +32,9 @@ public final class LogErrors
         List<Throwable> causes = Throwables.getCausalChain(cause);
         if (causes.stream().anyMatch(link -> link instanceof FileNotFoundException || link instanceof NoSuchFileException)) {
             return new TrinoException(DELTA_CLONE_FILE_MISSING, "Log file %s is missing. If the table was just dropped or its log cleaned up, run the statement again; otherwise restore the file".formatted(file), cause);
+        }
+        if (cause instanceof StreamConstraintsException) {
+            return new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, "Log file %s has a line with too many values or levels, so it is probably damaged. Restore it from a backup, or read an earlier version".formatted(file), cause);
         }
         String reason = cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
         boolean damaged = cause instanceof JsonProcessingException || cause instanceof EOFException || cause instanceof ParquetCorruptionException || cause instanceof RuntimeException;

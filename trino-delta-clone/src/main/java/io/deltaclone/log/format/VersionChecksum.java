@@ -14,10 +14,13 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * A version's {@code .crc} file. It only saves work, so one that can't be used counts as absent.
+ * A version's {@code .crc} file. It saves work and shows when a commit has lost lines. One that can't be parsed counts as absent.
  */
-public record VersionChecksum(Protocol protocol, Metadata metadata, FileTotals totals, OptionalLong inCommitTimestamp)
+public record VersionChecksum(Protocol protocol, Metadata metadata, LiveTotals live, OptionalLong inCommitTimestamp)
 {
+    private static final String VECTORS = "numDeletionVectorsOpt";
+    private static final String DELETED_ROWS = "numDeletedRecordsOpt";
+
     public static Optional<VersionChecksum> read(LogStore store, StoredFile file)
     {
         if (file.size() > ActionParser.MAX_LINE_BYTES) {
@@ -28,12 +31,21 @@ public record VersionChecksum(Protocol protocol, Metadata metadata, FileTotals t
             return Optional.of(new VersionChecksum(
                     (Protocol) ActionParser.parse(ActionKind.PROTOCOL, json.path("protocol")),
                     (Metadata) ActionParser.parse(ActionKind.METADATA, json.path("metadata")),
-                    new FileTotals(ActionParser.size(json, "numFiles"), ActionParser.size(json, "tableSizeBytes")),
+                    new LiveTotals(
+                            new FileTotals(ActionParser.size(json, "numFiles"), ActionParser.size(json, "tableSizeBytes")),
+                            json.hasNonNull(VECTORS) && json.hasNonNull(DELETED_ROWS)
+                                    ? Optional.of(new VectorTotals(ActionParser.size(json, VECTORS), ActionParser.size(json, DELETED_ROWS)))
+                                    : Optional.empty()),
                     ActionParser.optionalNumber(json, "inCommitTimestampOpt")));
         }
         catch (IOException | IllegalArgumentException | ArithmeticException _) {
             return Optional.empty();
         }
+    }
+
+    public FileTotals totals()
+    {
+        return live.files();
     }
 
     public void write(LogStore store, long version)
@@ -42,8 +54,12 @@ public record VersionChecksum(Protocol protocol, Metadata metadata, FileTotals t
         try (StagedFile file = store.stage(LogNames.checksum(version))) {
             try (JsonGenerator json = ActionParser.JSON.createGenerator(file.output())) {
                 json.writeStartObject();
-                json.writeNumberField("tableSizeBytes", totals.bytes());
-                json.writeNumberField("numFiles", totals.files());
+                json.writeNumberField("tableSizeBytes", live.files().bytes());
+                json.writeNumberField("numFiles", live.files().files());
+                if (live.vectors().isPresent()) {
+                    json.writeNumberField(DELETED_ROWS, live.vectors().get().deletedRows());
+                    json.writeNumberField(VECTORS, live.vectors().get().vectors());
+                }
                 json.writeNumberField("numMetadata", 1);
                 json.writeNumberField("numProtocol", 1);
                 if (inCommitTimestamp.isPresent()) {

@@ -8,12 +8,15 @@ import io.deltaclone.registry.CleanupMarker;
 import io.deltaclone.registry.Registries;
 import io.deltaclone.registry.Registry;
 import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.FrugalClient;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.Session;
 import io.trino.spi.security.ConnectorIdentity;
 import io.trino.spi.security.Identity;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,12 +69,8 @@ final class TestFaultInjection
     private Provider<Registries> registries;
     private final Lake lake = Lake.builder()
             .module(Modules.combine(spy, binder -> registries = binder.getProvider(Registries.class)))
-            // One thread for each job, so that every run makes the same calls and files
-            .runner(runner -> runner.amendSession(session -> session
-                    .setSystemProperty("task_concurrency", "1")
-                    .setSystemProperty("task_min_writer_count", "1")
-                    .setSystemProperty("task_max_writer_count", "1")))
             .catalogProperty("delta.vacuum.min-retention", "0s")
+            // So that every run makes its calls in the same order
             .catalogProperty("delta.clone.copy-concurrency", "1")
             .catalogProperty("delta.clone.table-concurrency", "1")
             .build();
@@ -82,9 +81,9 @@ final class TestFaultInjection
     void createSource()
             throws IOException
     {
-        lake.execute("CREATE TABLE src WITH (deletion_vectors_enabled = true, checkpoint_interval = 2) AS SELECT * FROM (VALUES 1, 2) t(id)");
-        lake.execute("INSERT INTO src VALUES 3, 4");
-        lake.execute("DELETE FROM src WHERE id = 2");
+        run("user", "CREATE TABLE src WITH (deletion_vectors_enabled = true, checkpoint_interval = 2) AS SELECT * FROM (VALUES 1, 2) t(id)");
+        run("user", "INSERT INTO src VALUES 3, 4");
+        run("user", "DELETE FROM src WHERE id = 2");
         fixture = new FolderImage(lake.folder());
     }
 
@@ -337,20 +336,20 @@ final class TestFaultInjection
 
     private List<List<Object>> rows(String query)
     {
-        return lake.rows(lake.runner().getDefaultSession(), query);
+        return run("user", query).getMaterializedRows().stream().map(MaterializedRow::getFields).toList();
     }
 
-    private void run(String user, String statement)
+    private MaterializedResult run(String user, String statement)
     {
         Session session = Session.builder(lake.runner().getDefaultSession())
                 .setIdentity(Identity.ofUser(user))
                 .setOriginalIdentity(Identity.ofUser(user))
                 .build();
-        lake.execute(session, statement.replace("LOCATION", "file://" + lake.folder().resolve("external")));
+        return new FrugalClient(lake, session).execute(statement.replace("LOCATION", "file://" + lake.folder().resolve("external")));
     }
 
     private String code(QueryFailedException failure)
     {
-        return lake.runner().getCoordinator().getDispatchManager().getQueryInfo(failure.getQueryId()).getErrorCode().getName();
+        return lake.errorCode(failure).getName();
     }
 }

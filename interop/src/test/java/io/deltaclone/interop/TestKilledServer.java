@@ -1,0 +1,96 @@
+package io.deltaclone.interop;
+
+import io.deltaclone.interop.FaultyProxy.Fault;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+
+import static io.deltaclone.interop.Rows.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+final class TestKilledServer
+{
+    private static final String CATALOG = "killed";
+    private static final String CLONE = "CALL system.deep_clone('s.source', 's.copy')";
+
+    @Test
+    void testTheSameStatementFinishesTheCloneAfterARestart()
+            throws Exception
+    {
+        Path data = Workspace.newFolder("data");
+        String bucket = Minio.shared().createBucket();
+        try (FaultyProxy s3 = FaultyProxy.beforeMinio(); ExecutorService background = Executors.newSingleThreadExecutor()) {
+            List<String> options = List.of("--heap=1g", "--catalog=" + writeCatalog(data, bucket, s3));
+            CompletableFuture<Fault> afterDeath = new CompletableFuture<>();
+            try (RealServer server = new RealServer(data, options, Map.of())) {
+                server.sql(CATALOG, "CREATE SCHEMA s WITH (location = 's3://%s/s')".formatted(bucket));
+                server.sql(CATALOG, "CREATE TABLE s.source WITH (partitioned_by = ARRAY['id']) AS SELECT 'x' v, id FROM UNNEST(sequence(1, 6)) t(id)");
+
+                // One copy runs at a time, so three are done when the fourth arrives
+                AtomicInteger copies = new AtomicInteger();
+                CountDownLatch halfWay = new CountDownLatch(1);
+                s3.inject(request -> {
+                    if (!request.isCopy() || copies.incrementAndGet() <= 3) {
+                        return Fault.NONE;
+                    }
+                    halfWay.countDown();
+                    return afterDeath.join();
+                });
+                background.submit(() -> server.sql(CATALOG, CLONE));
+                assertThat(halfWay.await(2, TimeUnit.MINUTES)).isTrue();
+                List<ProcessHandle> nodes = server.sandbox().process().children().filter(child -> child.info().command().orElse("").endsWith("/java")).toList();
+                assertThat(nodes).hasSize(1);
+                nodes.getFirst().destroyForcibly();
+                nodes.getFirst().onExit().join();
+            }
+            finally {
+                afterDeath.complete(Fault.DROP_REQUEST);
+                // The client would go on asking for its query
+                background.shutdownNow();
+            }
+
+            s3.reset();
+            try (RealServer server = new RealServer(data, options, Map.of())) {
+                assertThat(server.sql(CATALOG, "SHOW TABLES FROM s")).containsExactly(row("source"));
+                server.sql(CATALOG, CLONE);
+                assertThat(s3.requests()).filteredOn(FaultyProxy.Request::isCopy).hasSize(3);
+                server.sql(CATALOG, "DROP TABLE s.source");
+
+                String file = (String) server.sql(CATALOG, "SELECT min(\"$path\") FROM s.copy").getFirst().getFirst();
+                String folder = file.substring(0, file.indexOf('/', file.indexOf("/copy-") + 1));
+                assertThat(DeltaRs.shared().read(folder)).containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 6).mapToObj(id -> row("x", id)).toList());
+                assertThat(Minio.shared().client().listObjectsV2(request -> request.bucket(bucket)).contents())
+                        .as("no folder was given up, and no work is left pending")
+                        .allMatch(object -> ("s3://%s/%s".formatted(bucket, object.key())).startsWith(folder) || object.key().startsWith("registry/clones/"));
+            }
+        }
+    }
+
+    private static Path writeCatalog(Path data, String bucket, FaultyProxy s3)
+            throws IOException
+    {
+        Map<String, String> properties = new HashMap<>(Minio.shared().catalogProperties());
+        properties.putAll(Map.of(
+                "connector.name", "delta_lake_clone",
+                "s3.endpoint", s3.endpoint(),
+                "hive.metastore", "file",
+                "hive.metastore.catalog.dir", "file://" + data.resolve(CATALOG),
+                "fs.local.enabled", "true",
+                "local.location", "/",
+                "delta.clone.registry-location", "s3://%s/registry".formatted(bucket),
+                "delta.clone.copy-concurrency", "1"));
+        return Files.write(Workspace.newFolder("catalog").resolve(CATALOG + ".properties"), properties.entrySet().stream().map(Object::toString).toList());
+    }
+}

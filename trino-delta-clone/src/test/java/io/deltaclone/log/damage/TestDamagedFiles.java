@@ -1,0 +1,217 @@
+package io.deltaclone.log.damage;
+
+import com.google.common.hash.Hashing;
+import io.airlift.log.Logger;
+import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.FrugalClient;
+import io.deltaclone.testing.Lake;
+import io.trino.Session;
+import io.trino.spi.ErrorCode;
+import io.trino.spi.ErrorType;
+import io.trino.testing.MaterializedResult;
+import io.trino.testing.MaterializedRow;
+import io.trino.testing.QueryFailedException;
+import org.junit.jupiter.api.Test;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.Stream;
+
+import static io.deltaclone.log.damage.Mutation.pick;
+import static io.trino.testing.TestingNames.randomNameSuffix;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
+
+/**
+ * Damages one file of a log, a deletion vector or the registry, and then reads, clones and vacuums. Each mutation has its own seed.
+ */
+final class TestDamagedFiles
+{
+    private static final int FIRST_SEED = Integer.getInteger("damage.seed", 0);
+    private static final int MUTATIONS = Integer.getInteger("damage.mutations", 50);
+    private static final Map<String, List<Integer>> IDS = Map.of("src", List.of(1, 5, 7, 9), "dev", List.of(1, 3, 5, 6), "heir", List.of(1));
+
+    private final Lake lake = Lake.shared();
+    private final String catalog = "damaged_" + randomNameSuffix();
+    private final Path folder = lake.folder().resolve(catalog);
+    private final FrugalClient client = new FrugalClient(lake, Session.builder(lake.runner().getDefaultSession())
+            .setCatalog(catalog)
+            // A hang ends as an error that is not ours
+            .setSystemProperty("query_max_run_time", "2m")
+            .build());
+
+    @Test
+    void endInRightRowsOrAClearError()
+            throws IOException
+    {
+        createTables();
+        FolderImage intact = new FolderImage(folder);
+        // The files' names are random, so the oldest come first
+        List<Path> files = intact.files().stream()
+                .filter(file -> file.toString().matches(".*(/(src|dev)-\\w+/(_delta_log/.*|.*\\.bin)|/registry/.*)"))
+                .sorted(comparing((Path file) -> file.toString().replaceAll("[\\p{XDigit}-]{32,}", "")).thenComparing(file -> file.toFile().lastModified()))
+                .toList();
+
+        List<String> findings = new ArrayList<>();
+        int refused = 0;
+        for (int seed = FIRST_SEED; seed < FIRST_SEED + MUTATIONS; seed++) {
+            Trial trial = new Trial(files, new Random(Hashing.murmur3_128().hashInt(seed).asLong()));
+            try {
+                trial.run();
+            }
+            catch (AssertionError | RuntimeException e) {
+                findings.add("Seed %s, %s in %s: %s".formatted(seed, trial.mutation, folder.relativize(trial.file), e.getMessage()));
+            }
+            refused += trial.refused ? 1 : 0;
+            intact.restore();
+        }
+        Logger.get(getClass()).info("%s mutations, of which %s led to an error", MUTATIONS, refused);
+        if (!findings.isEmpty()) {
+            fail(String.join("\n", findings));
+        }
+        assertThat(refused).as("mutations that were noticed").isGreaterThanOrEqualTo(MUTATIONS / 10);
+    }
+
+    private void createTables()
+    {
+        lake.addCatalog(catalog, Map.of("delta.clone.registry-location", "file://" + folder.resolve("registry"), "delta.vacuum.min-retention", "0s"));
+        Stream.of(
+                        "CREATE SCHEMA main",
+                        "CREATE TABLE src (id integer, p varchar) WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true, checkpoint_interval = 2)",
+                        "INSERT INTO src VALUES (1, 'a'), (2, 'a'), (3, 'b'), (4, 'b'), (5, 'a'), (6, 'c')",
+                        "DELETE FROM src WHERE id = 2",
+                        "CALL system.shallow_clone('main.src', 'main.dev')",
+                        "DELETE FROM dev WHERE id = 4",
+                        "ALTER TABLE src SET PROPERTIES checkpoint_interval = 100",
+                        // From here on only the clone needs these two files
+                        "DELETE FROM src WHERE p IN ('b', 'c')",
+                        "INSERT INTO src VALUES (7, 'd'), (8, 'd'), (9, 'e')",
+                        "DELETE FROM src WHERE id = 8",
+                        "CREATE TABLE gone AS SELECT 1 id, 'a' p",
+                        "CALL system.shallow_clone('main.gone', 'main.heir')",
+                        "DROP TABLE gone")
+                .forEach(client::execute);
+    }
+
+    private final class Trial
+    {
+        private final Random random;
+        private final Mutation mutation;
+        private final Path file;
+        private boolean mustBeSeen;
+        private boolean refused;
+
+        Trial(List<Path> files, Random random)
+        {
+            this.random = random;
+            // A flip has the most places to go, so it counts thrice
+            this.mutation = pick(Stream.concat(Stream.of(Mutation.values()), Collections.nCopies(2, Mutation.FLIP_A_BIT).stream()).toList(), random);
+            this.file = pick(files.stream().filter(mutation::fits).toList(), random);
+        }
+
+        void run()
+                throws IOException
+        {
+            byte[] original = Files.readAllBytes(file);
+            byte[] damaged = mutation.apply(original, random);
+            mustBeSeen = mutation.mustBeSeen(file, damaged);
+            overwrite(damaged);
+
+            boolean inRegistry = file.startsWith(folder.resolve("registry"));
+            String table = inRegistry || file.toString().contains("/dev-") ? "dev" : "src";
+            checkRows(table, table);
+            checkOneMoreQuery(table);
+            if (attempt("CALL system.%s_clone('main.%s', 'main.copy')".formatted(random.nextBoolean() ? "shallow" : "deep", table)).isPresent()) {
+                checkRows("copy", table);
+                // It would protect what the vacuum must spare unaided
+                client.execute("DROP TABLE copy");
+            }
+            attempt("CALL system.vacuum('main', 'src', '0s')");
+            List<String> survivors = List.of("src", "dev");
+            if (inRegistry) {
+                attempt("DROP TABLE src");
+                attempt("CALL system.maintain_clones()");
+                survivors = List.of("dev", "heir");
+            }
+            else if (table.equals("dev")) {
+                attempt("CALL system.vacuum('main', 'dev', '0s')");
+            }
+
+            if (mustBeSeen) {
+                overwrite(original);
+                assertThat(rows(client.execute(survivors.stream().map("SELECT '%1$s', id, p FROM %1$s"::formatted).collect(joining(" UNION ALL ")))))
+                        .as("the rows once the file is restored")
+                        .containsExactlyInAnyOrderElementsOf(survivors.stream().flatMap(name -> IDS.get(name).stream().map(id -> List.<Object>of(name, id, partition(id)))).toList());
+            }
+        }
+
+        private void checkRows(String table, String like)
+        {
+            expect("SELECT * FROM " + table, IDS.get(like).stream().map(id -> List.<Object>of(id, partition(id))).toList());
+        }
+
+        private void checkOneMoreQuery(String table)
+        {
+            List<Integer> ids = IDS.get(table);
+            switch (random.nextInt(4)) {
+                case 0 -> expect("SELECT count(*) FROM " + table, List.of(List.of((long) ids.size())));
+                case 1 -> expect("SELECT id FROM %s WHERE id > 2 AND p <> 'e'".formatted(table), ids.stream().filter(id -> id > 2 && id != 9).map(List::<Object>of).toList());
+                case 2 -> attempt("SELECT * FROM \"%s$%s\"".formatted(table, pick(List.of("history", "files", "partitions", "properties", "clones"), random)));
+                default -> attempt(pick(List.of("SELECT * FROM %s FOR VERSION AS OF 1", "SHOW STATS FOR %s", "SELECT * FROM system.clones"), random).formatted(table));
+            }
+        }
+
+        private void expect(String query, List<List<Object>> rows)
+        {
+            attempt(query).filter(_ -> mustBeSeen).ifPresent(result -> assertThat(rows(result)).as(query).containsExactlyInAnyOrderElementsOf(rows));
+        }
+
+        private Optional<MaterializedResult> attempt(String statement)
+        {
+            try {
+                return Optional.of(client.execute(statement));
+            }
+            catch (QueryFailedException e) {
+                ErrorCode code = lake.errorCode(e);
+                // A flip may also rename a column, or change its type
+                if (!code.getName().startsWith("DELTA_CLONE_") && (mustBeSeen || code.getType() != ErrorType.USER_ERROR)) {
+                    Logger.get(getClass()).error(e, "%s", statement);
+                    fail("%s failed with %s: %s", statement, code.getName(), e.getMessage());
+                }
+                refused = true;
+                return Optional.empty();
+            }
+        }
+
+        // As a failing disk would, it leaves the file's time as it is
+        private void overwrite(byte[] bytes)
+                throws IOException
+        {
+            if (Files.exists(file)) {
+                FileTime modified = Files.getLastModifiedTime(file);
+                Files.setLastModifiedTime(Files.write(file, bytes), modified);
+            }
+            client.execute("CALL system.flush_metadata_cache()");
+        }
+    }
+
+    private static String partition(int id)
+    {
+        return " aabbacdde".substring(id, id + 1);
+    }
+
+    private static List<List<Object>> rows(MaterializedResult result)
+    {
+        return result.getMaterializedRows().stream().map(MaterializedRow::getFields).toList();
+    }
+}
