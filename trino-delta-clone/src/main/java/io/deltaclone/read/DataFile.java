@@ -54,11 +54,6 @@ public record DataFile(
         return CODEC.toJson(this);
     }
 
-    public DataFile withDeletionVector(Optional<DeletionVector> deletionVector)
-    {
-        return new DataFile(path, partitionValues, size, modificationTime, stamped, deletionVector, rowIds, physicalRows);
-    }
-
     public Optional<FileStamp> stamp()
     {
         return stamped ? Optional.of(new FileStamp(size, modificationTime)) : Optional.empty();

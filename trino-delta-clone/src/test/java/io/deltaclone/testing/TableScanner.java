@@ -25,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 import static com.google.common.util.concurrent.Futures.getUnchecked;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -46,13 +47,30 @@ public record TableScanner(QueryRunner trino, Session session)
         return scan(table, Optional.of(new TableVersion(PointerType.TARGET_ID, BIGINT, version)));
     }
 
+    /**
+     * Empty if there is no such table.
+     */
+    public Optional<MaterializedResult> scanColumns(String table, Predicate<ColumnMetadata> wanted)
+    {
+        return scan(table, Optional.empty(), wanted);
+    }
+
     private MaterializedResult scan(String table, Optional<TableVersion> version)
+    {
+        return scan(table, version, column -> !column.isHidden()).orElseThrow(() -> new AssertionError(table + " is gone"));
+    }
+
+    private Optional<MaterializedResult> scan(String table, Optional<TableVersion> version, Predicate<ColumnMetadata> wanted)
     {
         Metadata metadata = trino.getPlannerContext().getMetadata();
         QualifiedObjectName name = new QualifiedObjectName(session.getCatalog().orElseThrow(), session.getSchema().orElseThrow(), table);
         return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
-            TableHandle handle = metadata.getTableHandle(query, name, Optional.empty(), version).orElseThrow(() -> new AssertionError(table + " is gone"));
-            List<ColumnMetadata> columns = metadata.getTableMetadata(query, handle).columns().stream().filter(column -> !column.isHidden()).toList();
+            Optional<TableHandle> found = metadata.getTableHandle(query, name, Optional.empty(), version);
+            if (found.isEmpty()) {
+                return Optional.empty();
+            }
+            TableHandle handle = found.get();
+            List<ColumnMetadata> columns = metadata.getTableMetadata(query, handle).columns().stream().filter(wanted).toList();
             List<String> names = columns.stream().map(ColumnMetadata::getName).toList();
             List<Type> types = columns.stream().map(ColumnMetadata::getType).toList();
             List<ColumnHandle> handles = names.stream().map(metadata.getColumnHandles(query, handle)::get).toList();
@@ -66,7 +84,7 @@ public record TableScanner(QueryRunner trino, Session session)
                     throw new UncheckedIOException(e);
                 }
             }
-            return result.build();
+            return Optional.of(result.build());
         });
     }
 

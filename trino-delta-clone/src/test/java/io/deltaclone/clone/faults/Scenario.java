@@ -16,6 +16,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     private static final String DEEP = "CALL system.deep_clone('main.src', 'main.dev')";
     private static final String CHANGE_SOURCE = "UPDATE src SET id = 5 WHERE id = 3";
     private static final String CHANGE_CLONE = "UPDATE dev SET id = 6 WHERE id = 4";
+    private static final String[] ICEBERG_SOURCE = {"CREATE TABLE iceberg.main.ice AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM iceberg.main.ice WHERE id = 2"};
     private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
 
     static List<Scenario> all()
@@ -29,10 +30,16 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("deep_clone", DEEP),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
+                of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
+                of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')", ICEBERG_SOURCE).watching("iceberg.main.cold"),
                 of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")
                         .watching("other.src", "other.dev", "other.ids"),
-                of("clone_schema pruning", "CALL system.clone_schema(source => 'main', target => 'other', mode => 'refresh', prune => true)",
-                        "CREATE TABLE dev AS SELECT 9 id", "CALL system.clone_schema('main', 'other')", "DROP TABLE dev", CHANGE_SOURCE)
+                of("clone_schema pruning",
+                        "CALL system.clone_schema(source => 'main', target => 'other', mode => 'refresh', prune => true)",
+                        "CREATE TABLE dev AS SELECT 9 id",
+                        "CALL system.clone_schema('main', 'other')",
+                        "DROP TABLE dev",
+                        CHANGE_SOURCE)
                         .watching("other.src", "other.dev"),
                 of("refresh_clone", "CALL system.refresh_clone('main.dev')", SHALLOW, CHANGE_SOURCE),
                 of("refresh_clone of a deep clone", "CALL system.refresh_clone('main.dev')", DEEP, CHANGE_SOURCE),
@@ -41,8 +48,13 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("maintain_clones rescuing", "CALL system.maintain_clones()", SHALLOW, REWRITE_SOURCE),
                 of("maintain_clones expiring", "CALL system.maintain_clones()", SHALLOW, "CALL system.shallow_clone(source => 'main.src', target => 'main.next', expires_after => '0s')")
                         .watching("next"),
-                of("maintain_clones freeing", "CALL system.maintain_clones()",
-                        SHALLOW, "INSERT INTO src VALUES 7", "CALL system.shallow_clone('main.src', 'main.next')", "DROP TABLE src", "DROP TABLE next"),
+                of("maintain_clones freeing",
+                        "CALL system.maintain_clones()",
+                        SHALLOW,
+                        "INSERT INTO src VALUES 7",
+                        "CALL system.shallow_clone('main.src', 'main.next')",
+                        "DROP TABLE src",
+                        "DROP TABLE next"),
                 of("vacuum", "CALL system.vacuum('main', 'src', '0s')", SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE),
                 of("detach", "ALTER TABLE dev EXECUTE detach", SHALLOW),
                 of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),

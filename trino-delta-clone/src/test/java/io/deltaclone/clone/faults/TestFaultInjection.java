@@ -12,6 +12,7 @@ import io.deltaclone.testing.FrugalClient;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
+import io.deltaclone.testing.TableScanner;
 import io.trino.Session;
 import io.trino.spi.security.ConnectorIdentity;
 import io.trino.spi.security.Identity;
@@ -84,6 +85,7 @@ final class TestFaultInjection
         run("user", "CREATE TABLE src WITH (deletion_vectors_enabled = true, checkpoint_interval = 2) AS SELECT * FROM (VALUES 1, 2) t(id)");
         run("user", "INSERT INTO src VALUES 3, 4");
         run("user", "DELETE FROM src WHERE id = 2");
+        lake.inIceberg(lake.runner().getDefaultSession());
         fixture = new FolderImage(lake.folder());
     }
 
@@ -287,20 +289,31 @@ final class TestFaultInjection
     {
         Map<String, Set<String>> states = new TreeMap<>();
         for (String table : tables) {
-            try {
+            Set<String> state = new TreeSet<>();
+            idsAndPaths(table).ifPresent(result -> {
                 Map<Object, Set<Object>> files = new HashMap<>();
-                List<List<Object>> rows = rows("SELECT %s, id FROM %s".formatted(table.endsWith(".ids") ? "'view'" : "\"$path\"", table));
-                rows.forEach(row -> files.computeIfAbsent(row.getFirst(), _ -> new TreeSet<>()).add(row.getLast()));
-                states.put(table, new TreeSet<>(Set.of(rows.size() + " rows")));
-                files.forEach((file, ids) -> states.get(table).add(folderOf(file.toString()) + ids));
-            }
-            catch (QueryFailedException e) {
-                // A view may be there before its table
-                assertThat(code(e)).as(e.getMessage()).isIn("TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND", "INVALID_VIEW");
-                states.put(table, Set.of());
-            }
+                result.forEach(row -> files.computeIfAbsent(row.getField(1), _ -> new TreeSet<>()).add(row.getField(0)));
+                files.forEach((file, ids) -> state.add(folderOf(file.toString()) + ids));
+                state.add(result.getRowCount() + " rows");
+            });
+            states.put(table, state);
         }
         return states;
+    }
+
+    private Optional<MaterializedResult> idsAndPaths(String table)
+    {
+        if (!table.contains(".")) {
+            return new TableScanner(lake.runner(), lake.runner().getDefaultSession()).scanColumns(table, column -> column.getName().matches("id|\\$path"));
+        }
+        try {
+            return Optional.of(run("user", "SELECT id, %s FROM %s".formatted(table.endsWith(".ids") ? "'view'" : "\"$path\"", table)));
+        }
+        catch (QueryFailedException e) {
+            // A view may be there before its table
+            assertThat(code(e)).as(e.getMessage()).isIn("TABLE_NOT_FOUND", "SCHEMA_NOT_FOUND", "INVALID_VIEW");
+            return Optional.empty();
+        }
     }
 
     private List<List<Object>> clones()
@@ -321,7 +334,7 @@ final class TestFaultInjection
 
     private String folderOf(String file)
     {
-        return file.replaceFirst(".*" + lake.folder().getFileName() + "/", "").replaceFirst("(-\\p{XDigit}{32})?/[^/]*$", "");
+        return file.replaceFirst(".*" + lake.folder().getFileName() + "/", "").replaceFirst("/[^/]*$", "").replaceAll("-\\p{XDigit}{32}", "");
     }
 
     /**

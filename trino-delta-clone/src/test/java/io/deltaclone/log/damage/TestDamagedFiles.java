@@ -1,13 +1,17 @@
 package io.deltaclone.log.damage;
 
+import com.google.common.base.Throwables;
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import io.airlift.log.Logger;
 import io.deltaclone.testing.FolderImage;
 import io.deltaclone.testing.FrugalClient;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.TableScanner;
 import io.trino.Session;
 import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorType;
+import io.trino.spi.TrinoException;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.MaterializedRow;
 import io.trino.testing.QueryFailedException;
@@ -26,9 +30,9 @@ import java.util.Random;
 import java.util.stream.Stream;
 
 import static io.deltaclone.log.damage.Mutation.pick;
+import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
 
@@ -49,6 +53,8 @@ final class TestDamagedFiles
             // A hang ends as an error that is not ours
             .setSystemProperty("query_max_run_time", "2m")
             .build());
+
+    private final TableScanner scanner = new TableScanner(lake.runner(), Session.builder(lake.runner().getDefaultSession()).setCatalog(catalog).build());
 
     @Test
     void endInRightRowsOrAClearError()
@@ -149,15 +155,22 @@ final class TestDamagedFiles
 
             if (mustBeSeen) {
                 overwrite(original);
-                assertThat(rows(client.execute(survivors.stream().map("SELECT '%1$s', id, p FROM %1$s"::formatted).collect(joining(" UNION ALL ")))))
-                        .as("the rows once the file is restored")
-                        .containsExactlyInAnyOrderElementsOf(survivors.stream().flatMap(name -> IDS.get(name).stream().map(id -> List.<Object>of(name, id, partition(id)))).toList());
+                survivors.forEach(name -> assertThat(rows(scanner.scan(name))).as("%s once the file is restored", name).containsExactlyInAnyOrderElementsOf(rowsOf(name)));
             }
         }
 
         private void checkRows(String table, String like)
         {
-            expect("SELECT * FROM " + table, IDS.get(like).stream().map(id -> List.<Object>of(id, partition(id))).toList());
+            try {
+                MaterializedResult result = scanner.scan(table);
+                if (mustBeSeen) {
+                    assertThat(rows(result)).as(table).containsExactlyInAnyOrderElementsOf(rowsOf(like));
+                }
+            }
+            catch (RuntimeException e) {
+                TrinoException known = Iterables.getFirst(Iterables.filter(Throwables.getCausalChain(e), TrinoException.class), new TrinoException(GENERIC_INTERNAL_ERROR, e));
+                checkIsClear("A scan of " + table, known.getErrorCode(), e);
+            }
         }
 
         private void checkOneMoreQuery(String table)
@@ -182,15 +195,19 @@ final class TestDamagedFiles
                 return Optional.of(client.execute(statement));
             }
             catch (QueryFailedException e) {
-                ErrorCode code = lake.errorCode(e);
-                // A flip may also rename a column, or change its type
-                if (!code.getName().startsWith("DELTA_CLONE_") && (mustBeSeen || code.getType() != ErrorType.USER_ERROR)) {
-                    Logger.get(getClass()).error(e, "%s", statement);
-                    fail("%s failed with %s: %s", statement, code.getName(), e.getMessage());
-                }
-                refused = true;
+                checkIsClear(statement, lake.errorCode(e), e);
                 return Optional.empty();
             }
+        }
+
+        private void checkIsClear(String statement, ErrorCode code, RuntimeException failure)
+        {
+            // A flip may also rename a column, or change its type
+            if (!code.getName().startsWith("DELTA_CLONE_") && (mustBeSeen || code.getType() != ErrorType.USER_ERROR)) {
+                Logger.get(getClass()).error(failure, "%s", statement);
+                fail("%s failed with %s: %s", statement, code.getName(), failure.getMessage());
+            }
+            refused = true;
         }
 
         // As a failing disk would, it leaves the file's time as it is
@@ -205,9 +222,9 @@ final class TestDamagedFiles
         }
     }
 
-    private static String partition(int id)
+    private static List<List<Object>> rowsOf(String table)
     {
-        return " aabbacdde".substring(id, id + 1);
+        return IDS.get(table).stream().map(id -> List.<Object>of(id, " aabbacdde".substring(id, id + 1))).toList();
     }
 
     private static List<List<Object>> rows(MaterializedResult result)
