@@ -1,6 +1,7 @@
 package io.deltaclone.catalog;
 
 import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
 import io.trino.metastore.Table;
 import io.trino.metastore.TableAlreadyExistsException;
 import io.trino.plugin.hive.metastore.MetastoreTypeConfig;
@@ -81,7 +82,7 @@ class EntryRenamer
             // The first request has arrived
         }
         catch (TrinoException e) {
-            throw Metastores.isOutcomeUnknown(e) ? e : Metastores.outcomeUnknown("renaming", oldName, remedy, e);
+            throw Failures.isOutcomeUnknown(e) ? e : Metastores.outcomeUnknown("renaming", oldName, remedy, e);
         }
     }
 

@@ -3,6 +3,7 @@ package io.deltaclone.catalog;
 import com.google.common.base.Throwables;
 import com.google.common.reflect.Reflection;
 import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
 import io.trino.metastore.HiveMetastore;
 import io.trino.metastore.HiveMetastoreFactory;
 import io.trino.metastore.PrincipalPrivileges;
@@ -52,7 +53,7 @@ class Metastores
                 return method.invoke(client, arguments);
             }
             catch (InvocationTargetException e) {
-                if (e.getCause() instanceof TrinoException failure && failure.getErrorCode().equals(HIVE_METASTORE_ERROR.toErrorCode())) {
+                if (e.getCause() instanceof TrinoException failure && Failures.hasCode(failure, HIVE_METASTORE_ERROR)) {
                     throw new TrinoException(DELTA_CLONE_METASTORE_ERROR, "The metastore failed in %s: %s. Check it and the catalog's rights to it".formatted(method.getName(), failure.getRawMessage()), failure);
                 }
                 throw requireNonNull(e.getCause());
@@ -145,11 +146,6 @@ class Metastores
         }
     }
 
-    static boolean isOutcomeUnknown(TrinoException failure)
-    {
-        return failure.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode());
-    }
-
     static TrinoException outcomeUnknown(String doing, SchemaTableName name, String remedy, RuntimeException failure)
     {
         return new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "The metastore failed while %s %s: %s. %s".formatted(doing, name, Throwables.getRootCause(failure).getMessage(), remedy), failure);
@@ -157,7 +153,7 @@ class Metastores
 
     private static void rethrowIfRefusal(TrinoException failure)
     {
-        if (!failure.getErrorCode().equals(DELTA_CLONE_METASTORE_ERROR.toErrorCode())) {
+        if (!Failures.hasCode(failure, DELTA_CLONE_METASTORE_ERROR)) {
             throw failure;
         }
     }

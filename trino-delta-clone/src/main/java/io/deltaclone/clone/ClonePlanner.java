@@ -5,6 +5,7 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.iceberg.SnapshotPins;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableSetting;
@@ -39,7 +40,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static java.util.Locale.ENGLISH;
 import static java.util.UUID.randomUUID;
 
@@ -116,7 +116,7 @@ final class ClonePlanner
             return files.map(StoredFile::path).allMatch(file -> CopyNames.isCopy(file) || TableFolders.logFolder(folder).contains(file));
         }
         catch (IOException | UncheckedIOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
+            throw Failures.ofStorage("list", folder, e);
         }
     }
 

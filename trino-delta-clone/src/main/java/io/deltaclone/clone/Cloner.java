@@ -10,6 +10,7 @@ import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.iceberg.SnapshotPins;
 import io.deltaclone.clone.progress.Operation;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.TableVersion;
 import io.deltaclone.registry.Lease;
 import io.deltaclone.registry.PendingClone;
@@ -17,8 +18,6 @@ import io.deltaclone.registry.Registry;
 import io.deltaclone.registry.SourceFormat;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.ErrorCodeSupplier;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.io.IOException;
@@ -27,11 +26,10 @@ import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
- * Makes a clone appear whole or not at all: a pending entry in the registry, the files, one commit, then the catalog's entry.
+ * Makes a Delta clone appear whole or not at all: a pending entry in the registry, the files, one commit, then the catalog's entry.
  */
 public final class Cloner
 {
@@ -141,13 +139,13 @@ public final class Cloner
         CloneCatalog catalog = plan.target().catalog();
         StoragePath folder = plan.table().location();
         try {
-            if (hasCode(failure, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN)) {
+            if (Failures.isOutcomeUnknown(failure)) {
                 lease.abandon();
                 return false;
             }
             Storage storage = catalog.storage(session);
             Registry registry = catalog.registry(session);
-            if (hasCode(failure, TRANSACTION_CONFLICT)) {
+            if (Failures.hasCode(failure, TRANSACTION_CONFLICT)) {
                 lease.close();
                 awaitRival(session, plan, lease);
                 if (!isTaken(session, plan)) {
@@ -202,11 +200,6 @@ public final class Cloner
         TableCatalog tables = plan.target().catalog().tables();
         tables.forgetCached(session, plan.target().name());
         return tables.exists(session, plan.target().name());
-    }
-
-    private static boolean hasCode(RuntimeException failure, ErrorCodeSupplier code)
-    {
-        return failure instanceof TrinoException known && known.getErrorCode().equals(code.toErrorCode());
     }
 
     private static void tolerate(ClonePlan plan, Runnable tidying)

@@ -1,5 +1,6 @@
 package io.deltaclone.clone;
 
+import io.deltaclone.error.Failures;
 import io.trino.spi.TrinoException;
 
 import java.util.function.Supplier;
@@ -22,7 +23,7 @@ public final class ConflictRetries
                 return work.get();
             }
             catch (TrinoException e) {
-                if (attempt == MAX_ATTEMPTS || !e.getErrorCode().equals(TRANSACTION_CONFLICT.toErrorCode())) {
+                if (attempt == MAX_ATTEMPTS || !Failures.hasCode(e, TRANSACTION_CONFLICT)) {
                     throw e;
                 }
             }

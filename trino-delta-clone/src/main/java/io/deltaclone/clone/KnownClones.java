@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 import static java.util.Comparator.comparing;
 
 /**
- * The registry's clones that have a name in this catalog.
+ * The registry's Delta clones that have a name in this catalog.
  */
 public final class KnownClones
 {

@@ -1,5 +1,6 @@
 package io.deltaclone.clone;
 
+import io.deltaclone.error.Failures;
 import io.trino.spi.TrinoException;
 
 import java.util.Queue;
@@ -30,7 +31,7 @@ public final class Problems
             work.run();
         }
         catch (TrinoException e) {
-            if (e.getErrorCode().equals(DELTA_CLONE_CANCELLED.toErrorCode())) {
+            if (Failures.hasCode(e, DELTA_CLONE_CANCELLED)) {
                 throw e;
             }
             add(subject, e);

@@ -1,6 +1,7 @@
 package io.deltaclone.clone;
 
 import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.FileKey;
 import io.deltaclone.log.FileKeySet;
 import io.deltaclone.log.FileQuery;
@@ -15,7 +16,6 @@ import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
  * Makes sure that a source version's files are still there. The log vouches for those that the latest version has too.
@@ -56,7 +56,7 @@ public final class SourceCheck
             return storage.find(file).isPresent();
         }
         catch (IOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't reach %s: %s. Check the catalog's rights to it".formatted(file, e.getMessage()), e);
+            throw Failures.ofStorage("reach", file, e);
         }
     }
 }

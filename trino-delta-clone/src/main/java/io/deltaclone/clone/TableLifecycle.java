@@ -6,6 +6,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.clone.iceberg.SnapshotPins;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.action.FileAction;
 import io.deltaclone.registry.Cleanup;
@@ -29,8 +30,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 
 /**
  * Keeps the registry, and the files that clones need, in step with tables that are dropped, registered or renamed.
@@ -129,7 +128,7 @@ public final class TableLifecycle
             catalog.tables().renameTable(session, table.name(), newName);
         }
         catch (TrinoException e) {
-            if (!e.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+            if (!Failures.isOutcomeUnknown(e)) {
                 tolerate(from, () -> changeNames(registry, table, names -> Sets.filter(names, name -> !name.equals(to) || catalog.tables().exists(session, newName))));
             }
             throw e;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
@@ -91,6 +92,19 @@ public final class TableDefinition
     public List<DeltaField> dataFields()
     {
         return schema.fields().stream().filter(field -> !partitionFields.contains(field)).collect(toImmutableList());
+    }
+
+    public List<String> physicalPartitionNames()
+    {
+        return partitionFields().stream().map(field -> field.physicalName(mapping())).toList();
+    }
+
+    /**
+     * By physical name, in any order.
+     */
+    public boolean hasPartitionColumnsOf(TableDefinition other)
+    {
+        return Set.copyOf(physicalPartitionNames()).equals(Set.copyOf(other.physicalPartitionNames()));
     }
 
     public <T> T setting(TableSetting<T> setting)

@@ -1,6 +1,7 @@
 package io.deltaclone.parquet;
 
 import com.google.common.base.Throwables;
+import io.deltaclone.error.Failures;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 
@@ -49,7 +50,7 @@ public final class ParquetFailures
     private static boolean isAboutContent(TrinoException failure)
     {
         return Stream.of(NOT_SUPPORTED, StandardErrorCode.INVALID_CAST_ARGUMENT, StandardErrorCode.NUMERIC_VALUE_OUT_OF_RANGE, StandardErrorCode.GENERIC_INTERNAL_ERROR)
-                .anyMatch(code -> code.toErrorCode().equals(failure.getErrorCode()));
+                .anyMatch(code -> Failures.hasCode(failure, code));
     }
 
     // Decoders throw plain IOExceptions too, so only the place of the failure tells storage from content

@@ -1,5 +1,6 @@
 package io.deltaclone.read;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.TableDefinition;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnSchema;
@@ -34,7 +35,7 @@ public final class WholeTableAccess
         }
         catch (TrinoException e) {
             // This is how the engine tells a connector that there is a filter or a mask
-            if (!e.getErrorCode().equals(NOT_SUPPORTED.toErrorCode())) {
+            if (!Failures.hasCode(e, NOT_SUPPORTED)) {
                 throw e;
             }
             restricted = true;

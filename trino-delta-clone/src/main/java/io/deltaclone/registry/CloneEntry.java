@@ -11,7 +11,7 @@ import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 /**
- * The registry's record of one clone. It says where to look; what the clone needs is read from its log.
+ * The registry's record of one Delta clone. It says where to look; what the clone needs is read from its log.
  *
  * @param names every name that it has been given; none once it has been dropped while its folder stays
  * @param borrowsFrom every folder that it has ever borrowed from

@@ -30,7 +30,7 @@ public enum CloneKind
     }
 
     /**
-     * The procedure that makes this kind, as the system tables name it.
+     * As the system tables show it: a link clone counts as shallow.
      */
     public String depth()
     {

@@ -29,7 +29,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  *
  * @param sourceName empty for a source given by location
  * @param sourceCatalog present only if the source lies in another catalog than the clone, so that catalogs can be renamed
- * @param baseVersion the clone's own version that last equalled the source
+ * @param sourceVersion a snapshot id for an Iceberg source, and -1 for a Parquet one
+ * @param baseVersion the clone's own version at the last clone, refresh or publish
  * @param ancestors the table ids of the source and of its own ancestors
  * @param foreignAncestor the table of another format that a Delta source descends from
  * @param overrides the properties that the user set in place of the source's; a refresh sets them again
@@ -53,6 +54,7 @@ public record Lineage(
 {
     public static final String EXPIRES_AT = "clone.expiresAt";
     public static final String BASE_VERSION = "clone.baseVersion";
+    public static final String SOURCE_VERSION = "clone.sourceVersion";
 
     private static final JsonCodec<ForeignTable> FOREIGN_TABLE = JsonCodec.jsonCodec(ForeignTable.class);
     private static final String FORMAT_VERSION = "1";
@@ -147,7 +149,7 @@ public record Lineage(
         sourceCatalog.ifPresent(catalog -> properties.put(PREFIX + "sourceCatalog", catalog));
         properties.put(PREFIX + "sourceLocation", sourceLocation.toString());
         properties.put(PREFIX + "sourceTableId", sourceTableId);
-        properties.put(PREFIX + "sourceVersion", Long.toString(sourceVersion));
+        properties.put(SOURCE_VERSION, Long.toString(sourceVersion));
         properties.put(BASE_VERSION, Long.toString(baseVersion));
         properties.put(PREFIX + "ancestors", String.join(",", ancestors));
         foreignAncestor.ifPresent(table -> properties.put(PREFIX + "foreignAncestor", new String(FOREIGN_TABLE.toJsonBytes(table), UTF_8)));

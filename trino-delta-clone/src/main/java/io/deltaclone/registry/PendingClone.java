@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 /**
- * A clone, refresh or detach that has started. While live it protects the source version and the copies made so far;
+ * A clone, refresh, detach or publish that has started. While live it protects the source version and the copies made so far;
  * after a failure it tells the next try which folder to go on with.
  *
  * @param statement a digest of the arguments, by which a repeated statement knows its own work

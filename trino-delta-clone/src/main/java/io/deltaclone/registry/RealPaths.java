@@ -1,14 +1,12 @@
 package io.deltaclone.registry;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.List;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
  * Tells which files a path really stands on. On local disk one file has many paths, through symbolic links.
@@ -34,7 +32,7 @@ public final class RealPaths
             return storage.resolveLinks(path);
         }
         catch (IOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't resolve the links in %s: %s. Check the catalog's rights to it".formatted(path, e.getMessage()), e);
+            throw Failures.ofStorage("resolve the links in", path, e);
         }
     }
 

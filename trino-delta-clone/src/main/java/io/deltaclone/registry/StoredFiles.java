@@ -1,17 +1,15 @@
 package io.deltaclone.registry;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.FileKey;
 import io.deltaclone.log.FileKeySet;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
-import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.stream.Stream;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
  * One listing of a folder, kept as a key for each file.
@@ -42,7 +40,7 @@ public final class StoredFiles
             });
         }
         catch (IOException | UncheckedIOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
+            throw Failures.ofStorage("list", folder, e);
         }
     }
 
@@ -57,7 +55,7 @@ public final class StoredFiles
             return contains(file) && !stamped.contains(key(file, stamp)) && stamp.wasOverwritten(storage, file);
         }
         catch (IOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't reach %s: %s. Check the catalog's rights to it".formatted(file, e.getMessage()), e);
+            throw Failures.ofStorage("reach", file, e);
         }
     }
 

@@ -2,6 +2,7 @@ package io.deltaclone.write;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.log.Logger;
+import io.deltaclone.error.Failures;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
@@ -14,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 
 /**
  * The writes of one query whose files no commit may name yet. Either a commit or the rollback claims a write, never both.
@@ -50,7 +50,7 @@ public final class PendingWrites
         }
         // Any other exception is a fault that says nothing about the outcome
         catch (TrinoException e) {
-            if (!e.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+            if (!Failures.isOutcomeUnknown(e)) {
                 deleteFiles(write);
             }
             throw e;

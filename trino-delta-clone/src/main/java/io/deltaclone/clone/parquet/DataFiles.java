@@ -1,6 +1,7 @@
 package io.deltaclone.clone.parquet;
 
 import com.google.common.base.Splitter;
+import io.deltaclone.error.Failures;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
@@ -15,7 +16,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
  * Finds the files with rows in a folder.
@@ -40,7 +40,7 @@ record DataFiles(Storage storage, Runnable checkCancelled)
             }
         }
         catch (IOException | UncheckedIOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't list %s: %s. Check the catalog's rights to it".formatted(folder, e.getMessage()), e);
+            throw Failures.ofStorage("list", folder, e);
         }
     }
 

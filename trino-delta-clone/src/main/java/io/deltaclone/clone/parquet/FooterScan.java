@@ -3,6 +3,7 @@ package io.deltaclone.clone.parquet;
 import com.google.common.base.Throwables;
 import io.airlift.slice.Slice;
 import io.deltaclone.clone.copy.FileWork;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.parquet.ParquetFailures;
 import io.deltaclone.parquet.ParquetFiles;
@@ -111,7 +112,7 @@ final class FooterScan
                 throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s was deleted while its table was being cloned. Run the statement again".formatted(file.path()), e);
             }
             TrinoException failure = ParquetFailures.describe(file.path().toString(), e);
-            if (failure.getErrorCode().equals(DELTA_CLONE_BAD_DATA_FILE.toErrorCode())) {
+            if (Failures.hasCode(failure, DELTA_CLONE_BAD_DATA_FILE)) {
                 throw new TrinoException(DELTA_CLONE_NOT_PARQUET, "File %s is not a whole Parquet file: %s. Move it away, or start its name with an underscore".formatted(file.path(), Throwables.getRootCause(e).getMessage()), e);
             }
             throw failure;

@@ -31,7 +31,6 @@ import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
-import static java.util.Locale.ENGLISH;
 
 /**
  * Applies a clone's changes of schema, properties and protocol to its source's definition, or says why they don't go together.
@@ -128,7 +127,7 @@ final class DefinitionMerge
                 throw branch.conflict("both have changed the property " + key);
             }
             // These two name columns
-            if (ours.schema() && (isConstraint(key) || key.equals(TableSetting.STATS_COLUMNS))) {
+            if (ours.schema() && (TableSetting.isConstraint(key) || key.equals(TableSetting.STATS_COLUMNS))) {
                 throw branch.conflict("the clone has changed the schema, and the source the property " + key);
             }
         }
@@ -192,7 +191,7 @@ final class DefinitionMerge
     {
         Map<Rule, String> rules = new LinkedHashMap<>();
         table.metadata().configuration().forEach((key, text) -> {
-            if (isConstraint(key)) {
+            if (TableSetting.isConstraint(key)) {
                 rules.put(new Rule("constraint", List.of(), text), "constraint " + key.substring(TableSetting.CONSTRAINT_PREFIX.length()));
             }
         });
@@ -221,11 +220,6 @@ final class DefinitionMerge
             }
             default -> {}
         }
-    }
-
-    private static boolean isConstraint(String key)
-    {
-        return key.toLowerCase(ENGLISH).startsWith(TableSetting.CONSTRAINT_PREFIX);
     }
 
     /**

@@ -11,6 +11,7 @@ import io.deltaclone.clone.copy.Placement;
 import io.deltaclone.clone.copy.Transfers;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operation.Phase;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.Transaction;
@@ -30,7 +31,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 
 /**
@@ -77,7 +77,7 @@ public final class PublishCommit
                         .commit();
             }
             catch (TrinoException e) {
-                if (!e.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode())) {
+                if (!Failures.isOutcomeUnknown(e)) {
                     feedFiles.discardAll();
                 }
                 throw e;

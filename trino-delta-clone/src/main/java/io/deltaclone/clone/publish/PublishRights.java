@@ -69,7 +69,7 @@ final class PublishRights
         if (!kept.equals(now.keySet().stream().filter(old::containsKey).toList())) {
             access.checkCanAlterColumn(null, table);
         }
-        if (!partitioning(before).equals(partitioning(after))) {
+        if (!before.physicalPartitionNames().equals(after.physicalPartitionNames())) {
             access.checkCanDropTable(null, table);
         }
     }
@@ -113,10 +113,5 @@ final class PublishRights
     private static Map<String, DeltaField> byPhysicalName(TableDefinition table)
     {
         return Maps.uniqueIndex(table.schema().fields(), field -> field.physicalName(table.mapping()));
-    }
-
-    private static List<String> partitioning(TableDefinition table)
-    {
-        return table.partitionFields().stream().map(field -> field.physicalName(table.mapping())).toList();
     }
 }

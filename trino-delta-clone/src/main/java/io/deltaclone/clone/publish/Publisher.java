@@ -15,7 +15,6 @@ import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.feature.PropertyChanges;
 import io.deltaclone.log.feature.Protocols;
 import io.deltaclone.read.WholeTableAccess;
 import io.deltaclone.registry.Lineage;
@@ -42,7 +41,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
 public final class Publisher
 {
     private static final Logger log = Logger.get(Publisher.class);
-    private static final String SOURCE_VERSION = PropertyChanges.LINEAGE_PREFIX + "sourceVersion";
 
     private final CloneCatalog caller;
     private final Sources sources;
@@ -178,7 +176,7 @@ public final class Publisher
                 }
                 Map<String, String> properties = new HashMap<>(clone.definition().metadata().configuration());
                 properties.put(Lineage.BASE_VERSION, Long.toString(baseVersion));
-                equalSourceVersion.ifPresent(version -> properties.put(SOURCE_VERSION, Long.toString(version)));
+                equalSourceVersion.ifPresent(version -> properties.put(Lineage.SOURCE_VERSION, Long.toString(version)));
                 clone.begin("SET TBLPROPERTIES")
                         .user(session)
                         .parameter("publishedVersion", Long.toString(baseVersion))

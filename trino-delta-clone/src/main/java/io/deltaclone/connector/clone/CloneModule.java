@@ -10,7 +10,6 @@ import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.CloneConfig;
 import io.deltaclone.clone.Cloner;
 import io.deltaclone.clone.Detacher;
-import io.deltaclone.clone.ForeignFormat;
 import io.deltaclone.clone.ForeignFormats;
 import io.deltaclone.clone.KnownClones;
 import io.deltaclone.clone.Maintenance;
@@ -88,7 +87,6 @@ public final class CloneModule
                 DetachProcedure.class)) {
             binder.bind(service).in(SINGLETON);
         }
-        newSetBinder(binder, ForeignFormat.class);
         newExporter(binder).export(CloneStats.class).withGeneratedName();
         newSetBinder(binder, QueryEndListener.class).addBinding().to(Calls.class);
         newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(VacuumProcedure.class);

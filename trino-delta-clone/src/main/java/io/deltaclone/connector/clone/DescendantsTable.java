@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * {@code "t$clones"}: every known table that holds or borrows a table's data.
+ * {@code "t$clones"}: every known Delta table that holds or borrows a table's data.
  */
 final class DescendantsTable
         implements MetadataTable

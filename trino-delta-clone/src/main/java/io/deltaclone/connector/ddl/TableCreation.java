@@ -6,6 +6,7 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.connector.TableProperties;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.log.FileQuery;
@@ -146,7 +147,7 @@ public class TableCreation
             catalog.createTable(session, table);
         }
         catch (RuntimeException e) {
-            if (!(e instanceof TrinoException failure && failure.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode()))) {
+            if (!Failures.isOutcomeUnknown(e)) {
                 undoFirstCommit(table, storage, e);
             }
             throw e;

@@ -114,7 +114,7 @@ public enum TableFeature
         return switch (this) {
             case APPEND_ONLY -> TableSetting.APPEND_ONLY.in(properties);
             case INVARIANTS -> anyField(schema, DeltaField.INVARIANTS);
-            case CHECK_CONSTRAINTS -> properties.keySet().stream().anyMatch(key -> key.startsWith(TableSetting.CONSTRAINT_PREFIX));
+            case CHECK_CONSTRAINTS -> properties.keySet().stream().anyMatch(TableSetting::isConstraint);
             case CHANGE_DATA_FEED -> TableSetting.CHANGE_DATA_FEED.in(properties);
             case GENERATED_COLUMNS -> anyField(schema, DeltaField.GENERATION_EXPRESSION);
             case COLUMN_MAPPING -> TableSetting.COLUMN_MAPPING.in(properties) != ColumnMapping.NONE;

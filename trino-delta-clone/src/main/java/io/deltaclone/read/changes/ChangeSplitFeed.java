@@ -16,12 +16,10 @@ import io.trino.spi.predicate.TupleDomain;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CHANGE_FEED_UNAVAILABLE;
 
 /**
@@ -95,12 +93,7 @@ final class ChangeSplitFeed
     private boolean fitsLastSchema(TableDefinition older)
     {
         TableDefinition last = range.definition();
-        return partitionNames(older).equals(partitionNames(last)) && TypeChanges.isReadableAs(older.schema(), older.mapping(), last.schema(), last.mapping());
-    }
-
-    private static Set<String> partitionNames(TableDefinition table)
-    {
-        return table.partitionFields().stream().map(field -> field.physicalName(table.mapping())).collect(toImmutableSet());
+        return older.hasPartitionColumnsOf(last) && TypeChanges.isReadableAs(older.schema(), older.mapping(), last.schema(), last.mapping());
     }
 
     private TrinoException unavailable(long version, String reason)

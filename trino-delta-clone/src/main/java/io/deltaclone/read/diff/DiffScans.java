@@ -1,6 +1,7 @@
 package io.deltaclone.read.diff;
 
 import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.log.FileQuery;
@@ -89,7 +90,7 @@ public final class DiffScans
             return open.apply(rows);
         }
         catch (TrinoException e) {
-            if (!e.getErrorCode().equals(DELTA_CLONE_FILE_MISSING.toErrorCode())) {
+            if (!Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
                 throw e;
             }
             // The base of a detached clone still names the originals, which their owner is free to delete

@@ -16,9 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -42,7 +40,7 @@ public final class SchemaFit
         // Within one table, a column that was dropped and added again is meant to be empty. Between two, equal names would hide values
         boolean sameTable = written.metadata().id().equals(read.metadata().id());
         return !surviving.fields().isEmpty()
-                && partitionNames(written).equals(partitionNames(read))
+                && written.hasPartitionColumnsOf(read)
                 && fit.idsAgree()
                 && TypeChanges.isReadableAs(sameTable ? surviving : written.schema(), written.mapping(), read.schema(), read.mapping());
     }
@@ -116,10 +114,5 @@ public final class SchemaFit
             String name = field.physicalName(written.mapping());
             return name.equals(names.getOrDefault(field.mappingId(), name));
         });
-    }
-
-    private static Set<String> partitionNames(TableDefinition table)
-    {
-        return table.partitionFields().stream().map(field -> field.physicalName(table.mapping())).collect(toImmutableSet());
     }
 }

@@ -1,0 +1,36 @@
+package io.deltaclone.error;
+
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.TrinoException;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+
+/**
+ * What every layer asks of a failure, and the wording of the commonest one.
+ */
+public final class Failures
+{
+    private Failures() {}
+
+    public static boolean hasCode(Throwable failure, ErrorCodeSupplier code)
+    {
+        return failure instanceof TrinoException known && known.getErrorCode().equals(code.toErrorCode());
+    }
+
+    /**
+     * Whether the commit may have happened after all. Nothing that it names may then be deleted.
+     */
+    public static boolean isOutcomeUnknown(Throwable failure)
+    {
+        return hasCode(failure, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN);
+    }
+
+    /**
+     * @param verb completes "Can't ... the path"
+     */
+    public static TrinoException ofStorage(String verb, Object path, Exception cause)
+    {
+        return new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't %s %s: %s. Check the catalog's rights to it".formatted(verb, path, cause.getMessage()), cause);
+    }
+}
