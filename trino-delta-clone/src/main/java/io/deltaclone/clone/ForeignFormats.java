@@ -6,14 +6,12 @@ import io.deltaclone.registry.SourceFormat;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.metastore.Table;
-import io.trino.spi.TrinoException;
 
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 import static io.trino.plugin.hive.util.HiveUtil.isIcebergTable;
-import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 
 /**
  * Says which format a source that is not Delta has.
@@ -33,17 +31,21 @@ public final class ForeignFormats
      */
     ForeignFormat of(Table entry)
     {
-        SourceFormat format = isIcebergTable(entry) ? SourceFormat.ICEBERG : SourceFormat.PARQUET;
-        return find(format).orElseThrow(() -> new TrinoException(UNSUPPORTED_TABLE_TYPE, "%s is not a Delta Lake table, and its format can't be cloned".formatted(entry.getSchemaTableName())));
+        return get(isIcebergTable(entry) ? SourceFormat.ICEBERG : SourceFormat.PARQUET);
     }
 
-    Optional<ForeignFormat> of(Storage storage, StoragePath location)
+    ForeignFormat of(Storage storage, StoragePath location)
     {
-        return find(SourceFormat.ICEBERG).filter(iceberg -> iceberg.recognises(storage, location)).or(() -> find(SourceFormat.PARQUET));
+        return get(get(SourceFormat.ICEBERG).recognises(storage, location) ? SourceFormat.ICEBERG : SourceFormat.PARQUET);
     }
 
     Optional<ForeignFormat> find(SourceFormat format)
     {
         return Optional.ofNullable(formats.get(format));
+    }
+
+    private ForeignFormat get(SourceFormat format)
+    {
+        return find(format).orElseThrow();
     }
 }

@@ -66,9 +66,10 @@ public final class Sources
         Storage storage = catalog.storage(call.session());
         StoragePath path = storage.locate(location);
         storage.checkAllowed(path);
-        Optional<ForeignFormat> format = TableFolders.isTable(storage, path) ? Optional.empty() : formats.of(storage, path);
-        return format.map(found -> new CloneSource(catalog, Optional.empty(), found.open(call, path, asOf, () -> baseOf(call, target)), !asOf.isLatest(), Set.of()))
-                .orElseGet(() -> delta(call, Optional.empty(), asOf.pick(catalog.log(call.session(), path)), asOf));
+        if (TableFolders.isTable(storage, path)) {
+            return delta(call, Optional.empty(), asOf.pick(catalog.log(call.session(), path)), asOf);
+        }
+        return new CloneSource(catalog, Optional.empty(), formats.of(storage, path).open(call, path, asOf, () -> baseOf(call, target)), !asOf.isLatest(), Set.of());
     }
 
     public void checkLocationsAllowed()
