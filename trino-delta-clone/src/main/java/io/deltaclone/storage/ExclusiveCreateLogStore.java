@@ -5,8 +5,6 @@ import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
 import java.util.function.Consumer;
 
-import static io.deltaclone.storage.TestingStorage.commitName;
-
 /**
  * Commits by creating the version's file on condition that it is absent, which the store itself decides.
  */
