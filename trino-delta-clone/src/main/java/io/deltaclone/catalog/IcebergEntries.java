@@ -1,5 +1,6 @@
 package io.deltaclone.catalog;
 
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.storage.StoragePath;
@@ -14,6 +15,8 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
+import software.amazon.awssdk.services.glue.model.GetTableResponse;
+import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 
 import java.util.HashMap;
 import java.util.List;
@@ -96,14 +99,15 @@ public final class IcebergEntries
         Swap swap = new Swap(name, expected, next, description);
         Runnable unlock = lock(session, name);
         try {
-            return glue.isPresent() ? swapOnGlue(glue.get(), swap) : swapEntry(session, swap);
+            boolean swapped = glue.isPresent() ? swapOnGlue(glue.get(), swap) : swapEntry(session, swap);
+            metastores.forget(session, name);
+            return swapped;
         }
         catch (RuntimeException e) {
             return settle(session, swap, e);
         }
         finally {
             unlock.run();
-            metastores.forget(session, name);
         }
     }
 
@@ -151,25 +155,28 @@ public final class IcebergEntries
     // Trino's Glue metastore client sends no version id, and so would overwrite a commit that came in between.
     private static boolean swapOnGlue(GlueClient client, Swap swap)
     {
-        var table = client.getTable(request -> request.databaseName(swap.name().getSchemaName()).name(swap.name().getTableName())).table();
-        if (!swap.follows(table.parameters())) {
+        GetTableResponse current = client.getTable(request -> request.databaseName(swap.name().getSchemaName()).name(swap.name().getTableName()));
+        if (!swap.follows(current.table().parameters())) {
             return false;
         }
-        var storage = table.storageDescriptor() == null || swap.description().isEmpty()
-                ? table.storageDescriptor()
-                : table.storageDescriptor().toBuilder().columns(swap.description().get().columns().stream()
-                                                                .map(column -> software.amazon.awssdk.services.glue.model.Column.builder().name(column.getName()).type(column.getType().toString()).build())
-                                                                .toList()).build();
-        client.updateTable(request -> request.databaseName(swap.name().getSchemaName()).versionId(table.versionId()).tableInput(input -> input
-                .name(table.name())
-                .description(table.description())
-                .owner(table.owner())
-                .retention(table.retention())
-                .tableType(table.tableType())
-                .partitionKeys(table.partitionKeys())
+        StorageDescriptor storage = Optional.ofNullable(current.table().storageDescriptor())
+                .map(found -> swap.description().map(changed -> found.toBuilder().columns(Lists.transform(changed.columns(), IcebergEntries::toGlue)).build()).orElse(found))
+                .orElse(null);
+        client.updateTable(request -> request.databaseName(swap.name().getSchemaName()).versionId(current.table().versionId()).tableInput(input -> input
+                .name(current.table().name())
+                .description(current.table().description())
+                .owner(current.table().owner())
+                .retention(current.table().retention())
+                .tableType(current.table().tableType())
+                .partitionKeys(current.table().partitionKeys())
                 .storageDescriptor(storage)
-                .parameters(swap.parameters(table.parameters()))));
+                .parameters(swap.parameters(current.table().parameters()))));
         return true;
+    }
+
+    private static software.amazon.awssdk.services.glue.model.Column toGlue(Column column)
+    {
+        return software.amazon.awssdk.services.glue.model.Column.builder().name(column.getName()).type(column.getType().toString()).build();
     }
 
     // A client that lost its answer and tried again may even be refused because of its own first try.

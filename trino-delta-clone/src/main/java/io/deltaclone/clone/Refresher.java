@@ -5,6 +5,7 @@ import io.deltaclone.clone.iceberg.IcebergCloner;
 import io.deltaclone.clone.iceberg.IcebergSource;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.registry.Lineage;
+import io.deltaclone.registry.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -52,6 +53,9 @@ public final class Refresher
             Optional<SchemaTableName> name = lineage.sourceName();
             String location = lineage.sourceLocation().toString();
             name.ifPresent(found -> checkStillThere(call, found, target, lineage));
+            if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
+                icebergCloner.checkFolderIsCurrent(call, lineage);
+            }
             if (ofIceberg.isPresent()) {
                 IcebergSource source = name.map(found -> icebergCloner.byName(call, found, AsOf.LATEST)).orElseGet(() -> icebergCloner.byLocation(call, location, AsOf.LATEST));
                 icebergCloner.run(call, source, target, options, discardChanges, operation);

@@ -35,10 +35,12 @@ public final class CloneMetadata
     private static final List<String> DEFINITIONS = List.of("schemas", "partition-specs", "sort-orders");
     private static final List<String> TAKEN_FROM_SOURCE = List.of("format-version", "last-column-id", "last-partition-id", "schemas", "partition-specs", "sort-orders");
     private static final List<String> SOURCE_TOTALS = List.of(SnapshotSummary.TOTAL_FILE_SIZE_PROP, SnapshotSummary.TOTAL_POS_DELETES_PROP, SnapshotSummary.TOTAL_EQ_DELETES_PROP);
+    private static final String BORROWS = "clone.borrows";
     private static final int ROW_LINEAGE_VERSION = 3;
 
     private final IcebergSnapshot source;
     private final Optional<IcebergTable> existing;
+    private final boolean borrows;
     private final boolean keepsHistory;
 
     /**
@@ -48,10 +50,29 @@ public final class CloneMetadata
     {
         this.source = source;
         this.existing = existing;
+        this.borrows = borrows;
         // With garbage collection on, the expiry of a snapshot that borrowed would delete the lender's files
         this.keepsHistory = existing.map(IcebergTable::metadata)
-                .filter(old -> (borrows || old.propertyAsBoolean(TableProperties.GC_ENABLED, true)) && isContinuedBy(old, source.table().metadata()))
+                .filter(old -> (borrows || (collectsGarbage(old) && !hasBorrowed(old))) && isContinuedBy(old, source.table().metadata()))
                 .isPresent();
+    }
+
+    /**
+     * Whether a DROP or an expiry would delete borrowed files. Trino's CREATE OR REPLACE leaves a shallow clone so: it keeps the snapshots, but no property.
+     */
+    public static boolean endangersLenders(TableMetadata clone)
+    {
+        return collectsGarbage(clone) && hasBorrowed(clone);
+    }
+
+    private static boolean collectsGarbage(TableMetadata table)
+    {
+        return table.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
+    }
+
+    private static boolean hasBorrowed(TableMetadata table)
+    {
+        return table.snapshots().stream().anyMatch(snapshot -> snapshot.summary() != null && snapshot.summary().containsKey(BORROWS));
     }
 
     // Old snapshots and manifests refer to schemas and specs by id.
@@ -148,6 +169,9 @@ public final class CloneMetadata
                 .put(SnapshotSummary.TOTAL_DATA_FILES_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingFilesCount))
                 .put(SnapshotSummary.TOTAL_RECORDS_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingRowsCount))
                 .put(SnapshotSummary.TOTAL_DELETE_FILES_PROP, total(manifests, ManifestContent.DELETES, ManifestFile::existingFilesCount));
+        if (borrows) {
+            summary.put(BORROWS, "true");
+        }
         Map<String, String> totals = source.snapshot().map(Snapshot::summary).orElse(Map.of());
         SOURCE_TOTALS.stream().filter(key -> manifests.isEmpty() || totals.containsKey(key)).forEach(key -> summary.put(key, totals.getOrDefault(key, "0")));
     }

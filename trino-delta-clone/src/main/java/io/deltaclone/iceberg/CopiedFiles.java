@@ -3,6 +3,8 @@ package io.deltaclone.iceberg;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
+import io.deltaclone.log.FileKey;
+import io.deltaclone.log.FileKeySet;
 import io.deltaclone.parquet.ParquetFiles;
 import io.deltaclone.registry.CopyNames;
 import io.deltaclone.storage.StagedFile;
@@ -29,11 +31,15 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
@@ -41,19 +47,31 @@ import static java.lang.Math.toIntExact;
 
 /**
  * A deep clone's files. Data files and equality deletes are copied as they are. Position deletes and deletion vectors name their
- * data files, so they are written anew. Every name follows from the origin, and a file that is there is kept. Thread-safe.
+ * data files, so they are written anew. Every name follows from the origin, so a copy is known again. Thread-safe.
  */
 public final class CopiedFiles
 {
     private static final int PUFFIN_HEADER_BYTES = 4;
+    private static final Duration ORPHANS_SAFE_FOR = Duration.ofHours(12);
 
     private final IcebergTable source;
     private final PositionDeletes deletes;
     private final StorageFileIO target;
     private final StoragePath folder;
+    private final Instant orphansSafeSince;
+    private final FileKeySet committed = new FileKeySet();
 
-    public CopiedFiles(IcebergTable source, ParquetFiles parquet, Storage targetStorage, StoragePath targetRoot)
+    /**
+     * @param existing the table that the folder holds
+     */
+    public CopiedFiles(IcebergTable source, ParquetFiles parquet, Storage targetStorage, StoragePath targetRoot, Optional<IcebergTable> existing)
     {
+        this.orphansSafeSince = existing.isPresent() ? Instant.now().minus(ORPHANS_SAFE_FOR) : Instant.MIN;
+        existing.ifPresent(table -> {
+            try (Stream<ContentFile<?>> files = table.current().files()) {
+                files.forEach(file -> committed.add(FileKey.of(table.resolve(file.location()))));
+            }
+        });
         this.source = source;
         this.deletes = new PositionDeletes(source, parquet);
         this.target = new StorageFileIO(targetStorage);
@@ -71,6 +89,14 @@ public final class CopiedFiles
     public StoragePath copyOf(String location)
     {
         return folder.child(CopyNames.copyOfImmutable(source.storage().locate(location)));
+    }
+
+    /**
+     * An older copy is made again: while the table does not name it, remove_orphan_files may take it.
+     */
+    public Instant reusableSince(StoragePath copy)
+    {
+        return committed.contains(FileKey.of(copy)) ? Instant.MIN : orphansSafeSince;
     }
 
     public DataFile entryFor(PartitionSpec spec, DataFile file)
@@ -119,7 +145,7 @@ public final class CopiedFiles
         }
         Map<String, String> properties = ImmutableMap.of("referenced-data-file", copyOf(file.referencedDataFile()).toString(), "cardinality", Long.toString(file.recordCount()));
         StoragePath path = copyOf(file.location() + "@" + file.contentOffset() + ".puffin");
-        if (target.storage().find(path).isEmpty()) {
+        if (needsWriting(path)) {
             OutputFile output = target.newOutputFile(path.toString());
             try (PuffinWriter writer = Puffin.write(output).build()) {
                 writer.add(new Blob(StandardBlobTypes.DV_V1, List.of(MetadataColumns.ROW_POSITION.fieldId()), -1, -1, ByteBuffer.wrap(vector), null, properties));
@@ -131,13 +157,19 @@ public final class CopiedFiles
     private long writeIfAbsent(StoragePath path, Content content)
             throws IOException
     {
-        if (target.storage().find(path).isEmpty()) {
+        if (needsWriting(path)) {
             try (StagedFile file = target.storage().stage(path, newSimpleAggregatedMemoryContext())) {
                 content.writeTo(file.output());
                 file.publish();
             }
         }
         return target.storage().inputFile(path).length();
+    }
+
+    private boolean needsWriting(StoragePath path)
+            throws IOException
+    {
+        return target.storage().find(path).filter(file -> file.lastModified().isAfter(reusableSince(path))).isEmpty();
     }
 
     private interface Content

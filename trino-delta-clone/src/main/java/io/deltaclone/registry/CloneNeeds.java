@@ -39,6 +39,9 @@ public final class CloneNeeds
             for (PendingClone pending : registry.pending().all().values()) {
                 needs.add(pending.target().toString(), () -> needs.addPending(registry, registries.getFirst(), pending));
             }
+            registry.icebergBorrowersOf(folder).stream().findFirst().ifPresent(clone -> {
+                throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "The Iceberg clone %s may need any file of %s. Drop it first".formatted(clone.name(), folder));
+            });
             for (CloneEntry clone : registry.clones().all().values()) {
                 needs.add(clone.location().toString(), () -> needs.addClone(registry, clone));
             }

@@ -10,6 +10,7 @@ import io.trino.spi.TrinoException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -33,6 +34,17 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public Optional<IcebergCloneEntry> icebergCloneAt(StoragePath location)
     {
         return icebergClones().find(keyOf(location));
+    }
+
+    /**
+     * The Iceberg clones that have borrowed from a folder, unless they are known to be gone.
+     */
+    public List<IcebergCloneEntry> icebergBorrowersOf(StoragePath lender)
+    {
+        RealPaths realPaths = new RealPaths(storage);
+        return icebergClones().all().values().stream()
+                .filter(entry -> entry.borrowsFrom().stream().anyMatch(borrowed -> realPaths.overlap(borrowed, lender)) && !isKnownEmpty(entry.location().child("metadata")))
+                .toList();
     }
 
     public EntryFolder<SnapshotPin> pins()

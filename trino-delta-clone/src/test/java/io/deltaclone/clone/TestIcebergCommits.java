@@ -3,6 +3,7 @@ package io.deltaclone.clone;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
 import io.trino.Session;
+import io.trino.spi.TrinoException;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -75,6 +76,41 @@ final class TestIcebergCommits
         try (Stream<Path> files = Files.walk(lake.folder())) {
             assertThat(files.filter(file -> file.toString().matches(".*/%s_\\d+-\\w+(/metadata/.*json)?".formatted(source)))).hasSize(2 * clones);
         }
+    }
+
+    @Test
+    void aTableThatWasMovedAwayKeepsItsFolder()
+    {
+        lake.execute("CREATE SCHEMA elsewhere");
+        lake.execute(iceberg, "CREATE TABLE origin AS SELECT 1 id");
+        String statement = "CALL system.shallow_clone(source => 'main.origin', target => 'main.staged', format => 'iceberg')";
+        spy.listen(event -> {
+            if (event.method().equals("delete") && event.subject().contains("pending")) {
+                throw new IOException("crashed");
+            }
+        });
+        lake.execute(statement);
+        spy.reset();
+
+        lake.execute(iceberg, "ALTER TABLE staged RENAME TO elsewhere.live");
+        lake.execute(statement);
+
+        assertThat(lake.location(iceberg, "staged")).isNotEqualTo(lake.location(iceberg, "elsewhere.live"));
+    }
+
+    @Test
+    void aRefusedCreationLeavesNoTag()
+    {
+        lake.execute(iceberg, "CREATE TABLE untagged AS SELECT 1 id");
+        spy.listen(event -> {
+            if (event.method().equals("createTable")) {
+                throw new TrinoException(PERMISSION_DENIED, "refused");
+            }
+        });
+
+        assertTrinoExceptionThrownBy(() -> lake.execute("CALL system.shallow_clone(source => 'main.untagged', target => 'main.never', format => 'iceberg', pin_snapshot => true)")).hasMessageContaining("refused");
+
+        assertThat(lake.value(iceberg, "SELECT name FROM \"untagged$refs\"")).isEqualTo("main");
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.Map;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_ICEBERG_METADATA;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_ALLOWED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static io.deltaclone.write.ForeignCommits.actions;
@@ -53,6 +54,8 @@ final class TestIcebergToDelta
         String comparable = "(SELECT id, b, l, r, d, small, big, day, ts, tz, \"odd name\", bin, s, list, map_entries(m) FROM %s)";
         assertSameRows(comparable.formatted("thin"), comparable.formatted(ice("src")));
         assertSameRows(comparable.formatted("fat"), comparable.formatted(ice("src")));
+        run(shallow("src", "thin_iceberg", AS_ICEBERG), deep("thin_iceberg", "fat_iceberg", AS_ICEBERG));
+        assertSameRows(comparable.formatted(ice("fat_iceberg")), comparable.formatted(ice("src")));
         assertThat(dataFiles(folder("thin"))).isEmpty();
         assertThat(contents(icebergFolder("src"))).isEqualTo(before);
         assertThat((String) value("SHOW CREATE TABLE thin")).contains("id integer NOT NULL COMMENT 'the key'", "COMMENT 'all types'");
@@ -156,6 +159,10 @@ final class TestIcebergToDelta
         assertThat(List.of(ids("by_file"), ids("by_folder"), ids("by_time"))).containsExactly(List.of(1), List.of(1, 2), List.of(1));
         run(refresh("by_file"));
         assertThat(ids("by_file")).containsExactly(1, 2);
+        edit("src", table -> table.updateProperties().set(TableProperties.WRITE_METADATA_LOCATION, lake.newLocation()).commit());
+        inIceberg("INSERT INTO src VALUES 3");
+        run("CALL system.shallow_clone('%s', '%s.moved')".formatted(metadataFile("src"), schema));
+        assertFails(refresh("moved"), DELTA_CLONE_SOURCE_CHANGED, "older than the snapshot");
         assertFails(shallow("src", "x", "version => 7"), DELTA_CLONE_VERSION_NOT_FOUND, "no snapshot 7");
         assertFails(shallow("src", "x", "timestamp => '2001-01-01'"), DELTA_CLONE_VERSION_NOT_FOUND, "2001-01-01");
         assertFails("CALL system.publish_clone('%s.by_time')".formatted(schema), DELTA_CLONE_UNSUPPORTED_FEATURE, "iceberg");

@@ -1,6 +1,9 @@
 package io.deltaclone.clone;
 
 import com.google.common.hash.HashCode;
+import io.deltaclone.testing.Lake;
+import io.trino.Session;
+import io.trino.spi.security.Identity;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -8,6 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 
@@ -146,10 +150,12 @@ final class TestIcebergToIceberg
         createIceberg("src", "");
         run(deep("src", "copy", AS_ICEBERG));
         Files.delete(path((String) value("SELECT \"$path\" FROM %s WHERE id = 1".formatted(ice("copy")))));
+        Path old = Files.setLastModifiedTime(path((String) value("SELECT \"$path\" FROM %s WHERE id = 3".formatted(ice("copy")))), FileTime.fromMillis(1000));
         inIceberg("DELETE FROM copy WHERE p = '5%'");
 
         run(deep("src", "copy", AS_ICEBERG, "mode => 'replace'"));
 
+        assertThat(Files.getLastModifiedTime(old)).isGreaterThan(FileTime.fromMillis(1000));
         expireSnapshots("copy");
         assertSameRows(ice("copy"), ice("src"));
     }
@@ -189,6 +195,40 @@ final class TestIcebergToIceberg
     }
 
     @Test
+    void upkeepGuardsTheSourceAgainAfterCreateOrReplace()
+            throws IOException
+    {
+        createIceberg("src", "");
+        Map<Path, HashCode> before = contents(icebergFolder("src"));
+        run(shallow("src", "kept", AS_ICEBERG), shallow("src", "deepened", AS_ICEBERG));
+        inIceberg("CREATE OR REPLACE TABLE kept AS SELECT 7 id", "CREATE OR REPLACE TABLE deepened WITH (partitioning = ARRAY['p']) AS SELECT * FROM src");
+        assertThat(cloneState("kept", "status")).isEqualTo("at_risk");
+
+        run(deep("src", "deepened", AS_ICEBERG, "mode => 'replace'"));
+        inIceberg("DROP TABLE deepened");
+        run(maintain());
+        inIceberg("DROP TABLE kept");
+
+        assertThat(contents(icebergFolder("src"))).isEqualTo(before);
+    }
+
+    @Test
+    void betweenCatalogs()
+    {
+        String other = schema + "_other";
+        lake.addCatalog(other, Map.of("hive.metastore.catalog.dir", "file://" + lake.folder().resolve(Lake.CATALOG), "delta.clone.accept-from", Lake.CATALOG));
+        inIceberg("CREATE TABLE src AS SELECT 1 id");
+        String statement = "CALL system.shallow_clone(source => '%s.src', target => '%s.%1$s.copy', mode => 'replace', %s)".formatted(schema, other, AS_ICEBERG);
+        run(statement);
+        inIceberg("INSERT INTO src VALUES 2");
+
+        assertThatThrownBy(() -> lake.execute(Session.builder(session).setIdentity(Identity.ofUser("stranger")).build(), statement)).hasMessageContaining("not a clone that you made");
+        run("CALL system.refresh_clone('%s.%s.copy')".formatted(other, schema));
+
+        assertThat(ids(ice("copy"))).containsExactly(1, 2);
+    }
+
+    @Test
     void badRequestsAreNamed()
     {
         inIceberg("CREATE TABLE src (id integer)");
@@ -201,6 +241,7 @@ final class TestIcebergToIceberg
         assertFails(refresh("src"), DELTA_CLONE_NOT_A_CLONE, "records no source");
         assertFails(shallow("src", "x", AS_ICEBERG, "location => '%s/inner'".formatted(icebergFolder("src"))), DELTA_CLONE_LOCATION_OVERLAP, "source's folder");
         assertFails(shallow("src", "x", AS_ICEBERG, "properties => MAP(ARRAY['gc.enabled'], ARRAY['true'])"), DELTA_CLONE_INVALID_PROPERTY, "gc.enabled");
+        assertFails(shallow("copy", "x", "location => '%s/inner'".formatted(icebergFolder("src"))), DELTA_CLONE_LOCATION_OVERLAP, "source's folder");
         assertFails(shallow("src", "x", AS_ICEBERG, "read_only => true"), DELTA_CLONE_INVALID_ARGUMENT, "read_only");
         assertFails(shallow("src", "x", AS_ICEBERG, "link => 'hard'"), DELTA_CLONE_INVALID_ARGUMENT, "link");
         assertFails(deep("src", "x", PINNED), DELTA_CLONE_INVALID_ARGUMENT, "pin_snapshot");

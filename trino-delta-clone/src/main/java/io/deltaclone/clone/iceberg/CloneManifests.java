@@ -25,7 +25,6 @@ import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.io.OutputFile;
 
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -58,7 +57,7 @@ final class CloneManifests
         this.plan = plan;
         this.source = plan.source().snapshot();
         this.storage = storage;
-        this.copies = plan.kind().borrows() ? Optional.empty() : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location()));
+        this.copies = plan.kind().borrows() ? Optional.empty() : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), plan.existing()));
         this.fileWork = fileWork;
         this.operation = operation;
         this.snapshotId = snapshotId;
@@ -102,11 +101,10 @@ final class CloneManifests
         }
         operation.expect(totals);
         operation.enter(Phase.COPYING);
-        Copier copier = new Copier(source.table().storage(), storage, Optional.of(Instant.MIN).filter(_ -> plan.adopted()));
         try (Stream<ContentFile<?>> all = manifests.stream().flatMap(source::files)) {
             fileWork.forEach(all.filter(file -> !CopiedFiles.isRewritten(file)), operation::checkCancelled, file -> {
                 Transfer transfer = new Transfer(source.table().resolve(file.location()), files.copyOf(file.location()), OptionalLong.of(file.fileSizeInBytes()), Optional.empty(), Optional.empty());
-                copier.run(transfer).ifPresent(operation::copied);
+                new Copier(source.table().storage(), storage, Optional.of(files.reusableSince(transfer.to())).filter(_ -> plan.adopted())).run(transfer).ifPresent(operation::copied);
                 operation.placed(file.fileSizeInBytes());
             });
         }

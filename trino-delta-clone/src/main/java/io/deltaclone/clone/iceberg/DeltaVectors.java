@@ -39,7 +39,6 @@ final class DeltaVectors
     private static final int FORMAT_VERSION = 1;
     private static final int OFFSET = 1;
 
-    private final IcebergTable source;
     private final PositionDeletes deletes;
     private final Storage storage;
     private final StoragePath root;
@@ -48,7 +47,6 @@ final class DeltaVectors
 
     DeltaVectors(IcebergTable source, ParquetFiles parquet, Storage storage, StoragePath root)
     {
-        this.source = source;
         this.deletes = new PositionDeletes(source, parquet);
         this.storage = storage;
         this.root = root;

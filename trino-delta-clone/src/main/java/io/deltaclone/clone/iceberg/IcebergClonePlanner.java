@@ -10,6 +10,7 @@ import io.deltaclone.clone.CloneTarget;
 import io.deltaclone.iceberg.CloneMetadata;
 import io.deltaclone.iceberg.IcebergFailures;
 import io.deltaclone.iceberg.IcebergTable;
+import io.deltaclone.iceberg.MetadataFiles;
 import io.deltaclone.registry.CloneKind;
 import io.deltaclone.registry.EntryFolder;
 import io.deltaclone.registry.Lineage;
@@ -132,7 +133,7 @@ final class IcebergClonePlanner
     private boolean holdsOnlyOurWork(StoragePath folder)
     {
         TableFolders.checkOutsideTables(registry.storage(), folder);
-        if (registry.icebergCloneAt(folder).flatMap(entry -> new IcebergTables(session, target.catalog()).findAgain(entry.name().inCatalog(), folder, entry.tableId())).isPresent()) {
+        if (!MetadataFiles.latest(registry.storage(), folder).isEmpty() && new IcebergTables(session, target.catalog()).isInUse(folder)) {
             return false;
         }
         return IcebergFailures.guard(folder, () -> {

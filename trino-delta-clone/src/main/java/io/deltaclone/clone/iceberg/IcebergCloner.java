@@ -1,5 +1,6 @@
 package io.deltaclone.clone.iceberg;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
@@ -40,6 +41,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_AN_ICEBERG_TABLE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -88,6 +90,17 @@ public final class IcebergCloner
     }
 
     /**
+     * A table whose write.metadata.path was set later in its life has only outdated files in its own folder.
+     */
+    public void checkFolderIsCurrent(Call call, Lineage lineage)
+    {
+        IcebergTable found = byLocation(call, lineage.sourceLocation().toString(), AsOf.LATEST).table();
+        if (found.snapshotsSince(lineage.sourceVersion()).isEmpty() && Instant.ofEpochMilli(found.metadata().lastUpdatedMillis()).isBefore(lineage.createdAt())) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "The latest metadata in %s is older than the snapshot that was cloned. Clone from the current metadata file with mode => 'replace'".formatted(lineage.sourceLocation()));
+        }
+    }
+
+    /**
      * Empty unless the target is an Iceberg table, which must then be a clone.
      */
     public Optional<Lineage> lineageOf(ConnectorSession session, CloneTarget target)
@@ -126,9 +139,12 @@ public final class IcebergCloner
                 source.table().root(),
                 source.snapshot().id(),
                 Instant.EPOCH);
+        Set<StoragePath> folders = Sets.union(source.folders(session), Set.of(location));
         try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
             try {
-                catalog.registries().awaitCleanups(session.getIdentity(), Sets.union(source.folders(session), Set.of(location)), operation::checkCancelled);
+                for (CloneCatalog involved : ImmutableSet.of(source.catalog(), catalog)) {
+                    involved.registries().awaitCleanups(session.getIdentity(), folders, operation::checkCancelled);
+                }
                 if (plan.pinsSnapshot()) {
                     new SnapshotPins(session, catalog).pin(call, plan.target(), location, SourceFormat.ICEBERG, plan.lineage());
                 }
@@ -215,6 +231,9 @@ public final class IcebergCloner
                     .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(folder));
             catalog.tables().forgetCached(session, plan.target().name());
             if (SnapshotPins.isOutcomeUnknown(failure) || !catalog.tables().exists(session, plan.target().name())) {
+                if (!SnapshotPins.isOutcomeUnknown(failure) && !shared) {
+                    registry.icebergClones().delete(Registry.keyOf(folder));
+                }
                 if (!registry.isKnownEmpty(folder)) {
                     lease.abandon();
                 }

@@ -11,8 +11,8 @@ import io.deltaclone.clone.Problems;
 import io.deltaclone.clone.SourceStates;
 import io.deltaclone.clone.TableLifecycle;
 import io.deltaclone.clone.progress.Operations;
+import io.deltaclone.iceberg.CloneMetadata;
 import io.deltaclone.iceberg.IcebergTable;
-import io.deltaclone.iceberg.MetadataFiles;
 import io.deltaclone.registry.EntryFolder;
 import io.deltaclone.registry.IcebergCloneEntry;
 import io.deltaclone.registry.Lineage;
@@ -22,14 +22,18 @@ import io.deltaclone.registry.TableName;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Comparator.comparing;
 
 /**
@@ -86,12 +90,13 @@ public final class IcebergClones
         try {
             Optional<IcebergTables.Named> found = new IcebergTables(session, catalog).findAgain(name, entry.location(), entry.tableId()).filter(clone -> shown.test(clone.name()));
             Optional<Lineage> lineage = found.flatMap(clone -> IcebergLineage.of(clone.table()));
-            if (lineage.isEmpty()) {
+            boolean endangers = found.filter(clone -> CloneMetadata.endangersLenders(clone.table().metadata())).isPresent();
+            if (lineage.isEmpty() && !endangers) {
                 return Optional.empty();
             }
             name = found.orElseThrow().name();
             IcebergTable clone = found.orElseThrow().table();
-            CloneHealth.Report report = new IcebergHealth(clone, entry.borrowsFrom(), () -> sources.retention(session, IcebergLineage.source(lineage.get(), catalog)).orElseThrow()).report();
+            CloneHealth.Report report = new IcebergHealth(clone, entry.borrowsFrom(), () -> lineage.flatMap(known -> sources.retention(session, IcebergLineage.source(known, catalog)))).report(endangers);
             return Optional.of(new State(name, entry, lineage, IcebergLineage.expiry(clone), Optional.of(report)));
         }
         catch (TrinoException e) {
@@ -130,10 +135,11 @@ public final class IcebergClones
             registry.icebergClones().delete(Registry.keyOf(entry.location()));
             return;
         }
-        tables.findAgain(entry.name().inCatalog(), entry.location(), entry.tableId())
-                .filter(clone -> mayDrop.test(catalog.qualify(clone.name())) && IcebergLineage.expiry(clone.table()).filter(Instant.now()::isAfter).isPresent())
+        Optional<IcebergTables.Named> found = tables.findAgain(entry.name().inCatalog(), entry.location(), entry.tableId()).filter(clone -> mayDrop.test(catalog.qualify(clone.name())));
+        found.filter(clone -> CloneMetadata.endangersLenders(clone.table().metadata())).ifPresent(clone -> disableGarbageCollection(tables, clone));
+        found.filter(clone -> IcebergLineage.expiry(clone.table()).filter(Instant.now()::isAfter).isPresent())
                 .ifPresent(clone -> operations.track(session, call.checkCancelled(), "expire", entry.source(), catalog.qualify(clone.name()), operation -> {
-                    // A DROP keeps the files that Delta clones need, but reads no Iceberg clone's manifests
+                    // A DROP reads no Iceberg clone's manifests, so it could only keep everything
                     if (entry.managed() && hasIcebergBorrowers(session, entry)) {
                         operation.skip("Another Iceberg clone borrows from it");
                         return;
@@ -143,9 +149,18 @@ public final class IcebergClones
                 }));
     }
 
+    private static void disableGarbageCollection(IcebergTables tables, IcebergTables.Named clone)
+    {
+        TableMetadata guarded = TableMetadata.buildFrom(clone.table().metadata()).setProperties(Map.of(TableProperties.GC_ENABLED, "false")).build();
+        if (!tables.commit(clone.name(), clone.table(), guarded, Optional.empty())) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "%s was changed while its gc.enabled was being set to false again. Call maintain_clones once more before you drop it".formatted(clone.name()));
+        }
+    }
+
     private boolean hasIcebergBorrowers(ConnectorSession session, IcebergCloneEntry lender)
     {
-        return catalog.registries().concerning(session.getIdentity(), lender.location()).stream().anyMatch(registry -> registry.icebergClones().all().values().stream()
-                .anyMatch(other -> other.borrowsFrom().contains(lender.location()) && !registry.isKnownEmpty(MetadataFiles.folderOf(other.location()))));
+        return catalog.registries().concerning(session.getIdentity(), lender.location()).stream().anyMatch(registry ->
+                registry.pending().all().values().stream().anyMatch(pending -> pending.isLive() && pending.sourceLocation().equals(lender.location()))
+                        || !registry.icebergBorrowersOf(lender.location()).isEmpty());
     }
 }

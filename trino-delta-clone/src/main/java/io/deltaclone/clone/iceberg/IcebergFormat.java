@@ -64,7 +64,7 @@ public final class IcebergFormat
 
     private ForeignVersion asDelta(Call call, IcebergSource source)
     {
-        return new IcebergVersion(source.snapshot(), DeltaLayout.of(source.snapshot(), parquet, fileWork, call.checkCancelled()), parquet, fileWork, Optional.empty());
+        return new IcebergVersion(source.snapshot(), source.folders(call.session()), DeltaLayout.of(source.snapshot(), parquet, fileWork, call.checkCancelled()), parquet, fileWork, Optional.empty());
     }
 
     @Override

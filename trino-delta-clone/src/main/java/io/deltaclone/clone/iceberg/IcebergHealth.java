@@ -27,7 +27,7 @@ final class IcebergHealth
 {
     private final IcebergTable clone;
     private final StoragePath root;
-    private final Supplier<ForeignFormat.Retention> retention;
+    private final Supplier<Optional<ForeignFormat.Retention>> retention;
     private final Map<StoragePath, Supplier<StoredFiles>> lenders;
 
     private long ownBytes;
@@ -35,7 +35,7 @@ final class IcebergHealth
     private long filesAtRisk;
     private boolean broken;
 
-    IcebergHealth(IcebergTable clone, Set<StoragePath> lenders, Supplier<ForeignFormat.Retention> retention)
+    IcebergHealth(IcebergTable clone, Set<StoragePath> lenders, Supplier<Optional<ForeignFormat.Retention>> retention)
     {
         this.clone = clone;
         this.root = clone.root();
@@ -51,13 +51,17 @@ final class IcebergHealth
         }
     }
 
-    CloneHealth.Report report()
+    /**
+     * @param endangersLenders whether the clone's own DROP would delete the files that it has borrowed
+     */
+    CloneHealth.Report report(boolean endangersLenders)
     {
         try (Stream<ContentFile<?>> files = clone.current().files()) {
             files.forEach(this::count);
         }
-        Optional<Instant> safeUntil = borrowed.files() == 0 || broken ? Optional.empty() : retention.get().safeUntil();
-        return new CloneHealth.Report(ownBytes, borrowed, filesAtRisk, safeUntil, CloneHealth.Status.of(broken, filesAtRisk, borrowed));
+        Optional<Instant> safeUntil = borrowed.files() == 0 || broken ? Optional.empty() : retention.get().flatMap(ForeignFormat.Retention::safeUntil);
+        CloneHealth.Status status = endangersLenders && !broken ? CloneHealth.Status.AT_RISK : CloneHealth.Status.of(broken, filesAtRisk, borrowed);
+        return new CloneHealth.Report(ownBytes, borrowed, filesAtRisk, safeUntil, status);
     }
 
     private void count(ContentFile<?> file)
@@ -71,7 +75,7 @@ final class IcebergHealth
         }
         borrowed = borrowed.plusFile(size);
         broken |= !isStored(path);
-        filesAtRisk += retention.get().keeps(path) ? 0 : 1;
+        filesAtRisk += retention.get().filter(source -> source.keeps(path)).isPresent() ? 0 : 1;
     }
 
     private boolean isStored(StoragePath file)

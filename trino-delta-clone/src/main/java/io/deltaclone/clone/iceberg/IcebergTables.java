@@ -9,6 +9,7 @@ import io.deltaclone.registry.ForeignTable;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.metastore.Table;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import org.apache.iceberg.TableMetadata;
@@ -55,6 +56,16 @@ record IcebergTables(ConnectorSession session, CloneCatalog catalog)
     }
 
     /**
+     * Whether any table of the metastore has its metadata in this folder. It looks at every one.
+     */
+    boolean isInUse(StoragePath location)
+    {
+        return catalog.tables().listSchemas(session).stream()
+                .flatMap(schema -> catalog.tables().listRelations(session, schema).keySet().stream())
+                .anyMatch(name -> entry(name).filter(entry -> mayLieAt(entry, location) && location.contains(catalog.storage(session).locate(IcebergEntries.metadataFile(entry)))).isPresent());
+    }
+
+    /**
      * By name if possible, or else from the latest metadata in its folder, which may not have been committed.
      */
     Optional<IcebergTable> findAnywhere(ForeignTable table)
@@ -83,13 +94,27 @@ record IcebergTables(ConnectorSession session, CloneCatalog catalog)
     boolean commit(SchemaTableName name, IcebergTable base, TableMetadata next, Optional<IcebergEntries.Description> description)
     {
         String file = base.writeSuccessor(next);
-        if (catalog.icebergEntries().swap(session, name, base.metadata().metadataFileLocation(), file, description)) {
-            return true;
+        try {
+            if (catalog.icebergEntries().swap(session, name, base.metadata().metadataFileLocation(), file, description)) {
+                return true;
+            }
         }
-        // Left there, it would pass for the latest with whoever goes by the folder
-        return IcebergFailures.guard(file, () -> {
-            base.storage().delete(List.of(base.resolve(file)));
-            return false;
+        catch (TrinoException e) {
+            if (!SnapshotPins.isOutcomeUnknown(e)) {
+                discard(base, file);
+            }
+            throw e;
+        }
+        discard(base, file);
+        return false;
+    }
+
+    // Left there, it would pass for the latest with whoever goes by the folder.
+    private static void discard(IcebergTable table, String uncommitted)
+    {
+        IcebergFailures.guard(uncommitted, () -> {
+            table.storage().delete(List.of(table.resolve(uncommitted)));
+            return uncommitted;
         });
     }
 
@@ -100,6 +125,7 @@ record IcebergTables(ConnectorSession session, CloneCatalog catalog)
 
     private static boolean mayLieAt(Table entry, StoragePath location)
     {
-        return entry.getParameters().getOrDefault(IcebergEntries.METADATA_LOCATION, "").contains("/" + location.name() + "/");
+        return entry.getParameters().getOrDefault(IcebergEntries.METADATA_LOCATION, "").contains("/" + location.name() + "/")
+                || entry.getStorage().getOptionalLocation().orElse("").endsWith("/" + location.name());
     }
 }

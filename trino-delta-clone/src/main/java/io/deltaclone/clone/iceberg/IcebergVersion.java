@@ -20,6 +20,7 @@ import org.apache.iceberg.FileScanTask;
 
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import static com.google.common.base.Preconditions.checkState;
@@ -32,13 +33,15 @@ final class IcebergVersion
 {
     private final IcebergSnapshot snapshot;
     private final StoragePath root;
+    private final Set<StoragePath> folders;
     private final DeltaLayout layout;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
     private final Optional<DeltaVectors> vectors;
 
-    IcebergVersion(IcebergSnapshot snapshot, DeltaLayout layout, ParquetFiles parquet, FileWork fileWork, Optional<DeltaVectors> vectors)
+    IcebergVersion(IcebergSnapshot snapshot, Set<StoragePath> folders, DeltaLayout layout, ParquetFiles parquet, FileWork fileWork, Optional<DeltaVectors> vectors)
     {
+        this.folders = folders;
         this.snapshot = snapshot;
         this.root = snapshot.table().root();
         this.layout = layout;
@@ -57,6 +60,12 @@ final class IcebergVersion
     public StoragePath root()
     {
         return root;
+    }
+
+    @Override
+    public Set<StoragePath> folders()
+    {
+        return folders;
     }
 
     @Override
@@ -100,7 +109,7 @@ final class IcebergVersion
         try (Stream<FileScanTask> tasks = snapshot.tasks(false)) {
             fileWork.forEach(tasks.filter(task -> !task.deletes().isEmpty()), checkCancelled, made::make);
         }
-        return new IcebergVersion(snapshot, layout, parquet, fileWork, Optional.of(made));
+        return new IcebergVersion(snapshot, folders, layout, parquet, fileWork, Optional.of(made));
     }
 
     @Override

@@ -7,7 +7,9 @@ import io.deltaclone.clone.CloneTarget;
 import io.deltaclone.clone.Detacher;
 import io.deltaclone.iceberg.IcebergSnapshot;
 import io.deltaclone.iceberg.IcebergTable;
+import io.deltaclone.iceberg.MetadataFiles;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.Cleanup;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.Registry;
 import io.deltaclone.registry.SnapshotPin;
@@ -106,13 +108,28 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
 
     public void releaseIfUnneeded(SnapshotPin pin)
     {
-        // In this order: a clone commits before it withdraws its pending entry
-        if (registry().pendingFor(pin.cloneName()).values().stream().anyMatch(pending -> pending.isLive() && pending.location().equals(pin.location())) || isNeeded(pin)) {
+        if (isPendingOrNeeded(pin)) {
             return;
         }
+        // A clone that starts now waits for this marker, and so can't rely on the tag while it goes
+        try (Cleanup _ = catalog.registries().beginCleanup(session.getIdentity(), pin.location())) {
+            if (!isPendingOrNeeded(pin)) {
+                release(pin);
+            }
+        }
+    }
+
+    // In this order: a clone commits before it withdraws its pending entry.
+    private boolean isPendingOrNeeded(SnapshotPin pin)
+    {
+        return registry().pendingFor(pin.cloneName()).values().stream().anyMatch(pending -> pending.isLive() && pending.location().equals(pin.location())) || isNeeded(pin);
+    }
+
+    private void release(SnapshotPin pin)
+    {
         boolean found = change(pin, table -> Optional.ofNullable(table.metadata().ref(pin.tag())).map(_ -> TableMetadata.buildFrom(table.metadata()).removeRef(pin.tag()).build()));
         // Otherwise it may be in the metastore of another catalog that shares the registry
-        if (found || tables().isGone(pin.sourceLocation())) {
+        if (found || registry().isKnownEmpty(pin.sourceLocation())) {
             registry().pins().delete(pin.key());
         }
     }
@@ -135,7 +152,7 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
                         .map(IcebergTables.Named::table)
                         .map(clone -> asksFor(pin, IcebergLineage.of(clone), clone.metadata().properties()) && IcebergHealth.borrows(clone))
                         // It has been moved to another schema, or unregistered
-                        .orElseGet(() -> !tables().isGone(pin.location())))
+                        .orElseGet(() -> !MetadataFiles.latest(registry().storage(), pin.location()).isEmpty()))
                 .orElse(false);
     }
 
