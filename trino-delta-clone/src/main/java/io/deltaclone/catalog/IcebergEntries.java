@@ -3,6 +3,7 @@ package io.deltaclone.catalog;
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.deltaclone.error.Failures;
 import io.deltaclone.storage.StoragePath;
 import io.trino.metastore.AcidTransactionOwner;
 import io.trino.metastore.Column;
@@ -188,7 +189,7 @@ public final class IcebergEntries
                 return true;
             }
             boolean refused = failure instanceof ConcurrentModificationException
-                    || (failure instanceof TrinoException known && known.getErrorCode().equals(HIVE_CONCURRENT_MODIFICATION_DETECTED.toErrorCode()));
+                    || Failures.hasCode(failure, HIVE_CONCURRENT_MODIFICATION_DETECTED);
             if (refused || (!swap.follows(now) && swap.expected().equals(now.get(PREVIOUS_METADATA_LOCATION)))) {
                 return false;
             }

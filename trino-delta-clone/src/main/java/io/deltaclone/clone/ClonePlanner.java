@@ -22,7 +22,6 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.security.AccessDeniedException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,11 +34,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static java.util.Locale.ENGLISH;
 import static java.util.UUID.randomUUID;
 
@@ -53,7 +49,7 @@ final class ClonePlanner
     private final CloneSource source;
     private final CloneTarget target;
     private final CloneOptions options;
-    private final boolean acrossCatalogs;
+    private final TargetRules rules;
 
     ClonePlanner(Call call, CloneSource source, CloneTarget target, CloneOptions options)
     {
@@ -62,7 +58,7 @@ final class ClonePlanner
         this.source = source;
         this.target = target;
         this.options = options;
-        this.acrossCatalogs = !source.catalog().name().equals(target.catalog().name());
+        this.rules = new TargetRules(call, source.catalog(), target);
     }
 
     /**
@@ -70,9 +66,7 @@ final class ClonePlanner
      */
     Optional<ClonePlan> plan(boolean discardChanges)
     {
-        if (!acrossCatalogs) {
-            call.rights().checkCanCreate(target.name(), target.location());
-        }
+        rules.checkCanCreate();
         TableCatalog tables = target.catalog().tables();
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         if (!tables.exists(session, target.name())) {
@@ -144,12 +138,7 @@ final class ClonePlanner
 
     private List<PendingClone> earlierTries()
     {
-        return target.catalog().registry(session).pendingFor(target.qualifiedName()).values().stream()
-                .filter(pending -> pending.isCreation() && pending.user().equals(session.getUser()))
-                .filter(pending -> target.location()
-                        .map(location -> !pending.managed() && location.equals(pending.location()))
-                        .orElseGet(() -> pending.managed() && pending.sourceLocation().equals(source.root())))
-                .toList();
+        return rules.earlierTries(source.root());
     }
 
     private boolean isWorkOfThisStatement(Snapshot table, List<PendingClone> tries)
@@ -160,17 +149,10 @@ final class ClonePlanner
 
     private ClonePlan planReplacement(CatalogTable table, boolean discardChanges)
     {
-        if (!acrossCatalogs) {
-            call.rights().checkCanDrop(target.name());
-        }
+        rules.checkCanDrop();
         Snapshot existing = target.catalog().log(session, table.location()).latest();
         Optional<Lineage> lineage = Lineage.of(existing);
-        if (acrossCatalogs && lineage.filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(Optional.of(source.catalog().name()))).isEmpty()) {
-            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there".formatted(target.qualifiedName(), source.catalog().name()));
-        }
-        if (target.location().filter(location -> !location.equals(table.location())).isPresent()) {
-            throw cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(table.location()));
-        }
+        rules.checkReplaceable(lineage, table.location());
         existing.checkWritable();
         if (!source.root().equals(table.location())) {
             checkApartFromSource(table.location());
@@ -183,7 +165,7 @@ final class ClonePlanner
         }
         ClonePlan plan = plan(table, Optional.of(existing), true, true, existing.tableId());
         if (plan.definition().mapping() != existing.definition().mapping()) {
-            throw cannotReplace("its column mapping mode would change from %s to %s. Drop it and clone anew".formatted(
+            throw rules.cannotReplace("its column mapping mode would change from %s to %s. Drop it and clone anew".formatted(
                     existing.definition().mapping().name().toLowerCase(ENGLISH),
                     plan.definition().mapping().name().toLowerCase(ENGLISH)));
         }
@@ -192,13 +174,10 @@ final class ClonePlanner
 
     private void checkRefreshable(Snapshot clone, Lineage lineage, boolean discardChanges)
     {
-        if (!lineage.sourceTableId().equals(source.table().tableId())) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s is not the table that %s was cloned from, which was %s with id %s. To follow the new table, clone with mode => 'replace'"
-                    .formatted(source.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
-        }
+        rules.checkSameSource(lineage, source.table().tableId(), source.displayName());
         if (!discardChanges) {
             OwnChanges.find(clone, lineage, source.table()).ifPresent(change -> {
-                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh %s: %s. To give that up, call refresh_clone with discard_changes => true".formatted(target.qualifiedName(), change));
+                throw rules.hasChanges(change);
             });
         }
     }
@@ -253,7 +232,7 @@ final class ClonePlanner
                 source.displayName(),
                 source.format(),
                 source.name(),
-                Optional.of(source.catalog().name()).filter(_ -> acrossCatalogs),
+                rules.otherCatalog(),
                 source.root(),
                 source.table().tableId(),
                 source.table().version(),
@@ -287,10 +266,5 @@ final class ClonePlanner
     private String statement()
     {
         return EntryFolder.keyOf(source.table().tableId(), source.pinned() ? Long.toString(source.table().version()) : "latest", options.toString());
-    }
-
-    private TrinoException cannotReplace(String reason)
-    {
-        return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace %s: %s".formatted(target.qualifiedName(), reason));
     }
 }

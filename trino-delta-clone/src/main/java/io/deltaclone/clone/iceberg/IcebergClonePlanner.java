@@ -7,6 +7,7 @@ import io.deltaclone.clone.Call;
 import io.deltaclone.clone.CloneMode;
 import io.deltaclone.clone.CloneOptions;
 import io.deltaclone.clone.CloneTarget;
+import io.deltaclone.clone.TargetRules;
 import io.deltaclone.iceberg.CloneMetadata;
 import io.deltaclone.iceberg.IcebergFailures;
 import io.deltaclone.iceberg.IcebergTable;
@@ -23,7 +24,6 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.security.AccessDeniedException;
 import org.apache.iceberg.SnapshotRef;
 
 import java.time.Instant;
@@ -37,10 +37,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -50,23 +47,21 @@ final class IcebergClonePlanner
 {
     private static final Pattern OWN_FILE = Pattern.compile("data/clone-[^/]*|metadata/(clone-[^/]*|snap-[^/]*-clone\\.avro|00000-[^/]*\\.metadata\\.json)");
 
-    private final Call call;
     private final ConnectorSession session;
     private final IcebergSource source;
     private final CloneTarget target;
     private final CloneOptions options;
     private final Registry registry;
-    private final boolean acrossCatalogs;
+    private final TargetRules rules;
 
     IcebergClonePlanner(Call call, IcebergSource source, CloneTarget target, CloneOptions options)
     {
-        this.call = call;
         this.session = call.session();
         this.source = source;
         this.target = target;
         this.options = options;
         this.registry = target.catalog().registry(session);
-        this.acrossCatalogs = !source.catalog().name().equals(target.catalog().name());
+        this.rules = new TargetRules(call, source.catalog(), target);
     }
 
     /**
@@ -74,9 +69,7 @@ final class IcebergClonePlanner
      */
     Optional<IcebergClonePlan> plan(boolean discardChanges)
     {
-        if (!acrossCatalogs) {
-            call.rights().checkCanCreate(target.name(), target.location());
-        }
+        rules.checkCanCreate();
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         target.catalog().tables().forgetCached(session, target.name());
         if (!target.catalog().tables().exists(session, target.name())) {
@@ -121,12 +114,7 @@ final class IcebergClonePlanner
 
     private List<PendingClone> earlierTries()
     {
-        return registry.pendingFor(target.qualifiedName()).values().stream()
-                .filter(pending -> pending.isCreation() && pending.user().equals(session.getUser()))
-                .filter(pending -> target.location()
-                        .map(location -> !pending.managed() && location.equals(pending.location()))
-                        .orElseGet(() -> pending.managed() && pending.sourceLocation().equals(source.table().root())))
-                .toList();
+        return rules.earlierTries(source.table().root());
     }
 
     // The try may be old: its table may have been made after all and been renamed, or its folder be in other use.
@@ -145,20 +133,13 @@ final class IcebergClonePlanner
 
     private IcebergClonePlan planReplacement(boolean discardChanges)
     {
-        if (!acrossCatalogs) {
-            call.rights().checkCanDrop(target.name());
-        }
+        rules.checkCanDrop();
         IcebergTable existing = new IcebergTables(session, target.catalog()).find(target.name())
-                .orElseThrow(() -> cannotReplace("it is not an Iceberg table, and a replaced table keeps its format. Drop it first"));
+                .orElseThrow(() -> rules.cannotReplace("it is not an Iceberg table, and a replaced table keeps its format. Drop it first"));
         Optional<Lineage> lineage = IcebergLineage.of(existing);
-        if (acrossCatalogs && lineage.filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(Optional.of(source.catalog().name()))).isEmpty()) {
-            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there".formatted(target.qualifiedName(), source.catalog().name()));
-        }
-        if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
-            throw cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
-        }
+        rules.checkReplaceable(lineage, existing.root());
         if (ancestors().contains(existing.id())) {
-            throw cannotReplace("%s is that table or descends from it. Use the Iceberg connector's rollback_to_snapshot, or clone to another name".formatted(source.displayName()));
+            throw rules.cannotReplace("%s is that table or descends from it. Use the Iceberg connector's rollback_to_snapshot, or clone to another name".formatted(source.displayName()));
         }
         checkApartFromSource(existing.root());
         if (options.mode() == CloneMode.REFRESH) {
@@ -168,19 +149,16 @@ final class IcebergClonePlanner
         IcebergClonePlan plan = plan(new CatalogTable(target.name(), existing.root(), managed), Optional.of(existing), true);
         Set<String> references = Sets.difference(existing.metadata().refs().keySet(), Set.of(SnapshotRef.MAIN_BRANCH));
         if (!plan.metadata().keepsHistory() && !references.isEmpty()) {
-            throw cannotReplace("its snapshots can't be kept, and it has the tags or branches %s. Drop those first".formatted(references));
+            throw rules.cannotReplace("its snapshots can't be kept, and it has the tags or branches %s. Drop those first".formatted(references));
         }
         return plan;
     }
 
     private void checkRefreshable(IcebergTable clone, Lineage lineage, boolean discardChanges)
     {
-        if (!lineage.sourceTableId().equals(source.table().id())) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s is not the table that %s was cloned from, which was %s with id %s. To follow the new table, clone with mode => 'replace'"
-                    .formatted(source.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
-        }
+        rules.checkSameSource(lineage, source.table().id(), source.displayName());
         IcebergLineage.ownChange(clone, lineage).filter(_ -> !discardChanges).ifPresent(change -> {
-            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh %s: %s. To give that up, call refresh_clone with discard_changes => true".formatted(target.qualifiedName(), change));
+            throw rules.hasChanges(change);
         });
     }
 
@@ -199,7 +177,7 @@ final class IcebergClonePlanner
                 source.displayName(),
                 SourceFormat.ICEBERG,
                 source.name(),
-                Optional.of(source.catalog().name()).filter(_ -> acrossCatalogs),
+                rules.otherCatalog(),
                 source.table().root(),
                 source.table().id(),
                 source.snapshot().id(),
@@ -239,10 +217,5 @@ final class IcebergClonePlanner
     private String statement()
     {
         return EntryFolder.keyOf(SourceFormat.ICEBERG.label(), source.table().id(), source.chosen() ? Long.toString(source.snapshot().id()) : "latest", options.toString());
-    }
-
-    private TrinoException cannotReplace(String reason)
-    {
-        return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace %s: %s".formatted(target.qualifiedName(), reason));
     }
 }

@@ -14,6 +14,7 @@ import io.deltaclone.clone.CloneTarget;
 import io.deltaclone.clone.Sources;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.progress.Operation;
+import io.deltaclone.error.Failures;
 import io.deltaclone.iceberg.HiveColumns;
 import io.deltaclone.iceberg.IcebergTable;
 import io.deltaclone.iceberg.MetadataFiles;
@@ -230,8 +231,8 @@ public final class IcebergCloner
             boolean shared = registry.pendingFor(plan.target().qualifiedName()).entrySet().stream()
                     .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(folder));
             catalog.tables().forgetCached(session, plan.target().name());
-            if (SnapshotPins.isOutcomeUnknown(failure) || !catalog.tables().exists(session, plan.target().name())) {
-                if (!SnapshotPins.isOutcomeUnknown(failure) && !shared) {
+            if (Failures.isOutcomeUnknown(failure) || !catalog.tables().exists(session, plan.target().name())) {
+                if (!Failures.isOutcomeUnknown(failure) && !shared) {
                     registry.icebergClones().delete(Registry.keyOf(folder));
                 }
                 if (!registry.isKnownEmpty(folder)) {

@@ -2,6 +2,7 @@ package io.deltaclone.clone.iceberg;
 
 import io.deltaclone.catalog.IcebergEntries;
 import io.deltaclone.clone.CloneCatalog;
+import io.deltaclone.error.Failures;
 import io.deltaclone.iceberg.IcebergFailures;
 import io.deltaclone.iceberg.IcebergTable;
 import io.deltaclone.iceberg.MetadataFiles;
@@ -100,7 +101,7 @@ record IcebergTables(ConnectorSession session, CloneCatalog catalog)
             }
         }
         catch (TrinoException e) {
-            if (!SnapshotPins.isOutcomeUnknown(e)) {
+            if (!Failures.isOutcomeUnknown(e)) {
                 discard(base, file);
             }
             throw e;

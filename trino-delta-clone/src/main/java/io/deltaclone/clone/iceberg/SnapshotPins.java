@@ -5,6 +5,7 @@ import io.deltaclone.clone.Call;
 import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.CloneTarget;
 import io.deltaclone.clone.Detacher;
+import io.deltaclone.error.Failures;
 import io.deltaclone.iceberg.IcebergSnapshot;
 import io.deltaclone.iceberg.IcebergTable;
 import io.deltaclone.iceberg.MetadataFiles;
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -85,7 +85,7 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
             work.run();
         }
         catch (RuntimeException e) {
-            if (!isOutcomeUnknown(e)) {
+            if (!Failures.isOutcomeUnknown(e)) {
                 releaseUnneeded(location);
             }
             throw e;
@@ -132,11 +132,6 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
         if (found || registry().isKnownEmpty(pin.sourceLocation())) {
             registry().pins().delete(pin.key());
         }
-    }
-
-    static boolean isOutcomeUnknown(RuntimeException failure)
-    {
-        return failure instanceof TrinoException known && known.getErrorCode().equals(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN.toErrorCode());
     }
 
     private boolean isNeeded(SnapshotPin pin)

@@ -3,6 +3,7 @@ package io.deltaclone.log.format;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.google.common.base.Throwables;
+import io.deltaclone.error.Failures;
 import io.trino.parquet.ParquetCorruptionException;
 import io.trino.spi.TrinoException;
 
@@ -26,7 +27,7 @@ public final class LogErrors
 
     public static TrinoException unreadable(Object file, Exception cause)
     {
-        if (cause instanceof TrinoException known && !known.getErrorCode().equals(DELTA_CLONE_BAD_DATA_FILE.toErrorCode()) && known.getErrorCode().getName().startsWith("DELTA_CLONE")) {
+        if (cause instanceof TrinoException known && !Failures.hasCode(known, DELTA_CLONE_BAD_DATA_FILE) && known.getErrorCode().getName().startsWith("DELTA_CLONE")) {
             return known;
         }
         List<Throwable> causes = Throwables.getCausalChain(cause);
