@@ -72,6 +72,19 @@ final class TestParquetSources
     }
 
     @Test
+    void sparkReadsNamesWithSpaces()
+    {
+        String folder = lake.newLocation();
+        spark.sql("INSERT OVERWRITE DIRECTORY '%s' USING parquet SELECT 1 `Order (No, 1)`".formatted(folder));
+        lake.execute("CALL system.deep_clone('%s', '%s.c')".formatted(folder, schema));
+        String clone = Spark.table(lake.location(session, "c"));
+
+        assertThat(spark.sql("SELECT `Order (No, 1)` FROM " + clone)).containsExactly(row(1));
+        spark.sql("INSERT INTO %s VALUES (2)".formatted(clone));
+        assertThat(spark.assertAgrees("SELECT * FROM " + clone, lake.runner(), "TABLE %s.c".formatted(schema))).hasSize(2);
+    }
+
+    @Test
     void pyarrowsTypesThatDeltaLacksAreRefused()
     {
         Map.of("pa.timestamp('ns')", "NANOS", "pa.time64('us')", "TIME").forEach((type, name) -> {

@@ -1,13 +1,19 @@
 package io.deltaclone.clone;
 
+import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.TableVersion;
+import io.deltaclone.log.action.Metadata;
 import io.deltaclone.read.WholeTableAccess;
+import io.deltaclone.schema.DeltaField;
+import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType.Primitive;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -48,6 +54,15 @@ public record CloneRights(ConnectorAccessControl accessControl)
     public void checkCanReadAll(SchemaTableName table, TableVersion version)
     {
         WholeTableAccess.check(accessControl, table, version.definition(), "clone");
+    }
+
+    /**
+     * The same, for a table whose types are not known yet.
+     */
+    void checkCanReadAll(SchemaTableName table, List<String> columns)
+    {
+        DeltaStruct schema = new DeltaStruct(columns.stream().map(name -> DeltaField.of(name, Primitive.STRING)).toList());
+        WholeTableAccess.check(accessControl, table, TableDefinition.forNewTable(Metadata.newTable(schema, List.of(), Map.of(), Optional.empty())), "clone");
     }
 
     public void checkCanCreate(SchemaTableName table, Optional<StoragePath> location)

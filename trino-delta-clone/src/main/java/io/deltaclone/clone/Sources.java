@@ -15,6 +15,7 @@ import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
@@ -91,6 +92,8 @@ public final class Sources
     private CloneSource foreignByName(Call call, SchemaTableName name, Table entry, AsOf asOf, Optional<CloneTarget> target)
     {
         checkForeignAllowed(name);
+        // Opening reads files, and its errors name them
+        call.rights().checkCanReadAll(name, Stream.concat(entry.getDataColumns().stream(), entry.getPartitionColumns().stream()).map(column -> column.getName()).toList());
         ForeignVersion table = formats.of(entry).open(call, entry, asOf, () -> baseOf(call, target));
         try {
             call.rights().checkCanReadAll(name, table);

@@ -13,7 +13,6 @@ import java.util.List;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPATIBLE_FILES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_PARQUET;
 import static io.deltaclone.storage.TestingStorage.write;
@@ -69,6 +68,17 @@ final class TestParquetFolders
     }
 
     @Test
+    void refreshInfersPartitionTypesAnew()
+            throws IOException
+    {
+        Path first = write(source.resolve("code=7/file"), "SELECT 1 id");
+        run(clone("shallow", "c"));
+        Files.copy(first, Files.createDirectory(source.resolve("code=007")).resolve("file"));
+        run(refresh("c"));
+        assertThat(column("SELECT code FROM c")).containsExactlyInAnyOrder("7", "007");
+    }
+
+    @Test
     void refusals()
             throws IOException
     {
@@ -89,7 +99,14 @@ final class TestParquetFolders
         assertFails("CALL system.shallow_clone(source => 'file://%s', target => '%s.x', version => 1)".formatted(source, schema), DELTA_CLONE_INVALID_ARGUMENT, "Argument version", "Parquet");
 
         createSource("delta");
-        assertFails("CALL system.shallow_clone('file://%s', '%s.x')".formatted(dataFiles(folder("delta")).getLast().getParent(), schema), DELTA_CLONE_LOCATION_OVERLAP, "inside the table");
+        assertFails("CALL system.shallow_clone('file://%s', '%s.x')".formatted(dataFiles(folder("delta")).getLast().getParent(), schema), DELTA_CLONE_NOT_PARQUET, "a Delta table");
+        for (String marker : List.of("metadata/v1.metadata.json", ".hoodie/hoodie.properties", "_spark_metadata/0")) {
+            Files.createDirectories(source.resolve(marker).getParent());
+            Files.write(source.resolve(marker), whole);
+            assertFails("CALL system.shallow_clone('file://%s/p=a', '%s.x')".formatted(source, schema), DELTA_CLONE_NOT_PARQUET, "at file://" + source + ",");
+            Files.delete(source.resolve(marker));
+        }
+        assertFails("CALL system.shallow_clone(source => 'file://%s', target => '%s.x', link => 'hard')".formatted(source, schema), DELTA_CLONE_INVALID_ARGUMENT, "hard link", "overwritten");
         assertThat(column("SHOW TABLES")).doesNotContain("x");
     }
 

@@ -10,6 +10,7 @@ import io.deltaclone.registry.RealPaths;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.UriCodec;
+import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,8 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.function.Predicate;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 
 /**
  * Says where each of a source's files will lie for a target: where it is, or as a link or a copy in the target's folder.
@@ -81,6 +84,9 @@ public final class Placement
         }
         if (stays) {
             return targetRoot.relativize(file).map(UriCodec::encode).orElseGet(file::toUri);
+        }
+        if (link.equals(Optional.of(LinkKind.HARD)) && FileStamp.of(add).isPresent() && FileStamp.appliesTo(file)) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "A hard link to %s would change if that Parquet source's file is overwritten in place. Use link => 'symbolic', or deep_clone".formatted(file));
         }
         String name = link.equals(Optional.of(LinkKind.SYMBOLIC)) ? CopyNames.symbolicLink(file, add) : CopyNames.copy(file, add);
         transfers.add(new Transfer(file, targetRoot.child(name), OptionalLong.of(add.size()), FileStamp.of(add), link));

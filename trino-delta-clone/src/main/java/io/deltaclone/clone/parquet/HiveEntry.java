@@ -84,7 +84,9 @@ record HiveEntry(Table table)
         DeltaStruct schema = sparkSchema().orElseGet(() -> new DeltaStruct(Stream.concat(table.getDataColumns().stream(), table.getPartitionColumns().stream()).map(column -> field(column, types)).toList()));
         // Refuses the types that we don't know
         TrinoTypes.toTrino(schema);
-        return schema;
+        return new DeltaStruct(schema.fields().stream()
+                .map(field -> table.getPartitionColumns().stream().anyMatch(column -> column.getName().equalsIgnoreCase(field.name())) ? ParquetTable.asPartitionColumn(field) : field)
+                .toList());
     }
 
     boolean hasHiveTimestamps()

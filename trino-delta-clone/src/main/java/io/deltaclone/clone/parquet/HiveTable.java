@@ -1,6 +1,5 @@
 package io.deltaclone.clone.parquet;
 
-import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.log.FileKey;
 import io.deltaclone.log.FileKeySet;
@@ -16,6 +15,8 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPATIBLE_FILES;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_PARQUET;
 
 /**
  * A Parquet table in the metastore, which gives its columns and the folder of each partition.
@@ -41,6 +42,7 @@ final class HiveTable
     private final DataFiles dataFiles;
     private final FileWork fileWork;
     private final Optional<Boolean> recursive;
+    private final OtherFormats otherFormats;
     private final FileKeySet listed = new FileKeySet();
 
     /**
@@ -55,6 +57,7 @@ final class HiveTable
         this.dataFiles = dataFiles;
         this.fileWork = fileWork;
         this.recursive = recursive;
+        this.otherFormats = new OtherFormats(dataFiles.storage());
     }
 
     @Override
@@ -73,9 +76,7 @@ final class HiveTable
     public Set<StoragePath> list(Consumer<SourceFile> files)
     {
         dataFiles.storage().checkAllowed(root);
-        if (TableFolders.isTable(dataFiles.storage(), root)) {
-            throw new TrinoException(DELTA_CLONE_NOT_PARQUET, "The metastore has %s as a Parquet table, but its folder holds a Delta log, so not every file counts. Give %s as the source".formatted(name(), root));
-        }
+        otherFormats.checkOutside(root);
         Set<StoragePath> folders = new LinkedHashSet<>(List.of(root));
         if (entry.table().getPartitionColumns().isEmpty()) {
             list(root, List.of(), files);
@@ -115,7 +116,15 @@ final class HiveTable
 
     private void list(StoragePath folder, List<String> partitionValues, Consumer<SourceFile> files)
     {
-        dataFiles.forEach(folder, names -> names.stream().noneMatch(DataFiles::isHidden) && (names.size() == 1 || countsSubfolders(folder, names)), (file, _) -> {
+        dataFiles.storage().checkAllowed(folder);
+        // It would list as empty, and a refresh would take its rows out of a backup
+        if (folder.isLocal() && !Files.isDirectory(Path.of("/", folder.path()))) {
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Folder %s of %s is missing. Restore it, or drop its partition".formatted(folder, name()));
+        }
+        if (!root.contains(folder)) {
+            otherFormats.checkOutside(folder.parent());
+        }
+        dataFiles.forEach(folder, names -> isData(folder, names), (file, _) -> {
             synchronized (listed) {
                 if (!listed.add(FileKey.of(file.path()))) {
                     throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s belongs to two partitions of %s, and a Delta table has each file once. Drop one of the partitions".formatted(file.path(), name()));
@@ -123,6 +132,17 @@ final class HiveTable
             }
             files.accept(SourceFile.listed(file, partitionValues));
         });
+    }
+
+    private boolean isData(StoragePath folder, List<String> names)
+    {
+        for (String name : names) {
+            OtherFormats.checkName(folder, name);
+            if (DataFiles.isHidden(name)) {
+                return false;
+            }
+        }
+        return names.size() == 1 || countsSubfolders(folder, names);
     }
 
     private boolean countsSubfolders(StoragePath folder, List<String> names)

@@ -1,7 +1,6 @@
 package io.deltaclone.clone.parquet;
 
 import com.google.common.collect.Comparators;
-import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.log.value.PartitionValues;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
@@ -14,15 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPATIBLE_FILES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_PARQUET;
 import static io.trino.metastore.Partitions.HIVE_DEFAULT_DYNAMIC_PARTITION;
 import static io.trino.metastore.Partitions.unescapePathName;
 import static java.util.Locale.ENGLISH;
@@ -33,13 +29,6 @@ import static java.util.Locale.ENGLISH;
 final class ParquetFolder
         implements ParquetTable
 {
-    // Each of these formats keeps files that are no longer, or not yet, part of the table
-    private static final Map<String, Pattern> OTHER_FORMATS = Map.of(
-            "a Delta table", Pattern.compile("_delta_log"),
-            "an Iceberg table", Pattern.compile(".*\\.metadata\\.json"),
-            "a Hudi table", Pattern.compile("\\.hoodie"),
-            "the output of a Spark stream", Pattern.compile("_spark_metadata"),
-            "a transactional Hive table", Pattern.compile("base_\\d{7,}(_v\\d+)?|(delete_)?delta_\\d{7,}_\\d{7,}(_v?\\d+)*"));
     private static final List<DeltaType> INFERRED_TYPES = List.of(Primitive.INTEGER, Primitive.LONG, Primitive.DATE);
 
     private final StoragePath root;
@@ -68,7 +57,7 @@ final class ParquetFolder
     @Override
     public Set<StoragePath> list(Consumer<SourceFile> files)
     {
-        TableFolders.checkOutsideTables(dataFiles.storage(), root);
+        new OtherFormats(dataFiles.storage()).checkOutside(root);
         dataFiles.forEach(root, this::isData, (file, names) -> files.accept(SourceFile.listed(file, partitionValues(file.path(), names))));
         if (firstFile == null) {
             throw new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE, "Location %s holds no table: it has neither a _delta_log nor data files. Check the location".formatted(root));
@@ -79,33 +68,37 @@ final class ParquetFolder
     @Override
     public Columns columns(FileSchemas schemas, Optional<DeltaStruct> ofUnread)
     {
-        DeltaStruct merged = ofUnread.orElse(DeltaStruct.of());
+        // An earlier clone's partition type may be one that was inferred from fewer values
+        DeltaStruct merged = new DeltaStruct(ofUnread.stream()
+                .flatMap(schema -> schema.fields().stream())
+                .filter(field -> !isPartition(field) || !(field.type() == Primitive.STRING || INFERRED_TYPES.contains(field.type())))
+                .toList());
         for (FileSchemas.Found found : schemas.all()) {
             merged = new StoredColumns(found.example().path()).mergeInto(merged, found.schema());
         }
         List<DeltaField> fields = new ArrayList<>(merged.fields());
-        fields.removeIf(field -> partitionColumns.stream().anyMatch(column -> column.name.equalsIgnoreCase(field.name())));
+        fields.removeIf(this::isPartition);
         if (fields.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "The files in %s have only partition columns, and a Delta table needs one more. Copy the rows with CREATE TABLE AS".formatted(root));
         }
         for (PartitionColumn column : partitionColumns) {
             fields.add(merged.field(column.name)
                     .filter(stored -> stored.type() instanceof Primitive || stored.type() instanceof Decimal)
-                    .map(stored -> stored.withName(column.name))
+                    .map(stored -> ParquetTable.asPartitionColumn(stored.withName(column.name)))
                     .orElseGet(() -> DeltaField.of(column.name, column.inferredType())));
         }
         return new Columns(new DeltaStruct(fields), partitionNames());
     }
 
+    private boolean isPartition(DeltaField field)
+    {
+        return partitionColumns.stream().anyMatch(column -> column.name.equalsIgnoreCase(field.name()));
+    }
+
     private boolean isData(List<String> names)
     {
         for (String name : names) {
-            OTHER_FORMATS.forEach((format, marker) -> {
-                if (marker.matcher(name).matches()) {
-                    throw new TrinoException(DELTA_CLONE_NOT_PARQUET, "%s is not a plain folder of Parquet files: %s belongs to %s, where not every file counts. Name one table, or its own folder"
-                            .formatted(root, String.join("/", names), format));
-                }
-            });
+            OtherFormats.checkName(root, name);
             // A partition column's name may start with an underscore
             if (DataFiles.isHidden(name) && !(name.startsWith("_") && name.contains("="))) {
                 return false;

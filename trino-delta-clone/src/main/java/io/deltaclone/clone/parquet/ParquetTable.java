@@ -1,6 +1,8 @@
 package io.deltaclone.clone.parquet;
 
+import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.schema.DeltaType.Primitive;
 import io.deltaclone.storage.StoragePath;
 
 import java.util.List;
@@ -18,6 +20,14 @@ sealed interface ParquetTable
      * @param schema with the partition columns, which are in the order of {@link SourceFile#partitionValues}
      */
     record Columns(DeltaStruct schema, List<String> partitionColumns) {}
+
+    /**
+     * A partition's timestamp is wall clock text in a zone that nothing records.
+     */
+    static DeltaField asPartitionColumn(DeltaField column)
+    {
+        return column.type() == Primitive.TIMESTAMP ? column.withType(Primitive.TIMESTAMP_NTZ) : column;
+    }
 
     StoragePath root();
 

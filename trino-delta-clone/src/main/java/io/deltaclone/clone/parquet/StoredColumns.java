@@ -78,7 +78,9 @@ record StoredColumns(StoragePath file)
     private void check(DeltaType declared, DeltaType stored, String path)
     {
         if (declared instanceof DeltaStruct table && stored instanceof DeltaStruct found) {
-            table.fields().forEach(field -> found.field(field.name()).ifPresent(same -> check(field.type(), same.type(), child(path, field))));
+            table.fields().forEach(field -> found.field(field.name()).ifPresentOrElse(
+                    same -> check(field.type(), same.type(), child(path, field)),
+                    () -> checkReadsAsNull(field, child(path, field))));
         }
         else if (declared instanceof ArrayOf table && stored instanceof ArrayOf found) {
             check(table.element(), found.element(), path);
@@ -91,6 +93,13 @@ record StoredColumns(StoragePath file)
             throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s stores column %s as %s, but the table has %s, and Delta's readers don't convert that. Rewrite the file, or copy the rows with CREATE TABLE AS"
                     .formatted(file, path, name(stored), name(declared)));
         }
+    }
+
+    private void checkReadsAsNull(DeltaField missing, String path)
+    {
+        missing.text("EXISTS_DEFAULT").filter(value -> !value.matches("(?i)NULL|CAST\\(NULL AS .*")).ifPresent(value -> {
+            throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s lacks column %s, for which Spark reads the default %s and Delta would read null. Rewrite the file with Spark".formatted(file, path, value));
+        });
     }
 
     private static boolean widens(DeltaType from, DeltaType to)
