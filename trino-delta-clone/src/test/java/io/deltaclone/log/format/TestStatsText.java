@@ -38,8 +38,26 @@ final class TestStatsText
             DeltaField.of("inner", DeltaStruct.of(DeltaField.of("small", Primitive.INTEGER), DeltaField.of("flag", Primitive.BOOLEAN))));
     private static final DeltaStruct STATS = DeltaStruct.of(DeltaField.of("numRecords", Primitive.LONG), DeltaField.of("minValues", BOUNDS), DeltaField.of("maxValues", BOUNDS));
     private static final List<String> SCALARS = List.of(
-            "0", "-7", "123456789012345678", "9223372036854775807", "-9223372036854775808", "99999999999999999999", "1.5", "-2E3", "true", "false", "null",
-            "\"\"", "\"12\"", "\"2026-01-31\"", "\"NaN\"", "\"n\"", "\"a\\\"},\\\\\"", "\"tab\\t\\u00e9 😀\"", "[1,{\"id\":\"]\"},[]]", "{}");
+            "0",
+            "-7",
+            "123456789012345678",
+            "9223372036854775807",
+            "-9223372036854775808",
+            "99999999999999999999",
+            "1.5",
+            "-2E3",
+            "true",
+            "false",
+            "null",
+            "\"\"",
+            "\"12\"",
+            "\"2026-01-31\"",
+            "\"NaN\"",
+            "\"n\"",
+            "\"a\\\"},\\\\\"",
+            "\"tab\\t\\u00e9 😀\"",
+            "[1,{\"id\":\"]\"},[]]",
+            "{}");
 
     private final Random random = new Random(483);
 
