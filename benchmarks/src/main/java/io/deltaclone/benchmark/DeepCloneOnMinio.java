@@ -30,7 +30,7 @@ final class DeepCloneOnMinio
     void run()
             throws Exception
     {
-        stage.race().run("deep clone on MinIO, a sample", List.of(), ours("sample", Runs.warmUps(8)), mc("sample", Runs.warmUps(1)));
+        stage.race().run("deep clone on MinIO, a sample", List.of(), ours("sample", Runs.warmUps(10)), mc("sample", Runs.warmUps(1)));
 
         String work = String.format(ROOT, "deep clone on MinIO, %,d files of 10 kB", stage.tables().smallFiles());
         Runs runs = new Runs(0, 1, 1);

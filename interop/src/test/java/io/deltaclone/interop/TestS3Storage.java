@@ -27,6 +27,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -152,6 +153,23 @@ final class TestS3Storage
         });
         assertThatThrownBy(() -> storage.copy(storage, bucket.child("source"), 5, bucket.child("copy"))).hasMessageContaining("has 13 bytes");
         assertThat(list(storage, bucket)).containsExactly("source");
+    }
+
+    @Test
+    void copiesInOneRequestOnlyWhatIsUnchanged()
+            throws IOException
+    {
+        StoragePath bucket = newBucket();
+        StoragePath source = bucket.child("source");
+        write(storage, source, bytes("12345"));
+        Instant written = storage.find(source).orElseThrow().lastModified();
+
+        assertThat(storage.tryCopyUnchanged(storage, source, 5, written.minusSeconds(2), bucket.child("changed"))).isFalse();
+        assertThat(storage.tryCopyUnchanged(storage, bucket.child("missing"), 5, written, bucket.child("gone"))).isFalse();
+        assertThat(storage.tryCopyUnchanged(storage, source, LARGE, written, bucket.child("large"))).isFalse();
+        assertThat(storage.tryCopyUnchanged(storage, source, 5, written, bucket.child("copy"))).isTrue();
+        assertThat(list(storage, bucket)).containsExactlyInAnyOrder("source", "copy");
+        assertHolds(storage, bucket.child("copy"), bytes("12345"));
     }
 
     @Test

@@ -16,6 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
@@ -193,6 +194,27 @@ final class TestTablesOnS3
         assertThat(forData).filteredOn(Request::isCopy).hasSize(toIntExact(files));
         cluster.execute(session, "DROP TABLE source");
         assertHolds(session, "target", ORDERS);
+    }
+
+    @Test
+    void deepCloneOfManyFilesMakesOneRequestForEachAndStillChecksSizes()
+    {
+        Session session = newSchema(CONDITIONAL);
+        String rows = "SELECT orderkey, comment, orderkey % 40 AS part FROM tpch.tiny.orders";
+        cluster.execute(session, "CREATE TABLE source WITH (partitioned_by = ARRAY['part']) AS " + rows);
+        long files = (long) cluster.value(session, "SELECT count(DISTINCT \"$path\") FROM source");
+        String folder = "s3://" + Minio.shared().createBucket();
+        s3.reset();
+        clone(session, "deep", "source", "target", folder + "/target");
+
+        assertThat(s3.requests()).filteredOn(TestTablesOnS3::isForDataFile).allMatch(Request::isCopy).hasSize(toIntExact(files));
+        assertHolds(session, "target", rows);
+
+        StoragePath file = StoragePath.parse((String) cluster.value(session, "SELECT min(\"$path\") FROM source"));
+        Minio.shared().client().putObject(request -> request.bucket(file.authority()).key(file.path().substring(1)), RequestBody.fromString("short"));
+        assertTrinoExceptionThrownBy(() -> clone(session, "deep", "source", "damaged", folder + "/damaged"))
+                .hasErrorCode(DELTA_CLONE_STORAGE_ERROR)
+                .hasMessageContaining("has 5 bytes");
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.deltaclone.catalog.TableFolders;
 import io.deltaclone.clone.copy.Copier;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.copy.Placement;
+import io.deltaclone.clone.copy.SourceListing;
 import io.deltaclone.clone.copy.Transfer;
 import io.deltaclone.clone.copy.Transfers;
 import io.deltaclone.clone.progress.Operation;
@@ -118,7 +119,7 @@ final class CloneCommit
         if (plan.kind() != CloneKind.SHALLOW || plan.existing().isPresent()) {
             checkRowCounts();
             operation.enter(Phase.COPYING);
-            transferFiles();
+            transferFiles(plan.kind() == CloneKind.DEEP ? SourceListing.of(source, log.root(), added.files()) : SourceListing.NONE);
         }
 
         operation.enter(Phase.COMMITTING);
@@ -183,7 +184,7 @@ final class CloneCommit
         }
     }
 
-    private void transferFiles()
+    private void transferFiles(SourceListing listing)
     {
         Copier copier = new Copier(source.storage(), log.storage(), plan.adopted() ? Optional.of(Copier.reusableSince(plan.definition())) : Optional.empty());
         Transfers transfers = new Transfers(plan.existing(), isStored);
@@ -191,7 +192,7 @@ final class CloneCommit
             Stream<Map.Entry<Placement.Placed, List<Transfer>>> work = adds.map(placed -> Map.entry(placed, count(transfers.stillToDo(placed))))
                     .filter(file -> !file.getValue().isEmpty() || plan.isRestore());
             fileWork.forEach(work, operation::checkCancelled, file -> {
-                file.getValue().forEach(transfer -> copier.run(transfer).ifPresent(operation::copied));
+                file.getValue().forEach(transfer -> copier.run(transfer, listing).ifPresent(operation::copied));
                 if (plan.isRestore()) {
                     checkStillThere(file.getKey());
                 }

@@ -10,6 +10,7 @@ import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -90,6 +91,13 @@ final class CatalogStorage
             throws IOException
     {
         storeOf(target).copy(sourceStorage.inputFile(source), size, target);
+    }
+
+    @Override
+    public boolean tryCopyUnchanged(Storage sourceStorage, StoragePath source, long size, Instant since, StoragePath target)
+            throws IOException
+    {
+        return storeOf(target) instanceof S3Store s3 && s3.tryCopyUnchanged(sourceStorage.inputFile(source), size, since, target);
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.trino.spi.TrinoException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -61,6 +62,14 @@ public interface Storage
      * @param size what the source must measure; any other size fails the copy
      */
     void copy(Storage sourceStorage, StoragePath source, long size, StoragePath target)
+            throws IOException;
+
+    /**
+     * Does what {@link #copy} does in a single request, for a source that is known to have had this size at the given time.
+     *
+     * @return false if nothing was copied, since the source has changed or the stores can't do this
+     */
+    boolean tryCopyUnchanged(Storage sourceStorage, StoragePath source, long size, Instant since, StoragePath target)
             throws IOException;
 
     /**

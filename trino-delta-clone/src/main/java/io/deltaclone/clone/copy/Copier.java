@@ -35,6 +35,11 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
      */
     public OptionalLong run(Transfer transfer)
     {
+        return run(transfer, SourceListing.NONE);
+    }
+
+    public OptionalLong run(Transfer transfer, SourceListing listing)
+    {
         try {
             sourceStorage.checkAllowed(transfer.from());
             long size = transfer.size().isPresent() && transfer.link().isEmpty() ? transfer.size().getAsLong() : measure(transfer);
@@ -46,7 +51,10 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
             if (reusableSince.isPresent() && targetStorage.find(transfer.to()).filter(copy -> copy.size() == size && copy.lastModified().isAfter(reusableSince.get())).isPresent()) {
                 return OptionalLong.empty();
             }
-            targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+            Optional<Instant> unchangedSince = listing.unchangedSince(transfer.from(), size);
+            if (unchangedSince.isEmpty() || !targetStorage.tryCopyUnchanged(sourceStorage, transfer.from(), size, unchangedSince.get(), transfer.to())) {
+                targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+            }
             checkUnchanged(transfer);
             return OptionalLong.of(size);
         }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.CopyObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.MetadataDirective;
 import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /**
  * The requests about one object, each with the catalog's settings. They throw {@link SdkException} once the client has given up retrying.
@@ -75,13 +77,13 @@ record S3Key(S3Access access, StoragePath path)
     }
 
     // A copy takes over neither metadata nor tags, just as a streamed one: tags can put a file under an expiry rule.
-    void copy(S3Key source, String sourceTag)
+    void copy(S3Key source, Consumer<CopyObjectRequest.Builder> sourceCondition)
     {
         access.client().copyObject(request -> request
                 .overrideConfiguration(access::sign).requestPayer(access.payer()).destinationBucket(bucket()).destinationKey(key())
                 .sseCustomerAlgorithm(access.customerAlgorithm()).sseCustomerKey(access.customerSecret()).sseCustomerKeyMD5(access.customerDigest())
                 .serverSideEncryption(access.encryption()).ssekmsKeyId(access.kmsKeyId()).storageClass(access.storageClass()).acl(access.acl())
-                .sourceBucket(source.bucket()).sourceKey(source.key()).copySourceIfMatch(sourceTag)
+                .sourceBucket(source.bucket()).sourceKey(source.key()).applyMutation(sourceCondition)
                 .copySourceSSECustomerAlgorithm(source.access.customerAlgorithm())
                 .copySourceSSECustomerKey(source.access.customerSecret())
                 .copySourceSSECustomerKeyMD5(source.access.customerDigest())

@@ -92,6 +92,12 @@ public final class S3Store
         }
     }
 
+    public boolean tryCopyUnchanged(TrinoInputFile source, long size, Instant since, StoragePath target)
+            throws IOException
+    {
+        return source instanceof S3File file && serverSideCopy.tryCopyUnchanged(file.key.get(), size, since, key(target));
+    }
+
     @Override
     protected Optional<StoredFile> listed(StoragePath folder, String key, long size, Instant lastModified)
     {

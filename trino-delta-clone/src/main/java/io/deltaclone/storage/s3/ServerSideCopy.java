@@ -11,6 +11,7 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -50,17 +51,42 @@ final class ServerSideCopy
                 copyInParts(source, object.eTag(), size, target);
             }
             else {
-                target.copy(source, object.eTag());
+                target.copy(source, request -> request.copySourceIfMatch(object.eTag()));
             }
             return true;
         }
         catch (SdkException e) {
-            if (!AwsCalls.isRefusal(e)) {
-                throw ObjectStore.failure("copy %s to".formatted(source.path()), target.path(), e);
-            }
-            log.debug("The store refused to copy %s to %s: %s", source.path(), target.path(), e.getMessage());
+            checkRefused(source, target, e);
             return false;
         }
+    }
+
+    /**
+     * @return false if nothing was copied, whatever the reason: {@link #tryCopy} finds it out
+     */
+    boolean tryCopyUnchanged(S3Key source, long size, Instant since, S3Key target)
+            throws IOException
+    {
+        try {
+            if (size > multipartThreshold || !target.access().isSamePrincipal(source.access())) {
+                return false;
+            }
+            target.copy(source, request -> request.copySourceIfUnmodifiedSince(since));
+            return true;
+        }
+        catch (SdkException e) {
+            checkRefused(source, target, e);
+            return false;
+        }
+    }
+
+    private static void checkRefused(S3Key source, S3Key target, SdkException failure)
+            throws IOException
+    {
+        if (!AwsCalls.isRefusal(failure)) {
+            throw ObjectStore.failure("copy %s to".formatted(source.path()), target.path(), failure);
+        }
+        log.debug("The store refused to copy %s to %s: %s", source.path(), target.path(), failure.getMessage());
     }
 
     private void copyInParts(S3Key source, String sourceTag, long size, S3Key target)
