@@ -33,8 +33,7 @@ final class DeepCloneOnMinio
         stage.race().run("deep clone on MinIO, a sample", List.of(), ours("sample", Runs.warmUps(10)), mc("sample", Runs.warmUps(1)));
 
         String work = String.format(ROOT, "deep clone on MinIO, %,d files of 10 kB", stage.tables().smallFiles());
-        Runs runs = new Runs(0, 1, 1);
-        List<Timings> timings = stage.race().run(work, List.of(minio.folderOf(SOURCE_BUCKET)), ours("table", runs), mc("table", runs));
+        List<Timings> timings = stage.race().run(work, List.of(minio.folderOf(SOURCE_BUCKET)), ours("table", Runs.ONCE_WARM), mc("table", Runs.ONCE_WARM));
         stage.report().add(work, timings.getFirst(), timings.getLast(), Target.NO_SLOWER);
     }
 

@@ -37,7 +37,7 @@ final class PlanningQueries
     private void run(String query, BiFunction<LargeTable, String, String> sql, Function<LargeTable, List<List<Object>>> answer, Runs stockRuns, int timesFaster)
             throws Exception
     {
-        time(query, stage.tables().medium(), sql, answer, Runs.warmUps(5), Runs.warmUps(5));
+        time(query, stage.tables().medium(), sql, answer, Runs.warmUps(5), Runs.warmUps(3));
         LargeTable table = stage.tables().large();
         List<Timings> timings = time(query, table, sql, answer, new Runs(2, 5, 3), stockRuns);
         stage.report().add(work(query, table), timings.getFirst(), timings.getLast(), Target.timesFaster(timesFaster));

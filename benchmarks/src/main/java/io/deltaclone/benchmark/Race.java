@@ -41,13 +41,13 @@ final class Race
             contestant.before().run();
             time(work, contestant, "warm-up");
         }
-        for (Contestant contestant : turns(all, runs -> timed(runs.dropped()))) {
+        for (Contestant contestant : turns(all, runs -> timed(runs, runs.dropped()))) {
             contestant.before().run();
             contestant.forget().run();
             pages("drop", sources);
             timings.get(all.indexOf(contestant)).seconds().put(Cache.DROPPED, time(work, contestant, "dropped"));
         }
-        List<Contestant> warmTurns = turns(all, runs -> timed(runs.warm()));
+        List<Contestant> warmTurns = turns(all, runs -> timed(runs, runs.warm()));
         if (!warmTurns.isEmpty()) {
             pages("load", sources);
         }
@@ -60,9 +60,9 @@ final class Race
         return timings;
     }
 
-    private int timed(int usual)
+    private int timed(Runs runs, int usual)
     {
-        return usual == 0 ? 0 : requireNonNullElse(chosenRuns, small ? 1 : usual);
+        return runs.isTimed() ? requireNonNullElse(chosenRuns, small ? 1 : usual) : 0;
     }
 
     // Each round starts with the next contestant, so that none always follows the same other.

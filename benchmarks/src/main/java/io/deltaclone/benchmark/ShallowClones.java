@@ -32,13 +32,13 @@ final class ShallowClones
     void few()
             throws Exception
     {
-        againstSpark(stage.tables().few(), new Runs(100, 15, 15), new Runs(3, 3, 3), 30);
+        againstSpark(stage.tables().few(), new Runs(100, 15, 15), new Runs(3, 3, 2), 30);
     }
 
     void medium()
             throws Exception
     {
-        againstSpark(stage.tables().medium(), new Runs(WARM_UPS, 5, 5), new Runs(1, 1, 1), 10);
+        againstSpark(stage.tables().medium(), new Runs(WARM_UPS, 5, 5), new Runs(0, 1, 1), 10);
         warmedUp = true;
     }
 
@@ -70,7 +70,7 @@ final class ShallowClones
     {
         Timings large = ourLargeClone();
         LargeTable table = stage.tables().huge();
-        Timings huge = new Race(1, false).run(work(table), List.of(table.folder()), ours(table, new Runs(0, 0, 1), NOTHING)).getFirst();
+        Timings huge = new Race(null, false).run(work(table), List.of(table.folder()), ours(table, new Runs(0, 0, 1), NOTHING)).getFirst();
         stage.report().add(work(table), huge, large, Target.within(12));
     }
 
