@@ -55,7 +55,7 @@ public final class Benchmark
         Folders folders = new Folders(Path.of(System.getProperty("benchmark.caller", "")).resolve(data));
         Servers servers = new Servers(folders);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-            servers.keepOnly(Set.of());
+            servers.close();
             folders.deleteScratch();
         }));
         Tables tables = new Tables(folders, servers, small);

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -52,6 +53,7 @@ final class Servers
 
     private final Folders folders;
     private final Map<Kind, AutoCloseable> running = new ConcurrentHashMap<>();
+    private volatile boolean closed;
 
     Servers(Folders folders)
     {
@@ -113,6 +115,15 @@ final class Servers
     }
 
     /**
+     * For good: while an interrupted run shuts down, its main thread goes on to the next row.
+     */
+    void close()
+    {
+        closed = true;
+        keepOnly(Set.of());
+    }
+
+    /**
      * After a failure, so that the next row starts anew what has died.
      */
     void forgetDead()
@@ -150,6 +161,7 @@ final class Servers
     {
         AutoCloseable server = running.get(kind);
         if (server == null) {
+            checkState(!closed, "The run was interrupted");
             Progress.say("Starting the server " + kind);
             server = starter.call();
             running.put(kind, server);
