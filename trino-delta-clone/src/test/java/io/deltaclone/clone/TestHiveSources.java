@@ -28,7 +28,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TA
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_PARQUET;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
-import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.storage.TestingStorage.write;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static io.deltaclone.write.ForeignCommits.contents;

@@ -13,7 +13,6 @@ import java.util.Map;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
-import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.storage.TestingStorage.commit;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.util.List;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
-import static io.deltaclone.interop.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestLogLimits
