@@ -42,6 +42,10 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
     {
         try {
             sourceStorage.checkAllowed(transfer.from());
+            // Before anything is touched: the name may hold a good copy that old versions need
+            if (wasOverwritten(transfer)) {
+                throw overwritten(transfer);
+            }
             long size = transfer.size().isPresent() && transfer.link().isEmpty() ? transfer.size().getAsLong() : measure(transfer);
             if (transfer.link().isPresent()) {
                 targetStorage.link(transfer.link().get(), transfer.from(), transfer.to());
@@ -66,14 +70,25 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
         }
     }
 
-    // Asked after copying, so that an overwrite in the middle of it is seen too. The name promises the old content, so the copy must go.
+    // Asked again after copying, so that an overwrite in the middle of it is seen too. The name promises the old content, so the copy must go.
     private void checkUnchanged(Transfer transfer)
             throws IOException
     {
-        if (transfer.stamp().isPresent() && transfer.stamp().get().wasOverwritten(sourceStorage, transfer.from())) {
+        if (wasOverwritten(transfer)) {
             targetStorage.delete(List.of(transfer.to()));
-            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s has been overwritten since it was listed. Clone or refresh from its table again".formatted(transfer.from()));
+            throw overwritten(transfer);
         }
+    }
+
+    private boolean wasOverwritten(Transfer transfer)
+            throws IOException
+    {
+        return transfer.stamp().isPresent() && transfer.stamp().get().wasOverwritten(sourceStorage, transfer.from());
+    }
+
+    private static TrinoException overwritten(Transfer transfer)
+    {
+        return new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s has been overwritten since it was listed. Clone or refresh from its table again".formatted(transfer.from()));
     }
 
     private long measure(Transfer transfer)
