@@ -139,7 +139,23 @@ public final class SchemaClone
         }
         failures.throwIfAny("All else was cloned as of %s%s. The same statement will finish these at that instant:"
                 .formatted(run.asOf(), leftOut.isEmpty() ? "" : ", leaving out " + Joiner.on(", ").join(leftOut.keySet())), false);
-        runs.delete(runKey);
+        forget(runs, runKey, run);
+    }
+
+    // While the entry is there, the same statement takes the same instant, so a failure to delete it can't be passed over.
+    private static void forget(EntryFolder<SchemaRun> runs, String key, SchemaRun run)
+    {
+        try {
+            runs.delete(key);
+        }
+        catch (TrinoException _) {
+            try {
+                runs.delete(key);
+            }
+            catch (TrinoException e) {
+                throw new TrinoException(e::getErrorCode, "Everything was cloned as of %s, but the next run of this statement may take that instant again. %s".formatted(run.asOf(), e.getRawMessage()), e);
+            }
+        }
     }
 
     // The store's clock may be ahead of ours, and a commit that has already happened must not count as future.

@@ -30,6 +30,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("deep_clone", DEEP),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
+                of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
                 of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
                 of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')", ICEBERG_SOURCE).watching("iceberg.main.cold"),
                 of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")

@@ -204,7 +204,7 @@ final class TestFaultInjection
             });
             FolderImage interrupted = new FolderImage(lake.folder());
             // Most faults leave just what another did. Reading the tables is what takes time, so that is done once for each outcome
-            if (!outcomes.add(List.of(failure.map(e -> code(e) + fault.kind().lasts() + told.contains("was dropped")), interrupted.outline()))) {
+            if (!outcomes.add(List.of(failure.map(e -> code(e) + fault.kind().lasts() + told.matches("(?s).*(was dropped|Everything was cloned).*")), interrupted.outline()))) {
                 return;
             }
             if (failure.isPresent()) {
@@ -237,7 +237,7 @@ final class TestFaultInjection
                 lapseLeases();
             }
             Optional<QueryFailedException> again = attempt(user, _ -> {});
-            if (again.isEmpty()) {
+            if (again.isEmpty() || (failure.getMessage().startsWith("Everything was cloned") && code(again.get()).equals("TABLE_ALREADY_EXISTS"))) {
                 return;
             }
             // These leave no record by which to know their own work, and for most the engine looks up the names first. So the first error must own up
