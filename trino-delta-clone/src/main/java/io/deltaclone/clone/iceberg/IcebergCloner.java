@@ -16,6 +16,7 @@ import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.progress.Operation;
 import io.deltaclone.error.Failures;
 import io.deltaclone.iceberg.HiveColumns;
+import io.deltaclone.iceberg.IcebergFailures;
 import io.deltaclone.iceberg.IcebergTable;
 import io.deltaclone.iceberg.MetadataFiles;
 import io.deltaclone.parquet.ParquetFiles;
@@ -173,7 +174,7 @@ public final class IcebergCloner
         }
         Storage storage = catalog.storage(session);
         StoragePath location = plan.table().location();
-        List<ManifestFile> manifests = new CloneManifests(plan, storage, plan.snapshotId(), parquet, fileWork, operation).write();
+        List<ManifestFile> manifests = IcebergFailures.guard(location, () -> new CloneManifests(plan, storage, plan.snapshotId(), parquet, fileWork, operation).write());
         TableMetadata metadata = plan.metadata().build(storage, location.toString(), plan.lineage().tableId(), plan.properties(), plan.snapshotId(), manifests);
         register(session, plan);
         operation.checkCancelled();
