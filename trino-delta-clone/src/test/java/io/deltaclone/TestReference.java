@@ -56,6 +56,11 @@ final class TestReference
             function.getArguments().forEach(argument -> names.add(argument.getName()));
         }
         assertDocumented(names);
+        // These are common words, so each must head a row of the reference
+        List<String> rowHeads = Docs.text("docs/cloning.md").lines().filter(line -> line.startsWith("| `")).map(row -> row.split("\\|")[1]).toList();
+        assertThat(connector.getProcedures().stream().filter(procedure -> procedure.getName().equals("shallow_clone")).flatMap(procedure -> procedure.getArguments().stream()))
+                .isNotEmpty()
+                .allMatch(argument -> rowHeads.stream().anyMatch(head -> head.contains("`" + argument.getName().toLowerCase(ENGLISH) + "`")));
     }
 
     @Test

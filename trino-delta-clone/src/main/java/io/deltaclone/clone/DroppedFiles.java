@@ -142,9 +142,12 @@ final class DroppedFiles
             if (isLeftoverLog(registry, table)) {
                 // A clone that is being made from this folder needs the log to say what it needs
                 CloneNeeds needs = cleanup.needsOfClones();
-                cleanup.checkHeld();
-                deleteLog(registry, table);
-                free(registry, cleanup, table, needs);
+                // That can take long. register_table removes the entry and then waits for our marker
+                if (registry.dropped().find(Registry.keyOf(table.location())).isPresent() && isLeftoverLog(registry, table)) {
+                    cleanup.checkHeld();
+                    deleteLog(registry, table);
+                    free(registry, cleanup, table, needs);
+                }
             }
             else if (registry.log(table.location()).findLatest().isEmpty()) {
                 free(registry, cleanup, table, cleanup.needsOfClones());

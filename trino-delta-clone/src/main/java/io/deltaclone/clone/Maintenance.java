@@ -6,6 +6,7 @@ import io.deltaclone.clone.iceberg.IcebergClones;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.log.DeltaLog;
 import io.deltaclone.log.Snapshot;
+import io.deltaclone.registry.DroppedTable;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.Registry;
 import io.trino.spi.connector.ConnectorSession;
@@ -55,10 +56,20 @@ public final class Maintenance
             call.checkCancelled().run();
             problems.attempt("dropped table", () -> registry.dropped().find(key)
                     .filter(table -> inSchema.test(table.name().inCatalog()) && CloneRights.allowed(() -> call.rights().checkCanDrop(table.name().inCatalog())))
+                    .filter(table -> !isRegisteredAgain(session, table))
                     .ifPresent(table -> droppedFiles.freeUnneeded(session.getIdentity(), table)));
         }
         problems.attempt("registry", () -> forgetStaleEntries(registry));
         problems.throwIfAny("maintain_clones did all but the following:", false);
+    }
+
+    // As by another engine, after a DROP that left the log.
+    private boolean isRegisteredAgain(ConnectorSession session, DroppedTable table)
+    {
+        SchemaTableName name = table.name().inCatalog();
+        catalog.tables().forgetCached(session, name);
+        return !catalog.tables().isOtherFormat(session, name)
+                && catalog.tables().findTable(session, name).filter(found -> found.location().equals(table.location())).isPresent();
     }
 
     private void maintain(Call call, KnownClone clone)

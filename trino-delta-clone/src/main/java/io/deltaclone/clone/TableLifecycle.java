@@ -90,7 +90,11 @@ public final class TableLifecycle
         Registry registry = catalog.registry(session);
         Snapshot snapshot = registry.log(table.location()).latest();
         // A DROP that stopped half way must not be finished on a table that is in use again
-        registry.dropped().delete(Registry.keyOf(table.location()));
+        if (registry.dropped().find(Registry.keyOf(table.location())).isPresent()) {
+            registry.dropped().delete(Registry.keyOf(table.location()));
+            catalog.registries().awaitCleanups(session.getIdentity(), List.of(table.location()), () -> {});
+            snapshot = registry.log(table.location()).latest();
+        }
         Optional<Lineage> lineage = Lineage.of(snapshot);
         Lenders lenders = new Lenders(registry.storage(), table.location(), List.of());
         try (Stream<FileAction> needed = snapshot.filesAndTombstones(snapshot.tombstoneCutoff(), false)) {

@@ -2,9 +2,11 @@ package io.deltaclone.log;
 
 import com.google.common.collect.Iterators;
 import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.FileAction;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.log.format.CheckpointWriter;
+import io.deltaclone.log.format.LiveTotals;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,8 +20,9 @@ final class Checkpoints
 
     /**
      * Streams a snapshot's whole state into its checkpoint, leaving out only what has expired.
+     * Nothing is published unless its files add up as expected, since a checkpoint would make a commit's lost lines final.
      */
-    static void write(Snapshot snapshot)
+    static void write(Snapshot snapshot, LiveTotals expected)
             throws IOException
     {
         TableDefinition table = snapshot.definition();
@@ -33,8 +36,16 @@ final class Checkpoints
         try (CheckpointWriter writer = new CheckpointWriter(snapshot.log().files().store(), snapshot.version(), table);
                 Stream<FileAction> files = snapshot.filesAndTombstones(snapshot.tombstoneCutoff(), true)) {
             Iterator<Action> actions = Iterators.concat(state.iterator(), files.iterator());
+            LiveTotals.Counter live = new LiveTotals.Counter();
             while (actions.hasNext()) {
-                writer.write(actions.next());
+                Action action = actions.next();
+                writer.write(action);
+                if (action instanceof AddFile add) {
+                    live.count(add);
+                }
+            }
+            if (!expected.agreesWith(live.totals())) {
+                throw new IOException("The log has %s, but by its checksum files it should have %s".formatted(live.totals(), expected));
             }
             writer.publish();
         }

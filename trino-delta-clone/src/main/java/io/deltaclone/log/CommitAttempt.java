@@ -1,6 +1,7 @@
 package io.deltaclone.log;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import io.airlift.log.Logger;
 import io.deltaclone.log.action.Action;
@@ -184,6 +185,7 @@ final class CommitAttempt
     private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint)
     {
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
+        Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
         tolerate("write a checkpoint", () -> {
             long interval = log.checkpointInterval(table);
             if (checkpoint.isPresent()) {
@@ -191,11 +193,11 @@ final class CommitAttempt
             }
             // The second test makes up for a checkpoint that failed; the first keeps concurrent writers from all making one
             else if (checkpointed || (version > 0 && version % interval == 0) || version - lastCheckpoint > 2 * interval || added.files() + removed.files() >= LARGE_COMMIT_ACTIONS) {
-                Checkpoints.write(committed);
+                Checkpoints.write(committed, totals.get());
                 new LogCleanup(committed).run();
             }
         });
-        tolerate("write a checksum", () -> new VersionChecksum(table.protocol(), table.metadata(), totalsAfter(committed), inCommitTimestamp).write(store, version));
+        tolerate("write a checksum", () -> new VersionChecksum(table.protocol(), table.metadata(), totals.get(), inCommitTimestamp).write(store, version));
     }
 
     private LiveTotals totalsAfter(Snapshot committed)

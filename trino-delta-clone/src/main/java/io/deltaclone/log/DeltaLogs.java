@@ -42,6 +42,6 @@ public final class DeltaLogs
     public DeltaLog open(Storage storage, StoragePath root)
     {
         storage.checkAllowed(root);
-        return new DeltaLog(storage, root, new LogFiles(storage.logStore(root), parquet, cache), config.getDefaultCheckpointInterval());
+        return new DeltaLog(storage, root, new LogFiles(storage.logStore(root), parquet, cache, config.isVerifyChecksums()), config.getDefaultCheckpointInterval());
     }
 }

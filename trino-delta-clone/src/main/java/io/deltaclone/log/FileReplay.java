@@ -76,7 +76,7 @@ final class FileReplay
     {
         if (seesAllAdds) {
             files.recordedTotals(segment).filter(recorded -> !recorded.agreesWith(live.totals())).ifPresent(recorded -> {
-                throw new TrinoException(DELTA_CLONE_BAD_LOG, "The log of version %s has %s, but its checksum file %s says %s. A log file has lost lines or been changed: restore it from a backup, or read an earlier version. If the log is right, delete the checksum file"
+                throw new TrinoException(DELTA_CLONE_BAD_LOG, "The log of version %s has %s, but its checksum file %s says %s. A log file has lost lines or been changed: restore it from a backup, or read an earlier version. If the log is right, delete the checksum file or set delta.clone.verify-checksums=false"
                         .formatted(segment.version(), live.totals(), segment.checksum().orElseThrow().path(), recorded));
             });
         }

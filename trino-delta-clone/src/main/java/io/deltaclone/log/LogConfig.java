@@ -14,7 +14,21 @@ public class LogConfig
     private DataSize cacheSize = DataSize.ofBytes(Runtime.getRuntime().maxMemory() / 20);
     private Duration cacheTtl = new Duration(30, TimeUnit.MINUTES);
     private DataSize maxCachedFileSize = DataSize.of(16, DataSize.Unit.MEGABYTE);
+    private boolean verifyChecksums = true;
     private long defaultCheckpointInterval = TableSetting.CHECKPOINT_INTERVAL.defaultValue();
+
+    public boolean isVerifyChecksums()
+    {
+        return verifyChecksums;
+    }
+
+    @Config("delta.clone.verify-checksums")
+    @ConfigDescription("Compare a version's files with its checksum file")
+    public LogConfig setVerifyChecksums(boolean verifyChecksums)
+    {
+        this.verifyChecksums = verifyChecksums;
+        return this;
+    }
 
     public DataSize getCacheSize()
     {

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 /**
  * Reads one table's log files: small ones whole and through the cache, large ones as streams.
  */
-record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache)
+record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean verifiesChecksums)
 {
     LogListing listFrom(long version)
     {
@@ -86,7 +86,7 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache)
 
     Optional<LiveTotals> recordedTotals(LogSegment segment)
     {
-        return segment.checksum().flatMap(file -> cache.totals(file).or(() -> readChecksum(file).map(VersionChecksum::live)));
+        return segment.checksum().filter(_ -> verifiesChecksums).flatMap(file -> cache.totals(file).or(() -> readChecksum(file).map(VersionChecksum::live)));
     }
 
     List<StoredFile> sidecarsOf(StoredFile checkpointPart)

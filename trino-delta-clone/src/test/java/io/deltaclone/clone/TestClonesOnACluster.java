@@ -213,6 +213,21 @@ final class TestClonesOnACluster
         assertThat(value("SELECT id FROM saved")).isEqualTo(1);
     }
 
+    @Test
+    void maintenanceSparesAHalfDroppedTableThatIsRegisteredMeanwhile()
+    {
+        run("CREATE TABLE src AS SELECT 1 id");
+        Path folder = dropLeavingTheLog();
+        AtomicBoolean registered = new AtomicBoolean();
+        spy.listen(event -> {
+            if (event.subject().contains("/cleanups/") && !registered.getAndSet(true)) {
+                run("CALL system.register_table('$', 'saved', 'file://%s')".formatted(folder));
+            }
+        });
+        run("CALL system.maintain_clones('$')");
+        assertThat(value("SELECT id FROM saved")).isEqualTo(1);
+    }
+
     private Path dropLeavingTheLog()
     {
         Path folder = lake.tableFolder(session, "src");

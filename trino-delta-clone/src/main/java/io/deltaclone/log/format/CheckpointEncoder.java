@@ -84,7 +84,7 @@ final class CheckpointEncoder
         for (Map.Entry<ActionKind, Collection<Action>> ofKind : Multimaps.index(actions, ActionKind::of).asMap().entrySet()) {
             int column = KINDS.indexOf(ofKind.getKey());
             for (List<Action> rows : pages(List.copyOf(ofKind.getValue()))) {
-                writer.write(pageOf(column, ofKind.getKey() == ActionKind.ADD ? adds.encode(Lists.transform(rows, AddFile.class::cast)) : fromJson(column, toJson(rows))));
+                writer.write(pageOf(column, ofKind.getKey() == ActionKind.ADD ? adds.encode(rows.stream().map(AddFile.class::cast).toList()) : fromJson(column, toJson(rows))));
             }
         }
         writer.close();

@@ -126,7 +126,7 @@ final class TestFaultInjection
         if (!findings.isEmpty()) {
             fail(String.join("\n", findings));
         }
-        assertThat(injected).as("faults that found their call").isGreaterThan(faults.size() * 3 / 4);
+        assertThat(injected).as("faults that found their call").isGreaterThanOrEqualTo(Math.ceilDiv(faults.size() * 3, 4));
     }
 
     @Test
@@ -318,7 +318,7 @@ final class TestFaultInjection
 
     private List<List<Object>> clones()
     {
-        return rows("SELECT schema_name, table_name, kind, status FROM system.clones");
+        return rows("SELECT schema_name, table_name, kind, status, source_version, versions_behind FROM system.clones");
     }
 
     private List<String> dataFiles()

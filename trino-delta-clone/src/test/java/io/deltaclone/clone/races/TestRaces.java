@@ -185,11 +185,13 @@ final class TestRaces
         // The last three come from a log that is deleted just as the clone opens it
         List<ErrorCodeSupplier> sourceIsGoing = List.of(
                 DELTA_CLONE_FILE_MISSING, DELTA_CLONE_SOURCE_CHANGED, TABLE_NOT_FOUND, DELTA_CLONE_NOT_A_DELTA_TABLE, DELTA_CLONE_VERSION_NOT_FOUND, DELTA_CLONE_BAD_LOG);
+        race.run(List.of("CALL system.shallow_clone(source => '@.src', target => '@.early', version => 0)"));
         CompletableFuture<Void> cleanups = CompletableFuture.runAsync(() -> race.run(List.of("TRUNCATE TABLE src", "DROP TABLE dev", VACUUM, VACUUM, DROP)), threads);
         Map<String, CompletableFuture<Boolean>> clones = Maps.toMap(List.of("c1", "c2", "c3", "c4"), name -> CompletableFuture.supplyAsync(
                 () -> race.attempt(List.of("CALL system.shallow_clone(source => '@.src', target => '@.%s', version => 0)".formatted(name)), sourceIsGoing),
                 threads));
         cleanups.join();
+        assertThat(race.ids("early")).containsExactly(1, 2, 3);
         clones.forEach((name, made) -> assertThat(made.join() ? race.ids(name).equals(List.of(1, 2, 3)) : !race.exists(name)).as(name).isTrue());
     }
 }
