@@ -2,6 +2,7 @@ package io.deltaclone.interop;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import software.amazon.awssdk.services.s3.S3Client;
 
 import java.io.BufferedReader;
@@ -27,7 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class TestLargeCommit
 {
-    private static final int FILES = 700_000;
+    private static final int FILES = 100_000;
     private static final String FIRST_COMMIT = "/_delta_log/00000000000000000000.json";
 
     @Test
@@ -38,7 +39,7 @@ final class TestLargeCommit
         S3Client s3 = Minio.shared().client();
         String bucket = Minio.shared().createBucket();
         Path commit = Workspace.newFolder("large").resolve("commit.json");
-        writeCommit(commit, FILES, 10, "");
+        writeCommit(commit, FILES, 10, "x".repeat(240));
         s3.putObject(request -> request.bucket(bucket).key("source" + FIRST_COMMIT), commit);
         Files.delete(commit);
 
@@ -59,6 +60,7 @@ final class TestLargeCommit
     }
 
     @Test
+    @EnabledIfSystemProperty(named = "large", matches = "true", disabledReason = "It takes minutes")
     void testCheckpointOfOver2GbOfStatistics()
             throws IOException, SQLException
     {

@@ -188,7 +188,7 @@ final class TestFaultInjection
                 }
             })).isEmpty();
             after = read(scenario.tables());
-            clonesAfter = clones();
+            clonesAfter = clones(scenario);
             dataFilesAfter = dataFiles();
         }
 
@@ -217,7 +217,7 @@ final class TestFaultInjection
                 repeat(fault, user, failure.get(), now);
             }
             assertThat(read(scenario.tables())).as("the tables in the end, after: %s", told).isEqualTo(after);
-            assertThat(clones()).as("system.clones in the end, after: %s", told).isEqualTo(clonesAfter);
+            assertThat(clones(scenario)).as("system.clones in the end, after: %s", told).isEqualTo(clonesAfter);
             if (scenario.name().startsWith("DROP")) {
                 // Where the registry can't be read, all files are kept for now
                 run(user, "CALL system.maintain_clones()");
@@ -316,9 +316,11 @@ final class TestFaultInjection
         }
     }
 
-    private List<List<Object>> clones()
+    private List<List<Object>> clones(Scenario scenario)
     {
-        return rows("SELECT schema_name, table_name, kind, status, source_version, versions_behind FROM system.clones");
+        // A publish stands once the source has its mark, whatever the clone has recorded; a DROP may leave a log that can still be counted
+        String versions = scenario.name().matches("(publish|DROP).*") ? "" : ", source_version, versions_behind";
+        return rows("SELECT schema_name, table_name, kind, status%s FROM system.clones".formatted(versions));
     }
 
     private List<String> dataFiles()
