@@ -3,6 +3,7 @@ package io.deltaclone.interop;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Splitter;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.File;
@@ -36,6 +37,7 @@ final class TestDockerCompose
     }
 
     @Test
+    @Tag("slow")
     void testSampleDataLoadsOnSeaweedFs()
             throws IOException, SQLException
     {

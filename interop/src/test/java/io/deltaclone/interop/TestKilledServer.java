@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.interop.FaultyProxy.Fault;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
 import static io.deltaclone.interop.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 final class TestKilledServer
 {
     private static final String CATALOG = "killed";

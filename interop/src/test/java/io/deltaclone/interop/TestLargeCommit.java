@@ -1,8 +1,8 @@
 package io.deltaclone.interop;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import software.amazon.awssdk.services.s3.S3Client;
 
 import java.io.BufferedReader;
@@ -60,7 +60,7 @@ final class TestLargeCommit
     }
 
     @Test
-    @EnabledIfSystemProperty(named = "large", matches = "true", disabledReason = "It takes minutes")
+    @Tag("slow")
     void testCheckpointOfOver2GbOfStatistics()
             throws IOException, SQLException
     {

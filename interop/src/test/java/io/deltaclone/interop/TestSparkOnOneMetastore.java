@@ -1,5 +1,6 @@
 package io.deltaclone.interop;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.sql.SQLException;
@@ -12,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Spark and the real server share a Hive metastore and S3, and know each other's tables by name.
  */
+@Tag("slow")
 final class TestSparkOnOneMetastore
 {
     @Test

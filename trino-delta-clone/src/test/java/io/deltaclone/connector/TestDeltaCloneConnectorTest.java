@@ -7,6 +7,7 @@ import io.trino.testing.MaterializedResult;
 import io.trino.testing.QueryRunner;
 import io.trino.testing.TestingConnectorBehavior;
 import io.trino.testing.sql.TestTable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.util.Optional;
@@ -69,6 +70,38 @@ class TestDeltaCloneConnectorTest
                 .row("shippriority", "integer", "", "")
                 .row("comment", "varchar", "", "")
                 .build();
+    }
+
+    @Test
+    @Tag("slow")
+    @Override
+    public void testMergeLarge()
+    {
+        super.testMergeLarge();
+    }
+
+    @Test
+    @Tag("slow")
+    @Override
+    public void testLargeIn()
+    {
+        super.testLargeIn();
+    }
+
+    @Test
+    @Tag("slow")
+    @Override
+    public void testDataMappingSmokeTest()
+    {
+        super.testDataMappingSmokeTest();
+    }
+
+    @Test
+    @Tag("slow")
+    @Override
+    public void testCaseSensitiveDataMapping()
+    {
+        super.testCaseSensitiveDataMapping();
     }
 
     @Test
