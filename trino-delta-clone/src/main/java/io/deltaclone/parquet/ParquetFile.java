@@ -39,10 +39,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
 
 /**
@@ -58,6 +60,7 @@ public final class ParquetFile
     private final ParquetReaderOptions options;
     private final AggregatedMemoryContext memory;
     private @Nullable MessageType schema;
+    private @Nullable Set<List<String>> filledLeaves;
 
     ParquetFile(ParquetDataSource source, ParquetMetadata footer, ParquetReaderOptions options, AggregatedMemoryContext memory)
     {
@@ -83,6 +86,11 @@ public final class ParquetFile
         return namingFile(() -> StoredTypes.ofFields(schema()));
     }
 
+    public long size()
+    {
+        return source.getEstimatedSize();
+    }
+
     public long rowCount()
     {
         return footer.getParquetMetadata().getNum_rows();
@@ -93,11 +101,15 @@ public final class ParquetFile
      */
     public boolean mayHaveValues(List<String> path)
     {
-        return namingFile(() -> requireNonNullElse(footer.getParquetMetadata().getRow_groups(), List.<RowGroup>of()).stream()
-                .flatMap(group -> group.getColumns().stream())
-                .map(ColumnChunk::getMeta_data)
-                .filter(column -> column.getPath_in_schema().size() >= path.size() && IntStream.range(0, path.size()).allMatch(depth -> path.get(depth).equalsIgnoreCase(column.getPath_in_schema().get(depth))))
-                .anyMatch(column -> !isAllNull(column)));
+        if (filledLeaves == null) {
+            filledLeaves = namingFile(() -> requireNonNullElse(footer.getParquetMetadata().getRow_groups(), List.<RowGroup>of()).stream()
+                    .flatMap(group -> group.getColumns().stream())
+                    .map(ColumnChunk::getMeta_data)
+                    .filter(column -> !isAllNull(column))
+                    .map(ColumnMetaData::getPath_in_schema)
+                    .collect(toImmutableSet()));
+        }
+        return filledLeaves.stream().anyMatch(leaf -> leaf.size() >= path.size() && IntStream.range(0, path.size()).allMatch(depth -> path.get(depth).equalsIgnoreCase(leaf.get(depth))));
     }
 
     private static boolean isAllNull(ColumnMetaData column)

@@ -213,7 +213,7 @@ public final class StoragePath
     // Folds '.', '..' and doubled slashes as Hadoop's Path does, so that a path means here what it means to Spark.
     private static String normalize(String path)
     {
-        if (!path.contains("//") && !path.contains("/.") && !path.endsWith("/")) {
+        if (isNormal(path)) {
             return path;
         }
         Deque<String> segments = new ArrayDeque<>();
@@ -226,5 +226,15 @@ public final class StoragePath
             }
         }
         return segments.stream().map(segment -> "/" + segment).collect(joining());
+    }
+
+    private static boolean isNormal(String path)
+    {
+        for (int slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1)) {
+            if (slash + 1 == path.length() || path.charAt(slash + 1) == '/' || path.charAt(slash + 1) == '.') {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -1,6 +1,5 @@
 package io.deltaclone.storage;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.escape.Escaper;
 import com.google.common.net.PercentEscaper;
 
@@ -8,6 +7,7 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.HexFormat;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -17,7 +17,11 @@ public final class UriCodec
 {
     private static final Escaper ESCAPER = new PercentEscaper("/-_.~!$&'()*+,;=@", false);
 
-    private static final CharMatcher NEVER_ESCAPED = CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('A', 'Z')).or(CharMatcher.inRange('0', '9')).or(CharMatcher.anyOf("/-_.=")).precomputed();
+    private static final boolean[] NEVER_ESCAPED = new boolean[256];
+
+    static {
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/-_.=".chars().forEach(plain -> NEVER_ESCAPED[plain] = true);
+    }
 
     private UriCodec() {}
 
@@ -34,7 +38,7 @@ public final class UriCodec
      */
     static String encodeAbsolute(String path)
     {
-        if (NEVER_ESCAPED.matchesAllOf(path)) {
+        if (isPlain(path)) {
             return path;
         }
         try {
@@ -43,6 +47,16 @@ public final class UriCodec
         catch (URISyntaxException _) {
             return encode(path);
         }
+    }
+
+    // Without a branch, since this sees every path of a clone. What Latin-1 lacks becomes a question mark.
+    private static boolean isPlain(String path)
+    {
+        boolean plain = true;
+        for (byte next : path.getBytes(ISO_8859_1)) {
+            plain &= NEVER_ESCAPED[next & 0xFF];
+        }
+        return plain;
     }
 
     /**

@@ -1,7 +1,9 @@
 package io.deltaclone.log.format;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.airlift.slice.Slices;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.ChangeFile;
@@ -22,13 +24,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Writes an action's JSON object.
  */
 final class ActionPrinter
 {
+    // Encoded once, since a commit may hold millions of adds
+    private static final SerializedString PATH = new SerializedString("path");
+    private static final SerializedString SIZE = new SerializedString("size");
+    private static final SerializedString MODIFICATION_TIME = new SerializedString("modificationTime");
+    private static final SerializedString DATA_CHANGE = new SerializedString("dataChange");
+    private static final SerializedString STATS = new SerializedString("stats");
+
     private final JsonGenerator json;
-    private final QuoteEscaper statsEscaper = new QuoteEscaper();
+    private final QuoteEscaper escaper = new QuoteEscaper();
 
     ActionPrinter(JsonGenerator json)
     {
@@ -73,14 +84,18 @@ final class ActionPrinter
     private void print(AddFile add)
             throws IOException
     {
-        json.writeStringField("path", add.path());
+        json.writeFieldName(PATH);
+        escaper.write(Slices.wrappedBuffer(add.path().getBytes(UTF_8)), json);
         map("partitionValues", add.partitionValues());
-        json.writeNumberField("size", add.size());
-        json.writeNumberField("modificationTime", add.modificationTime());
-        json.writeBooleanField("dataChange", add.dataChange());
+        json.writeFieldName(SIZE);
+        json.writeNumber(add.size());
+        json.writeFieldName(MODIFICATION_TIME);
+        json.writeNumber(add.modificationTime());
+        json.writeFieldName(DATA_CHANGE);
+        json.writeBoolean(add.dataChange());
         if (add.stats().isPresent()) {
-            json.writeFieldName("stats");
-            statsEscaper.write(add.stats().get(), json);
+            json.writeFieldName(STATS);
+            escaper.write(add.stats().get(), json);
         }
         if (!add.tags().isEmpty()) {
             map("tags", add.tags());

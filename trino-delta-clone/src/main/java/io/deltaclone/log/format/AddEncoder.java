@@ -1,147 +1,110 @@
 package io.deltaclone.log.format;
 
 import io.airlift.slice.Slice;
-import io.deltaclone.log.TableDefinition;
+import io.airlift.slice.Slices;
 import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.DeletionVector;
-import io.deltaclone.log.feature.TableSetting;
+import io.deltaclone.log.action.RowIds;
 import io.deltaclone.log.value.PartitionValues;
+import io.deltaclone.parquet.plain.ColumnEncoder;
+import io.deltaclone.parquet.plain.LeafEncoder;
+import io.deltaclone.parquet.plain.StructEncoder;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.TrinoTypes;
-import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.LongArrayBlock;
-import io.trino.spi.block.MapBlockBuilder;
-import io.trino.spi.block.RowBlock;
-import io.trino.spi.block.RunLengthEncodedBlock;
-import io.trino.spi.block.VariableWidthBlockBuilder;
-import io.trino.spi.type.Type;
-import io.trino.spi.type.TypeUtils;
 import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.BigintType.BIGINT;
-import static io.trino.spi.type.BooleanType.BOOLEAN;
-import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Makes a checkpoint's {@code add} column, with statistics in the forms that the table asks for.
+ * Fills a checkpoint's {@code add} column. Not thread-safe.
  */
 final class AddEncoder
 {
-    private static final Type TEXT_MAP = TrinoTypes.toTrino(CheckpointSchema.TEXT_MAP);
+    private static final int MAX_REMEMBERED_PARTITIONS = 10_000;
 
-    private final DeltaStruct partition;
-    private final boolean statsAsJson;
-    private final Optional<JsonColumn> parsedPartition;
-    private final Optional<DeltaStruct> parsedStats;
-    private final JsonColumn vectors = new JsonColumn(CheckpointSchema.DELETION_VECTOR);
-    private final DeltaStruct type;
+    private final LeafEncoder paths;
+    private final ColumnEncoder partitionValues;
+    private final LeafEncoder sizes;
+    private final LeafEncoder modificationTimes;
+    private final LeafEncoder dataChanges;
+    private final ColumnEncoder tags;
+    private final ColumnEncoder vectors;
+    private final LeafEncoder baseRowIds;
+    private final LeafEncoder rowCommitVersions;
+    private final LeafEncoder clusteringProviders;
+    private final @Nullable LeafEncoder jsonStats;
+    private final @Nullable ColumnEncoder parsedPartitions;
+    private final @Nullable StatsColumn parsedStats;
+    private final List<DeltaField> partitionFields;
+    private final Map<Map<String, @Nullable String>, Object> parsedByText = new HashMap<>();
+    private @Nullable Partition last;
 
-    AddEncoder(TableDefinition table)
+    private record Partition(Map<String, @Nullable String> values, Object asText, Object parsed) {}
+
+    AddEncoder(CheckpointLayout layout, StructEncoder column)
     {
-        boolean asStruct = table.setting(TableSetting.STATS_AS_STRUCT);
-        this.partition = CheckpointSchema.parsedPartition(table);
-        // Deletion vectors and row tracking need the row counts, so one form must stay
-        this.statsAsJson = table.setting(TableSetting.STATS_AS_JSON) || !asStruct;
-        this.parsedPartition = asStruct && !partition.fields().isEmpty() ? Optional.of(new JsonColumn(partition)) : Optional.empty();
-        this.parsedStats = asStruct ? Optional.of(CheckpointSchema.parsedStats(table)) : Optional.empty();
-
-        List<DeltaField> extraFields = new ArrayList<>();
-        if (statsAsJson) {
-            extraFields.add(CheckpointSchema.text(CheckpointSchema.STATS));
-        }
-        parsedPartition.ifPresent(_ -> extraFields.add(DeltaField.of(CheckpointSchema.PARSED_PARTITION, partition)));
-        parsedStats.ifPresent(struct -> extraFields.add(DeltaField.of(CheckpointSchema.PARSED_STATS, struct)));
-        this.type = CheckpointSchema.addWith(extraFields);
+        List<String> names = layout.add().fields().stream().map(DeltaField::name).toList();
+        Function<String, ColumnEncoder> field = name -> column.field(names.indexOf(name));
+        this.paths = (LeafEncoder) field.apply("path");
+        this.partitionValues = field.apply("partitionValues");
+        this.sizes = (LeafEncoder) field.apply("size");
+        this.modificationTimes = (LeafEncoder) field.apply("modificationTime");
+        this.dataChanges = (LeafEncoder) field.apply("dataChange");
+        this.tags = field.apply("tags");
+        this.vectors = field.apply("deletionVector");
+        this.baseRowIds = (LeafEncoder) field.apply("baseRowId");
+        this.rowCommitVersions = (LeafEncoder) field.apply("defaultRowCommitVersion");
+        this.clusteringProviders = (LeafEncoder) field.apply("clusteringProvider");
+        this.jsonStats = layout.statsAsJson() ? (LeafEncoder) field.apply(CheckpointSchema.STATS) : null;
+        this.parsedPartitions = layout.parsedPartition().map(_ -> field.apply(CheckpointSchema.PARSED_PARTITION)).orElse(null);
+        this.parsedStats = layout.parsedStats().map(type -> new StatsColumn(type, field.apply(CheckpointSchema.PARSED_STATS))).orElse(null);
+        this.partitionFields = layout.parsedPartition().map(DeltaStruct::fields).orElse(List.of());
     }
 
-    DeltaStruct type()
+    void add(AddFile add)
     {
-        return type;
+        Partition partition = partitionOf(add.partitionValues());
+        byte[] path = add.path().getBytes(UTF_8);
+        paths.addBytes(path, 0, path.length);
+        partitionValues.add(partition.asText());
+        sizes.addNumber(add.size());
+        modificationTimes.addNumber(add.modificationTime());
+        dataChanges.add(false);
+        tags.add(add.tags().isEmpty() ? null : entriesOf(add.tags()));
+        vectors.add(add.deletionVector().map(AddEncoder::fieldsOf).orElse(null));
+        baseRowIds.add(add.rowIds().map(RowIds::baseRowId).orElse(null));
+        rowCommitVersions.add(add.rowIds().map(RowIds::defaultRowCommitVersion).orElse(null));
+        clusteringProviders.add(add.clusteringProvider().map(Slices::utf8Slice).orElse(null));
+        if (jsonStats != null) {
+            jsonStats.add(add.stats().orElse(null));
+        }
+        if (parsedPartitions != null) {
+            parsedPartitions.add(partition.parsed());
+        }
+        if (parsedStats != null) {
+            parsedStats.add(add.stats().orElse(Slices.EMPTY_SLICE));
+        }
     }
 
-    Block encode(List<AddFile> adds)
+    private Partition partitionOf(Map<String, @Nullable String> values)
     {
-        List<Block> fields = new ArrayList<>(List.of(
-                texts(adds, add -> utf8Slice(add.path())),
-                column(adds, TEXT_MAP, AddFile::partitionValues, AddEncoder::appendMap),
-                new LongArrayBlock(adds.size(), Optional.empty(), adds.stream().mapToLong(AddFile::size).toArray()),
-                new LongArrayBlock(adds.size(), Optional.empty(), adds.stream().mapToLong(AddFile::modificationTime).toArray()),
-                RunLengthEncodedBlock.create(BOOLEAN, false, adds.size()),
-                column(adds, TEXT_MAP, add -> add.tags().isEmpty() ? null : add.tags(), AddEncoder::appendMap),
-                column(adds, vectors.trinoType(), add -> add.deletionVector().orElse(null), (vector, builder) -> vectors.write(fieldsOf(vector), builder)),
-                column(adds, BIGINT, add -> add.rowIds().orElse(null), (ids, builder) -> BIGINT.writeLong(builder, ids.baseRowId())),
-                column(adds, BIGINT, add -> add.rowIds().orElse(null), (ids, builder) -> BIGINT.writeLong(builder, ids.defaultRowCommitVersion())),
-                column(adds, VARCHAR, add -> add.clusteringProvider().orElse(null), (provider, builder) -> VARCHAR.writeString(builder, provider))));
-        if (statsAsJson) {
-            fields.add(texts(adds, add -> add.stats().orElse(null)));
+        // Neighbouring files often share the very map
+        if (last != null && last.values() == values) {
+            return last;
         }
-        parsedPartition.ifPresent(column -> fields.add(parsePartitions(adds, column)));
-        parsedStats.ifPresent(struct -> fields.add(parseStats(adds, struct)));
-        return RowBlock.fromFieldBlocks(adds.size(), fields.toArray(Block[]::new));
-    }
-
-    private Block parsePartitions(List<AddFile> adds, JsonColumn column)
-    {
-        Map<Map<String, @Nullable String>, Object> parsed = new HashMap<>();
-        return column(adds, column.trinoType(), AddFile::partitionValues, (values, builder) -> column.write(
-                parsed.computeIfAbsent(values, _ -> partition.fields().stream().map(field -> PartitionValues.parse(field, values.get(field.name()))).toArray()),
-                builder));
-    }
-
-    private static Block parseStats(List<AddFile> adds, DeltaStruct struct)
-    {
-        StatsColumn stats = new StatsColumn(struct, adds.size());
-        for (int row = 0; row < adds.size(); row++) {
-            Optional<Slice> json = adds.get(row).stats();
-            if (json.isPresent()) {
-                stats.set(row, json.get());
-            }
+        if (parsedByText.size() >= MAX_REMEMBERED_PARTITIONS) {
+            parsedByText.clear();
         }
-        return stats.build();
-    }
-
-    private static <T> Block column(List<AddFile> adds, Type type, Function<AddFile, @Nullable T> values, BiConsumer<T, BlockBuilder> writer)
-    {
-        if (adds.stream().allMatch(add -> values.apply(add) == null)) {
-            return RunLengthEncodedBlock.create(type, null, adds.size());
-        }
-        BlockBuilder builder = type.createBlockBuilder(null, adds.size());
-        for (AddFile add : adds) {
-            T value = values.apply(add);
-            if (value == null) {
-                builder.appendNull();
-            }
-            else {
-                writer.accept(value, builder);
-            }
-        }
-        return builder.build();
-    }
-
-    // Most of a checkpoint's bytes pass here, so the block is given its final size at once.
-    private static Block texts(List<AddFile> adds, Function<AddFile, @Nullable Slice> values)
-    {
-        List<@Nullable Slice> texts = new ArrayList<>(adds.size());
-        int bytes = 0;
-        for (AddFile add : adds) {
-            Slice text = values.apply(add);
-            texts.add(text);
-            bytes += text == null ? 0 : text.length();
-        }
-        BlockBuilder builder = new VariableWidthBlockBuilder(null, adds.size(), bytes);
-        texts.forEach(text -> TypeUtils.writeNativeValue(VARCHAR, builder, text));
-        return builder.build();
+        Object parsed = parsedByText.computeIfAbsent(values, _ -> partitionFields.stream().map(field -> PartitionValues.parse(field, values.get(field.name()))).toArray());
+        last = new Partition(values, entriesOf(values), parsed);
+        return last;
     }
 
     private static Object fieldsOf(DeletionVector vector)
@@ -150,11 +113,13 @@ final class AddEncoder
         return new @Nullable Object[] {utf8Slice(vector.storageType()), utf8Slice(vector.pathOrInlineDv()), offset, (long) vector.sizeInBytes(), vector.cardinality()};
     }
 
-    private static void appendMap(Map<String, @Nullable String> map, BlockBuilder builder)
+    private static Object entriesOf(Map<String, @Nullable String> map)
     {
-        ((MapBlockBuilder) builder).buildEntry((keys, values) -> map.forEach((key, value) -> {
-            VARCHAR.writeString(keys, key);
-            TypeUtils.writeNativeValue(VARCHAR, values, value == null ? null : utf8Slice(value));
-        }));
+        List<@Nullable Slice> entries = new ArrayList<>(2 * map.size());
+        map.forEach((key, value) -> {
+            entries.add(utf8Slice(key));
+            entries.add(value == null ? null : utf8Slice(value));
+        });
+        return entries.toArray();
     }
 }

@@ -30,6 +30,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -63,7 +64,7 @@ public final class CheckpointReader
             ParquetReaderOptions options = ParquetReaderOptions.builder(parquet.options()).withMaxReadBlockRowCount(BATCH_ROWS).withMaxFooterReadSize(MAX_FOOTER).build();
             ParquetFile file = parquet.open(input, newSimpleAggregatedMemoryContext(), options);
             try {
-                return new CheckpointReader(input, file, query);
+                return new CheckpointReader(input, file, () -> parquet.open(input, newSimpleAggregatedMemoryContext(), options), query);
             }
             catch (IOException | RuntimeException e) {
                 file.close();
@@ -75,7 +76,7 @@ public final class CheckpointReader
         }
     }
 
-    private CheckpointReader(TrinoInputFile input, ParquetFile file, ActionQuery query)
+    private CheckpointReader(TrinoInputFile input, ParquetFile file, Callable<ParquetFile> opener, ActionQuery query)
             throws IOException
     {
         this.input = input;
@@ -91,7 +92,7 @@ public final class CheckpointReader
         Optional<DeltaStruct> statsStruct = stored.filter(_ -> query.files().withStats()).flatMap(StoredStats::statsStruct);
         this.structStats = statsStruct.map(JsonColumn::new);
         TupleDomain<List<String>> hint = stored.map(stats -> stats.pushDown(query.files().hint())).orElse(TupleDomain.all());
-        this.wantedRows = withAdds ? WantedRows.find(file, hint, query.files().fileNames()) : Optional.empty();
+        this.wantedRows = withAdds ? WantedRows.find(file, opener, hint, query.files().fileNames()) : Optional.empty();
 
         // Most tables use few of an add's fields, and a null costs nearly as much to decode as a value
         this.addFields = new DeltaStruct(CheckpointSchema.of(ActionKind.ADD).fields().stream()

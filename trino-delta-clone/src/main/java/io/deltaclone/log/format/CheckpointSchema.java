@@ -1,7 +1,5 @@
 package io.deltaclone.log.format;
 
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.schema.ColumnMapping;
@@ -13,7 +11,6 @@ import io.deltaclone.schema.DeltaType.MapOf;
 import io.deltaclone.schema.DeltaType.Primitive;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -39,7 +36,7 @@ final class CheckpointSchema
     private CheckpointSchema() {}
 
     /**
-     * An add is given without its statistics, whose forms vary. The codecs rely on the order of its fields.
+     * An add is given without its statistics, whose forms vary.
      */
     static DeltaStruct of(ActionKind kind)
     {
@@ -81,11 +78,6 @@ final class CheckpointSchema
             case SIDECAR -> DeltaStruct.of(text("path"), number("sizeInBytes"), number("modificationTime"), map("tags"));
             case CHANGE_FILE, COMMIT_INFO -> throw new IllegalArgumentException("A checkpoint has no " + kind.key());
         };
-    }
-
-    static DeltaStruct addWith(Collection<DeltaField> extraFields)
-    {
-        return new DeltaStruct(ImmutableList.copyOf(Iterables.concat(of(ActionKind.ADD).fields(), extraFields)));
     }
 
     static DeltaStruct parsedPartition(TableDefinition table)

@@ -2,11 +2,12 @@ package io.deltaclone.log.format;
 
 import io.airlift.concurrent.MoreFutures;
 import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.Action;
 import io.deltaclone.log.action.AddFile;
-import io.deltaclone.parquet.writer.EncodedRows;
-import io.deltaclone.parquet.writer.SplicedFile;
+import io.deltaclone.log.format.CheckpointEncoder.Batch;
+import io.deltaclone.parquet.plain.PlainFile;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 
@@ -16,17 +17,18 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.Semaphore;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
-import static java.lang.Math.toIntExact;
+import static io.trino.plugin.base.util.Closables.closeAllSuppress;
+import static java.util.Objects.requireNonNullElseGet;
 
 /**
- * Writes a checkpoint as one Parquet file, encoding its row groups on several threads and in bounded memory. Under the V2 policy
+ * Writes a checkpoint as one Parquet file, encoding its pages on several threads and in bounded memory. Under the V2 policy
  * it follows the V2 specification, with the file actions inline. Nothing is visible before {@link #publish}.
  */
 public final class CheckpointWriter
@@ -34,22 +36,23 @@ public final class CheckpointWriter
 {
     // Small row groups, so that a query on one partition or key can skip most of a large checkpoint
     private static final int GROUP_ROWS = 16_384;
-    private static final int GROUP_BYTES = 16 << 20;
+    private static final int BATCH_ROWS = 1024;
+    private static final int BATCH_BYTES = 2 << 20;
     private static final int ACTION_OVERHEAD = 256;
-    private static final long HEAP_FOR_EACH_THREAD = 256 << 20;
-    private static final int THREADS = Math.clamp(Math.min(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory() / HEAP_FOR_EACH_THREAD), 1, 8);
-    // Shared, since the heap is
-    private static final Semaphore ENCODERS = new Semaphore(THREADS, true);
+    // More would wait for the thread that reads the actions
+    private static final int THREADS = Math.min(Runtime.getRuntime().availableProcessors(), 3);
 
     private final LogStore store;
     private final long version;
-    private final CheckpointEncoder encoder;
+    private final CheckpointLayout layout;
     private final StagedFile file;
-    private final SplicedFile output;
+    private final PlainFile output;
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, daemonThreadsNamed("delta-clone-checkpoint-%s"));
-    private final Deque<Future<EncodedRows>> encoding = new ArrayDeque<>();
-    private List<Action> group = new ArrayList<>();
-    private long groupBytes;
+    private final Queue<CheckpointEncoder> idleEncoders = new ConcurrentLinkedQueue<>();
+    private final Deque<Future<Batch>> encoding = new ArrayDeque<>();
+    private List<Action> batch = new ArrayList<>();
+    private long batchBytes;
+    private Slice lastStats = Slices.EMPTY_SLICE;
     private long rows;
     private long adds;
 
@@ -58,9 +61,15 @@ public final class CheckpointWriter
     {
         this.store = store;
         this.version = version;
-        this.encoder = new CheckpointEncoder(table);
+        this.layout = CheckpointLayout.of(table);
         this.file = store.stage(LogNames.checkpoint(version));
-        this.output = new SplicedFile(file.output());
+        try {
+            this.output = new PlainFile(file.output(), layout.columns(), GROUP_ROWS);
+        }
+        catch (IOException | RuntimeException e) {
+            closeAllSuppress(e, file);
+            throw e;
+        }
     }
 
     /**
@@ -69,26 +78,21 @@ public final class CheckpointWriter
     public void write(Action action)
             throws IOException
     {
-        if (!CheckpointEncoder.KINDS.contains(ActionKind.of(action))) {
-            return;
-        }
-        groupBytes += ACTION_OVERHEAD;
         if (action instanceof AddFile add) {
-            // As a view, one file's statistics would keep those of a thousand others on the heap
-            group.add(add.withStats(add.stats().map(Slice::copy)));
-            groupBytes += add.stats().isPresent() ? add.stats().get().length() : 0;
+            add.stats().ifPresent(this::weigh);
             adds++;
         }
-        else {
-            group.add(action);
+        else if (!CheckpointLayout.KINDS.contains(ActionKind.of(action))) {
+            return;
         }
-        if (group.size() >= GROUP_ROWS || groupBytes >= GROUP_BYTES) {
-            List<Action> full = group;
-            int expectedBytes = expectedBytes();
-            encoding.add(threads.submit(() -> encodeInTurn(full, expectedBytes)));
-            group = new ArrayList<>(GROUP_ROWS);
-            groupBytes = 0;
-            appendAllBut(THREADS);
+        batch.add(action);
+        batchBytes += ACTION_OVERHEAD;
+        if (batch.size() >= BATCH_ROWS || batchBytes >= BATCH_BYTES) {
+            List<Action> full = batch;
+            encoding.add(threads.submit(() -> encode(full, false)));
+            batch = new ArrayList<>(BATCH_ROWS);
+            batchBytes = 0;
+            appendAllBut(3 * THREADS);
         }
     }
 
@@ -98,7 +102,7 @@ public final class CheckpointWriter
     public void publish()
             throws IOException
     {
-        EncodedRows last = encoder.encode(group, expectedBytes(), OptionalLong.of(version));
+        Batch last = encode(batch, layout.v2());
         appendAllBut(0);
         append(last);
         long size = output.finish(CheckpointReader.MAX_FOOTER.toBytes());
@@ -108,21 +112,24 @@ public final class CheckpointWriter
         }
     }
 
-    private EncodedRows encodeInTurn(List<Action> actions, int expectedBytes)
-            throws IOException, InterruptedException
+    // Statistics are often a view into a page of them, all of which they keep on the heap.
+    private void weigh(Slice stats)
     {
-        ENCODERS.acquire();
-        try {
-            return encoder.encode(actions, expectedBytes, OptionalLong.empty());
-        }
-        finally {
-            ENCODERS.release();
-        }
+        batchBytes += stats.length() + (stats.byteArray() == lastStats.byteArray() ? 0 : stats.byteArray().length - stats.length());
+        lastStats = stats;
     }
 
-    private int expectedBytes()
+    private Batch encode(List<Action> actions, boolean withVersion)
+            throws IOException
     {
-        return toIntExact(groupBytes / 2);
+        CheckpointEncoder encoder = requireNonNullElseGet(idleEncoders.poll(), () -> new CheckpointEncoder(layout, output.newEncoder()));
+        encoder.add(actions);
+        if (withVersion) {
+            encoder.addVersion(version);
+        }
+        Batch encoded = encoder.finish();
+        idleEncoders.add(encoder);
+        return encoded;
     }
 
     private void appendAllBut(int unfinished)
@@ -133,11 +140,13 @@ public final class CheckpointWriter
         }
     }
 
-    private void append(EncodedRows encoded)
+    private void append(Batch encoded)
             throws IOException
     {
-        rows += encoded.footer().getNum_rows();
-        output.append(encoded);
+        if (encoded.rows() > 0) {
+            rows += encoded.rows();
+            output.append(encoded.rows(), encoded.pages());
+        }
     }
 
     @Override

@@ -7,16 +7,13 @@ import io.airlift.slice.DynamicSliceOutput;
 import io.airlift.slice.Slice;
 import io.deltaclone.log.kernel.Z85;
 import io.deltaclone.log.value.StatValues;
+import io.deltaclone.parquet.plain.ColumnEncoder;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.ArrayOf;
 import io.deltaclone.schema.DeltaType.MapOf;
 import io.deltaclone.schema.TrinoTypes;
-import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.MapBlockBuilder;
-import io.trino.spi.block.RowBlockBuilder;
 import io.trino.spi.block.SqlMap;
 import io.trino.spi.block.SqlRow;
 import io.trino.spi.type.Type;
@@ -30,14 +27,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.VarbinaryType.VARBINARY;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * Moves the values of one checkpoint column between JSON and blocks. Map keys are strings.
+ * Reads the values of one checkpoint column from JSON, and prints them from blocks. Map keys are strings.
  */
 final class JsonColumn
 {
@@ -63,20 +59,16 @@ final class JsonColumn
         this.variant = type.equals(StoredStats.VARIANT_PARTS);
     }
 
-    Type trinoType()
-    {
-        return trinoType;
-    }
-
     /**
-     * The value is decoded in full first, so broken JSON throws before the builder is touched. What does not fit the type becomes null.
+     * As {@link ColumnEncoder#add} takes it. What does not fit the type becomes null.
      */
-    void append(Slice json, BlockBuilder builder)
+    @Nullable
+    Object parse(Slice json)
             throws IOException
     {
         try (JsonParser parser = ActionParser.JSON.getFactory().createParser(json.byteArray(), json.byteArrayOffset(), json.length())) {
             parser.nextToken();
-            write(decode(parser), builder);
+            return decode(parser);
         }
     }
 
@@ -116,34 +108,6 @@ final class JsonColumn
             }
         }
         return fields;
-    }
-
-    /**
-     * @param value a native value, or an array of them for a struct, list or map
-     */
-    void write(@Nullable Object value, BlockBuilder builder)
-    {
-        if (!(value instanceof Object[] values)) {
-            TypeUtils.writeNativeValue(trinoType, builder, value);
-        }
-        else if (builder instanceof RowBlockBuilder row) {
-            row.buildEntry(fields -> {
-                for (int i = 0; i < values.length; i++) {
-                    children.get(i).write(values[i], fields.get(i));
-                }
-            });
-        }
-        else if (builder instanceof MapBlockBuilder map) {
-            map.buildEntry((keys, mapValues) -> {
-                for (int i = 0; i < values.length; i += 2) {
-                    VARCHAR.writeSlice(keys, (Slice) values[i]);
-                    children.getFirst().write(values[i + 1], mapValues);
-                }
-            });
-        }
-        else {
-            ((ArrayBlockBuilder) builder).buildEntry(elements -> Stream.of(values).forEach(element -> children.getFirst().write(element, elements)));
-        }
     }
 
     /**

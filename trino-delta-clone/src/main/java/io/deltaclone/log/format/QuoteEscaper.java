@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
 import java.util.stream.IntStream;
 
 /**
- * Writes JSON as a JSON string. Statistics are two thirds of a commit, and one byte in five is a quote, so a loop that
+ * Writes UTF-8 as a JSON string. Statistics are two thirds of a commit, and one byte in five is a quote, so a loop that
  * branches on each byte is slow. This one looks up two at a time. Not thread-safe.
  */
 final class QuoteEscaper

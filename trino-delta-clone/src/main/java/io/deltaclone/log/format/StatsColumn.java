@@ -1,118 +1,106 @@
 package io.deltaclone.log.format;
 
-import com.fasterxml.jackson.databind.node.TextNode;
 import io.airlift.slice.Slice;
 import io.deltaclone.log.value.StatValues;
+import io.deltaclone.parquet.plain.ColumnEncoder;
+import io.deltaclone.parquet.plain.LeafEncoder;
+import io.deltaclone.parquet.plain.StructEncoder;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.schema.TrinoTypes;
-import io.trino.spi.block.Bitmap;
-import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
-import io.trino.spi.block.LongArrayBlock;
-import io.trino.spi.block.RowBlock;
-import io.trino.spi.type.Type;
-import io.trino.spi.type.TypeUtils;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.IntStream;
 
 /**
- * Gathers one page of a checkpoint's {@code stats_parsed}, or of a field in it, from JSON. What does not fit the type becomes null.
+ * Fills a checkpoint's {@code stats_parsed}, or a field in it, from JSON. What does not fit the type becomes null. Not thread-safe.
  */
 final class StatsColumn
 {
     private final DeltaType type;
-    private final int rows;
-    private final long[] present;
-    private final long[] numbers;
-    private final @Nullable Object[] otherValues;
+    private final ColumnEncoder encoder;
     private final StatsColumn[] fields;
-    // Each as it usually stands in JSON, up to its value
-    private final byte[][] names;
+    private final StatsScanner.Name[] names;
     private final Map<String, Integer> fieldIndexes = new HashMap<>();
 
-    StatsColumn(DeltaType type, int rows)
+    // A file's values wait here until all its JSON has proved readable
+    private boolean present;
+    private long number;
+    private @Nullable Object otherValue;
+
+    StatsColumn(DeltaType type, ColumnEncoder encoder)
     {
         List<DeltaField> children = type instanceof DeltaStruct struct ? struct.fields() : List.of();
         this.type = type;
-        this.rows = rows;
-        this.present = Bitmap.allocateWords(rows, false);
-        this.numbers = new long[type == Primitive.LONG ? rows : 0];
-        this.otherValues = new Object[type == Primitive.LONG || !children.isEmpty() ? 0 : rows];
-        this.fields = children.stream().map(field -> new StatsColumn(field.type(), rows)).toArray(StatsColumn[]::new);
-        this.names = children.stream().map(field -> (TextNode.valueOf(field.name()) + ":").getBytes(UTF_8)).toArray(byte[][]::new);
+        this.encoder = encoder;
+        this.fields = IntStream.range(0, children.size()).mapToObj(index -> new StatsColumn(children.get(index).type(), ((StructEncoder) encoder).field(index))).toArray(StatsColumn[]::new);
+        this.names = children.stream().map(field -> new StatsScanner.Name(field.name())).toArray(StatsScanner.Name[]::new);
         children.forEach(field -> fieldIndexes.put(field.name(), fieldIndexes.size()));
     }
 
-    void set(int row, Slice json)
+    void add(Slice json)
     {
         try {
-            read(new StatsScanner(json), row);
+            if (json.length() > 0) {
+                read(new StatsScanner(json));
+            }
         }
         catch (IOException _) {
             // Statistics are optional, so unreadable ones count as absent
-            clear(row);
+            clear();
         }
+        encode();
     }
 
-    Block build()
+    private void encode()
     {
-        // The writer is much quicker over a block that says it has no nulls
-        Optional<long[]> validity = Bitmap.hasUnsetBit(present, 0, rows) ? Optional.of(present) : Optional.empty();
-        if (fields.length > 0) {
-            return RowBlock.fromNotNullSuppressedFieldBlocks(rows, validity, Stream.of(fields).map(StatsColumn::build).toArray(Block[]::new));
+        if (!present) {
+            encoder.add(null);
         }
-        if (type == Primitive.LONG) {
-            return new LongArrayBlock(rows, validity, numbers);
+        else if (type == Primitive.LONG) {
+            ((LeafEncoder) encoder).addNumber(number);
         }
-        Type trinoType = TrinoTypes.toTrino(type);
-        BlockBuilder builder = trinoType.createBlockBuilder(null, rows);
-        for (Object value : otherValues) {
-            TypeUtils.writeNativeValue(trinoType, builder, value);
-        }
-        return builder.build();
-    }
-
-    private void read(StatsScanner json, int row)
-            throws IOException
-    {
-        if (fields.length > 0 ? readFields(json, row) : readValue(json, row)) {
-            Bitmap.set(present, 0, row);
+        else if (fields.length == 0) {
+            encoder.add(otherValue);
         }
         else {
-            clear(row);
+            for (StatsColumn field : fields) {
+                field.encode();
+            }
+        }
+        present = false;
+    }
+
+    private void read(StatsScanner json)
+            throws IOException
+    {
+        present = fields.length > 0 ? readFields(json) : readValue(json);
+        if (!present) {
+            clear();
         }
     }
 
-    private boolean readValue(StatsScanner json, int row)
+    private boolean readValue(StatsScanner json)
             throws IOException
     {
         if (type == Primitive.LONG && json.takeInteger()) {
-            numbers[row] = json.number();
+            number = json.number();
             return true;
         }
         Slice text = json.takeValue();
-        Object value = text == null ? null : StatValues.parse(type, text, json.wasQuoted());
-        if (type != Primitive.LONG) {
-            otherValues[row] = value;
+        otherValue = text == null ? null : StatValues.parse(type, text, json.wasQuoted());
+        if (otherValue instanceof Long value) {
+            number = value;
         }
-        else if (value != null) {
-            numbers[row] = (long) value;
-        }
-        return value != null;
+        return otherValue != null;
     }
 
-    private boolean readFields(StatsScanner json, int row)
+    private boolean readFields(StatsScanner json)
             throws IOException
     {
         if (!json.take('{')) {
@@ -130,7 +118,7 @@ final class StatsColumn
                 json.takeValue();
             }
             else {
-                fields[field].read(json, row);
+                fields[field].read(json);
             }
         }
         while (json.take(','));
@@ -149,14 +137,11 @@ final class StatsColumn
         return fieldIndexes.getOrDefault(name.toStringUtf8(), -1);
     }
 
-    private void clear(int row)
+    private void clear()
     {
-        Bitmap.clear(present, 0, row);
-        if (otherValues.length > 0) {
-            otherValues[row] = null;
-        }
+        present = false;
         for (StatsColumn field : fields) {
-            field.clear(row);
+            field.clear();
         }
     }
 }

@@ -1,14 +1,19 @@
 package io.deltaclone.log.format;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import org.jspecify.annotations.Nullable;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 import static io.airlift.slice.Slices.utf8Slice;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Steps through a file's JSON statistics in place. A general parser costs a large clone a fifth of its time, mostly in
@@ -17,6 +22,7 @@ import static io.airlift.slice.Slices.utf8Slice;
 final class StatsScanner
 {
     private static final int MAX_LONG_DIGITS = 18;
+    private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final byte[] bytes;
     private final int end;
@@ -26,6 +32,23 @@ final class StatsScanner
     private boolean quoted;
     private boolean escaped;
     private long number;
+
+    /**
+     * A field's name as it usually stands in JSON, up to its value. A short one is compared as one word.
+     */
+    static final class Name
+    {
+        private final byte[] bytes;
+        private final long word;
+        private final long mask;
+
+        Name(String name)
+        {
+            this.bytes = (TextNode.valueOf(name) + ":").getBytes(UTF_8);
+            this.word = (long) WORD.get(Arrays.copyOf(bytes, Long.BYTES), 0);
+            this.mask = -1L >>> (Byte.SIZE * Math.max(0, Long.BYTES - bytes.length));
+        }
+    }
 
     StatsScanner(Slice json)
     {
@@ -54,12 +77,15 @@ final class StatsScanner
     }
 
     /**
-     * Passes these bytes if they come next.
+     * Passes this name and its colon, if they come next in their usual spelling.
      */
-    boolean take(byte[] expected)
+    boolean take(Name expected)
     {
-        boolean found = position + expected.length <= end && Arrays.equals(bytes, position, position + expected.length, expected, 0, expected.length);
-        position += found ? expected.length : 0;
+        int length = expected.bytes.length;
+        boolean found = length <= Long.BYTES && position + Long.BYTES <= end
+                ? ((long) WORD.get(bytes, position) & expected.mask) == expected.word
+                : position + length <= end && Arrays.equals(bytes, position, position + length, expected.bytes, 0, length);
+        position += found ? length : 0;
         return found;
     }
 
@@ -154,6 +180,9 @@ final class StatsScanner
     private byte peek()
             throws IOException
     {
+        if (position < end && bytes[position] > ' ') {
+            return bytes[position];
+        }
         while (position < end && isSpace(bytes[position])) {
             position++;
         }

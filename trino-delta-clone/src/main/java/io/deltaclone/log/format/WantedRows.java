@@ -1,6 +1,8 @@
 package io.deltaclone.log.format;
 
+import io.airlift.concurrent.MoreFutures;
 import io.airlift.slice.Slice;
+import io.airlift.slice.Slices;
 import io.deltaclone.parquet.ParquetFile;
 import io.deltaclone.parquet.ParquetPages;
 import io.deltaclone.schema.ColumnMapping;
@@ -28,8 +30,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.toIntExact;
@@ -42,26 +51,52 @@ final class WantedRows
 {
     private static final List<String> PATH = List.of(ActionKind.ADD.key(), "path");
     private static final int MAX_REMEMBERED_VALUES = 10_000;
+    private static final int ROWS_FOR_EACH_THREAD = 16_384;
+    private static final int MAX_THREADS = Math.min(Runtime.getRuntime().availableProcessors(), 4);
 
     private WantedRows() {}
 
     /**
      * Empty if all are.
+     *
+     * @param opener opens the same file again, for a further thread
      */
-    static Optional<RoaringBitmap> find(ParquetFile file, TupleDomain<List<String>> hint, Optional<Set<String>> fileNames)
+    static Optional<RoaringBitmap> find(ParquetFile file, Callable<ParquetFile> opener, TupleDomain<List<String>> hint, Optional<Set<String>> fileNames)
             throws IOException
     {
         if (hint.isNone()) {
             return Optional.of(new RoaringBitmap());
         }
+        if (hint.isAll() && fileNames.isEmpty()) {
+            return Optional.empty();
+        }
+        int shares = Math.clamp(file.rowCount() / ROWS_FOR_EACH_THREAD, 1, MAX_THREADS);
+        // The last share has no end, so that a row group with a damaged offset is not passed over
+        IntToLongFunction start = share -> share == shares ? Long.MAX_VALUE : file.size() / shares * share;
+        try (ExecutorService threads = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-checkpoint-search-%s"))) {
+            List<Future<RoaringBitmap>> others = IntStream.range(1, shares)
+                    .mapToObj(share -> threads.submit(() -> {
+                        try (ParquetFile own = opener.call()) {
+                            return search(own, hint, fileNames, start.applyAsLong(share), start.applyAsLong(share + 1));
+                        }
+                    }))
+                    .toList();
+            RoaringBitmap wanted = search(file, hint, fileNames, 0, start.applyAsLong(1));
+            for (Future<RoaringBitmap> other : others) {
+                wanted.or(MoreFutures.getFutureValue(other, IOException.class));
+            }
+            return Optional.of(wanted);
+        }
+    }
+
+    private static RoaringBitmap search(ParquetFile file, TupleDomain<List<String>> hint, Optional<Set<String>> fileNames, long start, long end)
+            throws IOException
+    {
         List<Test> tests = new ArrayList<>();
         hint.getDomains().orElseThrow().forEach((path, domain) -> tests.add(new Test(path, TrinoTypes.toDelta(domain.getType()), within(domain))));
         fileNames.ifPresent(names -> tests.add(new Test(PATH, Primitive.STRING, named(names))));
-        if (tests.isEmpty()) {
-            return Optional.empty();
-        }
         RoaringBitmap wanted = new RoaringBitmap();
-        try (ParquetPages pages = file.readWithPositions(tests.stream().map(Test::column).toList(), ColumnMapping.NONE, hint, 0, Long.MAX_VALUE)) {
+        try (ParquetPages pages = file.readWithPositions(tests.stream().map(Test::column).toList(), ColumnMapping.NONE, hint, start, end - start)) {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 int first = firstPosition(page);
                 int[] rows = IntStream.range(0, page.getPositionCount()).toArray();
@@ -73,7 +108,7 @@ final class WantedRows
                 }
             }
         }
-        return Optional.of(wanted);
+        return wanted;
     }
 
     /**
@@ -106,9 +141,21 @@ final class WantedRows
 
     private static ValueTest named(Set<String> names)
     {
+        Set<Slice> encoded = names.stream().map(Slices::utf8Slice).collect(toImmutableSet());
         return (block, row) -> {
-            String path = UriCodec.decode(VARCHAR.getSlice(block, row).toStringUtf8());
-            return names.contains(path.substring(path.lastIndexOf('/') + 1));
+            Slice path = VARCHAR.getSlice(block, row);
+            // Most names need no decoding, and so no string
+            byte[] bytes = path.byteArray();
+            int first = path.byteArrayOffset();
+            int start = first + path.length();
+            while (start > first && bytes[start - 1] != '/' && bytes[start - 1] != '%') {
+                start--;
+            }
+            if (start == first || bytes[start - 1] == '/') {
+                return encoded.contains(Slices.wrappedBuffer(bytes, start, first + path.length() - start));
+            }
+            String decoded = UriCodec.decode(path.toStringUtf8());
+            return names.contains(decoded.substring(decoded.lastIndexOf('/') + 1));
         };
     }
 

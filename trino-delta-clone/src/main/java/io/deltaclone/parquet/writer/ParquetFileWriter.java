@@ -53,6 +53,17 @@ public final class ParquetFileWriter
         return ParquetWriterOptions.builder().setUseDeltaLengthByteArrayEncoding(false);
     }
 
+    /**
+     * The footer of a file of these columns that has no rows.
+     */
+    public static FileMetaData emptyFooter(DeltaStruct schema)
+            throws IOException
+    {
+        ParquetFileWriter empty = create(OutputStream.nullOutputStream(), schema, ColumnMapping.NONE, portableOptions().build(), CompressionCodec.UNCOMPRESSED);
+        empty.close();
+        return empty.writer.getFileMetaData();
+    }
+
     public void write(Page page)
             throws IOException
     {
@@ -66,14 +77,6 @@ public final class ParquetFileWriter
     public long writtenBytes()
     {
         return writer.getEstimatedWrittenBytes();
-    }
-
-    /**
-     * Known once the writer is closed.
-     */
-    public FileMetaData footer()
-    {
-        return writer.getFileMetaData();
     }
 
     public long retainedBytes()

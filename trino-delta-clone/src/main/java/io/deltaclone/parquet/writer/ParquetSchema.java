@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
+import static io.deltaclone.schema.DeltaType.Primitive.TIMESTAMP_NTZ;
 import static org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit.MICROS;
 import static org.apache.parquet.schema.Type.Repetition.OPTIONAL;
 import static org.apache.parquet.schema.Type.Repetition.REPEATED;
@@ -35,7 +36,7 @@ import static org.apache.parquet.schema.Type.Repetition.REQUIRED;
  * A Delta schema in Parquet's terms. Only map keys and the parts of a variant are required fields: NOT NULL is a rule of
  * the table, which can be dropped, and not of its files.
  */
-final class ParquetSchema
+public final class ParquetSchema
 {
     private static final int MAX_INT32_DIGITS = 9;
     private static final int MAX_INT64_DIGITS = 18;
@@ -44,13 +45,13 @@ final class ParquetSchema
     private final Map<List<String>, io.trino.spi.type.Type> leafTypes = new HashMap<>();
     private final MessageType message;
 
-    ParquetSchema(DeltaStruct schema, ColumnMapping mapping)
+    public ParquetSchema(DeltaStruct schema, ColumnMapping mapping)
     {
         this.mapping = mapping;
         this.message = new MessageType("delta_schema", fields(schema, List.of()));
     }
 
-    MessageType message()
+    public MessageType message()
     {
         return message;
     }

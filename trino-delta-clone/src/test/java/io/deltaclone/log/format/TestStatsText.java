@@ -5,16 +5,19 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.airlift.slice.Slice;
+import io.deltaclone.parquet.plain.ColumnEncoder;
+import io.deltaclone.parquet.plain.EncodedPage;
+import io.deltaclone.parquet.plain.PageCompressor;
+import io.deltaclone.parquet.plain.PlainFile;
 import io.deltaclone.schema.DeltaField;
 import io.deltaclone.schema.DeltaStruct;
 import io.deltaclone.schema.DeltaType;
 import io.deltaclone.schema.DeltaType.Primitive;
-import io.trino.spi.block.Block;
-import io.trino.spi.block.BlockBuilder;
 import org.junit.jupiter.api.Test;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -66,9 +69,10 @@ final class TestStatsText
             throws IOException
     {
         JsonColumn reference = new JsonColumn(STATS);
-        BlockBuilder expected = reference.trinoType().createBlockBuilder(null, ROWS);
-        StatsColumn column = new StatsColumn(STATS, ROWS);
-        List<String> texts = new ArrayList<>();
+        PlainFile file = new PlainFile(OutputStream.nullOutputStream(), DeltaStruct.of(DeltaField.of("stats", STATS)), ROWS);
+        ColumnEncoder expected = file.newEncoder().field(0);
+        ColumnEncoder actual = file.newEncoder().field(0);
+        StatsColumn column = new StatsColumn(STATS, actual);
         for (int row = 0; row < ROWS; row++) {
             JsonNode stats = randomValue(STATS);
             String whole = switch (row % 3) {
@@ -77,14 +81,10 @@ final class TestStatsText
                 default -> ActionParser.JSON.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(stats);
             };
             boolean cut = row % 10 == 0;
-            texts.add(cut ? whole.substring(0, random.nextInt(whole.length())) : whole);
-            column.set(row, inTheMiddle(texts.getLast()));
-            reference.append(utf8Slice(cut ? "null" : whole), expected);
-        }
-        Block actual = column.build();
-        Block wanted = expected.build();
-        for (int row = 0; row < ROWS; row++) {
-            assertThat(reference.toJson(actual, row).toStringUtf8()).as(texts.get(row)).isEqualTo(reference.toJson(wanted, row).toStringUtf8());
+            String text = cut ? whole.substring(0, random.nextInt(whole.length())) : whole;
+            column.add(inTheMiddle(text));
+            expected.add(cut ? null : reference.parse(utf8Slice(whole)));
+            assertThat(pagesOf(actual)).as(text).isEqualTo(pagesOf(expected));
         }
     }
 
@@ -103,6 +103,14 @@ final class TestStatsText
             }
             assertThat(ActionParser.JSON.readValue(bytes.toByteArray(), String.class)).isEqualTo(text);
         }
+    }
+
+    private static List<Slice> pagesOf(ColumnEncoder encoder)
+            throws IOException
+    {
+        List<EncodedPage> pages = new ArrayList<>();
+        encoder.finish(new PageCompressor(), pages);
+        return pages.stream().map(EncodedPage::bytes).toList();
     }
 
     private JsonNode randomValue(DeltaType type)
