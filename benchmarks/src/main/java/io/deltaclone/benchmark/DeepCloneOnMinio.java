@@ -30,10 +30,10 @@ final class DeepCloneOnMinio
     void run()
             throws Exception
     {
-        stage.race().run("deep clone on MinIO, a sample", List.of(), ours("sample", Runs.warmUps(10)), mc("sample", Runs.warmUps(1)));
+        stage.race().run("deep clone on MinIO, a sample", List.of(), ours("sample", Runs.warmUps(20)), mc("sample", Runs.warmUps(1)));
 
         String work = String.format(ROOT, "deep clone on MinIO, %,d files of 10 kB", stage.tables().smallFiles());
-        List<Timings> timings = stage.race().run(work, List.of(minio.folderOf(SOURCE_BUCKET)), ours("table", Runs.ONCE_WARM), mc("table", Runs.ONCE_WARM));
+        List<Timings> timings = stage.race().run(work, List.of(minio.folderOf(SOURCE_BUCKET)), ours("table", Runs.ONLY_WARM), mc("table", Runs.ONLY_WARM));
         stage.report().add(work, timings.getFirst(), timings.getLast(), Target.NO_SLOWER);
     }
 

@@ -32,7 +32,9 @@ final class Report
         for (Cache cache : Cache.values()) {
             if (ours.runs(cache) > 0) {
                 double share = ours.median(cache) / peer.median(cache);
-                String ratio = share < 1 ? String.format(ROOT, "%.2f times faster", 1 / share) : String.format(ROOT, "%.2f times the time", share);
+                String ratio = share < 1
+                        ? String.format(ROOT, "%.2f times faster", 1 / share) + Spread.of(peer.seconds().get(cache), ours.seconds().get(cache))
+                        : String.format(ROOT, "%.2f times the time", share) + Spread.of(ours.seconds().get(cache), peer.seconds().get(cache));
                 addLine(work, cache.toString(), figure(ours, cache), peer.name(), figure(peer, cache), ratio, target.text(), share <= target.greatestShare() ? "met" : "**missed**");
             }
         }
@@ -56,7 +58,7 @@ final class Report
         return """
                %s%s
 
-               | Work | Caches | Our seconds (runs) | Against | Its seconds (runs) | Ratio | Target | Result |
+               | Work | Caches | Our seconds (runs) | Against | Its seconds (runs) | Ratio (95%% interval) | Target | Result |
                |---|---|---|---|---|---|---|---|
                %s
                """.formatted(hardware(), small ? " Small tables: the targets are not meant for them." : "", String.join("\n", lines));

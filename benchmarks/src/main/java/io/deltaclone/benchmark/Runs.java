@@ -6,9 +6,9 @@ package io.deltaclone.benchmark;
 record Runs(int warmUps, int warm, int dropped)
 {
     /**
-     * For work that takes long, and too little of that for reading to make a second run worth while.
+     * For work that takes long, and too little of that for reading to make runs with dropped caches worth while.
      */
-    static final Runs ONCE_WARM = new Runs(0, 1, 0);
+    static final Runs ONLY_WARM = new Runs(1, 5, 0);
 
     static Runs warmUps(int count)
     {

@@ -52,9 +52,9 @@ final class ShallowClones
         Path copy = stage.folders().fresh("copy");
         cloner.register(table.folder());
         cloner.clone("shallow_clone", table.folder(), written);
-        Contestant cp = new Contestant("`cp` and `sync` of the bytes written", new Runs(0, 3, 3), NOTHING, NOTHING, () -> Programs.copyAndSync(written, copy), () -> Folders.delete(copy));
+        Contestant cp = new Contestant("`cp` and `sync` of the bytes written", new Runs(0, 5, 5), NOTHING, NOTHING, () -> Programs.copyAndSync(written, copy), () -> Folders.delete(copy));
         // The clone above has been our warm-up.
-        List<Timings> timings = stage.race().run(work(table), List.of(table.folder(), written), ours(table, new Runs(0, 3, 3), NOTHING), cp);
+        List<Timings> timings = stage.race().run(work(table), List.of(table.folder(), written), ours(table, new Runs(0, 5, 5), NOTHING), cp);
         ourLargeClone = new Timings("our clone of " + table.size(), timings.getFirst().seconds());
 
         // Spark's minutes come last, so that a failure there leaves our figure to the rows that build on it.
@@ -83,7 +83,7 @@ final class ShallowClones
         if (ourLargeClone == null) {
             warmUp(false);
             LargeTable table = stage.tables().large();
-            Timings timings = stage.race().run(work(table), List.of(table.folder()), ours(table, new Runs(1, 3, 3), NOTHING)).getFirst();
+            Timings timings = stage.race().run(work(table), List.of(table.folder()), ours(table, new Runs(1, 5, 5), NOTHING)).getFirst();
             ourLargeClone = new Timings("our clone of " + table.size(), timings.seconds());
         }
         return ourLargeClone;

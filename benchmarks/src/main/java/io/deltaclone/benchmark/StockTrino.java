@@ -49,6 +49,7 @@ final class StockTrino
         List<String> command = List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "@" + etc.resolve("jvm.config"),
+                "-Xms" + heap,
                 "-Xmx" + heap,
                 "-Dconfig=" + etc.resolve("config.properties"),
                 "-Dnode.id=stock",

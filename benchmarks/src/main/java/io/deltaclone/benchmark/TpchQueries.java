@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class TpchQueries
 {
     private static final List<String> TABLES = List.of("lineitem", "orders", "customer", "vectors");
-    private static final Runs RUNS = new Runs(2, 5, 1);
+    private static final Runs RUNS = new Runs(10, 39, 9);
 
     // TPC-H's queries with its validation parameters. A table's name stands in braces.
     private static final String QUERY_1 =

@@ -51,7 +51,7 @@ final class Writes
         race("`CREATE TABLE AS` on a sample", List.of(), creating(ours, sample, WARM_UPS), creating(stock, sample, WARM_UPS));
         Path source = stage.tables().tpch().resolve("lineitem");
         String work = "`CREATE TABLE AS` on TPC-H " + stage.tables().tpchScale() + " lineitem";
-        List<Timings> timings = race(work, List.of(source), creating(ours, source, Runs.ONCE_WARM), creating(stock, source, Runs.ONCE_WARM));
+        List<Timings> timings = race(work, List.of(source), creating(ours, source, Runs.ONLY_WARM), creating(stock, source, Runs.ONLY_WARM));
         stage.report().add(work, timings.getFirst(), timings.getLast(), Target.NO_SLOWER);
     }
 
@@ -66,7 +66,7 @@ final class Writes
         race("`MERGE` on a sample", List.of(), merging(ours, sample, bucket, WARM_UPS), merging(stock, sample, bucket, WARM_UPS));
         Path source = stage.tables().tpch().resolve("lineitem");
         String work = "`MERGE` on TPC-H " + stage.tables().tpchScale() + " lineitem, on MinIO";
-        List<Timings> timings = race(work, List.of(source, Minio.shared().folderOf(bucket)), merging(ours, source, bucket, Runs.ONCE_WARM), merging(stock, source, bucket, Runs.ONCE_WARM));
+        List<Timings> timings = race(work, List.of(source, Minio.shared().folderOf(bucket)), merging(ours, source, bucket, Runs.ONLY_WARM), merging(stock, source, bucket, Runs.ONLY_WARM));
         stage.report().add(work, timings.getFirst(), timings.getLast(), Target.NO_SLOWER);
     }
 

@@ -99,6 +99,8 @@ final class Cluster
             throws IOException
     {
         List<String> jvmOptions = List.of(
+                // A heap that may shrink keeps the collector marking without a pause
+                "-Xms" + options.heap,
                 "-Xmx" + options.heap,
                 "-Dnode.id=" + name,
                 "-Dcoordinator=" + coordinator,

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  */
 public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> columns)
 {
-    private static final int MAX_COUNTED_PARTITIONS = 100_000;
+    private static final int MAX_COUNTED_VALUES = 100_000;
 
     static ScanSummary gather(TableHandle table, Snapshot snapshot, Set<Column> columns)
     {
@@ -39,6 +39,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
                 .filter(column -> column.partitions(definition))
                 .map(column -> new PartitionSummary(column, column.field().physicalName(definition.mapping()), new ColumnSummary(column.field().type()), new HashSet<>()))
                 .toList();
+        List<DistinctBounds> distinct = stored.stream().map(column -> new DistinctBounds(column, table.selection().hint())).toList();
         FileStatistics.Parser parser = new FileStatistics.Parser(stored, definition.mapping());
 
         long liveRows = 0;
@@ -57,6 +58,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
                 liveRows += rows - file.deletedRows();
                 for (int column = 0; column < stored.size(); column++) {
                     summaries.get(column).add(statistics, column);
+                    distinct.get(column).add(statistics, column);
                 }
                 partitions.forEach(partition -> partition.add(file, rows));
             }
@@ -64,11 +66,11 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
 
         ImmutableMap.Builder<Column, ColumnStatistics> result = ImmutableMap.builder();
         for (int column = 0; column < stored.size(); column++) {
-            result.put(stored.get(column), describe(stored.get(column), summaries.get(column), physicalRows, Estimate.unknown()));
+            result.put(stored.get(column), describe(stored.get(column), summaries.get(column), physicalRows, distinct.get(column).estimate()));
         }
         for (PartitionSummary partition : partitions) {
-            Estimate distinct = partition.values().size() < MAX_COUNTED_PARTITIONS ? Estimate.of(partition.values().size()) : Estimate.unknown();
-            result.put(partition.column(), describe(partition.column(), partition.summary(), physicalRows, distinct));
+            Estimate values = partition.values().size() < MAX_COUNTED_VALUES ? Estimate.of(partition.values().size()) : Estimate.unknown();
+            result.put(partition.column(), describe(partition.column(), partition.summary(), physicalRows, values));
         }
         return new ScanSummary(OptionalLong.of(liveRows), result.buildOrThrow());
     }
@@ -113,7 +115,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
             }
             Object value = PartitionValues.parse(column.field(), text);
             summary.addConstant(value, rows);
-            if (text != null && value != null && values.size() < MAX_COUNTED_PARTITIONS) {
+            if (text != null && value != null && values.size() < MAX_COUNTED_VALUES) {
                 values.add(text);
             }
         }

@@ -11,6 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.util.List;
 
+import static io.deltaclone.storage.TestingStorage.with;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -210,6 +211,18 @@ final class TestSkipping
 
         restateLastFile("t", add -> add.remove("stats"));
         assertThat(rows("SHOW STATS FOR t").getLast()).containsOnlyNulls();
+    }
+
+    @Test
+    void joinOrderWithConditionOnString()
+    {
+        run("CREATE TABLE small AS SELECT custkey, mktsegment FROM tpch.tiny.customer");
+        run("CREATE TABLE large AS SELECT custkey, orderkey FROM tpch.tiny.orders");
+
+        // The side that is built comes last in a plan
+        assertThat((String) rows("EXPLAIN SELECT orderkey FROM small JOIN large USING (custkey) WHERE mktsegment = 'BUILDING'").getFirst().getFirst())
+                .containsSubsequence(".large@", ".small@");
+        assertThat(rows("SHOW STATS FOR small")).contains(row("mktsegment", null, null, 0.0, null, null, null));
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.deltaclone.storage.s3;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.MapMaker;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.s3.S3FileSystemConfig.ObjectCannedAcl;
@@ -13,6 +14,7 @@ import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.identity.spi.IdentityProvider;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ServiceClientConfiguration;
 import software.amazon.awssdk.services.s3.model.ObjectCannedACL;
 import software.amazon.awssdk.services.s3.model.RequestPayer;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
@@ -22,6 +24,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -42,6 +45,9 @@ record S3Access(
         @Nullable String kmsKeyId,
         Optional<S3SseCustomerKey> customerKey)
 {
+    // A client builds its configuration anew each time it is asked, and each copy of a file would ask four times
+    private static final Map<S3Client, S3ServiceClientConfiguration> CONFIGURATIONS = new MapMaker().weakKeys().makeMap();
+
     /**
      * @param fileSystem made by the factory that Trino binds for the S3 schemes
      */
@@ -56,7 +62,7 @@ record S3Access(
             S3SseType sseType = (S3SseType) read(sse, "sseType");
             return new S3Access(
                     client,
-                    userCredentials.isPresent() ? userCredentials.get() : client.serviceClientConfiguration().credentialsProvider(),
+                    userCredentials.isPresent() ? userCredentials.get() : configurationOf(client).credentialsProvider(),
                     (int) read(context, "partSize"),
                     (boolean) read(context, "requesterPays") ? RequestPayer.REQUESTER : null,
                     StorageClassType.toStorageClass((StorageClassType) read(context, "storageClass")),
@@ -85,7 +91,7 @@ record S3Access(
 
     Optional<URI> endpoint()
     {
-        return client.serviceClientConfiguration().endpointOverride();
+        return configurationOf(client).endpointOverride();
     }
 
     /**
@@ -125,6 +131,11 @@ record S3Access(
     {
         AwsCredentialsIdentity identity = credentials.resolveIdentity().join();
         return List.of(Strings.nullToEmpty(identity.accessKeyId()), Strings.nullToEmpty(identity.secretAccessKey()));
+    }
+
+    private static S3ServiceClientConfiguration configurationOf(S3Client client)
+    {
+        return CONFIGURATIONS.computeIfAbsent(client, S3Client::serviceClientConfiguration);
     }
 
     private static Object applySecurityMapping(TrinoFileSystem fileSystem, Location location)

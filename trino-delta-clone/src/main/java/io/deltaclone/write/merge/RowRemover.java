@@ -116,9 +116,15 @@ public final class RowRemover
     private static Page select(Page page, int channels, LongPredicate rowIndexes)
     {
         Block indexes = page.getBlock(page.getChannelCount() - 1);
-        int[] positions = IntStream.range(0, page.getPositionCount()).filter(position -> rowIndexes.test(BIGINT.getLong(indexes, position))).toArray();
+        int[] positions = new int[page.getPositionCount()];
+        int count = 0;
+        for (int position = 0; position < positions.length; position++) {
+            if (rowIndexes.test(BIGINT.getLong(indexes, position))) {
+                positions[count++] = position;
+            }
+        }
         Page columns = page.getColumns(IntStream.range(0, channels).toArray());
-        return positions.length == page.getPositionCount() ? columns : columns.getPositions(positions, 0, positions.length);
+        return count == positions.length ? columns : columns.getPositions(positions, 0, count);
     }
 
     private Roaring64NavigableMap allDeleted(RemovedRows rows)

@@ -11,18 +11,14 @@ import io.deltaclone.schema.TrinoTypes;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.Type;
-import io.trino.spi.type.TypeUtils;
 import org.jspecify.annotations.Nullable;
 
 import java.time.LocalDate;
-import java.util.DoubleSummaryStatistics;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntToDoubleFunction;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.DoubleType.DOUBLE;
-import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 import static io.trino.spi.type.Timestamps.MILLISECONDS_PER_DAY;
@@ -37,6 +33,8 @@ final class BoundsCollector
     // Beyond these, engines spell years differently
     private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+    private static final Set<DeltaType> BOUNDED_TYPES = Set.of(
+            Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.FLOAT, Primitive.DOUBLE, Primitive.STRING, Primitive.DATE, Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
 
     private final DeltaType type;
     private final Type trinoType;
@@ -53,14 +51,8 @@ final class BoundsCollector
 
     void add(Block block)
     {
-        switch (type) {
-            case Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.DATE, Primitive.TIMESTAMP_NTZ -> addLongs(block);
-            case Primitive.FLOAT -> addDoubles(block, position -> REAL.getFloat(block, position));
-            case Primitive.DOUBLE -> addDoubles(block, position -> DOUBLE.getDouble(block, position));
-            case Decimal _ when trinoType.getJavaType() == long.class -> addLongs(block);
-            case Decimal _ -> addObjects(block);
-            case Primitive.STRING, Primitive.TIMESTAMP -> addObjects(block);
-            default -> {}
+        if (type instanceof Decimal || BOUNDED_TYPES.contains(type)) {
+            Extremes.candidates(trinoType, block).forEach(this::include);
         }
     }
 
@@ -73,51 +65,6 @@ final class BoundsCollector
     Optional<Object> upper()
     {
         return Optional.ofNullable(max).flatMap(value -> widen(value, true));
-    }
-
-    private void addLongs(Block block)
-    {
-        long least = Long.MAX_VALUE;
-        long greatest = Long.MIN_VALUE;
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position)) {
-                long value = trinoType.getLong(block, position);
-                least = Math.min(least, value);
-                greatest = Math.max(greatest, value);
-            }
-        }
-        if (least <= greatest) {
-            include(least);
-            include(greatest);
-        }
-    }
-
-    private void addDoubles(Block block, IntToDoubleFunction values)
-    {
-        DoubleSummaryStatistics summary = new DoubleSummaryStatistics();
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position)) {
-                summary.accept(values.applyAsDouble(position));
-            }
-        }
-        if (summary.getCount() > 0) {
-            include(summary.getMin());
-            include(summary.getMax());
-        }
-    }
-
-    private void addObjects(Block block)
-    {
-        for (int position = 0; position < block.getPositionCount(); position++) {
-            if (!block.isNull(position)) {
-                include(TypeUtils.readNativeValue(trinoType, block, position));
-            }
-        }
-        // A slice would keep its whole block in memory
-        if (min instanceof Slice least && max instanceof Slice greatest) {
-            min = least.isCompact() ? least : least.copy();
-            max = greatest.isCompact() ? greatest : greatest.copy();
-        }
     }
 
     @SuppressWarnings("unchecked") // a column's values are all of one comparable class
