@@ -41,9 +41,9 @@ final class Refreshes
     void run(Timings fullClone)
             throws Exception
     {
-        time(stage.tables().medium(), Runs.warmUps(45));
+        time(stage.tables().medium(), Runs.warmUps(20));
         LargeTable table = stage.tables().large();
-        stage.report().add(work(table), time(table, new Runs(4, 7, 7)), fullClone, Target.timesFaster(10));
+        stage.report().add(work(table), time(table, new Runs(1, 7, 7)), fullClone, Target.timesFaster(10));
     }
 
     private Timings time(LargeTable table, Runs runs)

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 import static java.util.Locale.ROOT;
 
@@ -32,10 +33,12 @@ final class Report
         for (Cache cache : Cache.values()) {
             if (ours.runs(cache) > 0) {
                 double share = ours.median(cache) / peer.median(cache);
+                Optional<Spread> spread = Spread.of(ours.seconds().get(cache), peer.seconds().get(cache));
                 String ratio = share < 1
-                        ? String.format(ROOT, "%.2f times faster", 1 / share) + Spread.of(peer.seconds().get(cache), ours.seconds().get(cache))
-                        : String.format(ROOT, "%.2f times the time", share) + Spread.of(ours.seconds().get(cache), peer.seconds().get(cache));
-                addLine(work, cache.toString(), figure(ours, cache), peer.name(), figure(peer, cache), ratio, target.text(), share <= target.greatestShare() ? "met" : "**missed**");
+                        ? String.format(ROOT, "%.2f times faster", 1 / share) + spread.map(Spread::inverted).map(Spread::text).orElse("")
+                        : String.format(ROOT, "%.2f times the time", share) + spread.map(Spread::text).orElse("");
+                String result = (share <= target.greatestShare() ? "met" : "**missed**") + (spread.filter(found -> found.contains(target.greatestShare())).isPresent() ? ", within noise" : "");
+                addLine(work, cache.toString(), figure(ours, cache), peer.name(), figure(peer, cache), ratio, target.text(), result);
             }
         }
     }

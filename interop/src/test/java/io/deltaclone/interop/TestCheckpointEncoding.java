@@ -18,7 +18,7 @@ import static io.deltaclone.storage.TestingStorage.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Spark and pyarrow judge the Parquet that we encode ourselves: every type, nulls at every depth, and the footer's bounds.
+ * Spark and pyarrow judge the Parquet that we encode ourselves: every type that has bounds, nulls at every depth, and the footer's bounds.
  */
 final class TestCheckpointEncoding
         extends SharedLakeTest
@@ -61,7 +61,8 @@ final class TestCheckpointEncoding
         run(
                 """
                 CREATE TABLE src (flag boolean, tiny tinyint, small smallint, whole integer, big bigint, r real, d double, cents decimal(9, 2), mid decimal(18, 2),
-                    wide decimal(25, 3), s varchar, day date, ts timestamp(6) with time zone, ntz timestamp(6), fields row(x integer, y varchar), p varchar, q integer)
+                    wide decimal(25, 3), s varchar, day date, ts timestamp(6) with time zone, ntz timestamp(6), fields row(x integer, y varchar),
+                bytes varbinary, p varchar, q integer)
                 WITH (partitioned_by = ARRAY['p', 'q'])""");
         // The data files don't exist, and nothing here opens one
         commit("src", IntStream.range(0, FILES).mapToObj(this::randomAdd).toArray(String[]::new));
@@ -77,6 +78,9 @@ final class TestCheckpointEncoding
                     AND to_json(add.partitionValues) = to_json(logged.partitionValues)
                     AND add.partitionValues_parsed.p <=> logged.partitionValues.p
                     AND add.partitionValues_parsed.q <=> CAST(logged.partitionValues.q AS int)
+                    AND add.stats_parsed.numRecords <=> CAST(get_json_object(logged.stats, '$.numRecords') AS bigint)
+                    AND add.stats_parsed.tightBounds <=> CAST(get_json_object(logged.stats, '$.tightBounds') AS boolean)
+                    AND add.stats_parsed.nullCount.bytes <=> CAST(get_json_object(logged.stats, '$.nullCount.bytes') AS bigint)
                     AND add.stats_parsed.minValues <=> from_json(logged.stats, 'minValues %3$s').minValues
                     AND add.stats_parsed.maxValues <=> from_json(logged.stats, 'maxValues %3$s').maxValues)
                 FROM %1$s JOIN (
@@ -101,7 +105,8 @@ final class TestCheckpointEncoding
             add.putObject("tags").put("a", randomText()).putNull("b");
         }
         if (!isRare()) {
-            ObjectNode stats = JsonNodeFactory.instance.objectNode().put("numRecords", 1);
+            ObjectNode stats = JsonNodeFactory.instance.objectNode().put("numRecords", file).put("tightBounds", random.nextBoolean());
+            stats.putObject("nullCount").put("bytes", random.nextInt(9));
             stats.set("minValues", randomBounds());
             stats.set("maxValues", isRare() ? null : randomBounds());
             add.put("stats", stats.toString());

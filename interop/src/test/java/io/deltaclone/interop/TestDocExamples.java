@@ -105,16 +105,14 @@ final class TestDocExamples
             throws IOException, SQLException
     {
         RealServer server = RealServer.shared();
-        server.sql("lake", "CREATE SCHEMA prod");
-        server.sql("lake", "CREATE SCHEMA dev");
-        server.sql("lake", "CREATE TABLE prod.orders AS SELECT * FROM (VALUES 'F', 'O', 'F') t(orderstatus)");
+        server.sql("lake", "CREATE SCHEMA tour");
+        server.sql("lake", "CREATE TABLE tour.orders AS SELECT * FROM (VALUES 'F', 'O', 'F') t(orderstatus)");
         String example = getOnlyElement(Docs.blocks("docs/guides.md", "python")).replace("port=8080", "port=" + server.port());
         try (ChildProcess python = ChildProcess.startServer("python", List.of(Tools.program("python"), "-s", "-c", example), Map.of())) {
             assertThat(python.awaitExit()).as(python.log()).isZero();
             assertThat(python.log()).containsSubsequence("[['delete', 2]]", "TABLE_ALREADY_EXISTS");
         }
-        server.sql("lake", "DROP SCHEMA dev CASCADE");
-        server.sql("lake", "DROP SCHEMA prod CASCADE");
+        server.sql("lake", "DROP SCHEMA tour CASCADE");
     }
 
     private void run(Session session, String stores, String script)

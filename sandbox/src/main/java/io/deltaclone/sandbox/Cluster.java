@@ -99,7 +99,7 @@ final class Cluster
             throws IOException
     {
         List<String> jvmOptions = List.of(
-                // A heap that may shrink keeps the collector marking without a pause
+                // A heap that may shrink keeps the collector marking all the time
                 "-Xms" + options.heap,
                 "-Xmx" + options.heap,
                 "-Dnode.id=" + name,

@@ -152,7 +152,7 @@ public final class Cloner
                     return false;
                 }
             }
-            boolean shared = hasRival(registry, plan, lease);
+            boolean shared = registry.hasRival(plan.target().qualifiedName(), folder, lease);
             // Read after the pending entries: a rival makes the catalog's entry before it withdraws its own
             if (isTaken(session, plan)) {
                 boolean inUse = !catalog.tables().isOtherFormat(session, plan.target().name())
@@ -179,18 +179,12 @@ public final class Cloner
         return false;
     }
 
-    private static boolean hasRival(Registry registry, ClonePlan plan, Lease<PendingClone> lease)
-    {
-        return registry.pendingFor(plan.target().qualifiedName()).entrySet().stream()
-                .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(plan.table().location()));
-    }
-
     // Whoever took version 0 under this name is about to make the catalog's entry.
     private static void awaitRival(ConnectorSession session, ClonePlan plan, Lease<PendingClone> lease)
     {
         CloneCatalog catalog = plan.target().catalog();
         Instant deadline = catalog.registries().newLeaseEnd();
-        while (hasRival(catalog.registry(session), plan, lease) && !isTaken(session, plan) && Instant.now().isBefore(deadline)) {
+        while (catalog.registry(session).hasRival(plan.target().qualifiedName(), plan.table().location(), lease) && !isTaken(session, plan) && Instant.now().isBefore(deadline)) {
             Uninterruptibles.sleepUninterruptibly(RIVAL_POLL);
         }
     }

@@ -57,31 +57,26 @@ final class DroppedFiles
      * For a table whose catalog entry has just gone.
      */
     void dispose(Registry registry, Cleanup cleanup, DroppedTable table, Optional<CloneNeeds> needs)
+            throws IOException
     {
         Storage storage = registry.storage();
-        try {
-            boolean unneeded = needs.filter(CloneNeeds::isEmpty).isPresent();
-            // What lies behind a link is not ours to delete, and clones may be reading through the link itself
-            if (new RealPaths(storage).isLink(table.location())) {
-                storage.delete(unneeded ? List.of(table.location()) : List.of());
-                return;
-            }
-            if (unneeded && deleteAtOnce(storage, cleanup, table)) {
-                return;
-            }
-            // The log is listed too until it is gone, so that maintain_clones can finish from any point
-            try (Stream<StoredFile> files = storage.list(table.location())) {
-                registry.keptFiles(table.location()).write(files.map(StoredFile::path).iterator());
-            }
-            registry.dropped().put(Registry.keyOf(table.location()), table);
-            deleteLog(registry, table);
-            if (needs.isPresent()) {
-                free(registry, cleanup, table, needs.get());
-            }
+        boolean unneeded = needs.filter(CloneNeeds::isEmpty).isPresent();
+        // What lies behind a link is not ours to delete, and clones may be reading through the link itself
+        if (new RealPaths(storage).isLink(table.location())) {
+            storage.delete(unneeded ? List.of(table.location()) : List.of());
+            return;
         }
-        catch (IOException | UncheckedIOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones, and delete what it leaves if no clone needs it"
-                    .formatted(table.name(), table.location(), e.getMessage()), e);
+        if (unneeded && deleteAtOnce(storage, cleanup, table)) {
+            return;
+        }
+        // The log is listed too until it is gone, so that maintain_clones can finish from any point
+        try (Stream<StoredFile> files = storage.list(table.location())) {
+            registry.keptFiles(table.location()).write(files.map(StoredFile::path).iterator());
+        }
+        registry.dropped().put(Registry.keyOf(table.location()), table);
+        deleteLog(registry, table);
+        if (needs.isPresent()) {
+            free(registry, cleanup, table, needs.get());
         }
     }
 

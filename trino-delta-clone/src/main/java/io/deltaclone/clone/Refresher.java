@@ -2,7 +2,6 @@ package io.deltaclone.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.clone.iceberg.IcebergCloner;
-import io.deltaclone.clone.iceberg.IcebergSource;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.registry.Lineage;
 import io.deltaclone.registry.SourceFormat;
@@ -21,16 +20,14 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED
 public final class Refresher
 {
     private final CloneCatalog caller;
-    private final Sources sources;
-    private final Cloner cloner;
+    private final TableCloner cloner;
     private final IcebergCloner icebergCloner;
     private final Operations operations;
 
     @Inject
-    Refresher(CloneCatalog caller, Sources sources, Cloner cloner, IcebergCloner icebergCloner, Operations operations)
+    Refresher(CloneCatalog caller, TableCloner cloner, IcebergCloner icebergCloner, Operations operations)
     {
         this.caller = caller;
-        this.sources = sources;
         this.cloner = cloner;
         this.icebergCloner = icebergCloner;
         this.operations = operations;
@@ -51,19 +48,12 @@ public final class Refresher
         CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false, false);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
             Optional<SchemaTableName> name = lineage.sourceName();
-            String location = lineage.sourceLocation().toString();
             name.ifPresent(found -> checkStillThere(call, found, target, lineage));
             if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
                 icebergCloner.checkFolderIsCurrent(call, lineage);
             }
-            if (ofIceberg.isPresent()) {
-                IcebergSource source = name.map(found -> icebergCloner.byName(call, found, AsOf.LATEST)).orElseGet(() -> icebergCloner.byLocation(call, location, AsOf.LATEST));
-                icebergCloner.run(call, source, target, options, discardChanges, operation);
-                return;
-            }
-            try (CloneSource source = name.map(found -> sources.byName(call, found, AsOf.LATEST, Optional.of(target))).orElseGet(() -> sources.byLocation(call, location, AsOf.LATEST, Optional.of(target)))) {
-                cloner.run(call, source, target, options, discardChanges, operation);
-            }
+            TableCloner.Source source = new TableCloner.Source(name, lineage.sourceLocation().toString(), AsOf.LATEST);
+            cloner.run(call, source, target, ofIceberg.isPresent() ? TableCloner.Format.ICEBERG : TableCloner.Format.DELTA, options, discardChanges, operation);
         });
     }
 

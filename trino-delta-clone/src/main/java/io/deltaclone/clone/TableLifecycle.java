@@ -23,6 +23,8 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
@@ -30,6 +32,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
  * Keeps the registry, and the files that clones need, in step with tables that are dropped, registered or renamed.
@@ -73,9 +77,9 @@ public final class TableLifecycle
             try {
                 droppedFiles.dispose(registry, cleanup, new DroppedTable(name, table.location(), Instant.now()), needs);
             }
-            catch (TrinoException e) {
+            catch (IOException | UncheckedIOException | TrinoException e) {
                 tolerate(name, () -> changeNames(registry, table, names -> Sets.difference(names, Set.of(name))));
-                throw new TrinoException(e::getErrorCode, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones, and delete what it leaves if no clone needs it"
+                throw new TrinoException(e instanceof TrinoException known ? known::getErrorCode : DELTA_CLONE_STORAGE_ERROR, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones, and delete what it leaves if no clone needs it"
                         .formatted(name, table.location(), Throwables.getRootCause(e).getMessage()), e);
             }
         }

@@ -48,7 +48,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
 
 /**
- * An open Parquet file. Not thread-safe: to read row groups in parallel, open it once for each thread.
+ * An open Parquet file. Not thread-safe: to read row groups in parallel, {@link ParquetFiles#reopen} it for each thread.
  */
 public final class ParquetFile
         implements Closeable
@@ -84,6 +84,19 @@ public final class ParquetFile
     public DeltaStruct storedSchema()
     {
         return namingFile(() -> StoredTypes.ofFields(schema()));
+    }
+
+    /**
+     * The same file and footer, for another thread, which must read other row groups.
+     */
+    ParquetFile through(ParquetDataSource otherSource, AggregatedMemoryContext otherMemory)
+    {
+        return new ParquetFile(otherSource, footer, options, otherMemory);
+    }
+
+    public int rowGroupCount()
+    {
+        return footer.getParquetMetadata().getRow_groupsSize();
     }
 
     public long size()

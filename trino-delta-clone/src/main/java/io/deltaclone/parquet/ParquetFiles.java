@@ -51,6 +51,15 @@ public final class ParquetFiles
         }
     }
 
+    /**
+     * Shares the footer, which can take hundreds of megabytes once parsed.
+     */
+    public ParquetFile reopen(TrinoInputFile file, ParquetFile opened, AggregatedMemoryContext memory)
+            throws IOException
+    {
+        return opened.through(new TrinoParquetDataSource(file, options, stats), memory);
+    }
+
     public ParquetFile open(TrinoInputFile file, AggregatedMemoryContext memory)
             throws IOException
     {

@@ -12,7 +12,8 @@ import java.util.Set;
 /**
  * Counts the different bounds that files have for a string column: it holds about that many values at least.
  * Without a count, the optimizer can't estimate {@code column = 'text'}, and then no longer orders joins by size.
- * Too low a count only makes that condition seem less selective, but would mislead elsewhere, so no other column gets one.
+ * Too low a count only makes that condition seem less selective, and after it the column has just the constants' values.
+ * Elsewhere it would mislead, so no other column gets one.
  */
 final class DistinctBounds
 {

@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  */
 public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> columns)
 {
-    private static final int MAX_COUNTED_VALUES = 100_000;
+    private static final int MAX_COUNTED_PARTITIONS = 100_000;
 
     static ScanSummary gather(TableHandle table, Snapshot snapshot, Set<Column> columns)
     {
@@ -69,7 +69,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
             result.put(stored.get(column), describe(stored.get(column), summaries.get(column), physicalRows, distinct.get(column).estimate()));
         }
         for (PartitionSummary partition : partitions) {
-            Estimate values = partition.values().size() < MAX_COUNTED_VALUES ? Estimate.of(partition.values().size()) : Estimate.unknown();
+            Estimate values = partition.values().size() < MAX_COUNTED_PARTITIONS ? Estimate.of(partition.values().size()) : Estimate.unknown();
             result.put(partition.column(), describe(partition.column(), partition.summary(), physicalRows, values));
         }
         return new ScanSummary(OptionalLong.of(liveRows), result.buildOrThrow());
@@ -115,7 +115,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
             }
             Object value = PartitionValues.parse(column.field(), text);
             summary.addConstant(value, rows);
-            if (text != null && value != null && values.size() < MAX_COUNTED_VALUES) {
+            if (text != null && value != null && values.size() < MAX_COUNTED_PARTITIONS) {
                 values.add(text);
             }
         }

@@ -135,6 +135,14 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
         return pending().startingWith(keyOf(target));
     }
 
+    /**
+     * Whether another running statement is making this table in the same folder.
+     */
+    public boolean hasRival(TableName target, StoragePath folder, Lease<PendingClone> own)
+    {
+        return pendingFor(target).entrySet().stream().anyMatch(other -> !other.getKey().equals(own.key()) && other.getValue().isLive() && other.getValue().location().equals(folder));
+    }
+
     public static String newPendingKey(TableName target)
     {
         return keyOf(target) + "-" + randomUUID();

@@ -5,6 +5,7 @@ import io.trino.Session;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,7 +19,10 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.write.ForeignCommits.actions;
+import static io.deltaclone.write.ForeignCommits.contents;
 import static io.trino.testing.TestingNames.randomNameSuffix;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -247,6 +251,24 @@ final class TestProtection
         Files.writeString(path(theirRegistry).resolve("clones/damaged.json"), "{");
         assertFails("CALL %s.system.vacuum('s', 't', '0s')".formatted(renamed), DELTA_CLONE_BAD_REGISTRY, "damaged.json");
         run("CALL %s.system.deep_clone('s.t', 's.backup')".formatted(production), "CALL %s.system.vacuum('s', 'backup', '0s')".formatted(renamed));
+    }
+
+    @Test
+    void vacuumDeletesNothingWhileALiveFileIsMissing()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id", "INSERT INTO t VALUES 2");
+        String path = (String) value("SELECT \"$path\" FROM t WHERE id = 2");
+        // As if a letter of the path in the log had changed
+        Path real = Files.move(Path.of(URI.create(path)), folder("t").resolve("real.parquet"));
+
+        assertTrinoExceptionThrownBy(() -> vacuum("t")).hasErrorCode(DELTA_CLONE_FILE_MISSING).hasMessageContaining("nothing was deleted");
+        assertThat(real).exists();
+
+        run("DELETE FROM t WHERE \"$path\" = '%s'".formatted(path));
+        vacuum("t");
+        assertThat(real).doesNotExist();
+        assertThat(ids("t")).containsExactly(1);
     }
 
     @Test

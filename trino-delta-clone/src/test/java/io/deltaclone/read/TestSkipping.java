@@ -219,8 +219,9 @@ final class TestSkipping
         run("CREATE TABLE small AS SELECT custkey, mktsegment FROM tpch.tiny.customer");
         run("CREATE TABLE large AS SELECT custkey, orderkey FROM tpch.tiny.orders");
 
+        Session costBased = Session.builder(session).setSystemProperty("join_distribution_type", "AUTOMATIC").build();
         // The side that is built comes last in a plan
-        assertThat((String) rows("EXPLAIN SELECT orderkey FROM small JOIN large USING (custkey) WHERE mktsegment = 'BUILDING'").getFirst().getFirst())
+        assertThat((String) lake.value(costBased, "EXPLAIN SELECT orderkey FROM small JOIN large USING (custkey) WHERE mktsegment = 'BUILDING'"))
                 .containsSubsequence(".large@", ".small@");
         assertThat(rows("SHOW STATS FOR small")).contains(row("mktsegment", null, null, 0.0, null, null, null));
     }

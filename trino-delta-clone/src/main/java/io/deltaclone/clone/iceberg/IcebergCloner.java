@@ -229,8 +229,7 @@ public final class IcebergCloner
         Registry registry = catalog.registry(session);
         StoragePath folder = plan.table().location();
         try {
-            boolean shared = registry.pendingFor(plan.target().qualifiedName()).entrySet().stream()
-                    .anyMatch(other -> !other.getKey().equals(lease.key()) && other.getValue().isLive() && other.getValue().location().equals(folder));
+            boolean shared = registry.hasRival(plan.target().qualifiedName(), folder, lease);
             catalog.tables().forgetCached(session, plan.target().name());
             if (Failures.isOutcomeUnknown(failure) || !catalog.tables().exists(session, plan.target().name())) {
                 if (!Failures.isOutcomeUnknown(failure) && !shared) {

@@ -17,6 +17,7 @@ import io.deltaclone.clone.Refresher;
 import io.deltaclone.clone.SchemaClone;
 import io.deltaclone.clone.SourceStates;
 import io.deltaclone.clone.Sources;
+import io.deltaclone.clone.TableCloner;
 import io.deltaclone.clone.TableLifecycle;
 import io.deltaclone.clone.copy.FileWork;
 import io.deltaclone.clone.progress.CloneStats;
@@ -74,6 +75,7 @@ public final class CloneModule
                 Sources.class,
                 SourceStates.class,
                 Cloner.class,
+                TableCloner.class,
                 Refresher.class,
                 Detacher.class,
                 SchemaClone.Factory.class,

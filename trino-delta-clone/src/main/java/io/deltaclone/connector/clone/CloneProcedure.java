@@ -5,12 +5,9 @@ import io.deltaclone.clone.AsOf;
 import io.deltaclone.clone.CatalogDirectory;
 import io.deltaclone.clone.CloneCatalog;
 import io.deltaclone.clone.CloneOptions;
-import io.deltaclone.clone.CloneSource;
 import io.deltaclone.clone.CloneTarget;
-import io.deltaclone.clone.Cloner;
-import io.deltaclone.clone.Sources;
-import io.deltaclone.clone.iceberg.IcebergCloner;
-import io.deltaclone.clone.iceberg.IcebergSource;
+import io.deltaclone.clone.TableCloner;
+import io.deltaclone.clone.TableCloner.Format;
 import io.deltaclone.clone.progress.Operations;
 import io.deltaclone.connector.ProcedureMethods;
 import io.deltaclone.registry.CloneKind;
@@ -42,29 +39,19 @@ import static java.util.Objects.requireNonNull;
  */
 public final class CloneProcedure
 {
-    private enum Format
-    {
-        DELTA,
-        ICEBERG,
-    }
-
     private final Calls calls;
     private final CloneCatalog catalog;
     private final CatalogDirectory directory;
-    private final Sources sources;
-    private final Cloner cloner;
-    private final IcebergCloner icebergCloner;
+    private final TableCloner cloner;
     private final Operations operations;
 
     @Inject
-    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Sources sources, Cloner cloner, IcebergCloner icebergCloner, Operations operations)
+    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, TableCloner cloner, Operations operations)
     {
         this.calls = calls;
         this.catalog = catalog;
         this.directory = directory;
-        this.sources = sources;
         this.cloner = cloner;
-        this.icebergCloner = icebergCloner;
         this.operations = operations;
     }
 
@@ -116,16 +103,8 @@ public final class CloneProcedure
             TableName targetName = Arguments.table("target", target, catalog.name());
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
-            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> {
-                if (targetFormat == Format.ICEBERG) {
-                    IcebergSource from = sourceName.map(name -> icebergCloner.byName(call, name.inCatalog(), asOf)).orElseGet(() -> icebergCloner.byLocation(call, sourceText, asOf));
-                    icebergCloner.run(call, from, to, options, false, operation);
-                    return;
-                }
-                try (CloneSource from = sourceName.map(name -> sources.byName(call, name.inCatalog(), asOf, Optional.of(to))).orElseGet(() -> sources.byLocation(call, sourceText, asOf, Optional.of(to)))) {
-                    cloner.run(call, from, to, options, false, operation);
-                }
-            });
+            TableCloner.Source from = new TableCloner.Source(sourceName.map(TableName::inCatalog), sourceText, asOf);
+            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> cloner.run(call, from, to, targetFormat, options, false, operation));
         });
     }
 

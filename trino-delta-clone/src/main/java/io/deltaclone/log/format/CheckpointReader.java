@@ -64,7 +64,7 @@ public final class CheckpointReader
             ParquetReaderOptions options = ParquetReaderOptions.builder(parquet.options()).withMaxReadBlockRowCount(BATCH_ROWS).withMaxFooterReadSize(MAX_FOOTER).build();
             ParquetFile file = parquet.open(input, newSimpleAggregatedMemoryContext(), options);
             try {
-                return new CheckpointReader(input, file, () -> parquet.open(input, newSimpleAggregatedMemoryContext(), options), query);
+                return new CheckpointReader(input, file, () -> parquet.reopen(input, file, newSimpleAggregatedMemoryContext()), query);
             }
             catch (IOException | RuntimeException e) {
                 file.close();

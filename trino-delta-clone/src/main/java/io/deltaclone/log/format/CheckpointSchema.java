@@ -25,12 +25,13 @@ final class CheckpointSchema
     static final String PARSED_STATS = "stats_parsed";
     static final String PARSED_PARTITION = "partitionValues_parsed";
 
-    static final DeltaType TEXT_MAP = new MapOf(Primitive.STRING, Primitive.STRING, true);
+    private static final DeltaType TEXT_MAP = new MapOf(Primitive.STRING, Primitive.STRING, true);
     // Each column of the struct adds some 400 bytes to the footer for each row group
     private static final int MAX_REPEATED_COLUMNS = 128;
     private static final DeltaType TEXT_LIST = new ArrayOf(Primitive.STRING, true);
 
-    static final DeltaStruct DELETION_VECTOR = DeltaStruct.of(text("storageType"), text("pathOrInlineDv"), integer("offset"), integer("sizeInBytes"), number("cardinality"));
+    // The codecs rely on the order of the fields of these two
+    private static final DeltaStruct DELETION_VECTOR = DeltaStruct.of(text("storageType"), text("pathOrInlineDv"), integer("offset"), integer("sizeInBytes"), number("cardinality"));
     static final DeltaField CHECKPOINT_METADATA = DeltaField.of("checkpointMetadata", DeltaStruct.of(number("version"), map("tags")));
 
     private CheckpointSchema() {}

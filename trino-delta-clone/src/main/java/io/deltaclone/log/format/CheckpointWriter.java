@@ -38,6 +38,7 @@ public final class CheckpointWriter
     private static final int GROUP_ROWS = 16_384;
     private static final int BATCH_ROWS = 1024;
     private static final int BATCH_BYTES = 2 << 20;
+    private static final int MAX_WAITING_BYTES = 8 << 20;
     private static final int ACTION_OVERHEAD = 256;
     // More would wait for the thread that reads the actions
     private static final int THREADS = Math.min(Runtime.getRuntime().availableProcessors(), 3);
@@ -49,12 +50,14 @@ public final class CheckpointWriter
     private final PlainFile output;
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, daemonThreadsNamed("delta-clone-checkpoint-%s"));
     private final Queue<CheckpointEncoder> idleEncoders = new ConcurrentLinkedQueue<>();
-    private final Deque<Future<Batch>> encoding = new ArrayDeque<>();
+    private final Deque<Task> encoding = new ArrayDeque<>();
     private List<Action> batch = new ArrayList<>();
     private long batchBytes;
     private Slice lastStats = Slices.EMPTY_SLICE;
     private long rows;
     private long adds;
+
+    private record Task(Future<Batch> batch, long bytes) {}
 
     public CheckpointWriter(LogStore store, long version, TableDefinition table)
             throws IOException
@@ -89,10 +92,10 @@ public final class CheckpointWriter
         batchBytes += ACTION_OVERHEAD;
         if (batch.size() >= BATCH_ROWS || batchBytes >= BATCH_BYTES) {
             List<Action> full = batch;
-            encoding.add(threads.submit(() -> encode(full, false)));
+            encoding.add(new Task(threads.submit(() -> encode(full, false)), batchBytes));
             batch = new ArrayList<>(BATCH_ROWS);
             batchBytes = 0;
-            appendAllBut(3 * THREADS);
+            appendAllBut(MAX_WAITING_BYTES);
         }
     }
 
@@ -132,11 +135,11 @@ public final class CheckpointWriter
         return encoded;
     }
 
-    private void appendAllBut(int unfinished)
+    private void appendAllBut(long waitingBytes)
             throws IOException
     {
-        while (encoding.size() > unfinished) {
-            append(MoreFutures.getFutureValue(encoding.remove(), IOException.class));
+        while (encoding.stream().mapToLong(Task::bytes).sum() > waitingBytes) {
+            append(MoreFutures.getFutureValue(encoding.remove().batch(), IOException.class));
         }
     }
 

@@ -67,6 +67,8 @@ final class StatsColumn
         }
         else if (fields.length == 0) {
             encoder.add(otherValue);
+            // As a view, it would keep the source's page on the heap
+            otherValue = null;
         }
         else {
             for (StatsColumn field : fields) {
@@ -140,6 +142,7 @@ final class StatsColumn
     private void clear()
     {
         present = false;
+        otherValue = null;
         for (StatsColumn field : fields) {
             field.clear();
         }

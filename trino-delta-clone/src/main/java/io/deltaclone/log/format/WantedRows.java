@@ -70,7 +70,7 @@ final class WantedRows
         if (hint.isAll() && fileNames.isEmpty()) {
             return Optional.empty();
         }
-        int shares = Math.clamp(file.rowCount() / ROWS_FOR_EACH_THREAD, 1, MAX_THREADS);
+        int shares = Math.clamp(Math.min(file.rowGroupCount(), file.rowCount() / ROWS_FOR_EACH_THREAD), 1, MAX_THREADS);
         // The last share has no end, so that a row group with a damaged offset is not passed over
         IntToLongFunction start = share -> share == shares ? Long.MAX_VALUE : file.size() / shares * share;
         try (ExecutorService threads = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-checkpoint-search-%s"))) {

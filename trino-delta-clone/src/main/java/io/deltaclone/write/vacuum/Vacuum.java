@@ -4,16 +4,20 @@ import com.google.common.base.Splitter;
 import com.google.inject.Inject;
 import io.deltaclone.log.CommitSummary;
 import io.deltaclone.log.DeltaLog;
+import io.deltaclone.log.FileQuery;
 import io.deltaclone.log.Snapshot;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.action.Action;
+import io.deltaclone.log.action.AddFile;
 import io.deltaclone.log.action.FileAction;
 import io.deltaclone.log.action.RemoveFile;
 import io.deltaclone.registry.Cleanup;
 import io.deltaclone.registry.CloneNeeds;
 import io.deltaclone.registry.CopyNames;
 import io.deltaclone.registry.FolderFiles;
+import io.deltaclone.registry.Lenders;
 import io.deltaclone.registry.Registries;
+import io.deltaclone.registry.StoredFiles;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.write.file.FileLayout;
@@ -24,12 +28,14 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
@@ -58,6 +64,7 @@ public final class Vacuum
             Snapshot table = log.latest();
             table.checkWritable();
             FolderFiles retained = retainedFiles(table, cutoff);
+            checkNothingIsMissing(table);
             boolean receivingCopies = needs.map(CloneNeeds::isReceivingCopies).orElse(false);
             Predicate<StoredFile> expired = file -> {
                 checkCancelled.run();
@@ -95,6 +102,38 @@ public final class Vacuum
             }
             throw new TrinoException(e::getErrorCode, "Nothing was deleted. %s. To vacuum whatever becomes of clones, pass on_clones => 'break'".formatted(e.getRawMessage()), e);
         }
+    }
+
+    // One wrong letter in a log's path would make the real file look like an orphan.
+    private static void checkNothingIsMissing(Snapshot table)
+            throws IOException
+    {
+        StoredFiles listed = new StoredFiles(table.storage(), table.root());
+        Optional<StoragePath> missing = findMissing(table, listed);
+        // Another vacuum may have taken a file that a newer version has removed
+        if (missing.isPresent()) {
+            missing = findMissing(table.log().latest(), listed);
+        }
+        if (missing.isPresent()) {
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "The table's file %s is missing, or its log is damaged, so nothing was deleted. Restore the file or the log; or give up its rows with DELETE ... WHERE \"$path\" = the data file's path"
+                    .formatted(missing.get()));
+        }
+    }
+
+    private static Optional<StoragePath> findMissing(Snapshot table, StoredFiles listed)
+            throws IOException
+    {
+        try (Stream<AddFile> live = table.files(FileQuery.WITHOUT_STATS)) {
+            for (Iterator<AddFile> adds = live.iterator(); adds.hasNext(); ) {
+                for (StoragePath file : adds.next().storedFiles(table.root())) {
+                    // A listing follows no links
+                    if (!Lenders.isBorrowed(table.root(), file) && !listed.contains(file) && table.storage().find(file).isEmpty()) {
+                        return Optional.of(file);
+                    }
+                }
+            }
+        }
+        return Optional.empty();
     }
 
     private static FolderFiles retainedFiles(Snapshot table, Instant cutoff)

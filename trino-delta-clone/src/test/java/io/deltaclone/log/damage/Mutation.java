@@ -12,6 +12,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +42,8 @@ enum Mutation
     WRONG_TYPE(".*(\\.json|\\.crc|_last_checkpoint)"),
     HUGE_NUMBER(".*(\\.json|\\.crc|_last_checkpoint)"),
     HUGE_LENGTH(".*\\.bin"),
-    HUGE_IN_FOOTER(".*\\.parquet");
+    HUGE_IN_FOOTER(".*\\.parquet"),
+    DELETE_THE_FILE(".*");
 
     private static final JsonMapper JSON = JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
     // Any number but a column's bounds and null count, of which no reader can know better
@@ -57,7 +59,12 @@ enum Mutation
 
     boolean fits(Path file)
     {
-        return file.getFileName().toString().matches(fileNames);
+        String name = file.getFileName().toString();
+        // Nothing tells of a last commit or a registry entry that has gone
+        if (this == DELETE_THE_FILE && name.endsWith(".json")) {
+            return name.matches("\\d{20}\\.json") && Files.exists(file.resolveSibling("%020d.json".formatted(Long.parseLong(name.substring(0, 20)) + 1)));
+        }
+        return name.matches(fileNames);
     }
 
     byte[] apply(byte[] original, Random random)
@@ -81,6 +88,7 @@ enum Mutation
             }
             case HUGE_LENGTH -> ByteBuffer.wrap(bytes).putInt(random.nextInt(bytes.length - 3), pick(List.of(Integer.MAX_VALUE, Integer.reverseBytes(Integer.MAX_VALUE), -1), random));
             case HUGE_IN_FOOTER -> bytes = withHugeInFooter(bytes, random);
+            case DELETE_THE_FILE -> bytes = new byte[0];
         }
         return lines.equals(text.lines().toList()) ? bytes : lines.stream().map(kept -> kept + "\n").collect(joining()).getBytes(UTF_8);
     }

@@ -18,32 +18,68 @@ import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DELETION_VECTOR;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.log.damage.Mutation.pick;
 import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 /**
  * Damages one file of a log, a deletion vector or the registry, and then reads, clones and vacuums. Each mutation has its own seed.
  */
 final class TestDamagedFiles
 {
+    private static final Logger LOG = Logger.get(TestDamagedFiles.class);
     private static final int FIRST_SEED = Integer.getInteger("damage.seed", 0);
     private static final int MUTATIONS = Integer.getInteger("damage.mutations", 50);
     private static final Map<String, List<Integer>> IDS = Map.of("src", List.of(1, 5, 7, 9), "dev", List.of(1, 3, 5, 6), "heir", List.of(1));
+    // None of them changes a table's rows
+    private static final List<String> FURTHER_STATEMENTS = List.of(
+            "SELECT * FROM \"dev$diff\"",
+            "UPDATE src SET id = id WHERE id < 8",
+            "UPDATE dev SET id = id WHERE id < 4",
+            "ALTER TABLE src EXECUTE optimize",
+            "CALL system.maintain_clones()",
+            "ALTER TABLE dev EXECUTE detach");
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Set<String> CLEAR_ERRORS = Stream.of(
+                    DELTA_CLONE_BAD_LOG,
+                    DELTA_CLONE_BAD_DELETION_VECTOR,
+                    DELTA_CLONE_BAD_REGISTRY,
+                    DELTA_CLONE_FILE_MISSING,
+                    DELTA_CLONE_FILES_IN_USE,
+                    DELTA_CLONE_INCOMPLETE,
+                    DELTA_CLONE_LIMIT_EXCEEDED,
+                    DELTA_CLONE_UNSUPPORTED_FEATURE)
+            .map(Enum::name)
+            .collect(toImmutableSet());
 
     private final Lake lake = Lake.shared();
     private final String catalog = "damaged_" + randomNameSuffix();
@@ -68,24 +104,45 @@ final class TestDamagedFiles
                 .sorted(comparing((Path file) -> file.toString().replaceAll("[\\p{XDigit}-]{32,}", "")).thenComparing(file -> file.toFile().lastModified()))
                 .toList();
 
+        checkUndamaged();
+        intact.restore();
+
         List<String> findings = new ArrayList<>();
         int refused = 0;
         for (int seed = FIRST_SEED; seed < FIRST_SEED + MUTATIONS; seed++) {
             Trial trial = new Trial(files, new Random(Hashing.murmur3_128().hashInt(seed).asLong()));
-            try {
-                trial.run();
-            }
-            catch (AssertionError | RuntimeException e) {
-                findings.add("Seed %s, %s in %s: %s".formatted(seed, trial.mutation, folder.relativize(trial.file), e.getMessage()));
-            }
+            String name = "Seed %s, %s in %s".formatted(seed, trial.mutation, folder.relativize(trial.file));
+            // Logged first, in case the heap runs out
+            LOG.info("%s", name);
+            assertTimeoutPreemptively(PATIENCE, () -> {
+                try {
+                    trial.run();
+                }
+                catch (AssertionError | RuntimeException | StackOverflowError e) {
+                    findings.add(name + ": " + e.getMessage());
+                    LOG.error(e, "%s, damaged as (Base64) %s", name, Base64.getEncoder().encodeToString(trial.damaged));
+                }
+            }, name);
             refused += trial.refused ? 1 : 0;
             intact.restore();
         }
-        Logger.get(getClass()).info("%s mutations, of which %s led to an error", MUTATIONS, refused);
+        LOG.info("%s mutations, of which %s led to an error", MUTATIONS, refused);
         if (!findings.isEmpty()) {
             fail(String.join("\n", findings));
         }
         assertThat(refused).as("mutations that were noticed").isGreaterThanOrEqualTo(MUTATIONS / 10);
+    }
+
+    // A trial forgives clear errors, so this shows that its statements work at all.
+    private void checkUndamaged()
+            throws IOException
+    {
+        Path data = Path.of(URI.create((String) client.execute("SELECT \"$path\" FROM src WHERE id = 9").getOnlyValue()));
+        Path orphan = Files.setLastModifiedTime(Files.copy(data, data.resolveSibling("orphan.parquet")), FileTime.fromMillis(0));
+        Stream.concat(FURTHER_STATEMENTS.stream(), Stream.of("CALL system.vacuum('main', 'src', '0s')", "CALL system.vacuum('main', 'dev', '0s')")).forEach(client::execute);
+        assertThat(orphan).doesNotExist();
+        Stream.of("CALL system.deep_clone('main.src', 'main.copy')", "DROP TABLE copy", "DROP TABLE src", "CALL system.maintain_clones()").forEach(client::execute);
+        assertThat(rows(scanner.scan("dev"))).containsExactlyInAnyOrderElementsOf(rowsOf("dev"));
     }
 
     private void createTables()
@@ -114,6 +171,7 @@ final class TestDamagedFiles
         private final Random random;
         private final Mutation mutation;
         private final Path file;
+        private byte[] damaged = new byte[0];
         private boolean mustBeSeen;
         private boolean refused;
 
@@ -129,9 +187,17 @@ final class TestDamagedFiles
                 throws IOException
         {
             byte[] original = Files.readAllBytes(file);
-            byte[] damaged = mutation.apply(original, random);
+            FileTime modified = Files.getLastModifiedTime(file);
+            damaged = mutation.apply(original, random);
+            // Some, such as a swap of a line with itself, can leave the file as it was
+            if (Arrays.equals(damaged, original)) {
+                damaged = Mutation.TRUNCATE.apply(original, random);
+            }
             mustBeSeen = mutation.mustBeSeen(file, damaged);
-            overwrite(damaged);
+            overwrite(damaged, modified);
+            if (mutation == Mutation.DELETE_THE_FILE) {
+                Files.delete(file);
+            }
 
             boolean inRegistry = file.startsWith(folder.resolve("registry"));
             String table = inRegistry || file.toString().contains("/dev-") ? "dev" : "src";
@@ -142,9 +208,17 @@ final class TestDamagedFiles
                 // It would protect what the vacuum must spare unaided
                 client.execute("DROP TABLE copy");
             }
+            if (mustBeSeen && random.nextBoolean()) {
+                // A detach would copy a vector file as it is, and restoring the original would not mend the copy
+                attempt(pick(FURTHER_STATEMENTS.stream().filter(statement -> !statement.endsWith("detach") || !file.toString().endsWith(".bin")).toList(), random));
+            }
             attempt("CALL system.vacuum('main', 'src', '0s')");
             List<String> survivors = List.of("src", "dev");
-            if (inRegistry) {
+            if (table.equals("dev") && !mustBeSeen) {
+                // A source can't tell a wrong letter in a clone's path from a clone that is broken anyway
+                survivors = List.of("src");
+            }
+            else if (inRegistry || (table.equals("dev") && random.nextBoolean())) {
                 attempt("DROP TABLE src");
                 attempt("CALL system.maintain_clones()");
                 survivors = List.of("dev", "heir");
@@ -153,10 +227,10 @@ final class TestDamagedFiles
                 attempt("CALL system.vacuum('main', 'dev', '0s')");
             }
 
-            if (mustBeSeen) {
-                overwrite(original);
-                survivors.forEach(name -> assertThat(rows(scanner.scan(name))).as("%s once the file is restored", name).containsExactlyInAnyOrderElementsOf(rowsOf(name)));
+            if (Files.exists(file) || (mutation == Mutation.DELETE_THE_FILE && Files.exists(file.getParent()))) {
+                overwrite(original, modified);
             }
+            survivors.forEach(name -> assertThat(rows(scanner.scan(name))).as("%s once the file is restored", name).containsExactlyInAnyOrderElementsOf(rowsOf(name)));
         }
 
         private void checkRows(String table, String like)
@@ -203,23 +277,27 @@ final class TestDamagedFiles
         private void checkIsClear(String statement, ErrorCode code, RuntimeException failure)
         {
             // A flip may also rename a column, or change its type
-            if (!code.getName().startsWith("DELTA_CLONE_") && (mustBeSeen || code.getType() != ErrorType.USER_ERROR)) {
-                Logger.get(getClass()).error(failure, "%s", statement);
-                fail("%s failed with %s: %s", statement, code.getName(), failure.getMessage());
+            boolean fitting = CLEAR_ERRORS.contains(code.getName()) || (!mustBeSeen && (code.getType() == ErrorType.USER_ERROR || code.getName().startsWith("DELTA_CLONE_")));
+            if (!fitting || failure.getMessage().contains(": null") || isOurSlip(Throwables.getRootCause(failure))) {
+                throw new AssertionError("%s failed with %s: %s".formatted(statement, code.getName(), failure.getMessage()), failure);
             }
             refused = true;
         }
 
         // As a failing disk would, it leaves the file's time as it is
-        private void overwrite(byte[] bytes)
+        private void overwrite(byte[] bytes, FileTime modified)
                 throws IOException
         {
-            if (Files.exists(file)) {
-                FileTime modified = Files.getLastModifiedTime(file);
-                Files.setLastModifiedTime(Files.write(file, bytes), modified);
-            }
+            Files.setLastModifiedTime(Files.write(file, bytes), modified);
             client.execute("CALL system.flush_metadata_cache()");
         }
+    }
+
+    // Readers report any failure as damage, which would hide a bug of ours.
+    private static boolean isOurSlip(Throwable cause)
+    {
+        return cause.toString().matches("(?s).*(NullPointer|ClassCast|IndexOutOfBounds|NoSuchElement)Exception.*")
+                && Stream.of(cause.getStackTrace()).map(StackTraceElement::getClassName).filter(name -> !name.startsWith("java.")).limit(1).anyMatch(name -> name.startsWith("io.deltaclone."));
     }
 
     private static List<List<Object>> rowsOf(String table)
