@@ -104,8 +104,9 @@ final class TestCheckpointEncoding
         if (isRare()) {
             add.putObject("tags").put("a", randomText()).putNull("b");
         }
-        if (!isRare()) {
-            ObjectNode stats = JsonNodeFactory.instance.objectNode().put("numRecords", file).put("tightBounds", random.nextBoolean());
+        // The query for the last file is answered from its row count
+        if (!isRare() || file == FILES - 1) {
+            ObjectNode stats = JsonNodeFactory.instance.objectNode().put("numRecords", FILES - file).put("tightBounds", random.nextBoolean());
             stats.putObject("nullCount").put("bytes", random.nextInt(9));
             stats.set("minValues", randomBounds());
             stats.set("maxValues", isRare() ? null : randomBounds());
