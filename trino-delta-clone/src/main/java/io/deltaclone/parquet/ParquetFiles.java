@@ -12,6 +12,7 @@ import io.trino.plugin.base.metrics.FileFormatDataSourceStats;
 import io.trino.plugin.hive.parquet.MemoryParquetDataSource;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.TrinoParquetDataSource;
+import org.apache.parquet.format.ColumnChunk;
 
 import java.io.IOException;
 import java.util.Optional;
@@ -47,7 +48,7 @@ public final class ParquetFiles
             throws IOException
     {
         try (ParquetDataSource source = new TrinoParquetDataSource(file, options, stats)) {
-            return new ParquetFooter(MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty()));
+            return new ParquetFooter(readFooter(source, options));
         }
     }
 
@@ -73,7 +74,7 @@ public final class ParquetFiles
                 ? new MemoryParquetDataSource(file, memory, stats)
                 : new TrinoParquetDataSource(file, options, stats);
         try {
-            ParquetMetadata footer = MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
+            ParquetMetadata footer = readFooter(source, options);
             // A small file is fetched from its end, so too short a length would shift every offset
             if (source instanceof MemoryParquetDataSource && !source.readFully(0, MAGIC.length()).toStringAscii().equals(MAGIC)) {
                 throw new ParquetCorruptionException(source.getId(), "The file does not start with %s", MAGIC);
@@ -88,5 +89,16 @@ public final class ParquetFiles
             closeAllSuppress(e, source);
             throw ParquetFailures.describe(file.location().toString(), e);
         }
+    }
+
+    private static ParquetMetadata readFooter(ParquetDataSource source, ParquetReaderOptions options)
+            throws IOException
+    {
+        ParquetMetadata footer = MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
+        // The footer's encoding makes this field optional, so damage to it gets past the decoder
+        if (!footer.getParquetMetadata().getRow_groups().stream().flatMap(group -> group.getColumns().stream()).allMatch(ColumnChunk::isSetMeta_data)) {
+            throw new ParquetCorruptionException(source.getId(), "The footer does not describe every column");
+        }
+        return footer;
     }
 }

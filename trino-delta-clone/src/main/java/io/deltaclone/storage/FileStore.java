@@ -67,7 +67,7 @@ public interface FileStore
             throws IOException
     {
         if (actual != expected) {
-            throw new IOException("File %s has %s bytes, but %s were expected. It was changed or damaged after it was recorded".formatted(source.location(), actual, expected));
+            throw new WrongSizeException(source.location(), expected, actual);
         }
     }
 }

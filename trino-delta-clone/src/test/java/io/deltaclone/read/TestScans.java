@@ -4,18 +4,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.deltaclone.schema.DeltaField;
+import io.deltaclone.testing.Footers;
 import io.trino.Session;
 import io.trino.spi.type.TimeZoneKey;
 import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -31,10 +29,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DELETION_VECTOR;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
@@ -284,22 +284,39 @@ final class TestScans
     }
 
     @Test
+    void aFooterThatLacksAColumnNamesTheFile()
+            throws IOException
+    {
+        run("CREATE TABLE t (id integer) WITH (checkpoint_interval = 1)");
+        run("INSERT INTO t VALUES 1");
+        Consumer<FileMetaData> damage = footer -> footer.getRow_groups().getFirst().getColumns().getFirst().unsetMeta_data();
+        Path file = file("t", ".parquet");
+        Files.write(file, Footers.restate(Files.readAllBytes(file), damage));
+        assertFails("SELECT * FROM t", DELTA_CLONE_BAD_DATA_FILE, file.toString(), "does not describe every column");
+
+        Path checkpoint = folder("t").resolve("_delta_log/00000000000000000001.checkpoint.parquet");
+        Files.write(checkpoint, Footers.restate(Files.readAllBytes(checkpoint), damage));
+        run("CALL system.flush_metadata_cache()");
+        assertFails("SELECT * FROM t", DELTA_CLONE_BAD_LOG, checkpoint.toString(), "does not describe every column");
+    }
+
+    @Test
+    void aDeepCloneTellsAWrongSizeFromAStorageFailure()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        Path file = file("t", ".parquet");
+        Files.write(file, new byte[3]);
+        assertFails("CALL system.deep_clone('%1$s.t', '%1$s.copy')".formatted(schema), DELTA_CLONE_BAD_DATA_FILE, file.toString(), "has 3 bytes");
+    }
+
+    @Test
     void unusableTypeInAFooterNamesTheFile()
             throws IOException
     {
         run("CREATE TABLE t AS SELECT CAST(1 AS decimal(38,0)) x");
         Path file = file("t", ".parquet");
-        byte[] bytes = Files.readAllBytes(file);
-        int footerLength = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getInt(bytes.length - 8);
-        int footerStart = bytes.length - 8 - footerLength;
-        FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(bytes, footerStart, footerLength));
-        footer.getSchema().getLast().setType_length(32).setPrecision(50).unsetLogicalType();
-        ByteArrayOutputStream changed = new ByteArrayOutputStream();
-        changed.write(bytes, 0, footerStart);
-        Util.writeFileMetaData(footer, changed);
-        changed.write(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(changed.size() - footerStart).array());
-        changed.write(bytes, 0, 4);
-        Files.write(file, changed.toByteArray());
+        Files.write(file, Footers.restate(Files.readAllBytes(file), footer -> footer.getSchema().getLast().setType_length(32).setPrecision(50).unsetLogicalType()));
 
         assertFails("SELECT * FROM t", DELTA_CLONE_BAD_DATA_FILE, file.toString());
     }

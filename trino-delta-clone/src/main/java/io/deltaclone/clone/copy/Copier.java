@@ -3,6 +3,7 @@ package io.deltaclone.clone.copy;
 import io.deltaclone.log.TableDefinition;
 import io.deltaclone.log.feature.TableSetting;
 import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.WrongSizeException;
 import io.trino.spi.TrinoException;
 
 import java.io.FileNotFoundException;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
@@ -64,6 +66,9 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
         }
         catch (FileNotFoundException e) {
             throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s is missing, probably vacuumed or deleted. Restore it, or clone a version that does not need it".formatted(transfer.from()), e);
+        }
+        catch (WrongSizeException e) {
+            throw new TrinoException(DELTA_CLONE_BAD_DATA_FILE, "%s. The file or the table's record of it is damaged. Restore it, or clone a version that does not need it".formatted(e.getMessage()), e);
         }
         catch (IOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't copy %s to %s: %s. Once that is mended, the same statement goes on where it stopped".formatted(transfer.from(), transfer.to(), e.getMessage()), e);

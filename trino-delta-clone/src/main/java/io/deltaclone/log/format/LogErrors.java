@@ -17,6 +17,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * Turns a failure to read a log file into an error that names the file.
@@ -37,7 +38,12 @@ public final class LogErrors
         if (cause instanceof StreamConstraintsException) {
             return new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, "Log file %s has a line with too many values or levels, so it is probably damaged. Restore it from a backup, or read an earlier version".formatted(file), cause);
         }
-        String reason = cause instanceof JsonProcessingException json ? json.getOriginalMessage() : cause.getMessage();
+        String reason = switch (cause) {
+            case JsonProcessingException json -> json.getOriginalMessage();
+            // Its own message is about a data file, and has another remedy
+            case TrinoException _ -> requireNonNullElse(causes.getLast().getMessage(), causes.getLast().getClass().getSimpleName());
+            default -> cause.getMessage();
+        };
         boolean damaged = cause instanceof JsonProcessingException || cause instanceof EOFException || cause instanceof ParquetCorruptionException || cause instanceof RuntimeException;
         if (damaged) {
             return new TrinoException(DELTA_CLONE_BAD_LOG, "Log file %s is damaged: %s. Restore it from a backup, or read an earlier version".formatted(file, reason), cause);

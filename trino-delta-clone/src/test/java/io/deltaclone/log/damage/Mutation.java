@@ -4,12 +4,10 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaclone.testing.Footers;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.Util;
 
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -139,9 +137,16 @@ enum Mutation
     private static byte[] withHugeInFooter(byte[] bytes, Random random)
             throws IOException
     {
-        int lengthAt = bytes.length - 8;
-        int start = lengthAt - ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getInt(lengthAt);
-        FileMetaData footer = Util.readFileMetaData(new ByteArrayInputStream(bytes, start, lengthAt - start));
+        long huge = pick(HUGE, random);
+        byte[] changed = Footers.restate(bytes, footer -> setAnyNumber(footer, huge, random));
+        if (random.nextInt(8) == 0) {
+            ByteBuffer.wrap(changed).order(LITTLE_ENDIAN).putInt(changed.length - 8, (int) huge);
+        }
+        return changed;
+    }
+
+    private static void setAnyNumber(FileMetaData footer, long huge, Random random)
+    {
         org.apache.parquet.format.RowGroup group = pick(footer.getRow_groups(), random);
         ColumnMetaData column = pick(group.getColumns(), random).getMeta_data();
         List<LongConsumer> numbers = List.of(
@@ -152,16 +157,8 @@ enum Mutation
                 column::setTotal_compressed_size,
                 column::setTotal_uncompressed_size,
                 column::setData_page_offset,
-                huge -> pick(footer.getSchema(), random).setNum_children((int) huge));
-        long huge = pick(HUGE, random);
+                number -> pick(footer.getSchema(), random).setNum_children((int) number));
         pick(numbers, random).accept(huge);
-
-        ByteArrayOutputStream file = new ByteArrayOutputStream();
-        file.write(bytes, 0, start);
-        Util.writeFileMetaData(footer, file);
-        file.write(ByteBuffer.allocate(4).order(LITTLE_ENDIAN).putInt(random.nextInt(8) == 0 ? (int) huge : file.size() - start).array());
-        file.write(bytes, lengthAt + 4, 4);
-        return file.toByteArray();
     }
 
     static <T> T pick(List<T> choices, Random random)

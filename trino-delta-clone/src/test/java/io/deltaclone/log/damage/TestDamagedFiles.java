@@ -35,6 +35,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DELETION_VECTOR;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
@@ -43,6 +44,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static io.deltaclone.log.damage.Mutation.pick;
 import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 import static io.trino.testing.TestingNames.randomNameSuffix;
@@ -278,7 +280,10 @@ final class TestDamagedFiles
         {
             // A flip may also rename a column, or change its type
             boolean fitting = CLEAR_ERRORS.contains(code.getName()) || (!mustBeSeen && (code.getType() == ErrorType.USER_ERROR || code.getName().startsWith("DELTA_CLONE_")));
-            if (!fitting || failure.getMessage().contains(": null") || isOurSlip(Throwables.getRootCause(failure))) {
+            fitting |= mutation == Mutation.DELETE_THE_FILE && code.equals(DELTA_CLONE_VERSION_NOT_FOUND.toErrorCode()) && statement.contains("AS OF");
+            // Nothing tells a wrong size in the log from a file that has changed
+            fitting |= code.equals(DELTA_CLONE_BAD_DATA_FILE.toErrorCode()) && failure.getMessage().contains("were expected");
+            if (!fitting || failure.getMessage().matches("(?s).*(: null|Restore it[^\n]*Restore it).*") || isOurSlip(Throwables.getRootCause(failure))) {
                 throw new AssertionError("%s failed with %s: %s".formatted(statement, code.getName(), failure.getMessage()), failure);
             }
             refused = true;
