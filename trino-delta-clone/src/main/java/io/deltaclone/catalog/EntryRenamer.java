@@ -12,6 +12,10 @@ import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 
+import java.util.Optional;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
+
 /**
  * Renames an entry without its folder moving: clones hold absolute paths into it.
  * A Hive metastore may move a managed table's folder, and the file metastore any folder that bears the entry's name,
@@ -43,6 +47,11 @@ class EntryRenamer
             throw new TableAlreadyExistsException(newName);
         }
         boolean managed = TableEntries.isManaged(entry);
+        // A third name would break the link, and two entries would then own the files
+        if (managed && hasCurrentTwin(session, entry)) {
+            throw new TrinoException(DELTA_CLONE_INCOMPLETE, "A rename is running or was cut off, so %s and %s stand for one table. If both remain, DROP TABLE of one deletes no file; then rename the other"
+                    .formatted(oldName, twinName(entry).orElseThrow()));
+        }
         if (hiveMetastore && !managed) {
             metastores.renameEntry(session, entry, newName);
             return;
@@ -63,9 +72,11 @@ class EntryRenamer
             metastores.dropEntry(session, oldName, remedy);
         }
         catch (TableNotFoundException e) {
-            // Another statement dropped or renamed it first
-            metastores.dropEntry(session, newName, "Unregister it, if it exists");
-            throw e;
+            // Another statement took the old name away. Of a managed table it has left the files, for the new entry to own
+            if (!managed) {
+                metastores.dropEntry(session, newName, "Unregister it, if it exists");
+                throw e;
+            }
         }
         catch (TrinoException _) {
             // Taking the new entry back could leave the table without a name, should the failed request still arrive
@@ -91,12 +102,26 @@ class EntryRenamer
      */
     boolean hasTwin(ConnectorSession session, Table entry)
     {
-        String schema = entry.getParameters().get(TWIN_SCHEMA);
-        String table = entry.getParameters().get(TWIN_TABLE);
-        return schema != null && table != null && metastores.findEntry(session, new SchemaTableName(schema, table))
+        return twinName(entry).flatMap(name -> metastores.findEntry(session, name))
                 .filter(twin -> !twin.getSchemaTableName().equals(entry.getSchemaTableName()))
                 .filter(twin -> TableEntries.isManaged(twin) && TableEntries.location(twin).equals(TableEntries.location(entry)))
                 .isPresent();
+    }
+
+    /**
+     * Goes past the cache, if the catalog has one.
+     */
+    boolean hasCurrentTwin(ConnectorSession session, Table entry)
+    {
+        twinName(entry).ifPresent(name -> metastores.forget(session, name));
+        return hasTwin(session, entry);
+    }
+
+    private static Optional<SchemaTableName> twinName(Table entry)
+    {
+        String schema = entry.getParameters().get(TWIN_SCHEMA);
+        String table = entry.getParameters().get(TWIN_TABLE);
+        return schema == null || table == null ? Optional.empty() : Optional.of(new SchemaTableName(schema, table));
     }
 
     private static Table.Builder withTwin(Table.Builder entry, SchemaTableName twin)

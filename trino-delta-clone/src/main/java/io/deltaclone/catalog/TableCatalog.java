@@ -27,6 +27,7 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.trino.plugin.hive.util.HiveUtil.isHiveSystemSchema;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static java.util.Comparator.comparing;
 import static java.util.UUID.randomUUID;
@@ -211,11 +212,33 @@ public class TableCatalog
     }
 
     /**
+     * Fails if, since the table was looked up, its name has come to stand for another folder, or a rename has given or taken a second name.
+     */
+    public void checkUnchanged(ConnectorSession session, CatalogTable table)
+    {
+        unchangedEntry(session, table);
+    }
+
+    /**
      * The table's folder stays where it is.
      */
-    public void renameTable(ConnectorSession session, SchemaTableName name, SchemaTableName newName)
+    public void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName newName)
     {
-        renamer.rename(session, metastores.findCurrentEntry(session, name).orElseThrow(() -> new TableNotFoundException(name)), newName);
+        renamer.rename(session, unchangedEntry(session, table), newName);
+    }
+
+    private Table unchangedEntry(ConnectorSession session, CatalogTable table)
+    {
+        Table entry = metastores.findCurrentEntry(session, table.name()).orElseThrow(() -> new TableNotFoundException(table.name()));
+        Optional<Boolean> sameFolder = TableEntries.location(entry).map(storage(session)::locate).map(table.location()::equals);
+        // Of an Iceberg clone only the registry knows whether it is managed, and its entry need not name a folder
+        boolean unchanged = TableEntries.isDelta(entry)
+                ? sameFolder.orElse(false) && table.managed() == (TableEntries.isManaged(entry) && !renamer.hasCurrentTwin(session, entry))
+                : !TableEntries.isView(entry) && sameFolder.orElse(true);
+        if (!unchanged) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "Another statement has renamed or replaced %s. Look at what the name stands for now, and run the statement again".formatted(table.name()));
+        }
+        return entry;
     }
 
     private CatalogTable toTable(ConnectorSession session, SchemaTableName name, Table entry)

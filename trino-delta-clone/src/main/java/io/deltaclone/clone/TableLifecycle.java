@@ -71,8 +71,10 @@ public final class TableLifecycle
             return;
         }
         registry.storage().checkAllowed(table.location());
-        try (Cleanup cleanup = catalog.registries().beginCleanup(session.getIdentity(), table.location())) {
+        try (Cleanup cleanup = catalog.registries().beginNameChange(session.getIdentity(), table.location())) {
             Optional<CloneNeeds> needs = droppedFiles.needsIfKnown(cleanup);
+            catalog.tables().checkUnchanged(session, table);
+            cleanup.checkHeld();
             catalog.tables().dropTable(session, table.name());
             try {
                 droppedFiles.dispose(registry, cleanup, new DroppedTable(name, table.location(), Instant.now()), needs);
@@ -121,10 +123,19 @@ public final class TableLifecycle
         registry.put(registry.cloneAt(table.location()).map(earlier -> entry.mergedWith(withoutFormerNames(session, earlier))).orElse(entry));
     }
 
-    /**
-     * The registry learns the new name first: a clone that it knows by no living name would never be rescued or expired.
-     */
     public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName)
+    {
+        if (!table.managed()) {
+            renameEverywhere(session, table, newName, () -> {});
+            return;
+        }
+        try (Cleanup turn = catalog.registries().beginNameChange(session.getIdentity(), table.location())) {
+            renameEverywhere(session, table, newName, turn::checkHeld);
+        }
+    }
+
+    // The registry learns the new name first: a clone that it knows by no living name would never be rescued or expired.
+    private void renameEverywhere(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkTurn)
     {
         Registry registry = catalog.registry(session);
         TableName from = catalog.qualify(table.name());
@@ -133,7 +144,8 @@ public final class TableLifecycle
         registry.forgetTriesAt(table.location(), registry.pendingFor(from));
         changeNames(registry, table, names -> Sets.union(names, Set.of(to)));
         try {
-            catalog.tables().renameTable(session, table.name(), newName);
+            checkTurn.run();
+            catalog.tables().renameTable(session, table, newName);
         }
         catch (TrinoException e) {
             if (!Failures.isOutcomeUnknown(e)) {

@@ -3,6 +3,7 @@ package io.deltaclone.registry;
 import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
@@ -14,6 +15,7 @@ import jakarta.annotation.PreDestroy;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,10 +23,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -32,7 +34,7 @@ import static java.util.UUID.randomUUID;
  */
 public final class Registries
 {
-    private static final Duration MARKER_POLL = Duration.ofMillis(200);
+    private static final Logger log = Logger.get(Registries.class);
 
     private final String catalog;
     private final RegistryConfig config;
@@ -103,9 +105,56 @@ public final class Registries
      */
     public Cleanup beginCleanup(ConnectorIdentity user, StoragePath folder)
     {
+        return post(user, folder, randomUUID().toString(), false);
+    }
+
+    /**
+     * As {@link #beginCleanup}, once no other DROP or rename of the table is running. Metastores act on a name, whatever it stands for by then.
+     */
+    public Cleanup beginNameChange(ConnectorIdentity user, StoragePath folder)
+    {
+        Instant deadline = waitDeadline();
+        while (true) {
+            String key = randomUUID().toString();
+            Cleanup cleanup = post(user, folder, key, true);
+            List<PostedMarker> rivals;
+            try {
+                rivals = nameChanges(own(user), folder).filter(rival -> !rival.key().equals(key)).toList();
+            }
+            catch (RuntimeException e) {
+                cleanup.close();
+                throw e;
+            }
+            if (rivals.isEmpty()) {
+                return cleanup;
+            }
+            // Two that see each other both step back, and must not return in step
+            cleanup.close();
+            rivals.forEach(rival -> rival.await(deadline, () -> {}));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(PostedMarker.POLL.toMillis())));
+        }
+    }
+
+    private Stream<PostedMarker> nameChanges(Registry own, StoragePath folder)
+    {
+        List<PostedMarker> markers = new ArrayList<>(PostedMarker.inOrAround(own, List.of(folder)));
+        configuredPeers(own).forEach(peer -> {
+            try {
+                markers.addAll(PostedMarker.inOrAround(peer, List.of(folder)));
+            }
+            catch (TrinoException e) {
+                // While a peer is out of reach a DROP keeps all files, so it need not fail
+                log.warn(e, "Can't tell whether a peer is dropping or renaming the table at %s", folder);
+            }
+        });
+        return markers.stream().filter(posted -> posted.marker().changesName() && posted.marker().isLive());
+    }
+
+    private Cleanup post(ConnectorIdentity user, StoragePath folder, String key, boolean changesName)
+    {
         Registry own = own(user);
         StoragePath realFolder = new RealPaths(own.storage()).of(folder);
-        return new Cleanup(new Lease<>(own.markers(), randomUUID().toString(), until -> new CleanupMarker(realFolder, until), leaseDuration(), renewals), () -> concerning(user, folder), own.storage(), folder);
+        return new Cleanup(new Lease<>(own.markers(), key, until -> new CleanupMarker(realFolder, changesName, until), leaseDuration(), renewals), () -> concerning(user, folder), own.storage(), folder);
     }
 
     /**
@@ -115,24 +164,17 @@ public final class Registries
      */
     public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
     {
-        Instant deadline = Instant.now().plus(config.getCleanupWait().toJavaTime());
+        Instant deadline = waitDeadline();
         // The catalogs that only take this one's clones don't clean up here, so cloning goes on while they are out of reach
         Registry own = own(user);
         for (Registry registry : Stream.concat(Stream.of(own), configuredPeers(own)).toList()) {
-            registry.markers().all().forEach((key, marker) -> {
-                RealPaths realPaths = new RealPaths(registry.storage());
-                if (folders.stream().noneMatch(folder -> realPaths.overlap(folder, marker.folder()))) {
-                    return;
-                }
-                while (registry.markers().find(key).filter(CleanupMarker::isLive).isPresent()) {
-                    if (Instant.now().isAfter(deadline)) {
-                        throw new TrinoException(DELTA_CLONE_BUSY, "A VACUUM or DROP of %s is still running after %s. Run the statement again when it has ended".formatted(marker.folder(), config.getCleanupWait()));
-                    }
-                    checkCancelled.run();
-                    Uninterruptibles.sleepUninterruptibly(MARKER_POLL);
-                }
-            });
+            PostedMarker.inOrAround(registry, folders).forEach(posted -> posted.await(deadline, checkCancelled));
         }
+    }
+
+    private Instant waitDeadline()
+    {
+        return Instant.now().plus(config.getCleanupWait().toJavaTime());
     }
 
     private Stream<Registry> configuredPeers(Registry own)

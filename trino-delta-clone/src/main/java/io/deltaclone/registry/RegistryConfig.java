@@ -70,7 +70,7 @@ public class RegistryConfig
     }
 
     @Config("delta.clone.cleanup-wait")
-    @ConfigDescription("How long a clone waits for a VACUUM or DROP of its source to end")
+    @ConfigDescription("How long a statement waits for a VACUUM, DROP or rename that is in its way")
     public RegistryConfig setCleanupWait(Duration cleanupWait)
     {
         this.cleanupWait = cleanupWait;

@@ -42,7 +42,7 @@ final class TestStoredEntries
             assertThat(registry.icebergClones().all().values()).containsExactly(new IcebergCloneEntry(CLONE, CLONE_NAME, "id", true, CloneKind.SHALLOW, "lake.dev.source", Set.of(SOURCE)));
             assertThat(registry.pins().all().values()).containsExactly(new SnapshotPin(CLONE_NAME, CLONE, SourceFormat.DELTA, SOURCE_NAME, SOURCE, "id", 7));
             assertThat(registry.pending().all().values()).containsExactly(new PendingClone(CLONE_NAME, CLONE, true, "id", "me", "digest", SOURCE, 7, NOON));
-            assertThat(registry.markers().all().values()).containsExactly(new CleanupMarker(SOURCE, NOON));
+            assertThat(registry.markers().all().values()).containsExactly(new CleanupMarker(SOURCE, true, NOON));
             assertThat(registry.schemaRuns().all().values()).containsExactly(new SchemaRun(NOON, NOON.plusSeconds(1)));
             assertThat(registry.peers().all().values()).containsExactly(new KnownPeer("other", StoragePath.parse("s3://b/registry"), SOURCE));
         }

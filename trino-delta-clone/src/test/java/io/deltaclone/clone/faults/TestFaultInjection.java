@@ -232,8 +232,8 @@ final class TestFaultInjection
         private void repeat(Fault fault, String user, QueryFailedException failure, Map<String, Set<String>> now)
         {
             boolean hadEffect = !now.equals(before);
-            if (hadEffect) {
-                // A statement that finds its work done waits to see whether the first run is still alive
+            if (hadEffect || scenario.name().matches("(DROP|rename).*")) {
+                // These wait to see whether the first run is still alive
                 lapseLeases();
             }
             Optional<QueryFailedException> again = attempt(user, _ -> {});
@@ -346,7 +346,7 @@ final class TestFaultInjection
     {
         Registry registry = registries.get().own(ConnectorIdentity.ofUser("user"));
         registry.pending().all().forEach((key, pending) -> registry.pending().put(key, pending.until(Instant.EPOCH)));
-        registry.markers().all().forEach((key, marker) -> registry.markers().put(key, new CleanupMarker(marker.folder(), Instant.EPOCH)));
+        registry.markers().all().forEach((key, marker) -> registry.markers().put(key, new CleanupMarker(marker.folder(), marker.changesName(), Instant.EPOCH)));
     }
 
     private List<List<Object>> rows(String query)

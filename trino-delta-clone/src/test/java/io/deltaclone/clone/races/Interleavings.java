@@ -5,10 +5,12 @@ import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.spi.ErrorCodeSupplier;
 
+import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
@@ -20,9 +22,15 @@ import static org.assertj.core.api.Assertions.assertThat;
  * Holds a statement up before each of its storage and metastore calls in turn, and lets a rival run as far as it can there.
  *
  * @param methods the calls that count
+ * @param thenFails whether the call that was held up fails
  */
-record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads, Set<String> methods)
+record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads, Set<String> methods, boolean thenFails)
 {
+    Interleavings(Lake lake, StorageSpy spy, ExecutorService threads, Set<String> methods)
+    {
+        this(lake, spy, threads, methods, false);
+    }
+
     /**
      * @param refusals what it may fail with for the other side's sake
      */
@@ -76,7 +84,7 @@ record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads, Set<Str
         private final Supplier<Boolean> rival;
         private final CompletableFuture<Boolean> rivalWon = new CompletableFuture<>();
         private final CompletableFuture<Void> rivalWaits = new CompletableFuture<>();
-        private final AtomicInteger markerReads = new AtomicInteger();
+        private final Set<String> markersRead = ConcurrentHashMap.newKeySet();
         private volatile String place = "";
 
         Pause(int point, Supplier<Boolean> rival)
@@ -86,13 +94,17 @@ record Interleavings(Lake lake, StorageSpy spy, ExecutorService threads, Set<Str
         }
 
         void on(Event event)
+                throws IOException
         {
             if (!event.done() && methods.contains(event.method()) && countdown.decrementAndGet() == 0) {
                 place = event.method() + " " + event.subject();
                 CompletableFuture.anyOf(rivalWon.completeAsync(rival, threads), rivalWaits).handle((_, _) -> null).join();
+                if (thenFails) {
+                    throw new IOException("injected fault");
+                }
             }
             // It reads a cleanup's marker once to find it, and then polls it
-            if (event.done() && event.method().equals("newStream") && event.subject().contains("/cleanups/") && markerReads.incrementAndGet() == 2) {
+            if (!place.isEmpty() && event.done() && event.method().equals("newStream") && event.subject().contains("/cleanups/") && !markersRead.add(event.subject())) {
                 rivalWaits.complete(null);
             }
         }

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,15 +23,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -44,11 +50,12 @@ final class TestRaces
     private static final String CLONE = "CALL system.shallow_clone('@.src', '@.dev')";
     private static final String VACUUM = "CALL system.vacuum('@', 'src', '0s')";
     private static final String DROP = "DROP TABLE src";
+    private static final String RENAME = "ALTER TABLE src RENAME TO backup";
     private static final String REFRESH = "CALL system.refresh_clone('@.dev')";
     private static final String DETACH = "ALTER TABLE dev EXECUTE detach";
     private static final String MERGE = "CALL system.publish_clone('@.dev', true)";
     private static final String ADD_4 = "CALL system.deep_clone(source => 'main.template_with_4', target => '@.%s', mode => 'replace')";
-    private static final Set<String> WRITES = Set.of("copy", "publish", "publishIfAbsent", "delete", "deleteFolder", "createTable", "dropTable");
+    private static final Set<String> WRITES = Set.of("copy", "publish", "publishIfAbsent", "delete", "deleteFolder", "createTable", "replaceTable", "dropTable");
     private static final Outcome BOTH = new Outcome(true, true);
     private static final Outcome HELD_ONLY = new Outcome(true, false);
     private static final Outcome RIVAL_ONLY = new Outcome(false, true);
@@ -77,7 +84,7 @@ final class TestRaces
     void aCloneAgainstVacuum(String depth)
     {
         Side clone = Side.of("CALL system.%s_clone(source => '@.src', target => '@.dev', version => 0)".formatted(depth)).orRefusedWith(DELTA_CLONE_FILE_MISSING);
-        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), clone, Side.of(VACUUM), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon())))
+        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), clone, Side.of(VACUUM), (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.heldWon())))
                 .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
     }
 
@@ -85,7 +92,7 @@ final class TestRaces
     void aVacuumAgainstAClone()
     {
         Side clone = Side.of("CALL system.shallow_clone(source => '@.src', target => '@.dev', version => 0)").orRefusedWith(DELTA_CLONE_FILE_MISSING);
-        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), Side.of(VACUUM), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon())))
+        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), Side.of(VACUUM), clone, (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.rivalWon())))
                 .containsExactlyInAnyOrder(BOTH, HELD_ONLY);
     }
 
@@ -93,18 +100,106 @@ final class TestRaces
     void aCloneAgainstDrop()
     {
         Side clone = Side.of(CLONE).orRefusedWith(TABLE_NOT_FOUND, DELTA_CLONE_SOURCE_CHANGED);
-        assertThat(atWritesAndListings.tryAll(List.of(), clone, Side.of(DROP), (race, outcome) -> assertWholeOrAbsent(race, outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
-        assertThat(atWritesAndListings.tryAll(List.of(), Side.of(DROP), clone, (race, outcome) -> assertWholeOrAbsent(race, outcome.rivalWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY);
+        assertThat(atWritesAndListings.tryAll(List.of(), clone, Side.of(DROP), (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+        assertThat(atWritesAndListings.tryAll(List.of(), Side.of(DROP), clone, (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.rivalWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY);
     }
 
-    private static void assertWholeOrAbsent(Race race, boolean cloned)
+    private static void assertWholeOrAbsent(Race race, String table, boolean made)
     {
-        if (cloned) {
-            assertThat(race.ids("dev")).containsExactly(1, 2, 3);
+        if (made) {
+            assertThat(race.ids(table)).containsExactly(1, 2, 3);
         }
         else {
-            assertThat(race.exists("dev")).isFalse();
+            assertThat(race.exists(table)).isFalse();
         }
+    }
+
+    @Test
+    void aDropAgainstASwapOfNames()
+    {
+        List<String> setUp = List.of("CALL system.deep_clone('main.template_with_4', '@.next')");
+        Side drop = Side.of(DROP).orRefusedWith(TRANSACTION_CONFLICT);
+        Side swap = Side.of(RENAME, "ALTER TABLE next RENAME TO src").orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
+        assertThat(atWrites.tryAll(setUp, drop, swap, (race, outcome) -> {
+            assertWholeOrAbsent(race, "backup", outcome.rivalWon());
+            assertThat(race.ids(outcome.rivalWon() ? "src" : "next")).containsExactly(1, 2, 3, 4);
+        })).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+    }
+
+    @Test
+    void aDropAgainstAViewThatTakesTheName()
+    {
+        Side drop = Side.of(DROP).orRefusedWith(TRANSACTION_CONFLICT);
+        Side swap = Side.of(RENAME, "CREATE VIEW src AS SELECT 1 id").orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
+        assertThat(atWrites.tryAll(List.of(), drop, swap, (race, outcome) -> assertWholeOrAbsent(race, "backup", outcome.rivalWon()))).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+    }
+
+    @Test
+    void aDropWhoseMetastoreCallFailsAgainstARename()
+    {
+        Side drop = Side.of(DROP).orRefusedWith(DELTA_CLONE_METASTORE_ERROR);
+        assertThat(new Interleavings(lake, spy, threads, Set.of("dropTable"), true).tryAll(List.of(), drop, Side.of(RENAME), (race, _) -> assertWholeOrAbsent(race, "backup", true))).containsExactly(RIVAL_ONLY);
+    }
+
+    @Test
+    void aRenameAgainstADrop()
+    {
+        Side rename = Side.of(RENAME).orRefusedWith(NOT_FOUND);
+        Side drop = Side.of(DROP).orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
+        // While the table has both names, a drop takes the old one alone
+        assertThat(atWrites.tryAll(List.of(), rename, drop, (race, outcome) -> assertWholeOrAbsent(race, "backup", outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY, RIVAL_ONLY);
+    }
+
+    @Test
+    void twoRenamesLeaveOneName()
+    {
+        Side rename = Side.of(RENAME).orRefusedWith(NOT_FOUND);
+        Side rival = Side.of("ALTER TABLE src RENAME TO other").orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND, DELTA_CLONE_INCOMPLETE);
+        assertThat(atWrites.tryAll(List.of(), rename, rival, (race, outcome) -> {
+            assertWholeOrAbsent(race, "backup", outcome.heldWon());
+            assertWholeOrAbsent(race, "other", outcome.rivalWon());
+        })).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+    }
+
+    @Test
+    void aRenameThatWasCutOffMustBeFinishedFirst()
+    {
+        Race race = new Race(lake).setUp(List.of());
+        spy.listen(event -> {
+            if (!event.done() && event.method().equals("dropTable")) {
+                throw new IOException("injected fault");
+            }
+        });
+        try {
+            assertThat(race.attempt(List.of(RENAME), List.of(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN))).isFalse();
+        }
+        finally {
+            spy.reset();
+        }
+        for (String name : List.of("src", "backup")) {
+            assertThat(race.attempt(List.of("ALTER TABLE %s RENAME TO other".formatted(name)), List.of(DELTA_CLONE_INCOMPLETE))).isFalse();
+        }
+        race.run(List.of(DROP, "ALTER TABLE backup RENAME TO other"));
+        assertWholeOrAbsent(race, "other", true);
+    }
+
+    @Test
+    void aRenameDoesNotWaitForVacuum()
+    {
+        Race race = new Race(lake).setUp(List.of("TRUNCATE TABLE src"));
+        AtomicBoolean renamed = new AtomicBoolean();
+        spy.listen(event -> {
+            if (event.done() && event.method().equals("publish") && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
+                race.run(List.of(RENAME));
+            }
+        });
+        try {
+            race.run(List.of(VACUUM));
+        }
+        finally {
+            spy.reset();
+        }
+        assertThat(race.exists("backup")).isTrue();
     }
 
     @Test
