@@ -37,7 +37,10 @@ class EntryRenamer
         this.hiveMetastore = config.getMetastoreType() == MetastoreType.THRIFT;
     }
 
-    void rename(ConnectorSession session, Table entry, SchemaTableName newName)
+    /**
+     * @param ownsFiles as the caller found it; if so, no other rename or DROP of the table may run meanwhile
+     */
+    void rename(ConnectorSession session, Table entry, boolean ownsFiles, SchemaTableName newName)
     {
         SchemaTableName oldName = entry.getSchemaTableName();
         if (metastores.of(session).getDatabase(newName.getSchemaName()).isEmpty()) {
@@ -48,7 +51,7 @@ class EntryRenamer
         }
         boolean managed = TableEntries.isManaged(entry);
         // A third name would break the link, and two entries would then own the files
-        if (managed && hasCurrentTwin(session, entry)) {
+        if (managed && !ownsFiles) {
             throw new TrinoException(DELTA_CLONE_INCOMPLETE, "A rename is running or was cut off, so %s and %s stand for one table. If both remain, DROP TABLE of one deletes no file; then rename the other"
                     .formatted(oldName, twinName(entry).orElseThrow()));
         }
@@ -72,11 +75,9 @@ class EntryRenamer
             metastores.dropEntry(session, oldName, remedy);
         }
         catch (TableNotFoundException e) {
-            // Another statement took the old name away. Of a managed table it has left the files, for the new entry to own
-            if (!managed) {
-                metastores.dropEntry(session, newName, "Unregister it, if it exists");
-                throw e;
-            }
+            // Another statement dropped or renamed it first
+            metastores.dropEntry(session, newName, "Unregister it, if it exists");
+            throw e;
         }
         catch (TrinoException _) {
             // Taking the new entry back could leave the table without a name, should the failed request still arrive

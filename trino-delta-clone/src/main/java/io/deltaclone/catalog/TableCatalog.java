@@ -224,7 +224,7 @@ public class TableCatalog
      */
     public void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName newName)
     {
-        renamer.rename(session, unchangedEntry(session, table), newName);
+        renamer.rename(session, unchangedEntry(session, table), table.managed(), newName);
     }
 
     private Table unchangedEntry(ConnectorSession session, CatalogTable table)

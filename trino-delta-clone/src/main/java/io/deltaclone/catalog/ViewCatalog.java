@@ -64,7 +64,7 @@ public class ViewCatalog
 
     public void renameView(ConnectorSession session, SchemaTableName name, SchemaTableName newName)
     {
-        renamer.rename(session, entry(session, name), newName);
+        renamer.rename(session, entry(session, name), false, newName);
     }
 
     public void setComment(ConnectorSession session, SchemaTableName name, Optional<String> comment)

@@ -85,7 +85,7 @@ public final class Maintenance
         }
         Snapshot snapshot = log.latest();
         if (mayDrop && Lineage.expiry(snapshot).filter(Instant.now()::isAfter).isPresent()) {
-            operations.track(session, call.checkCancelled(), "expire", clone.entry().source(), catalog.qualify(name), _ -> lifecycle.drop(session, clone.table()));
+            operations.track(session, call.checkCancelled(), "expire", clone.entry().source(), catalog.qualify(name), _ -> lifecycle.drop(session, clone.table(), call.checkCancelled()));
         }
         else if (mayRewrite && !clone.entry().borrowsFrom().isEmpty()) {
             operations.track(session, call.checkCancelled(), "rescue", clone.entry().source(), catalog.qualify(name), operation -> {

@@ -233,7 +233,7 @@ public final class SchemaClone
                     if (!acrossCatalogs) {
                         call.rights().checkCanDrop(name);
                     }
-                    tools.operations().track(session, call.checkCancelled(), "prune", lineage.source(), to.qualify(name), _ -> new TableLifecycle(to).drop(session, table));
+                    tools.operations().track(session, call.checkCancelled(), "prune", lineage.source(), to.qualify(name), _ -> new TableLifecycle(to).drop(session, table, call.checkCancelled()));
                 });
     }
 

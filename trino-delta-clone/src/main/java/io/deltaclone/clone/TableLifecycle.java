@@ -55,12 +55,12 @@ public final class TableLifecycle
     /**
      * Drops the catalog's entry and, of a managed table, the files that no clone needs.
      */
-    public void drop(ConnectorSession session, CatalogTable table)
+    public void drop(ConnectorSession session, CatalogTable table, Runnable checkCancelled)
     {
-        new SnapshotPins(session, catalog).thenRelease(table.location(), () -> dropWithFiles(session, table));
+        new SnapshotPins(session, catalog).thenRelease(table.location(), () -> dropWithFiles(session, table, checkCancelled));
     }
 
-    private void dropWithFiles(ConnectorSession session, CatalogTable table)
+    private void dropWithFiles(ConnectorSession session, CatalogTable table, Runnable checkCancelled)
     {
         Registry registry = catalog.registry(session);
         TableName name = catalog.qualify(table.name());
@@ -71,7 +71,7 @@ public final class TableLifecycle
             return;
         }
         registry.storage().checkAllowed(table.location());
-        try (Cleanup cleanup = catalog.registries().beginNameChange(session.getIdentity(), table.location())) {
+        try (Cleanup cleanup = catalog.registries().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             Optional<CloneNeeds> needs = droppedFiles.needsIfKnown(cleanup);
             catalog.tables().checkUnchanged(session, table);
             cleanup.checkHeld();
@@ -123,13 +123,13 @@ public final class TableLifecycle
         registry.put(registry.cloneAt(table.location()).map(earlier -> entry.mergedWith(withoutFormerNames(session, earlier))).orElse(entry));
     }
 
-    public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName)
+    public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkCancelled)
     {
         if (!table.managed()) {
             renameEverywhere(session, table, newName, () -> {});
             return;
         }
-        try (Cleanup turn = catalog.registries().beginNameChange(session.getIdentity(), table.location())) {
+        try (Cleanup turn = catalog.registries().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             renameEverywhere(session, table, newName, turn::checkHeld);
         }
     }

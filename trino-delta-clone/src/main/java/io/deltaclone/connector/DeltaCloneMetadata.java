@@ -43,9 +43,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 
 import static io.deltaclone.connector.UnreadableTable.readable;
+import static io.deltaclone.connector.clone.Calls.stoppingWhen;
 
 /**
  * One transaction's view of the catalog. It only delegates; altering, reading and writing come in through the three interfaces.
@@ -59,6 +61,8 @@ class DeltaCloneMetadata
     private final QueryTables tables;
     private final ScanPlanner scans;
     private final WritePlanner writes;
+    // A DROP or rename is the only statement of its transaction
+    private final AtomicBoolean ended = new AtomicBoolean();
 
     private DeltaCloneMetadata(Factory parts, QueryTables tables)
     {
@@ -89,6 +93,7 @@ class DeltaCloneMetadata
     @Override
     public void cleanupQuery(ConnectorSession session)
     {
+        ended.set(true);
         tables.queryEnded(session);
         parts.listeners().forEach(listener -> listener.queryEnded(session));
     }
@@ -120,7 +125,7 @@ class DeltaCloneMetadata
     @Override
     public void dropSchema(ConnectorSession session, String schema, boolean cascade)
     {
-        parts.schemas().drop(session, schema, cascade);
+        parts.schemas().drop(session, schema, cascade, stoppingWhen(ended));
     }
 
     @Override
@@ -214,13 +219,13 @@ class DeltaCloneMetadata
     @Override
     public void dropTable(ConnectorSession session, ConnectorTableHandle table)
     {
-        parts.lifecycle().drop(session, entry(session, table));
+        parts.lifecycle().drop(session, entry(session, table), stoppingWhen(ended));
     }
 
     @Override
     public void renameTable(ConnectorSession session, ConnectorTableHandle table, SchemaTableName newName)
     {
-        parts.lifecycle().rename(session, entry(session, table), newName);
+        parts.lifecycle().rename(session, entry(session, table), newName, stoppingWhen(ended));
     }
 
     @Override

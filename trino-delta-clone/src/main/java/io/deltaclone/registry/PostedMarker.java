@@ -33,11 +33,16 @@ record PostedMarker(Registry registry, String key, CleanupMarker marker)
     void await(Instant deadline, Runnable checkCancelled)
     {
         while (registry.markers().find(key).filter(CleanupMarker::isLive).isPresent()) {
-            if (Instant.now().isAfter(deadline)) {
-                throw new TrinoException(DELTA_CLONE_BUSY, "A VACUUM, DROP or rename of %s has outlasted delta.clone.cleanup-wait. Run the statement again when it has ended".formatted(marker.folder()));
-            }
+            checkDeadline(deadline);
             checkCancelled.run();
             Uninterruptibles.sleepUninterruptibly(POLL);
+        }
+    }
+
+    void checkDeadline(Instant deadline)
+    {
+        if (Instant.now().isAfter(deadline)) {
+            throw new TrinoException(DELTA_CLONE_BUSY, "A VACUUM, DROP or rename of %s has outlasted delta.clone.cleanup-wait. Run the statement again when it has ended".formatted(marker.folder()));
         }
     }
 }

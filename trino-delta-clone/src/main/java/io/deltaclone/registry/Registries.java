@@ -3,19 +3,16 @@ package io.deltaclone.registry;
 import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
-import io.airlift.log.Logger;
 import io.deltaclone.log.DeltaLogs;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
-import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.security.ConnectorIdentity;
 import jakarta.annotation.PreDestroy;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,8 +31,6 @@ import static java.util.UUID.randomUUID;
  */
 public final class Registries
 {
-    private static final Logger log = Logger.get(Registries.class);
-
     private final String catalog;
     private final RegistryConfig config;
     private final StorageFactory storages;
@@ -111,15 +106,16 @@ public final class Registries
     /**
      * As {@link #beginCleanup}, once no other DROP or rename of the table is running. Metastores act on a name, whatever it stands for by then.
      */
-    public Cleanup beginNameChange(ConnectorIdentity user, StoragePath folder)
+    public Cleanup beginNameChange(ConnectorIdentity user, StoragePath folder, Runnable checkCancelled)
     {
         Instant deadline = waitDeadline();
-        while (true) {
+        for (int round = 1; ; round++) {
+            checkCancelled.run();
             String key = randomUUID().toString();
             Cleanup cleanup = post(user, folder, key, true);
             List<PostedMarker> rivals;
             try {
-                rivals = nameChanges(own(user), folder).filter(rival -> !rival.key().equals(key)).toList();
+                rivals = markers(user, List.of(folder)).filter(posted -> !posted.key().equals(key) && posted.marker().changesName() && posted.marker().isLive()).toList();
             }
             catch (RuntimeException e) {
                 cleanup.close();
@@ -130,24 +126,10 @@ public final class Registries
             }
             // Two that see each other both step back, and must not return in step
             cleanup.close();
-            rivals.forEach(rival -> rival.await(deadline, () -> {}));
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(PostedMarker.POLL.toMillis())));
+            rivals.getFirst().checkDeadline(deadline);
+            rivals.forEach(rival -> rival.await(deadline, checkCancelled));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(PostedMarker.POLL.toMillis() * round)));
         }
-    }
-
-    private Stream<PostedMarker> nameChanges(Registry own, StoragePath folder)
-    {
-        List<PostedMarker> markers = new ArrayList<>(PostedMarker.inOrAround(own, List.of(folder)));
-        configuredPeers(own).forEach(peer -> {
-            try {
-                markers.addAll(PostedMarker.inOrAround(peer, List.of(folder)));
-            }
-            catch (TrinoException e) {
-                // While a peer is out of reach a DROP keeps all files, so it need not fail
-                log.warn(e, "Can't tell whether a peer is dropping or renaming the table at %s", folder);
-            }
-        });
-        return markers.stream().filter(posted -> posted.marker().changesName() && posted.marker().isLive());
     }
 
     private Cleanup post(ConnectorIdentity user, StoragePath folder, String key, boolean changesName)
@@ -165,11 +147,14 @@ public final class Registries
     public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
     {
         Instant deadline = waitDeadline();
-        // The catalogs that only take this one's clones don't clean up here, so cloning goes on while they are out of reach
+        markers(user, folders).forEach(posted -> posted.await(deadline, checkCancelled));
+    }
+
+    // The catalogs that only take this one's clones don't clean up here, so work goes on while they are out of reach
+    private Stream<PostedMarker> markers(ConnectorIdentity user, Collection<StoragePath> folders)
+    {
         Registry own = own(user);
-        for (Registry registry : Stream.concat(Stream.of(own), configuredPeers(own)).toList()) {
-            PostedMarker.inOrAround(registry, folders).forEach(posted -> posted.await(deadline, checkCancelled));
-        }
+        return Stream.concat(Stream.of(own), configuredPeers(own)).flatMap(registry -> PostedMarker.inOrAround(registry, folders).stream());
     }
 
     private Instant waitDeadline()

@@ -160,6 +160,31 @@ final class TestClonesOnACluster
     }
 
     @Test
+    void aDropThatIsKilledStopsWaitingForItsTurn()
+            throws Exception
+    {
+        run(SIX_FILES);
+        Gate entry = new Gate(event -> event.method().equals("replaceTable"));
+        spy.listen(entry::on);
+        Future<?> rename = start("ALTER TABLE src RENAME TO backup");
+        entry.awaitArrival();
+        Future<?> drop = start("DROP TABLE $.src");
+        assertEventually(() -> assertThat(threadsWaitingForATurn()).isPositive());
+        run("CALL system.runtime.kill_query('%s', 'enough')".formatted(value("SELECT query_id FROM system.runtime.queries WHERE query = 'DROP TABLE $.src'")));
+        assertThatThrownBy(drop::get).hasMessageContaining("enough");
+        assertEventually(() -> assertThat(threadsWaitingForATurn()).isZero());
+        entry.open();
+        rename.get();
+        assertThat(value("SELECT count(v) FROM backup")).isEqualTo(6L);
+    }
+
+    // The client hears of the kill whether or not the statement's thread goes on
+    private static long threadsWaitingForATurn()
+    {
+        return Thread.getAllStackTraces().values().stream().flatMap(Stream::of).filter(frame -> frame.getMethodName().equals("beginNameChange")).count();
+    }
+
+    @Test
     void aRefreshLosesToAWriterAndItsCopiesOutliveAVacuum()
             throws Exception
     {

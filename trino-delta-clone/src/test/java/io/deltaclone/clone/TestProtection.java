@@ -224,6 +224,13 @@ final class TestProtection
             assertThatThrownBy(() -> lake.execute(prod, vacuum)).hasMessageContainingAll("Nothing was deleted", entry.getFileName().toString());
         }
         assertThat(lake.value(dev, "SELECT status FROM system.clones")).isEqualTo("unknown");
+
+        // It could be the marker of a rename
+        Path marker = Files.writeString(Files.createDirectories(path(peer).resolve("cleanups")).resolve("marker.json"), "{");
+        for (String statement : List.of("DROP TABLE src", "ALTER TABLE src RENAME TO other")) {
+            assertThatThrownBy(() -> lake.execute(prod, statement)).hasMessageContaining(marker.toString());
+        }
+        Files.delete(marker);
         lake.execute(prod, "DROP TABLE src");
         assertThat(lake.value(dev, "SELECT id FROM dev")).isEqualTo(1);
     }

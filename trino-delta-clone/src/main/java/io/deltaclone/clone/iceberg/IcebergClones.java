@@ -144,7 +144,7 @@ public final class IcebergClones
                         operation.skip("Another Iceberg clone borrows from it");
                         return;
                     }
-                    lifecycle.drop(session, new CatalogTable(clone.name(), entry.location(), entry.managed()));
+                    lifecycle.drop(session, new CatalogTable(clone.name(), entry.location(), entry.managed()), call.checkCancelled());
                     registry.icebergClones().delete(Registry.keyOf(entry.location()));
                 }));
     }

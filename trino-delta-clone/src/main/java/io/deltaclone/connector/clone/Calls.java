@@ -54,7 +54,7 @@ public final class Calls
         }
     }
 
-    static Runnable stoppingWhen(AtomicBoolean killed)
+    public static Runnable stoppingWhen(AtomicBoolean killed)
     {
         return () -> {
             if (killed.get()) {

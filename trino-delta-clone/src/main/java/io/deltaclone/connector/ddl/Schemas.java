@@ -60,7 +60,7 @@ public class Schemas
         return catalog.schemaLocation(session, schema).map(location -> Map.<String, Object>of(LOCATION, location.toString())).orElse(Map.of());
     }
 
-    public void drop(ConnectorSession session, String schema, boolean cascade)
+    public void drop(ConnectorSession session, String schema, boolean cascade, Runnable checkCancelled)
     {
         // Glue drops a schema with whatever is in it, so a cached listing will not do
         catalog.forgetCached(session);
@@ -72,7 +72,7 @@ public class Schemas
         List<CatalogTable> tables = relations.keySet().stream()
                 .flatMap(name -> catalog.findTable(session, name).stream())
                 .toList();
-        tables.forEach(table -> ignoringDropped(() -> lifecycle.drop(session, table)));
+        tables.forEach(table -> ignoringDropped(() -> lifecycle.drop(session, table, checkCancelled)));
         relations.forEach((name, type) -> {
             if (type != RelationType.TABLE) {
                 ignoringDropped(() -> catalog.dropTable(session, name));

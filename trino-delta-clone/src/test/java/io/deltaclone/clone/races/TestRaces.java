@@ -146,8 +146,7 @@ final class TestRaces
     {
         Side rename = Side.of(RENAME).orRefusedWith(NOT_FOUND);
         Side drop = Side.of(DROP).orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
-        // While the table has both names, a drop takes the old one alone
-        assertThat(atWrites.tryAll(List.of(), rename, drop, (race, outcome) -> assertWholeOrAbsent(race, "backup", outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY, RIVAL_ONLY);
+        assertThat(atWrites.tryAll(List.of(), rename, drop, (race, outcome) -> assertWholeOrAbsent(race, "backup", outcome.heldWon()))).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
     }
 
     @Test
