@@ -37,6 +37,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
@@ -213,7 +214,7 @@ final class TestTablesOnS3
         StoragePath file = StoragePath.parse((String) cluster.value(session, "SELECT min(\"$path\") FROM source"));
         Minio.shared().client().putObject(request -> request.bucket(file.authority()).key(file.path().substring(1)), RequestBody.fromString("short"));
         assertTrinoExceptionThrownBy(() -> clone(session, "deep", "source", "damaged", folder + "/damaged"))
-                .hasErrorCode(DELTA_CLONE_STORAGE_ERROR)
+                .hasErrorCode(DELTA_CLONE_BAD_DATA_FILE)
                 .hasMessageContaining("has 5 bytes");
     }
 

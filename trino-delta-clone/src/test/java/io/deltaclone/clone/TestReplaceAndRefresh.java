@@ -15,6 +15,7 @@ import java.util.List;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
@@ -23,7 +24,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestReplaceAndRefresh
@@ -294,7 +294,7 @@ final class TestReplaceAndRefresh
         createSource("src");
         run("CREATE TABLE t AS SELECT 9 id");
         Files.write(dataFiles(folder("src")).getLast(), new byte[3]);
-        assertFails(deep("src", "t", REPLACE), DELTA_CLONE_STORAGE_ERROR, dataFiles(folder("src")).getLast().getFileName().toString());
+        assertFails(deep("src", "t", REPLACE), DELTA_CLONE_BAD_DATA_FILE, dataFiles(folder("src")).getLast().getFileName().toString());
         assertThat(ids("t")).containsExactly(9);
         assertThat(version("t")).isZero();
     }

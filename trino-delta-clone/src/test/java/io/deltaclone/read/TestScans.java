@@ -301,16 +301,6 @@ final class TestScans
     }
 
     @Test
-    void aDeepCloneTellsAWrongSizeFromAStorageFailure()
-            throws IOException
-    {
-        run("CREATE TABLE t AS SELECT 1 id");
-        Path file = file("t", ".parquet");
-        Files.write(file, new byte[3]);
-        assertFails("CALL system.deep_clone('%1$s.t', '%1$s.copy')".formatted(schema), DELTA_CLONE_BAD_DATA_FILE, file.toString(), "has 3 bytes");
-    }
-
-    @Test
     void unusableTypeInAFooterNamesTheFile()
             throws IOException
     {
