@@ -1,10 +1,12 @@
 package io.deltaclone.error;
 
+import com.google.common.base.Throwables;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static java.util.Objects.requireNonNullElse;
 
 /**
  * What every layer asks of a failure, and the wording of the commonest one.
@@ -24,6 +26,15 @@ public final class Failures
     public static boolean isOutcomeUnknown(Throwable failure)
     {
         return hasCode(failure, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN);
+    }
+
+    /**
+     * The innermost cause's message, or its kind if it has none.
+     */
+    public static String rootReason(Throwable failure)
+    {
+        Throwable root = Throwables.getRootCause(failure);
+        return requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
     }
 
     /**

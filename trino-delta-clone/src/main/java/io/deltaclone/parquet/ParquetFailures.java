@@ -16,7 +16,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Turns whatever went wrong in a read into an error that names the file.
@@ -31,7 +30,7 @@ public final class ParquetFailures
             return known;
         }
         List<Throwable> causes = Throwables.getCausalChain(failure);
-        String reason = requireNonNullElse(causes.getLast().getMessage(), causes.getLast().getClass().getSimpleName());
+        String reason = Failures.rootReason(failure);
         if (isMissingFile(failure)) {
             return new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s is missing. Restore it from a backup".formatted(file), failure);
         }

@@ -26,7 +26,6 @@ import io.trino.spi.predicate.TupleDomain;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.schema.MessageType;
@@ -45,7 +44,6 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * An open Parquet file. Not thread-safe: to read row groups in parallel, {@link ParquetFiles#reopen} it for each thread.
@@ -115,7 +113,7 @@ public final class ParquetFile
     public boolean mayHaveValues(List<String> path)
     {
         if (filledLeaves == null) {
-            filledLeaves = namingFile(() -> requireNonNullElse(footer.getParquetMetadata().getRow_groups(), List.<RowGroup>of()).stream()
+            filledLeaves = namingFile(() -> footer.getParquetMetadata().getRow_groups().stream()
                     .flatMap(group -> group.getColumns().stream())
                     .map(ColumnChunk::getMeta_data)
                     .filter(column -> !isAllNull(column))

@@ -17,7 +17,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * Turns a failure to read a log file into an error that names the file.
@@ -41,7 +40,7 @@ public final class LogErrors
         String reason = switch (cause) {
             case JsonProcessingException json -> json.getOriginalMessage();
             // Its own message is about a data file, and has another remedy
-            case TrinoException _ -> requireNonNullElse(causes.getLast().getMessage(), causes.getLast().getClass().getSimpleName());
+            case TrinoException _ -> Failures.rootReason(cause);
             default -> cause.getMessage();
         };
         boolean damaged = cause instanceof JsonProcessingException || cause instanceof EOFException || cause instanceof ParquetCorruptionException || cause instanceof RuntimeException;
