@@ -3,14 +3,14 @@ package io.deltaclone;
 import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogModule;
-import io.deltaclone.clone.parquet.ParquetSourceModule;
-import io.deltaclone.connector.ConnectorModule;
-import io.deltaclone.connector.publish.PublishModule;
-import io.deltaclone.connector.read.ReadModule;
-import io.deltaclone.connector.write.WriteModule;
-import io.deltaclone.log.LogModule;
-import io.deltaclone.parquet.ParquetModule;
-import io.deltaclone.storage.StorageModule;
+import io.deltaclone.format.delta.LogModule;
+import io.deltaclone.format.parquet.ParquetModule;
+import io.deltaclone.operation.source.parquet.ParquetSourceModule;
+import io.deltaclone.storage.stores.StorageModule;
+import io.deltaclone.trino.ConnectorModule;
+import io.deltaclone.trino.publish.PublishModule;
+import io.deltaclone.trino.read.ReadModule;
+import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
 
 class DeltaCloneModule

@@ -14,16 +14,16 @@ final class TestArchitecture
 {
     private static final List<String> LAYERS_FROM_TOP = List.of(
             "io.deltaclone",
-            "io.deltaclone.connector..",
-            "io.deltaclone.clone..",
-            "io.deltaclone.iceberg..",
+            "io.deltaclone.trino..",
+            "io.deltaclone.operation..",
+            "io.deltaclone.job..",
+            "io.deltaclone.protect..",
             "io.deltaclone.write..",
-            "io.deltaclone.read..",
-            "io.deltaclone.registry..",
+            "io.deltaclone.scan..",
             "io.deltaclone.catalog..",
-            "io.deltaclone.log..",
-            "io.deltaclone.parquet..",
-            "io.deltaclone.schema..",
+            "io.deltaclone.format..",
+            "io.deltaclone.table..",
+            "io.deltaclone.kernel..",
             "io.deltaclone.storage..",
             "io.deltaclone.error..");
 
@@ -50,7 +50,7 @@ final class TestArchitecture
     @Test
     void testKernelStaysInOnePackage()
     {
-        noClasses().that().resideOutsideOfPackage("io.deltaclone.log.kernel..")
+        noClasses().that().resideOutsideOfPackage("io.deltaclone.kernel..")
                 .should().dependOnClassesThat().resideInAPackage("io.delta.kernel..")
                 .check(MAIN);
     }

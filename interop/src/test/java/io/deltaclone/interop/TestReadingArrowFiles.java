@@ -1,6 +1,6 @@
 package io.deltaclone.interop;
 
-import io.deltaclone.read.ScanTest;
+import io.deltaclone.scan.ScanTest;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;

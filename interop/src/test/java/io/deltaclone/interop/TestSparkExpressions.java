@@ -3,7 +3,7 @@ package io.deltaclone.interop;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import io.deltaclone.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import io.trino.spi.type.TimeZoneKey;

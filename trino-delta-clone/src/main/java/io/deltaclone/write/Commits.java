@@ -1,16 +1,18 @@
 package io.deltaclone.write;
 
-import io.deltaclone.log.Snapshot;
-import io.deltaclone.log.Transaction;
-import io.deltaclone.log.action.AddFile;
-import io.deltaclone.log.action.FileAction;
-import io.deltaclone.log.feature.TableFeature;
-import io.deltaclone.read.TableHandle;
-import io.deltaclone.write.Fragment.FeedFile;
-import io.deltaclone.write.Fragment.FileChange;
-import io.deltaclone.write.Fragment.RowTally;
-import io.deltaclone.write.Fragment.WrittenFile;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.scan.TableHandle;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.write.rule.IdentityColumn;
+import io.deltaclone.write.target.Fragment.FeedFile;
+import io.deltaclone.write.target.Fragment.FileChange;
+import io.deltaclone.write.target.Fragment.RowTally;
+import io.deltaclone.write.target.Fragment.WrittenFile;
+import io.deltaclone.write.target.Fragments;
+import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.List;

@@ -6,11 +6,12 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.airlift.slice.Slice;
-import io.deltaclone.log.action.AddFile;
-import io.deltaclone.log.action.DeletionVector;
-import io.deltaclone.log.action.FileAction;
-import io.deltaclone.log.action.RemoveFile;
-import io.deltaclone.write.Fragment.FileChange;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.DeletionVector;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.RemoveFile;
+import io.deltaclone.write.target.Fragment.FileChange;
+import io.deltaclone.write.target.Fragments;
 import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.deltaclone.write;
 
-import io.deltaclone.log.action.AddFile;
-import io.deltaclone.read.DataFile;
+import io.deltaclone.scan.skipping.DataFile;
+import io.deltaclone.table.action.AddFile;
 
 import java.util.OptionalLong;
 import java.util.stream.Stream;

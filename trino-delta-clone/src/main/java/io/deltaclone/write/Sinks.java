@@ -1,7 +1,7 @@
 package io.deltaclone.write;
 
 import com.google.inject.Inject;
-import io.deltaclone.read.FileReader;
+import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.file.FileLayout;
@@ -12,6 +12,7 @@ import io.deltaclone.write.merge.MergeSink;
 import io.deltaclone.write.merge.RowRemover;
 import io.deltaclone.write.merge.SelfAbortingMergeSink;
 import io.deltaclone.write.rule.RowRules;
+import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.PageIndexerFactory;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorPageSink;

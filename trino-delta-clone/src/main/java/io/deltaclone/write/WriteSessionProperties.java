@@ -2,7 +2,9 @@ package io.deltaclone.write;
 
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
-import io.deltaclone.parquet.writer.ParquetFileWriter;
+import io.deltaclone.format.parquet.writer.ParquetFileWriter;
+import io.deltaclone.write.target.Compression;
+import io.deltaclone.write.target.FileOptions;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import io.trino.spi.TrinoException;

@@ -1,6 +1,7 @@
 package io.deltaclone.storage;
 
 import com.google.common.reflect.Reflection;
+import io.deltaclone.storage.log.ExclusiveCreateLogStore;
 import io.deltaclone.storage.object.SpoolingStore;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,6 +1,6 @@
 package io.deltaclone.write;
 
-import io.deltaclone.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.SharedLakeTest;
 import io.trino.Session;

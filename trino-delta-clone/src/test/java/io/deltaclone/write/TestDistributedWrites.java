@@ -1,7 +1,7 @@
 package io.deltaclone.write;
 
 import com.google.common.hash.HashCode;
-import io.deltaclone.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.write.WriteFaults.CommitFault;
 import io.trino.Session;

@@ -1,12 +1,12 @@
 package io.deltaclone.write;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.ArrayOf;
-import io.deltaclone.schema.DeltaType.MapOf;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.ArrayOf;
+import io.deltaclone.table.schema.DeltaType.MapOf;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.testing.SharedLakeTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -4,12 +4,12 @@ import com.google.common.reflect.Reflection;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import com.google.inject.Provider;
-import io.deltaclone.storage.CatalogStorageFactory;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.stores.CatalogStorageFactory;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;

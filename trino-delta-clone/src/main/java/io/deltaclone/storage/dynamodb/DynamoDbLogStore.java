@@ -2,12 +2,12 @@ package io.deltaclone.storage.dynamodb;
 
 import io.airlift.log.Logger;
 import io.deltaclone.storage.FileStore;
-import io.deltaclone.storage.FolderLogStore;
 import io.deltaclone.storage.OutcomeUnknownException;
-import io.deltaclone.storage.StagedCommit;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.log.FolderLogStore;
+import io.deltaclone.storage.log.StagedCommit;
 import io.deltaclone.storage.object.ContentDigest;
 import io.trino.spi.TrinoException;
 

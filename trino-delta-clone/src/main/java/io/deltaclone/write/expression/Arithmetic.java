@@ -1,9 +1,9 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.schema.DeltaType.Unknown;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType.Unknown;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;

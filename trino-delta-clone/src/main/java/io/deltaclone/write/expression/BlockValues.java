@@ -1,13 +1,13 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.ArrayOf;
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.MapOf;
-import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.schema.DeltaType.Unknown;
-import io.deltaclone.schema.TrinoTypes;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.ArrayOf;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.MapOf;
+import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType.Unknown;
+import io.deltaclone.table.schema.TrinoTypes;
 import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;

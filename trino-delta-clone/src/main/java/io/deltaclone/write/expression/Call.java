@@ -2,7 +2,7 @@ package io.deltaclone.write.expression;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
-import io.deltaclone.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType;
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;

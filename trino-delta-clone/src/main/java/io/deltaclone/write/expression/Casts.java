@@ -1,10 +1,10 @@
 package io.deltaclone.write.expression;
 
 import io.airlift.slice.Slice;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.ArrayOf;
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.ArrayOf;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import org.jspecify.annotations.Nullable;
 
 import java.math.BigDecimal;

@@ -1,9 +1,9 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.ArrayOf;
-import io.deltaclone.schema.DeltaType.MapOf;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.ArrayOf;
+import io.deltaclone.table.schema.DeltaType.MapOf;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 
 import java.util.List;
 import java.util.Map;

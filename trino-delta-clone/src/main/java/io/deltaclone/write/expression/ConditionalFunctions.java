@@ -1,6 +1,6 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.spi.Page;
 
 import java.util.Comparator;

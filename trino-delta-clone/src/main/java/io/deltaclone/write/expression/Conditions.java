@@ -1,9 +1,9 @@
 package io.deltaclone.write.expression;
 
 import com.google.common.collect.ImmutableList;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import org.jspecify.annotations.Nullable;
 
 import java.util.HashMap;

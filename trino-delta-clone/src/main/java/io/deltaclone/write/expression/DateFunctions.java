@@ -17,12 +17,12 @@ import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
-import static io.deltaclone.schema.DeltaType.Primitive.DATE;
-import static io.deltaclone.schema.DeltaType.Primitive.INTEGER;
-import static io.deltaclone.schema.DeltaType.Primitive.LONG;
-import static io.deltaclone.schema.DeltaType.Primitive.STRING;
-import static io.deltaclone.schema.DeltaType.Primitive.TIMESTAMP;
-import static io.deltaclone.schema.DeltaType.Primitive.TIMESTAMP_NTZ;
+import static io.deltaclone.table.schema.DeltaType.Primitive.DATE;
+import static io.deltaclone.table.schema.DeltaType.Primitive.INTEGER;
+import static io.deltaclone.table.schema.DeltaType.Primitive.LONG;
+import static io.deltaclone.table.schema.DeltaType.Primitive.STRING;
+import static io.deltaclone.table.schema.DeltaType.Primitive.TIMESTAMP;
+import static io.deltaclone.table.schema.DeltaType.Primitive.TIMESTAMP_NTZ;
 import static java.lang.Math.toIntExact;
 import static java.util.Locale.ENGLISH;
 

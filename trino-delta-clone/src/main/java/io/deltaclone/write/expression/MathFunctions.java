@@ -1,7 +1,7 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleUnaryOperator;
 
-import static io.deltaclone.schema.DeltaType.Primitive.BOOLEAN;
-import static io.deltaclone.schema.DeltaType.Primitive.DOUBLE;
-import static io.deltaclone.schema.DeltaType.Primitive.FLOAT;
-import static io.deltaclone.schema.DeltaType.Primitive.INTEGER;
-import static io.deltaclone.schema.DeltaType.Primitive.LONG;
+import static io.deltaclone.table.schema.DeltaType.Primitive.BOOLEAN;
+import static io.deltaclone.table.schema.DeltaType.Primitive.DOUBLE;
+import static io.deltaclone.table.schema.DeltaType.Primitive.FLOAT;
+import static io.deltaclone.table.schema.DeltaType.Primitive.INTEGER;
+import static io.deltaclone.table.schema.DeltaType.Primitive.LONG;
 
 final class MathFunctions
 {

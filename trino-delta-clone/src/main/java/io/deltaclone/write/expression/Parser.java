@@ -1,9 +1,9 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.write.expression.Tokens.Kind;
 import io.deltaclone.write.expression.Tokens.Token;
 

@@ -21,10 +21,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static io.deltaclone.schema.DeltaType.Primitive.BINARY;
-import static io.deltaclone.schema.DeltaType.Primitive.BOOLEAN;
-import static io.deltaclone.schema.DeltaType.Primitive.INTEGER;
-import static io.deltaclone.schema.DeltaType.Primitive.STRING;
+import static io.deltaclone.table.schema.DeltaType.Primitive.BINARY;
+import static io.deltaclone.table.schema.DeltaType.Primitive.BOOLEAN;
+import static io.deltaclone.table.schema.DeltaType.Primitive.INTEGER;
+import static io.deltaclone.table.schema.DeltaType.Primitive.STRING;
 import static java.lang.Math.toIntExact;
 import static java.util.UUID.randomUUID;
 

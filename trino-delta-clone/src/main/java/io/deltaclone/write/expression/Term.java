@@ -1,6 +1,6 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType;
 import io.trino.spi.Page;
 import org.jspecify.annotations.Nullable;
 

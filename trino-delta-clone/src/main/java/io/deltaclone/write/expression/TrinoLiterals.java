@@ -1,8 +1,8 @@
 package io.deltaclone.write.expression;
 
 import io.airlift.slice.Slice;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;

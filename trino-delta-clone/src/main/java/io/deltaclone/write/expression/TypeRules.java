@@ -1,10 +1,10 @@
 package io.deltaclone.write.expression;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.schema.SchemaJson;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.SchemaJson;
 
 import java.math.BigDecimal;
 import java.util.List;

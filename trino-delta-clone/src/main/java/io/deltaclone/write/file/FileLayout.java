@@ -1,12 +1,12 @@
 package io.deltaclone.write.file;
 
 import com.google.common.collect.ImmutableList;
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.write.Compression;
-import io.deltaclone.write.WriteTarget;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.write.target.Compression;
+import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.Page;
 
 import java.util.List;

@@ -1,13 +1,13 @@
 package io.deltaclone.write.file;
 
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.parquet.writer.ParquetFileWriter;
+import io.deltaclone.format.parquet.writer.ParquetFileWriter;
 import io.deltaclone.storage.UriCodec;
-import io.deltaclone.write.FileOptions;
-import io.deltaclone.write.Fragment;
-import io.deltaclone.write.Fragment.FeedFile;
-import io.deltaclone.write.Fragment.WrittenFile;
+import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.write.statistics.StatisticsCollector;
+import io.deltaclone.write.target.FileOptions;
+import io.deltaclone.write.target.Fragment;
+import io.deltaclone.write.target.Fragment.FeedFile;
+import io.deltaclone.write.target.Fragment.WrittenFile;
 import io.trino.spi.Page;
 import org.jspecify.annotations.Nullable;
 

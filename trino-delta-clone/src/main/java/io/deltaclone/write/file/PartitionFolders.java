@@ -2,8 +2,8 @@ package io.deltaclone.write.file;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Utf8;
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.schema.ColumnMapping;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.ColumnMapping;
 import org.jspecify.annotations.Nullable;
 
 import java.util.HexFormat;

@@ -1,14 +1,14 @@
 package io.deltaclone.write.file;
 
 import com.google.common.util.concurrent.ListenableFuture;
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.value.PartitionValues;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.TrinoTypes;
-import io.deltaclone.write.FileOptions;
-import io.deltaclone.write.Fragment;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.TrinoTypes;
+import io.deltaclone.table.value.PartitionValues;
 import io.deltaclone.write.statistics.StatisticsCollector;
 import io.deltaclone.write.statistics.StatisticsColumn;
+import io.deltaclone.write.target.FileOptions;
+import io.deltaclone.write.target.Fragment;
 import io.trino.memory.context.LocalMemoryContext;
 import io.trino.spi.Page;
 import io.trino.spi.PageIndexer;

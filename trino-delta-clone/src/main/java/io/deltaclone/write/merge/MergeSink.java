@@ -1,14 +1,14 @@
 package io.deltaclone.write.merge;
 
 import io.airlift.slice.Slice;
-import io.deltaclone.read.Column;
-import io.deltaclone.read.DataFile;
-import io.deltaclone.write.Fragment;
-import io.deltaclone.write.Fragment.RowTally;
-import io.deltaclone.write.Fragments;
+import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.file.NewFiles;
 import io.deltaclone.write.rule.RowRules;
+import io.deltaclone.write.target.Fragment;
+import io.deltaclone.write.target.Fragment.RowTally;
+import io.deltaclone.write.target.Fragments;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;

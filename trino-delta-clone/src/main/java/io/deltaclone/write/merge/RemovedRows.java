@@ -1,6 +1,6 @@
 package io.deltaclone.write.merge;
 
-import io.deltaclone.read.DataFile;
+import io.deltaclone.scan.skipping.DataFile;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**

@@ -1,17 +1,17 @@
 package io.deltaclone.write.merge;
 
 import com.google.common.collect.ImmutableList;
-import io.deltaclone.log.action.DeletionVector;
-import io.deltaclone.read.Column;
-import io.deltaclone.read.DataFile;
-import io.deltaclone.read.DeletionVectors;
-import io.deltaclone.read.FilePageSource;
-import io.deltaclone.read.FileReader;
-import io.deltaclone.read.FileScan;
+import io.deltaclone.format.delta.vector.DeletionVectors;
+import io.deltaclone.scan.file.FilePageSource;
+import io.deltaclone.scan.file.FileReader;
+import io.deltaclone.scan.file.FileScan;
+import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.storage.Storage;
-import io.deltaclone.write.Fragment.FileChange;
-import io.deltaclone.write.WriteTarget;
+import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.write.file.NewFiles;
+import io.deltaclone.write.target.Fragment.FileChange;
+import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorSession;

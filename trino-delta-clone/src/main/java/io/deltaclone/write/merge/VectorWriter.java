@@ -1,7 +1,7 @@
 package io.deltaclone.write.merge;
 
-import io.deltaclone.log.action.DeletionVector;
-import io.deltaclone.read.DeletionVectors;
+import io.deltaclone.format.delta.vector.DeletionVectors;
+import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.write.file.NewFile;
 import io.deltaclone.write.file.NewFiles;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;

@@ -1,8 +1,8 @@
 package io.deltaclone.write.rule;
 
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.feature.TableFeature;
-import io.deltaclone.schema.DeltaField;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableFeature;
+import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.write.expression.TrinoLiterals;
 
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.deltaclone.write.rule;
 
-import io.deltaclone.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaField;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -2,12 +2,12 @@ package io.deltaclone.write.rule;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.LongNode;
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.write.Fragment.IdentityMark;
-import io.deltaclone.write.Fragments;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.write.target.Fragment.IdentityMark;
+import io.deltaclone.write.target.Fragments;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;

@@ -1,9 +1,9 @@
 package io.deltaclone.write.rule;
 
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.TrinoTypes;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.TrinoTypes;
 import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.expression.SparkExpression;
 import io.trino.spi.Page;

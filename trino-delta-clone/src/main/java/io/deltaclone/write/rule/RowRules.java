@@ -1,11 +1,11 @@
 package io.deltaclone.write.rule;
 
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaType.Primitive;
-import io.deltaclone.write.Fragment.IdentityMark;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.expression.SparkExpression;
+import io.deltaclone.write.target.Fragment.IdentityMark;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;

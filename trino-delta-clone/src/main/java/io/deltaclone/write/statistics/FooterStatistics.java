@@ -1,13 +1,13 @@
 package io.deltaclone.write.statistics;
 
 import io.airlift.slice.Slice;
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.action.Metadata;
-import io.deltaclone.log.action.Protocol;
-import io.deltaclone.parquet.ParquetFooter;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType.Decimal;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.format.parquet.ParquetFooter;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.action.Protocol;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package io.deltaclone.write.statistics;
 
 import com.google.common.collect.ImmutableList;
-import io.deltaclone.log.TableDefinition;
-import io.deltaclone.log.feature.ColumnLists;
-import io.deltaclone.log.feature.TableSetting;
-import io.deltaclone.schema.ColumnMapping;
-import io.deltaclone.schema.DeltaField;
-import io.deltaclone.schema.DeltaStruct;
-import io.deltaclone.schema.DeltaType;
-import io.deltaclone.schema.DeltaType.Primitive;
+import io.deltaclone.table.definition.ColumnLists;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;

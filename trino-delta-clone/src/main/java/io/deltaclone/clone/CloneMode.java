@@ -1,9 +1,0 @@
-package io.deltaclone.clone;
-
-public enum CloneMode
-{
-    CREATE,
-    IF_NOT_EXISTS,
-    REPLACE,
-    REFRESH,
-}

@@ -1,8 +1,0 @@
-package io.deltaclone.connector;
-
-import io.trino.spi.connector.ConnectorTransactionHandle;
-
-import java.util.UUID;
-
-public record DeltaCloneTransactionHandle(UUID id)
-        implements ConnectorTransactionHandle {}

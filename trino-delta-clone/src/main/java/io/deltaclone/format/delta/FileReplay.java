@@ -1,0 +1,125 @@
+package io.deltaclone.format.delta;
+
+import io.deltaclone.format.delta.json.ActionKind;
+import io.deltaclone.format.delta.json.ActionQuery;
+import io.deltaclone.format.delta.json.ActionReader;
+import io.deltaclone.format.delta.json.LiveTotals;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.file.FileKey;
+import io.deltaclone.table.file.FileKeySet;
+import io.trino.spi.TrinoException;
+import org.jspecify.annotations.Nullable;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+
+/**
+ * Reconciles file actions, newest first: an action stands unless a newer commit has one for the same logical file.
+ * It keeps a key for each action in the commits, and nothing for the checkpoint's.
+ * A replay that has seen every live file ends by comparing them with the version's checksum file.
+ */
+final class FileReplay
+        implements ActionReader
+{
+    private final LogFiles files;
+    private final StoragePath root;
+    private final ActionQuery query;
+    private final Deque<StoredFile> changes;
+    private final Deque<StoredFile> checkpointParts;
+    private final Deque<StoredFile> checkpointFiles = new ArrayDeque<>();
+    private final FileKeySet decided = new FileKeySet();
+
+    // A commit may remove a file under one spelling and add it under another, in any order. So removes count only from the next file on.
+    private FileKeySet removedHere = new FileKeySet();
+    private ActionReader current = ActionReader.of(List.of());
+    private boolean inCheckpoint;
+    private final LogSegment segment;
+    private final LiveTotals.Counter live = new LiveTotals.Counter();
+    private boolean seesAllAdds;
+
+    FileReplay(LogFiles files, StoragePath root, LogSegment segment, ActionQuery query)
+    {
+        this.files = files;
+        this.root = root;
+        this.query = query;
+        this.segment = segment;
+        this.seesAllAdds = query.kinds().contains(ActionKind.ADD);
+        this.changes = new ArrayDeque<>(segment.changes().stream().map(LogSegment.Change::file).toList());
+        this.checkpointParts = new ArrayDeque<>(segment.checkpointParts());
+    }
+
+    @Override
+    public @Nullable Action next()
+    {
+        while (true) {
+            Action action = current.next();
+            if (action == null && !openNextFile()) {
+                checkAgainstChecksum();
+                return null;
+            }
+            if (action instanceof FileAction file && stands(file) && query.kinds().contains(ActionKind.of(file))) {
+                if (file instanceof AddFile add) {
+                    live.count(add);
+                }
+                return file;
+            }
+        }
+    }
+
+    private void checkAgainstChecksum()
+    {
+        if (seesAllAdds) {
+            files.recordedTotals(segment).filter(recorded -> !recorded.agreesWith(live.totals())).ifPresent(recorded -> {
+                throw new TrinoException(DELTA_CLONE_BAD_LOG, "The log of version %s has %s, but its checksum file %s says %s. A log file has lost lines or been changed: restore it from a backup, or read an earlier version. If the log is right, delete the checksum file or set delta.clone.verify-checksums=false"
+                        .formatted(segment.version(), live.totals(), segment.checksum().orElseThrow().path(), recorded));
+            });
+        }
+    }
+
+    private boolean stands(FileAction action)
+    {
+        if (inCheckpoint) {
+            return decided.isEmpty() || !decided.contains(FileKey.ofLogicalFile(root, action));
+        }
+        FileKey key = FileKey.ofLogicalFile(root, action);
+        return action instanceof AddFile ? decided.add(key) : !decided.contains(key) && removedHere.add(key);
+    }
+
+    private boolean openNextFile()
+    {
+        close();
+        decided.addAll(removedHere);
+        removedHere = new FileKeySet();
+        if (!changes.isEmpty()) {
+            current = files.read(changes.remove(), query.withKinds(EnumSet.of(ActionKind.ADD, ActionKind.REMOVE)));
+            return true;
+        }
+        inCheckpoint = true;
+        if (checkpointFiles.isEmpty() && !checkpointParts.isEmpty()) {
+            StoredFile part = checkpointParts.remove();
+            checkpointFiles.add(part);
+            checkpointFiles.addAll(files.sidecarsOf(part));
+        }
+        if (checkpointFiles.isEmpty()) {
+            return false;
+        }
+        seesAllAdds &= !files.maySkipAdds(checkpointFiles.element(), query);
+        current = files.read(checkpointFiles.remove(), query);
+        return true;
+    }
+
+    @Override
+    public void close()
+    {
+        current.close();
+        current = ActionReader.of(List.of());
+    }
+}

@@ -1,0 +1,122 @@
+package io.deltaclone.format.delta;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.primitives.Ints;
+import com.google.inject.Inject;
+import io.airlift.slice.Slice;
+import io.deltaclone.format.delta.json.LiveTotals;
+import io.deltaclone.storage.StoredFile;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.definition.TableDefinition;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What has been parsed from log files, by each file's path, size and time. Every query lists the log, so nothing here
+ * goes stale: a new commit is a new key, and so is a table made anew in the same place.
+ */
+final class LogCache
+{
+    private static final Duration CLOCK_TICK = Duration.ofSeconds(2);
+    private static final int PARQUET_COMPRESSION_RATIO = 8;
+    private static final int ACTION_OVERHEAD = 400;
+
+    private final Cache<Key, Entry> entries;
+    private final long maxFileSize;
+
+    @Inject
+    LogCache(LogConfig config)
+    {
+        this.entries = CacheBuilder.newBuilder()
+                .concurrencyLevel(1)
+                .maximumWeight(config.getCacheSize().toBytes())
+                .<Key, Entry>weigher((_, entry) -> entry.weight())
+                .expireAfterAccess(config.getCacheTtl().toJavaTime())
+                .build();
+        this.maxFileSize = Math.min(config.getMaxCachedFileSize().toBytes(), config.getCacheSize().toBytes() / 8);
+    }
+
+    void clear()
+    {
+        entries.invalidateAll();
+    }
+
+    boolean isSmall(StoredFile file)
+    {
+        return file.size() <= (file.path().name().endsWith(".parquet") ? maxFileSize / PARQUET_COMPRESSION_RATIO : maxFileSize);
+    }
+
+    Optional<List<Action>> actions(StoredFile file)
+    {
+        return entries.getIfPresent(new Key(file, Actions.class)) instanceof Actions cached ? Optional.of(cached.actions()) : Optional.empty();
+    }
+
+    void putActions(StoredFile file, List<Action> actions)
+    {
+        put(file, new Actions(actions, Ints.saturatedCast(actions.stream().mapToLong(LogCache::weigh).sum())));
+    }
+
+    /**
+     * The table as of this commit.
+     */
+    Optional<TableDefinition> definition(StoredFile commit)
+    {
+        return entries.getIfPresent(new Key(commit, Definition.class)) instanceof Definition cached ? Optional.of(cached.table()) : Optional.empty();
+    }
+
+    void putDefinition(StoredFile commit, TableDefinition table)
+    {
+        put(commit, new Definition(table, Ints.saturatedCast(4 * weigh(table.metadata()))));
+    }
+
+    Optional<LiveTotals> totals(StoredFile checksum)
+    {
+        return entries.getIfPresent(new Key(checksum, Totals.class)) instanceof Totals cached ? Optional.of(cached.totals()) : Optional.empty();
+    }
+
+    void putTotals(StoredFile checksum, LiveTotals totals)
+    {
+        put(checksum, new Totals(totals, ACTION_OVERHEAD));
+    }
+
+    private void put(StoredFile file, Entry entry)
+    {
+        // A store that counts whole seconds could still give another file this key
+        if (file.lastModified().getNano() != 0 || file.lastModified().plus(CLOCK_TICK).isBefore(Instant.now())) {
+            entries.put(new Key(file, entry.getClass()), entry);
+        }
+    }
+
+    private static long weigh(Action action)
+    {
+        return ACTION_OVERHEAD + switch (action) {
+            case AddFile add -> add.path().length() + add.stats().map(Slice::length).orElse(0) + 100L * (add.partitionValues().size() + add.tags().size());
+            case Metadata metadata -> metadata.schemaString().length() + metadata.configuration().toString().length();
+            case CommitInfo info -> 4L * info.json().toString().length();
+            default -> ACTION_OVERHEAD;
+        };
+    }
+
+    private record Key(StoredFile file, Class<? extends Entry> kind) {}
+
+    private sealed interface Entry
+    {
+        int weight();
+    }
+
+    private record Actions(List<Action> actions, int weight)
+            implements Entry {}
+
+    private record Totals(LiveTotals totals, int weight)
+            implements Entry {}
+
+    private record Definition(TableDefinition table, int weight)
+            implements Entry {}
+}

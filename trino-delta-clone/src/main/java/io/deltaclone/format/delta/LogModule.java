@@ -1,0 +1,19 @@
+package io.deltaclone.format.delta;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+public class LogModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        configBinder(binder).bindConfig(LogConfig.class);
+        binder.bind(LogCache.class).in(SINGLETON);
+        binder.bind(DeltaLogs.class).in(SINGLETON);
+    }
+}

@@ -1,0 +1,218 @@
+package io.deltaclone.format.delta;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.deltaclone.format.delta.json.ActionKind;
+import io.deltaclone.format.delta.json.ActionQuery;
+import io.deltaclone.format.delta.json.VersionChecksum;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.DomainMetadata;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.RemoveFile;
+import io.deltaclone.table.action.SetTransaction;
+import io.deltaclone.table.definition.Protocols;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableFeature;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.FileQuery;
+import io.deltaclone.table.file.FileTotals;
+import io.trino.spi.TrinoException;
+
+import java.time.Instant;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
+
+/**
+ * One version of a table. It holds no file list: each stream replays the log lazily and must be closed.
+ */
+public final class Snapshot
+        implements TableVersion
+{
+    private final DeltaLog log;
+    private final LogSegment segment;
+    private final TableDefinition definition;
+
+    Snapshot(DeltaLog log, LogSegment segment, TableDefinition definition)
+    {
+        this.log = log;
+        this.segment = segment;
+        this.definition = definition;
+    }
+
+    public DeltaLog log()
+    {
+        return log;
+    }
+
+    @Override
+    public StoragePath root()
+    {
+        return log.root();
+    }
+
+    @Override
+    public Storage storage()
+    {
+        return log.storage();
+    }
+
+    @Override
+    public long version()
+    {
+        return segment.version();
+    }
+
+    @Override
+    public TableDefinition definition()
+    {
+        return definition;
+    }
+
+    @Override
+    public String tableId()
+    {
+        return definition.metadata().id();
+    }
+
+    public Instant timestamp()
+    {
+        return segment.commit()
+                .map(commit -> new CommitClock(log.files(), definition).timeOf(version(), commit))
+                .orElseGet(() -> segment.checkpointParts().getFirst().lastModified());
+    }
+
+    public Stream<AddFile> files()
+    {
+        return files(FileQuery.ALL);
+    }
+
+    @Override
+    public Stream<AddFile> files(FileQuery query)
+    {
+        return replay(EnumSet.of(ActionKind.ADD), query).map(AddFile.class::cast);
+    }
+
+    /**
+     * Every remove that the log still holds, expired or not.
+     */
+    public Stream<RemoveFile> tombstones()
+    {
+        return replay(EnumSet.of(ActionKind.REMOVE), FileQuery.WITHOUT_STATS).map(RemoveFile.class::cast);
+    }
+
+    /**
+     * The live files and the tombstones of files removed at or after the cutoff, in one pass.
+     */
+    public Stream<FileAction> filesAndTombstones(Instant cutoff, boolean withStats)
+    {
+        long cutoffMillis = cutoff.toEpochMilli();
+        return replay(EnumSet.of(ActionKind.ADD, ActionKind.REMOVE), withStats ? FileQuery.ALL : FileQuery.WITHOUT_STATS)
+                .map(FileAction.class::cast)
+                .filter(action -> !(action instanceof RemoveFile remove) || remove.deletionTimestamp() >= cutoffMillis);
+    }
+
+    /**
+     * The last add or remove of each logical file that the commits after an earlier version name, read from them alone.
+     * Empty if one of them is gone, or if together they are larger than given.
+     */
+    public Optional<List<FileAction>> fileActionsSince(long earlier, long maxBytes)
+    {
+        if (earlier >= version()) {
+            return earlier == version() ? Optional.of(List.of()) : Optional.empty();
+        }
+        Collection<StoredFile> commits = log.files().listFrom(earlier + 1).commits().subMap(earlier, false, version(), true).descendingMap().values();
+        if (commits.size() < version() - earlier || commits.stream().mapToLong(StoredFile::size).sum() > maxBytes) {
+            return Optional.empty();
+        }
+        LogSegment recent = new LogSegment(version(), commits.stream().map(commit -> new LogSegment.Change(commit, Optional.empty())).toList(), Optional.empty(), segment.commit(), Optional.empty());
+        try (Stream<Action> actions = replay(recent, EnumSet.of(ActionKind.ADD, ActionKind.REMOVE), FileQuery.ALL)) {
+            return Optional.of(actions.map(FileAction.class::cast).toList());
+        }
+    }
+
+    /**
+     * Tombstones older than this have expired by the table's own retention.
+     */
+    public Instant tombstoneCutoff()
+    {
+        return Instant.now().minus(definition.setting(TableSetting.DELETED_FILE_RETENTION));
+    }
+
+    @Override
+    public FileTotals totals()
+    {
+        return segment.checksum().flatMap(file -> VersionChecksum.read(log.files().store(), file)).map(VersionChecksum::totals).orElseGet(() -> {
+            try (Stream<AddFile> files = files(FileQuery.WITHOUT_STATS)) {
+                return FileTotals.of(files);
+            }
+        });
+    }
+
+    @Override
+    public Map<String, SetTransaction> transactions()
+    {
+        return newest(ActionKind.TRANSACTION, SetTransaction.class, SetTransaction::appId);
+    }
+
+    @Override
+    public Map<String, DomainMetadata> domains()
+    {
+        if (!definition.supports(TableFeature.DOMAIN_METADATA)) {
+            return Map.of();
+        }
+        return ImmutableMap.copyOf(Maps.filterValues(newest(ActionKind.DOMAIN, DomainMetadata.class, DomainMetadata::domain), domain -> !domain.removed()));
+    }
+
+    public void checkWritable()
+    {
+        Protocols.checkWritable(definition.protocol(), root(), "write to");
+        if (definition.isReadOnly()) {
+            throw new TrinoException(DELTA_CLONE_READ_ONLY, "The table at %s is read-only. To change it, first run ALTER TABLE ... SET PROPERTIES read_only = false".formatted(root()));
+        }
+    }
+
+    public Transaction begin(String operation)
+    {
+        return new Transaction(log, Optional.of(this), operation);
+    }
+
+    LogSegment segment()
+    {
+        return segment;
+    }
+
+    private Stream<Action> replay(Set<ActionKind> kinds, FileQuery query)
+    {
+        return replay(segment, kinds, query);
+    }
+
+    private Stream<Action> replay(LogSegment files, Set<ActionKind> kinds, FileQuery query)
+    {
+        return new FileReplay(log.files(), root(), files, new ActionQuery(kinds, query, Optional.of(definition))).stream();
+    }
+
+    private <T extends Action> Map<String, T> newest(ActionKind kind, Class<T> type, Function<T, String> key)
+    {
+        Map<String, T> newest = new TreeMap<>();
+        for (StoredFile file : Iterables.concat(Lists.transform(segment.changes(), LogSegment.Change::file), segment.checkpointParts())) {
+            log.files().readAll(file, ActionQuery.of(kind)).reversed().stream().map(type::cast).forEach(action -> newest.putIfAbsent(key.apply(action), action));
+        }
+        return newest;
+    }
+}

@@ -1,0 +1,139 @@
+package io.deltaclone.format.delta.json;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.google.common.io.Closeables;
+import io.deltaclone.table.action.Action;
+import io.trino.filesystem.TrinoInputFile;
+import io.trino.spi.TrinoException;
+import org.jspecify.annotations.Nullable;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
+import static io.deltaclone.format.delta.json.ActionParser.MAX_LINE_BYTES;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Streams a file of JSON lines. A line that starts with an unwanted action's name is passed over unparsed.
+ */
+public final class CommitFileReader
+        implements ActionReader
+{
+    private static final ObjectReader LINE_READER = ActionParser.JSON.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private final TrinoInputFile file;
+    private final Set<ActionKind> kinds;
+    private final List<byte[]> unwantedStarts;
+    private final InputStream input;
+    private final Deque<Action> parsed = new ArrayDeque<>();
+
+    private byte[] buffer = new byte[32 << 10];
+    private int lineStart;
+    private int filled;
+    private boolean ended;
+
+    public CommitFileReader(TrinoInputFile file, Set<ActionKind> kinds)
+    {
+        this.file = file;
+        this.kinds = kinds;
+        this.unwantedStarts = Stream.of(ActionKind.ADD, ActionKind.REMOVE, ActionKind.CHANGE_FILE)
+                .filter(kind -> !kinds.contains(kind))
+                .map(kind -> ("{\"" + kind.key() + "\":{").getBytes(UTF_8))
+                .toList();
+        try {
+            this.input = file.newStream();
+        }
+        catch (IOException e) {
+            throw LogErrors.unreadable(file.location(), e);
+        }
+    }
+
+    @Override
+    public @Nullable Action next()
+    {
+        try {
+            while (parsed.isEmpty() && (lineStart < filled || !ended)) {
+                int lineEnd = findLineEnd();
+                if (!isUnwanted(lineEnd)) {
+                    parse(LINE_READER.readTree(buffer, lineStart, lineEnd - lineStart));
+                }
+                lineStart = Math.min(lineEnd + 1, filled);
+            }
+            return parsed.poll();
+        }
+        catch (IOException | RuntimeException e) {
+            throw LogErrors.unreadable(file.location(), e);
+        }
+    }
+
+    private void parse(JsonNode line)
+    {
+        checkArgument(line.isObject() || line.isMissingNode(), "a line is not a JSON object");
+        for (ActionKind kind : kinds) {
+            if (line.hasNonNull(kind.key())) {
+                parsed.add(ActionParser.parse(kind, line.path(kind.key())));
+            }
+        }
+    }
+
+    private boolean isUnwanted(int lineEnd)
+    {
+        for (byte[] start : unwantedStarts) {
+            if (lineEnd - lineStart >= start.length && Arrays.equals(buffer, lineStart, lineStart + start.length, start, 0, start.length)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private int findLineEnd()
+            throws IOException
+    {
+        int length = 0;
+        while (true) {
+            for (int position = lineStart + length; position < filled; position++) {
+                if (buffer[position] == '\n') {
+                    return position;
+                }
+            }
+            length = filled - lineStart;
+            if (ended) {
+                return filled;
+            }
+            fill();
+        }
+    }
+
+    private void fill()
+            throws IOException
+    {
+        System.arraycopy(buffer, lineStart, buffer, 0, filled - lineStart);
+        filled -= lineStart;
+        lineStart = 0;
+        if (filled >= MAX_LINE_BYTES) {
+            throw new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, "Log file %s has a line of more than %s MB, so it is probably damaged. Restore it from a backup, or read an earlier version".formatted(file.location(), MAX_LINE_BYTES >> 20));
+        }
+        if (filled == buffer.length) {
+            buffer = Arrays.copyOf(buffer, buffer.length * 2);
+        }
+        int read = input.read(buffer, filled, buffer.length - filled);
+        ended = read < 0;
+        filled += Math.max(read, 0);
+    }
+
+    @Override
+    public void close()
+    {
+        Closeables.closeQuietly(input);
+    }
+}

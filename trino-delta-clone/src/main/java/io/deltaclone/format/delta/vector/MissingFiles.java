@@ -1,0 +1,57 @@
+package io.deltaclone.format.delta.vector;
+
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.file.Lenders;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+
+/**
+ * Explains a file that the log names and the storage lacks.
+ */
+public record MissingFiles(StoragePath root, TableDefinition table, Optional<SchemaTableName> name)
+{
+    private static final String CLONE_SOURCE = "clone.source";
+    private static final Pattern PLAIN_IDENTIFIER = Pattern.compile("[a-z_][a-z0-9_]*");
+
+    public TrinoException describe(String kind, StoragePath file, Exception cause)
+    {
+        if (!Lenders.isBorrowed(root, file)) {
+            return new TrinoException(
+                    DELTA_CLONE_FILE_MISSING,
+                    "%s %s of the table at %s is missing. If this is an old version, VACUUM has probably removed it; otherwise restore the file from a backup".formatted(kind, file, root),
+                    cause);
+        }
+        return new TrinoException(
+                DELTA_CLONE_FILE_MISSING,
+                ("%s %s is missing. The clone at %s borrowed it from %s, which has probably been vacuumed or dropped since. "
+                        + "To repair the clone, restore the file, or run %s").formatted(kind, file, root, source(), refresh()),
+                cause);
+    }
+
+    public TrinoException overwritten(StoragePath file)
+    {
+        return new TrinoException(DELTA_CLONE_FILE_MISSING, "Data file %s has been overwritten since the clone at %s borrowed it from %s. To take the new rows, run %s".formatted(file, root, source(), refresh()));
+    }
+
+    private String source()
+    {
+        return Optional.ofNullable(table.metadata().configuration().get(CLONE_SOURCE)).map(value -> "its source " + value).orElse("its source");
+    }
+
+    private String refresh()
+    {
+        String argument = name.map(value -> quote(value.getSchemaName()) + "." + quote(value.getTableName())).orElse("<schema>.<table>").replace("'", "''");
+        return "CALL system.refresh_clone(clone => '%s', discard_changes => true)".formatted(argument);
+    }
+
+    private static String quote(String identifier)
+    {
+        return PLAIN_IDENTIFIER.matcher(identifier).matches() ? identifier : '"' + identifier.replace("\"", "\"\"") + '"';
+    }
+}

@@ -1,0 +1,68 @@
+package io.deltaclone.format.iceberg;
+
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static java.util.Comparator.comparing;
+import static java.util.UUID.randomUUID;
+
+/**
+ * The names of a table's metadata files, by which the latest is found without a catalog.
+ */
+public final class MetadataFiles
+{
+    private static final String FOLDER = "metadata";
+    private static final Pattern NUMBERED = Pattern.compile("v?(\\d{1,9})[-.].*");
+
+    private MetadataFiles() {}
+
+    public static boolean isMetadataFile(StoragePath file)
+    {
+        return file.name().endsWith(".metadata.json") || file.name().endsWith(".metadata.json.gz");
+    }
+
+    public static StoragePath folderOf(StoragePath table)
+    {
+        return table.child(FOLDER);
+    }
+
+    /**
+     * The files with the highest number; more than one if a writer has lost a race and left its file behind.
+     *
+     * @param folder a table's folder, or its metadata folder
+     */
+    public static List<StoragePath> latest(Storage storage, StoragePath folder)
+    {
+        List<StoragePath> latest = latestIn(storage, folderOf(folder));
+        return latest.isEmpty() && folder.name().equals(FOLDER) ? latestIn(storage, folder) : latest;
+    }
+
+    static String nameAfter(Optional<StoragePath> previous)
+    {
+        return "%05d-%s.metadata.json".formatted(previous.map(MetadataFiles::number).orElse(-1) + 1, randomUUID());
+    }
+
+    private static List<StoragePath> latestIn(Storage storage, StoragePath folder)
+    {
+        return IcebergFailures.guard(folder, () -> {
+            try (Stream<StoredFile> files = storage.list(folder)) {
+                List<StoragePath> found = files.map(StoredFile::path).filter(file -> isMetadataFile(file) && file.parent().equals(folder)).toList();
+                int highest = found.stream().mapToInt(MetadataFiles::number).max().orElse(0);
+                return found.stream().filter(file -> number(file) == highest).sorted(comparing(StoragePath::name)).toList();
+            }
+        });
+    }
+
+    private static int number(StoragePath file)
+    {
+        Matcher name = NUMBERED.matcher(file.name());
+        return name.matches() ? Integer.parseInt(name.group(1)) : -1;
+    }
+}

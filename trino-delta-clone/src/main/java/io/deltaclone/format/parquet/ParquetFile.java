@@ -1,0 +1,246 @@
+package io.deltaclone.format.parquet;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.TrinoTypes;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.parquet.Column;
+import io.trino.parquet.ParquetDataSource;
+import io.trino.parquet.ParquetReaderOptions;
+import io.trino.parquet.ParquetTypeUtils;
+import io.trino.parquet.PrimitiveField;
+import io.trino.parquet.metadata.ParquetMetadata;
+import io.trino.parquet.predicate.PredicateUtils;
+import io.trino.parquet.predicate.TupleDomainParquetPredicate;
+import io.trino.parquet.reader.ParquetReader;
+import io.trino.parquet.reader.RowGroupInfo;
+import io.trino.spi.TrinoException;
+import io.trino.spi.block.Block;
+import io.trino.spi.connector.SourcePage;
+import io.trino.spi.predicate.TupleDomain;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.io.MessageColumnIO;
+import org.apache.parquet.schema.MessageType;
+import org.joda.time.DateTimeZone;
+import org.jspecify.annotations.Nullable;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+/**
+ * An open Parquet file. Not thread-safe: to read row groups in parallel, {@link ParquetFiles#reopen} it for each thread.
+ */
+public final class ParquetFile
+        implements Closeable
+{
+    private static final int MAX_BLOOM_FILTER_LOOKUPS = 1000;
+
+    private final ParquetDataSource source;
+    private final ParquetMetadata footer;
+    private final ParquetReaderOptions options;
+    private final AggregatedMemoryContext memory;
+    private @Nullable MessageType schema;
+    private @Nullable Set<List<String>> filledLeaves;
+
+    ParquetFile(ParquetDataSource source, ParquetMetadata footer, ParquetReaderOptions options, AggregatedMemoryContext memory)
+    {
+        this.source = source;
+        this.footer = footer;
+        this.options = options;
+        this.memory = memory;
+    }
+
+    public MessageType schema()
+    {
+        if (schema == null) {
+            schema = namingFile(() -> StoredNames.schemaAsWritten(footer));
+        }
+        return schema;
+    }
+
+    /**
+     * The Delta types that hold this file's columns without loss.
+     */
+    public DeltaStruct storedSchema()
+    {
+        return namingFile(() -> StoredTypes.ofFields(schema()));
+    }
+
+    /**
+     * The same file and footer, for another thread, which must read other row groups.
+     */
+    ParquetFile through(ParquetDataSource otherSource, AggregatedMemoryContext otherMemory)
+    {
+        return new ParquetFile(otherSource, footer, options, otherMemory);
+    }
+
+    public int rowGroupCount()
+    {
+        return footer.getParquetMetadata().getRow_groupsSize();
+    }
+
+    public long size()
+    {
+        return source.getEstimatedSize();
+    }
+
+    public long rowCount()
+    {
+        return footer.getParquetMetadata().getNum_rows();
+    }
+
+    /**
+     * False if the footer shows that every leaf at or below this path of names is null throughout.
+     */
+    public boolean mayHaveValues(List<String> path)
+    {
+        if (filledLeaves == null) {
+            filledLeaves = namingFile(() -> footer.getParquetMetadata().getRow_groups().stream()
+                    .flatMap(group -> group.getColumns().stream())
+                    .map(ColumnChunk::getMeta_data)
+                    .filter(column -> !isAllNull(column))
+                    .map(ColumnMetaData::getPath_in_schema)
+                    .collect(toImmutableSet()));
+        }
+        return filledLeaves.stream().anyMatch(leaf -> leaf.size() >= path.size() && IntStream.range(0, path.size()).allMatch(depth -> path.get(depth).equalsIgnoreCase(leaf.get(depth))));
+    }
+
+    private static boolean isAllNull(ColumnMetaData column)
+    {
+        Statistics statistics = column.getStatistics();
+        return statistics != null && statistics.isSetNull_count() && statistics.getNull_count() == column.getNum_values() && !statistics.isSetMin() && !statistics.isSetMin_value();
+    }
+
+    /**
+     * Reads the row groups that start in the given range of bytes. Columns and fields that the file lacks read as null,
+     * and narrower stored types are widened.
+     *
+     * @param columns a struct may list only some of its fields, and may then come again with others
+     * @param hint lets row groups and pages be skipped. Its keys are paths of logical names through structs.
+     *         With column mapping, only those within {@code columns} count
+     */
+    public ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
+    {
+        return namingFile(() -> read(columns, mapping, hint, start, length, false));
+    }
+
+    /**
+     * As {@link #read}, with each row's position in the file as a last, {@code bigint} channel.
+     * Only whole row groups are skipped, so the rows of each page follow one another in the file.
+     */
+    public ParquetPages readWithPositions(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length)
+    {
+        return namingFile(() -> read(columns, mapping, hint, start, length, true));
+    }
+
+    private ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length, boolean withPositions)
+    {
+        MessageColumnIO stored = ParquetTypeUtils.getColumnIO(footer.getFileMetaData().getSchema(), footer.getFileMetaData().getSchema());
+        FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData()));
+        List<Column> readerColumns = new ArrayList<>();
+        List<Function<SourcePage, Block>> channels = new ArrayList<>();
+        for (DeltaField column : columns) {
+            Optional<BoundField> bound = binder.bindColumn(stored, column);
+            if (bound.isEmpty()) {
+                channels.add(DerivedPage.constant(TrinoTypes.toTrino(column.type()).createNullBlock()));
+                continue;
+            }
+            int channel = readerColumns.size();
+            readerColumns.add(new Column(column.name(), bound.get().field()));
+            channels.add(page -> bound.get().convert(page.getBlock(channel)));
+        }
+        if (withPositions) {
+            channels.add(page -> page.getBlock(readerColumns.size()));
+        }
+
+        if (mapping == ColumnMapping.NONE) {
+            hint.getDomains().orElse(Map.of()).forEach((path, domain) -> binder.noteLeaf(stored, path, TrinoTypes.toDelta(domain.getType())));
+        }
+        TupleDomain<ColumnDescriptor> filter = options.isIgnoreStatistics() ? TupleDomain.all() : StoredDomains.translate(hint, binder.comparableLeaves());
+        // Trino's reader miscounts row positions once it has skipped a page
+        ParquetReaderOptions readOptions = withPositions ? ParquetReaderOptions.builder(options).withUseColumnIndex(false).build() : options;
+        AggregatedMemoryContext readerMemory = memory.newAggregatedMemoryContext();
+        try {
+            return new ParquetPages(newReader(readerColumns, withPositions, filter, start, length, readOptions, readerMemory), channels, this::failure);
+        }
+        catch (IOException | RuntimeException e) {
+            readerMemory.close();
+            throw failure(e);
+        }
+    }
+
+    private ParquetReader newReader(List<Column> columns, boolean withPositions, TupleDomain<ColumnDescriptor> filter, long start, long length, ParquetReaderOptions readOptions, AggregatedMemoryContext readerMemory)
+            throws IOException
+    {
+        List<ColumnDescriptor> decoded = ParquetReader.getPrimitiveFields(Lists.transform(columns, Column::field)).stream().map(PrimitiveField::getDescriptor).toList();
+        Map<List<String>, ColumnDescriptor> leaves = Maps.uniqueIndex(Sets.union(ImmutableSet.copyOf(decoded), filter.getDomains().orElse(Map.of()).keySet()), descriptor -> List.of(descriptor.getPath()));
+        TupleDomainParquetPredicate predicate = new TupleDomainParquetPredicate(filter, List.copyOf(leaves.values()), DateTimeZone.UTC);
+        List<RowGroupInfo> rowGroups = filter.isNone()
+                ? List.of()
+                : PredicateUtils.getFilteredRowGroups(start, Math.min(length, Long.MAX_VALUE - start), source, footer, List.of(filter), List.of(predicate), leaves, DateTimeZone.UTC, MAX_BLOOM_FILTER_LOOKUPS, readOptions);
+        return new ParquetReader(
+                Optional.ofNullable(footer.getFileMetaData().getCreatedBy()),
+                columns,
+                withPositions,
+                rowGroups,
+                source,
+                DateTimeZone.UTC,
+                readerMemory,
+                readOptions,
+                this::failure,
+                // When it skips pages, the reader takes a column that it does not decode to be all null
+                Optional.of(new TupleDomainParquetPredicate(filter, decoded, DateTimeZone.UTC)).filter(_ -> !rowGroups.isEmpty()),
+                Optional.empty(),
+                Optional.empty());
+    }
+
+    public long bytesRead()
+    {
+        return source.getReadBytes();
+    }
+
+    public long readTimeNanos()
+    {
+        return source.getReadTimeNanos();
+    }
+
+    private <T> T namingFile(Supplier<T> step)
+    {
+        try {
+            return step.get();
+        }
+        catch (RuntimeException e) {
+            throw failure(e);
+        }
+    }
+
+    private TrinoException failure(Exception cause)
+    {
+        return ParquetFailures.describe(source.getId().toString(), cause);
+    }
+
+    @Override
+    public void close()
+            throws IOException
+    {
+        source.close();
+    }
+}

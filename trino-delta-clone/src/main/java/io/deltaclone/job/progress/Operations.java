@@ -1,0 +1,89 @@
+package io.deltaclone.job.progress;
+
+import com.google.common.collect.EvictingQueue;
+import com.google.inject.Inject;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import static java.util.Objects.requireNonNullElse;
+
+/**
+ * The running and recent operations of this node, in memory.
+ */
+public final class Operations
+{
+    private static final int RECENT = 1000;
+
+    private final CloneStats stats;
+    private final Set<Operation> running = new LinkedHashSet<>();
+    private final Queue<Operation> recent = EvictingQueue.create(RECENT);
+
+    @Inject
+    Operations(CloneStats stats)
+    {
+        this.stats = stats;
+    }
+
+    public void track(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target, Consumer<Operation> work)
+    {
+        Operation operation = start(session, checkCancelled, type, source, target);
+        complete(operation, () -> {
+            work.accept(operation);
+            return operation;
+        });
+    }
+
+    /**
+     * The caller must end it, by {@link #complete} or {@link #fail}.
+     */
+    public synchronized Operation start(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target)
+    {
+        Operation operation = new Operation(session, type, source.toString(), target.toString(), checkCancelled, stats);
+        running.add(operation);
+        stats.started();
+        return operation;
+    }
+
+    public <T> T complete(Operation operation, Supplier<T> work)
+    {
+        try {
+            T result = work.get();
+            end(operation, Operation.Phase.FINISHED, Optional.empty());
+            return result;
+        }
+        catch (RuntimeException | Error e) {
+            fail(operation, requireNonNullElse(e.getMessage(), e.toString()));
+            throw e;
+        }
+    }
+
+    /**
+     * Does nothing to an operation that has ended.
+     */
+    public void fail(Operation operation, String message)
+    {
+        end(operation, Operation.Phase.FAILED, Optional.of(message));
+    }
+
+    private synchronized void end(Operation operation, Operation.Phase outcome, Optional<String> message)
+    {
+        if (running.remove(operation)) {
+            operation.end(outcome, message);
+            recent.add(operation);
+            stats.ended(outcome == Operation.Phase.FAILED);
+        }
+    }
+
+    public synchronized List<Operation.Status> all()
+    {
+        return Stream.concat(recent.stream(), running.stream()).map(Operation::status).toList();
+    }
+}

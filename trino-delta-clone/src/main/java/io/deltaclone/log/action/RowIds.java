@@ -1,6 +1,0 @@
-package io.deltaclone.log.action;
-
-/**
- * Row tracking's defaults for the rows of one file.
- */
-public record RowIds(long baseRowId, long defaultRowCommitVersion) {}

@@ -1,6 +1,0 @@
-package io.deltaclone.log.action;
-
-import java.util.OptionalLong;
-
-public record SetTransaction(String appId, long version, OptionalLong lastUpdated)
-        implements Action {}

@@ -1,0 +1,24 @@
+package io.deltaclone.operation.clone;
+
+import com.google.common.collect.ImmutableSortedMap;
+import io.deltaclone.table.lineage.CloneKind;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the user asked of a clone, apart from its source and target.
+ */
+public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> properties, Optional<Duration> expiresAfter, boolean readOnly, boolean pinSnapshot)
+{
+    public CloneOptions
+    {
+        properties = ImmutableSortedMap.copyOf(properties);
+    }
+
+    public CloneOptions withPinSnapshot(boolean pinSnapshot)
+    {
+        return new CloneOptions(kind, mode, properties, expiresAfter, readOnly, pinSnapshot);
+    }
+}

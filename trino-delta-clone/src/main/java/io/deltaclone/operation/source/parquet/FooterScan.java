@@ -1,0 +1,126 @@
+package io.deltaclone.operation.source.parquet;
+
+import com.google.common.base.Throwables;
+import io.airlift.slice.Slice;
+import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.parquet.ParquetFailures;
+import io.deltaclone.format.parquet.ParquetFiles;
+import io.deltaclone.format.parquet.ParquetFooter;
+import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_PARQUET;
+
+/**
+ * Lists a Parquet source and reads its footers in parallel. Those of the files that the target has logged already are
+ * left unread, as long as the table's columns stay as they were.
+ */
+final class FooterScan
+{
+    private final ParquetTable table;
+    private final DataFiles dataFiles;
+    private final ParquetFiles parquet;
+    private final FileWork fileWork;
+    private final FileSchemas schemas = new FileSchemas();
+    private final Set<StoragePath> folders = new LinkedHashSet<>();
+    private Spool files = new Spool();
+    private boolean anyUnread;
+
+    FooterScan(ParquetTable table, DataFiles dataFiles, ParquetFiles parquet, FileWork fileWork)
+    {
+        this.table = table;
+        this.dataFiles = dataFiles;
+        this.parquet = parquet;
+        this.fileWork = fileWork;
+    }
+
+    ParquetVersion run(Supplier<Optional<Snapshot>> targetBase)
+    {
+        try {
+            folders.addAll(table.list(file -> files.append(file.toBytes())));
+            return targetBase.get().filter(this::isCloneOfTable).flatMap(this::withHelpOf).orElseGet(() -> {
+                describe(_ -> Optional.empty());
+                return version(table.columns(schemas, Optional.empty()));
+            });
+        }
+        catch (RuntimeException e) {
+            files.close();
+            throw e;
+        }
+    }
+
+    private boolean isCloneOfTable(Snapshot clone)
+    {
+        return clone.definition().mapping() == ColumnMapping.NONE && Lineage.of(clone).filter(lineage -> lineage.sourceTableId().equals(ParquetVersion.idOf(table.root()))).isPresent();
+    }
+
+    private Optional<ParquetVersion> withHelpOf(Snapshot clone)
+    {
+        try (LoggedStatistics logged = LoggedStatistics.of(clone)) {
+            describe(logged::find);
+        }
+        DeltaStruct before = clone.definition().schema();
+        try {
+            return Optional.of(before).filter(_ -> anyUnread)
+                    .map(schema -> table.columns(schemas, Optional.of(schema)))
+                    .filter(columns -> columns.schema().equals(before))
+                    .map(this::version);
+        }
+        catch (TrinoException _) {
+            // The clone's types may be those of files that have gone. If not, all the footers will show the same fault
+            return Optional.empty();
+        }
+    }
+
+    private void describe(Function<SourceFile, Optional<Slice>> logged)
+    {
+        try (Spool earlier = files) {
+            Spool described = new Spool();
+            files = described;
+            Stream<SourceFile> toRead = earlier.records().map(SourceFile::fromBytes).mapMulti((file, out) -> {
+                dataFiles.checkCancelled().run();
+                Optional<Slice> stats = file.schema() == SourceFile.UNREAD ? logged.apply(file) : Optional.of(file.stats());
+                anyUnread |= stats.isPresent() && file.schema() == SourceFile.UNREAD;
+                stats.ifPresentOrElse(known -> described.append(file.described(file.schema(), known).toBytes()), () -> out.accept(file));
+            });
+            fileWork.forEach(toRead, dataFiles.checkCancelled(), file -> described.append(schemas.describe(file, footer(file)).toBytes()));
+        }
+    }
+
+    private ParquetFooter footer(SourceFile file)
+    {
+        try {
+            return parquet.readFooter(dataFiles.storage().inputFile(file.path(), file.size()));
+        }
+        catch (IOException | RuntimeException e) {
+            if (ParquetFailures.isMissingFile(e)) {
+                throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s was deleted while its table was being cloned. Run the statement again".formatted(file.path()), e);
+            }
+            TrinoException failure = ParquetFailures.describe(file.path().toString(), e);
+            if (Failures.hasCode(failure, DELTA_CLONE_BAD_DATA_FILE)) {
+                throw new TrinoException(DELTA_CLONE_NOT_PARQUET, "File %s is not a whole Parquet file: %s. Move it away, or start its name with an underscore".formatted(file.path(), Throwables.getRootCause(e).getMessage()), e);
+            }
+            throw failure;
+        }
+    }
+
+    private ParquetVersion version(ParquetTable.Columns columns)
+    {
+        return new ParquetVersion(dataFiles.storage(), table, folders, columns, schemas, files);
+    }
+}

@@ -1,0 +1,113 @@
+package io.deltaclone.operation.source.parquet;
+
+import com.google.inject.Inject;
+import io.deltaclone.catalog.HivePartitions;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.parquet.ParquetFiles;
+import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.operation.clone.AsOf;
+import io.deltaclone.operation.clone.Call;
+import io.deltaclone.operation.clone.CloneCatalog;
+import io.deltaclone.operation.clone.ForeignFormat;
+import io.deltaclone.operation.clone.ForeignVersion;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.lineage.ForeignTable;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.metastore.Table;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.type.TypeManager;
+
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+
+/**
+ * Hive's Parquet tables and plain folders of Parquet files as sources.
+ */
+public final class ParquetFormat
+        implements ForeignFormat
+{
+    private final CloneCatalog catalog;
+    private final HivePartitions partitions;
+    private final TypeManager types;
+    private final ParquetFiles parquet;
+    private final FileWork fileWork;
+    private final Optional<Boolean> recursive;
+
+    @Inject
+    ParquetFormat(CloneCatalog catalog, HivePartitions partitions, TypeManager types, ParquetFiles parquet, FileWork fileWork, ParquetSourceConfig config)
+    {
+        this.catalog = catalog;
+        this.partitions = partitions;
+        this.types = types;
+        this.parquet = parquet;
+        this.fileWork = fileWork;
+        this.recursive = config.getRecursiveDirectories();
+    }
+
+    @Override
+    public SourceFormat format()
+    {
+        return SourceFormat.PARQUET;
+    }
+
+    @Override
+    public boolean recognises(Storage storage, StoragePath location)
+    {
+        return true;
+    }
+
+    @Override
+    public ForeignVersion open(Call call, Table entry, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    {
+        HiveEntry hive = new HiveEntry(entry);
+        checkLatest(asOf, entry.getSchemaTableName() + " is a Parquet table");
+        DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
+        return new FooterScan(new HiveTable(hive, types, () -> partitions.of(call.session(), entry), files, fileWork, recursive), files, parquet, fileWork).run(targetBase);
+    }
+
+    @Override
+    public ForeignVersion open(Call call, StoragePath location, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    {
+        checkLatest(asOf, location + " has no _delta_log, so it is taken as a folder of Parquet files");
+        DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
+        return new FooterScan(new ParquetFolder(location, files), files, parquet, fileWork).run(targetBase);
+    }
+
+    @Override
+    public Optional<Long> versionsSince(ConnectorSession session, CloneCatalog catalog, ForeignTable table, long version)
+    {
+        return Optional.empty();
+    }
+
+    // No upkeep deletes a Parquet table's files, and a statement that does gives no warning.
+    @Override
+    public Retention retention(ConnectorSession session, CloneCatalog catalog, ForeignTable table)
+    {
+        return new Retention()
+        {
+            @Override
+            public boolean keeps(StoragePath file)
+            {
+                return true;
+            }
+
+            @Override
+            public Optional<Instant> safeUntil()
+            {
+                return Optional.empty();
+            }
+        };
+    }
+
+    private static void checkLatest(AsOf asOf, String source)
+    {
+        if (!asOf.isLatest()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument %s needs a source with a history, but %s. Leave it out".formatted(asOf.version().isPresent() ? "version" : "timestamp", source));
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package io.deltaclone.operation.source.parquet;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import io.deltaclone.catalog.HivePartitions;
+import io.deltaclone.operation.clone.ForeignFormat;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.Multibinder.newSetBinder;
+import static io.airlift.configuration.ConfigBinder.configBinder;
+
+public final class ParquetSourceModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        configBinder(binder).bindConfig(ParquetSourceConfig.class);
+        binder.bind(HivePartitions.class).in(SINGLETON);
+        newSetBinder(binder, ForeignFormat.class).addBinding().to(ParquetFormat.class).in(SINGLETON);
+    }
+}

@@ -1,0 +1,51 @@
+package io.deltaclone.scan;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.airlift.slice.SizeOf;
+import io.deltaclone.scan.skipping.DataFile;
+import io.trino.spi.SplitWeight;
+import io.trino.spi.connector.ConnectorSplit;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The row groups of a file that start in a range of bytes.
+ *
+ * @param weight the share of a full split that this one is
+ */
+public record FileSplit(DataFile file, long start, long length, double weight)
+        implements ConnectorSplit
+{
+    private static final int MAX_PARTS = 10_000;
+
+    /**
+     * Cuts a file into equal parts of about the given size. The last has no end, so that a wrong size in the log loses no rows.
+     */
+    public static List<FileSplit> cut(DataFile file, long maxBytes, double minimumWeight)
+    {
+        long size = Math.max(1, file.size());
+        long parts = Math.min(Math.ceilDiv(size, maxBytes), MAX_PARTS);
+        long length = Math.ceilDiv(size, parts);
+        double weight = Math.clamp((double) length / maxBytes, minimumWeight, 1);
+        List<FileSplit> splits = new ArrayList<>(1);
+        for (long part = 0; part < parts; part++) {
+            splits.add(new FileSplit(file, part * length, part == parts - 1 ? Long.MAX_VALUE : length, weight));
+        }
+        return splits;
+    }
+
+    @JsonIgnore
+    @Override
+    public SplitWeight getSplitWeight()
+    {
+        return SplitWeight.fromProportion(weight);
+    }
+
+    @JsonIgnore
+    @Override
+    public long getRetainedSizeInBytes()
+    {
+        return SizeOf.instanceSize(FileSplit.class) + file.retainedBytes();
+    }
+}

@@ -1,0 +1,37 @@
+package io.deltaclone.scan.diff;
+
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.scan.TypeChanges;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.TableDefinition;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_COMPARABLE;
+
+/**
+ * Two versions whose unshared rows are read.
+ */
+public record Comparison(Version base, Version other)
+        implements ConnectorTableFunctionHandle
+{
+    /**
+     * @param definition what its files are read with; both sides have the columns of {@code other}
+     */
+    public record Version(SchemaTableName table, StoragePath root, long version, TableDefinition definition) {}
+
+    public static Comparison of(SchemaTableName baseName, Snapshot base, SchemaTableName otherName, Snapshot other)
+    {
+        TypeChanges.checkReadable(otherName, other.definition().schema());
+        if (other.definition().schema().field(ChangedRows.CHANGE_TYPE).isPresent()) {
+            throw new TrinoException(DELTA_CLONE_NOT_COMPARABLE, "Table %s has a column %s, a name that the result needs. Rename the column".formatted(otherName, ChangedRows.CHANGE_TYPE));
+        }
+        if (!SchemaFit.fits(base.definition(), other.definition())) {
+            throw new TrinoException(DELTA_CLONE_NOT_COMPARABLE, "The files of %s at version %s do not fit the columns or the partitioning of %s at version %s. Compare the rows with EXCEPT ALL"
+                    .formatted(baseName, base.version(), otherName, other.version()));
+        }
+        TableDefinition forBase = base.tableId().equals(other.tableId()) ? other.definition() : SchemaFit.blindToExtraColumns(base.definition(), other.definition());
+        return new Comparison(new Version(baseName, base.root(), base.version(), forBase), new Version(otherName, other.root(), other.version(), other.definition()));
+    }
+}

@@ -1,0 +1,72 @@
+package io.deltaclone.storage.stores;
+
+import com.google.inject.Inject;
+import io.deltaclone.storage.FileStore;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
+import io.deltaclone.storage.local.LocalStore;
+import io.deltaclone.storage.object.SpoolingStore;
+import io.deltaclone.storage.s3.S3Stores;
+import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoFileSystemFactory;
+import io.trino.filesystem.azure.AzureFileSystemConfig;
+import io.trino.filesystem.manager.FileSystemConfig;
+import io.trino.spi.security.ConnectorIdentity;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+
+import static java.util.Objects.requireNonNull;
+
+public final class CatalogStorageFactory
+        implements StorageFactory
+{
+    private final TrinoFileSystemFactory fileSystems;
+    private final Optional<LocalStore> local;
+    private final Optional<S3Stores> s3;
+    private final Optional<Long> azureExclusiveSizeLimit;
+    private final boolean gcsEnabled;
+    private final Optional<DynamoDbLogStores> dynamoDb;
+    private final AllowedLocations allowedLocations;
+
+    @Inject
+    CatalogStorageFactory(
+            TrinoFileSystemFactory fileSystems,
+            FileSystemConfig config,
+            Optional<LocalStore> local,
+            Optional<S3Stores> s3,
+            Optional<AzureFileSystemConfig> azure,
+            Optional<DynamoDbLogStores> dynamoDb,
+            AllowedLocations allowedLocations)
+    {
+        this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
+        this.local = requireNonNull(local, "local is null");
+        this.s3 = requireNonNull(s3, "s3 is null");
+        this.azureExclusiveSizeLimit = azure.map(CatalogStorageFactory::exclusiveSizeLimit);
+        this.gcsEnabled = config.isGcsEnabled();
+        this.dynamoDb = requireNonNull(dynamoDb, "dynamoDb is null");
+        this.allowedLocations = requireNonNull(allowedLocations, "allowedLocations is null");
+    }
+
+    @Override
+    public Storage create(ConnectorIdentity identity)
+    {
+        TrinoFileSystem fileSystem = fileSystems.create(identity);
+        Map<StoreKind, FileStore> stores = new EnumMap<>(StoreKind.class);
+        local.ifPresent(store -> stores.put(StoreKind.LOCAL, store));
+        s3.ifPresent(shared -> stores.put(StoreKind.S3, shared.create(identity, fileSystem)));
+        azureExclusiveSizeLimit.ifPresent(limit -> stores.put(StoreKind.AZURE, new SpoolingStore(fileSystem, limit)));
+        if (gcsEnabled) {
+            stores.put(StoreKind.GCS, new SpoolingStore(fileSystem, Long.MAX_VALUE));
+        }
+        return new CatalogStorage(stores, dynamoDb, allowedLocations);
+    }
+
+    // Trino's multipart stream numbers its blocks from zero, so two writers of one blob overwrite each other's.
+    private static long exclusiveSizeLimit(AzureFileSystemConfig azure)
+    {
+        return azure.isMultipartWriteEnabled() ? azure.getWriteBlockSize().toBytes() : Long.MAX_VALUE;
+    }
+}

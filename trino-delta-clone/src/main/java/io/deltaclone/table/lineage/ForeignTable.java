@@ -1,0 +1,13 @@
+package io.deltaclone.table.lineage;
+
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+
+import java.util.Optional;
+
+/**
+ * What finds a source that is not Delta again.
+ *
+ * @param name empty for a source given by location
+ */
+public record ForeignTable(SourceFormat format, Optional<TableName> name, StoragePath location, String tableId) {}

@@ -1,0 +1,167 @@
+package io.deltaclone.table.lineage;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.ImmutableSortedSet;
+import io.airlift.json.JsonCodec;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.TableSetting;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Where a clone came from, as its {@code clone.*} table properties record it.
+ *
+ * @param sourceName empty for a source given by location
+ * @param sourceCatalog present only if the source lies in another catalog than the clone, so that catalogs can be renamed
+ * @param sourceVersion a snapshot id for an Iceberg source, and -1 for a Parquet one
+ * @param baseVersion the clone's own version at the last clone, refresh or publish
+ * @param ancestors the table ids of the source and of its own ancestors
+ * @param foreignAncestor the table of another format that a Delta source descends from
+ * @param overrides the properties that the user set in place of the source's; a refresh sets them again
+ */
+public record Lineage(
+        String tableId,
+        CloneKind kind,
+        String source,
+        SourceFormat sourceFormat,
+        Optional<SchemaTableName> sourceName,
+        Optional<String> sourceCatalog,
+        StoragePath sourceLocation,
+        String sourceTableId,
+        long sourceVersion,
+        long baseVersion,
+        Set<String> ancestors,
+        Optional<ForeignTable> foreignAncestor,
+        Map<String, String> overrides,
+        String createdBy,
+        Instant createdAt)
+{
+    public static final String EXPIRES_AT = "clone.expiresAt";
+    public static final String BASE_VERSION = "clone.baseVersion";
+    public static final String SOURCE_VERSION = "clone.sourceVersion";
+
+    private static final JsonCodec<ForeignTable> FOREIGN_TABLE = JsonCodec.jsonCodec(ForeignTable.class);
+    private static final String FORMAT_VERSION = "1";
+    private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
+    private static final String OVERRIDE_PREFIX = PREFIX + "override.";
+
+    public Lineage
+    {
+        ancestors = ImmutableSortedSet.copyOf(ancestors);
+        overrides = ImmutableSortedMap.copyOf(overrides);
+    }
+
+    /**
+     * Empty unless this very table was cloned here: another engine's copy of a clone has its properties but not its id.
+     */
+    public static Optional<Lineage> of(TableVersion table)
+    {
+        return of(table.tableId(), table.definition().metadata().configuration(), table.root());
+    }
+
+    public static Optional<Lineage> of(String tableId, Map<String, String> properties, StoragePath root)
+    {
+        if (!tableId.equals(properties.get(TableSetting.CLONE_TABLE_ID))) {
+            return Optional.empty();
+        }
+        UnaryOperator<String> required = key -> Optional.ofNullable(properties.get(PREFIX + key)).orElseThrow(() -> new IllegalArgumentException(PREFIX + key + " is missing"));
+        try {
+            if (!required.apply("formatVersion").equals(FORMAT_VERSION)) {
+                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, required.apply("formatVersion")));
+            }
+            return Optional.of(new Lineage(
+                    tableId,
+                    CloneKind.ofLabel(required.apply("kind")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "kind is unknown")),
+                    required.apply("source"),
+                    SourceFormat.ofLabel(required.apply("sourceFormat")).orElseThrow(() -> new IllegalArgumentException(PREFIX + "sourceFormat is unknown")),
+                    Optional.ofNullable(properties.get(PREFIX + "sourceSchema")).map(schema -> new SchemaTableName(schema, required.apply("sourceTable"))),
+                    Optional.ofNullable(properties.get(PREFIX + "sourceCatalog")),
+                    StoragePath.parse(required.apply("sourceLocation")),
+                    required.apply("sourceTableId"),
+                    Long.parseLong(required.apply("sourceVersion")),
+                    Long.parseLong(required.apply("baseVersion")),
+                    Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
+                    Optional.ofNullable(properties.get(PREFIX + "foreignAncestor")).map(FOREIGN_TABLE::fromJson),
+                    properties.keySet().stream()
+                            .filter(key -> key.startsWith(OVERRIDE_PREFIX))
+                            .collect(toImmutableMap(key -> key.substring(OVERRIDE_PREFIX.length()), properties::get)),
+                    required.apply("createdBy"),
+                    Instant.parse(required.apply("createdAt"))));
+        }
+        catch (IllegalArgumentException | DateTimeException e) {
+            throw damaged(root, e);
+        }
+    }
+
+    public static Optional<Instant> expiry(TableVersion table)
+    {
+        return expiry(table.tableId(), table.definition().metadata().configuration(), table.root());
+    }
+
+    public static Optional<Instant> expiry(String tableId, Map<String, String> properties, StoragePath root)
+    {
+        try {
+            return Optional.ofNullable(properties.get(EXPIRES_AT))
+                    .filter(_ -> tableId.equals(properties.getOrDefault(TableSetting.CLONE_TABLE_ID, tableId)))
+                    .map(Instant::parse);
+        }
+        catch (DateTimeException e) {
+            throw damaged(root, e);
+        }
+    }
+
+    /**
+     * The table of another format that the clone descends from, directly or through other clones.
+     */
+    public Optional<ForeignTable> foreignOrigin(String cloneCatalog)
+    {
+        if (sourceFormat == SourceFormat.DELTA) {
+            return foreignAncestor;
+        }
+        return Optional.of(new ForeignTable(sourceFormat, sourceName.map(name -> TableName.of(sourceCatalog.orElse(cloneCatalog), name)), sourceLocation, sourceTableId));
+    }
+
+    public Map<String, String> toProperties()
+    {
+        Map<String, String> properties = new HashMap<>();
+        properties.put(PREFIX + "formatVersion", FORMAT_VERSION);
+        properties.put(TableSetting.CLONE_TABLE_ID, tableId);
+        properties.put(PREFIX + "kind", kind.label());
+        properties.put(PREFIX + "source", source);
+        properties.put(PREFIX + "sourceFormat", sourceFormat.label());
+        sourceName.ifPresent(name -> properties.putAll(Map.of(PREFIX + "sourceSchema", name.getSchemaName(), PREFIX + "sourceTable", name.getTableName())));
+        sourceCatalog.ifPresent(catalog -> properties.put(PREFIX + "sourceCatalog", catalog));
+        properties.put(PREFIX + "sourceLocation", sourceLocation.toString());
+        properties.put(PREFIX + "sourceTableId", sourceTableId);
+        properties.put(SOURCE_VERSION, Long.toString(sourceVersion));
+        properties.put(BASE_VERSION, Long.toString(baseVersion));
+        properties.put(PREFIX + "ancestors", String.join(",", ancestors));
+        foreignAncestor.ifPresent(table -> properties.put(PREFIX + "foreignAncestor", new String(FOREIGN_TABLE.toJsonBytes(table), UTF_8)));
+        overrides.forEach((key, value) -> properties.put(OVERRIDE_PREFIX + key, value));
+        properties.put(PREFIX + "createdBy", createdBy);
+        properties.put(PREFIX + "createdAt", createdAt.toString());
+        return properties;
+    }
+
+    private static TrinoException damaged(StoragePath root, RuntimeException cause)
+    {
+        return new TrinoException(DELTA_CLONE_BAD_LOG, "The clone.* properties of the table at %s are damaged: %s. Unset them with the engine that changed them".formatted(root, cause.getMessage()), cause);
+    }
+}

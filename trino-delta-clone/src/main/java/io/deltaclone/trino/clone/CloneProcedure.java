@@ -1,0 +1,165 @@
+package io.deltaclone.trino.clone;
+
+import com.google.inject.Inject;
+import io.deltaclone.job.progress.Operations;
+import io.deltaclone.operation.clone.AsOf;
+import io.deltaclone.operation.clone.CatalogDirectory;
+import io.deltaclone.operation.clone.CloneCatalog;
+import io.deltaclone.operation.clone.CloneOptions;
+import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.clone.TableCloner;
+import io.deltaclone.operation.clone.TableCloner.Format;
+import io.deltaclone.storage.LinkKind;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.trino.common.Arguments;
+import io.deltaclone.trino.common.Calls;
+import io.deltaclone.trino.common.ProcedureMethods;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.procedure.Procedure;
+import org.jspecify.annotations.Nullable;
+
+import java.lang.invoke.MethodHandles;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.trino.common.Parameters.TEXT_MAP;
+import static io.deltaclone.trino.common.Parameters.optional;
+import static io.deltaclone.trino.common.Parameters.required;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.BooleanType.BOOLEAN;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * {@code shallow_clone} and {@code deep_clone}, which take the same arguments.
+ */
+public final class CloneProcedure
+{
+    private final Calls calls;
+    private final CloneCatalog catalog;
+    private final CatalogDirectory directory;
+    private final TableCloner cloner;
+    private final Operations operations;
+
+    @Inject
+    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, TableCloner cloner, Operations operations)
+    {
+        this.calls = calls;
+        this.catalog = catalog;
+        this.directory = directory;
+        this.cloner = cloner;
+        this.operations = operations;
+    }
+
+    Procedure declare(boolean deep)
+    {
+        return new Procedure(
+                "system",
+                name(deep),
+                List.of(required("source"),
+                        required("target"),
+                        optional("location", VARCHAR),
+                        optional("version", BIGINT),
+                        optional("timestamp", VARCHAR),
+                        optional("mode", VARCHAR),
+                        optional("properties", TEXT_MAP),
+                        optional("expires_after", VARCHAR),
+                        optional("read_only", BOOLEAN),
+                        optional("format", VARCHAR),
+                        optional("link", VARCHAR),
+                        optional("pin_snapshot", BOOLEAN)),
+                MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep));
+    }
+
+    public void call(
+            boolean deep,
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            @Nullable String source,
+            @Nullable String target,
+            @Nullable String location,
+            @Nullable Long version,
+            @Nullable String timestamp,
+            @Nullable String mode,
+            @Nullable Map<String, @Nullable String> properties,
+            @Nullable String expiresAfter,
+            @Nullable Boolean readOnly,
+            @Nullable String format,
+            @Nullable String link,
+            @Nullable Boolean pinSnapshot)
+    {
+        calls.run(session, accessControl, call -> {
+            Format targetFormat = Arguments.choice("format", format, Format.DELTA);
+            CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly).withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
+            checkFitTogether(targetFormat, options);
+            AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
+            Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
+            String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
+
+            TableName targetName = Arguments.table("target", target, catalog.name());
+            CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
+            CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
+            TableCloner.Source from = new TableCloner.Source(sourceName.map(TableName::inCatalog), sourceText, asOf);
+            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> cloner.run(call, from, to, targetFormat, options, false, operation));
+        });
+    }
+
+    private static void checkFitTogether(Format format, CloneOptions options)
+    {
+        if (options.pinSnapshot() && !options.kind().borrows()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument pin_snapshot is for a clone that borrows its files. Leave it out");
+        }
+        if (format == Format.ICEBERG && options.kind().link().isPresent()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for Delta clones. Leave out link or format");
+        }
+        if (format == Format.ICEBERG && options.readOnly()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument read_only is for Delta clones: the Iceberg connector would not honour it. Leave it out, and use access control");
+        }
+    }
+
+    private TableName sourceName(@Nullable String source, boolean deep)
+    {
+        TableName name = Arguments.table("source", source, catalog.name());
+        if (!name.catalog().equals(catalog.name())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument source names catalog %s, and only that catalog can check your rights to its tables. If it uses this connector, call %s.system.%s"
+                    .formatted(name.catalog(), name.catalog(), name(deep)));
+        }
+        return name;
+    }
+
+    private static AsOf asOf(@Nullable Long version, Optional<Instant> timestamp)
+    {
+        if (version == null) {
+            return timestamp.map(AsOf::ofTimestamp).orElse(AsOf.LATEST);
+        }
+        if (timestamp.isPresent()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments version and timestamp can't both be given. Leave one out");
+        }
+        if (version < 0) {
+            throw Arguments.invalid("version", version, "0 or 12, as the table's $history shows them");
+        }
+        return AsOf.ofVersion(version);
+    }
+
+    private static CloneKind kind(boolean deep, @Nullable String link)
+    {
+        if (link == null) {
+            return deep ? CloneKind.DEEP : CloneKind.SHALLOW;
+        }
+        if (deep) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for shallow_clone: a deep clone copies its files. Leave it out");
+        }
+        return Arguments.choice("link", link, LinkKind.HARD) == LinkKind.HARD ? CloneKind.HARD_LINKS : CloneKind.SYMBOLIC_LINKS;
+    }
+
+    private static String name(boolean deep)
+    {
+        return deep ? "deep_clone" : "shallow_clone";
+    }
+}

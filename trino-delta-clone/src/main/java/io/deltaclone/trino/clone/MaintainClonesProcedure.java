@@ -1,0 +1,53 @@
+package io.deltaclone.trino.clone;
+
+import com.google.inject.Inject;
+import com.google.inject.Provider;
+import io.deltaclone.operation.clone.CloneCatalog;
+import io.deltaclone.operation.clone.Maintenance;
+import io.deltaclone.trino.common.Arguments;
+import io.deltaclone.trino.common.Calls;
+import io.deltaclone.trino.common.ProcedureMethods;
+import io.trino.spi.connector.CatalogSchemaName;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.procedure.Procedure;
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Optional;
+
+import static io.deltaclone.trino.common.Parameters.optional;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+
+public final class MaintainClonesProcedure
+        implements Provider<Procedure>
+{
+    private final Calls calls;
+    private final CloneCatalog catalog;
+    private final Maintenance maintenance;
+
+    @Inject
+    MaintainClonesProcedure(Calls calls, CloneCatalog catalog, Maintenance maintenance)
+    {
+        this.calls = calls;
+        this.catalog = catalog;
+        this.maintenance = maintenance;
+    }
+
+    @Override
+    public Procedure get()
+    {
+        return new Procedure("system", "maintain_clones", List.of(optional("schema_name", VARCHAR)), ProcedureMethods.bind(this, "call"));
+    }
+
+    public void call(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String schemaName)
+    {
+        calls.run(session, accessControl, call -> {
+            Optional<CatalogSchemaName> schema = Optional.ofNullable(schemaName).map(text -> Arguments.schema("schema_name", text, catalog.name()));
+            if (schema.filter(name -> !name.getCatalogName().equals(catalog.name())).isPresent()) {
+                throw Arguments.invalid("schema_name", schemaName, "'dev', a schema of the catalog that you call");
+            }
+            maintenance.run(call, schema.map(CatalogSchemaName::getSchemaName));
+        });
+    }
+}

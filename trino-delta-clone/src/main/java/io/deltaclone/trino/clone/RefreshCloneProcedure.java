@@ -1,0 +1,55 @@
+package io.deltaclone.trino.clone;
+
+import com.google.inject.Inject;
+import com.google.inject.Provider;
+import io.deltaclone.operation.clone.CatalogDirectory;
+import io.deltaclone.operation.clone.CloneCatalog;
+import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.clone.Refresher;
+import io.deltaclone.table.TableName;
+import io.deltaclone.trino.common.Arguments;
+import io.deltaclone.trino.common.Calls;
+import io.deltaclone.trino.common.ProcedureMethods;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.procedure.Procedure;
+import org.jspecify.annotations.Nullable;
+
+import java.util.List;
+import java.util.Optional;
+
+import static io.deltaclone.trino.common.Parameters.optional;
+import static io.deltaclone.trino.common.Parameters.required;
+import static io.trino.spi.type.BooleanType.BOOLEAN;
+
+public final class RefreshCloneProcedure
+        implements Provider<Procedure>
+{
+    private final Calls calls;
+    private final CloneCatalog catalog;
+    private final CatalogDirectory directory;
+    private final Refresher refresher;
+
+    @Inject
+    RefreshCloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Refresher refresher)
+    {
+        this.calls = calls;
+        this.catalog = catalog;
+        this.directory = directory;
+        this.refresher = refresher;
+    }
+
+    @Override
+    public Procedure get()
+    {
+        return new Procedure("system", "refresh_clone", List.of(required("clone"), optional("discard_changes", BOOLEAN)), ProcedureMethods.bind(this, "call"));
+    }
+
+    public void call(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String clone, @Nullable Boolean discardChanges)
+    {
+        calls.run(session, accessControl, call -> {
+            TableName name = Arguments.table("clone", clone, catalog.name());
+            refresher.refresh(call, new CloneTarget(directory.target(catalog, name.catalog()), name.inCatalog(), Optional.empty()), Boolean.TRUE.equals(discardChanges));
+        });
+    }
+}

@@ -1,0 +1,177 @@
+package io.deltaclone.trino.common;
+
+import com.google.common.base.Strings;
+import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.operation.clone.CloneOptions;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.CloneKind;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.CatalogSchemaName;
+import io.trino.spi.connector.ConnectorSession;
+import org.jspecify.annotations.Nullable;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Reads procedure arguments as people type them. An error names the argument and shows a good value.
+ */
+public final class Arguments
+{
+    private static final Pattern NAME_PART = Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")++)\"|`((?:[^`]|``)++)`|([^\\s.\"`/:;]++))\\s*(\\.|\\z)");
+    private static final Pattern LOCATION = Pattern.compile("(/|[A-Za-z][A-Za-z0-9+.-]*:/).*", Pattern.DOTALL);
+    private static final Pattern DURATION = Pattern.compile("(?:interval\\s+)?(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]+)");
+    private static final Duration LONGEST = Duration.ofDays(365_000);
+
+    private Arguments() {}
+
+    public static boolean isLocation(@Nullable String text)
+    {
+        return text != null && LOCATION.matcher(text.strip()).matches();
+    }
+
+    public static TableName table(String argument, @Nullable String text, String defaultCatalog)
+    {
+        List<String> parts = qualifiedName(argument, text, 2, defaultCatalog, "'sales.orders' or 'lake.sales.orders'");
+        return new TableName(parts.get(0), parts.get(1), parts.get(2));
+    }
+
+    public static CatalogSchemaName schema(String argument, @Nullable String text, String defaultCatalog)
+    {
+        List<String> parts = qualifiedName(argument, text, 1, defaultCatalog, "'sales' or 'lake.sales'");
+        return new CatalogSchemaName(parts.get(0), parts.get(1));
+    }
+
+    private static List<String> qualifiedName(String argument, @Nullable String text, int size, String defaultCatalog, String example)
+    {
+        List<String> parts = new ArrayList<>();
+        Matcher part = NAME_PART.matcher(Strings.nullToEmpty(text));
+        boolean complete = false;
+        while (!complete && part.find()) {
+            String name = part.group(3);
+            if (name == null) {
+                name = part.group(1) != null ? part.group(1).replace("\"\"", "\"") : part.group(2).replace("``", "`");
+            }
+            parts.add(name.toLowerCase(ENGLISH));
+            complete = part.group(4).isEmpty();
+        }
+        if (parts.size() == size) {
+            parts.addFirst(defaultCatalog);
+        }
+        if (!complete || parts.size() != size + 1) {
+            throw invalid(argument, text, example);
+        }
+        return parts;
+    }
+
+    public static <E extends Enum<E>> E choice(String argument, @Nullable String text, E defaultValue)
+    {
+        if (text == null) {
+            return defaultValue;
+        }
+        List<E> choices = List.of(defaultValue.getDeclaringClass().getEnumConstants());
+        return choices.stream()
+                .filter(choice -> choice.name().equalsIgnoreCase(text.strip().replaceAll("[\\s-]+", "_")))
+                .findFirst()
+                .orElseThrow(() -> invalid(argument, text, choices.stream().map(choice -> "'" + choice.name().toLowerCase(ENGLISH) + "'").collect(joining(" or "))));
+    }
+
+    public static Optional<Instant> timestamp(@Nullable String text, ConnectorSession session)
+    {
+        return Optional.ofNullable(text).map(_ -> TimeArguments.parse(requireNonNull(text), session.getTimeZoneKey().getZoneId())
+                .orElseThrow(() -> invalid("timestamp", text, "'2026-12-01', '2026-12-01 08:00:00' or '2026-12-01T08:00:00Z'")));
+    }
+
+    public static Duration duration(String argument, @Nullable String text)
+    {
+        Matcher parts = DURATION.matcher(Strings.nullToEmpty(text).strip().toLowerCase(ENGLISH));
+        if (parts.matches()) {
+            long unitNanos = switch (parts.group(2)) {
+                case "ns" -> 1;
+                case "us" -> 1000;
+                case "ms", "millisecond", "milliseconds" -> TimeUnit.MILLISECONDS.toNanos(1);
+                case "s", "sec", "second", "seconds" -> TimeUnit.SECONDS.toNanos(1);
+                case "m", "min", "minute", "minutes" -> TimeUnit.MINUTES.toNanos(1);
+                case "h", "hour", "hours" -> TimeUnit.HOURS.toNanos(1);
+                case "d", "day", "days" -> TimeUnit.DAYS.toNanos(1);
+                case "w", "week", "weeks" -> TimeUnit.DAYS.toNanos(7);
+                default -> 0;
+            };
+            double millis = Double.parseDouble(parts.group(1)) * unitNanos / TimeUnit.MILLISECONDS.toNanos(1);
+            if (unitNanos > 0 && millis <= LONGEST.toMillis()) {
+                return Duration.ofMillis(Math.round(millis));
+            }
+        }
+        throw invalid(argument, text, "'30m', '12h' or '7d'");
+    }
+
+    public static Optional<StoragePath> location(@Nullable String text, Storage storage)
+    {
+        if (text != null && !isLocation(text)) {
+            throw invalid("location", text, "'s3://bucket/folder' or 'file:///data/folder'");
+        }
+        return Optional.ofNullable(text).map(String::strip).map(storage::locate);
+    }
+
+    public static CloneOptions options(CloneKind kind, @Nullable String mode, @Nullable Map<String, @Nullable String> properties, @Nullable String expiresAfter, @Nullable Boolean readOnly)
+    {
+        Map<String, String> given = new HashMap<>();
+        if (properties != null) {
+            properties.forEach((key, value) -> {
+                if (value == null) {
+                    throw invalid("properties", key + " = NULL", "MAP(ARRAY['delta.appendOnly'], ARRAY['false'])");
+                }
+                given.put(key.strip(), value);
+            });
+        }
+        return new CloneOptions(
+                kind,
+                choice("mode", mode, CloneMode.CREATE),
+                given,
+                Optional.ofNullable(expiresAfter).map(text -> duration("expires_after", text)),
+                Boolean.TRUE.equals(readOnly),
+                false);
+    }
+
+    /**
+     * Accepts the names that match any of the LIKE patterns, in any letter case. A backslash escapes the next character.
+     */
+    public static Predicate<String> likeAny(String argument, List<@Nullable String> patterns)
+    {
+        List<Pattern> compiled = new ArrayList<>();
+        for (String pattern : patterns) {
+            if (pattern == null) {
+                throw invalid(argument, null, "ARRAY['fact%', 'customers']");
+            }
+            String regex = Pattern.compile("\\\\(.)|%+|.", Pattern.DOTALL).matcher(pattern.strip().toLowerCase(ENGLISH)).replaceAll(token -> Matcher.quoteReplacement(switch (token.group().charAt(0)) {
+                case '%' -> ".*";
+                case '_' -> ".";
+                default -> Pattern.quote(requireNonNullElse(token.group(1), token.group()));
+            }));
+            compiled.add(Pattern.compile(regex, Pattern.DOTALL));
+        }
+        return name -> compiled.stream().anyMatch(pattern -> pattern.matcher(name).matches());
+    }
+
+    public static TrinoException invalid(String argument, @Nullable Object value, String example)
+    {
+        return new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument %s can't be %s. Write it like %s".formatted(argument, value == null ? "NULL" : "'" + value + "'", example));
+    }
+}

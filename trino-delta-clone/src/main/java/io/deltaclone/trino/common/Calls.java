@@ -1,0 +1,70 @@
+package io.deltaclone.trino.common;
+
+import com.google.inject.Inject;
+import io.deltaclone.operation.clone.Call;
+import io.deltaclone.operation.clone.CloneRights;
+import io.trino.spi.TrinoException;
+import io.trino.spi.catalog.CatalogName;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.CatalogSchemaTableName;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorContext;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.MetadataProvider;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
+
+/**
+ * Runs a procedure's body so that killing its query stops it. The engine does not interrupt a CALL; but it does tell
+ * every catalog whose metadata a query has used when that query ends.
+ */
+public final class Calls
+        implements QueryEndListener
+{
+    private final MetadataProvider metadata;
+    private final CatalogSchemaTableName anyTable;
+    private final Map<String, AtomicBoolean> killedByQuery = new ConcurrentHashMap<>();
+
+    @Inject
+    Calls(ConnectorContext context, CatalogName catalog)
+    {
+        this.metadata = context.getMetadataProvider();
+        this.anyTable = new CatalogSchemaTableName(catalog.toString(), "system", "running_call");
+    }
+
+    public void run(ConnectorSession session, ConnectorAccessControl accessControl, Consumer<Call> body)
+    {
+        AtomicBoolean killed = new AtomicBoolean();
+        killedByQuery.put(session.getQueryId(), killed);
+        try {
+            metadata.getRelationMetadata(session, anyTable);
+            try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+                body.accept(new Call(session, new CloneRights(accessControl), stoppingWhen(killed)));
+            }
+        }
+        finally {
+            killedByQuery.remove(session.getQueryId());
+        }
+    }
+
+    public static Runnable stoppingWhen(AtomicBoolean killed)
+    {
+        return () -> {
+            if (killed.get()) {
+                throw new TrinoException(DELTA_CLONE_CANCELLED, "The query was killed. The same statement goes on where it stopped");
+            }
+        };
+    }
+
+    @Override
+    public void queryEnded(ConnectorSession session)
+    {
+        Optional.ofNullable(killedByQuery.get(session.getQueryId())).ifPresent(killed -> killed.set(true));
+    }
+}

@@ -1,0 +1,90 @@
+package io.deltaclone.trino.ddl;
+
+import com.google.common.collect.Maps;
+import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.trino.common.TableProperties;
+import io.trino.spi.TrinoException;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
+
+/**
+ * Sets and removes Delta table properties. An empty value removes one.
+ */
+final class SettingChanges
+{
+    private SettingChanges() {}
+
+    static TableDefinition applyToNewTable(TableDefinition table, Map<String, Optional<String>> changes)
+    {
+        return apply(table, changes, PropertyChanges::applyToNewTable);
+    }
+
+    static TableDefinition apply(TableDefinition table, Map<String, Optional<String>> changes)
+    {
+        return apply(table, changes, PropertyChanges::apply);
+    }
+
+    private static TableDefinition apply(TableDefinition table, Map<String, Optional<String>> changes, BiFunction<TableDefinition, Map<String, String>, TableDefinition> validatedChange)
+    {
+        Map<String, String> set = new HashMap<>();
+        Map<String, String> configuration = new HashMap<>(table.metadata().configuration());
+        if (!Collections.disjoint(changes.keySet(), TableProperties.CLONE_KEYS) && table.hasForeignLineage()) {
+            configuration.keySet().removeIf(PropertyChanges::isLineage);
+        }
+        changes.forEach((key, value) -> {
+            if (value.isEmpty()) {
+                checkRemovable(table, key);
+                configuration.keySet().removeIf(present -> isSameKey(present, key));
+            }
+            else if (TableProperties.CLONE_KEYS.contains(key)) {
+                configuration.put(key, value.get());
+            }
+            else {
+                set.put(key, value.get());
+            }
+        });
+        return validatedChange.apply(table.withMetadata(table.metadata().withConfiguration(configuration)), set);
+    }
+
+    private static void checkRemovable(TableDefinition table, String key)
+    {
+        if (key.equals(TableSetting.COLUMN_MAPPING.key()) && table.mapping() != ColumnMapping.NONE) {
+            throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Column mapping can't be switched off: the data files rest on it. Copy the table with CREATE TABLE AS instead");
+        }
+        table.metadata().configuration().forEach((present, value) -> {
+            if (isSameKey(present, key) && !TableProperties.CLONE_KEYS.contains(present) && !TableSetting.isConstraint(present)) {
+                checkUserCouldSet(table, present, value);
+            }
+        });
+    }
+
+    private static void checkUserCouldSet(TableDefinition table, String key, String value)
+    {
+        // A setting whose value is malformed can always go
+        if (TableSetting.ALL.stream().anyMatch(setting -> setting.key().equals(key) && TableProperties.read(setting, table).isEmpty())) {
+            return;
+        }
+        Map<String, String> without = Maps.filterKeys(table.metadata().configuration(), other -> !other.equals(key));
+        try {
+            PropertyChanges.applyToNewTable(table.withMetadata(table.metadata().withConfiguration(without)), Map.of(key, value));
+        }
+        catch (TrinoException e) {
+            throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Can't remove table property '%s': it is not one that users set here. Leave it, or remove it with the engine that set it".formatted(key), e);
+        }
+    }
+
+    // Delta's own keys are the same in any letter case
+    private static boolean isSameKey(String present, String given)
+    {
+        return present.startsWith("delta.") ? present.equalsIgnoreCase(given.strip()) : present.equals(given.strip());
+    }
+}

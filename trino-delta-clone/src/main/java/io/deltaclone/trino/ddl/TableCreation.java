@@ -1,0 +1,168 @@
+package io.deltaclone.trino.ddl;
+
+import com.google.common.collect.Maps;
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.DomainMetadata;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.FileQuery;
+import io.deltaclone.trino.common.TableProperties;
+import io.trino.metastore.TableAlreadyExistsException;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableMetadata;
+import io.trino.spi.connector.SaveMode;
+import io.trino.spi.connector.SchemaNotFoundException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * CREATE [OR REPLACE] TABLE [AS], in two steps so that data files can be written in between.
+ */
+public class TableCreation
+{
+    private final TableCatalog catalog;
+    private final DeltaLogs logs;
+    private final StorageFactory storages;
+
+    @Inject
+    TableCreation(TableCatalog catalog, DeltaLogs logs, StorageFactory storages)
+    {
+        this.catalog = catalog;
+        this.logs = logs;
+        this.storages = storages;
+    }
+
+    public void createEmpty(ConnectorSession session, ConnectorTableMetadata metadata, SaveMode mode)
+    {
+        commit(session, plan(session, metadata, mode == SaveMode.REPLACE), "", List.of(), Map.of());
+    }
+
+    /**
+     * Checks the statement and settles the table's definition and folder. Changes nothing.
+     */
+    public NewTable plan(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
+    {
+        SchemaTableName name = metadata.getTable();
+        if (!catalog.schemaExists(session, name.getSchemaName())) {
+            throw new SchemaNotFoundException(name.getSchemaName());
+        }
+        Storage storage = storages.create(session.getIdentity());
+        Optional<StoragePath> location = TableProperties.location(metadata.getProperties()).map(storage::locate);
+        Optional<CatalogTable> existing = replace ? catalog.findCurrentTable(session, name) : Optional.empty();
+        if (existing.isPresent()) {
+            return planReplacement(session, metadata, existing.get(), location);
+        }
+        if (catalog.exists(session, name)) {
+            throw new TableAlreadyExistsException(name);
+        }
+
+        TableDefinition definition = NewDefinitions.create(session, metadata);
+        StoragePath folder = location.orElseGet(() -> catalog.newManagedLocation(session, name));
+        TableFolders.checkFree(storage, folder);
+        return new NewTable(new CatalogTable(name, folder, location.isEmpty()), definition, OptionalLong.empty());
+    }
+
+    /**
+     * Commits the table with its files, and makes its entry.
+     * After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} no commit names the files.
+     */
+    public void commit(ConnectorSession session, NewTable plan, List<AddFile> files, Map<String, Long> metrics)
+    {
+        commit(session, plan, " AS SELECT", files, metrics);
+    }
+
+    private NewTable planReplacement(ConnectorSession session, ConnectorTableMetadata metadata, CatalogTable table, Optional<StoragePath> location)
+    {
+        if (location.isPresent() && !location.get().equals(table.location())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Table %s lies at %s, and replacing it can't move it to %s. Leave the location out, or drop the table first"
+                    .formatted(table.name(), table.location(), location.get()));
+        }
+        Snapshot replaced = logs.open(session.getIdentity(), table.location()).latest();
+        replaced.checkWritable();
+        if (replaced.definition().setting(TableSetting.APPEND_ONLY)) {
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Table %s is append-only, so it can't be replaced. Set delta.appendOnly to false through extra_properties first".formatted(table.name()));
+        }
+        return new NewTable(table, NewDefinitions.replace(session, metadata, replaced.definition()), OptionalLong.of(replaced.version()));
+    }
+
+    private void commit(ConnectorSession session, NewTable plan, String operationSuffix, List<AddFile> files, Map<String, Long> metrics)
+    {
+        DeltaLog log = logs.open(session.getIdentity(), plan.location());
+        boolean replacing = plan.replacedVersion().isPresent();
+        Transaction transaction = replacing
+                ? beginReplacement(log.atVersion(plan.replacedVersion().orElseThrow()), plan.definition(), "CREATE OR REPLACE TABLE" + operationSuffix)
+                : log.create(plan.definition(), "CREATE TABLE" + operationSuffix);
+        transaction.user(session)
+                .parameter("isManaged", String.valueOf(plan.table().managed()))
+                .parameter("partitionBy", OperationParameters.json(plan.definition().metadata().partitionColumns()))
+                .parameter("properties", OperationParameters.json(plan.definition().metadata().configuration()))
+                .actions(files::stream);
+        metrics.forEach(transaction::metric);
+        transaction.commit();
+        if (!replacing) {
+            enter(session, plan.table(), log.storage());
+        }
+    }
+
+    private static Transaction beginReplacement(Snapshot replaced, TableDefinition definition, String operation)
+    {
+        if (!replaced.tableId().equals(definition.metadata().id())) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was created anew while this statement ran. Nothing was changed; run it again".formatted(replaced.root()));
+        }
+        long now = System.currentTimeMillis();
+        Transaction transaction = replaced.begin(operation)
+                .definition(definition)
+                .readWholeTable()
+                .actions(() -> replaced.files(FileQuery.WITHOUT_STATS).map(file -> file.remove(now, true)));
+        Maps.filterKeys(replaced.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains).values().forEach(clustering -> transaction.action(clustering.remove()));
+        return transaction;
+    }
+
+    private void enter(ConnectorSession session, CatalogTable table, Storage storage)
+    {
+        try {
+            catalog.createTable(session, table);
+        }
+        catch (RuntimeException e) {
+            if (!Failures.isOutcomeUnknown(e)) {
+                undoFirstCommit(table, storage, e);
+            }
+            throw e;
+        }
+    }
+
+    private static void undoFirstCommit(CatalogTable table, Storage storage, RuntimeException cause)
+    {
+        try {
+            storage.deleteFolder(table.managed() ? table.location() : TableFolders.logFolder(table.location()));
+        }
+        catch (IOException e) {
+            cause.addSuppressed(e);
+            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "Table %s was written to %s but not entered in the metastore: %s. Register or delete that folder"
+                    .formatted(table.name(), table.location(), cause.getMessage()), cause);
+        }
+    }
+}

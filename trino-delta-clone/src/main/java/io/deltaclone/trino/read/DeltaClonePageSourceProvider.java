@@ -1,0 +1,84 @@
+package io.deltaclone.trino.read;
+
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.inject.Inject;
+import io.deltaclone.scan.TableHandle;
+import io.deltaclone.scan.TableScans;
+import io.deltaclone.scan.skipping.Column;
+import io.trino.memory.context.AggregatedMemoryContext;
+import io.trino.memory.context.MemoryReservationHandler;
+import io.trino.spi.connector.ColumnHandle;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorPageSourceProvider;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorTableCredentials;
+import io.trino.spi.connector.ConnectorTableHandle;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.DynamicFilter;
+import io.trino.spi.connector.MemoryContext;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+final class DeltaClonePageSourceProvider
+        implements ConnectorPageSourceProvider
+{
+    private final TableScans tables;
+    private final Set<SplitWorker> workers;
+
+    @Inject
+    DeltaClonePageSourceProvider(TableScans tables, Set<SplitWorker> workers)
+    {
+        this.tables = tables;
+        this.workers = workers;
+    }
+
+    @Override
+    public ConnectorPageSource createPageSource(
+            ConnectorTransactionHandle transaction,
+            ConnectorSession session,
+            ConnectorSplit split,
+            ConnectorTableHandle table,
+            Optional<ConnectorTableCredentials> credentials,
+            List<ColumnHandle> columns,
+            DynamicFilter dynamicFilter,
+            MemoryContext memory)
+    {
+        for (SplitWorker worker : workers) {
+            if (worker.handles(split)) {
+                return worker.pages(session, split);
+            }
+        }
+        List<Column> scanned = columns.stream().map(Column.class::cast).toList();
+        return tables.pages(session, (TableHandle) table, split, scanned, dynamicFilter, AggregatedMemoryContext.newRootAggregatedMemoryContext(new MemoryReporter(memory), 0));
+    }
+
+    private static final class MemoryReporter
+            implements MemoryReservationHandler
+    {
+        private final MemoryContext engine;
+        private long bytes;
+
+        MemoryReporter(MemoryContext engine)
+        {
+            this.engine = engine;
+        }
+
+        @Override
+        public ListenableFuture<Void> reserveMemory(String tag, long delta)
+        {
+            engine.setBytes(bytes + delta);
+            bytes += delta;
+            return Futures.immediateVoidFuture();
+        }
+
+        @Override
+        public boolean tryReserveMemory(String tag, long delta)
+        {
+            return reserveMemory(tag, delta).isDone();
+        }
+    }
+}

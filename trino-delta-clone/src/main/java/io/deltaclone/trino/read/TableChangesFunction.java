@@ -1,0 +1,143 @@
+package io.deltaclone.trino.read;
+
+import com.google.common.collect.Lists;
+import com.google.inject.Inject;
+import io.airlift.slice.Slice;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.scan.TypeChanges;
+import io.deltaclone.scan.WholeTableAccess;
+import io.deltaclone.scan.changes.ChangeFeed;
+import io.deltaclone.scan.changes.ChangeRange;
+import io.deltaclone.scan.changes.ChangeSplit;
+import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.trino.common.TransactionTables;
+import io.trino.spi.TrinoException;
+import io.trino.spi.classloader.ThreadContextClassLoader;
+import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
+import io.trino.spi.connector.ConnectorTransactionHandle;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.function.table.AbstractConnectorTableFunction;
+import io.trino.spi.function.table.Argument;
+import io.trino.spi.function.table.ConnectorTableFunctionHandle;
+import io.trino.spi.function.table.Descriptor;
+import io.trino.spi.function.table.ReturnTypeSpecification;
+import io.trino.spi.function.table.ScalarArgument;
+import io.trino.spi.function.table.ScalarArgumentSpecification;
+import io.trino.spi.function.table.TableFunctionAnalysis;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CHANGE_FEED_UNAVAILABLE;
+import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * {@code TABLE(system.table_changes(schema_name, table_name, since_version))}.
+ */
+final class TableChangesFunction
+        extends AbstractConnectorTableFunction
+        implements FunctionScan
+{
+    private static final String SCHEMA_NAME = "SCHEMA_NAME";
+    private static final String TABLE_NAME = "TABLE_NAME";
+    private static final String SINCE_VERSION = "SINCE_VERSION";
+
+    private final TransactionTables tables;
+    private final ChangeFeed feed;
+
+    @Inject
+    @SuppressWarnings("NullAway") // an argument is made optional by a default of null
+    TableChangesFunction(TransactionTables tables, ChangeFeed feed)
+    {
+        super("system",
+                "table_changes",
+                List.of(
+                        ScalarArgumentSpecification.builder().name(SCHEMA_NAME).type(VARCHAR).build(),
+                        ScalarArgumentSpecification.builder().name(TABLE_NAME).type(VARCHAR).build(),
+                        ScalarArgumentSpecification.builder().name(SINCE_VERSION).type(BIGINT).defaultValue(null).build()),
+                ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
+        this.tables = tables;
+        this.feed = feed;
+    }
+
+    @Override
+    public TableFunctionAnalysis analyze(ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> arguments, ConnectorAccessControl accessControl)
+    {
+        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
+            SchemaTableName name = new SchemaTableName(name(arguments, SCHEMA_NAME), name(arguments, TABLE_NAME));
+            Snapshot snapshot = tables.of(transaction).find(session, name)
+                    .orElseThrow(() -> new TrinoException(TABLE_NOT_FOUND, "Table '%s' does not exist".formatted(name)))
+                    .snapshot();
+            TableDefinition definition = snapshot.definition();
+            WholeTableAccess.check(accessControl, name, definition, "read the changes of");
+            TypeChanges.checkReadable(name, definition.schema());
+            return TableFunctionAnalysis.builder()
+                    .returnedType(describe(name, definition))
+                    .handle(new ChangeRange(name, snapshot.root(), definition, firstVersion(arguments, name, snapshot.version()), snapshot.version()))
+                    .build();
+        }
+    }
+
+    private static String name(Map<String, Argument> arguments, String argument)
+    {
+        return value(arguments, argument)
+                .map(text -> ((Slice) text).toStringUtf8().strip())
+                .filter(text -> !text.isEmpty())
+                .orElseThrow(() -> new TrinoException(INVALID_FUNCTION_ARGUMENT, "%s cannot be null or empty. Write table_changes('sales', 'orders')".formatted(argument.toLowerCase(ENGLISH))));
+    }
+
+    private static long firstVersion(Map<String, Argument> arguments, SchemaTableName table, long latest)
+    {
+        Optional<Long> since = value(arguments, SINCE_VERSION).map(Long.class::cast);
+        if (since.isPresent() && (since.get() < 0 || since.get() > latest)) {
+            throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "since_version can't be %s: table %s has versions 0 to %s. Leave it out to read all changes".formatted(since.get(), table, latest));
+        }
+        return since.orElse(-1L) + 1;
+    }
+
+    private static Optional<Object> value(Map<String, Argument> arguments, String argument)
+    {
+        return Optional.ofNullable((ScalarArgument) arguments.get(argument)).map(ScalarArgument::getValue);
+    }
+
+    private static Descriptor describe(SchemaTableName table, TableDefinition definition)
+    {
+        for (ColumnMetadata added : ChangeFeed.COLUMNS) {
+            if (definition.schema().field(added.getName()).isPresent()) {
+                throw new TrinoException(DELTA_CLONE_CHANGE_FEED_UNAVAILABLE, "Table %s has a column %s, a name that the change data feed needs. Rename the column".formatted(table, added.getName()));
+            }
+        }
+        List<ColumnMetadata> columns = Stream.concat(definition.schema().fields().stream().map(field -> Column.of(field).metadata()), ChangeFeed.COLUMNS.stream()).toList();
+        return Descriptor.descriptor(Lists.transform(columns, ColumnMetadata::getName), Lists.transform(columns, ColumnMetadata::getType));
+    }
+
+    @Override
+    public boolean handles(ConnectorTableFunctionHandle function)
+    {
+        return function instanceof ChangeRange;
+    }
+
+    @Override
+    public ConnectorSplitSource splits(ConnectorSession session, ConnectorTableFunctionHandle function)
+    {
+        return feed.splits(session, (ChangeRange) function);
+    }
+
+    @Override
+    public ConnectorPageSource pages(ConnectorSession session, ConnectorTableFunctionHandle function, ConnectorSplit split)
+    {
+        return feed.pages(session, (ChangeRange) function, (ChangeSplit) split);
+    }
+}

@@ -1,0 +1,54 @@
+package io.deltaclone.trino.write;
+
+import io.airlift.slice.Slice;
+import io.deltaclone.scan.TableHandle;
+import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.trino.common.OpenTable;
+import io.deltaclone.write.target.WriteId;
+import io.trino.spi.connector.ConnectorPageSink;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorTableLayout;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An {@code ALTER TABLE ... EXECUTE} procedure that scans the table into sinks on the workers and then commits. Bind one with
+ * {@link WriteModule#bindTableProcedure}. If it fails, the files that {@link WriteId} marks as its own are deleted.
+ */
+public interface TableProcedure
+{
+    /**
+     * Checks the statement; EXPLAIN calls this and {@link #scan} too.
+     *
+     * @return the handle's arguments
+     */
+    Map<String, String> plan(ConnectorSession session, OpenTable table, Map<String, Object> properties);
+
+    /**
+     * The columns that the sinks get, in the order of {@link Column#all}.
+     */
+    List<Column> columns(ExecuteHandle handle);
+
+    default Optional<ConnectorTableLayout> layout(ExecuteHandle handle)
+    {
+        return Optional.empty();
+    }
+
+    /**
+     * @param selected the table, narrowed by the WHERE clause to whole files
+     * @return what to scan
+     */
+    TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenTable table, TableHandle selected);
+
+    ConnectorPageSink createSink(ConnectorSession session, ExecuteHandle handle);
+
+    /**
+     * @param scannedFiles the files that passed the scan's {@linkplain TableHandle#withFileFilter file filter}, without statistics
+     * @return the rows of the statement's result
+     */
+    Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenTable table, Collection<Slice> fragments, List<AddFile> scannedFiles);
+}

@@ -1,5 +1,0 @@
-package io.deltaclone.write;
-
-import io.trino.parquet.writer.ParquetWriterOptions;
-
-public record FileOptions(Compression compression, long targetFileSize, long idleFileSize, int maxOpenFiles, ParquetWriterOptions parquet) {}

@@ -1,0 +1,96 @@
+package io.deltaclone.operation.clone;
+
+import com.google.common.collect.Maps;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What one procedure, function or table of the connector does for each user of {@link TestCloneAccess}.
+ * In schema {@code prod}, {@code src} is a table and {@code twin} its clone, with a row more.
+ */
+record AccessCase(String entryPoint, String statement, Map<String, Outcome> outcomes)
+{
+    enum Outcome
+    {
+        DENIED,
+        /**
+         * It succeeds, but shows no row and changes no table.
+         */
+        NOTHING,
+        ALLOWED,
+    }
+
+    /**
+     * <ul>
+     * <li>A stranger has no right in {@code prod}, and an outsider only to the names with a {@code $}.
+     * <li>A reader may read all of it.
+     * <li>The last three have every right but to see the whole of a table: by a row filter, a mask, and a denied column.
+     * </ul>
+     */
+    static final List<String> USERS = List.of("stranger", "outsider", "reader", "filtered", "masked", "partial");
+
+    private static final String[] RESTRICTED = {"filtered", "masked", "partial"};
+
+    static List<AccessCase> all()
+    {
+        return List.of(
+                denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'main.x')").allowing("reader"),
+                denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'dev.main.x')").allowing("reader"),
+                denied("shallow_clone", "CALL system.shallow_clone(source => 'main.wanted', target => 'prod.twin', mode => 'replace')").allowing(RESTRICTED),
+                denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
+                denied("clone_schema", "CALL system.clone_schema(source => 'prod', target => 'main', include => ARRAY['src'])").allowing("reader").idleFor("stranger", "outsider"),
+                denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
+                denied("publish_clone", "CALL system.publish_clone('prod.twin', true)"),
+                denied("maintain_clones", "CALL system.maintain_clones('prod')").idleFor("stranger", "outsider", "reader").allowing(RESTRICTED),
+                denied("vacuum", "CALL system.vacuum('prod', 'src', '0s', 'break')").allowing(RESTRICTED),
+                denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
+                denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
+                denied("register_table", "CALL dev.system.register_table('prod', 'x', 'LOCATION')").allowing(RESTRICTED),
+                denied("unregister_table", "CALL system.unregister_table('prod', 'src')").allowing(RESTRICTED),
+                denied("flush_metadata_cache", "CALL system.flush_metadata_cache()").idleFor(USERS.toArray(String[]::new)).idleFor("admin"),
+                denied("table_changes", "SELECT * FROM TABLE(system.table_changes('prod', 'src'))").allowing("reader"),
+                denied("changed_rows", "SELECT * FROM TABLE(system.changed_rows('prod.src', 'main.behind'))").allowing("reader"),
+                denied("changed_rows", "SELECT * FROM TABLE(system.changed_rows('main.behind', 'prod.src', 0, 1))").allowing("reader"),
+                denied("$diff", "SELECT * FROM prod.\"twin$diff\"").allowing("reader"),
+                denied("$files", "SELECT * FROM prod.\"src$files\"").allowing("reader"),
+                denied("$partitions", "SELECT * FROM prod.\"src$partitions\"").allowing("reader"),
+                denied("$clones", "SELECT * FROM prod.\"src$clones\"").allowing("reader"),
+                denied("$history", "SELECT * FROM prod.\"src$history\"").allowing("outsider", "reader").allowing(RESTRICTED),
+                denied("$properties", "SELECT * FROM prod.\"src$properties\"").allowing("outsider", "reader").allowing(RESTRICTED),
+                denied("clones", "SELECT * FROM system.clones WHERE table_name = 'twin'").idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
+                denied("clone_operations", "SELECT * FROM system.clone_operations WHERE source = 'lake.prod.src' AND \"user\" = 'admin'")
+                        .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED));
+    }
+
+    // The administrator's success shows that a denial is not for some other flaw in the statement.
+    private static AccessCase denied(String entryPoint, String statement)
+    {
+        return new AccessCase(entryPoint, statement, Maps.toMap(USERS, _ -> Outcome.DENIED)).allowing("admin");
+    }
+
+    private AccessCase allowing(String... users)
+    {
+        return with(Outcome.ALLOWED, users);
+    }
+
+    private AccessCase idleFor(String... users)
+    {
+        return with(Outcome.NOTHING, users);
+    }
+
+    private AccessCase with(Outcome outcome, String... users)
+    {
+        Map<String, Outcome> changed = new TreeMap<>(outcomes);
+        Stream.of(users).forEach(user -> changed.put(user, outcome));
+        return new AccessCase(entryPoint, statement, changed);
+    }
+
+    @Override
+    public String toString()
+    {
+        return statement;
+    }
+}

@@ -1,0 +1,91 @@
+package io.deltaclone.operation.clone.faults;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A statement to interrupt. It starts in schema {@code main}, where {@code src} has ids 1, 3 and 4 in two files, one with a deletion vector.
+ * {@code LOCATION} stands for one folder outside the schemas'.
+ *
+ * @param tables all that the statement or its failure could harm
+ * @param lenders the tables that are dropped at the end, which the others must outlive
+ */
+record Scenario(String name, List<String> setup, String statement, List<String> tables, List<String> lenders)
+{
+    private static final String SHALLOW = "CALL system.shallow_clone('main.src', 'main.dev')";
+    private static final String DEEP = "CALL system.deep_clone('main.src', 'main.dev')";
+    private static final String CHANGE_SOURCE = "UPDATE src SET id = 5 WHERE id = 3";
+    private static final String CHANGE_CLONE = "UPDATE dev SET id = 6 WHERE id = 4";
+    private static final String[] ICEBERG_SOURCE = {"CREATE TABLE iceberg.main.ice AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM iceberg.main.ice WHERE id = 2"};
+    private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
+
+    static List<Scenario> all()
+    {
+        return List.of(
+                of("shallow_clone", SHALLOW),
+                of("shallow_clone of a version", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION', 2)", REWRITE_SOURCE),
+                of("shallow_clone by links", "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', link => 'symbolic')"),
+                of("shallow_clone of a clone", "CALL system.shallow_clone('main.dev', 'main.next')", SHALLOW, CHANGE_CLONE).watching("next").lentBy("src", "dev"),
+                of("shallow_clone replacing", "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", "CREATE TABLE dev AS SELECT 9 id"),
+                of("deep_clone", DEEP),
+                of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
+                of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
+                of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
+                of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
+                of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')", ICEBERG_SOURCE).watching("iceberg.main.cold"),
+                of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")
+                        .watching("other.src", "other.dev", "other.ids"),
+                of("clone_schema pruning",
+                        "CALL system.clone_schema(source => 'main', target => 'other', mode => 'refresh', prune => true)",
+                        "CREATE TABLE dev AS SELECT 9 id",
+                        "CALL system.clone_schema('main', 'other')",
+                        "DROP TABLE dev",
+                        CHANGE_SOURCE)
+                        .watching("other.src", "other.dev"),
+                of("refresh_clone", "CALL system.refresh_clone('main.dev')", SHALLOW, CHANGE_SOURCE),
+                of("refresh_clone of a deep clone", "CALL system.refresh_clone('main.dev')", DEEP, CHANGE_SOURCE),
+                of("publish_clone", "CALL system.publish_clone('main.dev')", "ALTER TABLE src SET PROPERTIES change_data_feed_enabled = true", SHALLOW, CHANGE_CLONE),
+                of("publish_clone merging", "CALL system.publish_clone('main.dev', true)", SHALLOW, "INSERT INTO dev VALUES 6", CHANGE_SOURCE),
+                of("maintain_clones rescuing", "CALL system.maintain_clones()", SHALLOW, REWRITE_SOURCE),
+                of("maintain_clones expiring", "CALL system.maintain_clones()", SHALLOW, "CALL system.shallow_clone(source => 'main.src', target => 'main.next', expires_after => '0s')")
+                        .watching("next"),
+                of("maintain_clones freeing",
+                        "CALL system.maintain_clones()",
+                        SHALLOW,
+                        "INSERT INTO src VALUES 7",
+                        "CALL system.shallow_clone('main.src', 'main.next')",
+                        "DROP TABLE src",
+                        "DROP TABLE next"),
+                of("vacuum", "CALL system.vacuum('main', 'src', '0s')", SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE),
+                of("detach", "ALTER TABLE dev EXECUTE detach", SHALLOW),
+                of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),
+                of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
+                of("register_table", "CALL system.register_table('main', 'dev', 'LOCATION')", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION')", "DROP TABLE dev"),
+                of("unregister_table", "CALL system.unregister_table('main', 'src')", SHALLOW),
+                of("DROP of a source", "DROP TABLE src", SHALLOW, CHANGE_SOURCE),
+                of("DROP of a clone", "DROP TABLE dev", SHALLOW, CHANGE_CLONE),
+                of("rename of a source", "ALTER TABLE src RENAME TO next", SHALLOW).watching("next").lentBy("src", "next"),
+                of("rename of a clone", "ALTER TABLE dev RENAME TO next", SHALLOW).watching("next"));
+    }
+
+    private static Scenario of(String name, String statement, String... setup)
+    {
+        return new Scenario(name, List.of(setup), statement, List.of("src", "dev"), List.of("src"));
+    }
+
+    private Scenario watching(String... more)
+    {
+        return new Scenario(name, setup, statement, Stream.concat(tables.stream(), Stream.of(more)).toList(), lenders);
+    }
+
+    private Scenario lentBy(String... lenders)
+    {
+        return new Scenario(name, setup, statement, tables, List.of(lenders));
+    }
+
+    @Override
+    public String toString()
+    {
+        return name;
+    }
+}
