@@ -4,7 +4,7 @@ import com.google.inject.Module;
 import com.google.inject.util.Modules;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.json.JsonModule;
-import io.deltaclone.operation.clone.CatalogDirectory;
+import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.trino.DeltaCloneConnector;
 import io.deltaclone.trino.clone.CloneModule;
 import io.trino.plugin.base.ConnectorContextModule;

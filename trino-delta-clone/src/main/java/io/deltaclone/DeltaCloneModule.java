@@ -2,7 +2,7 @@ package io.deltaclone;
 
 import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
-import io.deltaclone.catalog.CatalogModule;
+import io.deltaclone.catalog.hive.CatalogModule;
 import io.deltaclone.format.delta.LogModule;
 import io.deltaclone.format.parquet.ParquetModule;
 import io.deltaclone.operation.source.parquet.ParquetSourceModule;

@@ -1,14 +1,26 @@
 package io.deltaclone;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import io.trino.spi.connector.Connector;
+import io.trino.spi.connector.ConnectorMetadata;
+import io.trino.spi.connector.SystemTable;
+import io.trino.spi.procedure.Procedure;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestArchitecture
 {
@@ -48,6 +60,37 @@ final class TestArchitecture
     }
 
     @Test
+    void testNoCycleAtAnyDepth()
+    {
+        MAIN.stream().map(JavaClass::getPackageName).flatMap(TestArchitecture::withParents).distinct().forEach(parent ->
+                slices().assignedFrom(new Children(parent)).should().beFreeOfCycles().check(MAIN));
+    }
+
+    @Test
+    void testNoPackageIsABag()
+    {
+        assertThat(MAIN.stream().filter(JavaClass::isTopLevelClass).collect(groupingBy(JavaClass::getPackageName, counting())))
+                .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(25));
+    }
+
+    // The tables of a Hive metastore are a source too, and are read from their entries there.
+    @Test
+    void testOnlyTheCatalogKnowsTheMetastore()
+    {
+        noClasses().that().resideOutsideOfPackages("io.deltaclone.catalog..", "io.deltaclone.operation.source.parquet")
+                .should().dependOnClassesThat().resideInAnyPackage("io.trino.metastore..")
+                .check(MAIN);
+    }
+
+    @Test
+    void testOnlyTheTrinoPackageServesTheEngine()
+    {
+        noClasses().that().resideOutsideOfPackages("io.deltaclone", "io.deltaclone.trino..")
+                .should().dependOnClassesThat().belongToAnyOf(Connector.class, ConnectorMetadata.class, Procedure.class, SystemTable.class)
+                .check(MAIN);
+    }
+
+    @Test
     void testKernelStaysInOnePackage()
     {
         noClasses().that().resideOutsideOfPackage("io.deltaclone.kernel..")
@@ -59,5 +102,32 @@ final class TestArchitecture
     void testNoHadoop()
     {
         noClasses().should().dependOnClassesThat().resideInAPackage("org.apache.hadoop..").check(MAIN);
+    }
+
+    private static Stream<String> withParents(String name)
+    {
+        return Stream.iterate(name, parent -> parent.startsWith("io.deltaclone"), parent -> parent.substring(0, parent.lastIndexOf('.')));
+    }
+
+    /**
+     * A package's own classes are one slice, and each package in it is another, with all that lies below.
+     */
+    private record Children(String parent)
+            implements SliceAssignment
+    {
+        @Override
+        public SliceIdentifier getIdentifierOf(JavaClass type)
+        {
+            String name = type.getPackageName() + ".";
+            return name.startsWith(parent + ".")
+                    ? SliceIdentifier.of(parent + "." + name.substring(parent.length() + 1).replaceFirst("\\..*", ""))
+                    : SliceIdentifier.ignore();
+        }
+
+        @Override
+        public String getDescription()
+        {
+            return "the packages in " + parent;
+        }
     }
 }

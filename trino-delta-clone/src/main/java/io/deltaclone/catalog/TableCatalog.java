@@ -1,259 +1,175 @@
 package io.deltaclone.catalog;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
-import com.google.inject.Inject;
-import io.deltaclone.storage.Storage;
-import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.storage.StoragePath;
-import io.trino.metastore.Database;
-import io.trino.metastore.Table;
-import io.trino.metastore.TableInfo;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
-import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.connector.TableNotFoundException;
-import io.trino.spi.security.PrincipalType;
 import io.trino.spi.security.TrinoPrincipal;
 
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
-import static io.trino.plugin.hive.util.HiveUtil.isHiveSystemSchema;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static java.util.Comparator.comparing;
-import static java.util.UUID.randomUUID;
 
 /**
- * Schemas, and the names of tables with their locations. Nothing here reads a log, or moves or deletes a file.
+ * Schemas, and the way from a name to an opened table. Nothing behind this interface moves or deletes a table's files.
  */
-public class TableCatalog
+public interface TableCatalog
 {
-    private static final CharMatcher PLAIN = CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9')).or(CharMatcher.is('_'));
-    private static final int FOLDER_NAME_LENGTH = 100;
+    List<String> listSchemas(ConnectorSession session);
 
-    private final Metastores metastores;
-    private final EntryRenamer renamer;
-    private final StorageFactory storages;
+    boolean schemaExists(ConnectorSession session, String schema);
 
-    @Inject
-    TableCatalog(Metastores metastores, EntryRenamer renamer, StorageFactory storages)
-    {
-        this.metastores = metastores;
-        this.renamer = renamer;
-        this.storages = storages;
-    }
+    Optional<StoragePath> schemaLocation(ConnectorSession session, String schema);
 
-    public List<String> listSchemas(ConnectorSession session)
-    {
-        return metastores.of(session).getAllDatabases().stream()
-                .filter(schema -> !isHiveSystemSchema(schema))
-                .collect(toImmutableList());
-    }
-
-    public boolean schemaExists(ConnectorSession session, String schema)
-    {
-        return !isHiveSystemSchema(schema) && metastores.of(session).getDatabase(schema).isPresent();
-    }
-
-    public Optional<StoragePath> schemaLocation(ConnectorSession session, String schema)
-    {
-        return metastores.of(session).getDatabase(schema)
-                .orElseThrow(() -> new SchemaNotFoundException(schema))
-                .getLocation()
-                .filter(location -> !location.isEmpty())
-                .map(storage(session)::locate);
-    }
-
-    public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location)
-    {
-        createSchema(session, schema, location, new TrinoPrincipal(PrincipalType.USER, session.getUser()));
-    }
-
-    public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner)
-    {
-        location.ifPresent(storage(session)::checkAllowed);
-        Optional<TrinoPrincipal> recordedOwner = metastores.owner(session).map(_ -> owner);
-        metastores.of(session).createDatabase(Database.builder()
-                .setDatabaseName(schema)
-                .setLocation(location.map(StoragePath::toString))
-                .setOwnerName(recordedOwner.map(TrinoPrincipal::getName))
-                .setOwnerType(recordedOwner.map(TrinoPrincipal::getType))
-                .setParameters(Map.of(TableEntries.QUERY_ID, session.getQueryId()))
-                .build());
-    }
+    void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner);
 
     /**
      * Drops the entry of an empty schema. Its folder stays.
      */
-    public void dropSchema(ConnectorSession session, String schema)
-    {
-        metastores.of(session).dropDatabase(schema, false);
-    }
+    void dropSchema(ConnectorSession session, String schema);
+
+    /**
+     * Refuses a name that this catalog can't give to a schema, before any work is done for it.
+     */
+    void checkNewName(String schema);
+
+    /**
+     * Refuses a name that this catalog can't give to a table, before any work is done for it.
+     */
+    void checkNewName(SchemaTableName table);
 
     /**
      * Tables of every format, and views.
      */
-    public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema)
-    {
-        if (isHiveSystemSchema(schema)) {
-            return Map.of();
-        }
-        return metastores.of(session).getTables(schema).stream()
-                .collect(toImmutableMap(TableInfo::tableName, table -> table.extendedRelationType().toRelationType(), (first, _) -> first));
-    }
-
-    public List<SchemaTableName> listDeltaTables(ConnectorSession session, String schema)
-    {
-        return listRelations(session, schema).keySet().stream()
-                .filter(name -> isDeltaTable(session, name))
-                .sorted(comparing(SchemaTableName::getTableName))
-                .collect(toImmutableList());
-    }
+    Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema);
 
     /**
      * Whether a table of any format, or a view, has this name.
      */
-    public boolean exists(ConnectorSession session, SchemaTableName name)
-    {
-        return metastores.findEntry(session, name).isPresent();
-    }
+    boolean exists(ConnectorSession session, SchemaTableName name);
 
-    public boolean isDeltaTable(ConnectorSession session, SchemaTableName name)
-    {
-        return metastores.findEntry(session, name).filter(TableEntries::isDelta).isPresent();
-    }
+    boolean isDeltaTable(ConnectorSession session, SchemaTableName name);
 
-    public boolean isOtherFormat(ConnectorSession session, SchemaTableName name)
+    boolean isOtherFormat(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * The entry of a table that is not Delta. Never cached.
+     */
+    Optional<ForeignEntry> findForeignEntry(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * The folder of a table of any format, without opening the table. Never cached.
+     */
+    Optional<StoragePath> folderOf(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Empty for a view; fails for a table that is not Delta.
+     */
+    Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * The table's log, with the credentials and the way to commit that this catalog has for it. The log need not exist yet.
+     */
+    DeltaLog log(ConnectorSession session, CatalogTable table);
+
+    /**
+     * Empty if the name is free, or stands for something else. Never cached.
+     */
+    Optional<OpenIcebergTable> findIceberg(ConnectorSession session, SchemaTableName name);
+
+    void forgetCached(ConnectorSession session, SchemaTableName name);
+
+    void forgetCached(ConnectorSession session);
+
+    /**
+     * A folder under the schema's that no table has had.
+     */
+    StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Makes the entry. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it has not been made.
+     */
+    void createTable(ConnectorSession session, CatalogTable table);
+
+    /**
+     * As {@link #createTable}, for an Iceberg table whose metadata file has been written.
+     */
+    void createIceberg(ConnectorSession session, SchemaTableName name, IcebergTable table);
+
+    /**
+     * Drops the entry alone, whatever it is for. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it is still there.
+     *
+     * @return false if the request failed and yet the name is gone, so that another engine may have renamed the table instead
+     */
+    boolean dropTable(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Fails if, since the table was looked up, its name has come to stand for another folder, or a rename has given or taken a second
+     * name.
+     */
+    void checkUnchanged(ConnectorSession session, CatalogTable table);
+
+    /**
+     * The table's folder stays where it is.
+     */
+    void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName newName);
+
+    default OpenDeltaTable open(ConnectorSession session, CatalogTable table)
     {
-        return metastores.findEntry(session, name).filter(TableEntries::isOtherFormat).isPresent();
+        return new OpenDeltaTable(table, log(session, table).latest());
     }
 
     /**
-     * The entry of a table that is not Delta, as the metastore has it now.
+     * The Delta or Iceberg table that has this name now.
      */
-    public Optional<Table> findForeignEntry(ConnectorSession session, SchemaTableName name)
+    default Optional<OpenTable> findOpen(ConnectorSession session, SchemaTableName name)
     {
-        if (isHiveSystemSchema(name.getSchemaName())) {
-            return Optional.empty();
+        forgetCached(session, name);
+        if (isDeltaTable(session, name)) {
+            return findTable(session, name).map(table -> open(session, table));
         }
-        return metastores.findCurrentEntry(session, name).filter(TableEntries::isOtherFormat);
-    }
-
-    /**
-     * Empty for a view; fails for a table of another format.
-     */
-    public Optional<CatalogTable> findTable(ConnectorSession session, SchemaTableName name)
-    {
-        if (isHiveSystemSchema(name.getSchemaName())) {
-            return Optional.empty();
-        }
-        return metastores.findEntry(session, name)
-                .filter(entry -> !TableEntries.isView(entry))
-                .map(entry -> toTable(session, name, entry));
+        return findIceberg(session, name).map(table -> table);
     }
 
     /**
      * For statements that discard a table's contents: a cached entry may name the folder of a table that has since been renamed.
      */
-    public Optional<CatalogTable> findCurrentTable(ConnectorSession session, SchemaTableName name)
+    default Optional<CatalogTable> findCurrentTable(ConnectorSession session, SchemaTableName name)
     {
         forgetCached(session, name);
         return findTable(session, name);
     }
 
-    public void forgetCached(ConnectorSession session, SchemaTableName name)
+    default List<SchemaTableName> listDeltaTables(ConnectorSession session, String schema)
     {
-        metastores.forget(session, name);
+        return listRelations(session, schema).keySet().stream()
+                .filter(name -> isDeltaTable(session, name))
+                .sorted(comparing(SchemaTableName::getTableName))
+                .toList();
     }
 
-    public void forgetCached(ConnectorSession session)
+    default boolean standsFor(ConnectorSession session, SchemaTableName name, StoragePath folder)
     {
-        metastores.forgetAll(session);
-    }
-
-    /**
-     * A folder under the schema's that no table has had.
-     */
-    public StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name)
-    {
-        StoragePath schemaFolder = schemaLocation(session, name.getSchemaName())
-                .orElseThrow(() -> new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Schema %s has no location, so table %s needs one. Give the table a location, or create the schema WITH (location = '...')"
-                        .formatted(name.getSchemaName(), name)));
-        String readable = Ascii.truncate(PLAIN.negate().replaceFrom(name.getTableName(), '_'), FOLDER_NAME_LENGTH, "");
-        return schemaFolder.child(readable + "-" + randomUUID().toString().replace("-", ""));
+        return folderOf(session, name).equals(Optional.of(folder));
     }
 
     /**
-     * Makes the entry. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it has not been made.
+     * The table in a folder: under the name that it had or, since other engines rename without a word, under another in that schema.
      */
-    public void createTable(ConnectorSession session, CatalogTable table)
+    default Optional<SchemaTableName> findAgain(ConnectorSession session, SchemaTableName name, StoragePath folder)
     {
-        metastores.createEntry(
-                session,
-                TableEntries.newEntry(table, metastores.owner(session), session.getQueryId()),
-                "If the table is missing, its files are at %s: register or delete them".formatted(table.location()));
-    }
-
-    /**
-     * Drops the entry alone, whatever it is for. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it is still there.
-     */
-    public void dropTable(ConnectorSession session, SchemaTableName name)
-    {
-        metastores.dropEntry(session, name, "SHOW TABLES tells whether it is gone. None of its files has been deleted");
-    }
-
-    /**
-     * Fails if, since the table was looked up, its name has come to stand for another folder, or a rename has given or taken a second name.
-     */
-    public void checkUnchanged(ConnectorSession session, CatalogTable table)
-    {
-        unchangedEntry(session, table);
-    }
-
-    /**
-     * The table's folder stays where it is.
-     */
-    public void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName newName)
-    {
-        renamer.rename(session, unchangedEntry(session, table), table.managed(), newName);
-    }
-
-    private Table unchangedEntry(ConnectorSession session, CatalogTable table)
-    {
-        Table entry = metastores.findCurrentEntry(session, table.name()).orElseThrow(() -> new TableNotFoundException(table.name()));
-        Optional<Boolean> sameFolder = TableEntries.location(entry).map(storage(session)::locate).map(table.location()::equals);
-        // Of an Iceberg clone only the registry knows whether it is managed, and its entry need not name a folder
-        boolean unchanged = TableEntries.isDelta(entry)
-                ? sameFolder.orElse(false) && table.managed() == (TableEntries.isManaged(entry) && !renamer.hasCurrentTwin(session, entry))
-                : !TableEntries.isView(entry) && sameFolder.orElse(true);
-        if (!unchanged) {
-            throw new TrinoException(TRANSACTION_CONFLICT, "Another statement has renamed or replaced %s. Look at what the name stands for now, and run the statement again".formatted(table.name()));
+        if (standsFor(session, name, folder)) {
+            return Optional.of(name);
         }
-        return entry;
-    }
-
-    private CatalogTable toTable(ConnectorSession session, SchemaTableName name, Table entry)
-    {
-        if (!TableEntries.isDelta(entry)) {
-            throw new TrinoException(UNSUPPORTED_TABLE_TYPE, "%s is not a Delta Lake table: its format is %s. Use a catalog for that format, or name one in delta.hive-catalog-name"
-                    .formatted(name, TableEntries.formatName(entry)));
+        if (!schemaExists(session, name.getSchemaName())) {
+            return Optional.empty();
         }
-        String location = TableEntries.location(entry)
-                .orElseThrow(() -> new TrinoException(DELTA_CLONE_METASTORE_ERROR, "The metastore has no location for %s. Call unregister_table, then register_table with its location".formatted(name)));
-        return new CatalogTable(name, storage(session).locate(location), TableEntries.isManaged(entry) && !renamer.hasTwin(session, entry));
-    }
-
-    private Storage storage(ConnectorSession session)
-    {
-        return storages.create(session.getIdentity());
+        return listRelations(session, name.getSchemaName()).keySet().stream()
+                .filter(other -> standsFor(session, other, folder))
+                .findFirst();
     }
 }

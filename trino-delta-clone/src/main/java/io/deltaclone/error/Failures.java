@@ -1,8 +1,11 @@
 package io.deltaclone.error;
 
 import com.google.common.base.Throwables;
+import io.airlift.log.Logger;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
+
+import java.io.UncheckedIOException;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
@@ -13,6 +16,8 @@ import static java.util.Objects.requireNonNullElse;
  */
 public final class Failures
 {
+    private static final Logger log = Logger.get(Failures.class);
+
     private Failures() {}
 
     public static boolean hasCode(Throwable failure, ErrorCodeSupplier code)
@@ -43,5 +48,22 @@ public final class Failures
     public static TrinoException ofStorage(String verb, Object path, Exception cause)
     {
         return new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't %s %s: %s. Check the catalog's rights to it".formatted(verb, path, cause.getMessage()), cause);
+    }
+
+    /**
+     * Runs bookkeeping whose failure must not fail the statement, because a later one makes up for it.
+     *
+     * @return whether it succeeded
+     */
+    public static boolean tolerate(String what, Object subject, Runnable bookkeeping)
+    {
+        try {
+            bookkeeping.run();
+            return true;
+        }
+        catch (TrinoException | UncheckedIOException e) {
+            log.warn(e, "Could not %s %s", what, subject);
+            return false;
+        }
     }
 }

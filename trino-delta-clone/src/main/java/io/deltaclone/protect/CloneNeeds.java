@@ -1,50 +1,63 @@
 package io.deltaclone.protect;
 
-import com.google.common.collect.Comparators;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.iceberg.MetadataFiles;
+import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.Claim;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.DroppedTable;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.registry.DamagedEntryException;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.protect.registry.Registry.Interests;
 import io.deltaclone.storage.RealPaths;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.file.FileQuery;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 
-import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 
 /**
- * The files in one folder that other tables need: a clone's live files and those of its unexpired tombstones,
- * and all of the source version of a clone that is still being made.
+ * The files in one folder that other tables need: a clone's live files and those that it has given up within its retention, and all of
+ * the version that a running job reads.
  */
 public final class CloneNeeds
 {
+    private final Registry own;
     private final StoragePath folder;
     private final FolderFiles files;
     private boolean receivingCopies;
 
-    private CloneNeeds(Storage storage, StoragePath folder)
+    private CloneNeeds(Registry own, StoragePath folder, FolderFiles files)
     {
+        this.own = own;
         this.folder = folder;
-        this.files = new FolderFiles(storage, folder);
+        this.files = files;
     }
 
-    static CloneNeeds read(List<Registry> registries, Storage storage, StoragePath folder)
+    static CloneNeeds read(List<Interests> all, Registry own, StoragePath folder)
     {
-        CloneNeeds needs = new CloneNeeds(storage, folder);
-        for (Registry registry : registries) {
-            // In this order: a clone commits before it withdraws its pending entry
-            for (PendingClone pending : registry.pending().all().values()) {
-                needs.add(pending.target().toString(), () -> needs.addPending(registry, registries.getFirst(), pending));
+        CloneNeeds needs = new CloneNeeds(own, folder, FolderFiles.in(own.storage(), folder));
+        Set<StoragePath> borrowers = all.stream().flatMap(found -> found.claims().stream()).map(Claim::borrower).collect(toImmutableSet());
+        for (Interests interests : all) {
+            for (Attempt attempt : interests.attempts()) {
+                needs.add(attempt.target().toString(), () -> needs.addAttempt(interests.registry(), attempt, borrowers));
             }
-            registry.icebergBorrowersOf(folder).stream().findFirst().ifPresent(clone -> {
-                throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "The Iceberg clone %s may need any file of %s. Drop it first".formatted(clone.name(), folder));
-            });
-            for (CloneEntry clone : registry.clones().all().values()) {
-                needs.add(clone.location().toString(), () -> needs.addClone(registry, clone));
+            Set<StoragePath> done = new HashSet<>(Set.of(folder));
+            for (Claim claim : interests.claims()) {
+                if (done.add(claim.borrower())) {
+                    needs.add(claim.borrower().toString(), () -> needs.addClaim(interests, claim));
+                }
             }
         }
         return needs;
@@ -55,13 +68,13 @@ public final class CloneNeeds
         return files.contains(listed);
     }
 
-    public boolean isEmpty()
+    boolean isEmpty()
     {
         return files.isEmpty();
     }
 
     /**
-     * Whether a running statement is copying files into the folder that it has not committed yet.
+     * Whether a running job is copying files into the folder that it has not committed yet.
      */
     public boolean isReceivingCopies()
     {
@@ -74,48 +87,81 @@ public final class CloneNeeds
             reading.run();
         }
         catch (TrinoException e) {
-            throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "Can't tell which files of %s the clone %s needs: %s".formatted(folder, clone, e.getRawMessage()), e);
+            throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "Can't tell which files of %s the clone %s needs: %s"
+                    .formatted(folder, clone, e.getRawMessage()), e);
         }
     }
 
-    private void addPending(Registry registry, Registry own, PendingClone pending)
+    private void addAttempt(Registry registry, Attempt attempt, Set<StoragePath> borrowers)
     {
-        if (!pending.isLive()) {
-            // It may have committed just as it was cut off; then its clone entry, written first, speaks for it
-            return;
-        }
         RealPaths realPaths = new RealPaths(registry.storage());
-        receivingCopies |= realPaths.overlap(pending.location(), folder);
-        if (realPaths.overlap(pending.sourceLocation(), folder)) {
-            addAll(own.log(pending.sourceLocation()).atVersion(pending.sourceVersion()));
-        }
-        else if (registry.cloneAt(pending.sourceLocation()).or(() -> own.cloneAt(pending.sourceLocation())).filter(source -> borrowsHere(realPaths, source)).isPresent()) {
-            addAll(registry.log(pending.sourceLocation()).atVersion(pending.sourceVersion()));
-        }
-    }
-
-    private void addAll(Snapshot source)
-    {
-        try (Stream<AddFile> live = source.files(FileQuery.WITHOUT_STATS)) {
-            files.addAll(source, live);
+        receivingCopies |= realPaths.overlap(attempt.location(), folder);
+        boolean readsThisTable = realPaths.overlap(attempt.sourceLocation(), folder);
+        // A job may learn of a lender only as it claims it, and one of an earlier release names none
+        if (readsThisTable
+                || attempt.lenders().stream().anyMatch(lender -> realPaths.overlap(lender, folder))
+                || borrowers.contains(attempt.sourceLocation())
+                || borrowers.contains(attempt.location())) {
+            Snapshot source = (readsThisTable ? own : registry).log(attempt.sourceLocation()).atVersion(attempt.sourceVersion());
+            try (Stream<AddFile> live = source.files(FileQuery.WITHOUT_STATS)) {
+                files.addAll(source, live);
+            }
         }
     }
 
-    private void addClone(Registry registry, CloneEntry entry)
+    private void addClaim(Interests interests, Claim claim)
     {
-        if (entry.names().isEmpty() || entry.location().equals(folder) || !borrowsHere(new RealPaths(registry.storage()), entry)) {
-            return;
+        Registry registry = interests.registry();
+        try {
+            if (!addFilesOf(registry, claim) && !isExplained(interests, claim.borrower())) {
+                throw new TrinoException(DELTA_CLONE_FILES_IN_USE, ("its folder holds no table. If it is on a disk that is away, bring that back. "
+                        + "If it was dropped or never finished, call maintain_clones; if that does not help and it is gone for good, "
+                        + "have an administrator call forget_clone('%s')").formatted(claim.borrower()));
+            }
         }
-        registry.log(entry.location()).findLatest().ifPresent(clone -> {
-            Instant cutoff = Comparators.max(clone.tombstoneCutoff(), entry.detachedAt().map(instant -> instant.plusMillis(1)).orElse(Instant.MIN));
-            try (Stream<FileAction> needed = clone.filesAndTombstones(cutoff, false)) {
-                files.addAll(clone, needed);
+        catch (TrinoException e) {
+            // A DROP takes the claim back before it deletes the log
+            if (registry.holds(claim)) {
+                throw e;
+            }
+        }
+    }
+
+    private boolean addFilesOf(Registry registry, Claim claim)
+    {
+        if (claim.borrowerFormat() == SourceFormat.ICEBERG) {
+            if (registry.isKnownEmpty(MetadataFiles.folderOf(claim.borrower()))) {
+                return false;
+            }
+            throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "it is an Iceberg table, and may need any. "
+                    + "deep_clone with mode => 'replace' makes it independent, and maintain_clones then takes back its claim");
+        }
+        Optional<Snapshot> clone = registry.log(claim.borrower()).findLatest();
+        clone.ifPresent(snapshot -> {
+            try (Stream<FileAction> needed = neededBy(registry, snapshot)) {
+                files.addAll(snapshot, needed);
             }
         });
+        return clone.isPresent();
     }
 
-    private boolean borrowsHere(RealPaths realPaths, CloneEntry entry)
+    // Its records can only tell that it needs less than its log says.
+    private static Stream<FileAction> neededBy(Registry registry, Snapshot clone)
     {
-        return entry.borrowsFrom().stream().anyMatch(lender -> realPaths.overlap(lender, folder));
+        try {
+            return CloneRecord.neededFiles(clone, registry.clones().find(clone.root()));
+        }
+        catch (DamagedEntryException _) {
+            return CloneRecord.neededFiles(clone, Optional.empty());
+        }
+    }
+
+    // An absent folder may only be unmounted. It proves nothing, unless the table is still being made or has been dropped.
+    private static boolean isExplained(Interests interests, StoragePath borrower)
+    {
+        return interests.attempts().stream().anyMatch(attempt -> attempt.isCreation() && attempt.location().equals(borrower))
+                || interests.registry().dropped().find(Keys.of(borrower))
+                .filter(dropped -> dropped.state() == DroppedTable.State.DELETING || dropped.state() == DroppedTable.State.LISTED)
+                .isPresent();
     }
 }

@@ -19,10 +19,15 @@ public final class FolderFiles
     private final StoragePath realFolder;
     private final FileKeySet keys = new FileKeySet();
 
-    public FolderFiles(Storage storage, StoragePath folder)
+    private FolderFiles(StoragePath folder, StoragePath realFolder)
     {
         this.folder = folder;
-        this.realFolder = new RealPaths(storage).of(folder);
+        this.realFolder = realFolder;
+    }
+
+    public static FolderFiles in(Storage storage, StoragePath folder)
+    {
+        return new FolderFiles(folder, new RealPaths(storage).of(folder));
     }
 
     /**

@@ -1,46 +1,46 @@
 package io.deltaclone.protect;
 
-import com.google.common.collect.Streams;
-import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.protect.registry.Registry.Interests;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.security.ConnectorIdentity;
-import jakarta.annotation.PreDestroy;
 
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Collection;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
-import static io.airlift.concurrent.Threads.daemonThreadsNamed;
-import static java.util.UUID.randomUUID;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 
 /**
  * A catalog's own registry, which it writes, and the others that it honours.
  */
 public final class Registries
 {
+    private static final Logger log = Logger.get(Registries.class);
+
     private final String catalog;
     private final RegistryConfig config;
     private final StorageFactory storages;
     private final DeltaLogs logs;
-    private final RegistryDirectory directory;
-    private final ScheduledExecutorService renewals = Executors.newScheduledThreadPool(4, daemonThreadsNamed("delta-clone-lease-%s"));
+    private final CatalogDirectory directory;
 
     @Inject
-    Registries(CatalogName catalog, RegistryConfig config, StorageFactory storages, DeltaLogs logs, RegistryDirectory directory)
+    Registries(CatalogName catalog, RegistryConfig config, StorageFactory storages, DeltaLogs logs, CatalogDirectory directory)
     {
         this.catalog = catalog.toString();
         this.config = config;
@@ -55,122 +55,82 @@ public final class Registries
     }
 
     /**
-     * The registries that may know of a table's clones: this catalog's first, then those of the catalogs that accept its
-     * clones or have borrowed from that table, then its peers.
+     * Where the cleanups of this catalog's tables may have their markers. The catalogs that only take this one's clones don't clean up
+     * here, so work goes on while they are out of reach.
      */
-    public List<Registry> concerning(ConnectorIdentity user, StoragePath table)
+    public List<Registry> ownAndPeers(ConnectorIdentity user)
     {
         Registry own = own(user);
-        RealPaths realPaths = new RealPaths(own.storage());
-        Stream<Registry> borrowers = own.peers().all().values().stream()
-                .filter(peer -> realPaths.overlap(peer.lender(), table))
-                .map(peer -> directory.running(peer.catalog())
-                        .map(other -> other.own(user))
-                        .filter(registry -> registry.folder().equals(peer.registry()))
-                        .orElseGet(() -> new Registry(own.storage(), logs, peer.registry())));
-        Map<StoragePath, Registry> byFolder = new LinkedHashMap<>();
-        Streams.concat(Stream.of(own), directory.downstreamOf(catalog).stream().map(other -> other.own(user)), borrowers, configuredPeers(own))
-                .forEach(registry -> byFolder.putIfAbsent(registry.folder(), registry));
-        return List.copyOf(byFolder.values());
+        return Stream.concat(Stream.of(own), config.getPeers().stream().map(peer -> open(own.storage(), peer))).toList();
     }
 
     /**
-     * Records that another catalog is about to borrow from these folders.
+     * What stands against deleting in a folder: in this catalog's registry, in those of the catalogs that accept its clones, in its
+     * peers, and wherever their referrals lead.
      */
-    public void remember(ConnectorIdentity user, Registries borrower, Set<StoragePath> lenders)
+    public List<Interests> interestsIn(ConnectorIdentity user, StoragePath folder)
     {
-        Registry own = own(user);
-        StoragePath theirs = borrower.own(user).folder();
-        if (!theirs.equals(own.folder())) {
-            lenders.forEach(lender -> own.peers().put(EntryFolder.keyOf(theirs.canonical(), lender.canonical()), new KnownPeer(borrower.catalog, theirs, lender)));
+        List<Registry> configured = ownAndPeers(user);
+        Deque<Registry> toAsk = new ArrayDeque<>(List.of(configured.getFirst()));
+        directory.downstreamOf(catalog).forEach(other -> toAsk.add(other.registries().own(user)));
+        toAsk.addAll(configured);
+        Map<StoragePath, Interests> found = new LinkedHashMap<>();
+        while (!toAsk.isEmpty()) {
+            Registry registry = toAsk.remove();
+            if (!found.containsKey(registry.folder())) {
+                Interests interests = registry.interestsIn(folder);
+                found.put(registry.folder(), interests);
+                interests.referrals().forEach(referral -> toAsk.add(follow(user, registry, referral)));
+            }
         }
+        return List.copyOf(found.values());
     }
 
-    public Instant newLeaseEnd()
+    private Registry follow(ConnectorIdentity user, Registry from, Referral referral)
     {
-        return Instant.now().plus(leaseDuration());
-    }
-
-    public Lease<PendingClone> post(ConnectorIdentity user, PendingClone pending)
-    {
-        return new Lease<>(own(user).pending(), Registry.newPendingKey(pending.target()), pending::until, leaseDuration(), renewals);
-    }
-
-    /**
-     * Posts a marker and only then reads the registries. A clone posts and then looks for markers, so one of the two sees the other.
-     */
-    public Cleanup beginCleanup(ConnectorIdentity user, StoragePath folder)
-    {
-        return post(user, folder, randomUUID().toString(), false);
+        Registry registry = directory.find(referral.catalog())
+                .map(other -> other.registries().own(user))
+                .filter(running -> running.folder().equals(referral.registry()))
+                .orElseGet(() -> from.at(referral.registry()));
+        if (referral.registryWasMarked() && registry.isKnownEmpty(registry.folder())) {
+            throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("Catalog %s has borrowed from %s, and its registry %s is not there. "
+                    + "Bring it back; or, if that catalog and its clones are gone for good, have an administrator call forget_clone('%3$s')")
+                    .formatted(referral.catalog(), referral.lender(), referral.registry()));
+        }
+        return registry;
     }
 
     /**
-     * As {@link #beginCleanup}, once no other DROP or rename of the table is running. Metastores act on a name, whatever it stands for by then.
+     * The registries of all catalogs on this server, and this catalog's peers. One that nothing has been written to can't be recognised
+     * otherwise.
      */
-    public Cleanup beginNameChange(ConnectorIdentity user, StoragePath folder, Runnable checkCancelled)
+    public Set<StoragePath> knownFolders(ConnectorIdentity user)
     {
-        Instant deadline = waitDeadline();
-        for (int round = 1; ; round++) {
-            checkCancelled.run();
-            String key = randomUUID().toString();
-            Cleanup cleanup = post(user, folder, key, true);
-            List<PostedMarker> rivals;
+        Set<StoragePath> folders = new HashSet<>();
+        ownAndPeers(user).forEach(registry -> folders.add(registry.folder()));
+        for (CloneCatalog other : directory.all()) {
             try {
-                rivals = markers(user, List.of(folder)).filter(posted -> !posted.key().equals(key) && posted.marker().changesName() && posted.marker().isLive()).toList();
+                folders.add(other.registries().own(user).folder());
             }
-            catch (RuntimeException e) {
-                cleanup.close();
-                throw e;
+            catch (TrinoException e) {
+                log.debug(e, "Can't locate the registry of catalog %s", other.name());
             }
-            if (rivals.isEmpty()) {
-                return cleanup;
-            }
-            // Two that see each other both step back, and must not return in step
-            cleanup.close();
-            rivals.getFirst().checkDeadline(deadline);
-            rivals.forEach(rival -> rival.await(deadline, checkCancelled));
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(PostedMarker.POLL.toMillis() * round)));
         }
-    }
-
-    private Cleanup post(ConnectorIdentity user, StoragePath folder, String key, boolean changesName)
-    {
-        Registry own = own(user);
-        StoragePath realFolder = new RealPaths(own.storage()).of(folder);
-        return new Cleanup(new Lease<>(own.markers(), key, until -> new CleanupMarker(realFolder, changesName, until), leaseDuration(), renewals), () -> concerning(user, folder), own.storage(), folder);
+        return folders;
     }
 
     /**
-     * Returns once the cleanups that were running in these folders have ended. Later ones will see the caller's pending entry.
-     *
-     * @param checkCancelled called while waiting; it stops the wait by throwing
+     * A table's cleanups and other engines' take whatever is in its folder.
      */
-    public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
+    void checkApartFromRegistries(ConnectorIdentity user, StoragePath table)
     {
-        Instant deadline = waitDeadline();
-        markers(user, folders).forEach(posted -> posted.await(deadline, checkCancelled));
-    }
-
-    // The catalogs that only take this one's clones don't clean up here, so work goes on while they are out of reach
-    private Stream<PostedMarker> markers(ConnectorIdentity user, Collection<StoragePath> folders)
-    {
-        Registry own = own(user);
-        return Stream.concat(Stream.of(own), configuredPeers(own)).flatMap(registry -> PostedMarker.inOrAround(registry, folders).stream());
-    }
-
-    private Instant waitDeadline()
-    {
-        return Instant.now().plus(config.getCleanupWait().toJavaTime());
-    }
-
-    private Stream<Registry> configuredPeers(Registry own)
-    {
-        return config.getPeers().stream().map(peer -> open(own.storage(), peer));
-    }
-
-    private Duration leaseDuration()
-    {
-        return config.getLease().toJavaTime();
+        RealPaths realPaths = new RealPaths(storages.create(user));
+        for (StoragePath registry : knownFolders(user)) {
+            if (realPaths.overlap(registry, table)) {
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the clone registry %s. Choose a folder apart from it"
+                        .formatted(table, registry));
+            }
+        }
     }
 
     private Registry open(Storage storage, String location)
@@ -178,9 +138,14 @@ public final class Registries
         return new Registry(storage, logs, storage.locate(location));
     }
 
-    @PreDestroy
-    public void shutdown()
+    /**
+     * A schema's folder may hold a registry beside its tables, but not lie in one.
+     */
+    void checkOutsideRegistries(ConnectorIdentity user, StoragePath schema)
     {
-        renewals.shutdownNow();
+        RealPaths realPaths = new RealPaths(storages.create(user));
+        if (knownFolders(user).stream().anyMatch(registry -> realPaths.of(registry).contains(realPaths.of(schema)))) {
+            checkApartFromRegistries(user, schema);
+        }
     }
 }

@@ -5,6 +5,10 @@ import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
  * Tells which files a path really stands on. On local disk one file has many paths, through symbolic links.
@@ -65,5 +69,13 @@ public final class RealPaths
             return true;
         }
         return first.isLocal() && second.isLocal() && (of(first).contains(of(second)) || of(second).contains(of(first)));
+    }
+
+    /**
+     * Each folder by the path that was given and by its real one. A table's own catalog may know it by either.
+     */
+    public Set<StoragePath> withRealPaths(Set<StoragePath> folders)
+    {
+        return folders.stream().flatMap(folder -> Stream.of(folder, of(folder))).collect(toImmutableSet());
     }
 }

@@ -2,10 +2,15 @@ package io.deltaclone.storage;
 
 import com.google.common.collect.ImmutableSet;
 import io.airlift.log.Logger;
+import io.deltaclone.error.Failures;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
@@ -19,6 +24,9 @@ public final class TableFolders
 {
     private static final Logger log = Logger.get(TableFolders.class);
     private static final String LOG_FOLDER = "_delta_log";
+    private static final String ICEBERG_FOLDER = "metadata";
+    // A folder of that name may as well be a whole schema's. An Iceberg table's shows a metadata file early in its listing
+    private static final int ICEBERG_FILES_TO_TRY = 1000;
 
     private TableFolders() {}
 
@@ -43,8 +51,8 @@ public final class TableFolders
     {
         for (StoragePath start : ImmutableSet.of(folder, resolveLinks(storage, folder))) {
             for (StoragePath above = start; !above.path().isEmpty(); above = above.parent()) {
-                if (isTable(storage, above.parent())) {
-                    throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies inside the table at %s, whose VACUUM would delete its files. Choose a folder outside it".formatted(folder, above.parent()));
+                if (isAnyTable(storage, above.parent())) {
+                    throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies inside the table at %s, whose VACUUM or DROP would delete its files. Choose a folder outside it".formatted(folder, above.parent()));
                 }
             }
         }
@@ -73,6 +81,67 @@ public final class TableFolders
             log.debug(e, "Can't tell whether %s is a table", folder);
             return false;
         }
+    }
+
+    /**
+ * Delta or Iceberg. False if that can't be told.
+ */
+    public static boolean isAnyTable(Storage storage, StoragePath folder)
+    {
+        return isTable(storage, folder) || isIcebergTable(storage, folder);
+    }
+
+    /**
+     * Whether a table's folder has any file beside its log or metadata, and beside links to other tables' files.
+     */
+    public static boolean holdsData(Storage storage, StoragePath table)
+    {
+        List<StoragePath> description = descriptionFolders(table);
+        RealPaths realPaths = new RealPaths(storage);
+        try (Stream<StoredFile> files = storage.list(table)) {
+            return files.map(StoredFile::path).anyMatch(file -> description.stream().noneMatch(folder -> folder.contains(file)) && !realPaths.isLink(file));
+        }
+        catch (IOException | UncheckedIOException e) {
+            throw Failures.ofStorage("list", table, e);
+        }
+    }
+
+    /**
+     * False for a local folder that is not there. An object store has no folders, and fails a request rather than hide one.
+     */
+    public static boolean isMounted(StoragePath folder)
+    {
+        return !folder.isLocal() || Files.isDirectory(Path.of("/", folder.path()));
+    }
+
+    private static boolean isIcebergTable(Storage storage, StoragePath folder)
+    {
+        try (Stream<StoredFile> files = storage.list(folder.child(ICEBERG_FOLDER))) {
+            return files.limit(ICEBERG_FILES_TO_TRY).anyMatch(file -> tableDescribedBy(file.path()).equals(Optional.of(folder)));
+        }
+        catch (IOException | UncheckedIOException | TrinoException e) {
+            log.debug(e, "Can't tell whether %s is a table", folder);
+            return false;
+        }
+    }
+
+    /**
+     * The folders in which a Delta or an Iceberg table says what it is.
+     */
+    public static List<StoragePath> descriptionFolders(StoragePath table)
+    {
+        return List.of(logFolder(table), table.child(ICEBERG_FOLDER));
+    }
+
+    /**
+     * The table's folder, if the file is part of a Delta log or is an Iceberg metadata file.
+     */
+    public static Optional<StoragePath> tableDescribedBy(StoragePath file)
+    {
+        String name = file.name();
+        StoragePath folder = file.parent();
+        boolean iceberg = folder.name().equals(ICEBERG_FOLDER) && (name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz"));
+        return iceberg || folder.name().equals(LOG_FOLDER) ? Optional.of(folder.parent()) : Optional.empty();
     }
 
     private static StoragePath resolveLinks(Storage storage, StoragePath folder)

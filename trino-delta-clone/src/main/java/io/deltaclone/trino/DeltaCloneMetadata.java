@@ -5,7 +5,7 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
 import io.deltaclone.format.delta.DeltaLogs;
-import io.deltaclone.operation.clone.TableLifecycle;
+import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.definition.TableDefinition;

@@ -9,7 +9,6 @@ import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
-import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.table.definition.TableDefinition;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ConnectorSession;
@@ -49,18 +48,16 @@ class Relations
 
     private final TableCatalog catalog;
     private final ViewCatalog views;
-    private final DeltaLogs logs;
     private final ExecutorService executor = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-listing-%s"));
     private final int parallelism;
     private final boolean hideOtherFormats;
     private final Optional<String> otherFormatsCatalog;
 
     @Inject
-    Relations(TableCatalog catalog, ViewCatalog views, DeltaLogs logs, CatalogConfig config)
+    Relations(TableCatalog catalog, ViewCatalog views, CatalogConfig config)
     {
         this.catalog = catalog;
         this.views = views;
-        this.logs = logs;
         this.parallelism = config.getMetadataParallelism();
         this.hideOtherFormats = config.isHideOtherFormats();
         this.otherFormatsCatalog = config.getHiveCatalogName();
@@ -143,7 +140,7 @@ class Relations
             if (redirect(session, name).isPresent()) {
                 return Optional.of(ofRedirected.apply(name));
             }
-            return catalog.findTable(session, name).map(table -> ofTable.apply(name, logs.open(session.getIdentity(), table.location()).latest().definition()));
+            return catalog.findTable(session, name).map(table -> ofTable.apply(name, catalog.log(session, table).latest().definition()));
         };
         List<Callable<Optional<T>>> tasks = filter.apply(types.keySet()).stream()
                 .<Callable<Optional<T>>>map(name -> () -> ifReadable(name, () -> description.apply(name)).or(() -> ofUnreadable.apply(name)))

@@ -10,8 +10,8 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
-import io.deltaclone.write.target.Fragment.FileChange;
-import io.deltaclone.write.target.Fragments;
+import io.deltaclone.write.common.Fragment.FileChange;
+import io.deltaclone.write.common.Fragments;
 import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;

@@ -6,8 +6,8 @@ import io.deltaclone.error.Failures;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
-import io.deltaclone.write.target.WriteId;
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.WriteId;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package io.deltaclone.write;
 
 import io.airlift.slice.Slice;
+import io.deltaclone.write.common.Fragment;
+import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.file.NewFiles;
 import io.deltaclone.write.file.PartitionedWriter;
 import io.deltaclone.write.rule.RowRules;
-import io.deltaclone.write.target.Fragment;
-import io.deltaclone.write.target.Fragments;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorPageSink;
 

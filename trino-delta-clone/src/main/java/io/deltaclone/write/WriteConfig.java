@@ -3,7 +3,7 @@ package io.deltaclone.write;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
-import io.deltaclone.write.target.Compression;
+import io.deltaclone.write.common.Compression;
 import jakarta.validation.constraints.Min;
 
 import static io.airlift.units.DataSize.Unit.GIGABYTE;

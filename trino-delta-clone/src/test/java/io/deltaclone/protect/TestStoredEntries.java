@@ -1,6 +1,14 @@
 package io.deltaclone.protect;
 
 import com.google.common.io.Resources;
+import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.CleanupMarker;
+import io.deltaclone.protect.entry.IcebergCloneEntry;
+import io.deltaclone.protect.entry.KnownPeer;
+import io.deltaclone.protect.entry.SchemaRun;
+import io.deltaclone.protect.entry.SnapshotPin;
+import io.deltaclone.protect.registry.KeptFiles;
+import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TestingStorage;
 import io.deltaclone.table.TableName;
@@ -15,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -42,12 +51,14 @@ final class TestStoredEntries
         try (TestingStorage storage = new TestingStorage(TestingStorage.localProperties(folder))) {
             Registry registry = new Registry(storage.storage(), null, StoragePath.parse(folder.toString()));
 
-            assertThat(registry.icebergClones().all().values()).containsExactly(new IcebergCloneEntry(CLONE, CLONE_NAME, "id", true, CloneKind.SHALLOW, "lake.dev.source", Set.of(SOURCE)));
-            assertThat(registry.pins().all().values()).containsExactly(new SnapshotPin(CLONE_NAME, CLONE, SourceFormat.DELTA, SOURCE_NAME, SOURCE, "id", 7));
-            assertThat(registry.pending().all().values()).containsExactly(new PendingClone(CLONE_NAME, CLONE, true, "id", "me", "digest", SOURCE, 7, NOON));
-            assertThat(registry.markers().all().values()).containsExactly(new CleanupMarker(SOURCE, true, NOON));
-            assertThat(registry.schemaRuns().all().values()).containsExactly(new SchemaRun(NOON, NOON.plusSeconds(1)));
-            assertThat(registry.peers().all().values()).containsExactly(new KnownPeer("other", StoragePath.parse("s3://b/registry"), SOURCE));
+            assertThat(registry.formatOne().records("entry")).containsExactly(
+                    new IcebergCloneEntry(CLONE, CLONE_NAME, true, CloneKind.SHALLOW, "lake.dev.source", Set.of(SOURCE)).toRecord());
+            assertThat(registry.pins().find("entry")).contains(new SnapshotPin(CLONE_NAME, CLONE, SourceFormat.DELTA, SOURCE_NAME, SOURCE, "id", 7));
+            assertThat(registry.attempts().find("entry"))
+                    .contains(new Attempt(CLONE_NAME, CLONE, true, "id", "me", "digest", SOURCE, 7, Set.of(), Optional.empty(), NOON));
+            assertThat(registry.markers().find("entry")).contains(new CleanupMarker(SOURCE, true, false, NOON));
+            assertThat(registry.schemaRuns().find("entry")).contains(new SchemaRun(NOON, NOON.plusSeconds(1)));
+            assertThat(registry.formatOne().peers().find("entry")).contains(new KnownPeer("other", StoragePath.parse("s3://b/registry"), SOURCE));
         }
     }
 

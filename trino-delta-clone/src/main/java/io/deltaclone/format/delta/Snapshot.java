@@ -215,4 +215,14 @@ public final class Snapshot
         }
         return newest;
     }
+
+    /**
+     * Fails with a conflict unless the folder still holds this table.
+     */
+    public void checkNotDropped()
+    {
+        if (log.findLatest().filter(latest -> latest.tableId().equals(tableId()) && latest.version() >= version()).isEmpty()) {
+            throw ConflictCheck.conflict(root(), "the table was dropped or replaced");
+        }
+    }
 }

@@ -35,7 +35,6 @@ public final class CloneMetadata
     private static final List<String> DEFINITIONS = List.of("schemas", "partition-specs", "sort-orders");
     private static final List<String> TAKEN_FROM_SOURCE = List.of("format-version", "last-column-id", "last-partition-id", "schemas", "partition-specs", "sort-orders");
     private static final List<String> SOURCE_TOTALS = List.of(SnapshotSummary.TOTAL_FILE_SIZE_PROP, SnapshotSummary.TOTAL_POS_DELETES_PROP, SnapshotSummary.TOTAL_EQ_DELETES_PROP);
-    private static final String BORROWS = "clone.borrows";
     private static final int ROW_LINEAGE_VERSION = 3;
 
     private final IcebergSnapshot source;
@@ -43,36 +42,25 @@ public final class CloneMetadata
     private final boolean borrows;
     private final boolean keepsHistory;
 
-    /**
-     * @param borrows whether the clone is to be shallow
-     */
-    public CloneMetadata(IcebergSnapshot source, Optional<IcebergTable> existing, boolean borrows)
+    private CloneMetadata(IcebergSnapshot source, Optional<IcebergTable> existing, boolean borrows, boolean keepsHistory)
     {
         this.source = source;
         this.existing = existing;
         this.borrows = borrows;
-        // With garbage collection on, the expiry of a snapshot that borrowed would delete the lender's files
-        this.keepsHistory = existing.map(IcebergTable::metadata)
-                .filter(old -> (borrows || (collectsGarbage(old) && !hasBorrowed(old))) && isContinuedBy(old, source.table().metadata()))
-                .isPresent();
+        this.keepsHistory = keepsHistory;
     }
 
     /**
-     * Whether a DROP or an expiry would delete borrowed files. Trino's CREATE OR REPLACE leaves a shallow clone so: it keeps the snapshots, but no property.
+     * @param borrows whether the clone is to be shallow
      */
-    public static boolean endangersLenders(TableMetadata clone)
+    public static CloneMetadata of(IcebergSnapshot source, Optional<IcebergTable> existing, boolean borrows)
     {
-        return collectsGarbage(clone) && hasBorrowed(clone);
-    }
-
-    private static boolean collectsGarbage(TableMetadata table)
-    {
-        return table.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
-    }
-
-    private static boolean hasBorrowed(TableMetadata table)
-    {
-        return table.snapshots().stream().anyMatch(snapshot -> snapshot.summary() != null && snapshot.summary().containsKey(BORROWS));
+        // With garbage collection on, the expiry of a snapshot that borrowed would delete the lender's files
+        boolean keepsHistory = existing.map(IcebergTable::metadata)
+                .filter(old -> borrows || (SourceGuards.collectsGarbage(old) && !SourceGuards.hasBorrowed(old)))
+                .filter(old -> isContinuedBy(old, source.table().metadata()))
+                .isPresent();
+        return new CloneMetadata(source, existing, borrows, keepsHistory);
     }
 
     // Old snapshots and manifests refer to schemas and specs by id.
@@ -132,14 +120,27 @@ public final class CloneMetadata
         addSnapshot(table, storage, snapshotId, now, manifests);
         table.withObjectProperty("refs").putObject(SnapshotRef.MAIN_BRANCH).put("snapshot-id", snapshotId).put("type", "branch");
         table.withArrayProperty("snapshot-log").addObject().put("timestamp-ms", now).put("snapshot-id", snapshotId);
-        existing.filter(_ -> keepsHistory).map(IcebergTable::metadata).ifPresent(old -> {
-            ArrayNode log = table.withArrayProperty("metadata-log");
-            log.addObject().put("timestamp-ms", old.lastUpdatedMillis()).put("metadata-file", old.metadataFileLocation());
-            while (log.size() > TableProperties.METADATA_PREVIOUS_VERSIONS_MAX_DEFAULT) {
-                log.remove(0);
-            }
-        });
-        return IcebergFailures.guard(location, () -> TableMetadataParser.fromJson(table.toString()));
+        existing.filter(_ -> keepsHistory).ifPresent(old -> follow(table, old.metadata()));
+        SourceGuards.addMissing(table);
+        return fromJson(table);
+    }
+
+    /**
+     * Enters the earlier metadata file in the table's log of them.
+     */
+    static void follow(ObjectNode table, TableMetadata earlier)
+    {
+        table.put("last-updated-ms", Math.max(System.currentTimeMillis(), earlier.lastUpdatedMillis() + 1));
+        ArrayNode log = table.withArrayProperty("metadata-log");
+        log.addObject().put("timestamp-ms", earlier.lastUpdatedMillis()).put("metadata-file", earlier.metadataFileLocation());
+        while (log.size() > TableProperties.METADATA_PREVIOUS_VERSIONS_MAX_DEFAULT) {
+            log.remove(0);
+        }
+    }
+
+    static TableMetadata fromJson(ObjectNode table)
+    {
+        return IcebergFailures.guard(table.path("location").asText(), () -> TableMetadataParser.fromJson(table.toString()));
     }
 
     // Files keep their sequence numbers and row ids, so the clone's own start above the source's.
@@ -170,7 +171,7 @@ public final class CloneMetadata
                 .put(SnapshotSummary.TOTAL_RECORDS_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingRowsCount))
                 .put(SnapshotSummary.TOTAL_DELETE_FILES_PROP, total(manifests, ManifestContent.DELETES, ManifestFile::existingFilesCount));
         if (borrows) {
-            summary.put(BORROWS, "true");
+            summary.put(SourceGuards.BORROWS, "true");
         }
         Map<String, String> totals = source.snapshot().map(Snapshot::summary).orElse(Map.of());
         SOURCE_TOTALS.stream().filter(key -> manifests.isEmpty() || totals.containsKey(key)).forEach(key -> summary.put(key, totals.getOrDefault(key, "0")));
@@ -181,7 +182,7 @@ public final class CloneMetadata
         return Long.toString(manifests.stream().filter(manifest -> manifest.content() == content).mapToLong(count).sum());
     }
 
-    private static ObjectNode toJson(TableMetadata table)
+    static ObjectNode toJson(TableMetadata table)
     {
         return IcebergFailures.guard(table.location(), () -> (ObjectNode) JSON.readTree(TableMetadataParser.toJson(table)));
     }

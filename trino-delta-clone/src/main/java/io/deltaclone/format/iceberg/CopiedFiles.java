@@ -1,5 +1,6 @@
 package io.deltaclone.format.iceberg;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
@@ -39,6 +40,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
@@ -59,7 +61,7 @@ public final class CopiedFiles
     private final StorageFileIO target;
     private final StoragePath folder;
     private final Instant orphansSafeSince;
-    private final FileKeySet committed = new FileKeySet();
+    private final Supplier<FileKeySet> committed;
 
     /**
      * @param existing the table that the folder holds
@@ -67,11 +69,7 @@ public final class CopiedFiles
     public CopiedFiles(IcebergTable source, ParquetFiles parquet, Storage targetStorage, StoragePath targetRoot, Optional<IcebergTable> existing)
     {
         this.orphansSafeSince = existing.isPresent() ? Instant.now().minus(ORPHANS_SAFE_FOR) : Instant.MIN;
-        existing.ifPresent(table -> {
-            try (Stream<ContentFile<?>> files = table.current().files()) {
-                files.forEach(file -> committed.add(FileKey.of(table.resolve(file.location()))));
-            }
-        });
+        this.committed = Suppliers.memoize(() -> filesOf(existing));
         this.source = source;
         this.deletes = new PositionDeletes(source, parquet);
         this.target = new StorageFileIO(targetStorage);
@@ -96,7 +94,7 @@ public final class CopiedFiles
      */
     public Instant reusableSince(StoragePath copy)
     {
-        return committed.contains(FileKey.of(copy)) ? Instant.MIN : orphansSafeSince;
+        return committed.get().contains(FileKey.of(copy)) ? Instant.MIN : orphansSafeSince;
     }
 
     public DataFile entryFor(PartitionSpec spec, DataFile file)
@@ -176,5 +174,16 @@ public final class CopiedFiles
     {
         void writeTo(OutputStream output)
                 throws IOException;
+    }
+
+    private static FileKeySet filesOf(Optional<IcebergTable> existing)
+    {
+        FileKeySet keys = new FileKeySet();
+        existing.ifPresent(table -> {
+            try (Stream<ContentFile<?>> files = table.current().files()) {
+                files.forEach(file -> keys.add(FileKey.of(table.resolve(file.location()))));
+            }
+        });
+        return keys;
     }
 }

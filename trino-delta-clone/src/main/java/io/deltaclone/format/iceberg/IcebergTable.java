@@ -126,9 +126,10 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
         return write(storage, next, CharMatcher.is('/').trimTrailingFrom(folder) + "/" + MetadataFiles.nameAfter(Optional.of(resolve(metadata.metadataFileLocation()))));
     }
 
-    public static String writeFirst(Storage storage, TableMetadata first)
+    public static IcebergTable writeFirst(Storage storage, TableMetadata first)
     {
-        return write(storage, first, first.location() + "/metadata/" + MetadataFiles.nameAfter(Optional.empty()));
+        String file = write(storage, first, first.location() + "/metadata/" + MetadataFiles.nameAfter(Optional.empty()));
+        return read(storage, file);
     }
 
     private static String write(Storage storage, TableMetadata metadata, String file)

@@ -2,6 +2,7 @@ package io.deltaclone.job.copy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
+import io.deltaclone.catalog.CloneConfig;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import jakarta.annotation.PreDestroy;
 import org.jspecify.annotations.Nullable;

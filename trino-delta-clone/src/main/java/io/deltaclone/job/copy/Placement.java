@@ -36,7 +36,16 @@ public final class Placement
     /**
      * An add as the target's log will hold it, and what must be done before that is true.
      */
-    public record Placed(AddFile add, List<Transfer> transfers) {}
+    public record Placed(AddFile add, List<Transfer> transfers)
+    {
+        /**
+         * The files that the add names and that must be there already.
+         */
+        public List<StoragePath> notTransferred(StoragePath targetRoot)
+        {
+            return add.storedFiles(targetRoot).stream().filter(file -> transfers.stream().map(Transfer::to).noneMatch(file::equals)).toList();
+        }
+    }
 
     /**
      * @param link what to make of the data files that may not be borrowed, in place of copies

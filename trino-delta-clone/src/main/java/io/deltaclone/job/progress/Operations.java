@@ -52,6 +52,14 @@ public final class Operations
         return operation;
     }
 
+    /**
+ * For work that {@code system.clone_operations} does not show.
+ */
+    public Operation unlisted(ConnectorSession session)
+    {
+        return new Operation(session, "", "", "", () -> {}, stats);
+    }
+
     public <T> T complete(Operation operation, Supplier<T> work)
     {
         try {

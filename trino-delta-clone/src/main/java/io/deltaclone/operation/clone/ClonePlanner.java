@@ -1,270 +1,272 @@
 package io.deltaclone.operation.clone;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.error.Failures;
-import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.operation.clone.iceberg.SnapshotPins;
-import io.deltaclone.protect.CloneEntry;
-import io.deltaclone.protect.EntryFolder;
-import io.deltaclone.protect.PendingClone;
-import io.deltaclone.protect.SnapshotPin;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.protect.entry.SnapshotPin;
+import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.storage.StoredFile;
-import io.deltaclone.storage.TableFolders;
-import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
-import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.security.AccessDeniedException;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
-import static java.util.Locale.ENGLISH;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static java.util.UUID.randomUUID;
 
 /**
  * Decides what a request to clone means for the target as it is now, and refuses what the rules forbid.
  */
-final class ClonePlanner
+final class ClonePlanner<T extends OpenTable>
 {
     private final Call call;
     private final ConnectorSession session;
-    private final CloneSource source;
+    private final CloneMaker<T> maker;
+    private final Origin origin;
+    private final CloneRequest request;
     private final CloneTarget target;
     private final CloneOptions options;
-    private final TargetRules rules;
 
-    ClonePlanner(Call call, CloneSource source, CloneTarget target, CloneOptions options)
+    ClonePlanner(Call call, CloneMaker<T> maker, CloneRequest request)
     {
         this.call = call;
         this.session = call.session();
-        this.source = source;
-        this.target = target;
-        this.options = options;
-        this.rules = new TargetRules(call, source.catalog(), target);
+        this.maker = maker;
+        this.origin = maker.origin();
+        this.request = request;
+        this.target = request.target();
+        this.options = request.options();
     }
 
     /**
      * Empty if the target exists and is to be left alone.
      */
-    Optional<ClonePlan> plan(boolean discardChanges)
+    Optional<CloneDecision<T>> decide()
     {
-        rules.checkCanCreate();
+        if (otherCatalog().isEmpty()) {
+            call.rights().checkCanCreate(target.name(), target.location());
+        }
         TableCatalog tables = target.catalog().tables();
+        tables.checkNewName(target.name());
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
+        tables.forgetCached(session, target.name());
         if (!tables.exists(session, target.name())) {
-            return Optional.of(checked(planCreation()));
+            return Optional.of(create());
         }
-        if (options.mode() == CloneMode.IF_NOT_EXISTS) {
-            return Optional.empty();
-        }
-        if (options.mode() == CloneMode.CREATE) {
-            return Optional.of(planFinish().orElseThrow(target::alreadyExists));
-        }
-        return Optional.of(checked(planReplacement(target.catalog().table(session, target.name()), discardChanges)));
+        return switch (options.mode()) {
+            case IF_NOT_EXISTS -> Optional.empty();
+            case CREATE -> {
+                T made = earlierTries().finished().orElseThrow(target::alreadyExists);
+                yield Optional.of(decision(target.catalog().entryOf(session, made), Optional.of(made), true, true, made.tableId(), false));
+            }
+            case REPLACE, REFRESH -> replace();
+        };
     }
 
-    private ClonePlan planCreation()
+    private CloneDecision<T> create()
     {
         target.location().ifPresent(this::checkApartFromSource);
-        List<PendingClone> earlier = earlierTries();
-        for (PendingClone pending : earlier) {
-            Optional<Snapshot> committed = target.catalog().log(session, pending.location()).findLatest();
-            CatalogTable table = new CatalogTable(target.name(), pending.location(), pending.managed());
-            if (committed.isEmpty() && holdsOnlyOurWork(pending.location())) {
-                return plan(table, committed, false, true, pending.statement().equals(statement()) ? pending.tableId() : randomUUID().toString());
-            }
-            if (committed.isPresent() && isWorkOfThisStatement(committed.get(), earlier)) {
-                return plan(table, committed, false, true, committed.get().tableId());
-            }
+        Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable();
+        if (earlier.isPresent()) {
+            return decision(earlier.get().table(), earlier.get().committed(), false, true, earlier.get().tableId(), false);
         }
         StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
         checkApartFromSource(location);
-        TableFolders.checkFree(target.catalog().storage(session), location);
-        return plan(new CatalogTable(target.name(), location, target.location().isEmpty()), Optional.empty(), false, false, randomUUID().toString());
+        target.catalog().checkFree(session, location);
+        CatalogTable table = new CatalogTable(target.name(), location, target.location().isEmpty());
+        return decision(table, Optional.empty(), false, false, randomUUID().toString(), false);
     }
 
-    // The try may be old, and its folder in other use by now.
-    private boolean holdsOnlyOurWork(StoragePath folder)
+    private Optional<CloneDecision<T>> replace()
     {
-        Storage storage = target.catalog().storage(session);
-        TableFolders.checkOutsideTables(storage, folder);
-        try (Stream<StoredFile> files = storage.list(folder)) {
-            return files.map(StoredFile::path).allMatch(file -> CopyNames.isCopy(file) || TableFolders.logFolder(folder).contains(file));
+        if (otherCatalog().isEmpty()) {
+            call.rights().checkCanDrop(target.name());
         }
-        catch (IOException | UncheckedIOException e) {
-            throw Failures.ofStorage("list", folder, e);
-        }
-    }
-
-    // An earlier run may have made the catalog entry and been cut off before it could say so.
-    private Optional<ClonePlan> planFinish()
-    {
-        if (earlierTries().isEmpty() || target.catalog().tables().isOtherFormat(session, target.name())) {
+        T existing = maker.existing(target);
+        checkReplaceable(existing);
+        if (!request.mayReplace().test(existing)) {
             return Optional.empty();
         }
-        return target.catalog().tables().findTable(session, target.name()).flatMap(table -> target.catalog().log(session, table.location()).findLatest()
-                .filter(found -> found.version() == 0 && isWorkOfThisStatement(found, endedTries(found)))
-                .map(found -> plan(table, Optional.of(found), true, true, found.tableId())));
+        boolean followsBack = options.mode() == CloneMode.REFRESH && checkRefreshable(existing);
+        return Optional.of(decision(target.catalog().entryOf(session, existing), Optional.of(existing), true, true, existing.tableId(), followsBack));
     }
 
-    // A run that has made the table withdraws its entry at once. If it has just been killed instead, only the lapse of its lease shows that.
-    private List<PendingClone> endedTries(Snapshot table)
+    private void checkReplaceable(T existing)
     {
-        Instant deadline = target.catalog().registries().newLeaseEnd();
-        while (isWorkOfThisStatement(table, earlierTries().stream().filter(PendingClone::isLive).toList()) && Instant.now().isBefore(deadline)) {
-            call.checkCancelled().run();
-            Uninterruptibles.sleepUninterruptibly(Cloner.RIVAL_POLL);
+        // The target's own access rules can't be asked from another catalog
+        if (otherCatalog().isPresent() && existing.lineage()
+                .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
+                .isEmpty()) {
+            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there"
+                    .formatted(target.qualifiedName(), origin.catalog().name()));
         }
-        return earlierTries().stream().filter(pending -> !pending.isLive()).toList();
-    }
-
-    private List<PendingClone> earlierTries()
-    {
-        return rules.earlierTries(source.root());
-    }
-
-    private boolean isWorkOfThisStatement(Snapshot table, List<PendingClone> tries)
-    {
-        return tries.stream().anyMatch(pending -> pending.tableId().equals(table.tableId()) && pending.statement().equals(statement()))
-                && Lineage.of(table).filter(lineage -> OwnChanges.find(table, lineage).isEmpty()).isPresent();
-    }
-
-    private ClonePlan planReplacement(CatalogTable table, boolean discardChanges)
-    {
-        rules.checkCanDrop();
-        Snapshot existing = target.catalog().log(session, table.location()).latest();
-        Optional<Lineage> lineage = Lineage.of(existing);
-        rules.checkReplaceable(lineage, table.location());
-        existing.checkWritable();
-        if (!source.root().equals(table.location())) {
-            checkApartFromSource(table.location());
+        if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
+            throw target.cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
         }
-        if (options.mode() == CloneMode.REFRESH) {
-            checkRefreshable(existing, lineage.orElseThrow(target::notAClone), discardChanges);
-        }
-        else if (existing.definition().setting(TableSetting.APPEND_ONLY)) {
-            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first".formatted(target.qualifiedName()));
-        }
-        ClonePlan plan = plan(table, Optional.of(existing), true, true, existing.tableId());
-        if (plan.definition().mapping() != existing.definition().mapping()) {
-            throw rules.cannotReplace("its column mapping mode would change from %s to %s. Drop it and clone anew".formatted(
-                    existing.definition().mapping().name().toLowerCase(ENGLISH),
-                    plan.definition().mapping().name().toLowerCase(ENGLISH)));
-        }
-        return plan;
-    }
-
-    private void checkRefreshable(Snapshot clone, Lineage lineage, boolean discardChanges)
-    {
-        rules.checkSameSource(lineage, source.table().tableId(), source.displayName());
-        if (!discardChanges) {
-            OwnChanges.find(clone, lineage, source.table()).ifPresent(change -> {
-                throw rules.hasChanges(change);
-            });
+        if (!origin.root().equals(existing.root())) {
+            checkApart(existing.root(), origin.ownFolders());
         }
     }
 
-    private ClonePlan plan(CatalogTable table, Optional<Snapshot> existing, boolean registered, boolean adopted, String tableId)
+    /**
+     * @return whether the target is to follow a table that was made from it, as a replica does after a fail-back
+     */
+    private boolean checkRefreshable(T existing)
     {
-        Optional<Lineage> before = existing.flatMap(Lineage::of);
-        boolean restore = existing.filter(found -> ClonePlan.keepsLineage(source, found)).isPresent();
-        boolean refresh = options.mode() == CloneMode.REFRESH;
-        CloneKind kind = before.filter(_ -> refresh).map(lineage -> kindAfterRefresh(existing.orElseThrow(), lineage.kind())).orElse(options.kind());
-        Map<String, String> overrides = new HashMap<>(before.filter(_ -> refresh).map(Lineage::overrides).orElse(Map.of()));
-        overrides.putAll(options.properties());
-        TableDefinition derived = CloneDefinition.derive(source.table(), existing, tableId, overrides);
+        Optional<Lineage> lineage = existing.lineage();
+        Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
+        Optional<Lineage> madeFromTarget = origin.lineage()
+                .filter(its -> its.sourceTableId().equals(existing.tableId()))
+                .filter(its -> its.kind() == CloneKind.DEEP || options.kind() == CloneKind.DEEP);
+        if (following.isEmpty() && madeFromTarget.isEmpty()) {
+            throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
+        }
+        Optional<String> change = request.discardChanges() ? Optional.empty() : following
+                                                                                .map(own -> maker.ownChange(existing, own))
+                                                                                .orElseGet(() -> maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion()));
+        if (change.isPresent()) {
+            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Publish the changes, or keep them in a deep_clone of it. "
+            + "After that, %s gives them up").formatted(
+                    target.qualifiedName(), change.get(), following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'"));
+        }
+        return following.isEmpty();
+    }
 
-        Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
-        if (!restore) {
-            properties.putAll(newLineage(tableId, existing, kind, overrides).toProperties());
+    private TrinoException anotherSource(Lineage lineage)
+    {
+        return new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s is not the table that %s was cloned from, which was %s with id %s. "
+                + "The clone may hold the last of that table's rows, so keep a deep_clone of it. Then mode => 'replace' makes it follow the new table")
+                .formatted(origin.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
+    }
+
+    private CloneDecision<T> decision(CatalogTable table, Optional<T> existing, boolean named, boolean adopted, String tableId, boolean followsBack)
+    {
+        boolean keepsLineage = !followsBack && existing.filter(this::isRestored).isPresent();
+        Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
+        Lineage lineage = newLineage(tableId, existing, refreshed);
+        if (lineage.kind().link().isPresent() && !(origin.root().isLocal() && table.location().isLocal())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
+                    .formatted(origin.root(), table.location()));
         }
-        else {
-            before.ifPresent(lineage -> properties.putAll(lineage.toProperties()));
-        }
-        // A resumed creation keeps the expiry that its first run set
-        Optional<Instant> keptExpiry = existing.filter(_ -> restore || refresh || !registered).flatMap(Lineage::expiry);
-        options.expiresAfter().filter(_ -> registered || keptExpiry.isEmpty()).map(Instant.now().truncatedTo(ChronoUnit.MILLIS)::plus).or(() -> keptExpiry)
+        Optional<Lineage> recorded = keepsLineage ? existing.flatMap(OpenTable::lineage) : Optional.of(lineage);
+        Map<String, String> properties = new HashMap<>(recorded.map(Lineage::toProperties).orElse(Map.of()));
+        // A creation that is run again keeps the expiry that its first run set
+        boolean resumed = !named || options.mode() == CloneMode.CREATE;
+        Optional<Instant> keptExpiry = existing.filter(_ -> keepsLineage || refreshed.isPresent() || resumed).flatMap(OpenTable::expiry);
+        options.expiresAfter().filter(_ -> !resumed || keptExpiry.isEmpty()).map(now()::plus).or(() -> keptExpiry)
                 .ifPresent(expiry -> properties.put(Lineage.EXPIRES_AT, expiry.toString()));
-        boolean wasPinned = refresh && existing.filter(SnapshotPins::mayHavePinned).isPresent();
-        if (kind.borrows() && (options.pinSnapshot() || wasPinned)) {
+        if (lineage.kind().borrows() && (options.pinSnapshot() || refreshed.filter(SnapshotPins::isWantedBy).isPresent())) {
             properties.put(SnapshotPin.WANTED, "true");
         }
         if (options.readOnly()) {
             properties.put(TableSetting.READ_ONLY.key(), "true");
         }
-        TableDefinition definition = new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
-        return new ClonePlan(source, target, table, existing, registered, adopted, options.mode(), kind, definition, statement());
+        return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, properties, statement());
+    }
+
+    // A table whose own source has been rebuilt from it is not restored: it goes on following that name.
+    private boolean isRestored(T table)
+    {
+        boolean rebuiltSource = !origin.tableId().equals(table.tableId())
+                && table.lineage().filter(lineage -> lineage.source().equals(origin.displayName())).isPresent();
+        return origin.selfAndAncestors().contains(table.tableId()) && !rebuiltSource;
+    }
+
+    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed)
+    {
+        Optional<Lineage> continued = existing.flatMap(OpenTable::lineage).filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
+        Optional<Lineage> before = refreshed.flatMap(OpenTable::lineage);
+        Map<String, String> overrides = new HashMap<>(before.map(Lineage::overrides).orElse(Map.of()));
+        overrides.putAll(options.properties());
+        return new Lineage(
+                tableId,
+                before.map(lineage -> kindAfterRefresh(refreshed.orElseThrow(), lineage.kind())).orElse(options.kind()),
+                origin.displayName(),
+                origin.format(),
+                origin.name(),
+                otherCatalog(),
+                origin.root(),
+                origin.tableId(),
+                origin.version(),
+                maker.nextVersion(existing),
+                origin.selfAndAncestors(),
+                origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA).flatMap(its -> its.foreignOrigin(origin.catalog().name())),
+                overrides,
+                continued.map(Lineage::createdBy).orElse(session.getUser()),
+                continued.map(Lineage::createdAt).orElseGet(ClonePlanner::now));
     }
 
     // A refresh never makes a clone depend on its source more than it did: a backup stays one, and so does a clone that was detached.
-    private CloneKind kindAfterRefresh(Snapshot clone, CloneKind recorded)
+    private CloneKind kindAfterRefresh(T clone, CloneKind recorded)
     {
-        boolean detached = recorded != CloneKind.HARD_LINKS
-                && target.catalog().registry(session).cloneAt(clone.root()).flatMap(CloneEntry::detachedAt).isPresent()
-                && !Detacher.borrows(clone);
+        boolean detached = recorded.borrows() && known(clone).flatMap(CloneRecord::detachedAt).isPresent() && !clone.borrows();
         return detached || options.kind() == CloneKind.DEEP ? CloneKind.DEEP : recorded;
-    }
-
-    private Lineage newLineage(String tableId, Optional<Snapshot> existing, CloneKind kind, Map<String, String> overrides)
-    {
-        Optional<Lineage> continued = existing.flatMap(Lineage::of).filter(lineage -> lineage.sourceTableId().equals(source.table().tableId()));
-        return new Lineage(
-                tableId,
-                kind,
-                source.displayName(),
-                source.format(),
-                source.name(),
-                rules.otherCatalog(),
-                source.root(),
-                source.table().tableId(),
-                source.table().version(),
-                existing.map(Snapshot::version).orElse(-1L) + 1,
-                source.selfAndAncestors(),
-                source.snapshot().flatMap(Lineage::of).flatMap(lineage -> lineage.foreignOrigin(source.catalog().name())),
-                overrides,
-                continued.map(Lineage::createdBy).orElse(session.getUser()),
-                continued.map(Lineage::createdAt).orElseGet(() -> Instant.now().truncatedTo(ChronoUnit.MILLIS)));
-    }
-
-    private ClonePlan checked(ClonePlan plan)
-    {
-        if (plan.kind().link().isPresent() && !(source.root().isLocal() && plan.table().location().isLocal())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out".formatted(source.root(), plan.table().location()));
-        }
-        return plan;
     }
 
     private void checkApartFromSource(StoragePath location)
     {
+        checkApart(location, Loan.lenders(origin.folders()));
+    }
+
+    private void checkApart(StoragePath location, Set<StoragePath> folders)
+    {
         RealPaths realPaths = new RealPaths(target.catalog().storage(session));
-        for (StoragePath folder : source.folders()) {
+        for (StoragePath folder : folders) {
             if (realPaths.overlap(location, folder)) {
-                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the source's folder %s, so one table's VACUUM or DROP would take the other's files. Choose a folder apart from it"
-                        .formatted(location, folder));
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, ("Location %s lies in or around the source's folder %s, so one table's "
+                        + "cleanup or DROP would take the other's files. Choose a folder apart from it").formatted(location, folder));
             }
         }
     }
 
+    private Optional<CloneRecord> known(T table)
+    {
+        return target.catalog().registry(session).clones().find(table.root());
+    }
+
+    private EarlierTries<T> earlierTries()
+    {
+        return new EarlierTries<>(call, maker, target, statement());
+    }
+
+    // Earlier releases have stored these digests, and what they left half done must still be recognised.
     private String statement()
     {
-        return EntryFolder.keyOf(source.table().tableId(), source.pinned() ? Long.toString(source.table().version()) : "latest", options.toString());
+        String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
+        return maker.format() == SourceFormat.DELTA
+                ? Keys.of(origin.tableId(), version, options.toString())
+                : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());
+    }
+
+    /**
+     * The source's catalog, if it is not the target's.
+     */
+    private Optional<String> otherCatalog()
+    {
+        return Optional.of(origin.catalog().name()).filter(name -> !name.equals(target.catalog().name()));
+    }
+
+    private static Instant now()
+    {
+        return Instant.now().truncatedTo(ChronoUnit.MILLIS);
     }
 }

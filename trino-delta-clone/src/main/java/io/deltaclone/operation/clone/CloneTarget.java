@@ -1,5 +1,6 @@
 package io.deltaclone.operation.clone;
 
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
 import io.trino.spi.TrinoException;
@@ -7,6 +8,7 @@ import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -22,11 +24,16 @@ public record CloneTarget(CloneCatalog catalog, SchemaTableName name, Optional<S
 
     public TrinoException alreadyExists()
     {
-        return new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Choose another name, or pass mode => 'replace', 'refresh' or 'if_not_exists'".formatted(qualifiedName()));
+        return new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Choose another name, or pass mode => 'refresh' or 'if_not_exists'; mode => 'replace' overwrites its rows".formatted(qualifiedName()));
+    }
+
+    public TrinoException cannotReplace(String reason)
+    {
+        return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace %s: %s".formatted(qualifiedName(), reason));
     }
 
     public TrinoException notAClone()
     {
-        return new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source, so it can't be refreshed. To overwrite it with a clone, pass mode => 'replace'".formatted(qualifiedName()));
+        return new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source, so it can't be refreshed. Clone to another name; or keep a deep_clone of it, and then overwrite it with mode => 'replace'".formatted(qualifiedName()));
     }
 }

@@ -1,208 +1,162 @@
 package io.deltaclone.operation.clone;
 
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
-import io.airlift.log.Logger;
-import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.error.Failures;
-import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.Intent;
+import io.deltaclone.job.Job;
+import io.deltaclone.job.Plan;
+import io.deltaclone.job.Work;
 import io.deltaclone.job.progress.Operation;
-import io.deltaclone.operation.clone.iceberg.SnapshotPins;
-import io.deltaclone.protect.Lease;
-import io.deltaclone.protect.PendingClone;
-import io.deltaclone.protect.Registry;
-import io.deltaclone.storage.Storage;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.protect.entry.SnapshotPin;
+import io.deltaclone.protect.pin.SnapshotPins;
+import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.storage.TableFolders;
-import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.SourceFormat;
-import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
 
-import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static java.util.Objects.requireNonNull;
 
 /**
- * Makes a Delta clone appear whole or not at all: a pending entry in the registry, the files, one commit, then the catalog's entry.
+ * Creates, replaces, refreshes and restores a table of any format. The four differ only in what the planner decides.
  */
 public final class Cloner
 {
-    private static final Logger log = Logger.get(Cloner.class);
-
-    static final Duration RIVAL_POLL = Duration.ofMillis(100);
-
-    private final FileWork fileWork;
+    private final Map<SourceFormat, CloneMaker.Factory> formats;
+    private final Job job;
 
     @Inject
-    Cloner(FileWork fileWork)
+    Cloner(Set<CloneMaker.Factory> formats, Job job)
     {
-        this.fileWork = fileWork;
+        this.formats = Maps.uniqueIndex(formats, CloneMaker.Factory::format);
+        this.job = job;
+    }
+
+    public void run(Call call, SourceReference source, SourceFormat format, CloneRequest request, Operation operation)
+    {
+        try (CloneMaker<?> maker = requireNonNull(formats.get(format)).open(call, source, request.target())) {
+            run(call, maker, request, operation);
+        }
     }
 
     /**
-     * The caller has checked the user's right to read the source.
+     * Fails as {@link #run} would before it writes anything.
      */
-    public void run(Call call, CloneSource source, CloneTarget target, CloneOptions options, boolean discardChanges, Operation operation)
+    public <T extends OpenTable> void check(Call call, CloneMaker<T> maker, CloneRequest request)
     {
-        if (source.format().hasVersions()) {
-            operation.sourceVersion(source.table().version());
-        }
-        if (options.pinSnapshot()) {
-            SnapshotPins.checkPossible(source.format(), source.name(), source.catalog(), target);
-        }
-        new ClonePlanner(call, source, target, options).plan(discardChanges).ifPresentOrElse(
-                plan -> {
-                    if (plan.toPin().isPresent() || plan.existing().filter(SnapshotPins::mayHavePinned).isPresent()) {
-                        new SnapshotPins(call.session(), target.catalog()).thenRelease(plan.table().location(), () -> run(call, plan, operation));
-                    }
-                    else {
-                        run(call, plan, operation);
-                    }
-                },
-                () -> operation.skip("The target exists"));
+        new ClonePlanner<>(call, maker, request).decide().ifPresent(maker::plan);
     }
 
-    private void run(Call call, ClonePlan plan, Operation operation)
+    public <T extends OpenTable> void run(Call call, CloneMaker<T> maker, CloneRequest request, Operation operation)
     {
-        ConnectorSession session = call.session();
-        CloneMode mode = plan.mode();
-        CloneCatalog catalog = plan.target().catalog();
-        TableVersion source = plan.source().table();
-        PendingClone pending = new PendingClone(
-                plan.target().qualifiedName(),
-                plan.table().location(),
-                plan.table().managed(),
-                plan.definition().metadata().id(),
-                session.getUser(),
-                // Only a creation's folder may be adopted: this one belongs to a table
-                plan.registered() && mode != CloneMode.CREATE ? PendingClone.ON_EXISTING_TABLE : plan.statement(),
-                source.root(),
-                source.version(),
-                Instant.EPOCH);
-        Set<StoragePath> sourceFolders = new LinkedHashSet<>(plan.source().folders());
-        plan.source().catalog().registry(session).cloneAt(source.root()).ifPresent(entry -> sourceFolders.addAll(entry.borrowsFrom()));
-        if (plan.kind().borrows() && !plan.source().catalog().name().equals(catalog.name())) {
-            // The user may have no right to write there; while the two catalogs are configured as now, nothing rests on it
-            tolerate(plan, () -> plan.source().catalog().registries().remember(session.getIdentity(), catalog.registries(), sourceFolders));
+        Origin origin = maker.origin();
+        CloneTarget target = request.target();
+        if (origin.format().hasVersions()) {
+            operation.sourceVersion(origin.version());
         }
-        try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
-            try {
-                awaitCleanups(session, plan, sourceFolders, operation);
-                plan.toPin().ifPresent(lineage -> new SnapshotPins(session, catalog).pin(call, plan.target(), plan.table().location(), SourceFormat.DELTA, lineage));
-                plan.source().snapshot().ifPresent(snapshot -> SourceCheck.verify(snapshot, fileWork, operation::checkCancelled));
-                TableVersion prepared = source instanceof ForeignVersion foreign ? foreign.prepareFor(catalog.storage(session), plan.table().location(), plan.existing(), operation::checkCancelled) : source;
-                new CloneCommit(session, plan, prepared, sourceFolders, operation, fileWork).run(lease);
-                if (!plan.registered()) {
-                    catalog.tables().createTable(session, plan.table());
-                }
+        // The tag is a commit in the source's metastore, and the clone's DROP must be able to take it off again
+        if (request.options().pinSnapshot() && (origin.format() != SourceFormat.ICEBERG || !isNamedBeside(origin, target))) {
+            throw new TrinoException(
+                    DELTA_CLONE_INVALID_ARGUMENT,
+                    "Argument pin_snapshot needs an Iceberg source that is given by name, and a target in the same catalog. Leave it out");
+        }
+        Optional<CloneDecision<T>> decision = new ClonePlanner<>(call, maker, request).decide();
+        if (decision.isEmpty()) {
+            operation.skip(request.options().mode() == CloneMode.IF_NOT_EXISTS ? "The target exists" : "The target has been replaced already");
+        }
+        else if (carryOut(call, maker, decision.get(), operation) == Job.Outcome.NAME_TAKEN) {
+            if (request.options().mode() != CloneMode.IF_NOT_EXISTS) {
+                throw target.alreadyExists();
             }
-            catch (RuntimeException e) {
-                if (plan.registered()) {
-                    throw e;
-                }
-                boolean lostRace = settleFailedCreation(session, plan, lease, e);
-                if (lostRace && mode == CloneMode.IF_NOT_EXISTS) {
-                    operation.skip("The target exists");
-                    return;
-                }
-                throw lostRace ? plan.target().alreadyExists() : e;
-            }
-        }
-        if (plan.adopted()) {
-            Registry registry = catalog.registry(session);
-            tolerate(plan, () -> registry.forgetTriesAt(plan.table().location(), registry.pendingFor(plan.target().qualifiedName())));
+            operation.skip("The target exists");
         }
     }
 
-    private static void awaitCleanups(ConnectorSession session, ClonePlan plan, Set<StoragePath> sourceFolders, Operation operation)
+    private <T extends OpenTable> Job.Outcome carryOut(Call call, CloneMaker<T> maker, CloneDecision<T> decision, Operation operation)
     {
-        operation.enter(Operation.Phase.WAITING);
-        for (CloneCatalog catalog : ImmutableSet.of(plan.source().catalog(), plan.target().catalog())) {
-            catalog.registries().awaitCleanups(session.getIdentity(), Sets.union(sourceFolders, Set.of(plan.table().location())), operation::checkCancelled);
-        }
-        operation.enter(Operation.Phase.PLANNING);
-    }
-
-    /**
-     * Leaves the pending entry wherever the folder may hold something that the same statement can use, or that a rival does.
-     *
-     * @return whether another statement made the table first
-     */
-    private static boolean settleFailedCreation(ConnectorSession session, ClonePlan plan, Lease<PendingClone> lease, RuntimeException failure)
-    {
-        CloneCatalog catalog = plan.target().catalog();
-        StoragePath folder = plan.table().location();
+        CloneCatalog catalog = decision.target().catalog();
+        StoragePath folder = decision.table().location();
+        SnapshotPins pins = new SnapshotPins(call.session(), catalog);
+        Optional<SnapshotPin> pin = pinFor(call, maker.format(), decision);
+        boolean mayLeavePin = pin.isPresent() || decision.existing().filter(SnapshotPins::isWantedBy).isPresent();
+        Plan plan = new ClonePlan<>(decision, maker.format(), maker.plan(decision), () -> pin.ifPresent(pins::pin));
         try {
-            if (Failures.isOutcomeUnknown(failure)) {
-                lease.abandon();
-                return false;
+            Job.Outcome outcome = job.run(call.session(), plan, operation);
+            if (outcome == Job.Outcome.COMMITTED && decision.adopted()) {
+                Registry registry = catalog.registry(call.session());
+                Failures.tolerate("forget earlier attempts at", folder, () ->
+                        registry.forgetCreationsAt(folder, registry.attemptsFor(decision.target().qualifiedName())));
             }
-            Storage storage = catalog.storage(session);
-            Registry registry = catalog.registry(session);
-            if (Failures.hasCode(failure, TRANSACTION_CONFLICT)) {
-                lease.close();
-                awaitRival(session, plan, lease);
-                if (!isTaken(session, plan)) {
-                    return false;
-                }
-            }
-            boolean shared = registry.hasRival(plan.target().qualifiedName(), folder, lease);
-            // Read after the pending entries: a rival makes the catalog's entry before it withdraws its own
-            if (isTaken(session, plan)) {
-                boolean inUse = !catalog.tables().isOtherFormat(session, plan.target().name())
-                        && catalog.tables().findTable(session, plan.target().name()).filter(table -> table.location().equals(folder)).isPresent();
-                boolean ours = plan.table().managed() || catalog.log(session, folder).findLatest().filter(table -> table.tableId().equals(plan.definition().metadata().id())).isPresent();
-                if (!inUse && !shared && ours) {
-                    storage.deleteFolder(folder);
-                    registry.clones().delete(Registry.keyOf(folder));
-                }
-                return true;
-            }
-            if (TableFolders.holdsFiles(storage, folder)) {
-                lease.abandon();
-            }
-            else if (!shared) {
-                storage.deleteEmptyFolders(folder);
-                registry.clones().delete(Registry.keyOf(folder));
-            }
-        }
-        catch (IOException | RuntimeException e) {
-            failure.addSuppressed(e);
-            lease.abandon();
-        }
-        return false;
-    }
-
-    // Whoever took version 0 under this name is about to make the catalog's entry.
-    private static void awaitRival(ConnectorSession session, ClonePlan plan, Lease<PendingClone> lease)
-    {
-        CloneCatalog catalog = plan.target().catalog();
-        Instant deadline = catalog.registries().newLeaseEnd();
-        while (catalog.registry(session).hasRival(plan.target().qualifiedName(), plan.table().location(), lease) && !isTaken(session, plan) && Instant.now().isBefore(deadline)) {
-            Uninterruptibles.sleepUninterruptibly(RIVAL_POLL);
-        }
-    }
-
-    private static boolean isTaken(ConnectorSession session, ClonePlan plan)
-    {
-        TableCatalog tables = plan.target().catalog().tables();
-        tables.forgetCached(session, plan.target().name());
-        return tables.exists(session, plan.target().name());
-    }
-
-    private static void tolerate(ClonePlan plan, Runnable tidying)
-    {
-        try {
-            tidying.run();
+            return outcome;
         }
         catch (RuntimeException e) {
-            log.warn(e, "Could not update a registry for the clone %s", plan.target().qualifiedName());
+            mayLeavePin &= !Failures.isOutcomeUnknown(e);
+            throw e;
+        }
+        finally {
+            if (mayLeavePin) {
+                pins.releaseUnneeded(folder);
+            }
+        }
+    }
+
+    private static Optional<SnapshotPin> pinFor(Call call, SourceFormat format, CloneDecision<?> decision)
+    {
+        if (!decision.cloneProperties().containsKey(SnapshotPin.WANTED)) {
+            return Optional.empty();
+        }
+        Origin origin = decision.origin();
+        TableName clone = decision.target().qualifiedName();
+        if (!isNamedBeside(origin, decision.target())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("%s pins its snapshots, so it must be refreshed from its source's name "
+                    + "in the same catalog. Call refresh_clone").formatted(clone));
+        }
+        SchemaTableName source = origin.name().orElseThrow();
+        call.rights().checkCanRewrite(source);
+        return Optional.of(new SnapshotPin(
+                clone, decision.table().location(), format, origin.catalog().qualify(source), origin.root(), origin.tableId(), origin.version()));
+    }
+
+    private static boolean isNamedBeside(Origin origin, CloneTarget target)
+    {
+        return origin.name().isPresent() && origin.catalog().name().equals(target.catalog().name());
+    }
+
+    private record ClonePlan<T extends OpenTable>(CloneDecision<T> decision, SourceFormat format, Function<Operation, Work> work, Runnable pin)
+            implements Plan
+    {
+        @Override
+        public Intent intent()
+        {
+            return decision.intent();
+        }
+
+        @Override
+        public Work begin(Operation operation)
+        {
+            pin.run();
+            return work.apply(operation);
+        }
+
+        @Override
+        public Optional<CloneRecord> record(Optional<CloneRecord> known, Set<Loan> loans)
+        {
+            return decision.record(format, known, loans);
         }
     }
 }

@@ -1,14 +1,22 @@
 package io.deltaclone.operation.clone;
 
 import com.google.inject.Inject;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.clone.iceberg.IcebergCloner;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.lineage.SourceCatalog;
+import io.deltaclone.operation.source.AsOf;
+import io.deltaclone.operation.source.SourceAccess;
+import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 
@@ -20,40 +28,40 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED
 public final class Refresher
 {
     private final CloneCatalog caller;
-    private final TableCloner cloner;
-    private final IcebergCloner icebergCloner;
+    private final Cloner cloner;
+    private final SourceAccess access;
     private final Operations operations;
 
     @Inject
-    Refresher(CloneCatalog caller, TableCloner cloner, IcebergCloner icebergCloner, Operations operations)
+    Refresher(CloneCatalog caller, Cloner cloner, SourceAccess access, Operations operations)
     {
         this.caller = caller;
         this.cloner = cloner;
-        this.icebergCloner = icebergCloner;
+        this.access = access;
         this.operations = operations;
     }
 
     public void refresh(Call call, CloneTarget target, boolean discardChanges)
     {
         ConnectorSession session = call.session();
-        boolean acrossCatalogs = !target.catalog().name().equals(caller.name());
-        if (!acrossCatalogs) {
+        if (target.catalog().name().equals(caller.name())) {
             call.rights().checkCanDrop(target.name());
         }
-        Optional<Lineage> ofIceberg = icebergCloner.lineageOf(session, target);
-        Lineage lineage = ofIceberg
-                .or(() -> Lineage.of(target.catalog().log(session, target.catalog().table(session, target.name()).location()).latest()))
-                .orElseThrow(target::notAClone);
+        // The second way says what is wrong with the name
+        OpenTable clone = target.catalog().tables().findOpen(session, target.name())
+                .orElseGet(() -> target.catalog().open(session, target.name()));
+        Lineage lineage = clone.lineage().orElseThrow(target::notAClone);
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
+
         CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false, false);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
             Optional<SchemaTableName> name = lineage.sourceName();
             name.ifPresent(found -> checkStillThere(call, found, target, lineage));
             if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
-                icebergCloner.checkFolderIsCurrent(call, lineage);
+                checkFolderIsCurrent(call, lineage);
             }
-            TableCloner.Source source = new TableCloner.Source(name, lineage.sourceLocation().toString(), AsOf.LATEST);
-            cloner.run(call, source, target, ofIceberg.isPresent() ? TableCloner.Format.ICEBERG : TableCloner.Format.DELTA, options, discardChanges, operation);
+            SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST);
+            cloner.run(call, source, clone.format(), new CloneRequest(target, options, discardChanges), operation);
         });
     }
 
@@ -61,7 +69,20 @@ public final class Refresher
     {
         call.rights().checkCanSelect(source);
         if (!caller.tables().exists(call.session(), source)) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s, the source of %s, has been dropped or renamed. Clone from its successor with mode => 'replace'".formatted(lineage.source(), target.qualifiedName()));
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s, the source of %s, has been dropped or renamed, so the clone may hold the last "
+                    + "of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from the successor with mode => 'replace'")
+                    .formatted(lineage.source(), target.qualifiedName()));
+        }
+    }
+
+    // An Iceberg table whose write.metadata.path was set later in its life has only outdated files in its own folder.
+    private void checkFolderIsCurrent(Call call, Lineage lineage)
+    {
+        IcebergTable found = IcebergTable.at(caller.storage(call.session()), access.locate(call, lineage.sourceLocation().toString()));
+        if (found.snapshotsSince(lineage.sourceVersion()).isEmpty()
+                && Instant.ofEpochMilli(found.metadata().lastUpdatedMillis()).isBefore(lineage.createdAt())) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("The latest metadata in %s is older than the snapshot that was cloned. "
+                    + "Clone from the current metadata file with mode => 'replace'").formatted(lineage.sourceLocation()));
         }
     }
 }

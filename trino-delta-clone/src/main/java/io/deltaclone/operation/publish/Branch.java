@@ -1,8 +1,8 @@
 package io.deltaclone.operation.publish;
 
 import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.operation.clone.CloneBase;
-import io.deltaclone.scan.diff.UnsharedFiles;
+import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.FileAction;
@@ -23,7 +23,7 @@ record Branch(TableName cloneName, TableName sourceName, Lineage lineage, Snapsh
 {
     TrinoException conflict(String reason)
     {
-        return new TrinoException(DELTA_CLONE_PUBLISH_CONFLICT, "Can't publish %s to %s: %s. Nothing was changed. Keep the rows of its $diff, refresh it with discard_changes => true, and apply them again"
+        return new TrinoException(DELTA_CLONE_PUBLISH_CONFLICT, "Can't publish %s to %s: %s. Nothing was changed. Save the rows of its $diff in another table, and apply them to a new clone"
                 .formatted(cloneName, sourceName, reason));
     }
 
@@ -55,7 +55,7 @@ record Branch(TableName cloneName, TableName sourceName, Lineage lineage, Snapsh
      */
     Optional<String> sourceRowChange()
     {
-        return firstSourceRowChange().filter(_ -> !new UnsharedFiles(base, source).isEmpty());
+        return firstSourceRowChange().filter(_ -> !FileComparison.ofVersions(base, source).isEmpty());
     }
 
     private Optional<String> firstSourceRowChange()
@@ -85,7 +85,7 @@ record Branch(TableName cloneName, TableName sourceName, Lineage lineage, Snapsh
             return false;
         }
         try (Stream<Action> actions = source.log().readCommit(version)) {
-            return actions.anyMatch(action -> CloneBase.isUnrecordedMark(action, lineage));
+            return actions.anyMatch(action -> Publications.isUnrecordedMark(action, lineage));
         }
     }
 }

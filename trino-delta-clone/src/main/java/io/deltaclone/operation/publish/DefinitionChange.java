@@ -3,7 +3,7 @@ package io.deltaclone.operation.publish;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Sets;
 import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.operation.clone.CloneDefinition;
+import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;

@@ -2,7 +2,7 @@ package io.deltaclone.operation.publish;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.deltaclone.operation.clone.CloneDefinition;
+import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.scan.diff.SchemaFit;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.Metadata;

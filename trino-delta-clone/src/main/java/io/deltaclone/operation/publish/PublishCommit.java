@@ -1,121 +1,119 @@
 package io.deltaclone.operation.publish;
 
-import com.google.common.collect.ImmutableSet;
-import com.google.inject.Inject;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.job.Intent;
+import io.deltaclone.job.Plan;
+import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Copier;
-import io.deltaclone.job.copy.FileWork;
-import io.deltaclone.job.copy.Placement;
+import io.deltaclone.job.copy.SourceListing;
+import io.deltaclone.job.copy.Task;
+import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.job.copy.Transfers;
 import io.deltaclone.job.progress.Operation;
-import io.deltaclone.job.progress.Operation.Phase;
-import io.deltaclone.operation.clone.CloneBase;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.SourceCheck;
-import io.deltaclone.protect.Lease;
-import io.deltaclone.protect.PendingClone;
-import io.deltaclone.storage.StoragePath;
+import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.table.action.ChangeFile;
+import io.deltaclone.table.action.SetTransaction;
 import io.deltaclone.table.file.FileQuery;
+import io.deltaclone.write.common.WriteId;
+import io.deltaclone.write.common.WriteTarget;
 import io.deltaclone.write.file.NewFiles;
-import io.deltaclone.write.target.WriteId;
-import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import java.util.Set;
+import java.util.function.Supplier;
 
 /**
- * Copies a planned publish's files into the source's folder and commits them there.
+ * The job that copies a planned publish's files into the source's folder and commits them there.
  */
-public final class PublishCommit
+final class PublishCommit
+        implements Plan, Work
 {
-    private final CloneCatalog catalog;
-    private final FileWork fileWork;
+    private final ConnectorSession session;
+    private final Intent intent;
+    private final PublishPlan plan;
+    private final boolean merge;
     private final NetChangeFeed changeFeed;
+    private final Operation operation;
+    private final NewFiles feedFiles;
+    private Optional<List<ChangeFile>> feed = Optional.empty();
 
-    @Inject
-    PublishCommit(CloneCatalog catalog, FileWork fileWork, NetChangeFeed changeFeed)
+    PublishCommit(ConnectorSession session, Intent intent, PublishPlan plan, boolean merge, NetChangeFeed changeFeed, Operation operation)
     {
-        this.catalog = catalog;
-        this.fileWork = fileWork;
+        this.session = session;
+        this.intent = intent;
+        this.plan = plan;
+        this.merge = merge;
         this.changeFeed = changeFeed;
+        this.operation = operation;
+        Snapshot source = plan.branch().source();
+        this.feedFiles = new NewFiles(source.storage(), new WriteTarget(WriteId.random(), source.root(), plan.definition(), List.of()));
     }
 
-    Snapshot run(ConnectorSession session, CloneCatalog cloneCatalog, PublishPlan plan, boolean merge, Operation operation)
+    @Override
+    public Intent intent()
     {
-        Branch branch = plan.branch();
-        Snapshot source = branch.source();
-        // Keeps cleanups away from the copies until they are committed
-        PendingClone pending = new PendingClone(branch.sourceName(), source.root(), false, source.tableId(), session.getUser(), PendingClone.ON_EXISTING_TABLE, source.root(), source.version(), Instant.EPOCH);
-        try (Lease<PendingClone> lease = catalog.registries().post(session.getIdentity(), pending)) {
-            operation.enter(Phase.WAITING);
-            for (CloneCatalog side : ImmutableSet.of(catalog, cloneCatalog)) {
-                side.registries().awaitCleanups(session.getIdentity(), List.of(source.root(), branch.head().root()), operation::checkCancelled);
-            }
-            operation.expect(plan.files().added());
-            operation.enter(Phase.COPYING);
-            copyFiles(plan, operation);
-
-            NewFiles feedFiles = new NewFiles(source.storage(), new WriteTarget(WriteId.random(), source.root(), plan.definition(), List.of()));
-            try {
-                Optional<List<ChangeFile>> feed = changeFeed.write(session, plan, feedFiles, operation::checkCancelled);
-                operation.enter(Phase.COMMITTING);
-                return transaction(session, plan, feed, merge)
-                        .lastCheck(() -> {
-                            operation.checkCancelled();
-                            lease.checkHeld();
-                        })
-                        .commit();
-            }
-            catch (TrinoException e) {
-                if (!Failures.isOutcomeUnknown(e)) {
-                    feedFiles.discardAll();
-                }
-                throw e;
-            }
-        }
+        return intent;
     }
 
-    private void copyFiles(PublishPlan plan, Operation operation)
+    @Override
+    public Work begin(Operation operation)
+    {
+        plan.branch().source().checkNotDropped();
+        operation.expect(plan.files().added());
+        return this;
+    }
+
+    @Override
+    public Optional<Tasks> tasks()
     {
         Snapshot source = plan.branch().source();
-        Copier copier = new Copier(plan.branch().head().storage(), source.storage(), Optional.of(Copier.reusableSince(source.definition())));
+        Optional<Instant> reusableSince = Optional.of(Copier.reusableSince(source.definition()));
         Transfers transfers = new Transfers(Optional.of(source));
-        try (Stream<Placement.Placed> adds = plan.files().adds(FileQuery.WITHOUT_STATS)) {
-            fileWork.forEach(adds.map(placed -> Map.entry(placed, transfers.stillToDo(placed))), operation::checkCancelled, file -> {
-                file.getValue().forEach(transfer -> copier.run(transfer).ifPresent(operation::copied));
-                checkStillThere(plan.branch(), file.getKey());
-                operation.placed(file.getKey().add().size());
-            });
-        }
+        // The clone may bring back a file that the source gave up long ago
+        return Optional.of(new Tasks(plan.branch().head().storage(), source.storage(), SourceListing.NONE, () -> plan.files()
+                .adds(FileQuery.WITHOUT_STATS)
+                .map(placed -> new Task(placed.add().size(), transfers.stillToDo(placed), reusableSince, placed.notTransferred(source.root())))));
     }
 
-    // The clone may bring back a file that the source gave up long ago.
-    private static void checkStillThere(Branch branch, Placement.Placed placed)
+    @Override
+    public void prepare()
     {
-        for (StoragePath file : placed.add().storedFiles(branch.source().root())) {
-            if (placed.transfers().stream().noneMatch(transfer -> transfer.to().equals(file)) && !SourceCheck.exists(branch.source().storage(), file)) {
-                throw branch.refusal(DELTA_CLONE_FILE_MISSING, "file %s has been vacuumed or deleted. Restore it, or refresh the clone with discard_changes => true".formatted(file));
+        feed = orDiscardFeed(() -> changeFeed.write(session, plan, feedFiles, operation::checkCancelled));
+    }
+
+    @Override
+    public long commit(Gate gate)
+    {
+        return orDiscardFeed(() -> transaction().lastCheck(() -> gate.pass(Set.of())).commit().version());
+    }
+
+    private <T> T orDiscardFeed(Supplier<T> step)
+    {
+        try {
+            return step.get();
+        }
+        catch (TrinoException e) {
+            if (!Failures.isOutcomeUnknown(e)) {
+                feedFiles.discardAll();
             }
+            throw e;
         }
     }
 
-    private static Transaction transaction(ConnectorSession session, PublishPlan plan, Optional<List<ChangeFile>> feed, boolean merge)
+    private Transaction transaction()
     {
         Branch branch = plan.branch();
         PublishedFiles files = plan.files();
         boolean dataChange = plan.changesRows() && feed.filter(List::isEmpty).isEmpty();
         long now = System.currentTimeMillis();
-        Transaction transaction = branch.source().begin("PUBLISH")
+        List<SetTransaction> marks = Publications.marks(branch.head());
+        Transaction transaction = branch.source().begin(Publications.OPERATION)
                 .user(session)
                 .parameter("clone", branch.cloneName().toString())
                 .parameter("cloneVersion", Long.toString(branch.head().version()))
@@ -125,7 +123,7 @@ public final class PublishCommit
                 .metric("numAddedBytes", files.added().bytes())
                 .metric("numRemovedFiles", files.removed().files())
                 .metric("numRemovedBytes", files.removed().bytes())
-                .action(CloneBase.mark(branch.head()))
+                .actions(marks::stream)
                 .actions(plan.domains()::stream)
                 .actions(() -> files.removes(FileQuery.WITHOUT_STATS).map(add -> add.remove(now, dataChange)))
                 .actions(() -> files.adds(FileQuery.ALL).map(placed -> placed.add().withDataChange(dataChange)))

@@ -2,7 +2,7 @@ package io.deltaclone.operation.publish;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.deltaclone.operation.clone.CloneRights;
+import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;

@@ -1,8 +1,9 @@
 package io.deltaclone.operation.publish;
 
 import io.deltaclone.job.copy.Placement;
-import io.deltaclone.scan.diff.UnsharedFiles;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.FileComparison;
+import io.deltaclone.table.FileSet;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.RowIds;
 import io.deltaclone.table.file.FileIdentity;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +30,9 @@ final class PublishedFiles
 
     private final Branch branch;
     private final Function<FileQuery, Stream<AddFile>> gained;
-    private final FileKeySet lost = new FileKeySet();
+    private final FileKeySet gainedData = new FileKeySet();
+    private final FileKeySet placedPaths = new FileKeySet();
+    private Function<FileQuery, Stream<AddFile>> removes = _ -> Stream.empty();
     // Of the source's files that only get another vector, those whose path or row ids don't follow from the clone's add
     private final Map<FileKey, Held> held = new HashMap<>();
     private final List<String> clashes = new ArrayList<>();
@@ -40,25 +42,10 @@ final class PublishedFiles
     private FileTotals added = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
 
-    private PublishedFiles(Branch branch, Supplier<Stream<AddFile>> lostFiles, Function<FileQuery, Stream<AddFile>> gained)
+    private PublishedFiles(Branch branch, Function<FileQuery, Stream<AddFile>> gained)
     {
         this.branch = branch;
         this.gained = gained;
-        StoragePath clone = branch.head().root();
-        FileKeySet gainedData = new FileKeySet();
-        FileKeySet placedPaths = new FileKeySet();
-        Placement placement = placement();
-        forEach(lostFiles.get(), add -> lost.add(FileIdentity.ofRows(clone, add)));
-        forEach(gained.apply(FileQuery.WITHOUT_STATS), add -> {
-            gainedData.add(FileIdentity.ofData(clone, add));
-            placedPaths.add(FileKey.ofText(placement.place(add).add().path()));
-            added = added.plusFile(add.size());
-            addsVectors |= add.deletionVector().isPresent();
-        });
-        FileKeySet found = matchSource(gainedData, placedPaths);
-        if (found.size() < lost.size()) {
-            forEach(lostFiles.get().filter(add -> !found.contains(FileIdentity.ofRows(clone, add))), add -> clash(clone, add));
-        }
     }
 
     /**
@@ -66,8 +53,8 @@ final class PublishedFiles
      */
     static PublishedFiles net(Branch branch)
     {
-        UnsharedFiles files = new UnsharedFiles(branch.base(), branch.head());
-        return new PublishedFiles(branch, () -> files.lost(FileQuery.WITHOUT_STATS), files::gained);
+        FileComparison files = FileComparison.ofVersions(branch.base(), branch.head());
+        return new PublishedFiles(branch, files::gained).matchSource(files::lost);
     }
 
     /**
@@ -75,33 +62,53 @@ final class PublishedFiles
      */
     static PublishedFiles appended(Branch branch)
     {
-        return new PublishedFiles(branch, Stream::empty, _ -> branch.rowChanges().map(AddFile.class::cast));
+        return new PublishedFiles(branch, _ -> branch.rowChanges().map(AddFile.class::cast)).matchSource(_ -> Stream.empty());
     }
 
-    private FileKeySet matchSource(FileKeySet gainedData, FileKeySet placedPaths)
+    // The source must still have each file that the clone has lost, once, and none that it has gained.
+    private PublishedFiles matchSource(Function<FileQuery, Stream<AddFile>> lostFiles)
     {
-        StoragePath root = branch.source().root();
-        FileKeySet found = new FileKeySet();
-        forEach(branch.source().files(FileQuery.WITHOUT_STATS), add -> {
-            FileKey rows = FileIdentity.ofRows(root, add);
-            FileKey data = FileIdentity.ofData(root, add);
-            if (lost.contains(rows)) {
-                if (!found.add(rows)) {
-                    clash(root, add);
-                }
-                removed = removed.plusFile(add.size());
-                if (gainedData.contains(data)) {
-                    staying++;
-                    if (add.rowIds().isPresent() || !placedPaths.contains(FileKey.ofText(add.path()))) {
-                        held.put(data, new Held(add.path(), add.rowIds()));
-                    }
-                }
+        StoragePath clone = branch.head().root();
+        Placement placement = placement();
+        forEach(gained.apply(FileQuery.WITHOUT_STATS), add -> {
+            gainedData.add(FileIdentity.ofData(clone, add));
+            placedPaths.add(FileKey.ofText(placement.place(add).add().path()));
+            added = added.plusFile(add.size());
+            addsVectors |= add.deletionVector().isPresent();
+        });
+        FileKeySet lost = new FileKeySet();
+        FileComparison match = FileComparison.of(FileSet.of(branch.source()), FileSet.in(clone, lostFiles), new FileComparison.Observer()
+        {
+            @Override
+            public void wanted(AddFile add, FileKey identity)
+            {
+                lost.add(identity);
             }
-            else if (gainedData.contains(data)) {
-                clash(root, add);
+
+            @Override
+            public void found(AddFile add, FileKey identity, boolean isMatched)
+            {
+                inSource(add, isMatched, lost.contains(identity));
             }
         });
-        return found;
+        forEach(match.gained(FileQuery.WITHOUT_STATS), add -> clash(clone, add));
+        removed = match.keptTotals();
+        removes = match::kept;
+        return this;
+    }
+
+    private void inSource(AddFile add, boolean isRemoved, boolean isLostInClone)
+    {
+        FileKey data = FileIdentity.ofData(branch.source().root(), add);
+        if (!isRemoved && (isLostInClone || gainedData.contains(data))) {
+            clash(branch.source().root(), add);
+        }
+        else if (gainedData.contains(data)) {
+            staying++;
+            if (add.rowIds().isPresent() || !placedPaths.contains(FileKey.ofText(add.path()))) {
+                held.put(data, new Held(add.path(), add.rowIds()));
+            }
+        }
     }
 
     private void clash(StoragePath root, AddFile add)
@@ -151,7 +158,7 @@ final class PublishedFiles
      */
     Stream<AddFile> removes(FileQuery query)
     {
-        return lost.isEmpty() ? Stream.empty() : branch.source().files(query).filter(add -> lost.contains(FileIdentity.ofRows(branch.source().root(), add)));
+        return removes.apply(query);
     }
 
     /**

@@ -2,18 +2,20 @@ package io.deltaclone.operation.publish;
 
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.Intent;
+import io.deltaclone.job.Job;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.clone.AsOf;
-import io.deltaclone.operation.clone.Call;
-import io.deltaclone.operation.clone.CloneBase;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.ConflictRetries;
-import io.deltaclone.operation.clone.Detours;
-import io.deltaclone.operation.clone.OwnChanges;
-import io.deltaclone.operation.clone.SourceCatalog;
-import io.deltaclone.operation.clone.Sources;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.ConflictRetries;
+import io.deltaclone.operation.lineage.CloneBase;
+import io.deltaclone.operation.lineage.Detours;
+import io.deltaclone.operation.lineage.OwnChanges;
+import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.operation.lineage.SourceCatalog;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.definition.Protocols;
@@ -43,8 +45,8 @@ public final class Publisher
     private static final Logger log = Logger.get(Publisher.class);
 
     private final CloneCatalog caller;
-    private final Sources sources;
-    private final PublishCommit commit;
+    private final Job job;
+    private final NetChangeFeed changeFeed;
     private final Operations operations;
 
     public record Request(CloneCatalog cloneCatalog, SchemaTableName cloneName, boolean merge, Optional<Long> expectedVersion)
@@ -56,11 +58,11 @@ public final class Publisher
     }
 
     @Inject
-    Publisher(CloneCatalog caller, Sources sources, PublishCommit commit, Operations operations)
+    Publisher(CloneCatalog caller, Job job, NetChangeFeed changeFeed, Operations operations)
     {
         this.caller = caller;
-        this.sources = sources;
-        this.commit = commit;
+        this.job = job;
+        this.changeFeed = changeFeed;
         this.operations = operations;
     }
 
@@ -85,7 +87,7 @@ public final class Publisher
         if (local) {
             call.rights().checkCanSelect(request.cloneName());
         }
-        Snapshot clone = catalog.log(call.session(), catalog.table(call.session(), request.cloneName()).location()).latest();
+        Snapshot clone = catalog.open(call.session(), request.cloneName()).snapshot();
         if (local) {
             WholeTableAccess.check(call.rights().accessControl(), request.cloneName(), clone.definition(), "publish");
         }
@@ -118,10 +120,13 @@ public final class Publisher
     private void tryOnce(Call call, Request request, Snapshot clone, Lineage lineage, SchemaTableName sourceName, Operation operation)
     {
         operation.enter(Operation.Phase.PLANNING);
-        Snapshot source = openSource(call, request, lineage, sourceName);
-        // A rival may have published a later version than ours
-        long baseVersion = Math.min(CloneBase.version(lineage, source), clone.version());
+        OpenDeltaTable opened = openSource(call, request, lineage, sourceName);
+        Snapshot source = opened.snapshot();
+        Publications published = Publications.of(clone, lineage, source);
+        // Another publish may have taken a later version than ours
+        long baseVersion = Math.min(published.baseVersion(), clone.version());
         Branch branch = new Branch(request.qualifiedName(), caller.qualify(sourceName), lineage, CloneBase.load(clone, baseVersion, request.qualifiedName()), clone, source);
+        checkEarlierPublishes(branch, published);
         boolean hasChanges = OwnChanges.since(clone, baseVersion).isPresent();
         if (!hasChanges && baseVersion == lineage.baseVersion()) {
             operation.skip("The clone has no changes");
@@ -146,20 +151,42 @@ public final class Publisher
         source.checkWritable();
         PublishPlan plan = PublishPlan.of(branch, inSource, sourceRowChange.isPresent());
         PublishRights.check(call.rights(), plan);
-        long published = plan.isEmpty() ? source.version() : commit.run(call.session(), request.cloneCatalog(), plan, request.merge(), operation).version();
-        operation.targetVersion(published);
-        moveBase(call.session(), branch, clone.version(), Optional.of(published).filter(_ -> divergence.isEmpty() && published <= source.version() + 1));
+        if (plan.isEmpty()) {
+            operation.targetVersion(source.version());
+        }
+        else {
+            Intent intent = Intent.toChange(caller, opened, Intent.Reading.of(call.session(), request.cloneCatalog(), clone));
+            job.run(call.session(), new PublishCommit(call.session(), intent, plan, request.merge(), changeFeed, operation), operation);
+        }
+        Optional<Long> equalVersion = Optional.of(operation.status().targetVersion().orElseThrow())
+                .filter(version -> divergence.isEmpty() && version <= source.version() + 1);
+        moveBase(call.session(), branch, clone.version(), equalVersion);
+    }
+
+    private static void checkEarlierPublishes(Branch branch, Publications published)
+    {
+        if (published.isOvertakenByCopy()) {
+            throw branch.conflict("a copy of its folder, which has the same table id, has been published");
+        }
+        published.undoing().ifPresent(restore -> {
+            throw branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT, ("%s. Nothing was changed, and the clone still has those rows. Find them with "
+                    + "changed_rows and write them to the source; after that, refresh the clone with discard_changes => true").formatted(restore));
+        });
     }
 
     // Rights are asked for before the name is looked up, so that the error gives nothing away.
-    private Snapshot openSource(Call call, Request request, Lineage lineage, SchemaTableName name)
+    private OpenDeltaTable openSource(Call call, Request request, Lineage lineage, SchemaTableName name)
     {
         call.rights().checkCanSelect(name);
         return Optional.of(name)
                 .filter(_ -> caller.tables().isDeltaTable(call.session(), name))
-                .flatMap(_ -> sources.byName(call, name, AsOf.LATEST).snapshot())
+                .map(_ -> caller.open(call.session(), name))
+                .map(source -> {
+                    call.rights().checkCanReadAll(name, source.snapshot());
+                    return source;
+                })
                 .filter(source -> source.tableId().equals(lineage.sourceTableId()))
-                .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "Can't publish %s: its source, %s, has been dropped or renamed. Give the source its name back, or put the clone in its place with deep_clone"
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "Can't publish %s: its source, %s, has been dropped or renamed. Give the source its name back, or deep_clone the clone to a new name"
                         .formatted(request.qualifiedName(), lineage.source())));
     }
 

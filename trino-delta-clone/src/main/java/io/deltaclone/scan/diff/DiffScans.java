@@ -14,6 +14,7 @@ import io.deltaclone.scan.file.LabelledPageSource;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.file.FileQuery;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
@@ -63,7 +64,7 @@ public final class DiffScans
     {
         Snapshot base = load(session, comparison.base());
         Snapshot other = load(session, comparison.other());
-        UnsharedFiles files = new UnsharedFiles(base, other);
+        FileComparison files = FileComparison.ofVersions(base, other);
         if (files.isEmpty()) {
             return Stream.empty();
         }

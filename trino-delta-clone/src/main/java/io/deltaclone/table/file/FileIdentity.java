@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Maps;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.DeletionVector;
 
 import java.util.TreeMap;
 
@@ -45,5 +46,13 @@ public final class FileIdentity
     private static String describeData(StoragePath data, AddFile add)
     {
         return CopyNames.origin(data, add) + new TreeMap<>(Maps.filterValues(add.partitionValues(), value -> !Strings.isNullOrEmpty(value)));
+    }
+
+    /**
+     * The key by which one log tells its actions apart: the path and the vector, as they are spelled there.
+     */
+    public static FileKey asLogged(AddFile add)
+    {
+        return FileKey.ofText(add.path() + "\0" + add.deletionVector().map(DeletionVector::uniqueId).orElse(""));
     }
 }

@@ -18,28 +18,34 @@ public final class StoredFiles
     private final FileKeySet keys = new FileKeySet();
     private final FileKeySet stamped = new FileKeySet();
 
-    public StoredFiles(Storage storage, StoragePath folder)
+    private StoredFiles(Storage storage)
     {
-        this(storage, folder, false);
+        this.storage = storage;
+    }
+
+    public static StoredFiles list(Storage storage, StoragePath folder)
+    {
+        return list(storage, folder, false);
     }
 
     /**
      * @param withStamps saves {@link #wasOverwritten} a request for each unchanged file, at the cost of a second key
      */
-    public StoredFiles(Storage storage, StoragePath folder, boolean withStamps)
+    public static StoredFiles list(Storage storage, StoragePath folder, boolean withStamps)
     {
-        this.storage = storage;
+        StoredFiles listed = new StoredFiles(storage);
         try (Stream<StoredFile> files = storage.list(folder)) {
             files.forEach(file -> {
-                keys.add(FileKey.of(file.path()));
+                listed.keys.add(FileKey.of(file.path()));
                 if (withStamps) {
-                    stamped.add(key(file.path(), new FileStamp(file.size(), file.lastModified().toEpochMilli())));
+                    listed.stamped.add(key(file.path(), new FileStamp(file.size(), file.lastModified().toEpochMilli())));
                 }
             });
         }
         catch (IOException | UncheckedIOException e) {
             throw Failures.ofStorage("list", folder, e);
         }
+        return listed;
     }
 
     public boolean contains(StoragePath file)
@@ -60,5 +66,19 @@ public final class StoredFiles
     private static FileKey key(StoragePath file, FileStamp stamp)
     {
         return FileKey.ofText(file.canonical() + "\0" + stamp.size() + "\0" + stamp.modificationTime());
+    }
+
+    /**
+     * For a single file, without a listing.
+     */
+    public static boolean exists(Storage storage, StoragePath file)
+    {
+        storage.checkAllowed(file);
+        try {
+            return storage.find(file).isPresent();
+        }
+        catch (IOException e) {
+            throw Failures.ofStorage("reach", file, e);
+        }
     }
 }

@@ -5,28 +5,36 @@ import com.google.inject.Module;
 import com.google.inject.Singleton;
 import com.google.inject.multibindings.Multibinder;
 import com.google.inject.multibindings.ProvidesIntoSet;
-import io.deltaclone.job.copy.CloneConfig;
+import io.deltaclone.catalog.CloneConfig;
+import io.deltaclone.job.Job;
 import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.job.progress.CloneStats;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.clone.CatalogDirectory;
-import io.deltaclone.operation.clone.CloneCatalog;
+import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.Cloner;
-import io.deltaclone.operation.clone.Detacher;
-import io.deltaclone.operation.clone.ForeignFormats;
-import io.deltaclone.operation.clone.KnownClones;
-import io.deltaclone.operation.clone.Maintenance;
 import io.deltaclone.operation.clone.Refresher;
-import io.deltaclone.operation.clone.SchemaClone;
-import io.deltaclone.operation.clone.SourceStates;
-import io.deltaclone.operation.clone.Sources;
-import io.deltaclone.operation.clone.TableCloner;
-import io.deltaclone.operation.clone.TableLifecycle;
-import io.deltaclone.operation.vacuum.Vacuum;
-import io.deltaclone.operation.vacuum.VacuumConfig;
+import io.deltaclone.operation.clone.delta.DeltaMaker;
+import io.deltaclone.operation.clone.iceberg.IcebergMaker;
+import io.deltaclone.operation.health.Descendants;
+import io.deltaclone.operation.health.KnownClones;
+import io.deltaclone.operation.health.SourceStates;
+import io.deltaclone.operation.lifecycle.Recovery;
+import io.deltaclone.operation.lifecycle.TableLifecycle;
+import io.deltaclone.operation.schema.SchemaClone;
+import io.deltaclone.operation.source.ForeignFormat;
+import io.deltaclone.operation.source.SourceAccess;
+import io.deltaclone.operation.source.Sources;
+import io.deltaclone.operation.source.iceberg.IcebergFormat;
+import io.deltaclone.operation.upkeep.AutomaticDrops;
+import io.deltaclone.operation.upkeep.Detacher;
+import io.deltaclone.operation.upkeep.Maintenance;
+import io.deltaclone.operation.upkeep.Vacuum;
+import io.deltaclone.operation.upkeep.VacuumConfig;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.Leases;
 import io.deltaclone.protect.Registries;
 import io.deltaclone.protect.RegistryConfig;
-import io.deltaclone.protect.RegistryDirectory;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.read.MetadataTable;
@@ -62,9 +70,11 @@ public final class CloneModule
         configBinder(binder).bindConfig(RegistryConfig.class);
         configBinder(binder).bindConfig(CloneConfig.class);
         configBinder(binder).bindConfig(VacuumConfig.class);
-        binder.install(new IcebergModule());
+
         binder.bind(CatalogDirectory.class).toInstance(directory);
-        binder.bind(RegistryDirectory.class).toInstance(directory);
+        newSetBinder(binder, ForeignFormat.class).addBinding().to(IcebergFormat.class).in(SINGLETON);
+        newSetBinder(binder, CloneMaker.Factory.class).addBinding().to(DeltaMaker.Opener.class);
+        newSetBinder(binder, CloneMaker.Factory.class).addBinding().to(IcebergMaker.Opener.class);
         for (Class<?> service : List.of(
                 Registries.class,
                 CloneCatalog.class,
@@ -72,11 +82,18 @@ public final class CloneModule
                 CloneStats.class,
                 Operations.class,
                 FileWork.class,
-                ForeignFormats.class,
+                Leases.class,
+                Job.class,
+                SourceAccess.class,
+                DeltaMaker.Opener.class,
+                IcebergMaker.Opener.class,
+                AutomaticDrops.class,
+                Descendants.class,
+                DroppedTables.class,
                 Sources.class,
                 SourceStates.class,
                 Cloner.class,
-                TableCloner.class,
+                Recovery.class,
                 Refresher.class,
                 Detacher.class,
                 SchemaClone.Factory.class,
@@ -101,6 +118,8 @@ public final class CloneModule
         procedures.addBinding().toProvider(CloneSchemaProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(MaintainClonesProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(VacuumProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(UndropTableProcedure.class).in(SINGLETON);
+        procedures.addBinding().toProvider(ForgetCloneProcedure.class).in(SINGLETON);
 
         WriteModule.bindTableProcedure(binder, DetachProcedure.class, DetachProcedure.METADATA);
         newSetBinder(binder, QueryEndListener.class).addBinding().to(DetachProcedure.class);
@@ -109,6 +128,8 @@ public final class CloneModule
         Multibinder<SystemTable> systemTables = newSetBinder(binder, SystemTable.class);
         systemTables.addBinding().toProvider(ClonesTable.class).in(SINGLETON);
         systemTables.addBinding().toProvider(OperationsTable.class).in(SINGLETON);
+        systemTables.addBinding().toProvider(DroppedTables.class).in(SINGLETON);
+        newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(DroppedTables.class);
         newSetBinder(binder, MetadataTable.class).addBinding().to(DescendantsTable.class).in(SINGLETON);
     }
 

@@ -2,16 +2,18 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.clone.AsOf;
-import io.deltaclone.operation.clone.CatalogDirectory;
-import io.deltaclone.operation.clone.CloneCatalog;
 import io.deltaclone.operation.clone.CloneOptions;
+import io.deltaclone.operation.clone.CloneRequest;
 import io.deltaclone.operation.clone.CloneTarget;
-import io.deltaclone.operation.clone.TableCloner;
-import io.deltaclone.operation.clone.TableCloner.Format;
+import io.deltaclone.operation.clone.Cloner;
+import io.deltaclone.operation.source.AsOf;
+import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.ProcedureMethods;
@@ -41,14 +43,20 @@ import static java.util.Objects.requireNonNull;
  */
 public final class CloneProcedure
 {
+    private enum Format
+    {
+        DELTA,
+        ICEBERG,
+    }
+
     private final Calls calls;
     private final CloneCatalog catalog;
     private final CatalogDirectory directory;
-    private final TableCloner cloner;
+    private final Cloner cloner;
     private final Operations operations;
 
     @Inject
-    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, TableCloner cloner, Operations operations)
+    CloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Cloner cloner, Operations operations)
     {
         this.calls = calls;
         this.catalog = catalog;
@@ -95,7 +103,7 @@ public final class CloneProcedure
             @Nullable Boolean pinSnapshot)
     {
         calls.run(session, accessControl, call -> {
-            Format targetFormat = Arguments.choice("format", format, Format.DELTA);
+            SourceFormat targetFormat = SourceFormat.valueOf(Arguments.choice("format", format, Format.DELTA).name());
             CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly).withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
             checkFitTogether(targetFormat, options);
             AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
@@ -105,20 +113,20 @@ public final class CloneProcedure
             TableName targetName = Arguments.table("target", target, catalog.name());
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
-            TableCloner.Source from = new TableCloner.Source(sourceName.map(TableName::inCatalog), sourceText, asOf);
-            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> cloner.run(call, from, to, targetFormat, options, false, operation));
+            SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf);
+            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> cloner.run(call, from, targetFormat, new CloneRequest(to, options, false), operation));
         });
     }
 
-    private static void checkFitTogether(Format format, CloneOptions options)
+    private static void checkFitTogether(SourceFormat format, CloneOptions options)
     {
         if (options.pinSnapshot() && !options.kind().borrows()) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument pin_snapshot is for a clone that borrows its files. Leave it out");
         }
-        if (format == Format.ICEBERG && options.kind().link().isPresent()) {
+        if (format == SourceFormat.ICEBERG && options.kind().link().isPresent()) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for Delta clones. Leave out link or format");
         }
-        if (format == Format.ICEBERG && options.readOnly()) {
+        if (format == SourceFormat.ICEBERG && options.readOnly()) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument read_only is for Delta clones: the Iceberg connector would not honour it. Leave it out, and use access control");
         }
     }

@@ -2,10 +2,10 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
-import io.deltaclone.operation.clone.CatalogDirectory;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.SchemaClone;
-import io.deltaclone.operation.clone.SchemaCloneRequest;
+import io.deltaclone.operation.schema.SchemaClone;
+import io.deltaclone.operation.schema.SchemaCloneRequest;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;

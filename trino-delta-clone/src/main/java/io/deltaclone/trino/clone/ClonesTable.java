@@ -4,15 +4,16 @@ import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.airlift.log.Logger;
-import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.CloneHealth;
-import io.deltaclone.operation.clone.CloneRights;
-import io.deltaclone.operation.clone.KnownClones;
-import io.deltaclone.operation.clone.KnownClones.KnownClone;
-import io.deltaclone.operation.clone.SourceStates;
-import io.deltaclone.operation.clone.iceberg.IcebergClones;
-import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.health.CloneHealth;
+import io.deltaclone.operation.health.CloneHealth.Status;
+import io.deltaclone.operation.health.KnownClones;
+import io.deltaclone.operation.health.KnownClones.KnownClone;
+import io.deltaclone.operation.health.SourceStates;
+import io.deltaclone.operation.upkeep.AutomaticDrops;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.trino.read.RowStreamTable;
 import io.trino.spi.TrinoException;
@@ -25,12 +26,12 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
@@ -40,7 +41,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
 /**
- * {@code system.clones}: a row for each clone that the user may see.
+ * {@code system.clones}: a row for each clone that the user may see, and for each that was begun and given up.
  */
 final class ClonesTable
         implements Provider<SystemTable>
@@ -61,20 +62,19 @@ final class ClonesTable
             new ColumnMetadata("borrowed_bytes", BIGINT),
             new ColumnMetadata("files_at_risk", BIGINT),
             new ColumnMetadata("safe_until", TIMESTAMP_TZ_MILLIS),
-            new ColumnMetadata("status", VARCHAR)));
+            new ColumnMetadata("status", VARCHAR),
+            new ColumnMetadata("reason", VARCHAR)));
 
     private final CloneCatalog catalog;
     private final KnownClones knownClones;
-    private final IcebergClones icebergClones;
     private final SourceStates sources;
 
     @Inject
-    ClonesTable(CloneCatalog catalog, KnownClones knownClones, IcebergClones icebergClones, SourceStates sources)
+    ClonesTable(CloneCatalog catalog, KnownClones knownClones, SourceStates sources)
     {
-        this.sources = sources;
         this.catalog = catalog;
         this.knownClones = knownClones;
-        this.icebergClones = icebergClones;
+        this.sources = sources;
     }
 
     @Override
@@ -85,74 +85,95 @@ final class ClonesTable
 
     private Stream<List<?>> rows(ConnectorSession session, TupleDomain<Integer> filter, ConnectorAccessControl accessControl)
     {
-        // Each row costs a pass over a clone's files, so rows that the query doesn't want are not made
-        Predicate<SchemaTableName> wanted = name -> accepts(filter, 0, name.getSchemaName()) && accepts(filter, 1, name.getTableName());
+        CloneRights rights = new CloneRights(accessControl);
         List<List<?>> unreadable = new ArrayList<>();
         Consumer<TrinoException> onUnreadable = failure -> {
             log.warn(failure, "Can't list a clone");
-            unreadable.add(row(Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty(), Optional.empty()));
+            unreadable.add(row(status(Status.UNKNOWN, Optional.of(failure.getRawMessage()))));
         };
-        List<KnownClone> clones = knownClones.list(session, new CloneRights(accessControl), wanted, onUnreadable);
-        Stream<List<?>> icebergRows = icebergClones.list(session, new CloneRights(accessControl), wanted, onUnreadable).stream().map(clone -> row(
-                Optional.of(new Listed(clone.name(), clone.entry().kind(), clone.entry().source())),
-                clone.lineage(),
-                clone.lineage().flatMap(known -> sources.versionsBehind(session, known)),
-                clone.expiry(),
-                clone.report()));
-        return Streams.concat(clones.stream().flatMap(clone -> describe(session, clone).stream()), icebergRows, unreadable.stream());
+        // Each row costs a pass over a clone's files, so rows that the query doesn't want are not made
+        List<KnownClone> clones = knownClones.list(session, rights, name -> accepts(filter, 0, name), name -> accepts(filter, 1, name), onUnreadable);
+        List<Attempt> abandoned = knownClones.abandoned(session, rights, onUnreadable);
+        return Streams.concat(
+                clones.stream().flatMap(clone -> describe(session, clone).stream()),
+                abandoned.stream().map(ClonesTable::describe),
+                unreadable.stream());
     }
 
-    private Optional<List<?>> describe(ConnectorSession session, KnownClone clone)
+    private Optional<List<?>> describe(ConnectorSession session, KnownClone known)
     {
-        Optional<Lineage> lineage = Optional.empty();
-        Optional<Instant> expiry = Optional.empty();
+        Map<String, Object> values = new HashMap<>(name(known.name()));
+        values.put("kind", known.record().kind().depth());
+        values.put("source", known.record().source());
         try {
-            Snapshot snapshot = catalog.log(session, clone.table().location()).latest();
-            lineage = Lineage.of(snapshot);
-            expiry = Lineage.expiry(snapshot);
-            CloneHealth.Report report = sources.health(session, snapshot).report();
-            // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
-            if (lineage.isEmpty() && !clone.entry().madeElsewhere() && report.status() == CloneHealth.Status.INDEPENDENT) {
+            Optional<OpenTable> found = catalog.tables().findOpen(session, known.name());
+            if (found.isEmpty()) {
                 return Optional.empty();
             }
-            return Optional.of(row(Optional.of(Listed.of(clone)), lineage, lineage.flatMap(known -> sources.versionsBehind(session, known)), expiry, Optional.of(report)));
+            OpenTable clone = found.get();
+            clone.lineage().ifPresent(lineage -> addLineage(session, lineage, values));
+            values.put("expires_at", clone.expiry());
+            CloneHealth.Report report = sources.health(session, clone, Optional.of(known.record())).report();
+            // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
+            if (clone.lineage().isEmpty() && !known.record().madeElsewhere() && report.status() == Status.INDEPENDENT) {
+                return Optional.empty();
+            }
+            values.put("own_bytes", report.ownBytes());
+            values.put("borrowed_files", report.borrowed().files());
+            values.put("borrowed_bytes", report.borrowed().bytes());
+            values.put("files_at_risk", report.filesAtRisk());
+            values.put("safe_until", report.safeUntil());
+            values.putAll(status(report.status(), report.reason().or(() -> clone.expiry()
+                    .filter(_ -> AutomaticDrops.hasTakenSourceName(clone))
+                    .map(_ -> "It has taken its source's name, so it does not expire"))));
         }
         catch (TrinoException e) {
-            log.warn(e, "Can't tell the state of clone %s", clone.table().name());
-            return Optional.of(row(Optional.of(Listed.of(clone)), lineage, Optional.empty(), expiry, Optional.empty()));
+            log.warn(e, "Can't tell the state of clone %s", known.name());
+            values.putAll(status(Status.UNKNOWN, Optional.of(e.getRawMessage())));
         }
+        return Optional.of(row(values));
     }
 
-    private static List<?> row(Optional<Listed> clone, Optional<Lineage> lineage, Optional<Long> versionsBehind, Optional<Instant> expiry, Optional<CloneHealth.Report> report)
+    private void addLineage(ConnectorSession session, Lineage lineage, Map<String, Object> values)
     {
-        return List.of(
-                clone.map(known -> known.name().getSchemaName()),
-                clone.map(known -> known.name().getTableName()),
-                clone.map(known -> known.kind().depth()),
-                lineage.map(Lineage::source).or(() -> clone.map(Listed::source)),
-                lineage.filter(known -> known.sourceFormat().hasVersions()).map(Lineage::sourceVersion),
-                versionsBehind,
-                lineage.map(Lineage::createdBy),
-                lineage.map(Lineage::createdAt),
-                expiry,
-                report.map(CloneHealth.Report::ownBytes),
-                report.map(health -> health.borrowed().files()),
-                report.map(health -> health.borrowed().bytes()),
-                report.map(CloneHealth.Report::filesAtRisk),
-                report.flatMap(CloneHealth.Report::safeUntil),
-                report.map(CloneHealth.Report::status).orElse(CloneHealth.Status.UNKNOWN).name().toLowerCase(ENGLISH));
+        values.put("kind", lineage.kind().depth());
+        values.put("source", lineage.source());
+        values.put("source_version", Optional.of(lineage.sourceVersion()).filter(_ -> lineage.sourceFormat().hasVersions()));
+        values.put("versions_behind", sources.versionsBehind(session, lineage));
+        values.put("created_by", lineage.createdBy());
+        values.put("created_at", lineage.createdAt());
+    }
+
+    private static List<?> describe(Attempt attempt)
+    {
+        Map<String, Object> values = new HashMap<>(name(attempt.target().inCatalog()));
+        values.put("source", attempt.sourceLocation().toString());
+        values.put("created_by", attempt.user());
+        values.put("created_at", attempt.startedAt());
+        values.putAll(status(Status.ABANDONED, Optional.of(
+                "It was begun in %s and not finished. The same statement goes on there; maintain_clones clears it away".formatted(attempt.location()))));
+        return row(values);
+    }
+
+    private static Map<String, Object> name(SchemaTableName name)
+    {
+        return Map.of("schema_name", name.getSchemaName(), "table_name", name.getTableName());
+    }
+
+    private static Map<String, Object> status(Status status, Optional<String> reason)
+    {
+        return Map.of("status", status.name().toLowerCase(ENGLISH), "reason", reason);
+    }
+
+    private static List<?> row(Map<String, Object> values)
+    {
+        return METADATA.getColumns().stream().map(column -> values.getOrDefault(column.getName(), Optional.empty())).toList();
     }
 
     private static boolean accepts(TupleDomain<Integer> filter, int column, String value)
     {
-        return filter.getDomains().map(domains -> domains.getOrDefault(column, Domain.all(VARCHAR)).includesNullableValue(utf8Slice(value))).orElse(false);
-    }
-
-    private record Listed(SchemaTableName name, CloneKind kind, String source)
-    {
-        static Listed of(KnownClone clone)
-        {
-            return new Listed(clone.table().name(), clone.entry().kind(), clone.entry().source());
-        }
+        return filter.getDomains()
+                .map(domains -> domains.getOrDefault(column, Domain.all(VARCHAR)).includesNullableValue(utf8Slice(value)))
+                .orElse(false);
     }
 }

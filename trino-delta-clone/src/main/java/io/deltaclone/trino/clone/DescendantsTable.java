@@ -1,13 +1,13 @@
 package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.CloneRights;
-import io.deltaclone.protect.CloneEntry;
-import io.deltaclone.protect.Descendants;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.health.Descendants;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.table.TableName;
-import io.deltaclone.trino.common.OpenTable;
 import io.deltaclone.trino.read.MetadataTable;
 import io.deltaclone.trino.read.RowStreamTable;
 import io.trino.spi.connector.ColumnMetadata;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
- * {@code "t$clones"}: every known Delta table that holds or borrows a table's data.
+ * {@code "t$clones"}: every known table that holds or borrows a table's data.
  */
 final class DescendantsTable
         implements MetadataTable
@@ -32,11 +32,13 @@ final class DescendantsTable
             .toList();
 
     private final CloneCatalog catalog;
+    private final Descendants descendants;
 
     @Inject
-    DescendantsTable(CloneCatalog catalog)
+    DescendantsTable(CloneCatalog catalog, Descendants descendants)
     {
         this.catalog = catalog;
+        this.descendants = descendants;
     }
 
     @Override
@@ -46,20 +48,21 @@ final class DescendantsTable
     }
 
     @Override
-    public SystemTable open(ConnectorSession session, OpenTable table)
+    public SystemTable open(ConnectorSession session, OpenDeltaTable table)
     {
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), COLUMNS), (reader, _, accessControl) -> {
             WholeTableAccess.check(accessControl, table.table().name(), table.snapshot().definition(), "list the clones of");
-            return Descendants.of(table.snapshot(), catalog.registries().concerning(reader.getIdentity(), table.snapshot().root())).stream().flatMap(entry -> rows(entry, new CloneRights(accessControl)));
+            return descendants.of(reader, table).stream().flatMap(entry -> rows(entry, new CloneRights(accessControl)));
         });
     }
 
-    private Stream<List<?>> rows(CloneEntry entry, CloneRights rights)
+    private Stream<List<?>> rows(Descendants.Descendant descendant, CloneRights rights)
     {
+        CloneRecord entry = descendant.record();
         // A dropped external clone has no name left, but still has the data
-        Stream<Optional<TableName>> names = entry.names().isEmpty()
+        Stream<Optional<TableName>> names = descendant.names().isEmpty()
                 ? Stream.of(Optional.empty())
-                : entry.names().stream().filter(name -> !name.catalog().equals(catalog.name()) || !rights.visible(List.of(name.inCatalog())).isEmpty()).map(Optional::of);
+                : descendant.names().stream().filter(name -> !name.catalog().equals(catalog.name()) || !rights.visible(List.of(name.inCatalog())).isEmpty()).map(Optional::of);
         return names.map(name -> List.of(name.map(TableName::catalog), name.map(TableName::schema), name.map(TableName::table), entry.kind().depth(), entry.source(), entry.location().toString()));
     }
 }

@@ -3,12 +3,13 @@ package io.deltaclone.trino.clone;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.job.copy.Copier;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.Detacher;
-import io.deltaclone.operation.clone.Detacher.Scope;
+import io.deltaclone.operation.upkeep.Detacher;
+import io.deltaclone.operation.upkeep.Detacher.Scope;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.TableName;
@@ -18,7 +19,6 @@ import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
-import io.deltaclone.trino.common.OpenTable;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.write.ExecuteHandle;
 import io.deltaclone.trino.write.TableProcedure;
@@ -69,7 +69,7 @@ final class DetachProcedure
     }
 
     @Override
-    public Map<String, String> plan(ConnectorSession session, OpenTable table, Map<String, Object> properties)
+    public Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties)
     {
         Protocols.checkWritable(table.snapshot().definition().protocol(), table.snapshot().root(), "detach");
         return Map.of(SCOPE, Arguments.choice(SCOPE, (String) properties.get(SCOPE), Scope.ALL).name());
@@ -82,7 +82,7 @@ final class DetachProcedure
     }
 
     @Override
-    public TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenTable table, TableHandle selected)
+    public TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, TableHandle selected)
     {
         if (!selected.selection().enforced().isAll()) {
             throw new TrinoException(NOT_SUPPORTED, "detach takes no WHERE clause. To copy only what the source has removed, pass scope => 'at_risk'");
@@ -90,7 +90,7 @@ final class DetachProcedure
         return selected.withWork(() -> {
             Operation operation = run(session, table).operation();
             Instant reusableSince = Copier.reusableSince(table.snapshot().definition());
-            return detacher.transfers(session, table.snapshot(), Scope.valueOf(handle.argument(SCOPE)), operation).map(transfer -> new CopySplit(transfer, reusableSince.toEpochMilli()));
+            return detacher.transfers(session, table, Scope.valueOf(handle.argument(SCOPE)), operation).map(transfer -> new CopySplit(transfer, reusableSince.toEpochMilli()));
         });
     }
 
@@ -101,12 +101,12 @@ final class DetachProcedure
     }
 
     @Override
-    public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
+    public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
     {
         Operation operation = run(session, table).operation();
         // A store may count whole seconds, and its clock may lag
         Instant copiedSince = session.getStart().minusSeconds(5);
-        FileTotals moved = operations.complete(operation, () -> detacher.finish(session, handle.name(), table.snapshot().log(), Scope.valueOf(handle.argument(SCOPE)), copiedSince, operation));
+        FileTotals moved = operations.complete(operation, () -> detacher.finish(session, table.table(), Scope.valueOf(handle.argument(SCOPE)), copiedSince, operation));
         return ImmutableMap.of("copied_files_count", moved.files(), "copied_bytes", moved.bytes());
     }
 
@@ -120,7 +120,7 @@ final class DetachProcedure
         }
     }
 
-    private Run run(ConnectorSession session, OpenTable table)
+    private Run run(ConnectorSession session, OpenDeltaTable table)
     {
         return runsByQuery.computeIfAbsent(session.getQueryId(), _ -> {
             AtomicBoolean killed = new AtomicBoolean();

@@ -2,8 +2,8 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.Maintenance;
+import io.deltaclone.operation.upkeep.Maintenance;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.ProcedureMethods;

@@ -4,7 +4,7 @@ import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.clone.CloneRights;
+import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.trino.common.Arguments;

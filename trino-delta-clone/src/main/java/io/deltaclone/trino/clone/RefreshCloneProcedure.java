@@ -2,10 +2,10 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
-import io.deltaclone.operation.clone.CatalogDirectory;
-import io.deltaclone.operation.clone.CloneCatalog;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.Refresher;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.TableName;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;

@@ -2,10 +2,10 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.vacuum.OnClones;
-import io.deltaclone.operation.vacuum.Vacuum;
-import io.deltaclone.operation.vacuum.VacuumConfig;
+import io.deltaclone.operation.upkeep.OnClones;
+import io.deltaclone.operation.upkeep.Vacuum;
+import io.deltaclone.operation.upkeep.VacuumConfig;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.NameArguments;
@@ -75,7 +75,7 @@ public final class VacuumProcedure
                         .formatted(retention, minimum, catalog.name(), MIN_RETENTION));
             }
             call.rights().checkCanRewrite(name);
-            vacuum.run(session.getIdentity(), catalog.log(session, catalog.table(session, name).location()), kept, policy, call.checkCancelled());
+            vacuum.run(session.getIdentity(), catalog.tables().log(session, catalog.table(session, name)), kept, policy, call.checkCancelled());
         });
     }
 }

@@ -53,6 +53,18 @@ public final class Arguments
         return new TableName(parts.get(0), parts.get(1), parts.get(2));
     }
 
+    /**
+ * As {@link #table}, but a bare name lies in the schema of another table.
+ */
+    public static TableName tableBeside(String argument, String text, TableName other)
+    {
+        Matcher first = NAME_PART.matcher(text);
+        if (first.find() && first.group(4).isEmpty()) {
+            return new TableName(other.catalog(), other.schema(), schema(argument, text, other.catalog()).getSchemaName());
+        }
+        return table(argument, text, other.catalog());
+    }
+
     public static CatalogSchemaName schema(String argument, @Nullable String text, String defaultCatalog)
     {
         List<String> parts = qualifiedName(argument, text, 1, defaultCatalog, "'sales' or 'lake.sales'");

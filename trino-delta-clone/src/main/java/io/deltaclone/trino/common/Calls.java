@@ -1,8 +1,8 @@
 package io.deltaclone.trino.common;
 
 import com.google.inject.Inject;
-import io.deltaclone.operation.clone.Call;
-import io.deltaclone.operation.clone.CloneRights;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.CloneRights;
 import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.classloader.ThreadContextClassLoader;

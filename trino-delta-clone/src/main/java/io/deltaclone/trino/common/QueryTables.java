@@ -1,7 +1,7 @@
 package io.deltaclone.trino.common;
 
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.format.delta.DeltaLogs;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
@@ -16,24 +16,22 @@ import java.util.concurrent.ConcurrentHashMap;
 public class QueryTables
 {
     private final TableCatalog catalog;
-    private final DeltaLogs logs;
-    private final Map<Use, OpenTable> opened = new ConcurrentHashMap<>();
+    private final Map<Use, OpenDeltaTable> opened = new ConcurrentHashMap<>();
 
-    public QueryTables(TableCatalog catalog, DeltaLogs logs)
+    public QueryTables(TableCatalog catalog)
     {
         this.catalog = catalog;
-        this.logs = logs;
     }
 
     /**
      * The table at the version that was its latest when it was first asked for.
      */
-    public Optional<OpenTable> find(ConnectorSession session, SchemaTableName name)
+    public Optional<OpenDeltaTable> find(ConnectorSession session, SchemaTableName name)
     {
         Use use = new Use(session.getQueryId(), name);
         return Optional.ofNullable(opened.get(use))
                 .or(() -> catalog.findTable(session, name)
-                        .map(table -> new OpenTable(table, logs.open(session.getIdentity(), table.location()).latest()))
+                        .map(table -> catalog.open(session, table))
                         .map(table -> opened.computeIfAbsent(use, _ -> table)));
     }
 
@@ -42,7 +40,7 @@ public class QueryTables
         opened.keySet().removeIf(use -> use.queryId().equals(session.getQueryId()));
     }
 
-    public OpenTable get(ConnectorSession session, SchemaTableName name)
+    public OpenDeltaTable get(ConnectorSession session, SchemaTableName name)
     {
         return find(session, name).orElseThrow(() -> new TableNotFoundException(name));
     }

@@ -2,7 +2,6 @@ package io.deltaclone.trino.common;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.format.delta.DeltaLogs;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 
 import java.util.Map;
@@ -16,19 +15,17 @@ import static java.util.Objects.requireNonNull;
 public final class TransactionTables
 {
     private final TableCatalog catalog;
-    private final DeltaLogs logs;
     private final Map<ConnectorTransactionHandle, QueryTables> byTransaction = new ConcurrentHashMap<>();
 
     @Inject
-    TransactionTables(TableCatalog catalog, DeltaLogs logs)
+    TransactionTables(TableCatalog catalog)
     {
         this.catalog = catalog;
-        this.logs = logs;
     }
 
     public QueryTables begin(ConnectorTransactionHandle transaction)
     {
-        return byTransaction.computeIfAbsent(transaction, _ -> new QueryTables(catalog, logs));
+        return byTransaction.computeIfAbsent(transaction, _ -> new QueryTables(catalog));
     }
 
     public QueryTables of(ConnectorTransactionHandle transaction)

@@ -10,8 +10,8 @@ import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.write.common.ClusteringColumns;
 import io.deltaclone.write.expression.SparkExpression;
-import io.deltaclone.write.target.ClusteringColumns;
 import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;

@@ -5,13 +5,11 @@ import com.google.inject.Provider;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.format.delta.DeltaLogs;
-import io.deltaclone.operation.clone.TableLifecycle;
+import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.trino.common.NameArguments;
 import io.deltaclone.trino.common.ProcedureMethods;
 import io.deltaclone.trino.common.TableProperties;
-import io.trino.metastore.TableAlreadyExistsException;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -26,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
+import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
@@ -37,16 +36,14 @@ public class RegisterTableProcedure
 {
     private final TableCatalog catalog;
     private final TableLifecycle lifecycle;
-    private final DeltaLogs logs;
     private final StorageFactory storages;
     private final boolean enabled;
 
     @Inject
-    RegisterTableProcedure(TableCatalog catalog, TableLifecycle lifecycle, DeltaLogs logs, StorageFactory storages, CatalogConfig config)
+    RegisterTableProcedure(TableCatalog catalog, TableLifecycle lifecycle, StorageFactory storages, CatalogConfig config)
     {
         this.catalog = catalog;
         this.lifecycle = lifecycle;
-        this.logs = logs;
         this.storages = storages;
         this.enabled = config.isRegisterTableProcedureEnabled();
     }
@@ -76,18 +73,17 @@ public class RegisterTableProcedure
 
     private void register(ConnectorSession session, SchemaTableName name, String location)
     {
+        catalog.checkNewName(name);
         if (!catalog.schemaExists(session, name.getSchemaName())) {
             throw new SchemaNotFoundException(name.getSchemaName());
         }
         if (catalog.exists(session, name)) {
-            throw new TableAlreadyExistsException(name);
+            throw new TrinoException(ALREADY_EXISTS, "Table already exists: '%s'".formatted(name));
         }
         CatalogTable table = new CatalogTable(name, storages.create(session.getIdentity()).locate(location), false);
-        if (logs.open(session.getIdentity(), table.location()).findLatest().isEmpty()) {
+        if (catalog.log(session, table).findLatest().isEmpty()) {
             throw new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE, "There is no Delta table at %s. Give the folder that holds _delta_log".formatted(table.location()));
         }
-        // First, so that a clone is never there without its files being protected
-        lifecycle.registered(session, table);
-        catalog.createTable(session, table);
+        lifecycle.register(session, table);
     }
 }

@@ -4,9 +4,9 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.operation.clone.TableLifecycle;
+import io.deltaclone.operation.lifecycle.TableLifecycle;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
-import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
@@ -37,21 +37,21 @@ public class Schemas
 
     private final TableCatalog catalog;
     private final TableLifecycle lifecycle;
-    private final StorageFactory storages;
+    private final CloneCatalog folders;
 
     @Inject
-    Schemas(TableCatalog catalog, TableLifecycle lifecycle, StorageFactory storages)
+    Schemas(TableCatalog catalog, TableLifecycle lifecycle, CloneCatalog folders)
     {
         this.catalog = catalog;
         this.lifecycle = lifecycle;
-        this.storages = storages;
+        this.folders = folders;
     }
 
     public void create(ConnectorSession session, String schema, Map<String, Object> properties, TrinoPrincipal owner)
     {
-        Storage storage = storages.create(session.getIdentity());
+        Storage storage = folders.storage(session);
         Optional<StoragePath> location = Optional.ofNullable((String) properties.get(LOCATION)).map(storage::locate);
-        location.ifPresent(folder -> TableFolders.checkOutsideTables(storage, folder.child(schema)));
+        location.ifPresent(folder -> folders.checkSchemaLocation(session, folder));
         catalog.createSchema(session, schema, location, owner);
     }
 
@@ -81,7 +81,7 @@ public class Schemas
 
         Optional<StoragePath> folder = reachableFolder(session, schema);
         catalog.dropSchema(session, schema);
-        folder.ifPresent(path -> deleteIfWithoutFiles(storages.create(session.getIdentity()), path));
+        folder.ifPresent(path -> deleteIfWithoutFiles(folders.storage(session), path));
     }
 
     private Optional<StoragePath> reachableFolder(ConnectorSession session, String schema)

@@ -6,11 +6,10 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.DeltaLog;
-import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
-import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.action.AddFile;
@@ -19,7 +18,6 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.trino.common.TableProperties;
-import io.trino.metastore.TableAlreadyExistsException;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -36,6 +34,7 @@ import java.util.OptionalLong;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static io.trino.spi.StandardErrorCode.ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
@@ -44,15 +43,13 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 public class TableCreation
 {
     private final TableCatalog catalog;
-    private final DeltaLogs logs;
-    private final StorageFactory storages;
+    private final CloneCatalog folders;
 
     @Inject
-    TableCreation(TableCatalog catalog, DeltaLogs logs, StorageFactory storages)
+    TableCreation(TableCatalog catalog, CloneCatalog folders)
     {
         this.catalog = catalog;
-        this.logs = logs;
-        this.storages = storages;
+        this.folders = folders;
     }
 
     public void createEmpty(ConnectorSession session, ConnectorTableMetadata metadata, SaveMode mode)
@@ -69,19 +66,19 @@ public class TableCreation
         if (!catalog.schemaExists(session, name.getSchemaName())) {
             throw new SchemaNotFoundException(name.getSchemaName());
         }
-        Storage storage = storages.create(session.getIdentity());
+        Storage storage = folders.storage(session);
         Optional<StoragePath> location = TableProperties.location(metadata.getProperties()).map(storage::locate);
         Optional<CatalogTable> existing = replace ? catalog.findCurrentTable(session, name) : Optional.empty();
         if (existing.isPresent()) {
             return planReplacement(session, metadata, existing.get(), location);
         }
         if (catalog.exists(session, name)) {
-            throw new TableAlreadyExistsException(name);
+            throw new TrinoException(ALREADY_EXISTS, "Table already exists: '%s'".formatted(name));
         }
 
         TableDefinition definition = NewDefinitions.create(session, metadata);
         StoragePath folder = location.orElseGet(() -> catalog.newManagedLocation(session, name));
-        TableFolders.checkFree(storage, folder);
+        folders.checkFree(session, folder);
         return new NewTable(new CatalogTable(name, folder, location.isEmpty()), definition, OptionalLong.empty());
     }
 
@@ -97,10 +94,10 @@ public class TableCreation
     private NewTable planReplacement(ConnectorSession session, ConnectorTableMetadata metadata, CatalogTable table, Optional<StoragePath> location)
     {
         if (location.isPresent() && !location.get().equals(table.location())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Table %s lies at %s, and replacing it can't move it to %s. Leave the location out, or drop the table first"
+            throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Table %s lies at %s, and replacing it can't move it to %s. Leave the location out, or create the table under another name"
                     .formatted(table.name(), table.location(), location.get()));
         }
-        Snapshot replaced = logs.open(session.getIdentity(), table.location()).latest();
+        Snapshot replaced = catalog.log(session, table).latest();
         replaced.checkWritable();
         if (replaced.definition().setting(TableSetting.APPEND_ONLY)) {
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Table %s is append-only, so it can't be replaced. Set delta.appendOnly to false through extra_properties first".formatted(table.name()));
@@ -110,7 +107,7 @@ public class TableCreation
 
     private void commit(ConnectorSession session, NewTable plan, String operationSuffix, List<AddFile> files, Map<String, Long> metrics)
     {
-        DeltaLog log = logs.open(session.getIdentity(), plan.location());
+        DeltaLog log = catalog.log(session, plan.table());
         boolean replacing = plan.replacedVersion().isPresent();
         Transaction transaction = replacing
                 ? beginReplacement(log.atVersion(plan.replacedVersion().orElseThrow()), plan.definition(), "CREATE OR REPLACE TABLE" + operationSuffix)
@@ -161,7 +158,7 @@ public class TableCreation
         }
         catch (IOException e) {
             cause.addSuppressed(e);
-            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "Table %s was written to %s but not entered in the metastore: %s. Register or delete that folder"
+            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "Table %s was written to %s but not entered in the metastore: %s. Register that folder"
                     .formatted(table.name(), table.location(), cause.getMessage()), cause);
         }
     }

@@ -3,6 +3,7 @@ package io.deltaclone.trino.ddl;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.trino.common.NameArguments;
 import io.deltaclone.trino.common.ProcedureMethods;
 import io.trino.spi.TrinoException;
@@ -28,11 +29,13 @@ public class UnregisterTableProcedure
         implements Provider<Procedure>
 {
     private final TableCatalog catalog;
+    private final TableLifecycle lifecycle;
 
     @Inject
-    UnregisterTableProcedure(TableCatalog catalog)
+    UnregisterTableProcedure(TableCatalog catalog, TableLifecycle lifecycle)
     {
         this.catalog = catalog;
+        this.lifecycle = lifecycle;
     }
 
     @Override
@@ -53,9 +56,9 @@ public class UnregisterTableProcedure
                 throw new TableNotFoundException(name);
             }
             if (!catalog.isDeltaTable(session, name)) {
-                throw new TrinoException(UNSUPPORTED_TABLE_TYPE, "%s is not a Delta Lake table. Drop it with DROP VIEW, or through a catalog for its format".formatted(name));
+                throw new TrinoException(UNSUPPORTED_TABLE_TYPE, "%s is not a Delta Lake table. Use a catalog for its format; a view has no files, and DROP VIEW takes it".formatted(name));
             }
-            catalog.dropTable(session, name);
+            lifecycle.unregister(session, name);
         }
     }
 }

@@ -4,8 +4,9 @@ import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.operation.clone.CloneBase;
-import io.deltaclone.operation.clone.CloneCatalog;
+import io.deltaclone.operation.lineage.CloneBase;
+import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.scan.diff.Comparison;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.Lineage;
@@ -70,7 +71,7 @@ public final class DiffViews
     private ConnectorViewDefinition define(ConnectorSession session, TableName name, Snapshot clone)
     {
         Lineage lineage = Lineage.of(clone).orElseThrow(() -> new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s is not a clone, so it has no $diff. Compare two of its versions with changed_rows".formatted(name)));
-        Snapshot base = CloneBase.load(clone, Math.min(baseVersion(session, lineage), clone.version()), name);
+        Snapshot base = CloneBase.load(clone, Math.min(baseVersion(session, clone, lineage), clone.version()), name);
 
         // Checked here as well, because an error from within a view loses its code
         List<ColumnMetadata> columns = ChangedRowsFunction.columns(Comparison.of(name.inCatalog(), base, name.inCatalog(), clone).other().definition());
@@ -89,12 +90,12 @@ public final class DiffViews
     }
 
     // A deep or detached clone must answer with its source gone or out of reach.
-    private long baseVersion(ConnectorSession session, Lineage lineage)
+    private long baseVersion(ConnectorSession session, Snapshot clone, Lineage lineage)
     {
         try {
             return catalog.log(session, lineage.sourceLocation()).findLatest()
                     .filter(source -> source.tableId().equals(lineage.sourceTableId()))
-                    .map(source -> CloneBase.version(lineage, source))
+                    .map(source -> Publications.of(clone, lineage, source).baseVersion())
                     .orElse(lineage.baseVersion());
         }
         catch (TrinoException e) {

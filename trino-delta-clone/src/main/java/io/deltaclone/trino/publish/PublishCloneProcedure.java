@@ -2,9 +2,9 @@ package io.deltaclone.trino.publish;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
-import io.deltaclone.operation.clone.CatalogDirectory;
-import io.deltaclone.operation.clone.CloneCatalog;
 import io.deltaclone.operation.publish.Publisher;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.TableName;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;

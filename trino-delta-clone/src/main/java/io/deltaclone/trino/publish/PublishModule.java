@@ -3,7 +3,6 @@ package io.deltaclone.trino.publish;
 import com.google.inject.Binder;
 import com.google.inject.Module;
 import io.deltaclone.operation.publish.NetChangeFeed;
-import io.deltaclone.operation.publish.PublishCommit;
 import io.deltaclone.operation.publish.Publisher;
 import io.deltaclone.scan.diff.DiffScans;
 import io.deltaclone.trino.read.FunctionScan;
@@ -21,7 +20,7 @@ public final class PublishModule
     @Override
     public void configure(Binder binder)
     {
-        for (Class<?> service : List.of(DiffScans.class, DiffViews.class, ChangedRowsFunction.class, NetChangeFeed.class, PublishCommit.class, Publisher.class)) {
+        for (Class<?> service : List.of(DiffScans.class, DiffViews.class, ChangedRowsFunction.class, NetChangeFeed.class, Publisher.class)) {
             binder.bind(service).in(SINGLETON);
         }
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(ChangedRowsFunction.class);

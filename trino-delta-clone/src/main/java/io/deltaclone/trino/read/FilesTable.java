@@ -1,6 +1,7 @@
 package io.deltaclone.trino.read;
 
 import com.google.common.base.Strings;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.scan.skipping.DataFile;
@@ -8,7 +9,6 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.schema.DeltaField;
-import io.deltaclone.trino.common.OpenTable;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -40,7 +40,7 @@ final class FilesTable
     }
 
     @Override
-    public SystemTable open(ConnectorSession session, OpenTable table)
+    public SystemTable open(ConnectorSession session, OpenDeltaTable table)
     {
         Snapshot snapshot = table.snapshot();
         List<ColumnMetadata> columns = List.of(

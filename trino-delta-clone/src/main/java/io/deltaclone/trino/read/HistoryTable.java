@@ -1,9 +1,9 @@
 package io.deltaclone.trino.read;
 
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.table.action.CommitInfo;
-import io.deltaclone.trino.common.OpenTable;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -51,7 +51,7 @@ final class HistoryTable
     }
 
     @Override
-    public SystemTable open(ConnectorSession session, OpenTable table)
+    public SystemTable open(ConnectorSession session, OpenDeltaTable table)
     {
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), COLUMNS), (_, filter, _) -> rows(table.snapshot(), filter));
     }

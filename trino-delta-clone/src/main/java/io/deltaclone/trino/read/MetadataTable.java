@@ -1,6 +1,6 @@
 package io.deltaclone.trino.read;
 
-import io.deltaclone.trino.common.OpenTable;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
@@ -15,9 +15,9 @@ public interface MetadataTable
     /**
      * Called several times a query, also while it is only planned, so read no rows yet.
      */
-    SystemTable open(ConnectorSession session, OpenTable table);
+    SystemTable open(ConnectorSession session, OpenDeltaTable table);
 
-    default SchemaTableName nameFor(OpenTable table)
+    default SchemaTableName nameFor(OpenDeltaTable table)
     {
         SchemaTableName name = table.table().name();
         return new SchemaTableName(name.getSchemaName(), name.getTableName() + "$" + suffix());

@@ -1,5 +1,6 @@
 package io.deltaclone.trino.read;
 
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.scan.skipping.Column;
@@ -9,7 +10,6 @@ import io.deltaclone.scan.skipping.FileSkipper;
 import io.deltaclone.scan.skipping.FileStatistics;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.schema.ColumnMapping;
-import io.deltaclone.trino.common.OpenTable;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -40,7 +40,7 @@ final class PartitionsTable
     }
 
     @Override
-    public SystemTable open(ConnectorSession session, OpenTable table)
+    public SystemTable open(ConnectorSession session, OpenDeltaTable table)
     {
         Snapshot snapshot = table.snapshot();
         List<Column> keys = snapshot.definition().partitionFields().stream().map(Column::of).toList();

@@ -1,9 +1,9 @@
 package io.deltaclone.trino.read;
 
 import com.google.common.collect.Sets;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.table.action.Protocol;
 import io.deltaclone.table.definition.TableDefinition;
-import io.deltaclone.trino.common.OpenTable;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -31,7 +31,7 @@ final class PropertiesTable
     }
 
     @Override
-    public SystemTable open(ConnectorSession session, OpenTable table)
+    public SystemTable open(ConnectorSession session, OpenDeltaTable table)
     {
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), COLUMNS), (_, _, _) -> rows(table.snapshot().definition()));
     }

@@ -3,6 +3,7 @@ package io.deltaclone.trino.read;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import com.google.inject.Inject;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.format.delta.Snapshot;
@@ -14,7 +15,6 @@ import io.deltaclone.scan.file.ReadSession;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.FileSkipper;
 import io.deltaclone.table.definition.TableDefinition;
-import io.deltaclone.trino.common.OpenTable;
 import io.deltaclone.trino.common.QueryTables;
 import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
@@ -76,7 +76,7 @@ public final class ScanPlanner
         if (startVersion.isPresent()) {
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported. Use the table_changes function");
         }
-        Optional<Snapshot> snapshot = endVersion.isPresent() ? findEarlier(session, name, endVersion.get()) : tables.find(session, name).map(OpenTable::snapshot);
+        Optional<Snapshot> snapshot = endVersion.isPresent() ? findEarlier(session, name, endVersion.get()) : tables.find(session, name).map(OpenDeltaTable::snapshot);
         return snapshot.map(found -> TableHandle.of(name, found));
     }
 

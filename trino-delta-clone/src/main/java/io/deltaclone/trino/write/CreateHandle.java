@@ -1,8 +1,8 @@
 package io.deltaclone.trino.write;
 
 import io.deltaclone.trino.ddl.NewTable;
-import io.deltaclone.write.target.WriteId;
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.WriteId;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.connector.ConnectorOutputTableHandle;
 
 import java.util.List;

@@ -3,7 +3,7 @@ package io.deltaclone.trino.write;
 import com.google.inject.Inject;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.write.Sinks;
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
 import io.trino.spi.connector.ConnectorMergeSink;
 import io.trino.spi.connector.ConnectorMergeTableHandle;

@@ -1,6 +1,6 @@
 package io.deltaclone.trino.write;
 
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.SchemaTableName;
 

@@ -2,7 +2,7 @@ package io.deltaclone.trino.write;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.deltaclone.scan.TableHandle;
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.connector.ConnectorMergeTableHandle;
 import io.trino.spi.connector.ConnectorTableHandle;
 

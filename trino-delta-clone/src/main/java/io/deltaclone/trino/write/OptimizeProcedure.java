@@ -6,13 +6,13 @@ import com.google.common.collect.Multiset;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.airlift.units.DataSize;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.action.AddFile;
-import io.deltaclone.trino.common.OpenTable;
 import io.deltaclone.write.Commits;
 import io.deltaclone.write.Sinks;
-import io.deltaclone.write.target.Fragments;
+import io.deltaclone.write.common.Fragments;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -53,7 +53,7 @@ public final class OptimizeProcedure
     }
 
     @Override
-    public Map<String, String> plan(ConnectorSession session, OpenTable table, Map<String, Object> properties)
+    public Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties)
     {
         table.snapshot().checkWritable();
         return Map.of(THRESHOLD, String.valueOf(((DataSize) requireNonNull(properties.get(THRESHOLD))).toBytes()));
@@ -72,7 +72,7 @@ public final class OptimizeProcedure
     }
 
     @Override
-    public TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenTable table, TableHandle selected)
+    public TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, TableHandle selected)
     {
         long threshold = Long.parseLong(handle.argument(THRESHOLD));
         // Merging files that another engine has clustered would undo its work
@@ -91,7 +91,7 @@ public final class OptimizeProcedure
     }
 
     @Override
-    public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
+    public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
     {
         Fragments written = Fragments.decode(fragments);
         new Commits(session, table.snapshot()).optimize(scannedFiles, written);

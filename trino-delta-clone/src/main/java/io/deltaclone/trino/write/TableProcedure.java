@@ -1,11 +1,11 @@
 package io.deltaclone.trino.write;
 
 import io.airlift.slice.Slice;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.action.AddFile;
-import io.deltaclone.trino.common.OpenTable;
-import io.deltaclone.write.target.WriteId;
+import io.deltaclone.write.common.WriteId;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -26,7 +26,7 @@ public interface TableProcedure
      *
      * @return the handle's arguments
      */
-    Map<String, String> plan(ConnectorSession session, OpenTable table, Map<String, Object> properties);
+    Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties);
 
     /**
      * The columns that the sinks get, in the order of {@link Column#all}.
@@ -42,7 +42,7 @@ public interface TableProcedure
      * @param selected the table, narrowed by the WHERE clause to whole files
      * @return what to scan
      */
-    TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenTable table, TableHandle selected);
+    TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, TableHandle selected);
 
     ConnectorPageSink createSink(ConnectorSession session, ExecuteHandle handle);
 
@@ -50,5 +50,5 @@ public interface TableProcedure
      * @param scannedFiles the files that passed the scan's {@linkplain TableHandle#withFileFilter file filter}, without statistics
      * @return the rows of the statement's result
      */
-    Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenTable table, Collection<Slice> fragments, List<AddFile> scannedFiles);
+    Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles);
 }

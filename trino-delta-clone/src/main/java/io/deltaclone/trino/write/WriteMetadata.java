@@ -5,7 +5,7 @@ import io.airlift.slice.Slice;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.trino.common.TableProperties;
-import io.deltaclone.write.target.Fragments;
+import io.deltaclone.write.common.Fragments;
 import io.trino.spi.connector.BeginTableExecuteResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorAccessControl;

@@ -2,22 +2,22 @@ package io.deltaclone.trino.write;
 
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.table.action.AddFile;
-import io.deltaclone.trino.common.OpenTable;
 import io.deltaclone.trino.common.QueryTables;
 import io.deltaclone.trino.ddl.NewTable;
 import io.deltaclone.trino.ddl.TableCreation;
 import io.deltaclone.write.Commits;
 import io.deltaclone.write.PendingWrites;
+import io.deltaclone.write.common.Fragments;
+import io.deltaclone.write.common.WriteId;
+import io.deltaclone.write.common.WriteTarget;
 import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.rule.RowRules;
-import io.deltaclone.write.target.Fragments;
-import io.deltaclone.write.target.WriteId;
-import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -149,7 +149,7 @@ public final class WritePlanner
         // File-based rules let anyone who may read a table run its procedures, but these commit to it
         accessControl.checkCanInsertIntoTable(null, table.name(), Optional.empty());
         accessControl.checkCanDeleteFromTable(null, table.name(), Optional.empty());
-        OpenTable open = tables.get(session, table.name());
+        OpenDeltaTable open = tables.get(session, table.name());
         return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), procedures.named(procedure).plan(session, open, properties));
     }
 
@@ -166,7 +166,7 @@ public final class WritePlanner
                     "The WHERE clause of %s must select whole files. Compare only partition columns, \"$path\", \"$file_size\" and \"$file_modified_time\" with constants"
                             .formatted(handle.procedure().toLowerCase(ENGLISH)));
         }
-        OpenTable open = tables.get(session, handle.name());
+        OpenDeltaTable open = tables.get(session, handle.name());
         pending.begin(open.snapshot().storage(), handle.target(), false);
         return procedure(handle).scan(session, handle, open, selected);
     }
@@ -186,7 +186,7 @@ public final class WritePlanner
             return plan;
         }
         return tables.find(session, plan.table().name())
-                .map(OpenTable::snapshot)
+                .map(OpenDeltaTable::snapshot)
                 .filter(read -> read.root().equals(plan.location()) && read.version() < plan.replacedVersion().orElseThrow())
                 .map(read -> new NewTable(plan.table(), plan.definition(), OptionalLong.of(read.version())))
                 .orElse(plan);

@@ -5,8 +5,8 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType.Primitive;
-import io.deltaclone.write.target.Compression;
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.Compression;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.Page;
 
 import java.util.List;

@@ -4,7 +4,7 @@ import com.google.common.io.Closer;
 import io.airlift.log.Logger;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.write.target.WriteTarget;
+import io.deltaclone.write.common.WriteTarget;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.TrinoException;
 

@@ -3,11 +3,11 @@ package io.deltaclone.write.file;
 import io.deltaclone.format.parquet.writer.ParquetFileWriter;
 import io.deltaclone.storage.UriCodec;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.write.common.FileOptions;
+import io.deltaclone.write.common.Fragment;
+import io.deltaclone.write.common.Fragment.FeedFile;
+import io.deltaclone.write.common.Fragment.WrittenFile;
 import io.deltaclone.write.statistics.StatisticsCollector;
-import io.deltaclone.write.target.FileOptions;
-import io.deltaclone.write.target.Fragment;
-import io.deltaclone.write.target.Fragment.FeedFile;
-import io.deltaclone.write.target.Fragment.WrittenFile;
 import io.trino.spi.Page;
 import org.jspecify.annotations.Nullable;
 

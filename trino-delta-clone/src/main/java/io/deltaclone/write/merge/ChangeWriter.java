@@ -1,8 +1,8 @@
 package io.deltaclone.write.merge;
 
+import io.deltaclone.write.common.Fragment;
+import io.deltaclone.write.common.WriteTarget;
 import io.deltaclone.write.file.PartitionedWriter;
-import io.deltaclone.write.target.Fragment;
-import io.deltaclone.write.target.WriteTarget;
 import io.trino.spi.Page;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RunLengthEncodedBlock;

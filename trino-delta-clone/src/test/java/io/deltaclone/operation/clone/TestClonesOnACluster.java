@@ -132,7 +132,7 @@ final class TestClonesOnACluster
         for (String cleanup : List.of("CALL system.vacuum('$', 'src', '0s')", "DROP TABLE src")) {
             run("DROP TABLE IF EXISTS dev", "DROP TABLE IF EXISTS src", SIX_FILES);
             // By now its adds are written, but neither they nor its registry entry can be seen
-            Gate entry = new Gate(event -> event.method().equals("stage") && event.subject().contains("/registry/clones/"));
+            Gate entry = new Gate(event -> event.method().equals("stage") && event.subject().contains("/registry/borrowers/"));
             spy.listen(entry::on);
             Future<?> clone = start("CALL system.shallow_clone('$.src', '$.dev')");
             entry.awaitArrival();

@@ -190,8 +190,11 @@ final class TestIcebergToIceberg
         run(maintain());
 
         assertThat(column("SHOW TABLES")).containsExactlyInAnyOrder("src", "delta_child");
-        assertThat(old.resolve("metadata")).doesNotExist();
         assertSameRows("delta_child", ice("src"));
+
+        run("CALL system.undrop_table('%s.old')".formatted(schema));
+        assertThat(icebergFolder("old")).isEqualTo(old);
+        assertSameRows(ice("old"), ice("src"));
     }
 
     @Test

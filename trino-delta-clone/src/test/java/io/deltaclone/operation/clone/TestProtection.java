@@ -217,9 +217,9 @@ final class TestProtection
         assertThat(lake.value(prod, "SELECT catalog_name FROM \"src$clones\"")).isEqualTo(development);
         assertThat(contents(path(peer))).isEqualTo(peerEntries);
 
-        Path entry = getOnlyElement(peerEntries.keySet());
+        Path entry = getOnlyElement(files(path(peer).resolve("claims")));
         String intact = Files.readString(entry);
-        for (String damaged : List.of("", "{}", intact.substring(0, 60), intact.replace("\"borrowsFrom\"", "\"borrowsFrum\""), intact.replace("\"formatVersion\" : 1", "\"formatVersion\" : 2"))) {
+        for (String damaged : List.of("", "{}", intact.substring(0, 60), intact.replace("\"borrower\"", "\"burrower\""), intact.replace("\"formatVersion\" : 2", "\"formatVersion\" : 3"))) {
             Files.writeString(entry, damaged);
             assertThatThrownBy(() -> lake.execute(prod, vacuum)).hasMessageContainingAll("Nothing was deleted", entry.getFileName().toString());
         }

@@ -14,14 +14,14 @@ final class TestSnapshotPins
     {
         createIceberg("src", "");
         run(shallow("src", "as_delta"), shallow("src", "as_iceberg", AS_ICEBERG), shallow("as_iceberg", "grandchild"));
-        assertThat(states()).containsExactly(row("healthy", 0L, true));
+        assertThat(states()).containsExactly(row("unprotected", 0L, true));
 
         removeAFile();
         assertThat(states()).containsExactly(row("at_risk", 1L, true));
 
         run("ALTER TABLE as_delta EXECUTE detach(scope => 'at_risk')");
         expireSnapshots("src");
-        assertThat(states()).containsExactlyInAnyOrder(row("broken", 1L, false), row("healthy", 0L, true));
+        assertThat(states()).containsExactlyInAnyOrder(row("broken", 1L, false), row("unprotected", 0L, true));
         assertThat(ids("as_delta")).containsExactly(1, 2, 3, 4);
     }
 

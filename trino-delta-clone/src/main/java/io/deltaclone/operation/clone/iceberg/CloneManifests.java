@@ -1,18 +1,22 @@
 package io.deltaclone.operation.clone.iceberg;
 
+import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.format.iceberg.CopiedFiles;
 import io.deltaclone.format.iceberg.IcebergFailures;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.job.copy.Copier;
 import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.copy.SourceListing;
+import io.deltaclone.job.copy.Task;
+import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.job.progress.Operation;
-import io.deltaclone.job.progress.Operation.Phase;
+import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
-import io.deltaclone.protect.EntryFolder;
+import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.FileTotals;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -44,7 +48,8 @@ import static java.util.Objects.requireNonNull;
  */
 final class CloneManifests
 {
-    private final IcebergClonePlan plan;
+    private final CloneDecision<OpenIcebergTable> plan;
+    private final boolean keepsHistory;
     private final IcebergSnapshot source;
     private final Storage storage;
     private final Optional<CopiedFiles> copies;
@@ -52,27 +57,64 @@ final class CloneManifests
     private final Operation operation;
     private final long snapshotId;
 
-    CloneManifests(IcebergClonePlan plan, Storage storage, long snapshotId, ParquetFiles parquet, FileWork fileWork, Operation operation)
+    CloneManifests(
+            CloneDecision<OpenIcebergTable> plan,
+            IcebergSnapshot source,
+            boolean keepsHistory,
+            Storage storage,
+            ParquetFiles parquet,
+            FileWork fileWork,
+            Operation operation)
     {
         this.plan = plan;
-        this.source = plan.source().snapshot();
+        this.source = source;
+        this.keepsHistory = keepsHistory;
         this.storage = storage;
-        this.copies = plan.kind().borrows() ? Optional.empty() : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), plan.existing()));
+        this.copies = plan.kind().borrows()
+                ? Optional.empty()
+                : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), plan.existing().map(OpenIcebergTable::table)));
         this.fileWork = fileWork;
         this.operation = operation;
-        this.snapshotId = snapshotId;
+        this.snapshotId = plan.lineage().baseVersion();
+    }
+
+    /**
+     * The files of a deep clone's new manifests that are copied as they are.
+     */
+    Optional<Tasks> copies()
+    {
+        return copies.map(files -> {
+            List<ManifestFile> manifests = toWrite(reusable());
+            try (Stream<ContentFile<?>> all = manifests.stream().flatMap(source::files)) {
+                operation.expect(all.map(file -> new FileTotals(1, checkedSize(file))).reduce(FileTotals.NONE, FileTotals::plus));
+            }
+            return new Tasks(source.table().storage(), storage, SourceListing.NONE, () -> manifests.stream().flatMap(source::files)
+                    .filter(file -> !CopiedFiles.isRewritten(file))
+                    .map(file -> task(files, file)));
+        });
+    }
+
+    private Task task(CopiedFiles files, ContentFile<?> file)
+    {
+        StoragePath copy = files.copyOf(file.location());
+        long size = file.fileSizeInBytes();
+        Transfer transfer = new Transfer(source.table().resolve(file.location()), copy, OptionalLong.of(size), Optional.empty(), Optional.empty());
+        return new Task(size, List.of(transfer), Optional.of(files.reusableSince(copy)).filter(_ -> plan.adopted()), List.of());
+    }
+
+    private List<ManifestFile> toWrite(Map<String, ManifestFile> own)
+    {
+        return source.manifests().stream().filter(manifest -> !own.containsKey(prefix(manifest))).toList();
     }
 
     List<ManifestFile> write()
     {
         List<ManifestFile> originals = source.manifests();
         Map<String, ManifestFile> own = new ConcurrentHashMap<>(reusable());
-        List<ManifestFile> toWrite = originals.stream().filter(manifest -> !own.containsKey(prefix(manifest))).toList();
-        copies.ifPresent(files -> copy(files, toWrite));
+        List<ManifestFile> toWrite = toWrite(own);
         // Rewriting a manifest's deletes is itself spread over the threads
         Predicate<ManifestFile> rewrites = manifest -> copies.isPresent() && manifest.content() == ManifestContent.DELETES;
         toWrite.stream().filter(rewrites).forEach(manifest -> own.put(prefix(manifest), write(manifest)));
-        operation.enter(Phase.COMMITTING);
         fileWork.forEach(toWrite.stream().filter(rewrites.negate()), operation::checkCancelled, manifest -> own.put(prefix(manifest), write(manifest)));
         return originals.stream().map(manifest -> requireNonNull(own.get(prefix(manifest)))).toList();
     }
@@ -80,8 +122,8 @@ final class CloneManifests
     // A replace is how a deep clone that has lost files is mended, so it looks at each.
     private Map<String, ManifestFile> reusable()
     {
-        return plan.existing()
-                .filter(table -> plan.metadata().keepsHistory() && table.metadata().formatVersion() == source.table().metadata().formatVersion())
+        return plan.existing().map(OpenIcebergTable::table)
+                .filter(table -> keepsHistory && table.metadata().formatVersion() == source.table().metadata().formatVersion())
                 .filter(_ -> copies.isEmpty() || plan.mode() == CloneMode.REFRESH)
                 .map(table -> table.current().manifests())
                 .orElse(List.of()).stream()
@@ -90,24 +132,7 @@ final class CloneManifests
 
     private String prefix(ManifestFile original)
     {
-        return "%s/metadata/clone-%s-".formatted(plan.table().location(), EntryFolder.keyOf(original.path(), String.valueOf(original.firstRowId()), plan.kind().label()));
-    }
-
-    private void copy(CopiedFiles files, List<ManifestFile> manifests)
-    {
-        FileTotals totals = FileTotals.NONE;
-        try (Stream<ContentFile<?>> all = manifests.stream().flatMap(source::files)) {
-            totals = all.map(file -> new FileTotals(1, checkedSize(file))).reduce(totals, FileTotals::plus);
-        }
-        operation.expect(totals);
-        operation.enter(Phase.COPYING);
-        try (Stream<ContentFile<?>> all = manifests.stream().flatMap(source::files)) {
-            fileWork.forEach(all.filter(file -> !CopiedFiles.isRewritten(file)), operation::checkCancelled, file -> {
-                Transfer transfer = new Transfer(source.table().resolve(file.location()), files.copyOf(file.location()), OptionalLong.of(file.fileSizeInBytes()), Optional.empty(), Optional.empty());
-                new Copier(source.table().storage(), storage, Optional.of(files.reusableSince(transfer.to())).filter(_ -> plan.adopted())).run(transfer).ifPresent(operation::copied);
-                operation.placed(file.fileSizeInBytes());
-            });
-        }
+        return "%s/metadata/clone-%s-".formatted(plan.table().location(), Keys.of(original.path(), String.valueOf(original.firstRowId()), plan.kind().label()));
     }
 
     private long checkedSize(ContentFile<?> file)

@@ -57,7 +57,7 @@ final class DeltaVectors
      */
     void reuseThoseOf(Snapshot clone)
     {
-        StoredFiles stored = new StoredFiles(storage, root);
+        StoredFiles stored = StoredFiles.list(storage, root);
         try (Stream<AddFile> files = clone.files(FileQuery.WITHOUT_STATS)) {
             files.flatMap(add -> add.deletionVector().stream()).forEach(vector -> vector.file(root)
                     .filter(file -> file.parent().equals(root) && stored.contains(file))

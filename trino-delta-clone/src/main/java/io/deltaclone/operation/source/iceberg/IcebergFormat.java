@@ -2,25 +2,24 @@ package io.deltaclone.operation.source.iceberg;
 
 import com.google.inject.Inject;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.copy.FileWork;
-import io.deltaclone.operation.clone.AsOf;
-import io.deltaclone.operation.clone.Call;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.ForeignFormat;
-import io.deltaclone.operation.clone.ForeignVersion;
-import io.deltaclone.operation.clone.iceberg.IcebergSource;
-import io.deltaclone.operation.clone.iceberg.IcebergTables;
-import io.deltaclone.operation.clone.iceberg.SnapshotRetention;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.source.AsOf;
+import io.deltaclone.operation.source.ForeignFormat;
+import io.deltaclone.operation.source.ForeignVersion;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.SourceFormat;
-import io.trino.metastore.Table;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /**
@@ -54,31 +53,31 @@ public final class IcebergFormat
     }
 
     @Override
-    public ForeignVersion open(Call call, Table entry, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    public ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSource.byEntry(call, catalog, entry, asOf));
+        return asDelta(call, IcebergSources.byName(call, catalog, name, asOf));
     }
 
     @Override
     public ForeignVersion open(Call call, StoragePath location, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSource.byLocation(call, catalog, location, asOf));
+        return asDelta(call, IcebergSources.byLocation(call, catalog, location, asOf));
     }
 
-    private ForeignVersion asDelta(Call call, IcebergSource source)
+    private ForeignVersion asDelta(Call call, IcebergSnapshot source)
     {
-        return new IcebergVersion(source.snapshot(), source.folders(call.session()), DeltaLayout.of(source.snapshot(), parquet, fileWork, call.checkCancelled()), parquet, fileWork, Optional.empty());
+        return new IcebergVersion(source, Set.of(source.table().root()), DeltaLayout.of(source, parquet, fileWork, call.checkCancelled()), parquet, fileWork, Optional.empty());
     }
 
     @Override
     public Optional<Long> versionsSince(ConnectorSession session, CloneCatalog catalog, ForeignTable table, long version)
     {
-        return new IcebergTables(session, catalog).findAnywhere(table).flatMap(found -> found.snapshotsSince(version));
+        return catalog.icebergTables(session).findAnywhere(table).flatMap(found -> found.snapshotsSince(version));
     }
 
     @Override
     public Retention retention(ConnectorSession session, CloneCatalog catalog, ForeignTable table)
     {
-        return new SnapshotRetention(new IcebergTables(session, catalog), table);
+        return SnapshotRetention.read(catalog.icebergTables(session), catalog.name(), table, Set.of());
     }
 }

@@ -6,7 +6,7 @@ import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IdentityPartitions;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.copy.FileWork;
-import io.deltaclone.operation.clone.ForeignVersion;
+import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;

@@ -1,15 +1,15 @@
 package io.deltaclone.operation.source.parquet;
 
 import com.google.inject.Inject;
-import io.deltaclone.catalog.HivePartitions;
+import io.deltaclone.catalog.hive.HivePartitions;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.copy.FileWork;
-import io.deltaclone.operation.clone.AsOf;
-import io.deltaclone.operation.clone.Call;
-import io.deltaclone.operation.clone.CloneCatalog;
-import io.deltaclone.operation.clone.ForeignFormat;
-import io.deltaclone.operation.clone.ForeignVersion;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.source.AsOf;
+import io.deltaclone.operation.source.ForeignFormat;
+import io.deltaclone.operation.source.ForeignVersion;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.ForeignTable;
@@ -17,6 +17,7 @@ import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.metastore.Table;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
 
 import java.time.Instant;
@@ -62,8 +63,9 @@ public final class ParquetFormat
     }
 
     @Override
-    public ForeignVersion open(Call call, Table entry, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    public ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
+        Table entry = partitions.entry(call.session(), name);
         HiveEntry hive = new HiveEntry(entry);
         checkLatest(asOf, entry.getSchemaTableName() + " is a Parquet table");
         DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
@@ -94,6 +96,12 @@ public final class ParquetFormat
             public boolean keeps(StoragePath file)
             {
                 return true;
+            }
+
+            @Override
+            public Optional<String> exposure(StoragePath file, StoragePath clone)
+            {
+                return Optional.of("Nothing holds back the files of a Parquet source. Detach the clone to make it safe");
             }
 
             @Override

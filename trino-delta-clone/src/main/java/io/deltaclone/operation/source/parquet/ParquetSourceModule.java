@@ -2,8 +2,8 @@ package io.deltaclone.operation.source.parquet;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
-import io.deltaclone.catalog.HivePartitions;
-import io.deltaclone.operation.clone.ForeignFormat;
+import io.deltaclone.catalog.hive.HivePartitions;
+import io.deltaclone.operation.source.ForeignFormat;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;

@@ -1,7 +1,7 @@
 package io.deltaclone.operation.source.parquet;
 
 import io.airlift.slice.Slice;
-import io.deltaclone.operation.clone.ForeignVersion;
+import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;

@@ -1,0 +1,126 @@
+package io.deltaclone.job;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.error.Failures;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+
+/**
+ * One job's dealings with the folders that it reads: it makes their cleanups look at its registry, waits for those that are running, and
+ * claims what the commit borrows. Not thread-safe.
+ */
+final class Borrowing
+{
+    private final ConnectorSession session;
+    private final Intent intent;
+    private final CatalogDirectory directory;
+    private final Runnable checkCancelled;
+    private final Map<StoragePath, Loan> announced = new HashMap<>();
+
+    Borrowing(ConnectorSession session, Intent intent, CatalogDirectory directory, Runnable checkCancelled)
+    {
+        this.session = session;
+        this.intent = intent;
+        this.directory = directory;
+        this.checkCancelled = checkCancelled;
+    }
+
+    void announce()
+    {
+        announce(intent.source().folders());
+    }
+
+    private void announce(Set<Loan> loans)
+    {
+        CloneCatalog source = intent.source().catalog();
+        Map<String, CloneCatalog> involved = new LinkedHashMap<>(Map.of(source.name(), source));
+        loans.stream().flatMap(loan -> loan.upstream().stream()).flatMap(name -> directory.find(name).stream())
+                .forEach(catalog -> involved.putIfAbsent(catalog.name(), catalog));
+        Set<StoragePath> lenders = Loan.lenders(loans);
+        if (intent.crossesCatalogs() && intent.borrows()) {
+            // The source's registry is enough, since cleanups follow referrals onwards. The others spare them a catalog that has been retired
+            boolean referred = refer(source, lenders);
+            involved.values().stream().skip(1).forEach(catalog -> refer(catalog, lenders));
+            loans.forEach(loan -> announced.put(
+                    loan.lender(),
+                    new Loan(loan.lender(), loan.reachesOwner() && referred, Sets.union(loan.upstream(), Set.of(source.name())))));
+        }
+        else {
+            loans.forEach(loan -> announced.put(loan.lender(), loan));
+        }
+        involved.putIfAbsent(intent.catalog().name(), intent.catalog());
+        for (CloneCatalog catalog : involved.values()) {
+            catalog.leases().awaitCleanups(session.getIdentity(), Sets.union(lenders, Set.of(intent.table().location())), checkCancelled);
+        }
+    }
+
+    // The user may have no right to write there. The clone is made all the same, and says that it is unprotected.
+    private boolean refer(CloneCatalog owner, Set<StoragePath> lenders)
+    {
+        Registry own = intent.catalog().registry(session);
+        Registry theirs = owner.registry(session);
+        if (theirs.folder().equals(own.folder())) {
+            return true;
+        }
+        own.mark();
+        return Failures.tolerate("post a referral in", theirs.folder(), () -> theirs.refer(new RealPaths(theirs.storage()).withRealPaths(lenders).stream()
+                .map(lender -> new Referral(lender, intent.catalog().name(), own.folder(), true))
+                .toList()));
+    }
+
+    void claim(Plan plan, Set<StoragePath> lenders)
+    {
+        if (intent.crossesCatalogs()) {
+            lenders.forEach(this::checkReachable);
+        }
+        // Another engine's clone does not say beforehand whom it borrows from
+        Set<Loan> unforeseen = lenders.stream()
+                .filter(lender -> !announced.containsKey(lender))
+                .map(lender -> new Loan(lender, intent.source().catalog().owns(session, lender), Set.of()))
+                .collect(toImmutableSet());
+        if (!unforeseen.isEmpty()) {
+            announce(unforeseen);
+        }
+        Registry registry = intent.catalog().registry(session);
+        RealPaths realPaths = new RealPaths(registry.storage());
+        Set<Loan> loans = Loan.merge(lenders.stream().map(announced::get).flatMap(loan -> realPaths.withRealPaths(Set.of(loan.lender())).stream()
+                .map(lender -> new Loan(lender, loan.reachesOwner(), loan.upstream()))));
+        Optional<CloneRecord> known = registry.clones().find(intent.table().location());
+        plan.record(known, loans).ifPresent(record -> registry.claim(known, record, Loan.lenders(loans)));
+        if (!unforeseen.isEmpty()) {
+            // A cleanup that began before the claim was there knew nothing of this job either
+            announce(unforeseen);
+        }
+    }
+
+    private void checkReachable(StoragePath lender)
+    {
+        try {
+            TableFolders.holdsFiles(intent.catalog().storage(session), lender);
+        }
+        catch (IOException | UncheckedIOException e) {
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("Catalog %s can't read %s, which a shallow clone would borrow from: %s. "
+                    + "Grant it read access, or use deep_clone").formatted(intent.catalog().name(), lender, e.getMessage()), e);
+        }
+    }
+}

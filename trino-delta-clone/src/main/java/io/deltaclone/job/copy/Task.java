@@ -1,0 +1,21 @@
+package io.deltaclone.job.copy;
+
+import io.deltaclone.storage.StoragePath;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The work for one file of a commit. It can be sent to a worker, and be run any number of times.
+ *
+ * @param reusableSince a copy that an earlier try left is kept if it is this new; empty if the folder is known to hold none
+ * @param mustExist what the commit names again without writing it, and a vacuum may have taken
+ */
+public record Task(long size, List<Transfer> transfers, Optional<Instant> reusableSince, List<StoragePath> mustExist)
+{
+    public boolean isEmpty()
+    {
+        return transfers.isEmpty() && mustExist.isEmpty();
+    }
+}

@@ -1,0 +1,200 @@
+package io.deltaclone.operation.clone.delta;
+
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.RowIdAssigner;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.job.Work;
+import io.deltaclone.job.copy.Copier;
+import io.deltaclone.job.copy.Placement;
+import io.deltaclone.job.copy.SourceListing;
+import io.deltaclone.job.copy.Task;
+import io.deltaclone.job.copy.Tasks;
+import io.deltaclone.job.copy.Transfer;
+import io.deltaclone.job.copy.Transfers;
+import io.deltaclone.job.progress.Operation;
+import io.deltaclone.operation.clone.CloneDecision;
+import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.operation.lineage.CloneCommits;
+import io.deltaclone.operation.lineage.Detours;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.FileTotals;
+import io.deltaclone.table.file.Lenders;
+import io.deltaclone.table.file.StoredFiles;
+import io.deltaclone.table.lineage.CloneKind;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+
+/**
+ * The copies and the one commit that make a Delta table equal its source.
+ */
+final class DeltaClone
+        implements Work
+{
+    private final ConnectorSession session;
+    private final DeltaClonePlan plan;
+    private final CloneDecision<OpenDeltaTable> decision;
+    private final FileDifference difference;
+    private final FileTotals sourceTotals;
+    private final List<Action> stateChanges;
+    private final Predicate<StoragePath> isStored;
+    private final Runnable checkCancelled;
+    private FileTotals transferred = FileTotals.NONE;
+
+    private DeltaClone(
+            ConnectorSession session,
+            DeltaClonePlan plan,
+            FileDifference difference,
+            FileTotals sourceTotals,
+            List<Action> stateChanges,
+            Predicate<StoragePath> isStored,
+            Runnable checkCancelled)
+    {
+        this.session = session;
+        this.plan = plan;
+        this.decision = plan.decision();
+        this.difference = difference;
+        this.sourceTotals = sourceTotals;
+        this.stateChanges = stateChanges;
+        this.isStored = isStored;
+        this.checkCancelled = checkCancelled;
+    }
+
+    static Work begin(ConnectorSession session, DeltaClonePlan plan, Operation operation)
+    {
+        // A replace is how a table that has lost files is mended, so it does not take the log's word for them
+        Predicate<StoragePath> isStored = plan.existing().isPresent() && plan.decision().mode() == CloneMode.REPLACE
+                ? StoredFiles.list(plan.log().storage(), plan.log().root())::contains
+                : _ -> true;
+        FileTotals sourceTotals = plan.source().totals();
+        FileDifference difference = FileDifference.of(plan, ComparedFiles.of(plan, sourceTotals), plan.placements(session), isStored);
+        operation.expect(difference.added());
+        List<Action> stateChanges = plan.stateChanges();
+        if (difference.isEmpty() && stateChanges.isEmpty() && plan.existing().filter(plan::isDefinedAsPlanned).isPresent()) {
+            return gate -> name(session, plan, plan.existing().orElseThrow(), () -> gate.pass(Set.of()));
+        }
+        if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't refresh %s: it is append-only, and its source has removed or compacted files. "
+                    + "Clone the source to a new name; or, to let this table lose those rows too, set delta.appendOnly to false on it and "
+                    + "refresh with discard_changes => true").formatted(plan.decision().target().qualifiedName()));
+        }
+        return new DeltaClone(session, plan, difference, sourceTotals, stateChanges, isStored, operation::checkCancelled);
+    }
+
+    @Override
+    public Optional<Tasks> tasks()
+    {
+        if (decision.kind() == CloneKind.SHALLOW && plan.existing().isEmpty()) {
+            return Optional.empty();
+        }
+        checkRowCounts();
+        StoragePath root = plan.log().root();
+        Optional<Instant> reusableSince = Optional.of(Copier.reusableSince(plan.definition())).filter(_ -> decision.adopted());
+        Transfers transfers = new Transfers(plan.existing(), isStored);
+        return Optional.of(new Tasks(
+                plan.source().storage(),
+                plan.log().storage(),
+                decision.kind() == CloneKind.DEEP ? SourceListing.of(plan.source(), root, difference.added().files()) : SourceListing.NONE,
+                // A restore brings back files that the table had given up, and that another engine may have vacuumed
+                () -> difference.toPutInPlace().map(placed -> new Task(
+                        placed.add().size(),
+                        count(transfers.stillToDo(placed)),
+                        reusableSince,
+                        decision.isRestore() ? placed.notTransferred(root) : List.of()))));
+    }
+
+    // The commit would find this too, but only after all the copying.
+    private void checkRowCounts()
+    {
+        if (decision.kind() != CloneKind.SHALLOW && RowIdAssigner.isActive(plan.definition())) {
+            try (Stream<Placement.Placed> adds = difference.adds()) {
+                adds.forEach(placed -> RowIdAssigner.requireRowCount(plan.source().root(), placed.add()));
+            }
+        }
+    }
+
+    private List<Transfer> count(List<Transfer> transfers)
+    {
+        for (Transfer transfer : transfers) {
+            if (transfer.link().isEmpty() && transfer.size().isPresent()) {
+                transferred = transferred.plusFile(transfer.size().getAsLong());
+            }
+        }
+        return transfers;
+    }
+
+    @Override
+    public long commit(Gate gate)
+    {
+        DeltaLog log = plan.log();
+        Origin origin = decision.origin();
+        Lenders lenders = new Lenders(log.storage(), log.root(), Loan.lenders(origin.folders()));
+        Transaction transaction = plan.existing()
+                .map(table -> table.begin(CloneCommits.OPERATION).definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
+                .orElseGet(() -> log.create(plan.definition(), CloneCommits.OPERATION).checkpointed());
+        stateChanges.forEach(transaction::action);
+        plan.existing().ifPresent(table -> {
+            Detours.marks(plan.source(), origin.ancestors(), table).forEach(transaction::action);
+            CloneCommits.describe(transaction, origin.tableId(), decision.mode() == CloneMode.REFRESH && !decision.request().discardChanges());
+        });
+        if (difference.maySupersede()) {
+            transaction.superseding();
+        }
+        if (plan.startsRowTracking()) {
+            transaction.restating(() -> difference.kept().filter(add -> add.rowIds().isEmpty()));
+        }
+        Snapshot committed = transaction.user(session)
+                .parameter("source", origin.displayName())
+                .parameter(CloneCommits.SOURCE_VERSION, Long.toString(origin.version()))
+                .parameter("isShallow", Boolean.toString(decision.kind() != CloneKind.DEEP))
+                .metric("sourceTableSize", sourceTotals.bytes())
+                .metric("sourceNumOfFiles", sourceTotals.files())
+                .metric("numRemovedFiles", difference.removed().files())
+                .metric("removedFilesSize", difference.removed().bytes())
+                .metric("numCopiedFiles", transferred.files())
+                .metric("copiedFilesSize", transferred.bytes())
+                .actions(difference::removes)
+                .actions(() -> difference.adds().map(placed -> admit(placed.add(), lenders)))
+                .lastCheck(() -> gate.pass(lenders.folders()))
+                .commit();
+        return name(session, plan, committed, () -> {});
+    }
+
+    private static long name(ConnectorSession session, DeltaClonePlan plan, Snapshot table, Runnable beforehand)
+    {
+        if (!plan.decision().named()) {
+            beforehand.run();
+            plan.decision().target().catalog().tables().createTable(session, plan.decision().table());
+        }
+        return table.version();
+    }
+
+    private AddFile admit(AddFile add, Lenders lenders)
+    {
+        checkCancelled.run();
+        StoragePath root = plan.log().root();
+        for (StoragePath file : add.storedFiles(root)) {
+            if (Lenders.isBorrowed(root, file)) {
+                plan.source().storage().checkAllowed(file);
+                plan.log().storage().checkAllowed(file);
+                lenders.lenderOf(lenders.lent(file));
+            }
+        }
+        return add.withDataChange(true);
+    }
+}

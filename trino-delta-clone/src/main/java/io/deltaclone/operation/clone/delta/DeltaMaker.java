@@ -1,0 +1,191 @@
+package io.deltaclone.operation.clone.delta;
+
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.Work;
+import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.progress.Operation;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.clone.CloneDecision;
+import io.deltaclone.operation.clone.CloneMaker;
+import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.lineage.CloneBase;
+import io.deltaclone.operation.lineage.CloneDefinition;
+import io.deltaclone.operation.lineage.OwnChanges;
+import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.operation.source.CloneSource;
+import io.deltaclone.operation.source.ForeignVersion;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.operation.source.SourceCheck;
+import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.operation.source.Sources;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.definition.ColumnIds;
+import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static java.util.Locale.ENGLISH;
+
+/**
+ * Makes clones that are Delta tables, from a source of any format.
+ */
+public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork fileWork)
+        implements CloneMaker<OpenDeltaTable>
+{
+    public record Opener(Sources sources, FileWork fileWork)
+            implements CloneMaker.Factory
+    {
+        @Inject
+        public Opener {}
+
+        @Override
+        public SourceFormat format()
+        {
+            return SourceFormat.DELTA;
+        }
+
+        @Override
+        public DeltaMaker open(Call call, SourceReference source, CloneTarget target)
+        {
+            return new DeltaMaker(call.session(), sources.open(call, source, () -> baseOf(call.session(), target)), fileWork);
+        }
+
+        // Whatever is wrong with the target is the planner's to report, once it has checked the caller's rights.
+        private static Optional<Snapshot> baseOf(ConnectorSession session, CloneTarget target)
+        {
+            TableCatalog tables = target.catalog().tables();
+            try {
+                return tables.findTable(session, target.name())
+                        .flatMap(table -> tables.log(session, table).findLatest())
+                        .flatMap(clone -> Lineage.of(clone).map(lineage -> CloneBase.load(clone, lineage.baseVersion(), target.qualifiedName())));
+            }
+            catch (TrinoException _) {
+                return Optional.empty();
+            }
+        }
+    }
+
+    @Override
+    public SourceFormat format()
+    {
+        return SourceFormat.DELTA;
+    }
+
+    @Override
+    public Origin origin()
+    {
+        return source.origin();
+    }
+
+    @Override
+    public OpenDeltaTable existing(CloneTarget target)
+    {
+        return target.catalog().open(session, target.name());
+    }
+
+    @Override
+    public Optional<OpenDeltaTable> committedIn(CloneCatalog catalog, CatalogTable table)
+    {
+        return catalog.tables().log(session, table).findLatest().map(snapshot -> new OpenDeltaTable(table, snapshot));
+    }
+
+    @Override
+    public long nextVersion(Optional<OpenDeltaTable> existing)
+    {
+        return existing.map(OpenDeltaTable::version).orElse(-1L) + 1;
+    }
+
+    @Override
+    public Optional<String> ownChange(OpenDeltaTable clone, Lineage lineage)
+    {
+        clone.snapshot().checkWritable();
+        Optional<Publications> published = source.snapshot().map(latest -> Publications.of(clone.snapshot(), lineage, latest));
+        return OwnChanges.since(clone.snapshot(), published.map(Publications::baseVersion).orElse(lineage.baseVersion()))
+                .or(() -> published.flatMap(Publications::undoing));
+    }
+
+    @Override
+    public Optional<String> changeSince(OpenDeltaTable table, long version)
+    {
+        return OwnChanges.since(table.snapshot(), version);
+    }
+
+    @Override
+    public Function<Operation, Work> plan(CloneDecision<OpenDeltaTable> decision)
+    {
+        Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
+        if (decision.named() && decision.mode() != CloneMode.CREATE) {
+            existing.orElseThrow().checkWritable();
+        }
+        if (decision.named() && decision.mode() == CloneMode.REPLACE && existing.orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first"
+                    .formatted(decision.target().qualifiedName()));
+        }
+        TableDefinition definition = define(decision, existing);
+        existing.ifPresent(table -> checkMapping(decision, table.definition().mapping(), definition.mapping()));
+        return operation -> begin(decision, definition, operation);
+    }
+
+    private TableDefinition define(CloneDecision<OpenDeltaTable> decision, Optional<Snapshot> existing)
+    {
+        TableDefinition derived = CloneDefinition.derive(source.table(), existing, decision.lineage().tableId(), decision.lineage().overrides());
+        Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
+        // Column mapping can't be switched off again, and need not be: it finds the old files' columns under the names that they had
+        if (decision.isRestore() && derived.mapping() == ColumnMapping.NONE && existing.orElseThrow().definition().mapping() == ColumnMapping.NAME) {
+            derived = PropertyChanges.apply(derived, Map.of(TableSetting.COLUMN_MAPPING.key(), "name"));
+            properties.putAll(derived.metadata().configuration());
+            int highest = Math.max(ColumnIds.highest(derived.metadata()), ColumnIds.highest(existing.orElseThrow().definition().metadata()));
+            properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
+        }
+        properties.putAll(decision.cloneProperties());
+        return new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
+    }
+
+    private void checkMapping(CloneDecision<OpenDeltaTable> decision, ColumnMapping before, ColumnMapping after)
+    {
+        boolean related = decision.isRestore() || decision.existing().flatMap(OpenTable::lineage)
+                .filter(lineage -> lineage.sourceTableId().equals(origin().tableId()))
+                .isPresent();
+        if (before != after && !(related && before == ColumnMapping.NONE && after == ColumnMapping.NAME)) {
+            throw decision.target().cannotReplace("its column mapping mode would change from %s to %s. Clone to a new name, and swap the names by RENAME TO"
+                    .formatted(before.name().toLowerCase(ENGLISH), after.name().toLowerCase(ENGLISH)));
+        }
+    }
+
+    private Work begin(CloneDecision<OpenDeltaTable> decision, TableDefinition definition, Operation operation)
+    {
+        Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
+        existing.ifPresent(Snapshot::checkNotDropped);
+        source.snapshot().ifPresent(snapshot -> SourceCheck.verify(snapshot, fileWork, operation::checkCancelled));
+        DeltaLog log = decision.target().catalog().tables().log(session, decision.table());
+        TableVersion prepared = source.table() instanceof ForeignVersion foreign
+                ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
+                : source.table();
+        return DeltaClone.begin(session, new DeltaClonePlan(decision, definition, prepared, log), operation);
+    }
+
+    @Override
+    public void close()
+    {
+        source.close();
+    }
+}

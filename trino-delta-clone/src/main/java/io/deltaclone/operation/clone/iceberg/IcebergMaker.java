@@ -1,0 +1,220 @@
+package io.deltaclone.operation.clone.iceberg;
+
+import com.google.common.collect.Maps;
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.iceberg.CloneMetadata;
+import io.deltaclone.format.iceberg.IcebergSnapshot;
+import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.format.iceberg.SourceGuards;
+import io.deltaclone.format.parquet.ParquetFiles;
+import io.deltaclone.job.Work;
+import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.progress.Operation;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.clone.CloneDecision;
+import io.deltaclone.operation.clone.CloneMaker;
+import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.source.AsOf;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.operation.source.SourceAccess;
+import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.operation.source.iceberg.IcebergSources;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.file.StoredFiles;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_AN_ICEBERG_TABLE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+
+/**
+ * Makes clones that are Iceberg tables, from an Iceberg source. Their versions are snapshot ids.
+ */
+public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnapshot source, ParquetFiles parquet, FileWork fileWork)
+        implements CloneMaker<OpenIcebergTable>
+{
+    /**
+     * A digest of the definition that the clone was given.
+     */
+    private static final String DEFINITION = "clone.definition";
+
+    public record Opener(CloneCatalog catalog, SourceAccess access, ParquetFiles parquet, FileWork fileWork)
+            implements CloneMaker.Factory
+    {
+        @Inject
+        public Opener {}
+
+        @Override
+        public SourceFormat format()
+        {
+            return SourceFormat.ICEBERG;
+        }
+
+        @Override
+        public IcebergMaker open(Call call, SourceReference source, CloneTarget target)
+        {
+            IcebergSnapshot snapshot = source.name()
+                    .map(name -> byName(call, name, source.asOf()))
+                    .orElseGet(() -> IcebergSources.byLocation(call, catalog, access.locate(call, source.location()), source.asOf()));
+            IcebergTable table = snapshot.table();
+            Optional<Lineage> lineage = Lineage.of(table.id(), table.metadata().properties(), table.root());
+            Origin.Found found = new Origin.Found(format(), table.root(), table.id(), snapshot.id(), lineage, Set.of(table.root()));
+            return new IcebergMaker(call.session(), Origin.of(call.session(), catalog, source.name(), source.asOf(), found), snapshot, parquet, fileWork);
+        }
+
+        private IcebergSnapshot byName(Call call, SchemaTableName name, AsOf asOf)
+        {
+            call.rights().checkCanSelect(name);
+            if (catalog.tables().findForeignEntry(call.session(), name).filter(entry -> entry.format() == format()).isEmpty()) {
+                catalog.checkSchemaExists(call.session(), name.getSchemaName());
+                throw catalog.tables().exists(call.session(), name)
+                        ? new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE, "%s is not an Iceberg table, so its clone can't be one. Leave out format"
+                                                                               .formatted(catalog.qualify(name)))
+                        : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(catalog.qualify(name)));
+            }
+            access.checkForeignAllowed(name);
+            return IcebergSources.byName(call, catalog, name, asOf);
+        }
+    }
+
+    @Override
+    public SourceFormat format()
+    {
+        return SourceFormat.ICEBERG;
+    }
+
+    @Override
+    public OpenIcebergTable existing(CloneTarget target)
+    {
+        OpenIcebergTable table = target.catalog().tables().findIceberg(session, target.name())
+                .orElseThrow(() -> target.cannotReplace("it is not an Iceberg table, and a replaced table keeps its format. Clone to another name"));
+        if (origin.selfAndAncestors().contains(table.tableId())) {
+            throw target.cannotReplace("%s is that table or descends from it. Use the Iceberg connector's rollback_to_snapshot, or clone to another name"
+                    .formatted(origin.displayName()));
+        }
+        return table;
+    }
+
+    @Override
+    public Optional<OpenIcebergTable> committedIn(CloneCatalog catalog, CatalogTable table)
+    {
+        return Optional.empty();
+    }
+
+    @Override
+    public long nextVersion(Optional<OpenIcebergTable> existing)
+    {
+        return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+    }
+
+    @Override
+    public Optional<String> ownChange(OpenIcebergTable clone, Lineage lineage)
+    {
+        TableMetadata table = clone.table().metadata();
+        List<Integer> definitionIds = List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId());
+        return digest(definitionIds, table.properties()).equals(table.properties().get(DEFINITION))
+                ? changeSince(clone, lineage.baseVersion())
+                : Optional.of("its schema, partitioning or properties have changed");
+    }
+
+    // Compaction doesn't count.
+    @Override
+    public Optional<String> changeSince(OpenIcebergTable table, long version)
+    {
+        long id = table.version();
+        while (id != version) {
+            Snapshot snapshot = table.table().metadata().snapshot(id);
+            if (snapshot == null) {
+                return Optional.of("its snapshots no longer reach back to %s, so it may have changes".formatted(version));
+            }
+            if (!DataOperations.REPLACE.equals(snapshot.operation()) || snapshot.parentId() == null) {
+                return Optional.of("its snapshot %s changed rows".formatted(id));
+            }
+            id = snapshot.parentId();
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public Function<Operation, Work> plan(CloneDecision<OpenIcebergTable> decision)
+    {
+        Optional<IcebergTable> existing = decision.existing().map(OpenIcebergTable::table);
+        CloneMetadata metadata = CloneMetadata.of(source, existing, decision.kind().borrows());
+        List<String> references = existing.stream().flatMap(table -> table.metadata().refs().keySet().stream())
+                .filter(name -> !name.equals(SnapshotRef.MAIN_BRANCH) && !SourceGuards.isGuardTag(name))
+                .toList();
+        if (!metadata.keepsHistory() && !references.isEmpty()) {
+            throw decision.target().cannotReplace("its snapshots can't be kept, and it has the tags or branches %s. Clone to another name"
+                    .formatted(references));
+        }
+        Map<String, String> properties = CloneProperties.derive(source.table(), decision.lineage().overrides(), decision.kind());
+        properties.put(DEFINITION, digest(metadata.definitionIds(), properties));
+        properties.putAll(decision.cloneProperties());
+        Set<StoragePath> lenders = decision.kind().borrows() ? Loan.lenders(origin.folders()) : Set.of();
+        if (isDone(decision, properties)) {
+            // Passing the gate records the name, which another connector may have changed
+            return _ -> gate -> {
+                gate.pass(lenders);
+                return decision.existing().orElseThrow().version();
+            };
+        }
+        return operation -> {
+            checkStillThere(decision);
+            Storage storage = decision.existing().map(OpenTable::storage).orElseGet(() -> decision.target().catalog().storage(session));
+            CloneManifests manifests = new CloneManifests(decision, source, metadata.keepsHistory(), storage, parquet, fileWork, operation);
+            return new IcebergClone(session, decision, storage, manifests, metadata, properties, lenders);
+        };
+    }
+
+    // A replace of a deep clone also looks for lost files, so it always has work.
+    private boolean isDone(CloneDecision<OpenIcebergTable> decision, Map<String, String> properties)
+    {
+        UnaryOperator<Map<String, String>> lasting = all -> Maps.filterKeys(all, key -> !key.equals(Lineage.BASE_VERSION));
+        return (decision.mode() != CloneMode.REPLACE || decision.kind().borrows()) && decision.existing()
+                .filter(clone -> lasting.apply(properties).equals(lasting.apply(clone.properties())))
+                .filter(clone -> clone.lineage().flatMap(before -> ownChange(clone, before)).isEmpty())
+                .isPresent();
+    }
+
+    private void checkStillThere(CloneDecision<OpenIcebergTable> decision)
+    {
+        if (!StoredFiles.exists(source.table().storage(), source.table().resolve(source.table().metadata().metadataFileLocation()))) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s was dropped or changed while it was being cloned. Run the statement again"
+                    .formatted(origin.displayName()));
+        }
+        if (decision.existing().isPresent() && !decision.target().catalog().tables().standsFor(session, decision.table().name(), decision.table().location())) {
+            throw IcebergClone.conflict(decision);
+        }
+    }
+
+    private static String digest(List<Integer> definitionIds, Map<String, String> properties)
+    {
+        return Keys.of(definitionIds.toString(), new TreeMap<>(Maps.filterKeys(properties, key -> !PropertyChanges.isLineage(key))).toString());
+    }
+}

@@ -1,0 +1,92 @@
+package io.deltaclone.operation.health;
+
+import com.google.inject.Inject;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Finds where a table's data has gone.
+ */
+public final class Descendants
+{
+    private final CloneCatalog catalog;
+    private final CatalogDirectory directory;
+
+    /**
+     * @param names none if only its folder is left
+     */
+    public record Descendant(CloneRecord record, List<TableName> names) {}
+
+    private record Recorded(Registry registry, CloneRecord record) {}
+
+    @Inject
+    Descendants(CloneCatalog catalog, CatalogDirectory directory)
+    {
+        this.catalog = catalog;
+        this.directory = directory;
+    }
+
+    /**
+     * Its clones and theirs, and those of the tables that had its name before, unless their folders are known to hold no table.
+     */
+    public List<Descendant> of(ConnectorSession session, OpenTable table)
+    {
+        List<Recorded> candidates = new ArrayList<>();
+        for (Registry.Interests interests : catalog.registries().interestsIn(session.getIdentity(), table.root())) {
+            interests.registry().clones().all(failure -> {
+                throw failure;
+            }).forEach(clone -> candidates.add(new Recorded(interests.registry(), clone)));
+        }
+        Set<String> origins = new HashSet<>(Set.of(table.root().canonical(), catalog.qualify(table.name()).toString()));
+        Map<StoragePath, Recorded> found = new LinkedHashMap<>();
+        // A table in between may have lost its lineage, as to CREATE OR REPLACE, so each one found is followed in turn
+        for (int known = -1; known < found.size(); ) {
+            known = found.size();
+            for (Recorded candidate : candidates) {
+                StoragePath location = candidate.record().location();
+                if (!location.equals(table.root()) && !found.containsKey(location) && descends(candidate, table, origins)) {
+                    found.put(location, candidate);
+                    origins.add(location.canonical());
+                }
+            }
+        }
+        return found.values().stream()
+                .filter(recorded -> recorded.registry().mayHoldTable(recorded.record().location()))
+                .map(recorded -> new Descendant(recorded.record(), names(session, recorded)))
+                .toList();
+    }
+
+    private static boolean descends(Recorded candidate, OpenTable table, Set<String> origins)
+    {
+        CloneRecord clone = candidate.record();
+        RealPaths realPaths = new RealPaths(candidate.registry().storage());
+        return clone.ancestors().contains(table.tableId())
+                || clone.descent().stream().anyMatch(origins::contains)
+                || clone.lenders().stream().anyMatch(lender -> origins.contains(lender.canonical()) || realPaths.overlap(lender, table.root()));
+    }
+
+    // Only a catalog that runs here can say which of the recorded names is current.
+    private List<TableName> names(ConnectorSession session, Recorded recorded)
+    {
+        return recorded.record().names().stream()
+                .filter(name -> directory.find(name.catalog())
+                        .filter(running -> running.registry(session).folder().equals(recorded.registry().folder()))
+                        .map(running -> running.tables().standsFor(session, name.inCatalog(), recorded.record().location()))
+                        .orElse(true))
+                .toList();
+    }
+}

@@ -1,0 +1,141 @@
+package io.deltaclone.operation.health;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableSet;
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.source.ForeignFormat;
+import io.deltaclone.operation.source.Sources;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.Claim;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.file.StoredFiles;
+import io.deltaclone.table.lineage.ForeignTable;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Asks the sources of clones, of whatever format, how they stand now.
+ */
+public final class SourceStates
+{
+    private static final Logger log = Logger.get(SourceStates.class);
+
+    private final CloneCatalog catalog;
+    private final CatalogDirectory directory;
+    private final Sources sources;
+
+    @Inject
+    SourceStates(CloneCatalog catalog, CatalogDirectory directory, Sources sources)
+    {
+        this.catalog = catalog;
+        this.directory = directory;
+        this.sources = sources;
+    }
+
+    public CloneHealth health(ConnectorSession session, OpenTable clone, Optional<CloneRecord> known)
+    {
+        // It speaks for the lenders without a log, if the clone descends from a table that is not Delta
+        Supplier<Optional<ForeignFormat.Retention>> foreign = Suppliers.memoize(() -> clone.lineage()
+                .flatMap(lineage -> lineage.foreignOrigin(catalog.name()))
+                .map(table -> sources.format(table.format()).retention(session, catalogOf(table), table)));
+        Set<Loan> loans = known.map(CloneRecord::loans).orElse(Set.of());
+        return new CloneHealth(clone, Loan.lenders(loans), folder -> {
+            Optional<Loan> loan = loans.stream().filter(candidate -> candidate.lender().equals(folder)).findFirst();
+            Optional<Snapshot> table = catalog.logs().open(clone.storage(), folder).findLatest();
+            StoredFiles stored = StoredFiles.list(clone.storage(), folder, table.isEmpty());
+            if (table.isPresent()) {
+                return Lender.Delta.read(stored, table.get(), unclaimed(session, clone, folder).or(() -> unreachable(folder, loan)));
+            }
+            return wasDropped(session, clone, folder, loan.map(Loan::upstream).orElse(Set.of()))
+                    ? new Lender.Dropped(stored, unclaimed(session, clone, folder))
+                    : new Lender.Foreign(stored, foreign.get(), clone.root());
+        });
+    }
+
+    private Optional<String> unclaimed(ConnectorSession session, OpenTable clone, StoragePath lender)
+    {
+        Registry registry = catalog.registry(session);
+        boolean claimed = Stream.of(new RealPaths(clone.storage()).of(lender), lender).distinct()
+                .allMatch(path -> registry.holds(new Claim(path, clone.root(), clone.format())));
+        return Optional.of("Its claim on %s is missing or damaged. Call maintain_clones".formatted(lender)).filter(_ -> !claimed);
+    }
+
+    private static Optional<String> unreachable(StoragePath lender, Optional<Loan> loan)
+    {
+        return Optional.of(("The catalog that cleans up %s is not known to look at this catalog's registry. Clone the table by name, "
+                        + "calling its own catalog; or make sure that its catalog has this registry among its delta.clone.peer-registries").formatted(lender))
+                .filter(_ -> loan.filter(Loan::reachesOwner).isEmpty());
+    }
+
+    private boolean wasDropped(ConnectorSession session, OpenTable clone, StoragePath folder, Set<String> upstream)
+    {
+        Stream<Registry> others = Stream.concat(upstream.stream(), clone.lineage().flatMap(Lineage::sourceCatalog).stream())
+                .flatMap(name -> directory.find(name).stream())
+                .map(other -> other.registry(session));
+        Set<StoragePath> paths = ImmutableSet.of(folder, new RealPaths(clone.storage()).of(folder));
+        return Stream.concat(catalog.registries().ownAndPeers(session.getIdentity()).stream(), others)
+                .anyMatch(registry -> paths.stream().anyMatch(path -> registry.dropped().find(Keys.of(path)).isPresent()));
+    }
+
+    /**
+     * Whether the clone's source is known to be a table still, under whatever name.
+     */
+    public boolean isSourceThere(ConnectorSession session, OpenTable clone, Lineage lineage)
+    {
+        try {
+            boolean found = lineage.sourceFormat() == SourceFormat.DELTA
+                    ? deltaSource(session, lineage).isPresent()
+                    : !catalog.registry(session).isKnownEmpty(lineage.sourceLocation());
+            return found && !wasDropped(session, clone, lineage.sourceLocation(), Set.of());
+        }
+        catch (TrinoException e) {
+            log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
+            return false;
+        }
+    }
+
+    /**
+     * Empty if the source is gone, out of reach or without versions.
+     */
+    public Optional<Long> versionsBehind(ConnectorSession session, Lineage lineage)
+    {
+        try {
+            if (lineage.sourceFormat() != SourceFormat.DELTA) {
+                ForeignTable table = lineage.foreignOrigin(catalog.name()).orElseThrow();
+                return sources.format(table.format()).versionsSince(session, catalogOf(table), table, lineage.sourceVersion());
+            }
+            return deltaSource(session, lineage).map(source -> source.version() - lineage.sourceVersion());
+        }
+        catch (TrinoException e) {
+            // A deep clone's catalog often has no access to the source's store
+            log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Snapshot> deltaSource(ConnectorSession session, Lineage lineage)
+    {
+        return catalog.log(session, lineage.sourceLocation()).findLatest().filter(source -> source.tableId().equals(lineage.sourceTableId()));
+    }
+
+    private CloneCatalog catalogOf(ForeignTable table)
+    {
+        return table.name().flatMap(name -> directory.find(name.catalog())).orElse(catalog);
+    }
+}

@@ -1,0 +1,127 @@
+package io.deltaclone.operation.lifecycle;
+
+import com.google.inject.Inject;
+import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.source.SourceAccess;
+import io.deltaclone.operation.source.iceberg.IcebergSources;
+import io.deltaclone.protect.Cleanup;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.drop.Drops;
+import io.deltaclone.protect.entry.DroppedTable;
+import io.deltaclone.protect.pin.SnapshotPins;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.AccessDeniedException;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_RECOVERABLE;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
+import static java.util.Comparator.comparing;
+
+/**
+ * What users and administrators can do about tables that are gone.
+ */
+public final class Recovery
+{
+    private final CloneCatalog catalog;
+    private final SourceAccess access;
+
+    @Inject
+    Recovery(CloneCatalog catalog, SourceAccess access)
+    {
+        this.catalog = catalog;
+        this.access = access;
+    }
+
+    /**
+     * This catalog's dropped tables whose folders are still held, newest first.
+     */
+    public List<DroppedTable> dropped(ConnectorSession session, Predicate<SchemaTableName> wanted)
+    {
+        return catalog.registry(session).dropped().startingWith("").values().stream()
+                .filter(table -> table.name().catalog().equals(catalog.name()) && wanted.test(table.name().inCatalog()))
+                .filter(table -> table.state() != DroppedTable.State.UNCONFIRMED
+                        || !catalog.tables().standsFor(session, table.name().inCatalog(), table.location()))
+                .sorted(comparing(DroppedTable::droppedAt).reversed())
+                .toList();
+    }
+
+    public void undrop(Call call, SchemaTableName name, SchemaTableName newName)
+    {
+        ConnectorSession session = call.session();
+        call.rights().checkCanSelect(name);
+        call.rights().checkCanCreate(newName, Optional.empty());
+        catalog.tables().checkNewName(newName);
+        List<DroppedTable> recoverable = catalog.registry(session).dropped().startingWith("").values().stream()
+                .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent())
+                .sorted(comparing(DroppedTable::droppedAt).reversed())
+                .toList();
+        if (recoverable.isEmpty()) {
+            throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, ("No dropped table %s can be undropped. system.dropped_tables lists those that can; "
+                    + "a table is kept only for the drop_retention that its DROP had").formatted(catalog.qualify(name)));
+        }
+        DroppedTable table = recoverable.stream()
+                .filter(candidate -> isAdministrator(session) || candidate.droppedBy().equals(Optional.of(session.getUser())))
+                .findFirst()
+                .orElseThrow(() -> new AccessDeniedException("Cannot undrop %s: only the user who dropped it may, or one in delta.clone.administrators"
+                        .formatted(catalog.qualify(name))));
+        checkCanRead(call, table);
+        catalog.checkSchemaExists(session, newName.getSchemaName());
+        catalog.tables().forgetCached(session, newName);
+        if (catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
+            throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name".formatted(catalog.qualify(newName)));
+        }
+        new Drops(session, catalog, call.checkCancelled()).undrop(table, newName);
+    }
+
+    private void checkCanRead(Call call, DroppedTable table)
+    {
+        SchemaTableName name = table.name().inCatalog();
+        if (table.metadataFile().isPresent()) {
+            access.checkForeignAllowed(name);
+            IcebergSources.checkCanReadAll(call, name, IcebergTable.read(catalog.storage(call.session()), table.metadataFile().get()).metadata().schema());
+        }
+        else {
+            call.rights().checkCanReadAll(name, catalog.log(call.session(), table.location()).latest());
+        }
+    }
+
+    /**
+     * Takes an administrator's word that a clone's folder, or another catalog's registry, will not come back.
+     */
+    public void forget(ConnectorSession session, Supplier<StoragePath> location)
+    {
+        if (!isAdministrator(session)) {
+            throw new AccessDeniedException("Cannot forget a clone: only the users in delta.clone.administrators may");
+        }
+        StoragePath folder = location.get();
+        Registry registry = catalog.registry(session);
+        try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), folder)) {
+            if (cleanup.hasRunningJob() || TableFolders.isAnyTable(registry.storage(), folder) || registry.at(folder).isMarked()) {
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument location names %s, which is not gone. To give up a clone that "
+                        + "is still there, register it if need be and drop it").formatted(folder));
+            }
+            cleanup.checkHeld();
+            if (!registry.searchAndForget(folder)) {
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument location names %s, of which the registry of catalog %s knows "
+                        + "nothing. Give the folder as the error that sent you here spells it, and call the clone's own catalog").formatted(folder, catalog.name()));
+            }
+        }
+        new SnapshotPins(session, catalog).releaseUnneeded(folder);
+    }
+
+    private boolean isAdministrator(ConnectorSession session)
+    {
+        return catalog.config().getAdministrators().contains(session.getUser());
+    }
+}

@@ -1,0 +1,136 @@
+package io.deltaclone.operation.lifecycle;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.Intent;
+import io.deltaclone.job.Job;
+import io.deltaclone.job.progress.Operations;
+import io.deltaclone.operation.call.ConflictRetries;
+import io.deltaclone.protect.Cleanup;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.Loans;
+import io.deltaclone.protect.drop.Drops;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.lineage.Lineage;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Keeps the registry in step with tables that gain, change or lose their names.
+ */
+public final class TableLifecycle
+{
+    private final CloneCatalog catalog;
+    private final Job job;
+    private final Operations operations;
+
+    @Inject
+    TableLifecycle(CloneCatalog catalog, Job job, Operations operations)
+    {
+        this.catalog = catalog;
+        this.job = job;
+        this.operations = operations;
+    }
+
+    /**
+     * Drops the catalog's entry and, of a managed table, the files that no clone needs.
+     */
+    public void drop(ConnectorSession session, CatalogTable table, Runnable checkCancelled)
+    {
+        new Drops(session, catalog, checkCancelled).drop(table);
+    }
+
+    /**
+     * Gives a name to a table, and puts it under protection if it borrows files, whichever engine made it.
+     */
+    public void register(ConnectorSession session, CatalogTable table)
+    {
+        Registry registry = catalog.registry(session);
+        Snapshot snapshot = catalog.tables().log(session, table).latest();
+        registry.clones().deleteDamaged(table.location());
+        Optional<CloneRecord> known = registry.clones().find(table.location());
+        Set<Loan> loans = Loans.to(session, catalog, known, Loans.lendersOf(snapshot, known));
+        if (Lineage.of(snapshot).isEmpty() && loans.isEmpty() && registry.dropped().find(Keys.of(table.location())).isEmpty()) {
+            catalog.tables().createTable(session, table);
+            return;
+        }
+        Intent.Reading reading = new Intent.Reading(catalog, snapshot.root(), snapshot.version(), loans);
+        Intent intent = Intent.toChange(catalog, new OpenDeltaTable(table, snapshot), reading);
+        job.run(session, new Registration(session, intent, snapshot), operations.unlisted(session));
+    }
+
+    /**
+     * Takes the name away, and leaves the files and the claims. It works while the registry is out of reach.
+     */
+    public void unregister(ConnectorSession session, SchemaTableName name)
+    {
+        // Otherwise upkeep could take the nameless folder for one that a cut-off statement was about to delete
+        Failures.tolerate("update the registry for", name, () -> catalog.tables().folderOf(session, name).ifPresent(folder -> {
+            Registry registry = catalog.registry(session);
+            registry.forgetCreationsAt(folder, registry.attemptsFor(catalog.qualify(name)));
+            registry.forgetDrop(folder);
+            registry.clones().amend(folder, clone -> clone.named(catalog.qualify(name), false));
+        }));
+        catalog.tables().dropTable(session, name);
+    }
+
+    public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkCancelled)
+    {
+        catalog.tables().checkNewName(newName);
+        if (!table.managed()) {
+            renameEverywhere(session, table, newName, () -> {});
+            return;
+        }
+        try (Cleanup turn = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
+            renameEverywhere(session, table, newName, turn::checkHeld);
+        }
+    }
+
+    // The registry learns the new name first: a clone that it knows by no living name would never be rescued.
+    private void renameEverywhere(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkTurn)
+    {
+        Registry registry = catalog.registry(session);
+        TableName to = catalog.qualify(newName);
+        // Otherwise a later clone to the old name could adopt this folder
+        registry.forgetCreationsAt(table.location(), registry.attemptsFor(catalog.qualify(table.name())));
+        Optional<CloneRecord> known = registry.clones().find(table.location());
+        known.ifPresent(clone -> {
+            catalog.tables().checkUnchanged(session, table);
+            registry.clones().add(known, clone.named(to, table.managed()));
+            // It is being promoted, and its expiry was meant for what it was before
+            if (!newName.getSchemaName().equals(table.name().getSchemaName()) || clone.descent().contains(to.toString())) {
+                clearExpiry(session, table);
+            }
+        });
+        checkTurn.run();
+        catalog.tables().renameTable(session, table, newName);
+    }
+
+    private void clearExpiry(ConnectorSession session, CatalogTable table)
+    {
+        ConflictRetries.run(() -> catalog.tables().log(session, table).findLatest().filter(clone -> Lineage.expiry(clone).isPresent()).ifPresent(clone -> {
+            Metadata metadata = clone.definition().metadata();
+            Map<String, String> properties = Maps.filterKeys(metadata.configuration(), key -> !key.equals(Lineage.EXPIRES_AT));
+            clone.begin("UNSET TBLPROPERTIES")
+                    .user(session)
+                    .parameter("properties", "[\"%s\"]".formatted(Lineage.EXPIRES_AT))
+                    .definition(new TableDefinition(clone.definition().protocol(), metadata.withConfiguration(ImmutableMap.copyOf(properties))))
+                    .commit();
+        }));
+    }
+}

@@ -1,0 +1,64 @@
+package io.deltaclone.operation.lineage;
+
+import com.google.common.primitives.Longs;
+import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.Transaction;
+
+import java.util.Optional;
+
+/**
+ * What the commit that makes a table equal another says of itself, for those who read the history later.
+ */
+public final class CloneCommits
+{
+    public static final String OPERATION = "CLONE";
+    public static final String SOURCE_VERSION = "sourceVersion";
+
+    private static final String SOURCE_ID = "clone.sourceTableId";
+    private static final String KEEPS_CHANGES = "clone.keepsChanges";
+
+    private CloneCommits() {}
+
+    /**
+     * @param keepsChanges whether the commit was refused unless the source had all of the table's own changes
+     */
+    public static void describe(Transaction commit, String sourceTableId, boolean keepsChanges)
+    {
+        commit.tag(SOURCE_ID, sourceTableId).tag(KEEPS_CHANGES, Boolean.toString(keepsChanges));
+    }
+
+    public static boolean isClone(CommitSummary commit)
+    {
+        return hasOperation(commit, OPERATION);
+    }
+
+    /**
+     * Whether the commit may have taken back the table's earlier changes wholesale. Spark calls its own RESTORE.
+     */
+    static boolean overwrites(CommitSummary commit)
+    {
+        return hasOperation(commit, "RESTORE") || (isClone(commit) && !field(commit, "tags", KEEPS_CHANGES).equals(Optional.of("true")));
+    }
+
+    /**
+     * The version of the given table that the commit made its own table equal, if it is known to have done that.
+     */
+    static Optional<Long> versionTakenFrom(String tableId, Snapshot table, CommitSummary commit)
+    {
+        Optional<String> version = hasOperation(commit, "RESTORE")
+                ? field(commit, "operationParameters", "version").filter(_ -> tableId.equals(table.tableId()))
+                : field(commit, "operationParameters", SOURCE_VERSION).filter(_ -> field(commit, "tags", SOURCE_ID).equals(Optional.of(tableId)));
+        return version.map(Longs::tryParse);
+    }
+
+    static boolean hasOperation(CommitSummary commit, String operation)
+    {
+        return commit.info().flatMap(info -> info.text("operation")).filter(operation::equals).isPresent();
+    }
+
+    private static Optional<String> field(CommitSummary commit, String group, String name)
+    {
+        return commit.info().map(info -> info.map(group).get(name));
+    }
+}

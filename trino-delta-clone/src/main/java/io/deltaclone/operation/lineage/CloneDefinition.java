@@ -1,0 +1,103 @@
+package io.deltaclone.operation.lineage;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.action.DomainMetadata;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.action.Protocol;
+import io.deltaclone.table.definition.ColumnIds;
+import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.Protocols;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+/**
+ * What a clone takes over from its source apart from files: protocol, schema, properties, domains and stream positions.
+ */
+public final class CloneDefinition
+{
+    // True of one table's log only, so the target keeps its own
+    private static final Set<String> PER_TABLE = Set.of(TableSetting.ROW_ID_COLUMN, TableSetting.ROW_COMMIT_VERSION_COLUMN, TableSetting.CHECKPOINTS_PROTECTED_BEFORE.key());
+    // Ties to a catalog or commit service, and the promise of Iceberg metadata that we don't write
+    private static final List<String> NEVER_INHERITED = List.of("delta.coordinatedCommits.", "delta.universalFormat.", "delta.redirect", "io.unitycatalog.", "ucTableId");
+
+    private CloneDefinition() {}
+
+    /**
+     * Without any {@code clone.*} property.
+     */
+    public static TableDefinition derive(TableVersion source, Optional<Snapshot> target, String tableId, Map<String, String> overrides)
+    {
+        Metadata inherited = source.definition().metadata();
+        Map<String, String> properties = new HashMap<>(inherited.configuration());
+        properties.keySet().removeIf(key -> !isInherited(key));
+        Protocol protocol = source.definition().protocol();
+        if (target.isPresent()) {
+            TableDefinition old = target.get().definition();
+            protocol = Protocols.union(old.protocol(), protocol);
+            properties.putAll(Maps.filterKeys(old.metadata().configuration(), PER_TABLE::contains));
+            if (source.definition().mapping() != ColumnMapping.NONE) {
+                properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(Math.max(ColumnIds.highest(inherited), ColumnIds.highest(old.metadata()))));
+            }
+            inherited = withIdentityMarks(source.definition(), old);
+        }
+        Metadata metadata = inherited.withIdentity(tableId, target.flatMap(table -> table.definition().metadata().name())).withConfiguration(properties);
+        TableDefinition definition = new TableDefinition(protocol, metadata);
+        return PropertyChanges.withRowTrackingColumns(overrides.isEmpty() ? definition : PropertyChanges.apply(definition, overrides));
+    }
+
+    public static boolean isInherited(String key)
+    {
+        return !PropertyChanges.isLineage(key) && !PER_TABLE.contains(key) && NEVER_INHERITED.stream().noneMatch(key::startsWith);
+    }
+
+    public static Map<String, DomainMetadata> clustering(TableVersion table)
+    {
+        return Maps.filterKeys(table.domains(), DomainMetadata.CLUSTERING_DOMAINS::contains);
+    }
+
+    /**
+     * The actions that give the target the source's clustering.
+     */
+    public static List<DomainMetadata> clusteringChanges(TableVersion source, Optional<Snapshot> target)
+    {
+        Map<String, DomainMetadata> wanted = clustering(source);
+        Map<String, DomainMetadata> present = target.map(CloneDefinition::clustering).orElse(Map.of());
+        return Stream.concat(
+                        wanted.values().stream().filter(domain -> !domain.equals(present.get(domain.domain()))),
+                        present.values().stream().filter(domain -> !wanted.containsKey(domain.domain())).map(DomainMetadata::remove))
+                .toList();
+    }
+
+    // A value that the target has ever handed out must not be handed out again.
+    public static Metadata withIdentityMarks(TableDefinition source, TableDefinition target)
+    {
+        Map<String, JsonNode> marks = target.schema().fields().stream()
+                .filter(field -> field.metadata().containsKey(DeltaField.IDENTITY_HIGH_WATER_MARK))
+                .collect(toImmutableMap(field -> field.physicalName(target.mapping()), field -> field.metadata().get(DeltaField.IDENTITY_HIGH_WATER_MARK)));
+        DeltaStruct schema = new DeltaStruct(source.schema().fields().stream().map(field -> {
+            JsonNode theirs = marks.get(field.physicalName(source.mapping()));
+            JsonNode step = field.metadata().get(DeltaField.IDENTITY_STEP);
+            JsonNode ours = field.metadata().get(DeltaField.IDENTITY_HIGH_WATER_MARK);
+            if (theirs == null || step == null || (ours != null && Long.compare(theirs.asLong(), ours.asLong()) != Long.signum(step.asLong()))) {
+                return field;
+            }
+            return field.with(DeltaField.IDENTITY_HIGH_WATER_MARK, theirs);
+        }).toList());
+        return schema.equals(source.schema()) ? source.metadata() : source.metadata().withSchema(schema, source.metadata().partitionColumns());
+    }
+}

@@ -1,0 +1,52 @@
+package io.deltaclone.operation.lineage;
+
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.definition.PropertyChanges;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Whether a clone has changes that its source lacks. Compaction, detaching and expiry don't count.
+ */
+public final class OwnChanges
+{
+    private OwnChanges() {}
+
+    /**
+ * A phrase that describes the first change after a version; empty if there is none.
+ */
+    public static Optional<String> since(Snapshot clone, long base)
+    {
+        if (clone.version() == base) {
+            return Optional.empty();
+        }
+        DeltaLog log = clone.log();
+        if (base < log.earliestVersion() || base > clone.version()) {
+            return Optional.of("its log no longer reaches back to version %s, so it may have changes".formatted(base));
+        }
+        Snapshot before = log.atVersion(base);
+        if (!withoutCloneProperties(before).equals(withoutCloneProperties(clone))
+                || !before.definition().protocol().equals(clone.definition().protocol())
+                || !CloneDefinition.clustering(before).equals(CloneDefinition.clustering(clone))) {
+            return Optional.of("its schema or properties have changed since version " + base);
+        }
+        for (long version = base + 1; version <= clone.version(); version++) {
+            try (Stream<Action> actions = log.readCommit(version)) {
+                if (actions.anyMatch(action -> action instanceof FileAction file && file.dataChange())) {
+                    return Optional.of("its version %s changed rows".formatted(version));
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static Metadata withoutCloneProperties(Snapshot table)
+    {
+        return PropertyChanges.withoutLineage(table.definition().metadata());
+    }
+}

@@ -1,0 +1,89 @@
+package io.deltaclone.operation.source;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Which version of which table is to be cloned, whatever its format.
+ *
+ * @param name empty if it was given by location
+ * @param chosen whether the user chose the version, rather than taking the latest
+ * @param lineage present if the source is a clone itself
+ * @param ancestors the ids of the tables that it descends from
+ * @param descent the names and folders of the source and of those tables
+ * @param ownFolders those that belong to the source itself
+ * @param folders its own and those that it borrows from
+ */
+public record Origin(
+        CloneCatalog catalog,
+        Optional<SchemaTableName> name,
+        SourceFormat format,
+        StoragePath root,
+        String tableId,
+        long version,
+        boolean chosen,
+        Optional<Lineage> lineage,
+        Set<String> ancestors,
+        Set<String> descent,
+        Set<StoragePath> ownFolders,
+        Set<Loan> folders)
+{
+    /**
+     * What a format's reader has found out about a version.
+     */
+    public record Found(SourceFormat format, StoragePath root, String tableId, long version, Optional<Lineage> lineage, Set<StoragePath> folders) {}
+
+    public static Origin of(ConnectorSession session, CloneCatalog catalog, Optional<SchemaTableName> name, AsOf asOf, Found found)
+    {
+        Optional<CloneRecord> known = catalog.registry(session).clones().find(found.root());
+        Set<String> ancestors = found.lineage().map(Lineage::ancestors)
+                .or(() -> known.filter(CloneRecord::madeElsewhere).map(CloneRecord::ancestors))
+                .orElse(Set.of());
+        Set<String> descent = new TreeSet<>(known.map(CloneRecord::descent).orElse(Set.of()));
+        descent.add(found.root().canonical());
+        name.ifPresent(given -> descent.add(catalog.qualify(given).toString()));
+        boolean namedDelta = name.isPresent() && found.format() == SourceFormat.DELTA;
+        Stream<Loan> own = found.folders().stream()
+                .map(folder -> new Loan(folder, namedDelta || (folder.equals(found.root()) && catalog.owns(session, folder)), Set.of()));
+        Set<Loan> folders = Loan.merge(Stream.concat(own, known.stream().flatMap(clone -> clone.loans().stream())));
+        return new Origin(
+                catalog,
+                name,
+                found.format(),
+                found.root(),
+                found.tableId(),
+                found.version(),
+                !asOf.isLatest(),
+                found.lineage(),
+                ancestors,
+                descent,
+                found.folders(),
+                folders);
+    }
+
+    public String displayName()
+    {
+        return name.map(catalog::qualify).map(TableName::toString).orElseGet(root::toString);
+    }
+
+    /**
+     * The ids of this table and of all that it descends from.
+     */
+    public Set<String> selfAndAncestors()
+    {
+        return Sets.union(Set.of(tableId), ancestors);
+    }
+}

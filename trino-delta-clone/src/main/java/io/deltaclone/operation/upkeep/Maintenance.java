@@ -1,0 +1,228 @@
+package io.deltaclone.operation.upkeep;
+
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.FolderUsers;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.iceberg.SourceGuards;
+import io.deltaclone.job.progress.Operations;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.call.Problems;
+import io.deltaclone.operation.health.CloneHealth;
+import io.deltaclone.operation.health.SourceStates;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.drop.AbandonedCreations;
+import io.deltaclone.protect.drop.Drops;
+import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.DroppedTable;
+import io.deltaclone.protect.pin.SnapshotPins;
+import io.deltaclone.protect.registry.EntryFolder;
+import io.deltaclone.protect.registry.Lease;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.util.Comparator.comparing;
+
+/**
+ * The daily upkeep of clones, as far as the caller's rights go. Each step goes on past a failure, and the statement names them all at the
+ * end.
+ */
+public final class Maintenance
+{
+    private final CloneCatalog catalog;
+    private final CatalogDirectory directory;
+    private final AutomaticDrops drops;
+    private final Detacher detacher;
+    private final SourceStates sources;
+    private final Vacuum vacuum;
+    private final Operations operations;
+
+    @Inject
+    Maintenance(
+            CloneCatalog catalog,
+            CatalogDirectory directory,
+            AutomaticDrops drops,
+            Detacher detacher,
+            SourceStates sources,
+            Vacuum vacuum,
+            Operations operations)
+    {
+        this.catalog = catalog;
+        this.directory = directory;
+        this.drops = drops;
+        this.detacher = detacher;
+        this.sources = sources;
+        this.vacuum = vacuum;
+        this.operations = operations;
+    }
+
+    public void run(Call call, Optional<String> schema)
+    {
+        new Run(call, name -> schema.map(name::equals).orElse(true)).run();
+    }
+
+    private final class Run
+    {
+        private final Call call;
+        private final ConnectorSession session;
+        private final Predicate<String> inSchema;
+        private final Registry registry;
+        private final FolderUsers users;
+        private final ClaimUpkeep claims;
+        private final Problems problems = new Problems();
+
+        Run(Call call, Predicate<String> inSchema)
+        {
+            this.call = call;
+            this.session = call.session();
+            this.inSchema = inSchema;
+            this.registry = catalog.registry(session);
+            this.users = new FolderUsers(session, catalog.tables());
+            this.claims = new ClaimUpkeep(session, catalog, users);
+        }
+
+        // In this order: each step may take back a claim that keeps a later one from deleting.
+        void run()
+        {
+            problems.attempt("registry", () -> claims.convertFormatOne(problems));
+            List<CloneRecord> clones = registry.clones().all(failure -> problems.add("registry", failure));
+            clones.stream()
+                    .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))
+                    .forEach(clone -> step(clone.location(), () -> maintain(clone)));
+            forEach("unfinished job", registry.attempts(), this::clearIfAbandoned);
+            List<DroppedTable> dropped = new ArrayList<>();
+            forEach("dropped table", registry.dropped(), (_, table) -> dropped.add(table));
+            dropped.stream()
+                    .filter(this::isOursToFinish)
+                    .sorted(comparing(DroppedTable::state))
+                    .forEach(table -> step(table.name(), () -> new Drops(session, catalog, call.checkCancelled()).finish(table, users)));
+            forEach("pinned snapshot", registry.pins(), (_, pin) -> {
+                if (mayDrop(pin.cloneName())) {
+                    new SnapshotPins(session, catalog).releaseIfUnneeded(pin);
+                }
+            });
+            problems.attempt("registry", () -> Lease.deleteLapsed(registry.markers()));
+            problems.throwIfAny("maintain_clones did all but the following:", false);
+        }
+
+        private void maintain(CloneRecord known)
+        {
+            List<SchemaTableName> names = catalog.namesOf(session, known, inSchema);
+            if (names.isEmpty() && (known.names().isEmpty() || known.names().stream().anyMatch(this::mayDrop))) {
+                claims.forgetIfGone(known);
+            }
+            for (SchemaTableName name : call.rights().visible(names)) {
+                boolean mayDrop = mayDrop(catalog.qualify(name));
+                boolean mayRewrite = mayRewrite(name);
+                if (mayDrop || mayRewrite) {
+                    problems.attempt(name, () -> open(name, known.location()).ifPresent(clone -> maintain(clone, known, mayDrop, mayRewrite)));
+                }
+            }
+        }
+
+        private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
+        {
+            if (mayDrop && AutomaticDrops.hasExpired(clone)) {
+                drops.drop(call, catalog, clone, "expire", AutomaticDrops::hasExpired);
+                return;
+            }
+            claims.reconcile(clone, known);
+            if (mayDrop && clone instanceof OpenIcebergTable iceberg) {
+                restoreGuards(iceberg);
+            }
+            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty()) {
+                operations.track(session, call.checkCancelled(), "rescue", known.source(), catalog.qualify(clone.name()), operation -> {
+                    if (detacher.finish(session, delta.table(), Detacher.Scope.AT_RISK, Instant.now(), operation).files() == 0) {
+                        operation.skip("No file is at risk that could be copied");
+                    }
+                });
+            }
+        }
+
+        private static void restoreGuards(OpenIcebergTable clone)
+        {
+            if (!SourceGuards.restored(clone.table().metadata()).map(clone.committer()::commit).orElse(true)) {
+                throw new TrinoException(TRANSACTION_CONFLICT, ("%s was changed while its source's files were being guarded again. "
+                        + "Call maintain_clones once more before you drop it").formatted(clone.name()));
+            }
+        }
+
+        private void clearIfAbandoned(String key, Attempt attempt)
+        {
+            TableName name = attempt.target();
+            if (attempt.isLive() || !name.catalog().equals(catalog.name()) || !inSchema.test(name.schema())) {
+                return;
+            }
+            if (attempt.isCreation()) {
+                if (attempt.user().equals(session.getUser()) || mayDrop(name)) {
+                    new AbandonedCreations(session, catalog, call.checkCancelled()).clear(key, attempt, users, false);
+                }
+            }
+            else if (mayRewrite(name.inCatalog())) {
+                attempt.startedAt().ifPresent(start -> deleteUncommittedCopies(attempt, start));
+                registry.attempts().delete(key);
+            }
+        }
+
+        private void deleteUncommittedCopies(Attempt attempt, Instant start)
+        {
+            Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
+                    .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
+                    .map(snapshot -> new OpenDeltaTable(new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()), snapshot));
+            // Where a borrowed file has been lost since, a copy that was never committed may be the only one
+            table.filter(found -> sources.health(session, found, registry.clones().find(found.root())).report().status() != CloneHealth.Status.BROKEN)
+                    .ifPresent(found -> vacuum.deleteCopies(session.getIdentity(), found.snapshot().log(), start, call.checkCancelled()));
+        }
+
+        // A catalog that runs beside this one knows better what has become of its own tables.
+        private boolean isOursToFinish(DroppedTable table)
+        {
+            String owner = table.name().catalog();
+            return mayDrop(table.name())
+                    && (owner.equals(catalog.name()) || table.state() == DroppedTable.State.LISTED || directory.find(owner).isEmpty());
+        }
+
+        private Optional<OpenTable> open(SchemaTableName name, StoragePath folder)
+        {
+            return catalog.tables().findOpen(session, name).filter(table -> table.root().equals(folder));
+        }
+
+        private boolean mayDrop(TableName name)
+        {
+            return inSchema.test(name.schema()) && CloneRights.allowed(() -> call.rights().checkCanDrop(name.inCatalog()));
+        }
+
+        private boolean mayRewrite(SchemaTableName name)
+        {
+            return CloneRights.allowed(() -> call.rights().checkCanRewrite(name));
+        }
+
+        private <T> void forEach(String subject, EntryFolder<T> entries, BiConsumer<String, T> work)
+        {
+            problems.attempt("registry", () -> entries.keys().forEach(key -> step(subject, () -> entries.find(key).ifPresent(entry -> work.accept(key, entry)))));
+        }
+
+        private void step(Object subject, Runnable work)
+        {
+            call.checkCancelled().run();
+            problems.attempt(subject, work);
+        }
+    }
+}

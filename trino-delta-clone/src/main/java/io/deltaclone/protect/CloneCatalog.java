@@ -1,0 +1,166 @@
+package io.deltaclone.protect;
+
+import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.CloneConfig;
+import io.deltaclone.catalog.IcebergTables;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.catalog.ViewCatalog;
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.TrinoException;
+import io.trino.spi.catalog.CatalogName;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+
+/**
+ * All that cloning needs of one catalog. A clone has two of these, its source's and its target's, which are often the same.
+ */
+public record CloneCatalog(
+        CatalogName catalogName,
+        TableCatalog tables,
+        ViewCatalog views,
+        StorageFactory storages,
+        DeltaLogs logs,
+        Registries registries,
+        Leases leases,
+        CloneConfig config)
+{
+    @Inject
+    public CloneCatalog {}
+
+    public String name()
+    {
+        return catalogName.toString();
+    }
+
+    public TableName qualify(SchemaTableName name)
+    {
+        return TableName.of(name(), name);
+    }
+
+    /**
+     * For what has no table's name: a location, or a folder that is still to become a table.
+     */
+    public Storage storage(ConnectorSession session)
+    {
+        return storages.create(session.getIdentity());
+    }
+
+    /**
+     * For a table that is known by its folder alone.
+     */
+    public DeltaLog log(ConnectorSession session, StoragePath table)
+    {
+        return logs.open(session.getIdentity(), table);
+    }
+
+    public Registry registry(ConnectorSession session)
+    {
+        return registries.own(session.getIdentity());
+    }
+
+    public IcebergTables icebergTables(ConnectorSession session)
+    {
+        return new IcebergTables(session, tables, storage(session));
+    }
+
+    public OpenDeltaTable open(ConnectorSession session, SchemaTableName name)
+    {
+        return tables.open(session, table(session, name));
+    }
+
+    public CatalogTable entryOf(ConnectorSession session, OpenTable table)
+    {
+        if (table instanceof OpenDeltaTable delta) {
+            return delta.table();
+        }
+        // Of an Iceberg table only the registry knows whether its folder was made for it
+        boolean managed = table.lineage().isPresent() && registry(session).clones().find(table.root()).filter(CloneRecord::managed).isPresent();
+        return new CatalogTable(table.name(), table.root(), managed);
+    }
+
+    public CatalogTable table(ConnectorSession session, SchemaTableName name)
+    {
+        checkSchemaExists(session, name.getSchemaName());
+        return tables.findCurrentTable(session, name).orElseThrow(() -> tables.exists(session, name)
+                ? new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE, "%s is a view, not a table. Name a Delta table; clone_schema copies views"
+                                                                    .formatted(qualify(name)))
+                : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(qualify(name))));
+    }
+
+    public void checkSchemaExists(ConnectorSession session, String schema)
+    {
+        if (!tables.schemaExists(session, schema)) {
+            throw new TrinoException(SCHEMA_NOT_FOUND, "Schema %s does not exist in catalog %s. Check the name, or run CREATE SCHEMA first"
+                    .formatted(schema, name()));
+        }
+    }
+
+    /**
+     * A new table's folder must be empty, and apart from other tables and from registries.
+     */
+    public void checkFree(ConnectorSession session, StoragePath folder)
+    {
+        registries.checkApartFromRegistries(session.getIdentity(), folder);
+        TableFolders.checkFree(storage(session), folder);
+    }
+
+    public void checkSchemaLocation(ConnectorSession session, StoragePath folder)
+    {
+        registries.checkOutsideRegistries(session.getIdentity(), folder);
+        TableFolders.checkOutsideTables(storage(session), folder.child("table"));
+    }
+
+    /**
+     * The names that a clone has in this catalog now. Its records may come from another catalog on the same metastore, so only the folder
+     * decides.
+     */
+    public List<SchemaTableName> namesOf(ConnectorSession session, CloneRecord clone, Predicate<String> inSchema)
+    {
+        List<SchemaTableName> recorded = clone.names().stream().map(TableName::inCatalog).distinct()
+                .filter(name -> inSchema.test(name.getSchemaName()))
+                .toList();
+        List<SchemaTableName> current = recorded.stream().filter(name -> tables.standsFor(session, name, clone.location())).toList();
+        // Only other connectors rename an Iceberg table
+        if (current.isEmpty() && clone.format() == SourceFormat.ICEBERG && !registry(session).isKnownEmpty(clone.location())) {
+            return recorded.stream().flatMap(name -> tables.findAgain(session, name, clone.location()).stream()).limit(1).toList();
+        }
+        return current;
+    }
+
+    /**
+     * Whether this catalog's own cleanups look after a folder that was given by location. False in doubt.
+     */
+    public boolean owns(ConnectorSession session, StoragePath folder)
+    {
+        String schema = folder.parent().name().replaceFirst("\\.db$", "");
+        String table = folder.name().replaceFirst("-[0-9a-f]{32}$", "");
+        try {
+            return (!schema.isEmpty() && !table.isEmpty() && tables.standsFor(session, new SchemaTableName(schema, table), folder))
+                    || registry(session).clones().find(folder).filter(clone -> !namesOf(session, clone, _ -> true).isEmpty()).isPresent()
+                    || registry(session).dropped().find(Keys.of(folder)).isPresent();
+        }
+        catch (TrinoException _) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,170 @@
+package io.deltaclone.protect;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.inject.Inject;
+import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.CleanupMarker;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.registry.Lease;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+import io.trino.spi.security.ConnectorIdentity;
+import jakarta.annotation.PreDestroy;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
+import static java.util.UUID.randomUUID;
+
+/**
+ * Keeps jobs and cleanups out of each other's way. A cleanup posts a marker and then reads the attempts; a job posts its attempt and then
+ * looks for markers. So one of the two always sees the other.
+ */
+public final class Leases
+{
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    private final Registries registries;
+    private final RegistryConfig config;
+    private final ScheduledExecutorService renewals = Executors.newScheduledThreadPool(4, daemonThreadsNamed("delta-clone-lease-%s"));
+
+    private record Posted(Registry registry, String key, CleanupMarker marker) {}
+
+    @Inject
+    Leases(Registries registries, RegistryConfig config)
+    {
+        this.registries = registries;
+        this.config = config;
+    }
+
+    /**
+     * When a lease that is renewed no more will have lapsed.
+     */
+    public Instant newLeaseEnd()
+    {
+        return Instant.now().plus(duration());
+    }
+
+    public Lease<Attempt> post(ConnectorIdentity user, Attempt attempt)
+    {
+        String key = Keys.of(attempt.target()) + "-" + randomUUID();
+        return Lease.post(registries.own(user).attempts(), key, attempt::until, duration(), renewals);
+    }
+
+    public Cleanup beginCleanup(ConnectorIdentity user, StoragePath folder)
+    {
+        return postMarker(user, folder, randomUUID().toString(), false);
+    }
+
+    /**
+     * As {@link #beginCleanup}, once nothing else is changing the table's name. Metastores act on a name, whatever it stands for by then.
+     */
+    public Cleanup beginNameChange(ConnectorIdentity user, StoragePath folder, Runnable checkCancelled)
+    {
+        Instant deadline = waitDeadline();
+        for (int round = 1; ; round++) {
+            checkCancelled.run();
+            String key = randomUUID().toString();
+            Cleanup cleanup = postMarker(user, folder, key, true);
+            List<Posted> others;
+            try {
+                others = markers(user, List.of(folder)).filter(posted -> !posted.key().equals(key) && posted.marker().changesName()).toList();
+            }
+            catch (RuntimeException e) {
+                cleanup.close();
+                throw e;
+            }
+            if (others.isEmpty()) {
+                return cleanup;
+            }
+            // Two that see each other both step back, and must not return in step
+            cleanup.close();
+            checkDeadline(others.getFirst(), deadline);
+            others.forEach(other -> await(other, deadline, checkCancelled));
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextLong(POLL.toMillis() * round)));
+        }
+    }
+
+    /**
+     * Returns once the cleanups that were running in these folders have ended. Later ones will see the caller's attempt.
+     *
+     * @param checkCancelled called while waiting; it stops the wait by throwing
+     */
+    public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
+    {
+        Instant deadline = waitDeadline();
+        markers(user, folders).forEach(posted -> await(posted, deadline, checkCancelled));
+    }
+
+    /**
+     * Whether a release that sees no claims is in the middle of a vacuum or DROP.
+     */
+    public boolean isEarlierReleaseCleaning(ConnectorIdentity user)
+    {
+        return markers(user).anyMatch(posted -> !posted.marker().readsClaims());
+    }
+
+    private Cleanup postMarker(ConnectorIdentity user, StoragePath folder, String key, boolean changesName)
+    {
+        Registry own = registries.own(user);
+        StoragePath real = new RealPaths(own.storage()).of(folder);
+        Function<Instant, CleanupMarker> marker = until -> new CleanupMarker(real, changesName, true, until);
+        return new Cleanup(Lease.post(own.markers(), key, marker, duration(), renewals), registries, user, folder);
+    }
+
+    private Stream<Posted> markers(ConnectorIdentity user, Collection<StoragePath> folders)
+    {
+        return markers(user).filter(posted -> folders.stream()
+                .anyMatch(folder -> new RealPaths(posted.registry().storage()).overlap(folder, posted.marker().folder())));
+    }
+
+    private Stream<Posted> markers(ConnectorIdentity user)
+    {
+        return registries.ownAndPeers(user).stream().flatMap(registry -> Lease.live(registry.markers()).entrySet().stream()
+                .map(entry -> new Posted(registry, entry.getKey(), entry.getValue())));
+    }
+
+    private static void await(Posted posted, Instant deadline, Runnable checkCancelled)
+    {
+        while (posted.registry().markers().find(posted.key()).filter(CleanupMarker::isLive).isPresent()) {
+            checkDeadline(posted, deadline);
+            checkCancelled.run();
+            Uninterruptibles.sleepUninterruptibly(POLL);
+        }
+    }
+
+    private static void checkDeadline(Posted posted, Instant deadline)
+    {
+        if (Instant.now().isAfter(deadline)) {
+            throw new TrinoException(DELTA_CLONE_BUSY, ("A VACUUM, DROP or rename of %s has outlasted delta.clone.cleanup-wait. "
+                    + "Run the statement again when it has ended").formatted(posted.marker().folder()));
+        }
+    }
+
+    private Instant waitDeadline()
+    {
+        return Instant.now().plus(config.getCleanupWait().toJavaTime());
+    }
+
+    private Duration duration()
+    {
+        return config.getLease().toJavaTime();
+    }
+
+    @PreDestroy
+    public void shutdown()
+    {
+        renewals.shutdownNow();
+    }
+}

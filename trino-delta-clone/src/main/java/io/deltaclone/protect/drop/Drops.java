@@ -1,0 +1,313 @@
+package io.deltaclone.protect.drop;
+
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.FolderUsers;
+import io.deltaclone.error.Failures;
+import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.protect.Cleanup;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.DroppedTable;
+import io.deltaclone.protect.entry.DroppedTable.State;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.pin.SnapshotPins;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.trino.spi.ErrorCodeSupplier;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+
+import static com.google.common.collect.Comparators.max;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_RECOVERABLE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * Drops tables and brings them back. The registry learns of a drop before the catalog does, and forgets it after the last file.
+ */
+public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable checkCancelled)
+{
+    /**
+ * The session property.
+ */
+    public static final String RETENTION = "drop_retention";
+
+    /**
+     * How long a table that nobody dropped by hand can be undropped at least, if it may hold the only copy of some rows.
+     */
+    static final Duration GRACE = Duration.ofDays(1);
+
+    /**
+     * Why upkeep drops a table. Both questions go to the table as it is at that moment, even once its name has gone.
+     */
+    public interface Cause
+    {
+        String operation();
+
+        boolean applies();
+
+        boolean mayHoldOnlyCopy();
+    }
+
+    public void drop(CatalogTable table)
+    {
+        if (table.managed() || retention().isPositive()) {
+            run(table, Optional.empty(), Optional.empty());
+            return;
+        }
+        // No file is at stake, so this works while the registry is out of reach
+        forgetCreations(table);
+        catalog.tables().dropTable(session, table.name());
+        Failures.tolerate("take back the claims of", table.name(), () -> {
+            if (registry().clones().find(table.location()).filter(clone -> !clone.loans().isEmpty()).isPresent()) {
+                try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), table.location())) {
+                    releaseExternal(cleanup, catalog.qualify(table.name()), table.location());
+                }
+            }
+        });
+        releasePins(table.location());
+    }
+
+    /**
+     * @return false if the cause has ceased to apply, so that the table stays
+     */
+    public boolean dropFor(Cause cause, CatalogTable table, Optional<String> metadataFile)
+    {
+        return run(table, metadataFile, Optional.of(cause));
+    }
+
+    private boolean run(CatalogTable table, Optional<String> metadataFile, Optional<Cause> cause)
+    {
+        Duration retention = retention();
+        forgetCreations(table);
+        registry().storage().checkAllowed(table.location());
+        try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
+            catalog.tables().checkUnchanged(session, table);
+            if (!cause.map(Cause::applies).orElse(true)) {
+                return false;
+            }
+            DroppedTable dropped = new DroppedTable(
+                    catalog.qualify(table.name()),
+                    table.location(),
+                    table.managed(),
+                    metadataFile,
+                    cause.map(Cause::operation).orElse("drop"),
+                    Optional.of(session.getUser()),
+                    Instant.now(),
+                    Optional.empty(),
+                    State.UNCONFIRMED).recoverableFor(cause.isPresent() ? max(retention, GRACE) : retention);
+            dropName(cleanup, table, dropped);
+            try {
+                // A statement may have committed between the last look and the drop
+                if (!cause.map(Cause::applies).orElse(true)) {
+                    restore(cleanup, dropped, table.name());
+                    return false;
+                }
+                if (retention.isPositive() || cause.filter(Cause::mayHoldOnlyCopy).isPresent()) {
+                    Failures.tolerate("confirm the drop of", dropped.name(), () -> folder(cleanup, dropped).record(State.RECOVERABLE));
+                }
+                else {
+                    dispose(cleanup, dropped, false);
+                }
+            }
+            catch (IOException | UncheckedIOException | TrinoException e) {
+                ErrorCodeSupplier code = e instanceof TrinoException known ? known::getErrorCode : DELTA_CLONE_STORAGE_ERROR;
+                throw new TrinoException(code, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones"
+                        .formatted(dropped.name(), table.location(), Failures.rootReason(e)), e);
+            }
+        }
+        releasePins(table.location());
+        return true;
+    }
+
+    private void dropName(Cleanup cleanup, CatalogTable table, DroppedTable dropped)
+    {
+        DroppedFolder folder = folder(cleanup, dropped);
+        boolean acknowledged;
+        try {
+            folder.record(State.UNCONFIRMED);
+            // Other engines take no turns, so this is asked again as late as can be
+            catalog.tables().checkUnchanged(session, table);
+            cleanup.checkHeld();
+            acknowledged = catalog.tables().dropTable(session, table.name());
+        }
+        catch (RuntimeException e) {
+            if (!Failures.isOutcomeUnknown(e)) {
+                Failures.tolerate("take back the drop of", dropped.name(), folder::forget);
+            }
+            throw e;
+        }
+        if (!acknowledged && table.managed()) {
+            newName(dropped).ifPresent(name -> {
+                folder.forget();
+                throw new TrinoException(TRANSACTION_CONFLICT, "%s was renamed to %s while it was being dropped, and stays".formatted(dropped.name(), name));
+            });
+        }
+    }
+
+    private Optional<SchemaTableName> newName(DroppedTable dropped)
+    {
+        try {
+            return new FolderUsers(session, catalog.tables()).find(dropped.location(), Instant.now());
+        }
+        catch (TrinoException e) {
+            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, ("The metastore failed while dropping %s: %s. "
+                    + "None of its files has been deleted; if it is gone, maintain_clones deletes them")
+                    .formatted(dropped.name(), Failures.rootReason(e)), e);
+        }
+    }
+
+    /**
+     * Goes on with a drop that was cut off, whose retention has passed, or whose files clones needed.
+     *
+     * @param users shared by the calls of one statement
+     */
+    public void finish(DroppedTable table, FolderUsers users)
+    {
+        if (table.state() == State.RECOVERABLE && isWithinRetention(table)) {
+            return;
+        }
+        try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
+            // The job may be one that gives the folder a name again
+            if (cleanup.hasRunningJob() || !registry().dropped().find(Keys.of(table)).equals(Optional.of(table))) {
+                return;
+            }
+            DroppedFolder folder = folder(cleanup, table);
+            boolean unconfirmed = table.state() == State.UNCONFIRMED;
+            if (unconfirmed && !table.name().catalog().equals(catalog.name())) {
+                // Only the catalog that began the drop can tell whether it happened
+                return;
+            }
+            if ((unconfirmed || !folder.description().isEmpty()) && isNamed(table, users)) {
+                folder.forget();
+            }
+            else if (isWithinRetention(table)) {
+                folder.record(State.RECOVERABLE);
+            }
+            else if (!table.managed() || !folder.isInUseAgain()) {
+                dispose(cleanup, table, true);
+            }
+        }
+        catch (IOException | UncheckedIOException e) {
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't delete files in %s: %s. Check the storage and call maintain_clones again"
+                    .formatted(table.location(), e.getMessage()), e);
+        }
+    }
+
+    // An unconfirmed entry may have been written a moment ago, by an undrop, so an earlier look at the catalog won't do for it.
+    private static boolean isNamed(DroppedTable table, FolderUsers users)
+    {
+        return users.find(table.location(), table.state() == State.UNCONFIRMED ? Instant.now() : table.droppedAt()).isPresent();
+    }
+
+    private static boolean isWithinRetention(DroppedTable table)
+    {
+        return table.recoverableUntil().filter(Instant.now()::isBefore).isPresent();
+    }
+
+    public void undrop(DroppedTable table, SchemaTableName name)
+    {
+        try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
+            if (registry().dropped().find(Keys.of(table)).flatMap(DroppedTable::recoverableUntil).isEmpty()) {
+                throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, "%s has just been undropped or deleted. Look at system.dropped_tables again"
+                        .formatted(table.name()));
+            }
+            // Two managed names for one folder would each delete the other's files
+            Optional<SchemaTableName> current = table.managed()
+                    ? new FolderUsers(session, catalog.tables()).find(table.location(), Instant.now())
+                    : Optional.of(name).filter(_ -> catalog.tables().standsFor(session, name, table.location()));
+            if (current.isEmpty()) {
+                restore(cleanup, table, name);
+                return;
+            }
+            folder(cleanup, table).forget();
+            if (!current.get().equals(name)) {
+                throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, "%s needs no undropping: it is in the catalog as %s"
+                        .formatted(table.name(), current.get()));
+            }
+        }
+    }
+
+    private void restore(Cleanup cleanup, DroppedTable table, SchemaTableName name)
+    {
+        DroppedFolder folder = folder(cleanup, table);
+        folder.record(State.UNCONFIRMED);
+        registry().clones().amend(table.location(), clone -> clone.named(catalog.qualify(name), table.managed()));
+        cleanup.checkHeld();
+        if (table.metadataFile().isPresent()) {
+            catalog.tables().createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()));
+        }
+        else {
+            catalog.tables().createTable(session, new CatalogTable(name, table.location(), table.managed()));
+        }
+        Failures.tolerate("forget the drop of", table.name(), folder::forget);
+    }
+
+    private void dispose(Cleanup cleanup, DroppedTable table, boolean mustKnowNeeds)
+            throws IOException
+    {
+        if (table.managed()) {
+            folder(cleanup, table).dispose(mustKnowNeeds);
+        }
+        else if (releaseExternal(cleanup, table.name(), table.location())) {
+            folder(cleanup, table).forget();
+        }
+    }
+
+    // Its records stay, since its folder still holds the data. Returns false if it has to be tried again.
+    private boolean releaseExternal(Cleanup cleanup, TableName dropped, StoragePath folder)
+    {
+        if (cleanup.hasRunningJob()) {
+            return false;
+        }
+        registry().clones().find(folder)
+                // A name in another catalog can't be looked up here, and counts as being in use
+                .filter(clone -> clone.names().stream().allMatch(name -> name.catalog().equals(dropped.catalog())))
+                .filter(clone -> catalog.namesOf(session, clone, _ -> true).isEmpty() && !isRecoverableUnderAnotherName(dropped, folder))
+                .ifPresent(clone -> {
+                    cleanup.checkHeld();
+                    registry().withdrawAll(clone);
+                });
+        return true;
+    }
+
+    private boolean isRecoverableUnderAnotherName(TableName dropped, StoragePath folder)
+    {
+        return registry().dropped().startingWith(Keys.of(folder)).values().stream()
+                .anyMatch(other -> !other.name().equals(dropped) && other.recoverableUntil().isPresent());
+    }
+
+    private Duration retention()
+    {
+        return session.getProperty(RETENTION, io.airlift.units.Duration.class).toJavaTime();
+    }
+
+    private void forgetCreations(CatalogTable table)
+    {
+        Failures.tolerate("forget earlier attempts at", table.name(), () ->
+                registry().forgetCreationsAt(table.location(), registry().attemptsFor(catalog.qualify(table.name()))));
+    }
+
+    private void releasePins(StoragePath folder)
+    {
+        new SnapshotPins(session, catalog).releaseUnneeded(folder);
+    }
+
+    private DroppedFolder folder(Cleanup cleanup, DroppedTable table)
+    {
+        return new DroppedFolder(registry(), cleanup, table);
+    }
+
+    private Registry registry()
+    {
+        return catalog.registry(session);
+    }
+}

@@ -1,0 +1,108 @@
+package io.deltaclone.protect.registry;
+
+import com.google.common.base.Splitter;
+import io.deltaclone.protect.entry.Claim;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Claims and referrals, filed under their lender's path with a folder for each of its segments. So those that concern one table take the
+ * same few listings, however many others there are.
+ */
+public final class Claims
+{
+    // No segment's hash has this name
+    private static final String HERE = "on";
+    private static final String CLAIM = "/clone-";
+    private static final String REFERRAL = "/registry-";
+    // Two segments that collide only make a cleanup read each other's claims
+    private static final int SEGMENT_LENGTH = 10;
+
+    private final Storage storage;
+    private final EntryFolder<Claim> claims;
+    private final EntryFolder<Referral> referrals;
+
+    public record Found(List<Claim> claims, List<Referral> referrals) {}
+
+    Claims(Storage storage, StoragePath folder)
+    {
+        this.storage = storage;
+        this.claims = new EntryFolder<>(storage, folder, Claim.class);
+        this.referrals = new EntryFolder<>(storage, folder, Referral.class);
+    }
+
+    /**
+     * Those on the folder, on one above it or on one below it, by the path that was given and by its real one.
+     */
+    Found concerning(StoragePath folder)
+    {
+        Set<String> subfolders = new LinkedHashSet<>();
+        for (StoragePath path : new RealPaths(storage).withRealPaths(Set.of(folder))) {
+            subfolders.add(shelf(path));
+            for (StoragePath below = path; !below.path().isEmpty(); below = below.parent()) {
+                subfolders.add(shelf(below.parent()) + "/" + HERE);
+            }
+        }
+        List<String> keys = subfolders.stream().flatMap(subfolder -> claims.keys(subfolder).stream()).distinct().toList();
+        return new Found(
+                List.copyOf(claims.read(keys.stream().filter(key -> !key.contains(REFERRAL)).toList()).values()),
+                List.copyOf(referrals.read(keys.stream().filter(key -> key.contains(REFERRAL)).toList()).values()));
+    }
+
+    void post(Claim claim)
+    {
+        claims.putUnlessIntact(keyOf(claim), claim);
+    }
+
+    void post(Referral referral)
+    {
+        referrals.putUnlessIntact(shelf(referral.lender()) + "/" + HERE + REFERRAL + Keys.of(referral.registry()), referral);
+    }
+
+    boolean has(Claim claim)
+    {
+        return claims.isIntact(keyOf(claim));
+    }
+
+    void withdraw(Claim claim)
+    {
+        claims.delete(keyOf(claim));
+        claims.deleteIfEmpty(shelf(claim.lender()) + "/" + HERE);
+    }
+
+    /**
+     * Takes a look at every entry, and reads none.
+     *
+     * @param subject a borrower's folder, or a registry that referrals lead to
+     * @return whether there was any
+     */
+    boolean withdrawAllOf(StoragePath subject)
+    {
+        List<String> keys = claims.keys().stream().filter(key -> key.endsWith("-" + Keys.of(subject))).toList();
+        claims.delete(keys);
+        return !keys.isEmpty();
+    }
+
+    private static String keyOf(Claim claim)
+    {
+        return shelf(claim.lender()) + "/" + HERE + CLAIM + Keys.of(claim.borrower());
+    }
+
+    private static String shelf(StoragePath folder)
+    {
+        Stream<String> segments = Splitter.on('/').omitEmptyStrings().splitToStream(folder.path());
+        return Stream.concat(Stream.of(folder.canonicalScheme() + "://" + folder.authority()), segments)
+                .map(segment -> Keys.of(segment).substring(0, SEGMENT_LENGTH))
+                .collect(joining("/"));
+    }
+}

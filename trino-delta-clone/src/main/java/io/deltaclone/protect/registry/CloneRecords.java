@@ -1,0 +1,126 @@
+package io.deltaclone.protect.registry;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.TrinoException;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+import static java.util.UUID.randomUUID;
+import static java.util.stream.Collectors.groupingBy;
+
+/**
+ * The records of clones, a folder for each clone. They say what a clone is called and which claims it may have posted.
+ */
+public final class CloneRecords
+{
+    private final EntryFolder<CloneRecord> records;
+    private final FormatOne formatOne;
+
+    CloneRecords(EntryFolder<CloneRecord> records, FormatOne formatOne)
+    {
+        this.records = records;
+        this.formatOne = formatOne;
+    }
+
+    /**
+     * All that the records of the clone in this folder say.
+     */
+    public Optional<CloneRecord> find(StoragePath location)
+    {
+        String key = Keys.of(location);
+        // In this order: an entry is converted before it is deleted
+        List<CloneRecord> old = formatOne.records(key);
+        return combine(old, records.keys(key));
+    }
+
+    /**
+     * @param unreadable told of each clone whose records can't be read
+     */
+    public List<CloneRecord> all(Consumer<TrinoException> unreadable)
+    {
+        Set<String> old = Set.copyOf(formatOne.cloneKeys());
+        Map<String, List<String>> byClone = records.keys().stream().collect(groupingBy(key -> key.replaceFirst("/.*", "")));
+        List<CloneRecord> clones = new ArrayList<>();
+        for (String key : new TreeSet<>(Sets.union(old, byClone.keySet()))) {
+            try {
+                combine(old.contains(key) ? formatOne.records(key) : List.of(), byClone.getOrDefault(key, List.of())).ifPresent(clones::add);
+            }
+            catch (TrinoException e) {
+                unreadable.accept(e);
+            }
+        }
+        return clones;
+    }
+
+    /**
+     * Adds a record, unless it says nothing new.
+     *
+     * @param known what {@link #find} has given
+     */
+    public void add(Optional<CloneRecord> known, CloneRecord record)
+    {
+        if (known.filter(earlier -> earlier.followedBy(record).equals(earlier)).isEmpty()) {
+            records.put("%s/%016d-%s".formatted(Keys.of(record.location()), micros(), randomUUID()), record);
+        }
+    }
+
+    /**
+     * Does nothing for a table that is no clone.
+     */
+    public void amend(StoragePath location, UnaryOperator<CloneRecord> change)
+    {
+        Optional<CloneRecord> known = find(location);
+        known.ifPresent(clone -> add(known, change.apply(clone)));
+    }
+
+    /**
+     * For a statement that has worked out anew what they said.
+     */
+    public void deleteDamaged(StoragePath location)
+    {
+        String key = Keys.of(location);
+        records.delete(records.keys(key).stream().filter(record -> !records.isIntact(record)).toList());
+        try {
+            formatOne.records(key);
+        }
+        catch (DamagedEntryException _) {
+            formatOne.delete(key);
+        }
+    }
+
+    boolean exist(StoragePath location)
+    {
+        return !records.keys(Keys.of(location)).isEmpty() || formatOne.cloneKeys().contains(Keys.of(location));
+    }
+
+    void delete(StoragePath location)
+    {
+        String key = Keys.of(location);
+        formatOne.delete(key);
+        records.delete(records.keys(key));
+        records.deleteIfEmpty(key);
+    }
+
+    private Optional<CloneRecord> combine(List<CloneRecord> old, List<String> keys)
+    {
+        return Stream.concat(old.stream(), records.read(keys).values().stream()).reduce(CloneRecord::followedBy);
+    }
+
+    private static long micros()
+    {
+        return ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    }
+}

@@ -1,0 +1,307 @@
+package io.deltaclone.protect.registry;
+
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.Claim;
+import io.deltaclone.protect.entry.CleanupMarker;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.DroppedTable;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.KnownPeer;
+import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.protect.entry.SchemaBaseline;
+import io.deltaclone.protect.entry.SchemaRun;
+import io.deltaclone.protect.entry.SnapshotPin;
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.TableName;
+import io.trino.spi.TrinoException;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * One registry folder, with the storage and the logs through which its clones are reached.
+ */
+public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
+{
+    /**
+     * What a registry holds against a cleanup of one folder.
+     *
+     * @param attempts all that are running, wherever
+     */
+    public record Interests(Registry registry, List<Attempt> attempts, List<Claim> claims, List<Referral> referrals) {}
+
+    /**
+     * The registry's folder, if the file is the one that every registry with claims has.
+     */
+    public static Optional<StoragePath> markedBy(StoragePath file)
+    {
+        return file.name().equals(FormatOne.FENCE + ".json") && file.parent().name().equals(FormatOne.FENCED_FOLDER)
+                ? Optional.of(file.parent().parent())
+                : Optional.empty();
+    }
+
+    public EntryFolder<Attempt> attempts()
+    {
+        Map<String, Object> added = Map.of("lenders", List.of(), "startedAt", Optional.empty());
+        return new EntryFolder<>(storage, folder.child("pending"), Attempt.class, EntryFolder.FORMAT_VERSION, added);
+    }
+
+    /**
+     * In the first format, so that the clones of an earlier release wait for them too.
+     */
+    public EntryFolder<CleanupMarker> markers()
+    {
+        return new EntryFolder<>(storage, folder.child("cleanups"), CleanupMarker.class, 1, Map.of("readsClaims", false));
+    }
+
+    public EntryFolder<DroppedTable> dropped()
+    {
+        Map<String, Object> added = Map.of(
+                "managed", true,
+                "metadataFile", Optional.empty(),
+                "operation", "drop",
+                "droppedBy", Optional.empty(),
+                "recoverableUntil", Optional.empty(),
+                "state", DroppedTable.State.LISTED);
+        return new EntryFolder<>(storage, folder.child("dropped"), DroppedTable.class, EntryFolder.FORMAT_VERSION, added);
+    }
+
+    public EntryFolder<SnapshotPin> pins()
+    {
+        return new EntryFolder<>(storage, folder.child("pins"), SnapshotPin.class);
+    }
+
+    public EntryFolder<SchemaRun> schemaRuns()
+    {
+        return new EntryFolder<>(storage, folder.child("schemas"), SchemaRun.class);
+    }
+
+    public EntryFolder<SchemaBaseline> schemaBaselines()
+    {
+        return new EntryFolder<>(storage, folder.child("baselines"), SchemaBaseline.class);
+    }
+
+    public KeptFiles keptFiles(StoragePath droppedTable)
+    {
+        return new KeptFiles(storage, folder.child("kept/" + Keys.of(droppedTable) + ".txt"), droppedTable);
+    }
+
+    public CloneRecords clones()
+    {
+        return new CloneRecords(new EntryFolder<>(storage, folder.child("borrowers"), CloneRecord.class), formatOne());
+    }
+
+    public FormatOne formatOne()
+    {
+        return new FormatOne(storage, folder);
+    }
+
+    private Claims claims()
+    {
+        return new Claims(storage, folder.child("claims"));
+    }
+
+    public DeltaLog log(StoragePath table)
+    {
+        return logs.open(storage, table);
+    }
+
+    public Interests interestsIn(StoragePath table)
+    {
+        // In this order: a job posts its claims before it ends, and an entry is converted before it is deleted
+        List<Attempt> attempts = List.copyOf(Lease.live(attempts()).values());
+        RealPaths realPaths = new RealPaths(storage);
+        List<Claim> oldClaims = formatOne().claims().stream().filter(claim -> realPaths.overlap(claim.lender(), table)).toList();
+        List<Referral> oldReferrals = formatOne().peers().startingWith("").values().stream()
+                .map(KnownPeer::toReferral)
+                .filter(referral -> realPaths.overlap(referral.lender(), table))
+                .toList();
+        Claims.Found found = claims().concerning(table);
+        return new Interests(
+                this,
+                attempts,
+                Stream.concat(oldClaims.stream(), found.claims().stream()).toList(),
+                Stream.concat(oldReferrals.stream(), found.referrals().stream()).toList());
+    }
+
+    /**
+     * Comes before the first claim or referral that rests on this registry.
+     */
+    public void mark()
+    {
+        formatOne().fence();
+    }
+
+    /**
+     * The record comes first, so that no claim is left that the clone's DROP would not find.
+     *
+     * @param known what the clone's records have said so far
+     */
+    public void claim(Optional<CloneRecord> known, CloneRecord clone, Set<StoragePath> lenders)
+    {
+        clones().add(known, clone);
+        post(lenders.stream().map(clone::claimOn).toList());
+    }
+
+    public void post(List<Claim> claims)
+    {
+        if (!claims.isEmpty()) {
+            mark();
+            claims.forEach(claims()::post);
+        }
+    }
+
+    public void refer(Collection<Referral> referrals)
+    {
+        mark();
+        referrals.forEach(claims()::post);
+    }
+
+    public boolean holds(Claim claim)
+    {
+        return formatOne().records(Keys.of(claim.borrower())).stream().anyMatch(clone -> FormatOne.claimsOf(clone).contains(claim))
+                || claims().has(claim);
+    }
+
+    /**
+     * Like the other ways to take a claim back, only for the holder of a cleanup of the borrower's folder.
+     */
+    public void withdraw(Claim claim)
+    {
+        claims().withdraw(claim);
+    }
+
+    /**
+     * Takes back all claims of the clone in a folder, and keeps its records.
+     */
+    public void withdrawAll(CloneRecord clone)
+    {
+        if (!formatOne().records(Keys.of(clone.location())).isEmpty()) {
+            clones().add(Optional.empty(), clone);
+            formatOne().delete(Keys.of(clone.location()));
+        }
+        clone.lenders().forEach(lender -> withdraw(clone.claimOn(lender)));
+    }
+
+    /**
+     * Takes back all that is known of the clone in a folder.
+     */
+    public void forget(StoragePath location)
+    {
+        try {
+            clones().find(location).ifPresent(clone -> {
+                clone.lenders().forEach(lender -> withdraw(clone.claimOn(lender)));
+                clones().delete(location);
+            });
+        }
+        catch (DamagedEntryException _) {
+            searchAndForget(location);
+        }
+    }
+
+    /**
+     * As {@link #forget}, without trust in the records, and for the referrals to another registry too.
+     *
+     * @return whether there was anything
+     */
+    public boolean searchAndForget(StoragePath location)
+    {
+        boolean found = claims().withdrawAllOf(location) || clones().exist(location);
+        clones().delete(location);
+        for (Map.Entry<String, KnownPeer> peer : formatOne().peers().startingWith("").entrySet()) {
+            if (peer.getValue().registry().equals(location)) {
+                formatOne().peers().delete(peer.getKey());
+                found = true;
+            }
+        }
+        return found;
+    }
+
+    /**
+     * The unfinished work on a name, by key.
+     */
+    public Map<String, Attempt> attemptsFor(TableName target)
+    {
+        return attempts().startingWith(Keys.of(target));
+    }
+
+    public boolean hasRunningJob(StoragePath location)
+    {
+        RealPaths realPaths = new RealPaths(storage);
+        return Lease.live(attempts()).values().stream().anyMatch(attempt -> realPaths.overlap(attempt.location(), location));
+    }
+
+    /**
+     * Once a folder is a table's, no later clone may adopt it and upkeep must not clear it away. A creation that was killed a moment ago
+     * still looks live, and is forgotten too.
+     */
+    public void forgetCreationsAt(StoragePath table, Map<String, Attempt> attempts)
+    {
+        attempts.forEach((key, attempt) -> {
+            if (attempt.location().equals(table) && attempt.isCreation()) {
+                attempts().delete(key);
+            }
+        });
+    }
+
+    /**
+ * For a folder that has a name again.
+ */
+    public void forgetDrop(StoragePath table)
+    {
+        if (dropped().find(Keys.of(table)).isPresent()) {
+            keptFiles(table).delete();
+            dropped().delete(Keys.of(table));
+        }
+    }
+
+    /**
+     * Another registry, reached with this one's storage.
+     */
+    public Registry at(StoragePath otherFolder)
+    {
+        return new Registry(storage, logs, otherFolder);
+    }
+
+    public boolean isMarked()
+    {
+        try {
+            return formatOne().isFenced();
+        }
+        catch (TrinoException _) {
+            return false;
+        }
+    }
+
+    /**
+     * True also if the folder can't be listed.
+     */
+    public boolean mayHoldTable(StoragePath tableFolder)
+    {
+        return !TableFolders.descriptionFolders(tableFolder).stream().allMatch(this::isKnownEmpty);
+    }
+
+    /**
+     * False also if the folder can't be listed.
+     */
+    public boolean isKnownEmpty(StoragePath tableFolder)
+    {
+        try {
+            return !TableFolders.holdsFiles(storage, tableFolder);
+        }
+        catch (IOException | UncheckedIOException | TrinoException _) {
+            return false;
+        }
+    }
+}
