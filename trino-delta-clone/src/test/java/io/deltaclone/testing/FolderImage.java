@@ -1,6 +1,7 @@
 package io.deltaclone.testing;
 
 import com.google.common.collect.Sets;
+import com.google.common.collect.Streams;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
@@ -37,6 +39,8 @@ public final class FolderImage
             implements Content {}
 
     private static final Pattern VARYING = Pattern.compile("-\\d\\d-\\d\\dT[\\d:.]+Z|\\p{XDigit}{3,}");
+    // Binary files that never come out the same twice
+    private static final Pattern FULL_OF_IDS = Pattern.compile(".*\\.(checkpoint.*|avro|stats)|\\.delta-clone-staged-.*");
 
     private final Path root;
     private final Map<Path, Content> files = new TreeMap<>();
@@ -83,16 +87,46 @@ public final class FolderImage
         return files.keySet();
     }
 
-    /**
-     * The files' names and text without the ids, sizes and times in them, which differ between two runs of a statement.
-     */
-    public List<String> outline()
+    public Set<Path> folders()
     {
-        return files.entrySet().stream()
-                .map(file -> root.relativize(file.getKey()) + (file.getValue() instanceof Bytes(ByteBuffer bytes, _) && !file.getKey().toString().matches(".*\\.(parquet|bin)") ? new String(bytes.array(), UTF_8) : ""))
-                .map(text -> VARYING.matcher(text.replace("1970-", "lapsed").replace("0".repeat(18), "v")).replaceAll("#"))
-                .sorted()
-                .toList();
+        return folders;
+    }
+
+    /**
+     * What has changed since an earlier image, without the ids, sizes and times that differ between two runs of a statement.
+     */
+    public List<String> outlineSince(FolderImage earlier)
+    {
+        Stream<String> gone = Sets.difference(earlier.files(), files()).stream().map(file -> "gone " + file);
+        Stream<String> written = files.entrySet().stream()
+                .filter(file -> !file.getValue().equals(earlier.files.get(file.getKey())))
+                .map(file -> name(file.getKey(), earlier) + outline(file.getKey(), file.getValue()));
+        Stream<String> madeOrRemoved = Sets.symmetricDifference(folders, earlier.folders).stream().map(folder -> name(folder, earlier));
+        return Streams.concat(gone, written, madeOrRemoved).sorted().toList();
+    }
+
+    // Only the parts that are new can differ between runs
+    private String name(Path path, FolderImage earlier)
+    {
+        Path known = path;
+        while (!earlier.files.containsKey(known) && !earlier.folders.contains(known)) {
+            known = known.getParent();
+        }
+        return root.relativize(known) + "/" + steady(known.relativize(path).toString());
+    }
+
+    private static String outline(Path file, Content content)
+    {
+        String name = file.getFileName().toString();
+        if (!(content instanceof Bytes(ByteBuffer bytes, _)) || FULL_OF_IDS.matcher(name).matches()) {
+            return "";
+        }
+        return name.endsWith(".parquet") || name.endsWith(".bin") ? " " + bytes.hashCode() : steady(new String(bytes.array(), UTF_8));
+    }
+
+    private static String steady(String text)
+    {
+        return VARYING.matcher(text.replace("1970-", "lapsed").replace("0".repeat(18), "v")).replaceAll("#");
     }
 
     public void restore()

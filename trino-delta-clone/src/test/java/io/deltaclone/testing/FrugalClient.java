@@ -9,11 +9,16 @@ import io.trino.spi.block.BlockEncodingSerde;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.TestingDirectTrinoClient;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * Runs tiny statements cheaply: without the client protocol's polling, and on one thread a task.
  */
 public final class FrugalClient
 {
+    private static final Pattern SET_SESSION = Pattern.compile("SET SESSION (\\w+)\\.(\\w+) = '([^']*)'; ");
+
     private final TestingDirectTrinoClient client;
     private final Session session;
 
@@ -39,8 +44,16 @@ public final class FrugalClient
                 .build();
     }
 
+    /**
+     * The statement may follow one {@code SET SESSION catalog.name = 'value';}, which holds for it alone.
+     */
     public MaterializedResult execute(String sql)
     {
+        Matcher set = SET_SESSION.matcher(sql);
+        if (set.lookingAt()) {
+            Session changed = Session.builder(session).setCatalogSessionProperty(set.group(1), set.group(2), set.group(3)).build();
+            return client.execute(changed, sql.substring(set.end())).result().get();
+        }
         return client.execute(session, sql).result().get();
     }
 }

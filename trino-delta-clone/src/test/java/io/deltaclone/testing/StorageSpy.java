@@ -9,6 +9,8 @@ import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.stores.CatalogStorageFactory;
 import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
@@ -26,11 +28,13 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static com.google.common.base.Throwables.throwIfInstanceOf;
@@ -47,8 +51,55 @@ public final class StorageSpy
 {
     /**
      * @param subject the paths and names that lead to the call
+     * @param paths the files or folders that it acts on; none for a call to the metastore
      */
-    public record Event(String node, String user, String method, String subject, boolean done) {}
+    public record Event(String node, ConnectorIdentity identity, String method, String subject, List<StoragePath> paths, boolean done)
+    {
+        public String user()
+        {
+            return identity.getUser();
+        }
+
+        public boolean isToMetastore()
+        {
+            return subject.startsWith("metastore");
+        }
+
+        /**
+         * Whether others can see an effect of the call. A staged file has none until it is published.
+         */
+        public boolean isWrite()
+        {
+            return isToMetastore() ? !method.startsWith("get") : STORAGE_WRITE.matcher(method).lookingAt();
+        }
+    }
+
+    private record Subject(String text, List<StoragePath> paths)
+    {
+        Subject then(String method, Object[] arguments)
+        {
+            if (arguments == null) {
+                return this;
+            }
+            List<StoragePath> given = Arrays.stream(arguments).flatMap(Subject::pathsIn).toList();
+            return new Subject(text + Arrays.toString(arguments), switch (method) {
+                case "logStore" -> List.of(given.getFirst().child("_delta_log"));
+                case "stageCommit" -> List.of(paths.getFirst().child("%020d.json".formatted(arguments[0])));
+                case "open", "stage" -> given.isEmpty() ? List.of(paths.getFirst().child((String) arguments[0])) : given;
+                default -> given.isEmpty() ? paths : given;
+            });
+        }
+
+        private static Stream<StoragePath> pathsIn(Object argument)
+        {
+            return switch (argument) {
+                case StoragePath path -> Stream.of(path);
+                case StoredFile file -> Stream.of(file.path());
+                case Collection<?> many -> many.stream().flatMap(Subject::pathsIn);
+                case null, default -> Stream.of();
+            };
+        }
+    }
 
     public interface Listener
     {
@@ -56,6 +107,7 @@ public final class StorageSpy
                 throws Exception;
     }
 
+    private static final Pattern STORAGE_WRITE = Pattern.compile("publish|copy|tryCopy|link|delete");
     private static final Set<Class<?>> WATCHED_RESULTS = Set.of(LogStore.class, StagedFile.class, TrinoInputFile.class, TrinoInput.class);
 
     private volatile Listener listener = _ -> {};
@@ -76,9 +128,9 @@ public final class StorageSpy
         Provider<CatalogStorageFactory> storages = binder.getProvider(CatalogStorageFactory.class);
         Provider<HiveMetastoreFactory> metastores = binder.getProvider(HiveMetastoreFactory.class);
         Provider<ConnectorContext> context = binder.getProvider(ConnectorContext.class);
-        Function<ConnectorIdentity, Caller> callers = identity -> new Caller(context.get().getCurrentNode().getNodeIdentifier(), identity.getUser());
+        Function<ConnectorIdentity, Caller> callers = identity -> new Caller(context.get().getCurrentNode().getNodeIdentifier(), identity);
         newOptionalBinder(binder, StorageFactory.class).setBinding()
-                .toInstance(identity -> callers.apply(identity).watch(Storage.class, storages.get().create(identity), ""));
+                .toInstance(identity -> callers.apply(identity).watch(Storage.class, storages.get().create(identity), new Subject("", List.of())));
         newOptionalBinder(binder, MetastoreClients.class).setBinding()
                 .toInstance(identity -> callers.apply(identity).watch(metastores.get().createMetastore(Optional.of(identity))));
     }
@@ -86,18 +138,18 @@ public final class StorageSpy
     private final class Caller
     {
         private final String node;
-        private final String user;
+        private final ConnectorIdentity identity;
 
-        Caller(String node, String user)
+        Caller(String node, ConnectorIdentity identity)
         {
             this.node = node;
-            this.user = user;
+            this.identity = identity;
         }
 
         HiveMetastore watch(HiveMetastore target)
         {
             return Reflection.newProxy(HiveMetastore.class, (_, method, arguments) -> {
-                String subject = "metastore" + Arrays.toString(arguments);
+                Subject subject = new Subject("metastore" + Arrays.toString(arguments), List.of());
                 try {
                     tell(method.getName(), subject, false);
                     Object result = invoke(target, method, arguments);
@@ -111,11 +163,11 @@ public final class StorageSpy
             });
         }
 
-        <T> T watch(Class<T> type, Object target, String origin)
+        <T> T watch(Class<T> type, Object target, Subject origin)
         {
             return Reflection.newProxy(type, (_, method, arguments) -> {
                 String name = method.getName();
-                String subject = origin + (arguments == null ? "" : Arrays.toString(arguments));
+                Subject subject = origin.then(name, arguments);
                 // Only calls that can fail reach the store
                 boolean reachesStore = List.of(method.getExceptionTypes()).contains(IOException.class) && !name.equals("close");
                 if (reachesStore) {
@@ -123,7 +175,7 @@ public final class StorageSpy
                 }
                 Object result = invoke(target, method, arguments);
                 if (WATCHED_RESULTS.contains(method.getReturnType())) {
-                    return watch(method.getReturnType(), result, subject + name);
+                    return watch(method.getReturnType(), result, new Subject(subject.text() + name, subject.paths()));
                 }
                 if (reachesStore) {
                     tell(name, subject, true);
@@ -137,7 +189,7 @@ public final class StorageSpy
             });
         }
 
-        private Stream<?> watch(Stream<?> listing, String subject)
+        private Stream<?> watch(Stream<?> listing, Subject subject)
         {
             Stream<?> end = Stream.of(subject).filter(_ -> {
                 try {
@@ -151,7 +203,7 @@ public final class StorageSpy
             return Stream.concat(listing, end);
         }
 
-        private TrinoInputStream watch(TrinoInputStream input, String subject)
+        private TrinoInputStream watch(TrinoInputStream input, Subject subject)
         {
             AtomicBoolean begun = new AtomicBoolean();
             return new TrinoInputStream()
@@ -195,7 +247,7 @@ public final class StorageSpy
             };
         }
 
-        private OutputStream watch(OutputStream output, String subject)
+        private OutputStream watch(OutputStream output, Subject subject)
         {
             AtomicBoolean begun = new AtomicBoolean();
             return new FilterOutputStream(output)
@@ -210,7 +262,7 @@ public final class StorageSpy
             };
         }
 
-        private void tellOnce(AtomicBoolean told, String method, String subject)
+        private void tellOnce(AtomicBoolean told, String method, Subject subject)
                 throws IOException
         {
             if (!told.getAndSet(true)) {
@@ -218,11 +270,11 @@ public final class StorageSpy
             }
         }
 
-        private void tell(String method, String subject, boolean done)
+        private void tell(String method, Subject subject, boolean done)
                 throws IOException
         {
             try {
-                listener.on(new Event(node, user, method, subject, done));
+                listener.on(new Event(node, identity, method, subject.text(), subject.paths(), done));
             }
             catch (Exception e) {
                 throwIfInstanceOf(e, IOException.class);

@@ -10,6 +10,7 @@ import io.trino.metadata.TableVersion;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorPageSource;
+import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.Constraint;
 import io.trino.spi.connector.DynamicFilter;
 import io.trino.spi.connector.MemoryContext;
@@ -55,6 +56,23 @@ public record TableScanner(QueryRunner trino, Session session)
         return scan(table, Optional.empty(), wanted);
     }
 
+    /**
+     * As Lake.location, without the cost of SHOW CREATE TABLE.
+     */
+    public String location(String table)
+    {
+        Metadata metadata = trino.getPlannerContext().getMetadata();
+        return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
+            TableHandle handle = metadata.getTableHandle(query, qualify(table)).orElseThrow();
+            return (String) metadata.getTableMetadata(query, handle).metadata().getProperties().get("location");
+        });
+    }
+
+    private QualifiedObjectName qualify(String table)
+    {
+        return new QualifiedObjectName(session.getCatalog().orElseThrow(), session.getSchema().orElseThrow(), table);
+    }
+
     private MaterializedResult scan(String table, Optional<TableVersion> version)
     {
         return scan(table, version, column -> !column.isHidden()).orElseThrow(() -> new AssertionError(table + " is gone"));
@@ -63,9 +81,8 @@ public record TableScanner(QueryRunner trino, Session session)
     private Optional<MaterializedResult> scan(String table, Optional<TableVersion> version, Predicate<ColumnMetadata> wanted)
     {
         Metadata metadata = trino.getPlannerContext().getMetadata();
-        QualifiedObjectName name = new QualifiedObjectName(session.getCatalog().orElseThrow(), session.getSchema().orElseThrow(), table);
         return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
-            Optional<TableHandle> found = metadata.getTableHandle(query, name, Optional.empty(), version);
+            Optional<TableHandle> found = metadata.getTableHandle(query, qualify(table), Optional.empty(), version);
             if (found.isEmpty()) {
                 return Optional.empty();
             }
@@ -76,8 +93,9 @@ public record TableScanner(QueryRunner trino, Session session)
             List<ColumnHandle> handles = names.stream().map(metadata.getColumnHandles(query, handle)::get).toList();
             MaterializedResult.Builder result = MaterializedResult.resultBuilder(query, types).columnNames(names);
             PageSourceProvider pages = trino.getPageSourceManager().createPageSourceProvider(handle.catalogHandle());
+            Optional<ConnectorTableCredentials> credentials = metadata.getTableCredentials(query, handle.catalogHandle(), handle.connectorHandle());
             for (Split split : splits(query, handle)) {
-                try (ConnectorPageSource source = pages.createPageSource(query, split, handle, Optional.empty(), handles, DynamicFilter.EMPTY, MemoryContext.NO_LIMIT)) {
+                try (ConnectorPageSource source = pages.createPageSource(query, split, handle, credentials, handles, DynamicFilter.EMPTY, MemoryContext.NO_LIMIT)) {
                     result.rows(materializeSourceDataStream(query.toConnectorSession(), source, types).getMaterializedRows());
                 }
                 catch (IOException e) {

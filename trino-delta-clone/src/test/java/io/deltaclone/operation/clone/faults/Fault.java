@@ -47,13 +47,8 @@ record Fault(int call, Kind kind)
     static List<Fault> ofEach(List<Event> calls)
     {
         return IntStream.range(0, calls.size()).boxed()
-                .flatMap(call -> Stream.of(Kind.values()).filter(kind -> !kind.takesEffect() || isWrite(calls.get(call))).map(kind -> new Fault(call, kind)))
+                .flatMap(call -> Stream.of(Kind.values()).filter(kind -> !kind.takesEffect() || calls.get(call).isWrite()).map(kind -> new Fault(call, kind)))
                 .toList();
-    }
-
-    static boolean isWrite(Event event)
-    {
-        return event.method().matches("(publish|copy|link|delete|create|drop|replace|rename).*");
     }
 
     /**
@@ -85,7 +80,7 @@ record Fault(int call, Kind kind)
             }
             calls += event.done() ? 0 : 1;
             // Where threads interleave, the n-th call may be another than it was; then the next that fits is taken
-            boolean due = victim.isEmpty() && calls > call && event.done() == kind.takesEffect() && (!event.done() || isWrite(event));
+            boolean due = victim.isEmpty() && calls > call && event.done() == kind.takesEffect() && (!event.done() || event.isWrite());
             if (due) {
                 victim = Optional.of(event);
             }

@@ -1,5 +1,7 @@
 package io.deltaclone.operation.clone.faults;
 
+import io.deltaclone.testing.Workbench;
+
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -12,11 +14,19 @@ import java.util.stream.Stream;
  */
 record Scenario(String name, List<String> setup, String statement, List<String> tables, List<String> lenders)
 {
+    static final List<String> SOURCE = List.of(
+            "CREATE TABLE src WITH (deletion_vectors_enabled = true, checkpoint_interval = 2) AS SELECT * FROM (VALUES 1, 2) t(id)",
+            "INSERT INTO src VALUES 3, 4",
+            "DELETE FROM src WHERE id = 2");
+
     private static final String SHALLOW = "CALL system.shallow_clone('main.src', 'main.dev')";
     private static final String DEEP = "CALL system.deep_clone('main.src', 'main.dev')";
     private static final String CHANGE_SOURCE = "UPDATE src SET id = 5 WHERE id = 3";
     private static final String CHANGE_CLONE = "UPDATE dev SET id = 6 WHERE id = 4";
     private static final String[] ICEBERG_SOURCE = {"CREATE TABLE iceberg.main.ice AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM iceberg.main.ice WHERE id = 2"};
+    private static final String SHALLOW_ICEBERG =
+            "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)";
+    private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
     private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
 
     static List<Scenario> all()
@@ -32,7 +42,11 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
                 of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
-                of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')", ICEBERG_SOURCE).watching("iceberg.main.cold"),
+                of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')", ICEBERG_SOURCE).watching("cold"),
+                of("Iceberg to Iceberg, shallow", SHALLOW_ICEBERG, ICEBERG_SOURCE).watching("cold"),
+                of("Iceberg refresh", "CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE)
+                        .after(SHALLOW_ICEBERG, "INSERT INTO iceberg.main.ice VALUES 3")
+                        .watching("cold"),
                 of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")
                         .watching("other.src", "other.dev", "other.ids"),
                 of("clone_schema pruning",
@@ -64,13 +78,33 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("unregister_table", "CALL system.unregister_table('main', 'src')", SHALLOW),
                 of("DROP of a source", "DROP TABLE src", SHALLOW, CHANGE_SOURCE),
                 of("DROP of a clone", "DROP TABLE dev", SHALLOW, CHANGE_CLONE),
+                of("DROP of a source with retention", WITH_RETENTION + "DROP TABLE src", SHALLOW, CHANGE_SOURCE),
+                of("DROP of a clone with retention", WITH_RETENTION + "DROP TABLE dev", SHALLOW, CHANGE_CLONE),
+                of("undrop_table", "CALL system.undrop_table('main.dev', 'next')", SHALLOW, CHANGE_CLONE, WITH_RETENTION + "DROP TABLE dev")
+                        .watching("next"),
+                of("forget_clone", "CALL system.forget_clone('LOCATION')", SHALLOW)
+                        .after("CALL system.shallow_clone('main.src', 'main.next', 'LOCATION')", "CALL system.unregister_table('main', 'next')")
+                        .after(Workbench.LOSE_EXTERNAL_FOLDER),
                 of("rename of a source", "ALTER TABLE src RENAME TO next", SHALLOW).watching("next").lentBy("src", "next"),
                 of("rename of a clone", "ALTER TABLE dev RENAME TO next", SHALLOW).watching("next"));
     }
 
     private static Scenario of(String name, String statement, String... setup)
     {
-        return new Scenario(name, List.of(setup), statement, List.of("src", "dev"), List.of("src"));
+        return new Scenario(name, SOURCE, statement, List.of("src", "dev"), List.of("src")).after(setup);
+    }
+
+    /**
+     * Whether what it has not committed is left to {@code vacuum} or {@code remove_orphan_files}, since no job answers for it.
+     */
+    boolean leavesOrphansToVacuum()
+    {
+        return name.matches("optimize|UPDATE|Iceberg refresh");
+    }
+
+    private Scenario after(String... more)
+    {
+        return new Scenario(name, Stream.concat(setup.stream(), Stream.of(more)).toList(), statement, tables, lenders);
     }
 
     private Scenario watching(String... more)

@@ -1,260 +1,265 @@
 package io.deltaclone.operation.clone.races;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
-import io.deltaclone.operation.clone.races.Interleavings.Outcome;
-import io.deltaclone.operation.clone.races.Interleavings.Side;
-import io.deltaclone.testing.Lake;
-import io.deltaclone.testing.StorageSpy;
-import io.trino.spi.ErrorCodeSupplier;
+import io.airlift.log.Logger;
+import io.deltaclone.operation.clone.races.PairRace.Report;
+import io.deltaclone.operation.clone.races.Racetrack.Refusal;
+import io.deltaclone.operation.clone.races.Racetrack.Winners;
+import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.Workbench;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
-import static io.trino.spi.StandardErrorCode.NOT_FOUND;
-import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
-import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static io.deltaclone.operation.clone.races.Racetrack.Winners.BOTH;
+import static io.deltaclone.operation.clone.races.Racetrack.Winners.FIRST;
+import static io.deltaclone.operation.clone.races.Racetrack.Winners.SECOND;
+import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.DROP_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.INSERT_INTO_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OLD_DEEP_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OLD_SHALLOW_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.RENAME_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_X;
+import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_Y;
+import static io.deltaclone.operation.clone.races.Statement.SHALLOW_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.VACUUM_SOURCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
+/**
+ * Races each ordered pair of {@link Statement}s, a seeded sample by default, and then the cases that need more than a pair.
+ */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
 final class TestRaces
 {
-    private static final String CLONE = "CALL system.shallow_clone('@.src', '@.dev')";
-    private static final String VACUUM = "CALL system.vacuum('@', 'src', '0s')";
-    private static final String DROP = "DROP TABLE src";
+    private static final Logger log = Logger.get(TestRaces.class);
+
+    private static final int PAIRS = Integer.getInteger("races.pairs", 12);
+    private static final long SEED = Long.getLong("races.seed", 1);
+    private static final String ONLY = System.getProperty("races.only", ".*");
+    private static final boolean EVERY_POINT = Boolean.getBoolean("races.everyPoint");
+    // Every sample has these: one for each way in which statements keep out of each other's way
+    private static final List<List<Statement>> ALWAYS = List.of(
+            List.of(REPLACE_FROM_X, REPLACE_FROM_Y),
+            List.of(OLD_SHALLOW_CLONE, VACUUM_SOURCE),
+            List.of(OLD_DEEP_CLONE, VACUUM_SOURCE),
+            List.of(VACUUM_SOURCE, OLD_SHALLOW_CLONE),
+            List.of(SHALLOW_CLONE, DROP_SOURCE),
+            List.of(DROP_SOURCE, SHALLOW_CLONE),
+            List.of(RENAME_SOURCE, DROP_SOURCE),
+            List.of(Statement.REFRESH, INSERT_INTO_CLONE),
+            List.of(Statement.DETACH, DELETE_FROM_CLONE));
+
+    private static final String CLONE = "CALL system.shallow_clone('main.src', 'main.dev')";
+    private static final String VACUUM = VACUUM_SOURCE.sql();
+    private static final String DROP = DROP_SOURCE.sql();
     private static final String RENAME = "ALTER TABLE src RENAME TO backup";
-    private static final String REFRESH = "CALL system.refresh_clone('@.dev')";
-    private static final String DETACH = "ALTER TABLE dev EXECUTE detach";
-    private static final String MERGE = "CALL system.publish_clone('@.dev', true)";
-    private static final String ADD_4 = "CALL system.deep_clone(source => 'main.template_with_4', target => '@.%s', mode => 'replace')";
-    private static final Set<String> WRITES = Set.of("copy", "publish", "publishIfAbsent", "delete", "deleteFolder", "createTable", "replaceTable", "dropTable");
-    private static final Outcome BOTH = new Outcome(true, true);
-    private static final Outcome HELD_ONLY = new Outcome(true, false);
-    private static final Outcome RIVAL_ONLY = new Outcome(false, true);
+    private static final String REFRESH = Statement.REFRESH.sql();
+    private static final String DETACH = Statement.DETACH.sql();
+    private static final String MERGE = Statement.PUBLISH.sql();
+    private static final Set<String> NAME_IS_GONE = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "TRANSACTION_CONFLICT");
 
-    private final StorageSpy spy = new StorageSpy();
-    private final Lake lake = Lake.builder().module(spy).catalogProperty("delta.vacuum.min-retention", "0s").build();
+    // Without a cache each statement reads the log for itself, as on two servers
+    private final Workbench bench = Workbench.start(Map.of("delta.metadata.cache-max-retained-size", "0B", "delta.clone.cleanup-wait", "30s"));
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final Interleavings atWrites = new Interleavings(lake, spy, threads, WRITES);
-    private final Interleavings atWritesAndListings = new Interleavings(lake, spy, threads, Sets.union(WRITES, Set.of("list")));
+    private final Racetrack track = new Racetrack(bench, threads, EVERY_POINT, _ -> {});
+    private final PairRace pairRace = new PairRace(track);
+    private final List<Report> reports = new ArrayList<>();
 
-    @BeforeAll
-    void createTemplates()
+    @AfterEach
+    void stopListening()
     {
-        Race.createTemplates(lake);
+        bench.spy().reset();
     }
 
     @AfterAll
     void stop()
     {
+        log.info(
+                "%s pairs, %s points, %s trials, %s states checked",
+                reports.size(),
+                reports.stream().mapToInt(Report::points).sum(),
+                reports.stream().mapToInt(Report::trials).sum(),
+                pairRace.statesChecked());
         threads.shutdownNow();
-        lake.close();
+        bench.close();
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"shallow", "deep"})
-    void aCloneAgainstVacuum(String depth)
+    static Stream<Arguments> pairs()
     {
-        Side clone = Side.of("CALL system.%s_clone(source => '@.src', target => '@.dev', version => 0)".formatted(depth)).orRefusedWith(DELTA_CLONE_FILE_MISSING);
-        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), clone, Side.of(VACUUM), (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.heldWon())))
-                .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+        List<List<Statement>> all = new ArrayList<>(Lists.cartesianProduct(List.of(Statement.values()), List.of(Statement.values())));
+        Collections.shuffle(all, new Random(SEED));
+        return Stream.concat(ALWAYS.stream(), all.stream())
+                .distinct()
+                .filter(pair -> (pair.getFirst() + "," + pair.getLast()).matches(ONLY))
+                .limit(ALWAYS.size() + PAIRS)
+                .map(pair -> Arguments.of(pair.toArray()));
     }
 
-    @Test
-    void aVacuumAgainstAClone()
+    @ParameterizedTest(name = "{0},{1}")
+    @MethodSource("pairs")
+    void aPairEndsAsInSomeOrderAndEachTableOutlivesTheOthers(Statement first, Statement second)
+            throws InterruptedException
     {
-        Side clone = Side.of("CALL system.shallow_clone(source => '@.src', target => '@.dev', version => 0)").orRefusedWith(DELTA_CLONE_FILE_MISSING);
-        assertThat(atWritesAndListings.tryAll(List.of("TRUNCATE TABLE src"), Side.of(VACUUM), clone, (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.rivalWon())))
-                .containsExactlyInAnyOrder(BOTH, HELD_ONLY);
-    }
-
-    @Test
-    void aCloneAgainstDrop()
-    {
-        Side clone = Side.of(CLONE).orRefusedWith(TABLE_NOT_FOUND, DELTA_CLONE_SOURCE_CHANGED);
-        assertThat(atWritesAndListings.tryAll(List.of(), clone, Side.of(DROP), (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.heldWon()))).containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
-        assertThat(atWritesAndListings.tryAll(List.of(), Side.of(DROP), clone, (race, outcome) -> assertWholeOrAbsent(race, "dev", outcome.rivalWon()))).containsExactlyInAnyOrder(BOTH, HELD_ONLY);
-    }
-
-    private static void assertWholeOrAbsent(Race race, String table, boolean made)
-    {
-        if (made) {
-            assertThat(race.ids(table)).containsExactly(1, 2, 3);
-        }
-        else {
-            assertThat(race.exists(table)).isFalse();
-        }
+        Report report = pairRace.run(first, second);
+        reports.add(report);
+        log.info("%s,%s: %s points, %s trials, %s outcomes", first, second, report.points(), report.trials(), report.outcomes().size());
+        assertThat(report.findings()).isEmpty();
+        assertThat(report.trials()).isPositive();
     }
 
     @Test
     void aDropAgainstASwapOfNames()
+            throws InterruptedException
     {
-        List<String> setUp = List.of("CALL system.deep_clone('main.template_with_4', '@.next')");
-        Side drop = Side.of(DROP).orRefusedWith(TRANSACTION_CONFLICT);
-        Side swap = Side.of(RENAME, "ALTER TABLE next RENAME TO src").orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
-        assertThat(atWrites.tryAll(setUp, drop, swap, (race, outcome) -> {
-            assertWholeOrAbsent(race, "backup", outcome.rivalWon());
-            assertThat(race.ids(outcome.rivalWon() ? "src" : "next")).containsExactly(1, 2, 3, 4);
-        })).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+        List<String> swap = List.of(RENAME, "ALTER TABLE next RENAME TO src");
+        assertThat(race(track, List.of("CREATE TABLE next AS SELECT 4 id"), List.of(DROP), swap, NAME_IS_GONE, winners -> {
+            assertWholeOrAbsent("backup", winners != FIRST);
+            // Before its first call, the DROP has not yet looked up which table it means
+            assertThat(ids(winners == FIRST ? "next" : "src")).isEqualTo(winners == BOTH ? Optional.empty() : Optional.of(List.of(4)));
+        })).containsExactlyInAnyOrder(BOTH, FIRST, SECOND);
     }
 
     @Test
     void aDropAgainstAViewThatTakesTheName()
+            throws InterruptedException
     {
-        Side drop = Side.of(DROP).orRefusedWith(TRANSACTION_CONFLICT);
-        Side swap = Side.of(RENAME, "CREATE VIEW src AS SELECT 1 id").orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
-        assertThat(atWrites.tryAll(List.of(), drop, swap, (race, outcome) -> assertWholeOrAbsent(race, "backup", outcome.rivalWon()))).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+        List<String> swap = List.of(RENAME, "CREATE VIEW src AS SELECT 1 id");
+        Set<String> refusals = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "TRANSACTION_CONFLICT", "GENERIC_USER_ERROR");
+        assertThat(race(track, List.of(), List.of(DROP), swap, refusals, winners -> assertWholeOrAbsent("backup", winners == SECOND)))
+                .containsExactlyInAnyOrder(FIRST, SECOND);
     }
 
     @Test
     void aDropWhoseMetastoreCallFailsAgainstARename()
+            throws InterruptedException
     {
-        Side drop = Side.of(DROP).orRefusedWith(DELTA_CLONE_METASTORE_ERROR);
-        assertThat(new Interleavings(lake, spy, threads, Set.of("dropTable"), true).tryAll(List.of(), drop, Side.of(RENAME), (race, _) -> assertWholeOrAbsent(race, "backup", true))).containsExactly(RIVAL_ONLY);
-    }
-
-    @Test
-    void aRenameAgainstADrop()
-    {
-        Side rename = Side.of(RENAME).orRefusedWith(NOT_FOUND);
-        Side drop = Side.of(DROP).orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND);
-        assertThat(atWrites.tryAll(List.of(), rename, drop, (race, outcome) -> assertWholeOrAbsent(race, "backup", outcome.heldWon()))).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+        // The rename's own call to drop the old name comes after the one that makes the new
+        Set<Object> renaming = ConcurrentHashMap.newKeySet();
+        Racetrack failing = track.meddling(event -> {
+            if (event.method().equals("createTable")) {
+                renaming.add(event.identity().getExtraCredentials());
+            }
+            if (event.method().equals("dropTable") && !renaming.contains(event.identity().getExtraCredentials())) {
+                throw new IOException("injected fault");
+            }
+        });
+        Set<String> refusals = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "TRANSACTION_CONFLICT", "DELTA_CLONE_METASTORE_ERROR");
+        assertThat(race(failing, List.of(), List.of(DROP), List.of(RENAME), refusals, _ -> {
+            bench.run("CALL system.maintain_clones()");
+            assertWholeOrAbsent("backup", true);
+        })).containsExactly(SECOND);
     }
 
     @Test
     void twoRenamesLeaveOneName()
+            throws InterruptedException
     {
-        Side rename = Side.of(RENAME).orRefusedWith(NOT_FOUND);
-        Side rival = Side.of("ALTER TABLE src RENAME TO other").orRefusedWith(TABLE_NOT_FOUND, NOT_FOUND, DELTA_CLONE_INCOMPLETE);
-        assertThat(atWrites.tryAll(List.of(), rename, rival, (race, outcome) -> {
-            assertWholeOrAbsent(race, "backup", outcome.heldWon());
-            assertWholeOrAbsent(race, "other", outcome.rivalWon());
-        })).containsExactlyInAnyOrder(HELD_ONLY, RIVAL_ONLY);
+        Set<String> refusals = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "DELTA_CLONE_INCOMPLETE");
+        assertThat(race(track, List.of(), List.of(RENAME), List.of("ALTER TABLE src RENAME TO other"), refusals, winners -> {
+            assertWholeOrAbsent("backup", winners == FIRST);
+            assertWholeOrAbsent("other", winners == SECOND);
+        })).containsExactlyInAnyOrder(FIRST, SECOND);
     }
 
     @Test
     void aRenameThatWasCutOffMustBeFinishedFirst()
     {
-        Race race = new Race(lake).setUp(List.of());
-        spy.listen(event -> {
+        setUp(List.of());
+        bench.spy().listen(event -> {
             if (!event.done() && event.method().equals("dropTable")) {
                 throw new IOException("injected fault");
             }
         });
-        try {
-            assertThat(race.attempt(List.of(RENAME), List.of(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN))).isFalse();
-        }
-        finally {
-            spy.reset();
-        }
+        assertThat(attempt(RENAME, Set.of("DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN"))).isFalse();
+        bench.spy().reset();
         for (String name : List.of("src", "backup")) {
-            assertThat(race.attempt(List.of("ALTER TABLE %s RENAME TO other".formatted(name)), List.of(DELTA_CLONE_INCOMPLETE))).isFalse();
+            assertThat(attempt("ALTER TABLE %s RENAME TO other".formatted(name), Set.of("DELTA_CLONE_INCOMPLETE"))).isFalse();
         }
-        race.run(List.of(DROP, "ALTER TABLE backup RENAME TO other"));
-        assertWholeOrAbsent(race, "other", true);
+        List.of(DROP, "ALTER TABLE backup RENAME TO other").forEach(bench::run);
+        assertWholeOrAbsent("other", true);
     }
 
     @Test
     void aRenameDoesNotWaitForVacuum()
     {
-        Race race = new Race(lake).setUp(List.of("TRUNCATE TABLE src"));
+        setUp(List.of("TRUNCATE TABLE src"));
         AtomicBoolean renamed = new AtomicBoolean();
-        spy.listen(event -> {
-            if (event.done() && event.method().equals("publish") && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
-                race.run(List.of(RENAME));
+        bench.spy().listen(event -> {
+            if (event.done() && event.method().startsWith("publish") && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
+                bench.run(RENAME);
             }
         });
-        try {
-            race.run(List.of(VACUUM));
-        }
-        finally {
-            spy.reset();
-        }
-        assertThat(race.exists("backup")).isTrue();
-    }
-
-    @Test
-    void aRefreshNeverDiscardsAWrite()
-    {
-        Side refresh = Side.of(REFRESH).orRefusedWith(TRANSACTION_CONFLICT, DELTA_CLONE_HAS_CHANGES);
-        assertThat(atWrites.tryAll(List.of(CLONE, ADD_4.formatted("src")), refresh, Side.of("INSERT INTO dev VALUES 5"), (race, outcome) ->
-                assertThat(race.ids("dev")).isEqualTo(outcome.heldWon() ? List.of(1, 2, 3, 4, 5) : List.of(1, 2, 3, 5))))
-                .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
-    }
-
-    @Test
-    void aDetachAgainstADelete()
-    {
-        Side delete = Side.of("DELETE FROM dev WHERE id = 1");
-        assertThat(atWrites.tryAll(List.of(CLONE), Side.of(DETACH), delete, (race, _) -> {
-            race.run(List.of("TRUNCATE TABLE src", "CALL system.vacuum('@', 'src', '0s', 'break')"));
-            assertThat(race.ids("dev")).containsExactly(2, 3);
-        })).containsExactly(BOTH);
+        bench.run(VACUUM);
+        assertThat(ids("backup")).isPresent();
     }
 
     @Test
     void aDeleteNeverBringsBackABorrowedFile()
+            throws InterruptedException
     {
-        Side delete = Side.of("DELETE FROM dev WHERE id = 1").orRefusedWith(TRANSACTION_CONFLICT, DELTA_CLONE_FILE_MISSING);
-        assertThat(atWrites.tryAll(List.of(CLONE), delete, Side.of(DETACH, DROP), (race, outcome) ->
-                assertThat(race.ids("dev")).isEqualTo(outcome.heldWon() ? List.of(2, 3) : List.of(1, 2, 3))))
-                .contains(RIVAL_ONLY);
+        Set<String> refusals = Set.of("TRANSACTION_CONFLICT", "DELTA_CLONE_FILE_MISSING");
+        assertThat(race(track, List.of(CLONE), List.of(DELETE_FROM_CLONE.sql()), List.of(DETACH, DROP), refusals, winners ->
+                assertThat(ids("dev")).contains(winners == BOTH ? List.of(2, 3) : List.of(1, 2, 3))))
+                .containsExactlyInAnyOrder(BOTH, SECOND);
     }
 
     @Test
     void aPublishAgainstADeleteFromTheSameFile()
+            throws InterruptedException
     {
-        Side publish = Side.of(MERGE).orRefusedWith(DELTA_CLONE_PUBLISH_CONFLICT);
-        assertThat(atWrites.tryAll(List.of(CLONE, "DELETE FROM dev WHERE id = 1"), publish, Side.of("DELETE FROM src WHERE id = 2"), (race, outcome) ->
-                assertThat(race.ids("src")).isEqualTo(outcome.heldWon() ? List.of(3) : List.of(1, 3))))
-                .containsExactlyInAnyOrder(BOTH, RIVAL_ONLY);
+        List<String> setup = List.of(CLONE, DELETE_FROM_CLONE.sql());
+        assertThat(race(track, setup, List.of(MERGE), List.of("DELETE FROM src WHERE id = 2"), Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
+                assertThat(ids("src")).contains(winners == BOTH ? List.of(3) : List.of(1, 3))))
+                .containsExactlyInAnyOrder(BOTH, SECOND);
     }
 
     @Test
     void aPublishAgainstAWriteToTheCloneAndASecondPublish()
+            throws InterruptedException
     {
-        assertThat(atWrites.tryAll(List.of(CLONE, "INSERT INTO dev VALUES 4"), Side.of(MERGE), Side.of("INSERT INTO dev VALUES 5", MERGE, VACUUM), (race, _) -> {
-            race.run(List.of(MERGE));
-            assertThat(race.ids("src")).containsExactly(1, 2, 3, 4, 5);
+        List<String> rival = List.of("INSERT INTO dev VALUES 5", MERGE, VACUUM);
+        assertThat(race(track, List.of(CLONE, "INSERT INTO dev VALUES 4"), List.of(MERGE), rival, Set.of(), _ -> {
+            bench.run(MERGE);
+            assertThat(ids("src")).contains(List.of(1, 2, 3, 4, 5));
         })).containsExactly(BOTH);
     }
 
     @Test
     void withFreeThreadsEveryAcknowledgedRowArrivesOnce()
     {
-        Race race = new Race(lake).setUp(List.of(CLONE));
-        List<Object> expected = new CopyOnWriteArrayList<>(List.of(1, 2, 3));
+        setUp(List.of(CLONE));
+        List<Integer> expected = new CopyOnWriteArrayList<>(List.of(1, 2, 3));
         List<CompletableFuture<Void>> writers = Stream.of("src", "dev").map(table -> CompletableFuture.runAsync(() -> {
             for (int id : table.equals("src") ? List.of(10, 11, 12, 13, 14) : List.of(20, 21, 22, 23, 24)) {
-                while (!race.attempt(List.of("INSERT INTO %s VALUES %s".formatted(table, id)), List.of(TRANSACTION_CONFLICT))) {
+                while (!attempt("INSERT INTO %s VALUES %s".formatted(table, id), Set.of("TRANSACTION_CONFLICT"))) {
                     Thread.onSpinWait();
                 }
                 expected.add(id);
@@ -262,30 +267,86 @@ final class TestRaces
         }, threads)).toList();
         List<CompletableFuture<Void>> others = Stream.of(REFRESH, DETACH, MERGE).map(statement -> CompletableFuture.runAsync(() -> {
             for (int round = 0; round < 15; round++) {
-                race.attempt(List.of(statement), List.of(TRANSACTION_CONFLICT, DELTA_CLONE_HAS_CHANGES));
+                attempt(statement, Set.of("TRANSACTION_CONFLICT", "DELTA_CLONE_HAS_CHANGES"));
             }
         }, threads)).toList();
         Stream.concat(writers.stream(), others.stream()).forEach(CompletableFuture::join);
 
-        race.run(List.of(MERGE, REFRESH, VACUUM));
-        assertThat(race.ids("src")).containsExactlyInAnyOrderElementsOf(expected);
-        assertThat(race.ids("dev")).containsExactlyInAnyOrderElementsOf(expected);
+        List.of(MERGE, REFRESH, VACUUM).forEach(bench::run);
+        assertThat(ids("src").orElseThrow()).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(ids("dev").orElseThrow()).containsExactlyInAnyOrderElementsOf(expected);
     }
 
     @Test
     void withFreeThreadsEveryCloneThatIsMadeIsWhole()
     {
-        Race race = new Race(lake).setUp(List.of(CLONE));
+        String clone = "CALL system.shallow_clone(source => 'main.src', target => 'main.%s', version => 1)";
+        setUp(List.of(CLONE, clone.formatted("early")));
         // The last three come from a log that is deleted just as the clone opens it
-        List<ErrorCodeSupplier> sourceIsGoing = List.of(
-                DELTA_CLONE_FILE_MISSING, DELTA_CLONE_SOURCE_CHANGED, TABLE_NOT_FOUND, DELTA_CLONE_NOT_A_DELTA_TABLE, DELTA_CLONE_VERSION_NOT_FOUND, DELTA_CLONE_BAD_LOG);
-        race.run(List.of("CALL system.shallow_clone(source => '@.src', target => '@.early', version => 0)"));
-        CompletableFuture<Void> cleanups = CompletableFuture.runAsync(() -> race.run(List.of("TRUNCATE TABLE src", "DROP TABLE dev", VACUUM, VACUUM, DROP)), threads);
-        Map<String, CompletableFuture<Boolean>> clones = Maps.toMap(List.of("c1", "c2", "c3", "c4"), name -> CompletableFuture.supplyAsync(
-                () -> race.attempt(List.of("CALL system.shallow_clone(source => '@.src', target => '@.%s', version => 0)".formatted(name)), sourceIsGoing),
-                threads));
+        Set<String> sourceIsGoing = Set.of(
+                "DELTA_CLONE_FILE_MISSING",
+                "DELTA_CLONE_SOURCE_CHANGED",
+                "TABLE_NOT_FOUND",
+                "DELTA_CLONE_NOT_A_DELTA_TABLE",
+                "DELTA_CLONE_VERSION_NOT_FOUND",
+                "DELTA_CLONE_BAD_LOG");
+        CompletableFuture<Void> cleanups = CompletableFuture.runAsync(
+                () -> List.of("TRUNCATE TABLE src", "DROP TABLE dev", VACUUM, VACUUM, DROP).forEach(bench::run),
+                threads);
+        Map<String, CompletableFuture<Boolean>> clones = Maps.toMap(
+                List.of("c1", "c2", "c3", "c4"),
+                name -> CompletableFuture.supplyAsync(() -> attempt(clone.formatted(name), sourceIsGoing), threads));
         cleanups.join();
-        assertThat(race.ids("early")).containsExactly(1, 2, 3);
-        clones.forEach((name, made) -> assertThat(made.join() ? race.ids(name).equals(List.of(1, 2, 3)) : !race.exists(name)).as(name).isTrue());
+        assertWholeOrAbsent("early", true);
+        clones.forEach((name, made) -> assertWholeOrAbsent(name, made.join()));
+    }
+
+    /**
+     * @param refusals the codes with which either side may fail for the other's sake
+     * @return the endings that were seen
+     */
+    private Set<Winners> race(Racetrack track, List<String> setup, List<String> first, List<String> second, Set<String> refusals, Consumer<Winners> check)
+            throws InterruptedException
+    {
+        Set<Winners> seen = new HashSet<>();
+        track.race(setUp(setup), first, second, (place, ending) -> {
+            try {
+                Stream.of(ending.first(), ending.second()).flatMap(Optional::stream).forEach(refusal -> assertThat(refusal.code()).isIn(refusals));
+                check.accept(ending.winners());
+            }
+            catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("Held before %s; %s: %s".formatted(place, ending, e.getMessage()), e);
+            }
+            seen.add(ending.winners());
+        });
+        return seen;
+    }
+
+    /**
+     * Starts from a table {@code src} with the ids 1 and 2 in one file, and 3 in another.
+     */
+    private FolderImage setUp(List<String> more)
+    {
+        Stream<String> source = Stream.of(
+                "CREATE TABLE src WITH (deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2) t(id)",
+                "INSERT INTO src VALUES 3");
+        return bench.setUp(Stream.concat(source, more.stream()).toList());
+    }
+
+    private boolean attempt(String statement, Set<String> refusals)
+    {
+        Optional<Refusal> refusal = track.attempt(List.of(statement));
+        refusal.ifPresent(found -> assertThat(found.code()).as(found.message()).isIn(refusals));
+        return refusal.isEmpty();
+    }
+
+    private void assertWholeOrAbsent(String table, boolean made)
+    {
+        assertThat(ids(table)).as(table).isEqualTo(made ? Optional.of(List.of(1, 2, 3)) : Optional.empty());
+    }
+
+    private Optional<List<Integer>> ids(String table)
+    {
+        return bench.read(table).map(Workbench.Table::ids);
     }
 }

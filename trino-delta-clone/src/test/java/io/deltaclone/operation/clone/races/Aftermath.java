@@ -1,0 +1,67 @@
+package io.deltaclone.operation.clone.races;
+
+import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.Leases;
+import io.deltaclone.testing.Workbench;
+import io.deltaclone.testing.Workbench.Table;
+import io.trino.metadata.QualifiedObjectName;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+import static io.deltaclone.testing.Lake.CATALOG;
+import static io.deltaclone.testing.Lake.SCHEMA;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Reads what a race has left, and checks that each table outlives all the others.
+ */
+record Aftermath(Workbench bench, FolderImage image)
+{
+    /**
+     * @return the ids in each table that exists or can be undropped
+     */
+    Map<String, List<Integer>> check()
+    {
+        Map<String, Table> tables = new TreeMap<>();
+        for (QualifiedObjectName name : bench.lake().runner().listTables(bench.lake().runner().getDefaultSession(), CATALOG, SCHEMA)) {
+            tables.put(name.objectName(), bench.read(name.objectName()).orElseThrow());
+        }
+        List<List<Object>> clones = bench.rows("SELECT * FROM system.clones");
+        List<List<Object>> recoverable = bench.rows("SELECT table_name FROM system.dropped_tables WHERE recoverable_until > now()");
+
+        Map<String, List<Integer>> ids = new TreeMap<>();
+        tables.forEach((name, table) -> {
+            ids.put(name, table.ids());
+            if (table.borrows()) {
+                assertThat(idsWithoutTheOthers(name, tables)).as("%s without the other tables", name).isEqualTo(table.ids());
+                assertThat(clones).as("system.clones calls %s protected", name)
+                        .anyMatch(row -> name.equals(row.get(1)) && (row.contains("healthy") || row.contains("at_risk")));
+            }
+        });
+        recoverable.forEach(row -> ids.put("dropped " + row.getFirst(), idsWithoutTheOthers((String) row.getFirst(), tables)));
+        return ids;
+    }
+
+    private List<Integer> idsWithoutTheOthers(String survivor, Map<String, Table> tables)
+    {
+        bench.restore(image);
+        Leases.lapse(bench.lake());
+        if (tables.containsKey(survivor) && tables.get(survivor).iceberg()) {
+            // Nothing can stop an Iceberg connector's DROP of the source, but a pin stops its expiry
+            bench.run("DELETE FROM iceberg.main.ice");
+            bench.run("ALTER TABLE iceberg.main.ice EXECUTE expire_snapshots(retention_threshold => '0s')");
+            return bench.read(survivor).orElseThrow().ids();
+        }
+        List<String> others = tables.keySet().stream().filter(name -> !name.equals(survivor) && !tables.get(name).iceberg()).toList();
+        others.forEach(name -> bench.run("CALL system.vacuum('main', '%s', '0s')".formatted(name)));
+        others.forEach(name -> bench.run("DROP TABLE " + name));
+        bench.run("CALL system.maintain_clones()");
+        // One that has just expired is an only copy by now, and so has to be recoverable
+        return bench.read(survivor).orElseGet(() -> {
+            bench.run("CALL system.undrop_table('main.%s')".formatted(survivor));
+            return bench.read(survivor).orElseThrow();
+        }).ids();
+    }
+}

@@ -1,0 +1,125 @@
+package io.deltaclone.operation.clone.races;
+
+import java.util.List;
+import java.util.Set;
+
+import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.Need.DROPPED_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.Need.EXPIRED_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.Need.ICEBERG_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.Need.ICEBERG_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.Need.REWRITTEN_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_X;
+import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_Y;
+
+/**
+ * The statements that are raced in pairs. All act on {@code src} or its shallow clone {@code dev}, and all that take a new name take
+ * {@code fresh}, so that they meet wherever they can.
+ */
+enum Statement
+{
+    SHALLOW_CLONE("CALL system.shallow_clone('main.src', 'main.fresh')"),
+    OLD_SHALLOW_CLONE("CALL system.shallow_clone(source => 'main.src', target => 'main.fresh', version => 0)"),
+    OLD_DEEP_CLONE("CALL system.deep_clone(source => 'main.src', target => 'main.fresh', version => 0)"),
+    CLONE_OF_CLONE("CALL system.shallow_clone('main.dev', 'main.fresh')", CHANGED_CLONE),
+    REPLACE_FROM_X("CALL system.shallow_clone(source => 'main.x', target => 'main.dev', mode => 'replace')", TABLE_X),
+    REPLACE_FROM_Y("CALL system.shallow_clone(source => 'main.y', target => 'main.dev', mode => 'replace')", TABLE_Y),
+    REFRESH("CALL system.refresh_clone('main.dev')"),
+    RESTORE("CALL system.shallow_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", CHANGED_CLONE),
+    DETACH("ALTER TABLE dev EXECUTE detach"),
+    RESCUE("CALL system.maintain_clones()", REWRITTEN_SOURCE),
+    EXPIRE("CALL system.maintain_clones()", EXPIRED_CLONE),
+    PUBLISH("CALL system.publish_clone('main.dev', true)", CHANGED_CLONE),
+    CLONE_TO_ICEBERG(
+            "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
+            ICEBERG_SOURCE),
+    REFRESH_ICEBERG("CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE, ICEBERG_CLONE),
+    VACUUM_SOURCE("CALL system.vacuum('main', 'src', '0s')", REWRITTEN_SOURCE),
+    VACUUM_CLONE("CALL system.vacuum('main', 'dev', '0s')", CHANGED_CLONE),
+    DROP_SOURCE("DROP TABLE src"),
+    DROP_CLONE("DROP TABLE dev"),
+    DROP_X("DROP TABLE x", TABLE_X),
+    // So short that the next maintain_clones frees what no clone has claimed
+    DROP_SOURCE_WITH_RETENTION("SET SESSION lake.drop_retention = '1ms'; DROP TABLE src"),
+    DROP_CLONE_WITH_RETENTION("SET SESSION lake.drop_retention = '1d'; DROP TABLE dev"),
+    UNDROP("CALL system.undrop_table('main.gone', 'fresh')", DROPPED_CLONE),
+    RENAME_SOURCE("ALTER TABLE src RENAME TO fresh"),
+    RENAME_CLONE("ALTER TABLE dev RENAME TO fresh"),
+    INSERT_INTO_CLONE("INSERT INTO dev VALUES 6"),
+    DELETE_FROM_CLONE("DELETE FROM dev WHERE id = 1"),
+    DELETE_FROM_SOURCE("DELETE FROM src WHERE id = 1");
+
+    /**
+     * Leaves {@code src} with a file that only its version 0 has, one that {@code dev} borrows, and one that came after the clone.
+     */
+    static final List<String> COMMON_SETUP = List.of(
+            "CREATE TABLE src AS SELECT 9 id",
+            "INSERT INTO src VALUES 1, 2",
+            "DELETE FROM src WHERE id = 9",
+            "CALL system.shallow_clone('main.src', 'main.dev')",
+            "INSERT INTO src VALUES 3");
+
+    /**
+     * What a statement needs besides, to have work to do. A pair starts from the needs of both, in this order.
+     */
+    enum Need
+    {
+        ICEBERG_SOURCE("CREATE TABLE iceberg.main.ice AS SELECT 30 id"),
+        ICEBERG_CLONE(
+                "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)",
+                "INSERT INTO iceberg.main.ice VALUES 31"),
+        TABLE_X("CREATE TABLE x AS SELECT 10 id"),
+        TABLE_Y("CREATE TABLE y AS SELECT 20 id"),
+        // Its time is up, so an undrop has to get ahead of maintain_clones
+        DROPPED_CLONE("CALL system.shallow_clone('main.src', 'main.gone')", "SET SESSION lake.drop_retention = '1ms'; DROP TABLE gone"),
+        CHANGED_CLONE("INSERT INTO dev VALUES 5"),
+        REWRITTEN_SOURCE("ALTER TABLE src EXECUTE optimize"),
+        EXPIRED_CLONE("ALTER TABLE dev SET PROPERTIES expires_at = '2020-01-01'");
+
+        private final List<String> statements;
+
+        Need(String... statements)
+        {
+            this.statements = List.of(statements);
+        }
+
+        List<String> statements()
+        {
+            return statements;
+        }
+    }
+
+    private final String sql;
+    private final Set<Need> needs;
+
+    Statement(String sql, Need... needs)
+    {
+        this.sql = sql;
+        this.needs = Set.of(needs);
+    }
+
+    String sql()
+    {
+        return sql;
+    }
+
+    Set<Need> needs()
+    {
+        return needs;
+    }
+
+    boolean isUpkeep()
+    {
+        return sql.contains("maintain_clones");
+    }
+
+    boolean deletesATable()
+    {
+        return sql.startsWith("DROP") || this == EXPIRE;
+    }
+
+    boolean isDml()
+    {
+        return sql.startsWith("INSERT") || sql.startsWith("DELETE");
+    }
+}
