@@ -60,6 +60,14 @@ public final class StorageSpy
             return identity.getUser();
         }
 
+        /**
+         * Tells apart the statements of one user: see {@link Workbench#run(String, String)}.
+         */
+        public String label()
+        {
+            return identity.getExtraCredentials().getOrDefault(LABEL, "");
+        }
+
         public boolean isToMetastore()
         {
             return subject.startsWith("metastore");
@@ -106,6 +114,8 @@ public final class StorageSpy
         void on(Event event)
                 throws Exception;
     }
+
+    static final String LABEL = "label";
 
     private static final Pattern STORAGE_WRITE = Pattern.compile("publish|copy|tryCopy|link|delete");
     private static final Set<Class<?>> WATCHED_RESULTS = Set.of(LogStore.class, StagedFile.class, TrinoInputFile.class, TrinoInput.class);

@@ -53,6 +53,8 @@ public final class Workbench
         }
     }
 
+    private static final String USER = "user";
+
     private final Lake lake;
     private final StorageSpy spy;
     private final Map<List<String>, FolderImage> setups = new HashMap<>();
@@ -69,6 +71,7 @@ public final class Workbench
         Lake lake = Lake.builder()
                 .module(spy)
                 .catalogProperty("delta.vacuum.min-retention", "0s")
+                .catalogProperty("delta.clone.administrators", USER)
                 .catalog(Lake.CATALOG, catalogProperties)
                 .build();
         lake.inIceberg(lake.runner().getDefaultSession());
@@ -139,11 +142,15 @@ public final class Workbench
 
     public MaterializedResult run(String statement)
     {
-        return run(Identity.ofUser("user"), statement);
+        return run("", statement);
     }
 
-    public MaterializedResult run(Identity identity, String statement)
+    /**
+     * @param label marks the statement's calls for the spy. All statements have one user, who may take over their own earlier tries
+     */
+    public MaterializedResult run(String label, String statement)
     {
+        Identity identity = Identity.forUser(USER).withExtraCredentials(Map.of(StorageSpy.LABEL, label)).build();
         Session session = Session.builder(lake.runner().getDefaultSession()).setIdentity(identity).setOriginalIdentity(identity).build();
         return new FrugalClient(lake, session).execute(statement.replace("LOCATION", "file://" + externalFolder()));
     }

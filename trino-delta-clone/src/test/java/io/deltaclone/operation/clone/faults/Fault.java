@@ -52,18 +52,18 @@ record Fault(int call, Kind kind)
     }
 
     /**
-     * Spoils the calls of one user, so that the stragglers of an earlier query don't count.
+     * Spoils the calls with one label, so that the stragglers of an earlier query don't count.
      */
     final class Injection
             implements StorageSpy.Listener
     {
-        private final String user;
+        private final String label;
         private int calls;
         private Optional<Event> victim = Optional.empty();
 
-        Injection(String user)
+        Injection(String label)
         {
-            this.user = user;
+            this.label = label;
         }
 
         synchronized Optional<Event> victim()
@@ -75,7 +75,7 @@ record Fault(int call, Kind kind)
         public synchronized void on(Event event)
                 throws IOException
         {
-            if (!event.user().equals(user)) {
+            if (!event.label().equals(label)) {
                 return;
             }
             calls += event.done() ? 0 : 1;

@@ -7,7 +7,6 @@ import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.deltaclone.testing.Workbench;
-import io.trino.spi.security.Identity;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
@@ -30,11 +29,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
@@ -50,18 +47,13 @@ final class TestFaultInjection
 {
     private static final Logger log = Logger.get(TestFaultInjection.class);
 
-    private static final int USERS = 100;
     private static final int CRASHES_PER_STATEMENT = Integer.getInteger("crashes.perStatement", 2);
     private static final int FAULTS_PER_STATEMENT = Integer.getInteger("faults.perStatement", 4);
     private static final long SEED = Long.getLong("faults.seed", 1);
     private static final String ONLY = System.getProperty("faults.statements", ".*");
 
-    private final Workbench bench = Workbench.start(Map.of(
-            // Each trial has a user of its own
-            "delta.clone.administrators", IntStream.range(0, USERS).mapToObj(TestFaultInjection::user).collect(joining(",", "user,", "")),
-            // So that every run makes its calls in the same order
-            "delta.clone.copy-concurrency", "1",
-            "delta.clone.table-concurrency", "1"));
+    // One thing at a time, so that every run makes its calls in the same order
+    private final Workbench bench = Workbench.start(Map.of("delta.clone.copy-concurrency", "1", "delta.clone.table-concurrency", "1"));
     private final StorageSpy spy = bench.spy();
     private int trials;
 
@@ -85,10 +77,10 @@ final class TestFaultInjection
         List<Fault> faults = sample(trial.calls, new Random(SEED + scenario.name().hashCode()));
         int injected = 0;
         for (Fault fault : faults) {
-            String user = user(trials++ % USERS);
-            Fault.Injection injection = fault.new Injection(user);
+            String label = "trial " + trials++;
+            Fault.Injection injection = fault.new Injection(label);
             try {
-                trial.check(fault, user, injection);
+                trial.check(fault, label, injection);
             }
             catch (AssertionError | RuntimeException e) {
                 findings.add("%s in %s: %s".formatted(fault, injection.victim().map(call -> call.method() + call.subject()).orElse("no call"), e.getMessage()));
@@ -139,7 +131,7 @@ final class TestFaultInjection
                 throw new IOException(Fault.MESSAGE);
             }
         });
-        assertThatThrownBy(() -> run("user", statement)).hasMessageContaining(Fault.MESSAGE);
+        assertThatThrownBy(() -> bench.run(statement)).hasMessageContaining(Fault.MESSAGE);
 
         // The lease is still live when the statement comes again, and lapses while it looks at the entry for the third time
         AtomicInteger looks = new AtomicInteger();
@@ -148,10 +140,10 @@ final class TestFaultInjection
                 Leases.lapse(bench.lake());
             }
         });
-        run("user", statement);
+        bench.run(statement);
         spy.reset();
         assertThat(bench.rows("SELECT count(*) FROM dev")).containsExactly(List.of(3L));
-        assertThatThrownBy(() -> run("user", statement)).hasMessageContaining("already exists");
+        assertThatThrownBy(() -> bench.run(statement)).hasMessageContaining("already exists");
     }
 
     // Writes are few among the calls, and their failures the hardest to get right, so they get half of a sample.
@@ -181,8 +173,8 @@ final class TestFaultInjection
             observer = new Observer(bench, scenario);
             start = bench.setUp(scenario.setup());
             before = observer.tables();
-            assertThat(attempt("user", event -> {
-                if (!event.done() && event.user().equals("user")) {
+            assertThat(attempt("counter", event -> {
+                if (!event.done() && event.label().equals("counter")) {
                     calls.add(event);
                 }
             })).isEmpty();
@@ -191,10 +183,10 @@ final class TestFaultInjection
             dataFilesAfter = observer.foldersOf(observer.dataFiles());
         }
 
-        void check(Fault fault, String user, Fault.Injection injection)
+        void check(Fault fault, String label, Fault.Injection injection)
         {
             bench.restore(start);
-            Optional<QueryFailedException> failure = attempt(user, injection);
+            Optional<QueryFailedException> failure = attempt(label, injection);
             String told = failure.map(Throwable::getMessage).orElse("");
             failure.ifPresent(e -> {
                 assertThat(code(e)).as("the code of: %s", told).startsWith("DELTA_CLONE_");
@@ -212,13 +204,13 @@ final class TestFaultInjection
                     observer.checkProtected(now);
                     bench.restore(interrupted);
                 }
-                repeat(fault, user, failure.get(), now);
+                repeat(fault, failure.get(), now);
             }
             assertThat(observer.tables()).as("the tables in the end, after: %s", told).isEqualTo(after);
             assertThat(clones(scenario)).as("system.clones in the end, after: %s", told).isEqualTo(clonesAfter);
             if (scenario.name().startsWith("DROP")) {
                 // Where the registry can't be read, all files are kept for now
-                run(user, "CALL system.maintain_clones()");
+                bench.run("CALL system.maintain_clones()");
             }
             // A DROP may leave files if it says so. What a failed write leaves is vacuum's
             if (!told.matches("(?s).*(files remain in|None of its files has been deleted).*") && !(failure.isPresent() && scenario.leavesOrphansToVacuum())) {
@@ -227,14 +219,14 @@ final class TestFaultInjection
             observer.checkProtected(after);
         }
 
-        private void repeat(Fault fault, String user, QueryFailedException failure, Map<String, Set<String>> now)
+        private void repeat(Fault fault, QueryFailedException failure, Map<String, Set<String>> now)
         {
             boolean hadEffect = !now.equals(before);
             if (hadEffect || scenario.name().matches("(DROP|rename).*")) {
                 // These wait to see whether the first run is still alive
                 Leases.lapse(bench.lake());
             }
-            Optional<QueryFailedException> again = attempt(user, _ -> {});
+            Optional<QueryFailedException> again = attempt("again", _ -> {});
             if (again.isEmpty() || (failure.getMessage().startsWith("Everything was cloned") && code(again.get()).equals("TABLE_ALREADY_EXISTS"))) {
                 return;
             }
@@ -251,16 +243,16 @@ final class TestFaultInjection
                 // A rename that was cut off between its two steps
                 Matcher remedy = Pattern.compile("DROP TABLE \\S+").matcher(failure.getMessage());
                 assertThat(remedy.find()).as("a remedy in: %s", failure.getMessage()).isTrue();
-                run(user, remedy.group());
+                bench.run(remedy.group());
             }
         }
 
-        private Optional<QueryFailedException> attempt(String user, StorageSpy.Listener listener)
+        private Optional<QueryFailedException> attempt(String label, StorageSpy.Listener listener)
         {
-            run(user, "CALL system.flush_metadata_cache()");
+            bench.run("CALL system.flush_metadata_cache()");
             spy.listen(listener);
             try {
-                run(user, scenario.statement());
+                bench.run(label, scenario.statement());
                 return Optional.empty();
             }
             catch (QueryFailedException e) {
@@ -277,16 +269,6 @@ final class TestFaultInjection
         // A publish stands once the source has its mark, whatever the clone has recorded; a DROP may leave a log that can still be counted
         String versions = scenario.name().matches("(publish|DROP).*") ? "" : ", source_version, versions_behind";
         return bench.rows("SELECT schema_name, table_name, kind, status%s FROM system.clones".formatted(versions));
-    }
-
-    private static String user(int number)
-    {
-        return "user%05d".formatted(number);
-    }
-
-    private void run(String user, String statement)
-    {
-        bench.run(Identity.ofUser(user), statement);
     }
 
     private String code(QueryFailedException failure)

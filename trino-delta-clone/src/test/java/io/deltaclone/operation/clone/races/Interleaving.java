@@ -29,11 +29,6 @@ import static java.util.concurrent.TimeUnit.MINUTES;
 final class Interleaving<T>
         implements StorageSpy.Listener
 {
-    /**
-     * The extra credential by which a side's calls are known. Both sides are one user, since a user may take over their own earlier try.
-     */
-    static final String LABEL = "side";
-
     private static final int POLL_MILLIS = 2;
     private static final Set<String> GOES_ON_READING = Set.of("length", "read", "readFully", "readTail", "endListing");
 
@@ -96,7 +91,7 @@ final class Interleaving<T>
     public synchronized void on(Event event)
             throws InterruptedException
     {
-        String label = event.identity().getExtraCredentials().get(LABEL);
+        String label = event.label();
         Side side = first.label.equals(label) ? first : second;
         if (event.done() || !side.label.equals(label) || side.result.isDone()) {
             return;

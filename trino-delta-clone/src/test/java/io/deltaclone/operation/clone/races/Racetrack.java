@@ -3,11 +3,9 @@ package io.deltaclone.operation.clone.races;
 import io.deltaclone.testing.FolderImage;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.Workbench;
-import io.trino.spi.security.Identity;
 import io.trino.testing.QueryFailedException;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -81,9 +79,8 @@ record Racetrack(Workbench bench, Executor threads, boolean everyPoint, StorageS
     private Function<String, Optional<Refusal>> side(List<String> statements)
     {
         return label -> {
-            Identity identity = Identity.forUser("user").withExtraCredentials(Map.of(Interleaving.LABEL, label)).build();
             try {
-                statements.forEach(statement -> bench.run(identity, statement));
+                statements.forEach(statement -> bench.run(label, statement));
                 return Optional.empty();
             }
             catch (QueryFailedException e) {

@@ -162,12 +162,12 @@ final class TestRaces
             throws InterruptedException
     {
         // The rename's own call to drop the old name comes after the one that makes the new
-        Set<Object> renaming = ConcurrentHashMap.newKeySet();
+        Set<String> renaming = ConcurrentHashMap.newKeySet();
         Racetrack failing = track.meddling(event -> {
             if (event.method().equals("createTable")) {
-                renaming.add(event.identity().getExtraCredentials());
+                renaming.add(event.label());
             }
-            if (event.method().equals("dropTable") && !renaming.contains(event.identity().getExtraCredentials())) {
+            if (event.method().equals("dropTable") && !renaming.contains(event.label())) {
                 throw new IOException("injected fault");
             }
         });
