@@ -47,28 +47,23 @@ record Fault(int call, Kind kind)
     static List<Fault> ofEach(List<Event> calls)
     {
         return IntStream.range(0, calls.size()).boxed()
-                .flatMap(call -> Stream.of(Kind.values()).filter(kind -> !kind.takesEffect() || isWrite(calls.get(call))).map(kind -> new Fault(call, kind)))
+                .flatMap(call -> Stream.of(Kind.values()).filter(kind -> !kind.takesEffect() || calls.get(call).isWrite()).map(kind -> new Fault(call, kind)))
                 .toList();
     }
 
-    static boolean isWrite(Event event)
-    {
-        return event.method().matches("(publish|copy|link|delete|create|drop|replace|rename).*");
-    }
-
     /**
-     * Spoils the calls of one user, so that the stragglers of an earlier query don't count.
+     * Spoils the calls with one label, so that the stragglers of an earlier query don't count.
      */
     final class Injection
             implements StorageSpy.Listener
     {
-        private final String user;
+        private final String label;
         private int calls;
         private Optional<Event> victim = Optional.empty();
 
-        Injection(String user)
+        Injection(String label)
         {
-            this.user = user;
+            this.label = label;
         }
 
         synchronized Optional<Event> victim()
@@ -80,12 +75,12 @@ record Fault(int call, Kind kind)
         public synchronized void on(Event event)
                 throws IOException
         {
-            if (!event.user().equals(user)) {
+            if (!event.label().equals(label)) {
                 return;
             }
             calls += event.done() ? 0 : 1;
             // Where threads interleave, the n-th call may be another than it was; then the next that fits is taken
-            boolean due = victim.isEmpty() && calls > call && event.done() == kind.takesEffect() && (!event.done() || isWrite(event));
+            boolean due = victim.isEmpty() && calls > call && event.done() == kind.takesEffect() && (!event.done() || event.isWrite());
             if (due) {
                 victim = Optional.of(event);
             }
