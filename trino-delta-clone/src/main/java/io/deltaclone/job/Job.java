@@ -15,6 +15,7 @@ import io.deltaclone.protect.drop.AbandonedCreations;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.TableFolders;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Duration;
@@ -48,6 +49,13 @@ public final class Job
     {
         this.fileWork = fileWork;
         this.directory = directory;
+    }
+
+    /**
+ * For tasks that the workers run ahead of {@link #run}, so that cleanups spare their copies and upkeep finds them after a crash.
+ */
+    public Lease<Attempt> announce(ConnectorSession session, Intent intent) {
+        return intent.catalog().leases().post(session.getIdentity(), intent.toAttempt(session.getUser()));
     }
 
     public Outcome run(ConnectorSession session, Plan plan, Operation operation)
@@ -92,7 +100,7 @@ public final class Job
     }
 
     /**
-     * Leaves the attempt wherever its folder may hold something that the same statement can use.
+     * Leaves the attempt wherever its folder holds copies that the same statement can use.
      *
      * @return whether another statement made the table first
      */
@@ -117,7 +125,7 @@ public final class Job
             if (taken && catalog.tables().standsFor(session, intent.table().name(), attempt.location())) {
                 registry.attempts().delete(key);
             }
-            else if (taken || registry.isKnownEmpty(attempt.location())) {
+            else if (taken || !TableFolders.holdsData(registry.storage(), attempt.location())) {
                 new AbandonedCreations(session, catalog, () -> {}).clear(key, attempt, new FolderUsers(session, catalog.tables()), taken);
             }
         }

@@ -134,7 +134,7 @@ public final class CloneNeeds
                 return false;
             }
             throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "it is an Iceberg table, and may need any. "
-                    + "deep_clone with mode => 'replace' makes it independent, and maintain_clones then takes back its claim");
+                    + "A deep_clone of it needs none: once you have one and this table is gone, maintain_clones takes back its claim");
         }
         Optional<Snapshot> clone = registry.log(claim.borrower()).findLatest();
         clone.ifPresent(snapshot -> {

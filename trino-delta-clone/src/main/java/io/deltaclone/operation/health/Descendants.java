@@ -41,7 +41,7 @@ public final class Descendants
     }
 
     /**
-     * Its clones and theirs, and those of the tables that had its name before, unless their folders are known to hold no table.
+     * Its clones and theirs, and those of the tables that had its name before, unless they are known to hold neither a table nor a claim.
      */
     public List<Descendant> of(ConnectorSession session, OpenTable table)
     {
@@ -65,7 +65,7 @@ public final class Descendants
             }
         }
         return found.values().stream()
-                .filter(recorded -> recorded.registry().mayHoldTable(recorded.record().location()))
+                .filter(recorded -> recorded.registry().mayHoldTable(recorded.record().location()) || recorded.registry().hasClaims(recorded.record()))
                 .map(recorded -> new Descendant(recorded.record(), names(session, recorded)))
                 .toList();
     }

@@ -3,6 +3,7 @@ package io.deltaclone.operation.lifecycle;
 import com.google.inject.Inject;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.lineage.Expiries;
 import io.deltaclone.operation.source.SourceAccess;
 import io.deltaclone.operation.source.iceberg.IcebergSources;
 import io.deltaclone.protect.Cleanup;
@@ -18,6 +19,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -81,7 +83,10 @@ public final class Recovery
         if (catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
             throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name".formatted(catalog.qualify(newName)));
         }
-        new Drops(session, catalog, call.checkCancelled()).undrop(table, newName);
+        new Drops(session, catalog, call.checkCancelled()).undrop(table, newName, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
+                .filter(found -> found.root().equals(table.location()))
+                // Whoever brings it back wants it, and the next upkeep would drop it again
+                .filter(found -> !newName.equals(name) || found.expiry().filter(Instant.now()::isAfter).isPresent())));
     }
 
     private void checkCanRead(Call call, DroppedTable table)

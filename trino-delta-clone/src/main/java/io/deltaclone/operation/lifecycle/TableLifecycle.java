@@ -1,7 +1,5 @@
 package io.deltaclone.operation.lifecycle;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
@@ -10,7 +8,7 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Job;
 import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.call.ConflictRetries;
+import io.deltaclone.operation.lineage.Expiries;
 import io.deltaclone.protect.Cleanup;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.Loans;
@@ -20,13 +18,10 @@ import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.table.TableName;
-import io.deltaclone.table.action.Metadata;
-import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -114,23 +109,10 @@ public final class TableLifecycle
             registry.clones().add(known, clone.named(to, table.managed()));
             // It is being promoted, and its expiry was meant for what it was before
             if (!newName.getSchemaName().equals(table.name().getSchemaName()) || clone.descent().contains(to.toString())) {
-                clearExpiry(session, table);
+                Expiries.clear(session, () -> catalog.tables().log(session, table).findLatest().map(latest -> new OpenDeltaTable(table, latest)));
             }
         });
         checkTurn.run();
         catalog.tables().renameTable(session, table, newName);
-    }
-
-    private void clearExpiry(ConnectorSession session, CatalogTable table)
-    {
-        ConflictRetries.run(() -> catalog.tables().log(session, table).findLatest().filter(clone -> Lineage.expiry(clone).isPresent()).ifPresent(clone -> {
-            Metadata metadata = clone.definition().metadata();
-            Map<String, String> properties = Maps.filterKeys(metadata.configuration(), key -> !key.equals(Lineage.EXPIRES_AT));
-            clone.begin("UNSET TBLPROPERTIES")
-                    .user(session)
-                    .parameter("properties", "[\"%s\"]".formatted(Lineage.EXPIRES_AT))
-                    .definition(new TableDefinition(clone.definition().protocol(), metadata.withConfiguration(ImmutableMap.copyOf(properties))))
-                    .commit();
-        }));
     }
 }

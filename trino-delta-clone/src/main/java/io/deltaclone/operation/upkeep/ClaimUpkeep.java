@@ -84,8 +84,7 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
             if (cleanup.hasRunningJob() || registry.mayHoldTable(folder) || !registry.clones().find(folder).equals(Optional.of(clone))) {
                 return;
             }
-            boolean hasClaims = clone.lenders().stream().anyMatch(lender -> registry.holds(clone.claimOn(lender)));
-            if (hasClaims ? wasDroppedElsewhere(clone) : catalog.namesOf(session, clone, _ -> true).isEmpty()) {
+            if (registry.hasClaims(clone) ? wasDroppedElsewhere(clone) : catalog.namesOf(session, clone, _ -> true).isEmpty()) {
                 cleanup.checkHeld();
                 registry.forget(folder);
             }

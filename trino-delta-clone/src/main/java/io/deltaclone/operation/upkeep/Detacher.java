@@ -22,7 +22,9 @@ import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.health.CloneHealth;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.pin.SnapshotPins;
+import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
@@ -65,6 +67,17 @@ public final class Detacher
     }
 
     /**
+ * Covers the copies that {@link #transfers} hands out, until the caller ends it.
+ */
+    public Lease<Attempt> announce(ConnectorSession session, OpenDeltaTable clone) {
+        return job.announce(session, intent(session, clone));
+    }
+
+    private Intent intent(ConnectorSession session, OpenDeltaTable clone) {
+        return Intent.toChange(catalog, clone, Intent.Reading.of(session, catalog, clone.snapshot()));
+    }
+
+    /**
      * The copies to make, for workers to do ahead of {@link #finish}. A file counts as done once it is handed out. The stream must be
      * closed.
      */
@@ -85,8 +98,7 @@ public final class Detacher
      * @param copiedSince copies made since then are this statement's own, whatever the table's retention
      * @return the files that were replaced
      */
-    public FileTotals finish(ConnectorSession session, CatalogTable table, Scope scope, Instant copiedSince, Operation operation)
-    {
+    public FileTotals finish(ConnectorSession session, CatalogTable table, Scope scope, Instant copiedSince, Operation operation) {
         return ConflictRetries.get(() -> {
             OpenDeltaTable clone = catalog.tables().open(session, table);
             Protocols.checkWritable(clone.snapshot().definition().protocol(), clone.root(), "detach");
@@ -97,17 +109,22 @@ public final class Detacher
                 operation.targetVersion(clone.version());
             }
             else {
-                Intent intent = Intent.toChange(catalog, clone, Intent.Reading.of(session, catalog, clone.snapshot()));
-                job.run(session, new Detach(session, intent, moves, moved, copiedSince), operation);
+                job.run(session, new Detach(session, intent(session, clone), moves, moved, copiedSince), operation);
             }
             if (scope == Scope.ALL) {
                 recordIndependence(session, table);
             }
-            if (SnapshotPins.isWantedBy(clone)) {
-                new SnapshotPins(session, catalog).releaseUnneeded(clone.root());
-            }
             return moved;
         });
+    }
+
+    /**
+ * For when no job runs on the table any more.
+ */
+    public void releasePins(ConnectorSession session, OpenDeltaTable clone) {
+        if (SnapshotPins.isWantedBy(clone)) {
+            new SnapshotPins(session, catalog).releaseUnneeded(clone.root());
+        }
     }
 
     // The time is taken first: a refresh that comes in between borrows again, and what it gives up later must still be kept.
@@ -190,4 +207,6 @@ public final class Detacher
                     .version();
         }
     }
+
+
 }

@@ -119,6 +119,7 @@ public final class Maintenance
                 }
             });
             problems.attempt("registry", () -> Lease.deleteLapsed(registry.markers()));
+            problems.attempt("registry", () -> registry.deleteStagedFiles(registry.folder()));
             problems.throwIfAny("maintain_clones did all but the following:", false);
         }
 
@@ -177,6 +178,7 @@ public final class Maintenance
             }
             else if (mayRewrite(name.inCatalog())) {
                 attempt.startedAt().ifPresent(start -> deleteUncommittedCopies(attempt, start));
+                registry.deleteStagedFiles(attempt.location());
                 registry.attempts().delete(key);
             }
         }

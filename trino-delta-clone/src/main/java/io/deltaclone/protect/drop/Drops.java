@@ -109,6 +109,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
                 // A statement may have committed between the last look and the drop
                 if (!cause.map(Cause::applies).orElse(true)) {
                     restore(cleanup, dropped, table.name());
+                    forget(cleanup, dropped);
                     return false;
                 }
                 if (retention.isPositive() || cause.filter(Cause::mayHoldOnlyCopy).isPresent()) {
@@ -213,8 +214,10 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         return table.recoverableUntil().filter(Instant.now()::isBefore).isPresent();
     }
 
-    public void undrop(DroppedTable table, SchemaTableName name)
-    {
+    /**
+ * @param onceNamed runs before upkeep can touch the table again; after a failure the same statement runs it anew
+ */
+    public void undrop(DroppedTable table, SchemaTableName name, Runnable onceNamed) {
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             if (registry().dropped().find(Keys.of(table)).flatMap(DroppedTable::recoverableUntil).isEmpty()) {
                 throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, "%s has just been undropped or deleted. Look at system.dropped_tables again"
@@ -224,22 +227,22 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             Optional<SchemaTableName> current = table.managed()
                     ? new FolderUsers(session, catalog.tables()).find(table.location(), Instant.now())
                     : Optional.of(name).filter(_ -> catalog.tables().standsFor(session, name, table.location()));
-            if (current.isEmpty()) {
-                restore(cleanup, table, name);
-                return;
-            }
-            folder(cleanup, table).forget();
-            if (!current.get().equals(name)) {
+            if (current.filter(found -> !found.equals(name)).isPresent()) {
+                folder(cleanup, table).forget();
                 throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, "%s needs no undropping: it is in the catalog as %s"
                         .formatted(table.name(), current.get()));
             }
+            if (current.isEmpty()) {
+                restore(cleanup, table, name);
+            }
+            onceNamed.run();
+            forget(cleanup, table);
         }
     }
 
     private void restore(Cleanup cleanup, DroppedTable table, SchemaTableName name)
     {
-        DroppedFolder folder = folder(cleanup, table);
-        folder.record(State.UNCONFIRMED);
+        folder(cleanup, table).record(State.UNCONFIRMED);
         registry().clones().amend(table.location(), clone -> clone.named(catalog.qualify(name), table.managed()));
         cleanup.checkHeld();
         if (table.metadataFile().isPresent()) {
@@ -248,7 +251,10 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         else {
             catalog.tables().createTable(session, new CatalogTable(name, table.location(), table.managed()));
         }
-        Failures.tolerate("forget the drop of", table.name(), folder::forget);
+        }
+
+    private void forget(Cleanup cleanup, DroppedTable table) {
+        Failures.tolerate("forget the drop of", table.name(), folder(cleanup, table)::forget);
     }
 
     private void dispose(Cleanup cleanup, DroppedTable table, boolean mustKnowNeeds)

@@ -82,7 +82,7 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
     private boolean isNeeded(SnapshotPin pin)
     {
         return registry().hasRunningJob(pin.location()) || registry().clones().find(pin.location())
-                .filter(clone -> clone.lenders().stream().anyMatch(lender -> registry().holds(clone.claimOn(lender))))
+                .filter(registry()::hasClaims)
                 // A clone that can't be found may be recoverable, unregistered or on a disk that is away, for as long as it has its claims
                 .filter(clone -> open(clone).map(table -> asksFor(pin, table)).orElse(true))
                 .isPresent();

@@ -1,5 +1,6 @@
 package io.deltaclone.protect.registry;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.protect.entry.Attempt;
@@ -264,6 +265,22 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
             keptFiles(table).delete();
             dropped().delete(Keys.of(table));
         }
+    }
+
+    /**
+ * Deletes the half-written files that a killed server has left on a local disk, once they are too old to be anyone's.
+ */
+    public void deleteStagedFiles(StoragePath below) {
+        try {
+            storage.deleteEmptyFolders(below);
+        }
+        catch (IOException e) {
+            throw Failures.ofStorage("clean up", below, e);
+        }
+    }
+
+    public boolean hasClaims(CloneRecord clone) {
+        return clone.lenders().stream().anyMatch(lender -> holds(clone.claimOn(lender)));
     }
 
     /**

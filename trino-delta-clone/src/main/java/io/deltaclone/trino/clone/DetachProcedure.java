@@ -10,6 +10,8 @@ import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.upkeep.Detacher;
 import io.deltaclone.operation.upkeep.Detacher.Scope;
 import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.TableName;
@@ -58,7 +60,7 @@ final class DetachProcedure
     private final Operations operations;
     private final Map<String, Run> runsByQuery = new ConcurrentHashMap<>();
 
-    private record Run(Operation operation, AtomicBoolean killed) {}
+    private record Run(Operation operation, AtomicBoolean killed, Lease<Attempt> attempt) {}
 
     @Inject
     DetachProcedure(CloneCatalog catalog, Detacher detacher, Operations operations)
@@ -103,10 +105,13 @@ final class DetachProcedure
     @Override
     public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
     {
-        Operation operation = run(session, table).operation();
+        Run run = run(session, table);
+        Operation operation = run.operation();
         // A store may count whole seconds, and its clock may lag
         Instant copiedSince = session.getStart().minusSeconds(5);
         FileTotals moved = operations.complete(operation, () -> detacher.finish(session, table.table(), Scope.valueOf(handle.argument(SCOPE)), copiedSince, operation));
+        run.attempt().close();
+        detacher.releasePins(session, table);
         return ImmutableMap.of("copied_files_count", moved.files(), "copied_bytes", moved.bytes());
     }
 
@@ -116,6 +121,7 @@ final class DetachProcedure
         Run run = runsByQuery.remove(session.getQueryId());
         if (run != null) {
             run.killed().set(true);
+            run.attempt().abandon();
             operations.fail(run.operation(), "The query failed or was killed");
         }
     }
@@ -126,7 +132,8 @@ final class DetachProcedure
             AtomicBoolean killed = new AtomicBoolean();
             TableName name = catalog.qualify(table.table().name());
             String source = Lineage.of(table.snapshot()).map(Lineage::source).orElse(name.toString());
-            return new Run(operations.start(session, Calls.stoppingWhen(killed), "detach", source, name), killed);
+            Lease<Attempt> attempt = detacher.announce(session, table);
+            return new Run(operations.start(session, Calls.stoppingWhen(killed), "detach", source, name), killed, attempt);
         });
     }
 

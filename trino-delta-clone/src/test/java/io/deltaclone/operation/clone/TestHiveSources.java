@@ -94,7 +94,7 @@ final class TestHiveSources
 
         assertEqualsHive("c", "src", 3);
         assertThat(column("SELECT id FROM c WHERE s = 'far' OR day IS NULL ORDER BY id")).containsExactly(2, 3);
-        assertThat(cloneState("c", "status")).isEqualTo("healthy");
+        assertThat(cloneState("c", "status")).isEqualTo("unprotected");
         assertFails(deep("src", "x", "location => 'file://%s/inner'".formatted(elsewhere)), DELTA_CLONE_LOCATION_OVERLAP, elsewhere.toString());
 
         hive("CALL system.register_partition('%s', 'src', ARRAY['s', 'c', 'n', 'm', 'day', 'b', 'd'], ARRAY['twin', 'abc', '7', '2', '2026-01-03', 'false', '1'], 'local://%s')".formatted(schema, elsewhere));
@@ -171,7 +171,7 @@ final class TestHiveSources
         Map<Path, HashCode> before = contents(hiveFolder("src"));
         run(shallow("src", "c"), shallow("c", "second"));
         assertThat(rows("SELECT table_name, source_version, versions_behind, borrowed_files, files_at_risk, safe_until, status FROM system.clones WHERE schema_name = '%s'".formatted(schema)))
-                .containsExactlyInAnyOrder(row("c", null, null, 2L, 0L, null, "healthy"), row("second", 0L, 0L, 2L, 0L, null, "healthy"));
+                .containsExactlyInAnyOrder(row("c", null, null, 2L, 0L, null, "unprotected"), row("second", 0L, 0L, 2L, 0L, null, "unprotected"));
         run(maintain());
         assertThat(dataFiles(folder("c"))).isEmpty();
 

@@ -42,7 +42,7 @@ final class TestParquetFolders
         String expected = "VALUES (1, 1, 5000000000, DATE '2026-01-02', '007', 'a/b c', 1), (3, 1, 5000000000, DATE '2026-01-02', '007', 'a/b c', 1), (2, -2, 1, NULL, '8', NULL, 2)";
         assertSameRows("TABLE lent", expected, 3);
         assertSameRows("TABLE copied", expected, 3);
-        assertThat(cloneState("lent", "status")).isEqualTo("healthy");
+        assertThat(cloneState("lent", "status")).isEqualTo("unprotected");
         assertThat(actions("lent", "add")).noneMatch(add -> add.get("stats").asText().contains("\"k\""));
     }
 
