@@ -127,7 +127,8 @@ final class TestPublishOnACluster
         publishWithoutMovingTheBase();
         run("CALL system.deep_clone('@.src', '@.backup')", "INSERT INTO dev VALUES 4");
         publishWithoutMovingTheBase();
-        run("CALL system.deep_clone(source => '@.backup', target => '@.src', mode => 'replace')", "CALL system.publish_clone('@.dev', true)");
+        run("CALL system.deep_clone(source => '@.backup', target => '@.src', mode => 'replace')");
+        assertThatThrownBy(() -> run("CALL system.publish_clone('@.dev', true)")).hasMessageContaining("restored or replaced in its version 3");
         assertThat(ids("src")).containsExactly(1, 2, 3);
     }
 
