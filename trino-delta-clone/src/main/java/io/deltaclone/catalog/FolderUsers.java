@@ -1,5 +1,7 @@
 package io.deltaclone.catalog;
 
+import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -19,22 +21,23 @@ public final class FolderUsers
 {
     private final ConnectorSession session;
     private final TableCatalog tables;
+    private final RealPaths realPaths;
     private Optional<Instant> lookedAt = Optional.empty();
     private final Map<StoragePath, SchemaTableName> names = new HashMap<>();
 
-    public FolderUsers(ConnectorSession session, TableCatalog tables)
-    {
+    public FolderUsers(ConnectorSession session, TableCatalog tables, Storage storage) {
         this.session = session;
         this.tables = tables;
+        this.realPaths = new RealPaths(storage);
     }
 
     /**
      * @param notBefore the answer rests on a look that began no earlier than this
      */
-    public Optional<SchemaTableName> find(StoragePath folder, Instant notBefore)
-    {
+    public Optional<SchemaTableName> find(StoragePath location, Instant notBefore) {
+        StoragePath folder = realPaths.of(location);
         boolean stale = lookedAt.filter(time -> !time.isBefore(notBefore)).isEmpty();
-        if (stale || (names.containsKey(folder) && !tables.standsFor(session, names.get(folder), folder))) {
+        if (stale || (names.containsKey(folder) && !realFolderOf(names.get(folder)).equals(Optional.of(folder)))) {
             look();
         }
         return Optional.ofNullable(names.get(folder));
@@ -52,11 +55,15 @@ public final class FolderUsers
             for (String schema : tables.listSchemas(session)) {
                 for (SchemaTableName name : tables.listRelations(session, schema).keySet()) {
                     if (seen.add(name)) {
-                        tables.folderOf(session, name).ifPresent(folder -> names.put(folder, name));
+                        realFolderOf(name).ifPresent(folder -> names.put(folder, name));
                     }
                 }
             }
         }
         lookedAt = Optional.of(start);
+    }
+
+    private Optional<StoragePath> realFolderOf(SchemaTableName name) {
+        return tables.folderOf(session, name).map(realPaths::of);
     }
 }

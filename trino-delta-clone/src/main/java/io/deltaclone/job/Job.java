@@ -2,7 +2,6 @@ package io.deltaclone.job;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
-import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.copy.FileWork;
@@ -126,7 +125,7 @@ public final class Job
                 registry.attempts().delete(key);
             }
             else if (taken || !TableFolders.holdsData(registry.storage(), attempt.location())) {
-                new AbandonedCreations(session, catalog, () -> {}).clear(key, attempt, new FolderUsers(session, catalog.tables()), taken);
+                new AbandonedCreations(session, catalog, () -> {}).clear(key, attempt, catalog.folderUsers(session), taken);
             }
         }
         catch (RuntimeException e) {

@@ -3,6 +3,7 @@ package io.deltaclone.protect;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.CloneConfig;
+import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.catalog.IcebergTables;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
@@ -25,7 +26,9 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
@@ -44,6 +47,8 @@ public record CloneCatalog(
         Leases leases,
         CloneConfig config)
 {
+    private static final Pattern MANAGED_SUFFIX = Pattern.compile("-[0-9a-f]{32}$");
+
     @Inject
     public CloneCatalog {}
 
@@ -81,6 +86,10 @@ public record CloneCatalog(
     public IcebergTables icebergTables(ConnectorSession session)
     {
         return new IcebergTables(session, tables, storage(session));
+    }
+
+    public FolderUsers folderUsers(ConnectorSession session) {
+        return new FolderUsers(session, tables, storage(session));
     }
 
     public OpenDeltaTable open(ConnectorSession session, SchemaTableName name)
@@ -150,17 +159,50 @@ public record CloneCatalog(
     /**
      * Whether this catalog's own cleanups look after a folder that was given by location. False in doubt.
      */
-    public boolean owns(ConnectorSession session, StoragePath folder)
-    {
-        String schema = folder.parent().name().replaceFirst("\\.db$", "");
-        String table = folder.name().replaceFirst("-[0-9a-f]{32}$", "");
+    public boolean owns(ConnectorSession session, StoragePath folder) {
         try {
-            return (!schema.isEmpty() && !table.isEmpty() && tables.standsFor(session, new SchemaTableName(schema, table), folder))
+            return (hasTableNamedAfter(session, folder)
                     || registry(session).clones().find(folder).filter(clone -> !namesOf(session, clone, _ -> true).isEmpty()).isPresent()
-                    || registry(session).dropped().find(Keys.of(folder)).isPresent();
+                    || registry(session).dropped().find(Keys.of(folder)).isPresent())
+                    && nameAfter(folder).filter(name -> isRegisteredFromStranger(session, name, folder)).isEmpty();
         }
         catch (TrinoException _) {
             return false;
         }
+    }
+
+    /**
+ * Whether a table of this catalog is the managed table of another, which does not honour this one's claims.
+ */
+    public boolean isRegisteredFromStranger(ConnectorSession session, SchemaTableName name, StoragePath folder) {
+        if (!MANAGED_SUFFIX.matcher(folder.name()).find()) {
+            return false;
+        }
+        List<CloneCatalog> strangers = registries.strangers(session.getIdentity());
+        // Only an external table can have been registered from elsewhere, and asking every catalog is not cheap
+        return !strangers.isEmpty() && !manages(session, name, folder)
+                && nameAfter(folder).filter(theirs -> strangers.stream().anyMatch(other -> other.manages(session, theirs, folder))).isPresent();
+    }
+
+    private boolean manages(ConnectorSession session, SchemaTableName name, StoragePath folder) {
+        try {
+            return tables.isDeltaTable(session, name) && tables.findTable(session, name)
+                    .filter(table -> table.managed() && table.location().equals(folder))
+                    .isPresent();
+        }
+        catch (TrinoException _) {
+            return false;
+        }
+    }
+
+    private boolean hasTableNamedAfter(ConnectorSession session, StoragePath folder) {
+        return nameAfter(folder).filter(name -> tables.standsFor(session, name, folder)).isPresent();
+    }
+
+    // A folder usually bears the name that its table was made with, and lies in one that bears the schema's.
+    private static Optional<SchemaTableName> nameAfter(StoragePath folder) {
+        String schema = folder.parent().name().replaceFirst("\\.db$", "");
+        String table = MANAGED_SUFFIX.matcher(folder.name()).replaceFirst("");
+        return schema.isEmpty() || table.isEmpty() ? Optional.empty() : Optional.of(new SchemaTableName(schema, table));
     }
 }

@@ -3,7 +3,10 @@ package io.deltaclone.protect;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.protect.entry.SeenPeer;
+import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.protect.registry.Registry.Interests;
 import io.deltaclone.storage.RealPaths;
@@ -70,6 +73,7 @@ public final class Registries
      */
     public List<Interests> interestsIn(ConnectorIdentity user, StoragePath folder)
     {
+        checkPeers(user);
         List<Registry> configured = ownAndPeers(user);
         Deque<Registry> toAsk = new ArrayDeque<>(List.of(configured.getFirst()));
         directory.downstreamOf(catalog).forEach(other -> toAsk.add(other.registries().own(user)));
@@ -86,6 +90,47 @@ public final class Registries
         return List.copyOf(found.values());
     }
 
+    /**
+ * A peer that nothing has been written to has no folder yet. So only one that has been seen to hold claims can be known to be away.
+ */
+    public void checkPeers(ConnectorIdentity user) {
+        List<Registry> configured = ownAndPeers(user);
+        EntryFolder<SeenPeer> seen = configured.getFirst().seenPeers();
+        for (Registry peer : configured.subList(1, configured.size())) {
+            String key = Keys.of(peer.folder());
+            boolean wasSeen = seen.find(key).isPresent();
+            if (!wasSeen && peer.isMarked()) {
+                seen.put(key, new SeenPeer(peer.folder()));
+            }
+            else if (wasSeen && peer.isKnownEmpty(peer.folder())) {
+                throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("The peer registry %s has held claims, and is not there. Bring it back; "
+                        + "or, if its clones are gone for good, have an administrator call forget_clone('%1$s')").formatted(peer.folder()));
+            }
+        }
+    }
+
+    /**
+     * The catalogs on this server whose cleanups have no reason to look at this one's registry.
+     */
+    List<CloneCatalog> strangers(ConnectorIdentity user) {
+        StoragePath own = own(user).folder();
+        return directory.all().stream()
+                .filter(other -> !other.name().equals(catalog))
+                .filter(other -> directory.downstreamOf(other.name()).stream().noneMatch(reached -> reached.name().equals(catalog)))
+                .filter(other -> other.registries().locations(user).stream().noneMatch(own::equals))
+                .toList();
+    }
+
+    private List<StoragePath> locations(ConnectorIdentity user) {
+        try {
+            return ownAndPeers(user).stream().map(Registry::folder).toList();
+        }
+        catch (TrinoException e) {
+            log.debug(e, "Can't locate the registries of catalog %s", catalog);
+            return List.of();
+        }
+    }
+
     private Registry follow(ConnectorIdentity user, Registry from, Referral referral)
     {
         Registry registry = directory.find(referral.catalog())
@@ -94,8 +139,9 @@ public final class Registries
                 .orElseGet(() -> from.at(referral.registry()));
         if (referral.registryWasMarked() && registry.isKnownEmpty(registry.folder())) {
             throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("Catalog %s has borrowed from %s, and its registry %s is not there. "
-                    + "Bring it back; or, if that catalog and its clones are gone for good, have an administrator call forget_clone('%3$s')")
-                    .formatted(referral.catalog(), referral.lender(), referral.registry()));
+                    + "Bring it back; or, if that catalog and its clones are gone for good, have an administrator call "
+                    + "forget_clone('%3$s') in a catalog whose registry is %4$s")
+                    .formatted(referral.catalog(), referral.lender(), referral.registry(), from.folder()));
         }
         return registry;
     }
@@ -108,14 +154,7 @@ public final class Registries
     {
         Set<StoragePath> folders = new HashSet<>();
         ownAndPeers(user).forEach(registry -> folders.add(registry.folder()));
-        for (CloneCatalog other : directory.all()) {
-            try {
-                folders.add(other.registries().own(user).folder());
-            }
-            catch (TrinoException e) {
-                log.debug(e, "Can't locate the registry of catalog %s", other.name());
-            }
-        }
+        directory.all().forEach(other -> folders.addAll(other.registries().locations(user)));
         return folders;
     }
 

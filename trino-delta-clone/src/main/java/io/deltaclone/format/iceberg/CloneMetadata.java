@@ -121,7 +121,7 @@ public final class CloneMetadata
         table.withObjectProperty("refs").putObject(SnapshotRef.MAIN_BRANCH).put("snapshot-id", snapshotId).put("type", "branch");
         table.withArrayProperty("snapshot-log").addObject().put("timestamp-ms", now).put("snapshot-id", snapshotId);
         existing.filter(_ -> keepsHistory).ifPresent(old -> follow(table, old.metadata()));
-        SourceGuards.addMissing(table);
+        SourceGuards.addMissing(table, storage);
         return fromJson(table);
     }
 

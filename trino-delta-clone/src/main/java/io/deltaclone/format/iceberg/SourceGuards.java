@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -41,11 +43,11 @@ public final class SourceGuards
     /**
      * The metadata with all that guards the lenders in place again; empty if nothing is missing.
      */
-    public static Optional<TableMetadata> restored(TableMetadata clone)
-    {
+    public static Optional<TableMetadata> restored(IcebergTable table) {
+        TableMetadata clone = table.metadata();
         ObjectNode before = CloneMetadata.toJson(clone);
         ObjectNode after = before.deepCopy();
-        addMissing(after);
+        addMissing(after, table.storage());
         if (endangersLenders(clone)) {
             after.withObjectProperty("properties").put(TableProperties.GC_ENABLED, "false");
         }
@@ -56,7 +58,7 @@ public final class SourceGuards
         return Optional.of(CloneMetadata.fromJson(after));
     }
 
-    static void addMissing(ObjectNode table)
+    static void addMissing(ObjectNode table, Storage storage)
     {
         ArrayNode snapshots = table.withArrayProperty("snapshots");
         for (JsonNode snapshot : ImmutableList.copyOf(snapshots)) {
@@ -67,6 +69,7 @@ public final class SourceGuards
                 snapshots.insert(0, ((ObjectNode) snapshot).deepCopy()
                         .put("snapshot-id", id)
                         .put("timestamp-ms", snapshot.path("timestamp-ms").asLong() - 1)
+                        .put("manifest-list", copyManifestList(storage, snapshot.path("manifest-list").asText(), id))
                         .put("key-id", NO_SUCH_KEY));
                 table.withObjectProperty("refs").putObject(tag)
                         .put("snapshot-id", id)
@@ -74,6 +77,16 @@ public final class SourceGuards
                         .put("max-ref-age-ms", Long.MAX_VALUE);
             }
         }
+    }
+
+    // Expiry deletes a snapshot's list without asking whether another names it.
+    private static String copyManifestList(Storage storage, String list, long guardId) {
+        return IcebergFailures.guard(list, () -> {
+            StoragePath original = storage.locate(list);
+            StoragePath copy = original.parent().child("snap-%s-clone.avro".formatted(guardId));
+            storage.copy(storage, original, storage.inputFile(original).length(), copy);
+            return copy.toString();
+        });
     }
 
     static boolean collectsGarbage(TableMetadata table)

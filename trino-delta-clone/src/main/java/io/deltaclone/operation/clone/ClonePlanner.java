@@ -18,6 +18,7 @@ import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.AccessDeniedException;
 
 import java.time.Instant;
@@ -70,6 +71,9 @@ final class ClonePlanner<T extends OpenTable>
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         tables.forgetCached(session, target.name());
         if (!tables.exists(session, target.name())) {
+            if (!request.mayCreate()) {
+                throw new TableNotFoundException(target.name());
+            }
             return Optional.of(create());
         }
         return switch (options.mode()) {
@@ -136,7 +140,8 @@ final class ClonePlanner<T extends OpenTable>
         Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
-                .filter(its -> its.kind() == CloneKind.DEEP || options.kind() == CloneKind.DEEP);
+                // With its arguments swapped, a refresh would otherwise overwrite production from a shallow copy for development
+                .filter(its -> its.kind() == CloneKind.DEEP);
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }

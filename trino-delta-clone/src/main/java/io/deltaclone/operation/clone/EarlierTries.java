@@ -2,7 +2,6 @@ package io.deltaclone.operation.clone;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
-import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.drop.JobFiles;
@@ -91,7 +90,7 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
     {
         Registry registry = target.catalog().registry(call.session());
         return registry.mayHoldTable(folder)
-                && new FolderUsers(call.session(), target.catalog().tables()).find(folder, Instant.now()).isPresent();
+                && target.catalog().folderUsers(call.session()).find(folder, Instant.now()).isPresent();
     }
 
     private List<Attempt> attempts()

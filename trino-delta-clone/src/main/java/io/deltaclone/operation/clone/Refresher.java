@@ -61,7 +61,7 @@ public final class Refresher
                 checkFolderIsCurrent(call, lineage);
             }
             SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST);
-            cloner.run(call, source, clone.format(), new CloneRequest(target, options, discardChanges), operation);
+            cloner.run(call, source, clone.format(), new CloneRequest(target, options, false, discardChanges, _ -> true), operation);
         });
     }
 

@@ -1,6 +1,7 @@
 package io.deltaclone.operation.lifecycle;
 
 import com.google.inject.Inject;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.lineage.Expiries;
@@ -63,7 +64,6 @@ public final class Recovery
         ConnectorSession session = call.session();
         call.rights().checkCanSelect(name);
         call.rights().checkCanCreate(newName, Optional.empty());
-        catalog.tables().checkNewName(newName);
         List<DroppedTable> recoverable = catalog.registry(session).dropped().startingWith("").values().stream()
                 .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent())
                 .sorted(comparing(DroppedTable::droppedAt).reversed())
@@ -97,7 +97,11 @@ public final class Recovery
             IcebergSources.checkCanReadAll(call, name, IcebergTable.read(catalog.storage(call.session()), table.metadataFile().get()).metadata().schema());
         }
         else {
-            call.rights().checkCanReadAll(name, catalog.log(call.session(), table.location()).latest());
+            Snapshot found = catalog.log(call.session(), table.location()).findLatest()
+                    .filter(latest -> table.managed() || table.tableId().equals(Optional.of(latest.tableId())))
+                    .orElseThrow(() -> new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, "%s no longer holds the table that was dropped as %s"
+                            .formatted(table.location(), table.name())));
+            call.rights().checkCanReadAll(name, found);
         }
     }
 

@@ -128,7 +128,7 @@ public final class SchemaClone
         Map<CloneRequest, DeltaMaker> clones = new LinkedHashMap<>();
         for (SchemaTableName name : tables) {
             CloneTarget target = new CloneTarget(to, targetName(name), externalFolder.map(folder -> folder.child(folderName(name))));
-            CloneRequest clone = new CloneRequest(target, request.options(), false, table -> guard.map(found -> found.mayReplace(table)).orElse(true));
+            CloneRequest clone = CloneRequest.of(target, request.options(), table -> guard.map(found -> found.mayReplace(table)).orElse(true));
             refusals.attempt(name, () -> asOf(name, target, run.asOf())
                     .filter(maker -> unfinished.isEmpty() || !isDone(maker.origin(), target, run))
                     .ifPresent(maker -> {

@@ -55,9 +55,10 @@ public record Origin(
         Set<String> descent = new TreeSet<>(known.map(CloneRecord::descent).orElse(Set.of()));
         descent.add(found.root().canonical());
         name.ifPresent(given -> descent.add(catalog.qualify(given).toString()));
-        boolean namedDelta = name.isPresent() && found.format() == SourceFormat.DELTA;
-        Stream<Loan> own = found.folders().stream()
-                .map(folder -> new Loan(folder, namedDelta || (folder.equals(found.root()) && catalog.owns(session, folder)), Set.of()));
+        boolean owned = name.isPresent() && found.format() == SourceFormat.DELTA
+                ? !catalog.isRegisteredFromStranger(session, name.get(), found.root())
+                : catalog.owns(session, found.root());
+        Stream<Loan> own = found.folders().stream().map(folder -> new Loan(folder, owned && folder.equals(found.root()), Set.of()));
         Set<Loan> folders = Loan.merge(Stream.concat(own, known.stream().flatMap(clone -> clone.loans().stream())));
         return new Origin(
                 catalog,

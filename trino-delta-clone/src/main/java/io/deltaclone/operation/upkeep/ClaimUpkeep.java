@@ -12,11 +12,13 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.FormatOne;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -81,7 +83,11 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
             return;
         }
         try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), folder)) {
-            if (cleanup.hasRunningJob() || registry.mayHoldTable(folder) || !registry.clones().find(folder).equals(Optional.of(clone))) {
+            if (cleanup.hasRunningJob()
+                    || registry.mayHoldTable(folder)
+                    // The drop takes back its claims when its time has come
+                    || registry.dropped().startingWith(Keys.of(folder)).values().stream().anyMatch(table -> table.recoverableUntil().isPresent())
+                    || !registry.clones().find(folder).equals(Optional.of(clone))) {
                 return;
             }
             if (registry.hasClaims(clone) ? wasDroppedElsewhere(clone) : catalog.namesOf(session, clone, _ -> true).isEmpty()) {
@@ -95,8 +101,11 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
     private boolean wasDroppedElsewhere(CloneRecord clone)
     {
         StoragePath schemaFolder = clone.location().parent();
-        boolean mounted = TableFolders.isMounted(schemaFolder) || (TableFolders.isMounted(schemaFolder.parent())
-                && clone.names().stream().noneMatch(name -> catalog.tables().schemaExists(session, name.schema())));
+        // A file metastore may lie on the very disk that is away, and then shows no schema at all
+        List<String> schemas = catalog.tables().listSchemas(session);
+        boolean schemaWasDropped = TableFolders.isMounted(schemaFolder.parent())
+                && clone.names().stream().map(TableName::schema).noneMatch(schemas::contains);
+        boolean mounted = !schemas.isEmpty() && (TableFolders.isMounted(schemaFolder) || schemaWasDropped);
         return (clone.managed() || clone.format() == SourceFormat.ICEBERG)
                 && mounted
                 && catalog.namesOf(session, clone, _ -> true).isEmpty()

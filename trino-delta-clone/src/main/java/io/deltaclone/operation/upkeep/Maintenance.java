@@ -94,7 +94,7 @@ public final class Maintenance
             this.session = call.session();
             this.inSchema = inSchema;
             this.registry = catalog.registry(session);
-            this.users = new FolderUsers(session, catalog.tables());
+            this.users = catalog.folderUsers(session);
             this.claims = new ClaimUpkeep(session, catalog, users);
         }
 
@@ -118,6 +118,7 @@ public final class Maintenance
                     new SnapshotPins(session, catalog).releaseIfUnneeded(pin);
                 }
             });
+            problems.attempt("registry", () -> catalog.registries().checkPeers(session.getIdentity()));
             problems.attempt("registry", () -> Lease.deleteLapsed(registry.markers()));
             problems.attempt("registry", () -> registry.deleteStagedFiles(registry.folder()));
             problems.throwIfAny("maintain_clones did all but the following:", false);
@@ -159,7 +160,7 @@ public final class Maintenance
 
         private static void restoreGuards(OpenIcebergTable clone)
         {
-            if (!SourceGuards.restored(clone.table().metadata()).map(clone.committer()::commit).orElse(true)) {
+            if (!SourceGuards.restored(clone.table()).map(clone.committer()::commit).orElse(true)) {
                 throw new TrinoException(TRANSACTION_CONFLICT, ("%s was changed while its source's files were being guarded again. "
                         + "Call maintain_clones once more before you drop it").formatted(clone.name()));
             }

@@ -19,16 +19,12 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-
-import static com.google.common.collect.Comparators.max;
 
 /**
  * Takes back a dropped table's claims and deletes its files, each as soon as no clone needs it. Its entry in the registry goes last, so
@@ -175,12 +171,8 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
     boolean isInUseAgain()
             throws IOException
     {
-        // A statement that the drop overtook may still commit to a recoverable table, and only puts off its end
-        Instant quietSince = table.recoverableUntil()
-                .map(until -> max(table.droppedAt(), Instant.now().minus(Duration.between(table.droppedAt(), until))))
-                .orElse(table.droppedAt());
         List<StoredFile> found = description();
-        if (found.stream().anyMatch(file -> file.lastModified().isAfter(quietSince))) {
+        if (found.stream().anyMatch(file -> file.lastModified().isAfter(table.droppedAt()))) {
             return true;
         }
         if (table.state() != State.LISTED || found.isEmpty()) {

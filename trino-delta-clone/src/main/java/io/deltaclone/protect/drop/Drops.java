@@ -3,6 +3,7 @@ package io.deltaclone.protect.drop;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.protect.Cleanup;
 import io.deltaclone.protect.CloneCatalog;
@@ -98,6 +99,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
                     catalog.qualify(table.name()),
                     table.location(),
                     table.managed(),
+                    table.managed() || metadataFile.isPresent() ? Optional.empty() : idOf(table),
                     metadataFile,
                     cause.map(Cause::operation).orElse("drop"),
                     Optional.of(session.getUser()),
@@ -129,6 +131,16 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         return true;
     }
 
+    // A table whose log can't be read must still be dropped.
+    private Optional<String> idOf(CatalogTable table) {
+        try {
+            return catalog.tables().log(session, table).findLatest().map(Snapshot::tableId);
+        }
+        catch (TrinoException _) {
+            return Optional.empty();
+        }
+    }
+
     private void dropName(Cleanup cleanup, CatalogTable table, DroppedTable dropped)
     {
         DroppedFolder folder = folder(cleanup, dropped);
@@ -157,7 +169,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     private Optional<SchemaTableName> newName(DroppedTable dropped)
     {
         try {
-            return new FolderUsers(session, catalog.tables()).find(dropped.location(), Instant.now());
+            return catalog.folderUsers(session).find(dropped.location(), Instant.now());
         }
         catch (TrinoException e) {
             throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, ("The metastore failed while dropping %s: %s. "
@@ -225,7 +237,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             }
             // Two managed names for one folder would each delete the other's files
             Optional<SchemaTableName> current = table.managed()
-                    ? new FolderUsers(session, catalog.tables()).find(table.location(), Instant.now())
+                    ? catalog.folderUsers(session).find(table.location(), Instant.now())
                     : Optional.of(name).filter(_ -> catalog.tables().standsFor(session, name, table.location()));
             if (current.filter(found -> !found.equals(name)).isPresent()) {
                 folder(cleanup, table).forget();

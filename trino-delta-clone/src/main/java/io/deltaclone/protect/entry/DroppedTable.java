@@ -14,6 +14,7 @@ import static java.util.Objects.requireNonNull;
  * A table that is being dropped, or has been dropped while its folder or its claims are still there. It is written before the catalog's
  * entry goes, so that no crash leaves a folder that nothing lists.
  *
+ * @param tableId of an external Delta table, whose folder may be put to other use
  * @param metadataFile present for an Iceberg table
  * @param operation what dropped it: {@code drop}, {@code expire}, {@code prune} or {@code abandon}
  */
@@ -21,6 +22,7 @@ public record DroppedTable(
         TableName name,
         StoragePath location,
         boolean managed,
+        Optional<String> tableId,
         Optional<String> metadataFile,
         String operation,
         Optional<String> droppedBy,
@@ -56,12 +58,12 @@ public record DroppedTable(
     public DroppedTable in(State next)
     {
         Optional<Instant> until = recoverableUntil.filter(_ -> next == State.UNCONFIRMED || next == State.RECOVERABLE);
-        return new DroppedTable(name, location, managed, metadataFile, operation, droppedBy, droppedAt, until, next);
+        return new DroppedTable(name, location, managed, tableId, metadataFile, operation, droppedBy, droppedAt, until, next);
     }
 
     public DroppedTable recoverableFor(Duration retention)
     {
         Optional<Instant> until = Optional.of(droppedAt.plus(retention)).filter(_ -> retention.isPositive());
-        return new DroppedTable(name, location, managed, metadataFile, operation, droppedBy, droppedAt, until, state);
+        return new DroppedTable(name, location, managed, tableId, metadataFile, operation, droppedBy, droppedAt, until, state);
     }
 }

@@ -13,6 +13,7 @@ import io.deltaclone.protect.entry.KnownPeer;
 import io.deltaclone.protect.entry.Referral;
 import io.deltaclone.protect.entry.SchemaBaseline;
 import io.deltaclone.protect.entry.SchemaRun;
+import io.deltaclone.protect.entry.SeenPeer;
 import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
@@ -70,6 +71,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     {
         Map<String, Object> added = Map.of(
                 "managed", true,
+                "tableId", Optional.empty(),
                 "metadataFile", Optional.empty(),
                 "operation", "drop",
                 "droppedBy", Optional.empty(),
@@ -91,6 +93,10 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public EntryFolder<SchemaBaseline> schemaBaselines()
     {
         return new EntryFolder<>(storage, folder.child("baselines"), SchemaBaseline.class);
+    }
+
+    public EntryFolder<SeenPeer> seenPeers() {
+        return new EntryFolder<>(storage, folder.child("seen"), SeenPeer.class);
     }
 
     public KeptFiles keptFiles(StoragePath droppedTable)
@@ -220,6 +226,10 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     {
         boolean found = claims().withdrawAllOf(location) || clones().exist(location);
         clones().delete(location);
+        if (seenPeers().keys().contains(Keys.of(location))) {
+            seenPeers().delete(Keys.of(location));
+            found = true;
+        }
         for (Map.Entry<String, KnownPeer> peer : formatOne().peers().startingWith("").entrySet()) {
             if (peer.getValue().registry().equals(location)) {
                 formatOne().peers().delete(peer.getKey());
@@ -261,9 +271,11 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
  */
     public void forgetDrop(StoragePath table)
     {
-        if (dropped().find(Keys.of(table)).isPresent()) {
-            keptFiles(table).delete();
-            dropped().delete(Keys.of(table));
+        for (StoragePath path : new RealPaths(storage).withRealPaths(Set.of(table))) {
+            if (dropped().find(Keys.of(path)).isPresent()) {
+                keptFiles(path).delete();
+                dropped().delete(Keys.of(path));
+            }
         }
     }
 

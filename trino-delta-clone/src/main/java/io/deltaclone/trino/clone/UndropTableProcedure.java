@@ -9,6 +9,7 @@ import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.Parameters;
 import io.deltaclone.trino.common.ProcedureMethods;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
@@ -48,6 +49,13 @@ public final class UndropTableProcedure
         calls.run(session, accessControl, call -> {
             TableName name = inThisCatalog("table_name", tableName, Arguments.table("table_name", tableName, catalog.name()));
             TableName target = newName == null ? name : inThisCatalog("new_name", newName, Arguments.tableBeside("new_name", newName, name));
+            try {
+                catalog.tables().checkNewName(target.schema());
+                catalog.tables().checkNewName(target.inCatalog());
+            }
+            catch (TrinoException e) {
+                throw new TrinoException(e::getErrorCode, "Argument new_name can't be used. " + e.getRawMessage(), e);
+            }
             recovery.undrop(call, name.inCatalog(), target.inCatalog());
         });
     }
