@@ -1,5 +1,6 @@
 package io.deltaclone.catalog;
 
+import io.airlift.units.MaxDuration;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.Duration;
@@ -12,6 +13,8 @@ import static java.util.Locale.ENGLISH;
 
 public class CloneConfig
 {
+    public static final String LONGEST_DROP_RETENTION = "36500d";
+
     private int copyConcurrency = 16;
     private int tableConcurrency = 4;
     private Set<String> acceptFrom = Set.of();
@@ -72,6 +75,7 @@ public class CloneConfig
         return this;
     }
 
+    @MaxDuration(LONGEST_DROP_RETENTION)
     public Duration getDropRetention()
     {
         return dropRetention;

@@ -56,6 +56,17 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
         return read(storage, files.getFirst().toString());
     }
 
+    /**
+ * For a table that has lost its catalog entry: the latest metadata in its folder, if that follows from this.
+ */
+    public IcebergTable orSuccessor() {
+        List<StoragePath> latest = MetadataFiles.latest(storage, root());
+        return Optional.of(latest).filter(files -> files.size() == 1)
+                .map(files -> read(storage, files.getFirst().toString()))
+                .filter(next -> next.metadata.previousFiles().stream().anyMatch(entry -> entry.file().equals(metadata.metadataFileLocation())))
+                .orElse(this);
+    }
+
     public FileIO io()
     {
         return new StorageFileIO(storage);

@@ -120,8 +120,8 @@ final class ClonePlanner<T extends OpenTable>
         if (otherCatalog().isPresent() && existing.lineage()
                 .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
                 .isEmpty()) {
-            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there"
-                    .formatted(target.qualifiedName(), origin.catalog().name()));
+            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
+                    .formatted(target.qualifiedName(), origin.catalog().name()) + "Rename it in its own catalog, and clone anew");
         }
         if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
             throw target.cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
@@ -141,7 +141,7 @@ final class ClonePlanner<T extends OpenTable>
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
                 // With its arguments swapped, a refresh would otherwise overwrite production from a shallow copy for development
-                .filter(its -> its.kind() == CloneKind.DEEP);
+                .filter(its -> its.kind() == CloneKind.DEEP && options.expiresAfter().isEmpty());
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }

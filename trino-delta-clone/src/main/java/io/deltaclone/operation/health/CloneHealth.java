@@ -83,7 +83,7 @@ public final class CloneHealth
         if (filesAtRisk > 0) {
             return report(Status.AT_RISK, "The source has removed files that it borrows. " + (clone.format() == SourceFormat.DELTA
                     ? "Call maintain_clones before safe_until"
-                    : "Refresh it before safe_until, or keep a deep_clone of it"));
+                    : "To keep those rows, make a deep_clone of it before safe_until"));
         }
         if (exposure.isPresent()) {
             return report(Status.UNPROTECTED, exposure.get());

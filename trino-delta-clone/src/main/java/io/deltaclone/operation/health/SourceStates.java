@@ -63,7 +63,8 @@ public final class SourceStates
                 return Lender.Delta.read(stored, table.get(), unclaimed(session, clone, folder).or(() -> unreachable(folder, loan)));
             }
             return wasDropped(session, clone, folder, loan.map(Loan::upstream).orElse(Set.of()))
-                    ? new Lender.Dropped(stored, unclaimed(session, clone, folder))
+                    ? new Lender.Dropped(stored, unclaimed(session, clone, folder)
+                            .or(() -> unreachable(folder, loan).filter(_ -> catalog.registry(session).dropped().find(Keys.of(folder)).isEmpty())))
                     : new Lender.Foreign(stored, foreign.get(), clone.root());
         });
     }
@@ -78,8 +79,7 @@ public final class SourceStates
 
     private static Optional<String> unreachable(StoragePath lender, Optional<Loan> loan)
     {
-        return Optional.of(("The catalog that cleans up %s is not known to look at this catalog's registry. Clone the table by name, "
-                        + "calling its own catalog; or make sure that its catalog has this registry among its delta.clone.peer-registries").formatted(lender))
+        return Optional.of(("The catalog that cleans up %s is not known to look at this catalog's registry. Clone the table by calling " + "the catalog that made it; or make sure that its catalog has this registry among its delta.clone.peer-registries").formatted(lender))
                 .filter(_ -> loan.filter(Loan::reachesOwner).isEmpty());
     }
 

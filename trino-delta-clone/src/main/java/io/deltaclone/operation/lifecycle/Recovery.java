@@ -51,7 +51,7 @@ public final class Recovery
      */
     public List<DroppedTable> dropped(ConnectorSession session, Predicate<SchemaTableName> wanted)
     {
-        return catalog.registry(session).dropped().startingWith("").values().stream()
+        return catalog.registry(session).dropped().intact().values().stream()
                 .filter(table -> table.name().catalog().equals(catalog.name()) && wanted.test(table.name().inCatalog()))
                 .filter(table -> table.state() != DroppedTable.State.UNCONFIRMED
                         || !catalog.tables().standsFor(session, table.name().inCatalog(), table.location()))
@@ -64,7 +64,7 @@ public final class Recovery
         ConnectorSession session = call.session();
         call.rights().checkCanSelect(name);
         call.rights().checkCanCreate(newName, Optional.empty());
-        List<DroppedTable> recoverable = catalog.registry(session).dropped().startingWith("").values().stream()
+        List<DroppedTable> recoverable = catalog.registry(session).dropped().intact().values().stream()
                 .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent())
                 .sorted(comparing(DroppedTable::droppedAt).reversed())
                 .toList();

@@ -35,7 +35,7 @@ record Registration(ConnectorSession session, Intent intent, Snapshot table)
     public long commit(Gate gate)
     {
         Registry registry = intent.catalog().registry(session);
-        registry.forgetCreationsAt(table.root(), registry.attempts().startingWith(""));
+        registry.forgetCreationsAt(table.root(), registry.attempts().intact());
         gate.pass(Loan.lenders(intent.source().folders()));
         intent.catalog().tables().createTable(session, intent.table());
         // Upkeep would find the new name too, but only in this catalog

@@ -38,7 +38,9 @@ public final class CloneCommits
      */
     static boolean overwrites(CommitSummary commit)
     {
-        return hasOperation(commit, "RESTORE") || (isClone(commit) && !field(commit, "tags", KEEPS_CHANGES).equals(Optional.of("true")));
+        return hasOperation(commit, "RESTORE")
+                || commit.info().flatMap(info -> info.text("operation")).filter(operation -> operation.contains("REPLACE TABLE")).isPresent()
+                || (isClone(commit) && !field(commit, "tags", KEEPS_CHANGES).equals(Optional.of("true")));
     }
 
     /**

@@ -298,6 +298,8 @@ public final class SchemaClone
         SchemaTableName source = new SchemaTableName(request.source(), table.name().getTableName());
         return request.selected().test(source.getTableName()) && !clone.definition().isReadOnly() && table.lineage()
                 .filter(lineage -> lineage.sourceCatalog().orElse(to.name()).equals(from.name()))
+                // A table that follows its own descendant was an original once
+                .filter(lineage -> !lineage.ancestors().contains(table.tableId()))
                 .filter(lineage -> !acrossCatalogs || lineage.createdBy().equals(session.getUser()))
                 .filter(lineage -> lineage.sourceName().equals(Optional.of(source)) && lineage.kind().depth().equals(request.options().kind().depth()))
                 .filter(lineage -> !from.tables().exists(session, source) && OwnChanges.since(clone, lineage.baseVersion()).isEmpty())

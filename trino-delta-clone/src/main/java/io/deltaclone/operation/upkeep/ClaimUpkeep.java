@@ -39,7 +39,7 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
     void reconcile(OpenTable clone, CloneRecord known)
     {
         Registry registry = catalog.registry(session);
-        if (known.loans().isEmpty()) {
+        if (known.loans().isEmpty() && !known.kind().borrows()) {
             return;
         }
         Set<StoragePath> needed = needed(clone, known);

@@ -106,6 +106,7 @@ public final class Maintenance
             clones.stream()
                     .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))
                     .forEach(clone -> step(clone.location(), () -> maintain(clone)));
+            problems.attempt("registry", () -> Lease.deleteDamaged(registry.attempts()));
             forEach("unfinished job", registry.attempts(), this::clearIfAbandoned);
             List<DroppedTable> dropped = new ArrayList<>();
             forEach("dropped table", registry.dropped(), (_, table) -> dropped.add(table));

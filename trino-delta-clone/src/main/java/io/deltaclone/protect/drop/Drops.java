@@ -92,7 +92,8 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         registry().storage().checkAllowed(table.location());
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             catalog.tables().checkUnchanged(session, table);
-            if (!cause.map(Cause::applies).orElse(true)) {
+            // A running job is about to make something else of the table
+            if (cause.filter(found -> cleanup.hasRunningJob() || !found.applies()).isPresent()) {
                 return false;
             }
             DroppedTable dropped = new DroppedTable(
@@ -258,7 +259,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         registry().clones().amend(table.location(), clone -> clone.named(catalog.qualify(name), table.managed()));
         cleanup.checkHeld();
         if (table.metadataFile().isPresent()) {
-            catalog.tables().createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()));
+            catalog.tables().createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()).orSuccessor());
         }
         else {
             catalog.tables().createTable(session, new CatalogTable(name, table.location(), table.managed()));

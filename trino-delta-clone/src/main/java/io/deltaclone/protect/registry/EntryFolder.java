@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.google.common.hash.Hashing;
+import io.airlift.log.Logger;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -41,6 +42,7 @@ public final class EntryFolder<T>
 {
     static final int FORMAT_VERSION = 2;
 
+    private static final Logger log = Logger.get(EntryFolder.class);
     private static final String VERSION_FIELD = "formatVersion";
     // One wrong letter in a folder's name would otherwise leave a clone unprotected, unnoticed
     private static final String CHECKSUM_FIELD = "checksum";
@@ -116,6 +118,22 @@ public final class EntryFolder<T>
     public Map<String, T> startingWith(String keyPrefix)
     {
         return read(keys().stream().filter(key -> key.startsWith(keyPrefix)).toList());
+    }
+
+    /**
+ * For a statement that must go on past the damage of an entry that is not its own.
+ */
+    public Map<String, T> intact() {
+        Map<String, T> entries = new LinkedHashMap<>();
+        for (String key : keys()) {
+            try {
+                find(key).ifPresent(entry -> entries.put(key, entry));
+            }
+            catch (DamagedEntryException e) {
+                log.warn(e, "Passing over a registry entry");
+            }
+        }
+        return entries;
     }
 
     /**

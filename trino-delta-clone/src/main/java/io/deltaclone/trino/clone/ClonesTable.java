@@ -89,7 +89,8 @@ final class ClonesTable
         List<List<?>> unreadable = new ArrayList<>();
         Consumer<TrinoException> onUnreadable = failure -> {
             log.warn(failure, "Can't list a clone");
-            unreadable.add(row(status(Status.UNKNOWN, Optional.of(failure.getRawMessage()))));
+            unreadable.add(row(status(Status.UNKNOWN, Optional.of(
+                    "A registry entry can't be read. maintain_clones and the server's log name it"))));
         };
         // Each row costs a pass over a clone's files, so rows that the query doesn't want are not made
         List<KnownClone> clones = knownClones.list(session, rights, name -> accepts(filter, 0, name), name -> accepts(filter, 1, name), onUnreadable);

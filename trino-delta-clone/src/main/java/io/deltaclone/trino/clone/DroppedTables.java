@@ -2,12 +2,14 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
+import io.airlift.units.Duration;
 import io.deltaclone.catalog.CloneConfig;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.lifecycle.Recovery;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.trino.read.RowStreamTable;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.SchemaTableName;
@@ -17,6 +19,7 @@ import io.trino.spi.session.PropertyMetadata;
 import java.util.List;
 
 import static io.trino.plugin.base.session.PropertyMetadataUtil.durationProperty;
+import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
@@ -48,7 +51,17 @@ final class DroppedTables
     @Override
     public List<PropertyMetadata<?>> getSessionProperties()
     {
-        return List.of(durationProperty(Drops.RETENTION, "How long a dropped table can be undropped", config.getDropRetention(), false));
+        return List.of(durationProperty(
+                Drops.RETENTION,
+                "How long a dropped table can be undropped",
+                config.getDropRetention(),
+                retention -> {
+                    if (retention.compareTo(Duration.valueOf(CloneConfig.LONGEST_DROP_RETENTION)) > 0) {
+                        throw new TrinoException(INVALID_SESSION_PROPERTY, "%s can be at most %s"
+                                .formatted(Drops.RETENTION, CloneConfig.LONGEST_DROP_RETENTION));
+                    }
+                },
+                false));
     }
 
     @Override

@@ -19,6 +19,7 @@ import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.Detours;
 import io.deltaclone.operation.source.Origin;
+import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.Action;
@@ -34,7 +35,6 @@ import io.trino.spi.connector.ConnectorSession;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -86,7 +86,9 @@ final class DeltaClone
         operation.expect(difference.added());
         List<Action> stateChanges = plan.stateChanges();
         if (difference.isEmpty() && stateChanges.isEmpty() && plan.existing().filter(plan::isDefinedAsPlanned).isPresent()) {
-            return gate -> name(session, plan, plan.existing().orElseThrow(), () -> gate.pass(Set.of()));
+            Snapshot table = plan.existing().orElseThrow();
+            // Upkeep may have taken back the claims of an earlier attempt that committed and got no name
+            return gate -> name(session, plan, table, () -> gate.pass(Loans.lendersOf(table, Optional.empty())));
         }
         if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't refresh %s: it is append-only, and its source has removed or compacted files. "
