@@ -46,7 +46,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
                 .map(column -> new PartitionSummary(column, column.field().physicalName(definition.mapping()), new ColumnSummary(column.field().type()), new HashSet<>()))
                 .toList();
         List<DistinctBounds> distinct = stored.stream().map(column -> new DistinctBounds(column, table.selection().hint())).toList();
-        FileStatistics.Parser parser = new FileStatistics.Parser(stored, definition.mapping());
+        FileStatistics.Parser parser = new FileStatistics.Parser(stored, definition);
 
         long liveRows = 0;
         long physicalRows = 0;

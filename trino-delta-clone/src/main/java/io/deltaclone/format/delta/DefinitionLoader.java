@@ -2,6 +2,7 @@ package io.deltaclone.format.delta;
 
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionQuery;
+import io.deltaclone.format.delta.json.LogMemory;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
@@ -25,12 +26,15 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
 final class DefinitionLoader
 {
     private final LogFiles files;
+    private final boolean usesChecksums;
+    private boolean tookChecksum;
     private @Nullable Protocol protocol;
     private @Nullable Metadata metadata;
 
-    private DefinitionLoader(LogFiles files)
+    private DefinitionLoader(LogFiles files, boolean usesChecksums)
     {
         this.files = files;
+        this.usesChecksums = usesChecksums;
     }
 
     static TableDefinition load(LogFiles files, LogSegment segment, StoragePath root)
@@ -39,9 +43,24 @@ final class DefinitionLoader
         if (cached.isPresent()) {
             return cached.get();
         }
-        TableDefinition table = new DefinitionLoader(files).search(segment, root);
+        TableDefinition table = find(files, segment, root);
         segment.commit().ifPresent(commit -> files.cache().putDefinition(commit, table));
         return table;
+    }
+
+    // A checksum file only repeats what the log says, so it is the log that must refuse a table.
+    private static TableDefinition find(LogFiles files, LogSegment segment, StoragePath root)
+    {
+        DefinitionLoader loader = new DefinitionLoader(files, true);
+        try {
+            return loader.search(segment, root);
+        }
+        catch (TrinoException e) {
+            if (!loader.tookChecksum) {
+                throw e;
+            }
+            return new DefinitionLoader(files, false).search(segment, root);
+        }
     }
 
     private TableDefinition search(LogSegment segment, StoragePath root)
@@ -64,7 +83,14 @@ final class DefinitionLoader
         if (!metadata.formatProvider().equalsIgnoreCase("parquet")) {
             throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The table at %s keeps its data as %s. This connector reads only Parquet; convert the table".formatted(root, metadata.formatProvider()));
         }
-        return new TableDefinition(protocol, metadata);
+        return define(protocol, metadata, root);
+    }
+
+    private static TableDefinition define(Protocol protocol, Metadata metadata, StoragePath root)
+    {
+        try (LogMemory.Reservation _ = LogMemory.reserve("the schema of " + root, metadata.schemaString().length())) {
+            return new TableDefinition(protocol, metadata);
+        }
     }
 
     private boolean isComplete()
@@ -74,8 +100,9 @@ final class DefinitionLoader
 
     private void searchChecksum(StoredFile file)
     {
-        if (!isComplete()) {
+        if (usesChecksums && !isComplete()) {
             files.readChecksum(file).ifPresent(checksum -> offer(checksum.protocol(), checksum.metadata()));
+            tookChecksum = isComplete();
         }
     }
 

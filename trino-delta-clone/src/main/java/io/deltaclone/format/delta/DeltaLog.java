@@ -162,7 +162,7 @@ public final class DeltaLog
 
     private Snapshot load(LogListing listing, long version)
     {
-        LogSegment segment = listing.segmentAt(version);
+        LogSegment segment = listing.segmentAt(version, files::isWhole);
         return new Snapshot(this, segment, DefinitionLoader.load(files, segment, root));
     }
 

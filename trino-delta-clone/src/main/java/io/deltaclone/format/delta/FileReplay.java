@@ -23,7 +23,8 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 
 /**
  * Reconciles file actions, newest first: an action stands unless a newer commit has one for the same logical file.
- * It keeps a key for each action in the commits, and nothing for the checkpoint's.
+ * An add also hides every older add of its data file, even with another vector, so that no data file is live twice.
+ * It keeps a key for each action in the commits, and for a checkpoint's adds until they are known to be distinct.
  * A replay that has seen every live file ends by comparing them with the version's checksum file.
  */
 final class FileReplay
@@ -35,12 +36,18 @@ final class FileReplay
     private final Deque<StoredFile> changes;
     private final Deque<StoredFile> checkpointParts;
     private final Deque<StoredFile> checkpointFiles = new ArrayDeque<>();
+    private final FileKeySet added = new FileKeySet();
+    // Logical files that a newer commit removes; if tombstones are wanted, also those that it adds
     private final FileKeySet decided = new FileKeySet();
 
     // A commit may remove a file under one spelling and add it under another, in any order. So removes count only from the next file on.
     private FileKeySet removedHere = new FileKeySet();
     private ActionReader current = ActionReader.of(List.of());
-    private boolean inCheckpoint;
+    // Null while commits are read
+    private @Nullable StoredFile checkpointFile;
+    // Null if the checkpoint is known to add no data file twice
+    private @Nullable SingleAdds checkpointAdds;
+    private boolean checkpointRepeats;
     private final LogSegment segment;
     private final LiveTotals.Counter live = new LiveTotals.Counter();
     private boolean seesAllAdds;
@@ -54,6 +61,7 @@ final class FileReplay
         this.seesAllAdds = query.kinds().contains(ActionKind.ADD);
         this.changes = new ArrayDeque<>(segment.changes().stream().map(LogSegment.Change::file).toList());
         this.checkpointParts = new ArrayDeque<>(segment.checkpointParts());
+        this.checkpointAdds = checkpointParts.stream().allMatch(files.cache()::hasDistinctAdds) ? null : new SingleAdds(root);
     }
 
     @Override
@@ -63,6 +71,9 @@ final class FileReplay
             Action action = current.next();
             if (action == null && !openNextFile()) {
                 checkAgainstChecksum();
+                if (seesAllAdds && checkpointAdds != null && !checkpointRepeats) {
+                    segment.checkpointParts().forEach(files.cache()::putDistinctAdds);
+                }
                 return null;
             }
             if (action instanceof FileAction file && stands(file) && query.kinds().contains(ActionKind.of(file))) {
@@ -86,11 +97,23 @@ final class FileReplay
 
     private boolean stands(FileAction action)
     {
-        if (inCheckpoint) {
-            return decided.isEmpty() || !decided.contains(FileKey.ofLogicalFile(root, action));
+        if (checkpointFile != null && checkpointAdds == null && added.isEmpty() && decided.isEmpty()) {
+            return true;
         }
-        FileKey key = FileKey.ofLogicalFile(root, action);
-        return action instanceof AddFile ? decided.add(key) : !decided.contains(key) && removedHere.add(key);
+        FileKey logical = FileKey.ofLogicalFile(root, action);
+        if (!(action instanceof AddFile add)) {
+            return !decided.contains(logical) && (checkpointFile != null || removedHere.add(logical));
+        }
+        FileKey data = add.deletionVector().isEmpty() ? logical : FileKey.ofDataFile(root, add);
+        if (checkpointFile == null) {
+            boolean undecided = query.kinds().contains(ActionKind.REMOVE) ? decided.add(logical) : !decided.contains(logical);
+            return added.add(data) && undecided;
+        }
+        if (checkpointAdds != null && !checkpointAdds.isFirst(add, data, checkpointFile)) {
+            checkpointRepeats = true;
+            return false;
+        }
+        return !added.contains(data) && !decided.contains(logical);
     }
 
     private boolean openNextFile()
@@ -102,7 +125,6 @@ final class FileReplay
             current = files.read(changes.remove(), query.withKinds(EnumSet.of(ActionKind.ADD, ActionKind.REMOVE)));
             return true;
         }
-        inCheckpoint = true;
         if (checkpointFiles.isEmpty() && !checkpointParts.isEmpty()) {
             StoredFile part = checkpointParts.remove();
             checkpointFiles.add(part);
@@ -111,8 +133,9 @@ final class FileReplay
         if (checkpointFiles.isEmpty()) {
             return false;
         }
-        seesAllAdds &= !files.maySkipAdds(checkpointFiles.element(), query);
-        current = files.read(checkpointFiles.remove(), query);
+        checkpointFile = checkpointFiles.remove();
+        seesAllAdds &= !files.maySkipAdds(checkpointFile, query);
+        current = files.read(checkpointFile, query);
         return true;
     }
 

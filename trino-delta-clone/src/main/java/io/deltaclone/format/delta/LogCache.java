@@ -5,18 +5,22 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
+import io.deltaclone.format.delta.json.ActionKind;
+import io.deltaclone.format.delta.json.ActionReader;
 import io.deltaclone.format.delta.json.LiveTotals;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
-import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.TableDefinition;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * What has been parsed from log files, by each file's path, size and time. Every query lists the log, so nothing here
@@ -29,6 +33,7 @@ final class LogCache
     private static final int ACTION_OVERHEAD = 400;
 
     private final Cache<Key, Entry> entries;
+    private final long maxWeight;
     private final long maxFileSize;
 
     @Inject
@@ -40,6 +45,7 @@ final class LogCache
                 .<Key, Entry>weigher((_, entry) -> entry.weight())
                 .expireAfterAccess(config.getCacheTtl().toJavaTime())
                 .build();
+        this.maxWeight = config.getCacheSize().toBytes();
         this.maxFileSize = Math.min(config.getMaxCachedFileSize().toBytes(), config.getCacheSize().toBytes() / 8);
     }
 
@@ -53,14 +59,40 @@ final class LogCache
         return file.size() <= (file.path().name().endsWith(".parquet") ? maxFileSize / PARQUET_COMPRESSION_RATIO : maxFileSize);
     }
 
-    Optional<List<Action>> actions(StoredFile file)
+    Optional<List<Action>> actions(StoredFile file, Set<ActionKind> kinds)
     {
-        return entries.getIfPresent(new Key(file, Actions.class)) instanceof Actions cached ? Optional.of(cached.actions()) : Optional.empty();
+        return entries.getIfPresent(new Key(file, kinds)) instanceof Actions cached ? Optional.of(cached.actions()) : Optional.empty();
     }
 
-    void putActions(StoredFile file, List<Action> actions)
+    /**
+     * Reads the actions and keeps them. Empty as soon as they outweigh the whole cache, as those of a well compressed file can.
+     */
+    Optional<List<Action>> putActions(StoredFile file, Set<ActionKind> kinds, ActionReader reader)
     {
-        put(file, new Actions(actions, Ints.saturatedCast(actions.stream().mapToLong(LogCache::weigh).sum())));
+        List<Action> actions = new ArrayList<>();
+        long weight = ACTION_OVERHEAD;
+        for (Action action = reader.next(); action != null; action = reader.next()) {
+            weight += weigh(action);
+            if (weight > maxWeight) {
+                return Optional.empty();
+            }
+            actions.add(action);
+        }
+        put(new Key(file, Set.copyOf(kinds)), new Actions(actions, Ints.saturatedCast(weight)));
+        return Optional.of(actions);
+    }
+
+    /**
+     * Whether a whole pass over the checkpoint of which this is a part has found no data file twice.
+     */
+    boolean hasDistinctAdds(StoredFile checkpointPart)
+    {
+        return entries.getIfPresent(new Key(checkpointPart, DistinctAdds.class)) != null;
+    }
+
+    void putDistinctAdds(StoredFile checkpointPart)
+    {
+        put(checkpointPart, new DistinctAdds(ACTION_OVERHEAD));
     }
 
     /**
@@ -88,9 +120,15 @@ final class LogCache
 
     private void put(StoredFile file, Entry entry)
     {
+        put(new Key(file, entry.getClass()), entry);
+    }
+
+    private void put(Key key, Entry entry)
+    {
+        StoredFile file = key.file();
         // A store that counts whole seconds could still give another file this key
         if (file.lastModified().getNano() != 0 || file.lastModified().plus(CLOCK_TICK).isBefore(Instant.now())) {
-            entries.put(new Key(file, entry.getClass()), entry);
+            entries.put(key, entry);
         }
     }
 
@@ -99,12 +137,15 @@ final class LogCache
         return ACTION_OVERHEAD + switch (action) {
             case AddFile add -> add.path().length() + add.stats().map(Slice::length).orElse(0) + 100L * (add.partitionValues().size() + add.tags().size());
             case Metadata metadata -> metadata.schemaString().length() + metadata.configuration().toString().length();
-            case CommitInfo info -> 4L * info.json().toString().length();
+            case DomainMetadata domain -> domain.configuration().length();
             default -> ACTION_OVERHEAD;
         };
     }
 
-    private record Key(StoredFile file, Class<? extends Entry> kind) {}
+    /**
+     * @param subject the kinds of the actions that were read, or else the class of the entry
+     */
+    private record Key(StoredFile file, Object subject) {}
 
     private sealed interface Entry
     {
@@ -112,6 +153,9 @@ final class LogCache
     }
 
     private record Actions(List<Action> actions, int weight)
+            implements Entry {}
+
+    private record DistinctAdds(int weight)
             implements Entry {}
 
     private record Totals(LiveTotals totals, int weight)

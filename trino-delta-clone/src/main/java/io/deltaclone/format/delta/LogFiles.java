@@ -1,5 +1,6 @@
 package io.deltaclone.format.delta;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.checkpoint.CheckpointReader;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionQuery;
@@ -16,17 +17,21 @@ import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.action.Sidecar;
 import io.deltaclone.table.file.FileQuery;
+import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.time.Instant;
-import java.util.EnumSet;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 
 /**
  * Reads one table's log files: small ones whole and through the cache, large ones as streams.
@@ -44,19 +49,47 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
     }
 
     /**
-     * A file is read into the cache only for a query that wants its adds, so that describing a table never parses them.
+     * Only the wanted kinds of action are decoded, so that a defect in any other stops nothing.
      */
     ActionReader read(StoredFile file, ActionQuery query)
     {
-        Optional<List<Action>> actions = cache.actions(file);
-        if (actions.isEmpty() && query.kinds().contains(ActionKind.ADD) && cache.isSmall(file) && (query.table().isPresent() || !isParquet(file))) {
-            try (Stream<Action> all = open(file, new ActionQuery(EnumSet.allOf(ActionKind.class), FileQuery.ALL, query.table())).stream()) {
-                actions = Optional.of(isParquet(file) ? all.toList() : lastOfEachFile(all));
-            }
-            cache.putActions(file, actions.get());
+        if (!isCached(file, query)) {
+            return open(file, query);
         }
-        return actions.map(all -> ActionReader.of(all.stream().filter(action -> query.kinds().contains(ActionKind.of(action))).toList()))
-                .orElseGet(() -> open(file, query));
+        ActionQuery unfiltered = new ActionQuery(query.kinds(), FileQuery.ALL, query.table());
+        return cache.actions(file, query.kinds())
+                .or(() -> {
+                    try (ActionReader reader = open(file, unfiltered)) {
+                        return cache.putActions(file, query.kinds(), isParquet(file) ? reader : lastOfEachFile(reader));
+                    }
+                })
+                .map(ActionReader::of)
+                .orElseGet(() -> open(file, unfiltered));
+    }
+
+    // A commit's description is its first line, and a table's history would push all else out of the cache.
+    private boolean isCached(StoredFile file, ActionQuery query)
+    {
+        return cache.isSmall(file) && !query.kinds().contains(ActionKind.COMMIT_INFO);
+    }
+
+    /**
+     * Whether a commit's lines can be decoded. A large commit is taken to be whole.
+     */
+    boolean isWhole(StoredFile commit)
+    {
+        try {
+            if (cache.isSmall(commit)) {
+                read(commit, ActionQuery.of(ActionKind.ADD, ActionKind.REMOVE)).close();
+            }
+            return true;
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, DELTA_CLONE_BAD_LOG)) {
+                return false;
+            }
+            throw e;
+        }
     }
 
     /**
@@ -75,7 +108,7 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
     boolean maySkipAdds(StoredFile file, ActionQuery query)
     {
         boolean selective = !query.files().hint().isAll() || query.files().fileNames().isPresent();
-        return selective && isParquet(file) && !(cache.isSmall(file) && query.table().isPresent());
+        return selective && isParquet(file) && !isCached(file, query);
     }
 
     Optional<VersionChecksum> readChecksum(StoredFile file)
@@ -103,7 +136,8 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
     private ActionReader open(StoredFile file, ActionQuery query)
     {
         if (!isParquet(file)) {
-            return new CommitFileReader(store.open(file), query.kinds());
+            ActionReader lines = new CommitFileReader(store.open(file), query.kinds());
+            return file.path().name().endsWith(".compacted.json") ? new CompactionReader(lines, store.folder().parent(), file) : lines;
         }
         boolean isSidecar = !file.path().parent().equals(store.folder());
         return CheckpointReader.open(parquet, isSidecar ? store.open(LogNames.SIDECARS + "/" + file.path().name()) : store.open(file), query);
@@ -115,10 +149,19 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
     }
 
     // The protocol forbids two actions on one logical file in a commit. Where it happens anyway, Spark takes the last.
-    private static List<Action> lastOfEachFile(Stream<Action> actions)
+    // Of two adds that differ in their vector, it is the last as well.
+    private static ActionReader lastOfEachFile(ActionReader reader)
     {
-        Map<Object, Action> last = new LinkedHashMap<>();
-        actions.forEach(action -> last.put(action instanceof FileAction file ? List.of(file.path(), file.deletionVector().map(DeletionVector::uniqueId)) : new Object(), action));
-        return List.copyOf(last.values());
+        Set<Object> logicalFiles = new HashSet<>();
+        Set<String> addedPaths = new HashSet<>();
+        List<Action> last = new ArrayList<>();
+        for (Action action : reader.stream().toList().reversed()) {
+            if (!(action instanceof FileAction file)
+                    || (logicalFiles.add(List.of(file.path(), file.deletionVector().map(DeletionVector::uniqueId)))
+                    && (file instanceof RemoveFile || addedPaths.add(file.path())))) {
+                last.add(action);
+            }
+        }
+        return ActionReader.of(last.reversed());
     }
 }

@@ -13,8 +13,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static java.util.Comparator.comparingLong;
@@ -91,7 +93,11 @@ record LogListing(
                 .orElse(0L);
     }
 
-    LogSegment segmentAt(long version)
+    /**
+     * The commits are the truth. Writers' compactions have been known to drop or misorder actions, so one is read only in place of
+     * commits that are missing or not whole.
+     */
+    LogSegment segmentAt(long version, Predicate<StoredFile> isWhole)
     {
         Optional<CheckpointChoice> checkpoint = checkpointUpTo(version);
         long firstCommit = checkpoint.map(choice -> choice.version() + 1).orElse(0L);
@@ -101,6 +107,9 @@ record LogListing(
             long last = next;
             Optional<Compaction> compaction = compactions.stream()
                     .filter(candidate -> candidate.last() == last && candidate.first() >= firstCommit && candidate.first() < last && candidate.file().size() > 0)
+                    .filter(candidate -> LongStream.rangeClosed(candidate.first(), last)
+                            .mapToObj(commits::get)
+                            .anyMatch(commit -> commit == null || !isWhole.test(commit)))
                     .min(comparingLong(Compaction::first));
             StoredFile file = compaction.map(Compaction::file).orElse(commits.get(last));
             if (file == null) {

@@ -23,6 +23,8 @@ import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.value.SafeStatistics;
 import io.trino.spi.TrinoException;
 
 import java.time.Instant;
@@ -34,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
@@ -102,8 +105,19 @@ public final class Snapshot
         return files(FileQuery.ALL);
     }
 
+    /**
+     * The adds are fit to be committed to another table: see {@link SafeStatistics}.
+     */
     @Override
     public Stream<AddFile> files(FileQuery query)
+    {
+        return query.withStats() ? filesAsLogged(query).map(withSafeStatistics()) : filesAsLogged(query);
+    }
+
+    /**
+     * For a caller that shows the statistics, or itself allows for their writers' faults.
+     */
+    public Stream<AddFile> filesAsLogged(FileQuery query)
     {
         return replay(EnumSet.of(ActionKind.ADD), query).map(AddFile.class::cast);
     }
@@ -142,7 +156,8 @@ public final class Snapshot
         }
         LogSegment recent = new LogSegment(version(), commits.stream().map(commit -> new LogSegment.Change(commit, Optional.empty())).toList(), Optional.empty(), segment.commit(), Optional.empty());
         try (Stream<Action> actions = replay(recent, EnumSet.of(ActionKind.ADD, ActionKind.REMOVE), FileQuery.ALL)) {
-            return Optional.of(actions.map(FileAction.class::cast).toList());
+            UnaryOperator<AddFile> safe = withSafeStatistics();
+            return Optional.of(actions.map(action -> action instanceof AddFile add ? safe.apply(add) : (FileAction) action).toList());
         }
     }
 
@@ -195,6 +210,13 @@ public final class Snapshot
     LogSegment segment()
     {
         return segment;
+    }
+
+    private UnaryOperator<AddFile> withSafeStatistics()
+    {
+        return SafeStatistics.of(new DeltaStruct(definition.dataFields()), definition.mapping())
+                .<UnaryOperator<AddFile>>map(safe -> add -> add.withStats(add.stats().map(safe::apply)))
+                .orElse(UnaryOperator.identity());
     }
 
     private Stream<Action> replay(Set<ActionKind> kinds, FileQuery query)

@@ -1,9 +1,5 @@
 package io.deltaclone.format.parquet;
 
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Lists;
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -13,12 +9,7 @@ import io.trino.parquet.Column;
 import io.trino.parquet.ParquetDataSource;
 import io.trino.parquet.ParquetReaderOptions;
 import io.trino.parquet.ParquetTypeUtils;
-import io.trino.parquet.PrimitiveField;
 import io.trino.parquet.metadata.ParquetMetadata;
-import io.trino.parquet.predicate.PredicateUtils;
-import io.trino.parquet.predicate.TupleDomainParquetPredicate;
-import io.trino.parquet.reader.ParquetReader;
-import io.trino.parquet.reader.RowGroupInfo;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SourcePage;
@@ -29,7 +20,6 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Statistics;
 import org.apache.parquet.io.MessageColumnIO;
 import org.apache.parquet.schema.MessageType;
-import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
 
 import java.io.Closeable;
@@ -51,19 +41,19 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 public final class ParquetFile
         implements Closeable
 {
-    private static final int MAX_BLOOM_FILTER_LOOKUPS = 1000;
-
     private final ParquetDataSource source;
+    private final StoredFooter storedFooter;
     private final ParquetMetadata footer;
     private final ParquetReaderOptions options;
     private final AggregatedMemoryContext memory;
     private @Nullable MessageType schema;
     private @Nullable Set<List<String>> filledLeaves;
 
-    ParquetFile(ParquetDataSource source, ParquetMetadata footer, ParquetReaderOptions options, AggregatedMemoryContext memory)
+    ParquetFile(ParquetDataSource source, StoredFooter footer, ParquetReaderOptions options, AggregatedMemoryContext memory)
     {
         this.source = source;
-        this.footer = footer;
+        this.storedFooter = footer;
+        this.footer = footer.metadata();
         this.options = options;
         this.memory = memory;
     }
@@ -89,7 +79,7 @@ public final class ParquetFile
      */
     ParquetFile through(ParquetDataSource otherSource, AggregatedMemoryContext otherMemory)
     {
-        return new ParquetFile(otherSource, footer, options, otherMemory);
+        return new ParquetFile(otherSource, storedFooter, options, otherMemory);
     }
 
     public int rowGroupCount()
@@ -179,37 +169,13 @@ public final class ParquetFile
         ParquetReaderOptions readOptions = withPositions ? ParquetReaderOptions.builder(options).withUseColumnIndex(false).build() : options;
         AggregatedMemoryContext readerMemory = memory.newAggregatedMemoryContext();
         try {
-            return new ParquetPages(newReader(readerColumns, withPositions, filter, start, length, readOptions, readerMemory), channels, this::failure);
+            ReadPlan plan = new ReadPlan(source, storedFooter, readOptions, readerColumns, withPositions, start, length);
+            return new ParquetPages(plan.open(filter, readerMemory, this::failure), channels, this::failure);
         }
         catch (IOException | RuntimeException e) {
             readerMemory.close();
             throw failure(e);
         }
-    }
-
-    private ParquetReader newReader(List<Column> columns, boolean withPositions, TupleDomain<ColumnDescriptor> filter, long start, long length, ParquetReaderOptions readOptions, AggregatedMemoryContext readerMemory)
-            throws IOException
-    {
-        List<ColumnDescriptor> decoded = ParquetReader.getPrimitiveFields(Lists.transform(columns, Column::field)).stream().map(PrimitiveField::getDescriptor).toList();
-        Map<List<String>, ColumnDescriptor> leaves = Maps.uniqueIndex(Sets.union(ImmutableSet.copyOf(decoded), filter.getDomains().orElse(Map.of()).keySet()), descriptor -> List.of(descriptor.getPath()));
-        TupleDomainParquetPredicate predicate = new TupleDomainParquetPredicate(filter, List.copyOf(leaves.values()), DateTimeZone.UTC);
-        List<RowGroupInfo> rowGroups = filter.isNone()
-                ? List.of()
-                : PredicateUtils.getFilteredRowGroups(start, Math.min(length, Long.MAX_VALUE - start), source, footer, List.of(filter), List.of(predicate), leaves, DateTimeZone.UTC, MAX_BLOOM_FILTER_LOOKUPS, readOptions);
-        return new ParquetReader(
-                Optional.ofNullable(footer.getFileMetaData().getCreatedBy()),
-                columns,
-                withPositions,
-                rowGroups,
-                source,
-                DateTimeZone.UTC,
-                readerMemory,
-                readOptions,
-                this::failure,
-                // When it skips pages, the reader takes a column that it does not decode to be all null
-                Optional.of(new TupleDomainParquetPredicate(filter, decoded, DateTimeZone.UTC)).filter(_ -> !rowGroups.isEmpty()),
-                Optional.empty(),
-                Optional.empty());
     }
 
     public long bytesRead()

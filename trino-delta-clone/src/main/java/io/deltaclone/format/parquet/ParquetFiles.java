@@ -1,6 +1,7 @@
 package io.deltaclone.format.parquet;
 
 import com.google.inject.Inject;
+import io.airlift.slice.Slice;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetCorruptionException;
@@ -12,11 +13,11 @@ import io.trino.plugin.base.metrics.FileFormatDataSourceStats;
 import io.trino.plugin.hive.parquet.MemoryParquetDataSource;
 import io.trino.plugin.hive.parquet.ParquetReaderConfig;
 import io.trino.plugin.hive.parquet.TrinoParquetDataSource;
-import org.apache.parquet.format.ColumnChunk;
 
 import java.io.IOException;
-import java.util.Optional;
+import java.util.function.IntConsumer;
 
+import static io.deltaclone.format.parquet.StoredFooter.MAGIC;
 import static io.trino.plugin.base.util.Closables.closeAllSuppress;
 
 /**
@@ -24,8 +25,6 @@ import static io.trino.plugin.base.util.Closables.closeAllSuppress;
  */
 public final class ParquetFiles
 {
-    private static final String MAGIC = "PAR1";
-
     private final ParquetReaderOptions options;
     private final FileFormatDataSourceStats stats;
 
@@ -48,7 +47,8 @@ public final class ParquetFiles
             throws IOException
     {
         try (ParquetDataSource source = new TrinoParquetDataSource(file, options, stats)) {
-            return new ParquetFooter(readFooter(source, options));
+            StoredFooter footer = StoredFooter.decode(MetadataReader.readFooterBytes(source, options), source.getId());
+            return new ParquetFooter(footer.whole(source.getId()));
         }
     }
 
@@ -70,16 +70,28 @@ public final class ParquetFiles
     public ParquetFile open(TrinoInputFile file, AggregatedMemoryContext memory, ParquetReaderOptions options)
             throws IOException
     {
+        return open(file, memory, options, _ -> {});
+    }
+
+    /**
+     * @param beforeDecoding is told the footer's size in the file, a small part of what it takes once decoded
+     */
+    public ParquetFile open(TrinoInputFile file, AggregatedMemoryContext memory, ParquetReaderOptions options, IntConsumer beforeDecoding)
+            throws IOException
+    {
         ParquetDataSource source = file.length() <= options.getSmallFileThreshold().toBytes()
                 ? new MemoryParquetDataSource(file, memory, stats)
                 : new TrinoParquetDataSource(file, options, stats);
         try {
-            ParquetMetadata footer = readFooter(source, options);
+            Slice tail = MetadataReader.readFooterBytes(source, options);
+            beforeDecoding.accept(tail.length());
+            StoredFooter footer = StoredFooter.decode(tail, source.getId());
             // A small file is fetched from its end, so too short a length would shift every offset
             if (source instanceof MemoryParquetDataSource && !source.readFully(0, MAGIC.length()).toStringAscii().equals(MAGIC)) {
                 throw new ParquetCorruptionException(source.getId(), "The file does not start with %s", MAGIC);
             }
-            return new ParquetFile(source, StoredNames.protect(footer, source.getId()), options, memory);
+            ParquetMetadata metadata = StoredNames.protect(footer.metadata(), source.getId());
+            return new ParquetFile(source, new StoredFooter(metadata, footer.misfits()), options, memory);
         }
         catch (IOException e) {
             closeAllSuppress(e, source);
@@ -89,16 +101,5 @@ public final class ParquetFiles
             closeAllSuppress(e, source);
             throw ParquetFailures.describe(file.location().toString(), e);
         }
-    }
-
-    private static ParquetMetadata readFooter(ParquetDataSource source, ParquetReaderOptions options)
-            throws IOException
-    {
-        ParquetMetadata footer = MetadataReader.readFooter(source, options, Optional.empty(), Optional.empty());
-        // The footer's encoding makes this field optional, so damage to it gets past the decoder
-        if (!footer.getParquetMetadata().getRow_groups().stream().flatMap(group -> group.getColumns().stream()).allMatch(ColumnChunk::isSetMeta_data)) {
-            throw new ParquetCorruptionException(source.getId(), "The footer does not describe every column");
-        }
-        return footer;
     }
 }

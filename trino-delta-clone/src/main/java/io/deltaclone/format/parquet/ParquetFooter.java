@@ -66,11 +66,24 @@ public final class ParquetFooter
         this.schema = StoredNames.schemaAsWritten(metadata);
         this.properties = metadata.getFileMetaData().getKeyValueMetaData();
         this.leaves = new LeafBinder(LegacyCalendar.of(properties));
-        List<BlockMetadata> rowGroups = metadata.getBlocks();
+        List<BlockMetadata> rowGroups = rowGroups(metadata);
         this.rows = rowGroups.stream().mapToLong(BlockMetadata::rowCount).sum();
         rowGroups.stream()
                 .flatMap(rowGroup -> rowGroup.columns().stream())
                 .forEach(chunk -> chunks.computeIfAbsent(List.of(chunk.getPath().toArray()), _ -> new ArrayList<>()).add(chunk));
+    }
+
+    private static List<BlockMetadata> rowGroups(ParquetMetadata metadata)
+            throws IOException
+    {
+        try {
+            return metadata.getBlocks();
+        }
+        catch (RuntimeException _) {
+            // Statistics are optional, so unreadable ones count as absent
+            metadata.getParquetMetadata().getRow_groups().forEach(group -> group.getColumns().forEach(StoredFooter::dropStatistics));
+            return metadata.getBlocks();
+        }
     }
 
     /**

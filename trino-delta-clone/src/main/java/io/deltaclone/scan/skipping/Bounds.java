@@ -5,10 +5,12 @@ import io.airlift.slice.Slice;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.table.value.WriterFaults;
 import io.trino.spi.type.Int128;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.Timestamps;
 
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
 import java.util.Arrays;
@@ -25,8 +27,6 @@ final class Bounds
 {
     private static final long ONE_MINUTE_MILLIS = 60_000;
     private static final long WHOLE_MINUTE_OFFSETS_FROM_MILLIS = Instant.parse("1972-01-08T00:00:00Z").toEpochMilli();
-    // Some writers pass decimals through a double, which keeps 15 digits
-    private static final long EXACT_DECIMAL_LIMIT = 100_000_000_000_000L;
     // What Spark's versions append to a maximum that they have cut
     private static final Pattern TIE_BREAKER = Pattern.compile("\\??[\\x{7F}\\x{FFFD}\\x{10FFFF}]+\\z");
 
@@ -54,6 +54,11 @@ final class Bounds
         return text.length() > 0 && text.getUnsignedByte(text.length() - 1) >= 0x7F;
     }
 
+    private static BigInteger widen(BigInteger unscaled, int direction)
+    {
+        return unscaled.add(WriterFaults.roundingError(new BigDecimal(unscaled)).toBigInteger().multiply(BigInteger.valueOf(direction)));
+    }
+
     private static Object widen(DeltaField field, Object bound, int direction)
     {
         return switch (bound) {
@@ -63,8 +68,8 @@ final class Bounds
                 yield LongTimestampWithTimeZone.fromEpochMillisAndFraction(timestamp.getEpochMillis() + direction * slack, timestamp.getPicosOfMilli(), UTC_KEY);
             }
             case Long micros when field.type() == Primitive.TIMESTAMP_NTZ -> direction > 0 ? LongMath.saturatedAdd(micros, Timestamps.MICROSECONDS_PER_MILLISECOND) : micros;
-            case Long unscaled when field.type() instanceof DeltaType.Decimal -> unscaled + direction * (Math.abs(unscaled) / EXACT_DECIMAL_LIMIT);
-            case Int128 unscaled -> Int128.valueOf(unscaled.toBigInteger().add(unscaled.toBigInteger().abs().divide(BigInteger.valueOf(direction * EXACT_DECIMAL_LIMIT))));
+            case Long unscaled when field.type() instanceof DeltaType.Decimal -> widen(BigInteger.valueOf(unscaled), direction).longValueExact();
+            case Int128 unscaled -> Int128.valueOf(widen(unscaled.toBigInteger(), direction));
             // The column may have been a float, whose shortest text is not the double that it widens to
             case Double number when field.metadata().containsKey(DeltaField.TYPE_CHANGES) -> (double) Math.nextAfter(number.floatValue(), direction * Double.POSITIVE_INFINITY);
             default -> bound;

@@ -55,7 +55,7 @@ public final class FileSkipper
                 statisticsTests.add(new StatisticsTest(column.leaf(), domain.isNullAllowed(), domain.getValues().getRanges().getOrderedRanges(), NativeOrder.of(column.leaf().type())));
             }
         });
-        this.parser = new FileStatistics.Parser(withStatistics, mapping);
+        this.parser = new FileStatistics.Parser(withStatistics, table);
     }
 
     public static boolean canSkipBy(Column column)
@@ -82,7 +82,7 @@ public final class FileSkipper
             return Stream.empty();
         }
         TupleDomain<DeltaField> hint = filter.filter((column, _) -> column.depth() == 0 && canSkipBy(column)).transformKeys(Column::field);
-        return snapshot.files(new FileQuery(hint, withStats || !statisticsTests.isEmpty()));
+        return snapshot.filesAsLogged(new FileQuery(hint, withStats || !statisticsTests.isEmpty()));
     }
 
     public boolean matches(AddFile file)
@@ -148,14 +148,18 @@ public final class FileSkipper
             if (statistics.hasOnlyNulls(column)) {
                 return false;
             }
-            Object minimum = statistics.minimum(column);
-            Object maximum = statistics.maximum(column);
-            int first = minimum == null ? 0 : firstRangeReaching(Bounds.below(field, minimum));
+            Object minimum = statistics.minimum(column) instanceof Object logged ? Bounds.below(field, logged) : null;
+            Object maximum = statistics.maximum(column) instanceof Object logged ? Bounds.above(field, logged) : null;
+            if (minimum != null && maximum != null && order.compare(minimum, maximum) > 0) {
+                // The writer ordered or decoded the values wrongly, so neither bound holds
+                return true;
+            }
+            int first = minimum == null ? 0 : firstRangeReaching(minimum);
             if (first == ranges.size()) {
                 return false;
             }
             Range range = ranges.get(first);
-            return maximum == null || range.isLowUnbounded() || isBefore(range.getLowBoundedValue(), Bounds.above(field, maximum), range.isLowInclusive());
+            return maximum == null || range.isLowUnbounded() || isBefore(range.getLowBoundedValue(), maximum, range.isLowInclusive());
         }
 
         private int firstRangeReaching(Object value)

@@ -4,12 +4,13 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.airlift.slice.Slice;
-import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.value.StatValues;
+import io.deltaclone.table.value.WriterFaults;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
@@ -81,15 +82,16 @@ public final class FileStatistics
         private final Node root = new Node();
         private final int columnCount;
 
-        public Parser(List<Column> columns, ColumnMapping mapping)
+        public Parser(List<Column> columns, TableDefinition table)
         {
             columnCount = columns.size();
             for (int index = 0; index < columnCount; index++) {
                 Node node = root;
                 for (DeltaField field : columns.get(index).path()) {
-                    node = node.children.computeIfAbsent(field.physicalName(mapping), _ -> new Node());
+                    node = node.children.computeIfAbsent(field.physicalName(table.mapping()), _ -> new Node());
                 }
                 node.column = index;
+                node.miscounted = WriterFaults.mayMiscountNulls(table.schema(), columns.get(index).field().physicalName(table.mapping()));
                 node.boundType = hasUsableBounds(columns.get(index).leaf()) ? columns.get(index).leaf().type() : null;
             }
         }
@@ -118,7 +120,7 @@ public final class FileStatistics
                         case "numRecords" -> result.rows = count(json);
                         case "minValues" -> visit(json, root, node -> result.minimums[node.column] = bound(json, node));
                         case "maxValues" -> visit(json, root, node -> result.maximums[node.column] = bound(json, node));
-                        case "nullCount" -> visit(json, root, node -> result.nulls[node.column] = count(json));
+                        case "nullCount" -> visit(json, root, node -> result.nulls[node.column] = node.miscounted ? UNKNOWN : count(json));
                         default -> {}
                     }
                     json.skipChildren();
@@ -169,6 +171,7 @@ public final class FileStatistics
     {
         private final Map<String, Node> children = new HashMap<>();
         private int column = -1;
+        private boolean miscounted;
         private @Nullable DeltaType boundType;
     }
 

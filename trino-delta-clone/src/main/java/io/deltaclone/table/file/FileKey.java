@@ -18,11 +18,30 @@ public record FileKey(long high, long low)
     }
 
     /**
-     * The protocol's primary key of a file action: the data file and its vector.
+     * An action's data file, whatever its vector. Only keys of one table compare.
+     */
+    public static FileKey ofDataFile(StoragePath tableRoot, FileAction action)
+    {
+        return ofText(spelling(tableRoot, action.path()));
+    }
+
+    /**
+     * The protocol's primary key of a file action: the data file and its vector. Without a vector it equals {@link #ofDataFile}.
      */
     public static FileKey ofLogicalFile(StoragePath tableRoot, FileAction action)
     {
-        return ofText(tableRoot.resolveUri(action.path()).canonical() + action.deletionVector().map(vector -> "\0" + vector.uniqueId()).orElse(""));
+        return ofText(spelling(tableRoot, action.path()) + action.deletionVector().map(vector -> "\0" + vector.uniqueId()).orElse(""));
+    }
+
+    // A table's own files go by their relative path, which most logs hold already, so that most paths need no resolving.
+    private static String spelling(StoragePath tableRoot, String path)
+    {
+        if (!path.startsWith("/") && !path.startsWith(".") && !path.endsWith("/")
+                && path.indexOf('%') < 0 && path.indexOf(':') < 0 && !path.contains("//") && !path.contains("/.")) {
+            return path;
+        }
+        StoragePath file = tableRoot.resolveUri(path);
+        return tableRoot.relativize(file).orElseGet(file::canonical);
     }
 
     public static FileKey ofText(String text)

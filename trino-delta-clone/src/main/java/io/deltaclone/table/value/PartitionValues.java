@@ -14,7 +14,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALUE;
 
 /**
- * The protocol's partition value serialization. In it the empty string means null.
+ * The protocol's partition value serialization, in which the empty string means null. Reading also takes what Spark's cast does.
  */
 public final class PartitionValues
 {
@@ -22,11 +22,11 @@ public final class PartitionValues
 
     public static @Nullable Object parse(DeltaField column, @Nullable String text)
     {
-        if (text == null || text.isEmpty() || column.type() == Primitive.VOID) {
+        if (text == null || text.isEmpty() || column.type() == Primitive.VOID || isWordForNull(column.type(), text)) {
             return null;
         }
         try {
-            return ScalarText.parse(column.type(), text);
+            return ScalarText.parse(column.type(), SparkSpelling.normalize(column.type(), text));
         }
         catch (RuntimeException e) {
             throw new TrinoException(
@@ -34,6 +34,13 @@ public final class PartitionValues
                     "The log gives '%s' as a value of partition column %s, which has type %s. Repair the table with the engine that wrote it".formatted(text, column.name(), SchemaJson.toNode(column.type())),
                     e);
         }
+    }
+
+    // Spark reads whatever it can't cast as null. Only these words were meant so; any other text is a value that a rewrite would lose.
+    private static boolean isWordForNull(DeltaType type, String text)
+    {
+        return type != Primitive.STRING && type != Primitive.BINARY
+                && (text.equals("__HIVE_DEFAULT_PARTITION__") || text.equalsIgnoreCase("null"));
     }
 
     public static @Nullable String format(DeltaType type, @Nullable Object value)

@@ -107,7 +107,7 @@ final class ScalarText
     private static String javaSpelling(String number)
     {
         return switch (number.toLowerCase(ENGLISH)) {
-            case "inf", "+inf", "infinity" -> "Infinity";
+            case "inf", "+inf", "infinity", "+infinity" -> "Infinity";
             case "-inf", "-infinity" -> "-Infinity";
             case "nan" -> "NaN";
             default -> number;

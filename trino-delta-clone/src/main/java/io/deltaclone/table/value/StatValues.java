@@ -9,6 +9,7 @@ import io.deltaclone.table.schema.DeltaType.Primitive;
 import org.jspecify.annotations.Nullable;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 
 import static io.airlift.slice.Slices.utf8Slice;
 
@@ -37,7 +38,7 @@ public final class StatValues
     }
 
     /**
-     * Null if the text is not a value of this type.
+     * Null if the text is not a value of this type, or is one that says nothing about the true bound.
      *
      * @param quoted whether JSON had it as a string
      */
@@ -47,6 +48,9 @@ public final class StatValues
             return quoted ? text : null;
         }
         try {
+            if (type instanceof DeltaType.Decimal && WriterFaults.mayBeClamped(new BigDecimal(text.toStringUtf8()))) {
+                return null;
+            }
             // Writers don't agree on an encoding of binary bounds
             return type == Primitive.BINARY ? null : ScalarText.parse(type, text.toStringUtf8());
         }

@@ -6,6 +6,7 @@ import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.trino.common.OpenTable;
@@ -55,7 +56,7 @@ final class FilesTable
                 new ColumnMetadata("stats", VARCHAR));
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), columns), (_, _, accessControl) -> {
             WholeTableAccess.check(accessControl, table.table().name(), snapshot.definition(), "list the files of");
-            return snapshot.files().map(file -> row(snapshot, file));
+            return snapshot.filesAsLogged(FileQuery.ALL).map(file -> row(snapshot, file));
         });
     }
 

@@ -69,7 +69,7 @@ final class PartitionsTable
     private static Stream<List<Object>> rows(Snapshot snapshot, List<Column> keys, List<Column> data)
     {
         ColumnMapping mapping = snapshot.definition().mapping();
-        FileStatistics.Parser parser = new FileStatistics.Parser(data, mapping);
+        FileStatistics.Parser parser = new FileStatistics.Parser(data, snapshot.definition());
         // By value, since writers spell the same one in several ways
         Map<List<Optional<Object>>, Partition> partitions = new LinkedHashMap<>();
         try (Stream<AddFile> files = snapshot.files()) {

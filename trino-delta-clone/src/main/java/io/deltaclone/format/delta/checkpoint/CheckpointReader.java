@@ -4,11 +4,13 @@ import com.google.common.base.Suppliers;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.airlift.units.DataSize;
+import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionParser;
 import io.deltaclone.format.delta.json.ActionQuery;
 import io.deltaclone.format.delta.json.ActionReader;
 import io.deltaclone.format.delta.json.LogErrors;
+import io.deltaclone.format.delta.json.LogMemory;
 import io.deltaclone.format.parquet.ParquetFile;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.format.parquet.ParquetPages;
@@ -19,6 +21,7 @@ import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.RowBlock;
 import io.trino.spi.block.RunLengthEncodedBlock;
@@ -36,9 +39,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
@@ -51,9 +56,13 @@ public final class CheckpointReader
     static final DataSize MAX_FOOTER = DataSize.of(64, DataSize.Unit.MEGABYTE);
 
     private static final int BATCH_ROWS = 1024;
+    // A page is decompressed whole, however small it is in the file. Only those of adds have a reason to be large
+    private static final DataSize MAX_PAGE_OF_ADDS = DataSize.ofBytes(LogMemory.HEAP / 16);
+    private static final DataSize MAX_OTHER_PAGE = DataSize.ofBytes(LogMemory.HEAP / 64);
 
     private final TrinoInputFile input;
     private final ParquetFile file;
+    private final List<LogMemory.Reservation> reservations;
     private final List<ActionKind> kinds;
     private final List<JsonColumn> columns;
     private final DeltaStruct addFields;
@@ -62,14 +71,25 @@ public final class CheckpointReader
     private final Optional<RoaringBitmap> wantedRows;
     private final ParquetPages pages;
     private final Deque<Action> batch = new ArrayDeque<>();
+    private boolean structStatsUnreadable;
 
     public static CheckpointReader open(ParquetFiles parquet, TrinoInputFile input, ActionQuery query)
     {
+        List<LogMemory.Reservation> reservations = new ArrayList<>();
         try {
-            ParquetReaderOptions options = ParquetReaderOptions.builder(parquet.options()).withMaxReadBlockRowCount(BATCH_ROWS).withMaxFooterReadSize(MAX_FOOTER).build();
-            ParquetFile file = parquet.open(input, newSimpleAggregatedMemoryContext(), options);
+            ParquetReaderOptions options = ParquetReaderOptions.builder(parquet.options())
+                    .withMaxReadBlockRowCount(BATCH_ROWS)
+                    .withMaxFooterReadSize(MAX_FOOTER)
+                    .withMaxPageReadSize(query.kinds().contains(ActionKind.ADD) ? MAX_PAGE_OF_ADDS : MAX_OTHER_PAGE)
+                    .build();
+            ParquetFile file = parquet.open(
+                    input,
+                    newSimpleAggregatedMemoryContext(),
+                    options,
+                    footerBytes -> reservations.add(LogMemory.reserve(input.location(), footerBytes)));
             try {
-                return new CheckpointReader(input, file, () -> parquet.reopen(input, file, newSimpleAggregatedMemoryContext()), query);
+                Callable<ParquetFile> opener = () -> parquet.reopen(input, file, newSimpleAggregatedMemoryContext());
+                return new CheckpointReader(input, file, reservations, opener, query);
             }
             catch (IOException | RuntimeException e) {
                 file.close();
@@ -77,20 +97,30 @@ public final class CheckpointReader
             }
         }
         catch (IOException | RuntimeException e) {
+            reservations.forEach(LogMemory.Reservation::close);
             throw LogErrors.unreadable(input.location(), e);
         }
     }
 
-    private CheckpointReader(TrinoInputFile input, ParquetFile file, Callable<ParquetFile> opener, ActionQuery query)
+    private CheckpointReader(
+            TrinoInputFile input,
+            ParquetFile file,
+            List<LogMemory.Reservation> reservations,
+            Callable<ParquetFile> opener,
+            ActionQuery query)
             throws IOException
     {
         this.input = input;
         this.file = file;
+        this.reservations = reservations;
         DeltaStruct fileSchema = file.storedSchema();
         this.kinds = query.kinds().stream()
                 .filter(kind -> kind != ActionKind.COMMIT_INFO && kind != ActionKind.CHANGE_FILE && fileSchema.field(kind.key()).isPresent())
                 .toList();
-        this.columns = kinds.stream().map(kind -> new JsonColumn(CheckpointSchema.of(kind))).toList();
+        Function<ActionKind, DeltaStruct> fieldsOf = kind -> kind == ActionKind.REMOVE
+                ? CheckpointSchema.tombstone(fileSchema)
+                : CheckpointSchema.of(kind);
+        this.columns = kinds.stream().map(fieldsOf).map(JsonColumn::new).toList();
         boolean withAdds = kinds.contains(ActionKind.ADD);
         this.jsonStats = withAdds && query.files().withStats() && file.mayHaveValues(List.of(ActionKind.ADD.key(), CheckpointSchema.STATS));
         Optional<StoredStats> stored = query.table().filter(_ -> withAdds).map(table -> new StoredStats(fileSchema, table));
@@ -104,7 +134,7 @@ public final class CheckpointReader
                 .filter(field -> field.name().equals("path") || (!field.name().equals("dataChange") && file.mayHaveValues(List.of(ActionKind.ADD.key(), field.name()))))
                 .toList());
         List<DeltaField> fields = new ArrayList<>();
-        kinds.forEach(kind -> fields.add(DeltaField.of(kind.key(), kind == ActionKind.ADD ? addFields : CheckpointSchema.of(kind))));
+        kinds.forEach(kind -> fields.add(DeltaField.of(kind.key(), kind == ActionKind.ADD ? addFields : fieldsOf.apply(kind))));
         // Each form of the statistics has its own channel, so that it is decoded only when a row needs it
         if (jsonStats) {
             fields.add(inAdd(CheckpointSchema.text(CheckpointSchema.STATS)));
@@ -180,7 +210,20 @@ public final class CheckpointReader
         if (text.length() > 0) {
             return Optional.of(text);
         }
-        return structStats.isEmpty() || struct.get().isNull(row) ? Optional.empty() : Optional.of(structStats.get().toJson(struct.get(), row));
+        if (structStats.isEmpty() || structStatsUnreadable) {
+            return Optional.empty();
+        }
+        try {
+            return struct.get().isNull(row) ? Optional.empty() : Optional.of(structStats.get().toJson(struct.get(), row));
+        }
+        catch (TrinoException e) {
+            if (!Failures.hasCode(e, DELTA_CLONE_BAD_DATA_FILE)) {
+                throw e;
+            }
+            // Statistics are optional, and the column can't be read on from the middle of a failed batch
+            structStatsUnreadable = true;
+            return Optional.empty();
+        }
     }
 
     private void decodeOthers(SourcePage page, int channel, int[] rows)
@@ -190,8 +233,16 @@ public final class CheckpointReader
         Block block = page.getBlock(channel);
         Block required = RowBlock.getRowFieldsFromBlock(block).getFirst();
         for (int row : rows) {
-            if (!required.isNull(row)) {
-                batch.add(ActionParser.parse(kinds.get(channel), ActionParser.JSON.readTree(columns.get(channel).toJson(block, row).getBytes())));
+            if (required.isNull(row)) {
+                continue;
+            }
+            long size = block.getEstimatedDataSizeForStats(row);
+            if (size > LogMemory.MAX_ACTION_BYTES) {
+                throw LogMemory.actionTooLarge(input.location());
+            }
+            try (LogMemory.Reservation _ = LogMemory.reserve(input.location(), size)) {
+                Slice json = columns.get(channel).toJson(block, row);
+                batch.add(ActionParser.parse(kinds.get(channel), ActionParser.JSON.readTree(json.getInput())));
             }
         }
     }
@@ -209,6 +260,9 @@ public final class CheckpointReader
         }
         catch (IOException e) {
             throw LogErrors.unreadable(input.location(), e);
+        }
+        finally {
+            reservations.forEach(LogMemory.Reservation::close);
         }
     }
 }

@@ -12,8 +12,10 @@ import io.deltaclone.table.schema.DeltaType.MapOf;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
@@ -80,6 +82,19 @@ final class CheckpointSchema
             case SIDECAR -> DeltaStruct.of(text("path"), number("sizeInBytes"), number("modificationTime"), map("tags"));
             case CHANGE_FILE, COMMIT_INFO -> throw new IllegalArgumentException("A checkpoint has no " + kind.key());
         };
+    }
+
+    /**
+     * What is read of a tombstone: which file went and when, and its size if that is stored as one. Nothing needs the other fields,
+     * and writers get them wrong: delta-rs puts nulls among partition values that it declares to have none.
+     */
+    static DeltaStruct tombstone(DeltaStruct fileSchema)
+    {
+        Set<String> names = new HashSet<>(Set.of("path", "deletionTimestamp", "deletionVector"));
+        if (fileSchema.field(ActionKind.REMOVE.key()).map(DeltaField::type).orElse(Primitive.VOID) instanceof DeltaStruct stored) {
+            stored.field("size").filter(size -> size.type() == Primitive.LONG).ifPresent(_ -> names.add("size"));
+        }
+        return new DeltaStruct(of(ActionKind.REMOVE).fields().stream().filter(field -> names.contains(field.name())).toList());
     }
 
     static DeltaStruct parsedPartition(TableDefinition table)

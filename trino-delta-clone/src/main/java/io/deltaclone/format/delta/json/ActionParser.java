@@ -31,9 +31,12 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.ToLongBiFunction;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.airlift.slice.Slices.utf8Slice;
 import static java.lang.Math.toIntExact;
 
 /**
@@ -43,7 +46,7 @@ import static java.lang.Math.toIntExact;
 public final class ActionParser
 {
     /**
-     * Lies well above the widest real schema or statistics, and well below a heap.
+     * A longer line is taken for damage, whatever it holds and however large the heap.
      */
     static final int MAX_LINE_BYTES = 64 << 20;
 
@@ -70,17 +73,10 @@ public final class ActionParser
                     dataChange(json),
                     optionalText(json, "stats").filter(stats -> !stats.isEmpty()).map(Slices::utf8Slice),
                     nullableMap(json.path("tags")),
-                    deletionVector(json.path("deletionVector")),
+                    deletionVector(json.path("deletionVector"), ActionParser::size),
                     rowIds(json),
                     optionalText(json, "clusteringProvider"));
-            case REMOVE -> new RemoveFile(
-                    path(json),
-                    optionalNumber(json, "deletionTimestamp").orElse(0),
-                    dataChange(json),
-                    json.hasNonNull("partitionValues") ? Optional.of(partitionValues(json)) : Optional.empty(),
-                    optionalNumber(json, "size"),
-                    deletionVector(json.path("deletionVector")),
-                    rowIds(json));
+            case REMOVE -> remove(json);
             case CHANGE_FILE -> new ChangeFile(path(json), partitionValues(json), size(json, "size"));
             case SIDECAR -> new Sidecar(path(json), size(json, "sizeInBytes"), json.path("modificationTime").asLong());
             case TRANSACTION -> new SetTransaction(text(json, "appId"), number(json, "version"), optionalNumber(json, "lastUpdated"));
@@ -105,7 +101,32 @@ public final class ActionParser
         };
     }
 
-    private static Optional<DeletionVector> deletionVector(JsonNode json)
+    // Only the path and the vector's place say which file goes. Any other field that is malformed gets the value that is safe to act on.
+    private static RemoveFile remove(JsonNode json)
+    {
+        JsonNode size = json.path("size");
+        return new RemoveFile(
+                path(json),
+                // The file was removed no later than now, so a vacuum still keeps it for the whole retention
+                ifWellFormed(() -> optionalNumber(json, "deletionTimestamp").orElse(0)).orElseGet(System::currentTimeMillis),
+                dataChange(json),
+                json.hasNonNull("partitionValues") ? ifWellFormed(() -> partitionValues(json)) : Optional.empty(),
+                size.canConvertToLong() && size.asLong() >= 0 ? OptionalLong.of(size.asLong()) : OptionalLong.empty(),
+                deletionVector(json.path("deletionVector"), (vector, field) -> Math.clamp(vector.path(field).asLong(), 0, Integer.MAX_VALUE)),
+                ifWellFormed(() -> rowIds(json)).orElse(Optional.empty()));
+    }
+
+    private static <T> Optional<T> ifWellFormed(Supplier<T> field)
+    {
+        try {
+            return Optional.of(field.get());
+        }
+        catch (IllegalArgumentException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static Optional<DeletionVector> deletionVector(JsonNode json, ToLongBiFunction<JsonNode, String> count)
     {
         if (json.isMissingNode() || json.isNull()) {
             return Optional.empty();
@@ -114,8 +135,8 @@ public final class ActionParser
                 text(json, "storageType"),
                 text(json, "pathOrInlineDv"),
                 json.hasNonNull("offset") ? OptionalInt.of(toIntExact(size(json, "offset"))) : OptionalInt.empty(),
-                toIntExact(size(json, "sizeInBytes")),
-                size(json, "cardinality")));
+                toIntExact(count.applyAsLong(json, "sizeInBytes")),
+                count.applyAsLong(json, "cardinality")));
     }
 
     private static Optional<RowIds> rowIds(JsonNode json)
@@ -164,8 +185,7 @@ public final class ActionParser
 
     private static boolean dataChange(JsonNode json)
     {
-        checkArgument(!json.hasNonNull("dataChange") || json.path("dataChange").isBoolean(), "the field dataChange is not a boolean");
-        return json.path("dataChange").asBoolean(true);
+        return !json.path("dataChange").asText().equals("false");
     }
 
     private static Map<String, @Nullable String> partitionValues(JsonNode json)

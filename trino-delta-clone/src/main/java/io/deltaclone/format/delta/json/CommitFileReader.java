@@ -16,6 +16,8 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -24,12 +26,16 @@ import static io.deltaclone.format.delta.json.ActionParser.MAX_LINE_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Streams a file of JSON lines. A line that starts with an unwanted action's name is passed over unparsed.
+ * Streams a file of JSON lines. A line that starts with an unwanted file action's name is passed over unparsed.
+ * A long line is never held whole unless it has a wanted action; of a commit's description, only the start of each string is.
  */
 public final class CommitFileReader
         implements ActionReader
 {
     private static final ObjectReader LINE_READER = ActionParser.JSON.reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private static final Pattern FIRST_NAME = Pattern.compile("\\s*\\{\\s*\"(\\w+)\"");
+    private static final int FIRST_NAME_BYTES = 64;
 
     private final TrinoInputFile file;
     private final Set<ActionKind> kinds;
@@ -64,6 +70,10 @@ public final class CommitFileReader
         try {
             while (parsed.isEmpty() && (lineStart < filled || !ended)) {
                 int lineEnd = findLineEnd();
+                if (lineEnd < 0) {
+                    readLongLine();
+                    continue;
+                }
                 if (!isUnwanted(lineEnd)) {
                     parse(LINE_READER.readTree(buffer, lineStart, lineEnd - lineStart));
                 }
@@ -73,6 +83,46 @@ public final class CommitFileReader
         }
         catch (IOException | RuntimeException e) {
             throw LogErrors.unreadable(file.location(), e);
+        }
+    }
+
+    private void readLongLine()
+            throws IOException
+    {
+        if (isUnwanted(filled)) {
+            passLongLine((_, _) -> {});
+            return;
+        }
+        Matcher name = FIRST_NAME.matcher(new String(buffer, lineStart, FIRST_NAME_BYTES, UTF_8));
+        boolean cutsStrings = name.lookingAt()
+                && kinds.stream().noneMatch(kind -> kind != ActionKind.COMMIT_INFO && kind.key().equals(name.group(1)));
+        try (LogMemory.Reservation _ = LogMemory.reserve(file.location(), Math.min(file.length(), LogMemory.MAX_ACTION_BYTES))) {
+            LongLine line = new LongLine(file.location(), cutsStrings);
+            passLongLine((start, end) -> line.append(buffer, start, end));
+            parse(LINE_READER.readTree(line.bytes(), 0, line.length()));
+        }
+    }
+
+    private interface LinePart
+    {
+        void take(int start, int end);
+    }
+
+    private void passLongLine(LinePart parts)
+            throws IOException
+    {
+        long length = 0;
+        int lineEnd = -1;
+        while (lineEnd < 0) {
+            lineEnd = findLineEnd();
+            int end = lineEnd < 0 ? filled : lineEnd;
+            length += end - lineStart;
+            if (length >= MAX_LINE_BYTES) {
+                throw new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, ("Log file %s has a line of more than %s MB, so it is probably damaged. "
+                        + "Restore it from a backup, or read an earlier version").formatted(file.location(), MAX_LINE_BYTES >> 20));
+            }
+            parts.take(lineStart, end);
+            lineStart = Math.min(end + 1, filled);
         }
     }
 
@@ -96,6 +146,7 @@ public final class CommitFileReader
         return false;
     }
 
+    // Negative if the line fills the largest buffer.
     private int findLineEnd()
             throws IOException
     {
@@ -110,6 +161,9 @@ public final class CommitFileReader
             if (ended) {
                 return filled;
             }
+            if (length >= LogMemory.LARGE_BYTES) {
+                return -1;
+            }
             fill();
         }
     }
@@ -120,9 +174,6 @@ public final class CommitFileReader
         System.arraycopy(buffer, lineStart, buffer, 0, filled - lineStart);
         filled -= lineStart;
         lineStart = 0;
-        if (filled >= MAX_LINE_BYTES) {
-            throw new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, "Log file %s has a line of more than %s MB, so it is probably damaged. Restore it from a backup, or read an earlier version".formatted(file.location(), MAX_LINE_BYTES >> 20));
-        }
         if (filled == buffer.length) {
             buffer = Arrays.copyOf(buffer, buffer.length * 2);
         }

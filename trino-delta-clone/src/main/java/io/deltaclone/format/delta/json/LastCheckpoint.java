@@ -1,6 +1,8 @@
 package io.deltaclone.format.delta.json;
 
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.io.ByteStreams;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 
@@ -18,8 +20,18 @@ public final class LastCheckpoint
 
     public static long versionOrZero(LogStore store)
     {
-        try (InputStream input = store.open(LogNames.LAST_CHECKPOINT).newStream()) {
-            return Math.max(0, ActionParser.JSON.readTree(input).path("version").asLong());
+        // The file may list a checkpoint's whole schema and sidecars. Writers put the version before those
+        try (InputStream input = ByteStreams.limit(store.open(LogNames.LAST_CHECKPOINT).newStream(), LogMemory.LARGE_BYTES);
+                JsonParser json = ActionParser.JSON.createParser(input)) {
+            json.nextToken();
+            for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+                json.nextToken();
+                if (name.equals("version")) {
+                    return Math.max(0, json.getValueAsLong());
+                }
+                json.skipChildren();
+            }
+            return 0;
         }
         catch (IOException _) {
             return 0;

@@ -37,6 +37,11 @@ public final class LogErrors
         if (cause instanceof StreamConstraintsException) {
             return new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, "Log file %s has a line with too many values or levels, so it is probably damaged. Restore it from a backup, or read an earlier version".formatted(file), cause);
         }
+        // Trino's reader tells this from damage only by its wording, which the codecs that are added to it repeat
+        if (Failures.rootReason(cause).contains("exceeds maximum allowed size")) {
+            return new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, ("Log file %s is too large to decode: %s. If it is damaged, restore it from a "
+                    + "backup or read an earlier version; a larger heap allows larger pages").formatted(file, Failures.rootReason(cause)), cause);
+        }
         String reason = switch (cause) {
             case JsonProcessingException json -> json.getOriginalMessage();
             // Its own message is about a data file, and has another remedy

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.Stream;
 
 /**
  * A version's {@code .crc} file. It saves work and shows when a commit has lost lines. One that can't be parsed counts as absent.
@@ -24,11 +25,16 @@ public record VersionChecksum(Protocol protocol, Metadata metadata, LiveTotals l
 
     public static Optional<VersionChecksum> read(LogStore store, StoredFile file)
     {
-        if (file.size() > ActionParser.MAX_LINE_BYTES) {
+        if (file.size() > LogMemory.MAX_ACTION_BYTES) {
             return Optional.empty();
         }
-        try (InputStream input = store.open(file).newStream()) {
+        try (LogMemory.Reservation _ = LogMemory.reserve(file.path(), file.size());
+                InputStream input = store.open(file).newStream()) {
             JsonNode json = ActionParser.JSON.readTree(input);
+            // A commit may leave these out, but here that would pass for a table without columns, partitions or properties
+            if (!Stream.of("schemaString", "partitionColumns", "configuration").allMatch(json.path("metadata")::hasNonNull)) {
+                return Optional.empty();
+            }
             return Optional.of(new VersionChecksum(
                     (Protocol) ActionParser.parse(ActionKind.PROTOCOL, json.path("protocol")),
                     (Metadata) ActionParser.parse(ActionKind.METADATA, json.path("metadata")),
