@@ -176,6 +176,8 @@ final class TestSkipping
         annotateFirstColumn("collated", DeltaField.COLLATIONS, "{\"x\":\"spark.UTF8_LCASE\"}");
 
         assertThat(column("SELECT x FROM broken WHERE x = 5")).containsExactly(5);
+        restateLastFile("broken", add -> add.put("stats", "{\"minValues\":{\"x\":7},\"maxValues\":{\"x\":3}}"));
+        assertThat(column("SELECT x FROM broken WHERE x = 5")).containsExactly(5);
         assertThat(column("SELECT x FROM collated WHERE x IN ('a', 'B')")).containsExactlyInAnyOrder("a", "B");
     }
 

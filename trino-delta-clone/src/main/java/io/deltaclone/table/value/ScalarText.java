@@ -117,8 +117,10 @@ final class ScalarText
     private static Object parseDecimal(Decimal type, String text)
     {
         BigDecimal parsed = new BigDecimal(text);
-        checkArgument(Math.abs((long) parsed.scale()) <= MAX_DECIMAL_EXPONENT, "the exponent is out of range");
-        BigDecimal value = parsed.setScale(type.scale(), RoundingMode.HALF_UP);
+        // Rescaling by a huge exponent would take minutes
+        long wholeDigits = (long) parsed.precision() - parsed.scale();
+        checkArgument(wholeDigits <= MAX_DECIMAL_EXPONENT, "the exponent is out of range");
+        BigDecimal value = (wholeDigits < -MAX_DECIMAL_EXPONENT ? BigDecimal.ZERO : parsed).setScale(type.scale(), RoundingMode.HALF_UP);
         checkArgument(value.signum() == 0 || value.precision() <= type.precision(), "too many digits");
         if (type.precision() <= Decimals.MAX_SHORT_PRECISION) {
             return value.unscaledValue().longValueExact();

@@ -99,7 +99,7 @@ public final class CommitFileReader
         try (LogMemory.Reservation _ = LogMemory.reserve(file.location(), Math.min(file.length(), LogMemory.MAX_ACTION_BYTES))) {
             LongLine line = new LongLine(file.location(), cutsStrings);
             passLongLine((start, end) -> line.append(buffer, start, end));
-            parse(LINE_READER.readTree(line.bytes(), 0, line.length()));
+            parse(line.parse(LINE_READER));
         }
     }
 

@@ -1,5 +1,9 @@
 package io.deltaclone.format.delta.json;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+
+import java.io.IOException;
 import java.util.Arrays;
 
 /**
@@ -7,7 +11,7 @@ import java.util.Arrays;
  */
 final class LongLine
 {
-    static final int KEPT_OF_A_STRING = 64 << 10;
+    private static final int KEPT_OF_A_STRING = 64 << 10;
 
     private final Object file;
     private boolean cutsStrings;
@@ -31,15 +35,12 @@ final class LongLine
 
     void append(byte[] bytes, int start, int end)
     {
-        for (int position = start; position < end; position++) {
+        for (int position = start; position < end && length <= LogMemory.MAX_ACTION_BYTES; position++) {
             if (cutsStrings && isCut(bytes[position])) {
                 continue;
             }
-            if (length >= LogMemory.MAX_ACTION_BYTES) {
-                throw LogMemory.actionTooLarge(file);
-            }
             if (length == kept.length) {
-                kept = Arrays.copyOf(kept, 2 * length);
+                kept = Arrays.copyOf(kept, Math.min(2 * length, LogMemory.MAX_ACTION_BYTES + 1));
             }
             kept[length++] = bytes[position];
         }
@@ -67,13 +68,12 @@ final class LongLine
         return cutting;
     }
 
-    byte[] bytes()
+    JsonNode parse(ObjectReader reader)
+            throws IOException
     {
-        return kept;
-    }
-
-    int length()
-    {
-        return length;
+        if (length > LogMemory.MAX_ACTION_BYTES) {
+            throw LogMemory.actionTooLarge(file);
+        }
+        return reader.readTree(kept, 0, length);
     }
 }
