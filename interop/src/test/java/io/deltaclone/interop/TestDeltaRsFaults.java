@@ -73,6 +73,19 @@ final class TestDeltaRsFaults
         assertThat(Spark.shared().sql("SELECT value FROM %s WHERE value IS NOT NULL".formatted(Spark.table(folder("dev"))))).containsExactly(row(7L));
     }
 
+    @Test
+    void partitionValuesThatWeWriteArriveUnchanged()
+    {
+        // The comment crosses the JSON writer's buffers at every alignment
+        String name = Character.toString(0x20BB7);
+        String comment = (name + "abc").repeat(5000);
+        run("CREATE TABLE t COMMENT '%s' WITH (partitioned_by = ARRAY['s', 'd', 'r']) AS ".formatted(comment)
+                + "SELECT * FROM (VALUES (1, U&'\\+020BB7', 0e0, REAL '0'), (2, U&'\\+020BB7', -0e0, REAL '0'), (3, U&'\\+020BB7', 0e0, REAL '-0')) v(id, s, d, r)");
+        assertThat(DeltaRs.shared().read(folder("t")))
+                .containsExactlyInAnyOrder(row(1L, name, 0.0, 0.0), row(2L, name, -0.0, 0.0), row(3L, name, 0.0, -0.0));
+        DeltaRs.shared().python(folder("t"), "assert deltalake.DeltaTable(location).metadata().description == '%s'".formatted(comment));
+    }
+
     private void write(String columnsAndOptions)
     {
         DeltaRs.shared().python(source,

@@ -33,6 +33,8 @@ final class TestPartitionSpellings
         extends SharedLakeTest
 {
     private static final List<String> NULLS = List.of("", "__HIVE_DEFAULT_PARTITION__", "null", "NULL");
+    // The protocol and delta-rs read it as null for every type, Spark for all but strings and binaries
+    private static final int EMPTY_TEXT = NULLS.indexOf("");
     private static final List<String> NUMBERS = split("0|-0|+7|007| 12 |\t3\n|1.|1.9|-1.9|.5|-.5|.|+|1e2|1E+2|1e-200|0e200|127|128|-128|32768|2147483648"
             + "|9223372036854775807|-9223372036854775808|9223372036854775808|1.005|-1.005|999.995|1d|1f|1L|0x10|0x1p3|1,000|1 000|--1|1.2.3"
             + "|NaN|nan|inf|+inf|-INF|Infinity|+infinity|-Infinity| Infinity |1e400|abc");
@@ -88,7 +90,7 @@ final class TestPartitionSpellings
                 for (int column = 0; column < types.size(); column++) {
                     softly.assertThat(ours.get(file).get(column))
                             .as("'%s' as %s", spelling.apply(file, column), types.get(column))
-                            .isEqualTo(spark.get(file).get(column));
+                            .isEqualTo(file == EMPTY_TEXT ? null : spark.get(file).get(column));
                 }
             }
         }

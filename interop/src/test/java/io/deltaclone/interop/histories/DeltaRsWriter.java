@@ -23,20 +23,20 @@ record DeltaRsWriter(RandomTable table, Random random)
     @Override
     public void create(Path folder)
     {
-        write(folder, "mode='error', configuration={'delta.checkpoint.writeStatsAsStruct': '%s'}".formatted(random.nextBoolean()));
+        write(folder, table.newRows(), "mode='error', configuration={'delta.checkpoint.writeStatsAsStruct': '%s'}".formatted(random.nextBoolean()));
     }
 
     @Override
-    public void append(Path folder)
+    public void append(Path folder, ColumnType.Literal rows)
     {
-        write(folder, "mode='append'");
+        write(folder, rows, "mode='append'");
     }
 
     @Override
     public String change(Path folder, long latestVersion)
     {
         if (random.nextInt(12) == 0) {
-            write(folder, "mode='overwrite'");
+            write(folder, table.newRows(), "mode='overwrite'");
             return "overwrite";
         }
         String call = pick(
@@ -66,7 +66,7 @@ record DeltaRsWriter(RandomTable table, Random random)
         return DeltaRs.shared().read(folder);
     }
 
-    private void write(Path folder, String options)
+    private void write(Path folder, ColumnType.Literal rows, String options)
     {
         DeltaRs.shared().python(folder,
                 """
@@ -79,7 +79,7 @@ record DeltaRsWriter(RandomTable table, Random random)
                         table.columns().entrySet().stream()
                                 .map(column -> "('%s', %s)".formatted(column.getKey(), column.getValue().arrow()))
                                 .collect(joining(", ")),
-                        table.newRows().python(),
+                        rows.python(),
                         pick(CODECS, random),
                         random.nextInt(1, 6),
                         table.partitionColumns().stream().map("'%s'"::formatted).collect(joining(", ")),

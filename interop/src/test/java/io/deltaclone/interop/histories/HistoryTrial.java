@@ -20,6 +20,7 @@ import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * One table: a peer writes its history, and we must read, filter, clone and change it as that peer sees it.
@@ -66,7 +67,7 @@ final class HistoryTrial
                 if (random.nextInt(3) > 0) {
                     return writer.change(folder, version);
                 }
-                writer.append(folder);
+                writer.append(folder, table.newRows());
                 return "append";
             });
         }
@@ -75,7 +76,7 @@ final class HistoryTrial
                 writer.addConstraint(folder);
                 steps.add("constraint");
             }
-            writer.append(folder);
+            writer.append(folder, table.newRows());
             return Optional.of(writer.read(folder));
         }
         catch (PeerException e) {
@@ -119,10 +120,23 @@ final class HistoryTrial
         Path cloneFolder = lake.tableFolder(session, "dev");
         assertThat(writer.read(cloneFolder)).as("the peer's rows of the changed clone").containsExactlyInAnyOrderElementsOf(expected);
 
-        writer.append(cloneFolder);
-        assertRows("dev", writer.read(cloneFolder));
         run("CALL system.vacuum('%s', 'src', '7d')".formatted(schema));
         assertRows("src", written);
+        appendByPeer(cloneFolder);
+        assertRows("dev", writer.read(cloneFolder));
+    }
+
+    private void appendByPeer(Path clone)
+    {
+        ColumnType.Literal rows = table.newRows();
+        try {
+            writer.append(clone, rows);
+        }
+        catch (PeerException refusal) {
+            refusedSteps++;
+            assertThatThrownBy(() -> writer.append(folder, rows), "The peer refuses only the clone: %s", refusal)
+                    .hasMessageContaining(refusal.getMessage().lines().findFirst().orElseThrow());
+        }
     }
 
     // With its commits in place, a compaction is never opened.

@@ -14,7 +14,7 @@ interface PeerWriter
 
     void create(Path folder);
 
-    void append(Path folder);
+    void append(Path folder, ColumnType.Literal rows);
 
     /**
      * Takes one random step, and names it.

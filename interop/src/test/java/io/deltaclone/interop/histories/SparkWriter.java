@@ -33,13 +33,13 @@ record SparkWriter(RandomTable table, Random random)
                 properties.entrySet().stream()
                         .map(property -> "'delta.%s' = '%s'".formatted(property.getKey(), property.getValue()))
                         .collect(joining(", "))));
-        append(folder);
+        append(folder, table.newRows());
     }
 
     @Override
-    public void append(Path folder)
+    public void append(Path folder, ColumnType.Literal rows)
     {
-        Spark.shared().sql("INSERT INTO %s VALUES %s".formatted(Spark.table(folder), table.newRows().spark()));
+        Spark.shared().sql("INSERT INTO %s VALUES %s".formatted(Spark.table(folder), rows.spark()));
     }
 
     @Override

@@ -42,7 +42,6 @@ final class TestRandomHistories
             HistoryTrial trial = new HistoryTrial(lake, lake.newSchema(), random, table, writer, Workspace.newFolder("history"));
             Optional<List<List<Object>>> written = trial.writeHistory(STEPS);
             LOG.info("Seed %s: %s", seed, trial);
-            refusedSteps += trial.refusedSteps();
             try {
                 if (written.isPresent()) {
                     checked++;
@@ -53,6 +52,7 @@ final class TestRandomHistories
                 LOG.error(e, "Seed %s failed", seed);
                 findings.add("Seed %s: %s%n%s".formatted(seed, trial, e.getMessage()));
             }
+            refusedSteps += trial.refusedSteps();
         }
         LOG.info("Checked %s of %s tables; their writers refused %s steps", checked, TABLES, refusedSteps);
         assertThat(findings).isEmpty();

@@ -57,6 +57,7 @@ final class CompactionReader
     @Override
     public void close()
     {
+        adds.close();
         lines.close();
     }
 }

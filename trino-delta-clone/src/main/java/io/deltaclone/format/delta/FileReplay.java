@@ -46,8 +46,7 @@ final class FileReplay
     // Null while commits are read
     private @Nullable StoredFile checkpointFile;
     // Null if the checkpoint is known to add no data file twice
-    private @Nullable SingleAdds checkpointAdds;
-    private boolean checkpointRepeats;
+    private final @Nullable SingleAdds checkpointAdds;
     private final LogSegment segment;
     private final LiveTotals.Counter live = new LiveTotals.Counter();
     private boolean seesAllAdds;
@@ -71,7 +70,7 @@ final class FileReplay
             Action action = current.next();
             if (action == null && !openNextFile()) {
                 checkAgainstChecksum();
-                if (seesAllAdds && checkpointAdds != null && !checkpointRepeats) {
+                if (seesAllAdds && checkpointAdds != null && checkpointAdds.allDistinct()) {
                     segment.checkpointParts().forEach(files.cache()::putDistinctAdds);
                 }
                 return null;
@@ -110,7 +109,6 @@ final class FileReplay
             return added.add(data) && undecided;
         }
         if (checkpointAdds != null && !checkpointAdds.isFirst(add, data, checkpointFile)) {
-            checkpointRepeats = true;
             return false;
         }
         return !added.contains(data) && !decided.contains(logical);
@@ -118,7 +116,7 @@ final class FileReplay
 
     private boolean openNextFile()
     {
-        close();
+        closeFile();
         decided.addAll(removedHere);
         removedHere = new FileKeySet();
         if (!changes.isEmpty()) {
@@ -141,6 +139,14 @@ final class FileReplay
 
     @Override
     public void close()
+    {
+        if (checkpointAdds != null) {
+            checkpointAdds.close();
+        }
+        closeFile();
+    }
+
+    private void closeFile()
     {
         current.close();
         current = ActionReader.of(List.of());

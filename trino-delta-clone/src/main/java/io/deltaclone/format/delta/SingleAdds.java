@@ -9,6 +9,9 @@ import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 import io.trino.spi.TrinoException;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 
 /**
@@ -16,14 +19,20 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
  * so where they disagree there is no telling which is the later, and the file is refused.
  */
 final class SingleAdds
+        implements AutoCloseable
 {
-    // The keys then fill about a thirtieth of the heap. Any further files are compared with those, but not with one another
-    private static final long MAX_REMEMBERED_FILES = LogMemory.HEAP / 700;
+    // The first step needs no reservation
+    private static final int KEYS_IN_A_STEP = 65_536;
+    private static final int KILOBYTES_OF_A_STEP = KEYS_IN_A_STEP / 1024 * 40;
 
     private final StoragePath root;
     private final FileKeySet dataFiles = new FileKeySet();
     // For each add with a vector, the keys of both its data file and its logical file
     private final FileKeySet withVectors = new FileKeySet();
+    private final List<LogMemory.Reservation> reservations = new ArrayList<>();
+    // Once the heap has no room to spare, further files are compared with the remembered ones but not with one another
+    private boolean hasRoom = true;
+    private boolean repeats;
 
     SingleAdds(StoragePath root)
     {
@@ -32,7 +41,9 @@ final class SingleAdds
 
     boolean isFirst(AddFile add, FileKey dataFile, StoredFile source)
     {
-        boolean hasRoom = dataFiles.size() + withVectors.size() < MAX_REMEMBERED_FILES;
+        if (hasRoom && dataFiles.size() + withVectors.size() >= (reservations.size() + 1) * KEYS_IN_A_STEP) {
+            hasRoom = LogMemory.reserveIfSpare(KILOBYTES_OF_A_STEP).map(reservations::add).isPresent();
+        }
         if (hasRoom ? dataFiles.add(dataFile) : !dataFiles.contains(dataFile)) {
             if (hasRoom && add.deletionVector().isPresent()) {
                 withVectors.add(dataFile);
@@ -43,7 +54,22 @@ final class SingleAdds
         if (withVectors.contains(FileKey.ofLogicalFile(root, add)) != add.deletionVector().isPresent()) {
             throw ambiguous(source, add, "adds %s with two different sets of deleted rows");
         }
+        repeats = true;
         return false;
+    }
+
+    /**
+     * Whether it is certain that no data file has come twice.
+     */
+    boolean allDistinct()
+    {
+        return hasRoom && !repeats;
+    }
+
+    @Override
+    public void close()
+    {
+        reservations.forEach(LogMemory.Reservation::close);
     }
 
     static TrinoException ambiguous(StoredFile source, FileAction action, String what)

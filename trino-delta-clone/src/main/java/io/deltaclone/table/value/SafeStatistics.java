@@ -9,7 +9,6 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.airlift.slice.Slice;
-import io.airlift.slice.Slices;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -21,6 +20,8 @@ import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+
+import static io.airlift.slice.Slices.utf8Slice;
 
 /**
  * Takes {@link WriterFaults} out of a file's statistics before they reach another table's log, whose readers take them at their word.
@@ -91,7 +92,7 @@ public final class SafeStatistics
             if (uncounted) {
                 tree.withObjectProperty("nullCount").remove(miscounted);
             }
-            return loosened || uncounted ? Slices.wrappedBuffer(JSON.writeValueAsBytes(tree)) : stats;
+            return loosened || uncounted ? utf8Slice(JSON.writeValueAsString(tree)) : stats;
         }
         catch (IOException | ArithmeticException | NumberFormatException _) {
             // No reader skips by statistics that it can't parse

@@ -3,6 +3,7 @@ package io.deltaclone.write.file;
 import com.google.common.util.concurrent.ListenableFuture;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.deltaclone.table.value.PartitionValues;
 import io.deltaclone.write.statistics.StatisticsCollector;
@@ -13,6 +14,7 @@ import io.trino.memory.context.LocalMemoryContext;
 import io.trino.spi.Page;
 import io.trino.spi.PageIndexer;
 import io.trino.spi.PageIndexerFactory;
+import io.trino.spi.type.Type;
 import io.trino.spi.type.TypeUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+
+import static java.util.Comparator.comparingLong;
 
 /**
  * Sorts rows into files by partition, and ends each file at the target size. Only so many files are open at once; the rows of further
@@ -74,8 +78,18 @@ public final class PartitionedWriter
         this.table = files.target().definition();
         this.statisticsColumns = StatisticsColumn.select(table, files.target().clusteringColumns());
         this.partitionChannels = table.partitionFields().stream().mapToInt(table.schema().fields()::indexOf).toArray();
-        this.partitionIndexer = indexers.createPageIndexer(table.partitionFields().stream().map(field -> TrinoTypes.toTrino(field.type())).toList());
+        this.partitionIndexer = indexers.createPageIndexer(table.partitionFields().stream().map(PartitionedWriter::keyType).toList());
         this.memory = files.memory().newLocalMemoryContext(PartitionedWriter.class.getSimpleName());
+    }
+
+    // Floating-point values go by their bits. By SQL's equality, a zero would take the sign of the first one in its partition.
+    private static Type keyType(DeltaField column)
+    {
+        return TrinoTypes.toTrino(switch (column.type()) {
+            case DeltaType.Primitive.FLOAT -> DeltaType.Primitive.INTEGER;
+            case DeltaType.Primitive.DOUBLE -> DeltaType.Primitive.LONG;
+            default -> column.type();
+        });
     }
 
     public void write(Page page)

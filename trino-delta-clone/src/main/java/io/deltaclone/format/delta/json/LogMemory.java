@@ -6,6 +6,7 @@ import io.trino.spi.TrinoException;
 
 import java.lang.ref.Cleaner;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Semaphore;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
@@ -49,6 +50,15 @@ public final class LogMemory
                     + "files. Run the statement again, or give the server a larger heap").formatted(file));
         }
         return new Held(kilobytes);
+    }
+
+    /**
+     * For work that can be done without. It never waits, and leaves three quarters of the room to work that can't.
+     */
+    public static Optional<Reservation> reserveIfSpare(int kilobytes)
+    {
+        boolean spare = FREE_KILOBYTES.availablePermits() - kilobytes >= TOTAL_KILOBYTES / 4 * 3 && FREE_KILOBYTES.tryAcquire(kilobytes);
+        return spare ? Optional.of(new Held(kilobytes)) : Optional.empty();
     }
 
     public static TrinoException actionTooLarge(Object file)

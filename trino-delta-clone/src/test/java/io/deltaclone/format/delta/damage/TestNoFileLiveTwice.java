@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -49,14 +50,25 @@ final class TestNoFileLiveTwice
         addsWithThreeVectors();
         run("ALTER TABLE t SET PROPERTIES checkpoint_interval = 1", "DELETE FROM t WHERE id = 3");
         Path earlier = log("00000000000000000003.checkpoint.parquet");
-        Path first = Files.move(log("00000000000000000004.checkpoint.parquet"), log("00000000000000000004.checkpoint.0000000001.0000000002.parquet"));
-        Path second = Files.copy(first, log("00000000000000000004.checkpoint.0000000002.0000000002.parquet"));
+        Path second = Files.copy(splitCheckpoint(4), checkpointPart(4, 2));
         // The second pass must not take the first one's word that the adds are distinct
         assertThat(column("SELECT id FROM t")).containsExactly(4);
         assertThat(column("SELECT id FROM t")).containsExactly(4);
 
         Files.write(second, Files.readAllBytes(earlier));
         assertFails("SELECT id FROM t", DELTA_CLONE_BAD_LOG, ".0000000002.parquet", "two different sets of deleted rows");
+    }
+
+    @Test
+    void aLargeCheckpointThatRepeatsItself()
+            throws IOException
+    {
+        run("CREATE TABLE t (id bigint) WITH (checkpoint_interval = 1)");
+        String add = "{\"add\":{\"path\":\"f%s\",\"size\":1,\"stats\":\"{\\\"numRecords\\\":1}\"}}";
+        commit("t", IntStream.range(0, 70_000).mapToObj(add::formatted).toArray(String[]::new));
+        run("COMMENT ON TABLE t IS 'checkpointed'");
+        Files.copy(splitCheckpoint(2), checkpointPart(2, 2));
+        assertThat(value("SELECT count(*) FROM t")).isEqualTo(70_000L);
     }
 
     @Test
@@ -83,6 +95,18 @@ final class TestNoFileLiveTwice
         run("CREATE TABLE t WITH (deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2, 3, 4) v(id)");
         run("DELETE FROM t WHERE id = 1", "DELETE FROM t WHERE id = 2");
         return actions("t", "add").stream().map(ObjectNode.class::cast).toList();
+    }
+
+    // Makes the version's checkpoint the first of two parts.
+    private Path splitCheckpoint(int version)
+            throws IOException
+    {
+        return Files.move(log("%020d.checkpoint.parquet".formatted(version)), checkpointPart(version, 1));
+    }
+
+    private Path checkpointPart(int version, int part)
+    {
+        return log("%020d.checkpoint.%010d.0000000002.parquet".formatted(version, part));
     }
 
     private Path log(String name)
