@@ -41,12 +41,14 @@ final class TestDeltaRsFaults
     @Test
     void clampedAndRoundedBoundsOfDecimals()
     {
-        write("""
-              {'whole': pyarrow.array([Decimal(10**20), Decimal(-10**21)], pyarrow.decimal128(38, 0)),
-               'near': pyarrow.array([Decimal(2**53 + 1), Decimal(1)], pyarrow.decimal128(18, 0)),
-               's': pyarrow.array([(Decimal('1.500000000000000001'),), (Decimal(1),)], pyarrow.struct([('x', pyarrow.decimal128(38, 18))])),
-               'p': [1, 1]}, partition_by=['p']
-              """.strip());
+        write(
+                """
+                {'whole': pyarrow.array([Decimal(10**20), Decimal(-10**21)], pyarrow.decimal128(38, 0)),
+                 'near': pyarrow.array([Decimal(2**53 + 1), Decimal(1)], pyarrow.decimal128(18, 0)),
+                 's': pyarrow.array([(Decimal('1.500000000000000001'),), (Decimal(1),)],
+                                   pyarrow.struct([('x', pyarrow.decimal128(38, 18))])),
+                 'p': [1, 1]}, partition_by=['p']
+                """.strip());
         List<String> conditions = List.of(
                 "whole = CAST('100000000000000000000' AS decimal(38, 0))",
                 "whole < CAST('-100000000000000000000' AS decimal(38, 0))",
@@ -59,7 +61,8 @@ final class TestDeltaRsFaults
         assertThat(value("SELECT data.whole.max FROM \"t$partitions\"")).isNull();
         assertThat(measure("SELECT near FROM dev WHERE s.x > 1.6").bytesRead()).as("a loosened bound still skips").isZero();
 
-        run("MERGE INTO dev USING t ON dev.whole = t.whole AND t.near > 1 WHEN NOT MATCHED AND t.near > 1 THEN INSERT (whole) VALUES (t.whole)");
+        run("MERGE INTO dev USING t ON dev.whole = t.whole AND t.near > 1 "
+                + "WHEN NOT MATCHED AND t.near > 1 THEN INSERT (whole) VALUES (t.whole)");
         assertThat(value("SELECT count(*) FROM dev")).isEqualTo(2L);
     }
 
@@ -70,7 +73,8 @@ final class TestDeltaRsFaults
         assertThat((String) value("SELECT stats FROM \"t$files\"")).as("the fault").containsPattern("\"nullCount\":\\{[^}]*\"value\":1");
         assertThat(column("SELECT value FROM t WHERE value = 7")).containsExactly(7L);
         run("CALL system.deep_clone('%1$s.t', '%1$s.dev')".formatted(schema));
-        assertThat(Spark.shared().sql("SELECT value FROM %s WHERE value IS NOT NULL".formatted(Spark.table(folder("dev"))))).containsExactly(row(7L));
+        assertThat(Spark.shared().sql("SELECT value FROM %s WHERE value IS NOT NULL".formatted(Spark.table(folder("dev")))))
+                .containsExactly(row(7L));
     }
 
     @Test
@@ -80,7 +84,8 @@ final class TestDeltaRsFaults
         String name = Character.toString(0x20BB7);
         String comment = (name + "abc").repeat(5000);
         run("CREATE TABLE t COMMENT '%s' WITH (partitioned_by = ARRAY['s', 'd', 'r']) AS ".formatted(comment)
-                + "SELECT * FROM (VALUES (1, U&'\\+020BB7', 0e0, REAL '0'), (2, U&'\\+020BB7', -0e0, REAL '0'), (3, U&'\\+020BB7', 0e0, REAL '-0')) v(id, s, d, r)");
+                + "SELECT * FROM (VALUES (1, U&'\\+020BB7', 0e0, REAL '0'), (2, U&'\\+020BB7', -0e0, REAL '0'), "
+                + "(3, U&'\\+020BB7', 0e0, REAL '-0')) v(id, s, d, r)");
         assertThat(DeltaRs.shared().read(folder("t")))
                 .containsExactlyInAnyOrder(row(1L, name, 0.0, 0.0), row(2L, name, -0.0, 0.0), row(3L, name, 0.0, -0.0));
         DeltaRs.shared().python(folder("t"), "assert deltalake.DeltaTable(location).metadata().description == '%s'".formatted(comment));

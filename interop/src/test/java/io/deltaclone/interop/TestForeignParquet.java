@@ -70,9 +70,11 @@ final class TestForeignParquet
         }
         addFile(write("compression='zstd', compression_level=22"));
         // Before LZ4_RAW had a number of its own, Arrow gave the same pages that of LZ4
-        addFile(Footers.restate(write("compression='lz4'"), footer -> chunks(footer).forEach(chunk -> chunk.getMeta_data().setCodec(CompressionCodec.LZ4))));
+        addFile(Footers.restate(write("compression='lz4'"), footer ->
+                chunks(footer).forEach(chunk -> chunk.getMeta_data().setCodec(CompressionCodec.LZ4))));
         assertReads(files + 2);
-        assertThat(measure("SELECT word, items FROM t WHERE id = 2345").rowsRead()).as("one page of each file").isEqualTo(100L * (files + 2));
+        assertThat(measure("SELECT word, items FROM t WHERE id = 2345").rowsRead()).as("one page of each file")
+                .isEqualTo(100L * (files + 2));
     }
 
     @Test
@@ -80,11 +82,12 @@ final class TestForeignParquet
     {
         Path folder = Workspace.newFolder("codecs");
         for (String codec : List.of("lz4", "lz4_raw")) {
-            Spark.shared().sql("INSERT OVERWRITE DIRECTORY '%s/c=%s' USING parquet OPTIONS (compression '%2$s') SELECT id FROM range(100000)"
-                    .formatted(folder, codec));
+            Spark.shared().sql("INSERT OVERWRITE DIRECTORY '%s/c=%s' USING parquet ".formatted(folder, codec)
+                    + "OPTIONS (compression '%s') SELECT id FROM range(100000)".formatted(codec));
         }
         run("CALL system.shallow_clone('file://%s', '%s.t')".formatted(folder, schema));
-        assertThat(rows("SELECT c, sum(id) FROM t GROUP BY c")).containsExactlyInAnyOrder(row("lz4", 4_999_950_000L), row("lz4_raw", 4_999_950_000L));
+        assertThat(rows("SELECT c, sum(id) FROM t GROUP BY c"))
+                .containsExactlyInAnyOrder(row("lz4", 4_999_950_000L), row("lz4_raw", 4_999_950_000L));
     }
 
     // Early releases of Arrow's Rust writer
@@ -124,13 +127,15 @@ final class TestForeignParquet
     void codecsOfCheckpoints()
             throws IOException
     {
-        run("CREATE TABLE t WITH (checkpoint_interval = 1, partitioned_by = ARRAY['p']) AS SELECT 1 id, 'a' p", "INSERT INTO t VALUES (2, 'b')");
+        run("CREATE TABLE t WITH (checkpoint_interval = 1, partitioned_by = ARRAY['p']) AS SELECT 1 id, 'a' p");
+        run("INSERT INTO t VALUES (2, 'b')");
         Files.delete(folder("t").resolve("_delta_log/00000000000000000001.crc"));
         Files.delete(folder("t").resolve("_delta_log/00000000000000000001.json"));
         for (String codec : List.of("brotli", "lz4")) {
             DeltaRs.shared().python(
                     folder("t").resolve("_delta_log/00000000000000000001.checkpoint.parquet"),
-                    "import pyarrow.parquet as parquet\nparquet.write_table(parquet.read_table(location), location, compression='%s')".formatted(codec));
+                    "import pyarrow.parquet as parquet\n"
+                            + "parquet.write_table(parquet.read_table(location), location, compression='%s')".formatted(codec));
             assertThat(rows("SELECT * FROM t")).containsExactlyInAnyOrder(row(1, "a"), row(2, "b"));
         }
     }
@@ -180,7 +185,8 @@ final class TestForeignParquet
     private static byte[] withUnknownType(byte[] file)
             throws IOException
     {
-        byte[] marked = Footers.restate(file, footer -> footer.getSchema().get(1).setLogicalType(LogicalType.DECIMAL(new DecimalType(61, 62))));
+        byte[] marked =
+                Footers.restate(file, footer -> footer.getSchema().get(1).setLogicalType(LogicalType.DECIMAL(new DecimalType(61, 62))));
         int at = Bytes.indexOf(Arrays.copyOfRange(marked, footerStart(marked), marked.length), new byte[] {0x5C, 0x15, 122, 0x15, 124});
         assertThat(at).isPositive();
         // Number 9 is reserved, and no release of the format has used it
@@ -195,8 +201,10 @@ final class TestForeignParquet
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         output.write(file, 0, footerStart(file));
         for (ColumnChunk chunk : chunks(changed)) {
-            ColumnIndex columns = Util.readColumnIndex(new ByteArrayInputStream(file, (int) chunk.column_index_offset, chunk.column_index_length));
-            OffsetIndex offsets = Util.readOffsetIndex(new ByteArrayInputStream(file, (int) chunk.offset_index_offset, chunk.offset_index_length));
+            ColumnIndex columns =
+                    Util.readColumnIndex(new ByteArrayInputStream(file, (int) chunk.column_index_offset, chunk.column_index_length));
+            OffsetIndex offsets =
+                    Util.readOffsetIndex(new ByteArrayInputStream(file, (int) chunk.offset_index_offset, chunk.offset_index_length));
             changeColumns.accept(columns);
             changeOffsets.accept(offsets);
             chunk.setColumn_index_offset(output.size());
@@ -237,7 +245,8 @@ final class TestForeignParquet
             throws IOException
     {
         Path file = Files.write(folder("t").resolve(randomNameSuffix() + ".parquet"), bytes);
-        commit("t", action("add", JsonNodeFactory.instance.objectNode().put("path", file.getFileName().toString()).put("size", bytes.length)));
+        commit("t", action("add", JsonNodeFactory.instance.objectNode().put("path", file.getFileName().toString())
+                .put("size", bytes.length)));
     }
 
     private static List<ColumnChunk> chunks(FileMetaData footer)

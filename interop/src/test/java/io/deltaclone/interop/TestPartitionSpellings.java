@@ -35,14 +35,18 @@ final class TestPartitionSpellings
     private static final List<String> NULLS = List.of("", "__HIVE_DEFAULT_PARTITION__", "null", "NULL");
     // The protocol and delta-rs read it as null for every type, Spark for all but strings and binaries
     private static final int EMPTY_TEXT = NULLS.indexOf("");
-    private static final List<String> NUMBERS = split("0|-0|+7|007| 12 |\t3\n|1.|1.9|-1.9|.5|-.5|.|+|1e2|1E+2|1e-200|0e200|127|128|-128|32768|2147483648"
-            + "|9223372036854775807|-9223372036854775808|9223372036854775808|1.005|-1.005|999.995|1d|1f|1L|0x10|0x1p3|1,000|1 000|--1|1.2.3"
+    private static final List<String> NUMBERS = split("0|-0|+7|007| 12 |\t3\n|1.|1.9|-1.9|.5|-.5|.|+|1e2|1E+2|1e-200|0e200"
+            + "|127|128|-128|32768|2147483648|9223372036854775807|-9223372036854775808|9223372036854775808"
+            + "|1.005|-1.005|999.995|1d|1f|1L|0x10|0x1p3|1,000|1 000|--1|1.2.3"
             + "|NaN|nan|inf|+inf|-INF|Infinity|+infinity|-Infinity| Infinity |1e400|abc");
-    private static final List<String> TIMES = split("2024|2024-1|2024-1-2|2024-01-02| 2024-01-02 |+2024-01-02|02024-01-02|0987-01-02|987-01-02|20240102"
+    private static final List<String> TIMES = split("2024|2024-1|2024-1-2|2024-01-02| 2024-01-02 |+2024-01-02|02024-01-02"
+            + "|0987-01-02|987-01-02|20240102"
             + "|2024/01/02|2024-02-30|2024-13-01|1582-10-10|2024-01-02T|2024-01-02 x|2024-01-02x|2024-01 03|2024-01-02 3|2024-01-02T3:4"
             + "|2024-01-02 00:00:00|2024-01-02 3:4:5|2024-01-02 24:00:00|2024-01-02 23:59:60|2024-01-02  03:04:05|2024-01-02t03:04:05");
-    private static final List<String> AFTER_THE_SECONDS = split(".|.1|.123456|.123456789|.1234567891234|,1|Z|z| Z|.5Z|+01|+1|-0130|+01:30|+1:30|+01:3"
-            + "|-1:3|+01:30:15|+013015|+19:00| +01:00|.123 -08:00| UTC|UTC+1|UT| GMT-01:30|GMT+1:30| PST| EST| CET| Europe/Berlin| Mars/Olympus");
+    private static final List<String> AFTER_THE_SECONDS = split(".|.1|.123456|.123456789|.1234567891234|,1|Z|z| Z|.5Z|+01"
+            + "|+1|-0130|+01:30|+1:30|+01:3"
+            + "|-1:3|+01:30:15|+013015|+19:00| +01:00|.123 -08:00| UTC|UTC+1|UT| GMT-01:30|GMT+1:30"
+            + "| PST| EST| CET| Europe/Berlin| Mars/Olympus");
     private static final Map<String, List<String>> SPELLINGS = ImmutableMap.<String, List<String>>builder()
             .put("boolean", split("true|TRUE|t|T|y|yes|Yes|1|false|False|f|n|no|NO|0| true |on|off|2|1.0"))
             .put("tinyint", NUMBERS)
@@ -66,14 +70,18 @@ final class TestPartitionSpellings
     {
         List<String> types = List.copyOf(SPELLINGS.keySet());
         List<String> names = IntStream.range(0, types.size()).mapToObj(index -> "p" + index).toList();
-        List<List<String>> texts = types.stream().map(type -> Stream.concat(NULLS.stream(), SPELLINGS.get(type).stream()).toList()).toList();
-        String columns = IntStream.range(0, types.size()).mapToObj(index -> names.get(index) + " " + types.get(index)).collect(joining(", "));
+        List<List<String>> texts = types.stream().map(type -> Stream.concat(NULLS.stream(), SPELLINGS.get(type).stream()).toList())
+                .toList();
+        String columns = IntStream.range(0, types.size()).mapToObj(index -> names.get(index) + " " + types.get(index))
+                .collect(joining(", "));
         for (String table : List.of("every", "accepted")) {
-            run("CREATE TABLE %s (id integer, %s) WITH (partitioned_by = ARRAY['%s'])".formatted(table, columns, String.join("', '", names)));
+            run("CREATE TABLE %s (id integer, %s) WITH (partitioned_by = ARRAY['%s'])".formatted(
+                    table, columns, String.join("', '", names)));
         }
         run("CREATE TABLE one_row AS SELECT 1 id");
         int files = texts.stream().mapToInt(List::size).max().orElseThrow();
-        BiFunction<Integer, Integer, String> spelling = (file, column) -> file < texts.get(column).size() ? texts.get(column).get(file) : null;
+        BiFunction<Integer, Integer, String> spelling = (file, column) ->
+                file < texts.get(column).size() ? texts.get(column).get(file) : null;
         addFiles("every", files, names, spelling);
 
         String query = "SELECT %s FROM %%s ORDER BY %%s".formatted(String.join(", ", names));
@@ -94,7 +102,8 @@ final class TestPartitionSpellings
                 }
             }
         }
-        assertThat(value("SELECT count(*) FROM dev WHERE p0")).isEqualTo(spark.stream().filter(row -> row.getFirst() == Boolean.TRUE).count());
+        assertThat(value("SELECT count(*) FROM dev WHERE p0"))
+                .isEqualTo(spark.stream().filter(row -> row.getFirst() == Boolean.TRUE).count());
 
         // Spark reads the rest as null, which would lose the text at the next rewrite. None may pass for some value
         assertFails("SELECT p0 FROM every", DELTA_CLONE_BAD_LOG, "partition column p0");

@@ -110,7 +110,8 @@ record ColumnType(String spark, String arrow, List<String> comparable, Function<
 
     private static ColumnType scalar(String spark, String arrow, String python, Function<Random, String> texts)
     {
-        return new ColumnType(spark, "pyarrow." + arrow, List.of(""), texts.andThen(text -> new Literal("'" + text + "'", python.formatted(text))));
+        return new ColumnType(
+                spark, "pyarrow." + arrow, List.of(""), texts.andThen(text -> new Literal("'" + text + "'", python.formatted(text))));
     }
 
     private static ColumnType integer(String spark, int bits)
@@ -127,7 +128,8 @@ record ColumnType(String spark, String arrow, List<String> comparable, Function<
 
     private static ColumnType decimal(int precision, int scale)
     {
-        return scalar("decimal(%s, %s)".formatted(precision, scale), "decimal128(%s, %s)".formatted(precision, scale), "decimal.Decimal('%s')", random -> {
+        return scalar("decimal(%s, %s)".formatted(precision, scale), "decimal128(%s, %s)".formatted(
+                precision, scale), "decimal.Decimal('%s')", random -> {
             BigInteger limit = BigInteger.TEN.pow(random.nextBoolean() ? precision : random.nextInt(1, precision + 1));
             BigInteger unscaled = new BigInteger(Long.SIZE * 3, random).mod(limit);
             return new BigDecimal(random.nextBoolean() ? unscaled : unscaled.negate(), scale).toPlainString();
@@ -147,7 +149,8 @@ record ColumnType(String spark, String arrow, List<String> comparable, Function<
         String arrow = "pyarrow.map_(pyarrow.string(), %s)".formatted(value.arrow);
         return new ColumnType("map<string, %s>".formatted(value.spark), arrow, List.of(), random -> {
             List<Literal> entries = IntStream.range(0, random.nextInt(3))
-                    .mapToObj(key -> join("%s", "(%s)", List.of(new Literal("'k" + key + "'", "'k" + key + "'"), value.valueOrNull(random))))
+                    .mapToObj(key ->
+                            join("%s", "(%s)", List.of(new Literal("'k" + key + "'", "'k" + key + "'"), value.valueOrNull(random))))
                     .toList();
             return join("map(%s)", "[%s]", entries);
         });

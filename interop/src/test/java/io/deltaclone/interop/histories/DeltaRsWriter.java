@@ -23,7 +23,8 @@ record DeltaRsWriter(RandomTable table, Random random)
     @Override
     public void create(Path folder)
     {
-        write(folder, table.newRows(), "mode='error', configuration={'delta.checkpoint.writeStatsAsStruct': '%s'}".formatted(random.nextBoolean()));
+        write(folder, table.newRows(), "mode='error', configuration={'delta.checkpoint.writeStatsAsStruct': '%s'}".formatted(
+                random.nextBoolean()));
     }
 
     @Override
@@ -73,7 +74,8 @@ record DeltaRsWriter(RandomTable table, Random random)
                 import datetime, decimal
                 schema = pyarrow.schema([('id', pyarrow.int64()), %s])
                 rows = pyarrow.table([pyarrow.array(column, field.type) for column, field in zip(zip(*%s), schema)], schema=schema)
-                properties = deltalake.WriterProperties(compression='%s', max_row_group_size=%s, data_page_row_count_limit=1, write_batch_size=1)
+                properties = deltalake.WriterProperties(
+                    compression='%s', max_row_group_size=%s, data_page_row_count_limit=1, write_batch_size=1)
                 deltalake.write_deltalake(location, rows, partition_by=[%s] or None, writer_properties=properties, %s)
                 """.formatted(
                         table.columns().entrySet().stream()

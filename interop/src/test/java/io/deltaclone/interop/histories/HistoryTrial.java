@@ -145,7 +145,8 @@ final class HistoryTrial
     {
         for (String name : logFiles().stream().filter(file -> file.endsWith(".compacted.json")).limit(1).toList()) {
             long first = Long.parseLong(name.substring(0, 20));
-            boolean underCheckpoint = logFiles().stream().anyMatch(file -> file.contains(".checkpoint.") && file.compareTo(name.substring(0, 20)) > 0);
+            boolean underCheckpoint = logFiles().stream()
+                    .anyMatch(file -> file.contains(".checkpoint.") && file.compareTo(name.substring(0, 20)) > 0);
             if (!underCheckpoint) {
                 Path commit = folder.resolve("_delta_log/%020d.json".formatted(first));
                 Path hidden = Files.move(commit, commit.resolveSibling("hidden"));
@@ -186,7 +187,8 @@ final class HistoryTrial
 
     private void assertRows(String name, List<List<Object>> expected)
     {
-        assertThat(Rows.of(lake.execute(session, "SELECT * FROM " + name))).as("our rows of %s", name).containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(Rows.of(lake.execute(session, "SELECT * FROM " + name))).as("our rows of %s", name)
+                .containsExactlyInAnyOrderElementsOf(expected);
     }
 
     private void run(String sql)

@@ -37,7 +37,8 @@ final class RandomTable
         Collections.shuffle(names, random);
         Map<String, ColumnType> columns = new LinkedHashMap<>();
         names.subList(0, random.nextInt(6, names.size())).forEach(name -> columns.put(name, ColumnType.any(random, 2)));
-        List<String> partitions = columns.keySet().stream().filter(name -> canPartition.test(columns.get(name))).limit(random.nextInt(3)).toList();
+        List<String> partitions = columns.keySet().stream().filter(name -> canPartition.test(columns.get(name))).limit(random.nextInt(3))
+                .toList();
         return new RandomTable(random, columns, partitions);
     }
 

@@ -74,7 +74,8 @@ final class SingleAdds
 
     static TrinoException ambiguous(StoredFile source, FileAction action, String what)
     {
-        return new TrinoException(DELTA_CLONE_BAD_LOG, ("Log file %s %s, and does not tell which came last. Restore the commits that it "
-                + "stands for and move it out of the log, or read an earlier version").formatted(source.path(), what.formatted(action.path())));
+        return new TrinoException(DELTA_CLONE_BAD_LOG, ("Log file %s %s, and does not tell which came last. Restore the commits "
+                + "that it stands for and move it out of the log, or read an earlier version")
+                .formatted(source.path(), what.formatted(action.path())));
     }
 }

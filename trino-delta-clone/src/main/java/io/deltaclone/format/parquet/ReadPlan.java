@@ -90,7 +90,9 @@ record ReadPlan(
                 Sets.union(ImmutableSet.copyOf(decoded), filter.getDomains().orElse(Map.of()).keySet()),
                 descriptor -> List.of(descriptor.getPath()));
         NavigableMap<Long, CompressionCodec> codecs = new TreeMap<>();
-        List<RowGroupInfo> rowGroups = filter.isNone() ? List.of() : matching(rowGroups(leaves.keySet(), withStatistics, codecs), filter, leaves);
+        List<RowGroupInfo> rowGroups = filter.isNone()
+                ? List.of()
+                : matching(rowGroups(leaves.keySet(), withStatistics, codecs), filter, leaves);
         return new ParquetReader(
                 Optional.ofNullable(footer.metadata().getFileMetaData().getCreatedBy()),
                 columns,
@@ -179,7 +181,8 @@ record ReadPlan(
             Optional<ColumnIndexStore> index = TrinoColumnIndexStore
                     .getColumnIndexStore(source, group, leaves, filter, options, Optional.empty())
                     .map(stored -> new CheckedPageIndex(stored, group));
-            Optional<BloomFilterStore> bloomFilters = BloomFilterStore.getBloomFilterStore(source, group, filter, options, Optional.empty());
+            Optional<BloomFilterStore> bloomFilters =
+                    BloomFilterStore.getBloomFilterStore(source, group, filter, options, Optional.empty());
             if (PredicateUtils.predicateMatches(
                     predicate,
                     chunks,

@@ -68,7 +68,7 @@ final class Bounds
                 yield LongTimestampWithTimeZone.fromEpochMillisAndFraction(timestamp.getEpochMillis() + direction * slack, timestamp.getPicosOfMilli(), UTC_KEY);
             }
             case Long micros when field.type() == Primitive.TIMESTAMP_NTZ -> direction > 0 ? LongMath.saturatedAdd(micros, Timestamps.MICROSECONDS_PER_MILLISECOND) : micros;
-            case Long unscaled when field.type() instanceof DeltaType.Decimal -> widen(BigInteger.valueOf(unscaled), direction).longValueExact();
+            case Long unscaled when field.type() instanceof DeltaType.Decimal -> widen(BigInteger.valueOf(unscaled), direction).longValue();
             case Int128 unscaled -> Int128.valueOf(widen(unscaled.toBigInteger(), direction));
             // The column may have been a float, whose shortest text is not the double that it widens to
             case Double number when field.metadata().containsKey(DeltaField.TYPE_CHANGES) -> (double) Math.nextAfter(number.floatValue(), direction * Double.POSITIVE_INFINITY);

@@ -137,7 +137,9 @@ public final class SafeStatistics
             parent.remove(bound.name());
         }
         else {
-            parent.put(bound.name(), wider.setScale(bound.type().scale(), bound.direction() > 0 ? RoundingMode.FLOOR : RoundingMode.CEILING));
+            // The true bound has the column's scale, so nothing is lost by rounding inwards
+            RoundingMode inwards = bound.direction() > 0 ? RoundingMode.FLOOR : RoundingMode.CEILING;
+            parent.put(bound.name(), wider.setScale(bound.type().scale(), inwards));
         }
         return true;
     }

@@ -35,7 +35,8 @@ public final class WriterFaults
     }
 
     /**
-     * delta-rs passes the bounds of decimals through a double. An exact writer gives every digit of the scale, and so more than that prints.
+     * delta-rs passes the bounds of decimals through a double. An exact writer gives every digit of the scale,
+     * which for a large value is more than the text of a double has.
      */
     static boolean mayBeRounded(Decimal type, BigDecimal bound)
     {

@@ -31,8 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-import static java.util.Comparator.comparingLong;
-
 /**
  * Sorts rows into files by partition, and ends each file at the target size. Only so many files are open at once; the rows of further
  * partitions wait in memory until there are enough of them, so that any number of partitions can be written.

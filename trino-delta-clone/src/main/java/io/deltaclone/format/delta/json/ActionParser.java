@@ -37,7 +37,6 @@ import java.util.function.ToLongBiFunction;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.airlift.slice.Slices.utf8Slice;
 import static java.lang.Math.toIntExact;
 
 /**
@@ -115,8 +114,13 @@ public final class ActionParser
                 dataChange(json),
                 json.hasNonNull("partitionValues") ? ifWellFormed(() -> partitionValues(json)) : Optional.empty(),
                 size.canConvertToLong() && size.asLong() >= 0 ? OptionalLong.of(size.asLong()) : OptionalLong.empty(),
-                deletionVector(json.path("deletionVector"), (vector, field) -> Math.clamp(vector.path(field).asLong(), 0, Integer.MAX_VALUE)),
+                deletionVector(json.path("deletionVector"), ActionParser::countOrZero),
                 ifWellFormed(() -> rowIds(json)).orElse(Optional.empty()));
+    }
+
+    private static long countOrZero(JsonNode json, String field)
+    {
+        return Math.clamp(json.path(field).asLong(), 0, Integer.MAX_VALUE);
     }
 
     private static <T> Optional<T> ifWellFormed(Supplier<T> field)

@@ -118,8 +118,9 @@ public final class CommitFileReader
             int end = lineEnd < 0 ? filled : lineEnd;
             length += end - lineStart;
             if (length >= MAX_LINE_BYTES) {
-                throw new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, ("Log file %s has a line of more than %s MB, so it is probably damaged. "
-                        + "Restore it from a backup, or read an earlier version").formatted(file.location(), MAX_LINE_BYTES >> 20));
+                throw new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, ("Log file %s has a line of more than %s MB, so it is probably "
+                        + "damaged. Restore it from a backup, or read an earlier version")
+                        .formatted(file.location(), MAX_LINE_BYTES >> 20));
             }
             parts.take(lineStart, end);
             lineStart = Math.min(end + 1, filled);

@@ -39,8 +39,9 @@ public final class LogErrors
         }
         // Trino's reader tells this from damage only by its wording, which the codecs that are added to it repeat
         if (Failures.rootReason(cause).contains("exceeds maximum allowed size")) {
-            return new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, ("Log file %s is too large to decode: %s. If it is damaged, restore it from a "
-                    + "backup or read an earlier version; a larger heap allows larger pages").formatted(file, Failures.rootReason(cause)), cause);
+            String message = "Log file %s is too large to decode: %s. If it is damaged, restore it from a backup or read an earlier "
+                    + "version; a larger heap allows larger pages";
+            return new TrinoException(DELTA_CLONE_LIMIT_EXCEEDED, message.formatted(file, Failures.rootReason(cause)), cause);
         }
         String reason = switch (cause) {
             case JsonProcessingException json -> json.getOriginalMessage();

@@ -31,13 +31,16 @@ final class TestNeedlessDefects
     void fieldsOfATombstone()
             throws IOException
     {
-        List<String> fields = List.of("deletionTimestamp", "dataChange", "extendedFileMetadata", "partitionValues", "size", "baseRowId", "tags", "stats");
-        run("CREATE TABLE t WITH (partitioned_by = ARRAY['p']) AS SELECT p id, p FROM UNNEST(sequence(0, %s)) u(p)".formatted(fields.size()));
+        List<String> fields =
+                List.of("deletionTimestamp", "dataChange", "extendedFileMetadata", "partitionValues", "size", "baseRowId", "tags", "stats");
+        run("CREATE TABLE t WITH (partitioned_by = ARRAY['p']) AS SELECT p id, p FROM UNNEST(sequence(0, %s)) u(p)".formatted(
+                fields.size()));
         List<JsonNode> adds = actions("t", "add");
         List<String> removes = new ArrayList<>();
         List<Path> removed = new ArrayList<>();
         for (int index = 0; index < fields.size(); index++) {
-            ObjectNode remove = JSON.createObjectNode().put("deletionTimestamp", System.currentTimeMillis()).set("path", adds.get(index).get("path"));
+            ObjectNode remove = JSON.createObjectNode().put("deletionTimestamp", System.currentTimeMillis())
+                    .set("path", adds.get(index).get("path"));
             removes.add(action("remove", remove.set(fields.get(index), JSON.readTree("[{}]"))));
             removed.add(Files.setLastModifiedTime(folder("t").resolve(remove.get("path").asText()), FileTime.fromMillis(0)));
         }
@@ -67,9 +70,10 @@ final class TestNeedlessDefects
     {
         run("CREATE TABLE t WITH (checkpoint_interval = 2) AS SELECT 1 id", "DELETE FROM t", "INSERT INTO t VALUES 2");
         Path checkpoint = log("00000000000000000002.checkpoint.parquet");
-        Files.write(checkpoint, Footers.restate(Files.readAllBytes(checkpoint), footer -> footer.getRow_groups().getFirst().getColumns().stream()
-                .filter(chunk -> chunk.getMeta_data().getPath_in_schema().getFirst().equals("remove"))
-                .forEach(chunk -> chunk.getMeta_data().setData_page_offset(5))));
+        Files.write(checkpoint, Footers.restate(Files.readAllBytes(checkpoint), footer ->
+                footer.getRow_groups().getFirst().getColumns().stream()
+                        .filter(chunk -> chunk.getMeta_data().getPath_in_schema().getFirst().equals("remove"))
+                        .forEach(chunk -> chunk.getMeta_data().setData_page_offset(5))));
 
         run("CALL system.shallow_clone('%1$s.t', '%1$s.dev')".formatted(schema), "INSERT INTO t VALUES 3");
         assertThat(column("SELECT id FROM t UNION ALL SELECT id FROM dev")).containsExactlyInAnyOrder(2, 3, 2);
@@ -83,9 +87,10 @@ final class TestNeedlessDefects
         run("CREATE TABLE t (id integer, s varchar) WITH (checkpoint_interval = 1, "
                 + "extra_properties = MAP(ARRAY['delta.checkpoint.writeStatsAsJson'], ARRAY['false']))", "INSERT INTO t VALUES (1, 'a')");
         Path checkpoint = log("00000000000000000001.checkpoint.parquet");
-        Files.write(checkpoint, Footers.restate(Files.readAllBytes(checkpoint), footer -> footer.getRow_groups().getFirst().getColumns().stream()
-                .filter(chunk -> chunk.getMeta_data().getPath_in_schema().contains("maxValues"))
-                .forEach(chunk -> chunk.getMeta_data().setData_page_offset(5))));
+        Files.write(checkpoint, Footers.restate(Files.readAllBytes(checkpoint), footer ->
+                footer.getRow_groups().getFirst().getColumns().stream()
+                        .filter(chunk -> chunk.getMeta_data().getPath_in_schema().contains("maxValues"))
+                        .forEach(chunk -> chunk.getMeta_data().setData_page_offset(5))));
         assertThat(column("SELECT id FROM t WHERE s = 'a'")).containsExactly(1);
     }
 
@@ -114,7 +119,8 @@ final class TestNeedlessDefects
                 checksum.replace("\\\"fields\\\":[", "\\\"fields\\\":"),
                 checksum.replace("\"minReaderVersion\":1", "\"minReaderVersion\":77"));
         for (String content : contents) {
-            for (String name : List.of("00000000000000000001.crc", "_last_checkpoint", "00000000000000000000.00000000000000000001.compacted.json")) {
+            for (String name : List.of(
+                    "00000000000000000001.crc", "_last_checkpoint", "00000000000000000000.00000000000000000001.compacted.json")) {
                 Files.writeString(log(name), content);
             }
             run("CALL system.flush_metadata_cache()");
@@ -132,7 +138,8 @@ final class TestNeedlessDefects
         String parameters = IntStream.range(0, 12)
                 .mapToObj(shift -> "\"p%s\":\"%s%s\"".formatted(shift, "x".repeat(shift), "\\\"\\u00e9😀".repeat(10_000)))
                 .collect(joining(","));
-        commit("t", "{\"commitInfo\":{\"operationParameters\":{%s},\"operation\":\"LONG\"},\"metaData\":%s}".formatted(parameters, metadata));
+        commit("t", "{\"commitInfo\":{\"operationParameters\":{%s},\"operation\":\"LONG\"},\"metaData\":%s}".formatted(
+                parameters, metadata));
         assertThat(rows("SELECT operation, cardinality(operation_parameters), length(operation_parameters['p0']) BETWEEN 10000 AND 20000 "
                 + "FROM \"t$history\" WHERE version = 1")).containsExactly(row("LONG", 12L, true));
         assertThat((String) value("SHOW CREATE TABLE t")).contains("c".repeat(300_000));

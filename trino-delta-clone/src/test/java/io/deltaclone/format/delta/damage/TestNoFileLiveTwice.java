@@ -77,7 +77,8 @@ final class TestNoFileLiveTwice
     {
         List<ObjectNode> adds = addsWithThreeVectors();
         String removeFirst = action("remove", adds.get(0));
-        Files.write(log(COMPACTION), List.of(action("remove", adds.get(1)), action("add", adds.get(2)), removeFirst, action("add", adds.get(1))));
+        Files.write(log(COMPACTION), List.of(
+                action("remove", adds.get(1)), action("add", adds.get(2)), removeFirst, action("add", adds.get(1))));
         assertThat(column("SELECT id FROM t")).containsExactlyInAnyOrder(3, 4);
 
         Files.delete(log("00000000000000000001.json"));
