@@ -39,6 +39,20 @@ final class TestDeltaRsFaults
     }
 
     @Test
+    void tombstoneOfANullPartitionInOurCheckpoint()
+    {
+        run("CREATE TABLE t WITH (partitioned_by = ARRAY['p'], checkpoint_interval = 1) AS SELECT BIGINT '1' id, nullif('a', 'a') p");
+        run("DELETE FROM t");
+        DeltaRs.shared().python(folder("t"),
+                """
+                deltalake.write_deltalake(location, pyarrow.table({'id': [2], 'p': ['b']}), mode='append')
+                deltalake.DeltaTable(location).vacuum(dry_run=True)
+                """);
+        assertThat(folder("t").resolve("_delta_log/00000000000000000002.checkpoint.parquet")).exists();
+        assertThat(rows("SELECT * FROM t")).containsExactly(row(2L, "b"));
+    }
+
+    @Test
     void clampedAndRoundedBoundsOfDecimals()
     {
         write(

@@ -3,6 +3,7 @@ package io.deltaclone.table.action;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -19,8 +20,13 @@ public record RemoveFile(
         Optional<RowIds> rowIds)
         implements FileAction
 {
-    public RemoveFile withoutDataChange()
+    /**
+     * As a checkpoint holds it. Partition values are optional there, and delta-rs can't read a tombstone that has a null among them.
+     */
+    public RemoveFile asTombstone()
     {
-        return new RemoveFile(path, deletionTimestamp, false, partitionValues, size, deletionVector, rowIds);
+        Optional<Map<String, @Nullable String>> readable = partitionValues
+                .filter(values -> values.values().stream().allMatch(Objects::nonNull));
+        return new RemoveFile(path, deletionTimestamp, false, readable, size, deletionVector, rowIds);
     }
 }

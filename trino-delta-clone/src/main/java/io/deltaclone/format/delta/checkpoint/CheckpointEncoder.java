@@ -99,7 +99,7 @@ final class CheckpointEncoder
     {
         DynamicSliceOutput bytes = new DynamicSliceOutput(256);
         try (JsonGenerator json = ActionParser.JSON.createGenerator((OutputStream) bytes)) {
-            new ActionPrinter(json).print(action instanceof RemoveFile remove ? remove.withoutDataChange() : action);
+            new ActionPrinter(json).print(action instanceof RemoveFile remove ? remove.asTombstone() : action);
         }
         return bytes.slice();
     }
