@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 /**
  * What one procedure, function or table of the connector does for each user of {@link TestCloneAccess}.
  * In schema {@code prod}, {@code src} is a table and {@code twin} its clone, with a row more.
+ * The administrator has dropped {@code gone}, which can be brought back, and the folder {@code LOST} of another clone has vanished.
  */
 record AccessCase(String entryPoint, String statement, Map<String, Outcome> outcomes)
 {
@@ -29,6 +30,7 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
      * <li>A reader may read all of it.
      * <li>The last three have every right but to see the whole of a table: by a row filter, a mask, and a denied column.
      * </ul>
+     * All but the first two are named in {@code delta.clone.administrators}, which must not lift the rules on tables.
      */
     static final List<String> USERS = List.of("stranger", "outsider", "reader", "filtered", "masked", "partial");
 
@@ -45,6 +47,9 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
                 denied("publish_clone", "CALL system.publish_clone('prod.twin', true)"),
                 denied("maintain_clones", "CALL system.maintain_clones('prod')").idleFor("stranger", "outsider", "reader").allowing(RESTRICTED),
+                denied("undrop_table", "CALL system.undrop_table('prod.gone', 'main.x')").allowing("reader"),
+                denied("undrop_table", "CALL system.undrop_table('prod.gone')"),
+                denied("forget_clone", "CALL system.forget_clone('LOST')").allowing("reader").allowing(RESTRICTED),
                 denied("vacuum", "CALL system.vacuum('prod', 'src', '0s', 'break')").allowing(RESTRICTED),
                 denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
                 denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
@@ -61,6 +66,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("$history", "SELECT * FROM prod.\"src$history\"").allowing("outsider", "reader").allowing(RESTRICTED),
                 denied("$properties", "SELECT * FROM prod.\"src$properties\"").allowing("outsider", "reader").allowing(RESTRICTED),
                 denied("clones", "SELECT * FROM system.clones WHERE table_name = 'twin'").idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
+                denied("dropped_tables", "SELECT * FROM system.dropped_tables WHERE table_name = 'gone'")
+                        .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
                 denied("clone_operations", "SELECT * FROM system.clone_operations WHERE source = 'lake.prod.src' AND \"user\" = 'admin'")
                         .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED));
     }

@@ -7,6 +7,7 @@ import com.google.inject.Key;
 import com.google.inject.Provider;
 import io.deltaclone.operation.clone.AccessCase.Outcome;
 import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.Folders;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.trino.read.MetadataTable;
 import io.trino.Session;
@@ -68,6 +69,7 @@ final class TestCloneAccess
     private Provider<Injector> injector;
     private Lake lake;
     private String sourceLocation;
+    private String lostLocation;
 
     @BeforeAll
     void start(@TempDir Path folder)
@@ -76,6 +78,7 @@ final class TestCloneAccess
         Path rules = Files.writeString(folder.resolve("rules.json"), RULES);
         lake = Lake.builder()
                 .catalog(Lake.CATALOG, Map.of("delta.register-table-procedure.enabled", "false", "delta.vacuum.min-retention", "0s"))
+                .catalogProperty("delta.clone.administrators", "admin,reader,filtered,masked,partial")
                 .module(binder -> injector = binder.getProvider(Injector.class))
                 .runner(runner -> runner.setSystemAccessControl("file", Map.of("security.config-file", rules.toString())))
                 .build();
@@ -93,8 +96,22 @@ final class TestCloneAccess
                 // This leaves work for refresh_clone, maintain_clones and vacuum
                 "DELETE FROM prod.src WHERE id = 3",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
+        dropAndLoseTables();
         sourceLocation = lake.location(session("admin"), "prod.src");
         lake.execute(Session.builder(session("admin")).setSchema("prod").build(), "CREATE VIEW ids AS SELECT id FROM src WHERE id IN (SELECT id FROM main.wanted)");
+    }
+
+    private void dropAndLoseTables()
+            throws IOException
+    {
+        as("admin", "CREATE TABLE prod.gone AS TABLE prod.src", "CREATE SCHEMA attic", "CREATE TABLE attic.lender AS SELECT 1 id");
+        as("admin", "CALL system.shallow_clone('attic.lender', 'attic.lost', '%s')".formatted(lake.newLocation()));
+        Session careful = Session.builder(session("admin")).setCatalogSessionProperty(Lake.CATALOG, "drop_retention", "1d").build();
+        lake.execute(careful, "DROP TABLE prod.gone");
+        lostLocation = lake.location(careful, "attic.lost");
+        Path lost = lake.tableFolder(careful, "attic.lost");
+        as("admin", "CALL system.unregister_table('attic', 'lost')");
+        Folders.delete(lost);
     }
 
     @AfterAll
@@ -127,8 +144,12 @@ final class TestCloneAccess
         Map<String, Outcome> outcomes = new TreeMap<>();
         for (String user : expected.outcomes().keySet()) {
             try {
-                boolean showsRows = lake.execute(session(user), expected.statement().replace("LOCATION", sourceLocation)).getRowCount() > 0 && expected.statement().startsWith("SELECT");
-                outcomes.put(user, showsRows || hasChangedTables(start) ? Outcome.ALLOWED : Outcome.NOTHING);
+                String statement = expected.statement().replace("LOCATION", sourceLocation).replace("LOST", lostLocation);
+                boolean showsRows = lake.execute(session(user), statement).getRowCount() > 0 && statement.startsWith("SELECT");
+                // All that this procedure changes is the registry
+                boolean hasForgotten = expected.entryPoint().equals("forget_clone")
+                        && !new FolderImage(lake.folder()).files().containsAll(start.files());
+                outcomes.put(user, showsRows || hasForgotten || hasChangedTables(start) ? Outcome.ALLOWED : Outcome.NOTHING);
             }
             catch (QueryFailedException e) {
                 // The engine has its own words for a table procedure
@@ -153,6 +174,18 @@ final class TestCloneAccess
     void aMissingTableLooksLikeAForbiddenOne()
     {
         assertDenied("stranger", "CALL system.shallow_clone('prod.missing', 'main.x')");
+    }
+
+    @Test
+    void aDropperNeedsTheRightToReadWhatComesBack()
+    {
+        Session masked = Session.builder(session("masked")).setCatalogSessionProperty(Lake.CATALOG, "drop_retention", "1d").build();
+        as("admin", "CREATE TABLE prod.regretted AS TABLE prod.src");
+        lake.execute(masked, "DROP TABLE prod.regretted");
+
+        assertDenied("masked", "CALL system.undrop_table('prod.regretted', 'main.unmasked')");
+        assertDenied("colleague", "CALL system.undrop_table('prod.regretted', 'main.theirs')");
+        assertDenied("stranger", "CALL system.undrop_table('prod.missing', 'main.x')");
     }
 
     @Test
