@@ -6,10 +6,10 @@ import org.junit.jupiter.api.Test;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 import static io.deltaclone.testing.Folders.files;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -28,7 +28,8 @@ final class TestWhatBreaksAClone
         List<String> rows = Docs.text("docs/what-breaks-a-clone.md").lines().filter(line -> line.startsWith("|")).skip(2).toList();
         assertThat(rows).isNotEmpty().allMatch(BACKED_ROW.asMatchPredicate());
 
-        List<Path> sources = Stream.concat(files(Path.of("src/test/java")).stream(), files(Path.of("../interop/src/test/java")).stream()).toList();
+        List<Path> sources = new ArrayList<>(files(Path.of("src/test/java")));
+        sources.addAll(files(Path.of("../interop/src/test/java")));
         for (MatchResult test : Pattern.compile("(Test\\w+)#(\\w+)").matcher(String.join("\n", rows)).results().toList()) {
             List<Path> named = sources.stream().filter(source -> source.endsWith(test.group(1) + ".java")).toList();
             assertThat(named).as(test.group()).hasSize(1);

@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import com.google.common.hash.HashCode;
+import com.google.inject.Module;
 import com.google.inject.Provider;
 import io.deltaclone.DeltaCloneConnectorFactory;
 import io.deltaclone.testing.Client;
@@ -38,10 +39,11 @@ final class TestRenamesInHive
     @BeforeAll
     static void addCatalog()
     {
-        DeltaCloneConnectorFactory factory = new DeltaCloneConnectorFactory(binder -> metastores = binder.getProvider(HiveMetastoreFactory.class));
-        Connectors.install(CATALOG, factory, UnaryOperator.identity());
+        Module exposeMetastore = binder -> metastores = binder.getProvider(HiveMetastoreFactory.class);
+        Connectors.install(CATALOG, new DeltaCloneConnectorFactory(exposeMetastore), UnaryOperator.identity());
         Map<String, String> properties = new HashMap<>(HiveMetastore.shared().catalogProperties());
-        properties.putAll(Map.of("fs.local.enabled", "true", "local.location", "/", "delta.clone.registry-location", Lake.shared().newLocation()));
+        properties.putAll(Map.of("fs.local.enabled", "true", "local.location", "/"));
+        properties.put("delta.clone.registry-location", Lake.shared().newLocation());
         Lake.shared().runner().createCatalog(CATALOG, CATALOG, properties);
     }
 

@@ -35,7 +35,8 @@ abstract class UpgradeTest
     private static final String CONNECTOR = "current_release";
     private static final Path ROOT = Lake.shared().folder().resolve("upgrade");
     private static final Map<String, Catalog> CATALOGS = new HashMap<>();
-    private static final Supplier<Client> ICEBERG = Suppliers.memoize(() -> Connectors.addIcebergCatalog("rolling_iceberg", metastore("rolling")));
+    private static final Supplier<Client> ICEBERG = Suppliers.memoize(
+            () -> Connectors.addIcebergCatalog("rolling_iceberg", metastore("rolling")));
 
     static {
         Connectors.install(CONNECTOR, new DeltaCloneConnectorFactory(), UnaryOperator.identity());
@@ -49,7 +50,8 @@ abstract class UpgradeTest
             throws IOException
     {
         Folders.delete(ROOT);
-        Catalog catalog = withSchema(catalog("rolling", "rolling", Map.of("delta.clone.peer-registries", "file://" + registry("rolling_peer"))));
+        Map<String, String> properties = Map.of("delta.clone.peer-registries", "file://" + registry("rolling_peer"));
+        Catalog catalog = withSchema(catalog("rolling", "rolling", properties));
         old = catalog.old();
         current = catalog.current();
     }

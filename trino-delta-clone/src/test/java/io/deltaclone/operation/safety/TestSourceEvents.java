@@ -58,7 +58,8 @@ final class TestSourceEvents
     {
         iceberg().create("src", 1, 2);
         home.run(shallow("src", "as_delta"), shallow("src", "as_iceberg", AS_ICEBERG));
-        iceberg().run("UPDATE src SET id = 3 WHERE id = 1", "ALTER TABLE src EXECUTE optimize", "CREATE OR REPLACE TABLE src AS SELECT 9 id");
+        iceberg().run("UPDATE src SET id = 3 WHERE id = 1", "ALTER TABLE src EXECUTE optimize");
+        iceberg().run("CREATE OR REPLACE TABLE src AS SELECT 9 id");
         iceberg().run("ALTER TABLE src EXECUTE remove_orphan_files(retention_threshold => '0s')", "ALTER TABLE src RENAME TO moved");
 
         assertThat(List.of(home.ids("as_delta"), iceberg().ids("as_iceberg"))).containsOnly(row(1, 2));
