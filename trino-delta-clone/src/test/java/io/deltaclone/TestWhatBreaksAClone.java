@@ -28,7 +28,7 @@ final class TestWhatBreaksAClone
         List<String> rows = Docs.text("docs/what-breaks-a-clone.md").lines().filter(line -> line.startsWith("|")).skip(2).toList();
         assertThat(rows).isNotEmpty().allMatch(BACKED_ROW.asMatchPredicate());
 
-        List<Path> sources = new ArrayList<>(files(Path.of("src/test/java")));
+        List<Path> sources = new ArrayList<>(files(Path.of("../trino-delta-clone/src/test/java")));
         sources.addAll(files(Path.of("../interop/src/test/java")));
         for (MatchResult test : Pattern.compile("(Test\\w+)#(\\w+)").matcher(String.join("\n", rows)).results().toList()) {
             List<Path> named = sources.stream().filter(source -> source.endsWith(test.group(1) + ".java")).toList();

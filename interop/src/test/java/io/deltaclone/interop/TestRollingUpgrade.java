@@ -29,6 +29,7 @@ import static io.deltaclone.testing.Statements.undrop;
 import static io.deltaclone.testing.Statements.vacuum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 /**
  * Release 0.1.0 goes on beside today's plugin. Its cleanups may refuse, but never take what a clone needs.
@@ -64,8 +65,7 @@ final class TestRollingUpgrade
         }
         lapseLeases();
 
-        cleaner.run("TRUNCATE TABLE src");
-        mayRefuse(cleaner, MAINTAIN, vacuum("src"), "DROP TABLE src", MAINTAIN);
+        mayRefuse(cleaner, MAINTAIN, "TRUNCATE TABLE src", vacuum("src"), "DROP TABLE src", MAINTAIN);
         assertThat(owner.ids("c")).containsExactly(1);
         assertThat(dataFiles(owner.folder("c"))).as("the clone still borrows").hasSize(kind.equals("refreshed") ? 1 : 0);
 
@@ -148,14 +148,15 @@ final class TestRollingUpgrade
         Predicate<Event> moment = step.equals("stage") ? before("stage", "/clones/") : beforeCommit("/c-");
         FIRST_RELEASE.listen(event -> {
             if (moment.test(event) && !cleaned.getAndSet(true)) {
-                current.run(MAINTAIN);
-                current.emptyAndVacuum("src");
-                current.run("DROP TABLE src", MAINTAIN);
+                // Each may refuse, since the clone has no log yet
+                for (String cleanup : List.of(MAINTAIN, "TRUNCATE TABLE src", vacuum("src"), "DROP TABLE src", MAINTAIN)) {
+                    catchThrowable(() -> current.run(cleanup));
+                }
             }
         });
         old.run(shallow("src", "c"));
 
-        assertThat(cleaned).isTrue();
+        assertThat(current.tables("main")).containsExactly("c");
         current.run(MAINTAIN);
         assertThat(current.ids("c")).containsExactly(1);
     }

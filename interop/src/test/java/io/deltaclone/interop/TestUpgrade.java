@@ -72,6 +72,7 @@ final class TestUpgrade
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void itsDetachedClonesHoldNothing(boolean converted)
+            throws IOException
     {
         old.create("src", 1);
         old.run(shallow("src", "detached"), "ALTER TABLE detached EXECUTE detach", deep("src", "copy"));
@@ -117,6 +118,7 @@ final class TestUpgrade
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void itsPinsHoldUntilTheirClonesGo(boolean converted)
+            throws IOException
     {
         iceberg().create("src", 1);
         old.run(shallow("src", "as_delta", PINNED), shallow("src", "as_iceberg", AS_ICEBERG, PINNED), shallow("src", "loose"));
@@ -140,6 +142,7 @@ final class TestUpgrade
 
     @Test
     void itsIcebergClonesAreProtectedAndGetTheirGuards()
+            throws IOException
     {
         iceberg().create("src", 1);
         old.run(deep("src", "lender", AS_ICEBERG, EXPIRED), shallow("lender", "child", AS_ICEBERG));
@@ -235,11 +238,13 @@ final class TestUpgrade
     }
 
     private void upgrade(boolean convert)
+            throws IOException
     {
         lapseLeases();
         if (convert) {
             current.run(MAINTAIN);
-            assertThat(registry("rolling").resolve("clones")).isDirectoryNotContaining("regex:.*/[0-9a-f]+\\.json");
+            assertThat(files(registry("rolling"))).as("entries of the first format")
+                    .noneMatch(file -> file.toString().matches(".*/(clones|iceberg|peers)/[0-9a-f-]+\\.json"));
         }
     }
 

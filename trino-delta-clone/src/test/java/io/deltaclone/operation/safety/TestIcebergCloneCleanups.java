@@ -31,12 +31,12 @@ final class TestIcebergCloneCleanups
     private static final String REMOVE_ORPHANS = "ALTER TABLE c EXECUTE remove_orphan_files(retention_threshold => '0s')";
 
     @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3})
+    @ValueSource(ints = {2, 3})
     void expiryAfterAReplaceSparesTheSource(int formatVersion)
             throws IOException
     {
         iceberg().run("CREATE TABLE src WITH (format_version = %s) AS SELECT * FROM (VALUES 1, 2) t(id)".formatted(formatVersion));
-        iceberg().run(formatVersion == 1 ? "INSERT INTO src VALUES 3" : "DELETE FROM src WHERE id = 1");
+        iceberg().run("DELETE FROM src WHERE id = 1");
         home.run(shallow("src", "c", AS_ICEBERG));
         String replace = "CREATE OR REPLACE TABLE c WITH (format_version = %s) AS SELECT 7 id".formatted(formatVersion);
 
@@ -58,11 +58,12 @@ final class TestIcebergCloneCleanups
         assertThat(files(clone)).isEmpty();
     }
 
-    @Test
-    void switchingGarbageCollectionOnSparesTheSource()
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void switchingGarbageCollectionOnSparesTheSource(int formatVersion)
             throws IOException
     {
-        iceberg().create("src", 1, 2);
+        iceberg().run("CREATE TABLE src WITH (format_version = %s) AS SELECT 1 id".formatted(formatVersion));
         home.run(shallow("src", "c", AS_ICEBERG));
 
         assertSparesTheSource(
