@@ -12,6 +12,7 @@ import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.metadata.HandleResolver;
 import io.trino.server.PluginClassLoader;
 import io.trino.spi.connector.ConnectorFactory;
+import io.trino.spi.security.ConnectorIdentity;
 
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -83,9 +84,9 @@ final class FirstRelease
             boolean canFail = List.of(method.getExceptionTypes()).contains(IOException.class) && !method.getName().equals("close");
             StorageSpy.Listener told = canFail ? listener : _ -> {};
             try {
-                told.on(new Event("", "", method.getName(), subject, false));
+                told.on(event(method.getName(), subject, false));
                 Object result = method.invoke(target.get(), arguments);
-                told.on(new Event("", "", method.getName(), subject, true));
+                told.on(event(method.getName(), subject, true));
                 Class<?> resultType = method.getReturnType();
                 boolean reachesStorage = resultType.isInterface() && resultType.getPackageName().equals(STORAGE_PACKAGE);
                 return reachesStorage ? watch(resultType, () -> result, subject) : result;
@@ -94,6 +95,11 @@ final class FirstRelease
                 throw e.getCause();
             }
         });
+    }
+
+    private static Event event(String method, String subject, boolean done)
+    {
+        return new Event(CONNECTOR, ConnectorIdentity.ofUser(CONNECTOR), method, subject, List.of(), done);
     }
 
     private Class<?> load(String name)
