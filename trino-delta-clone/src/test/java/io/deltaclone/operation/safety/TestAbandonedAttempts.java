@@ -76,8 +76,8 @@ final class TestAbandonedAttempts
     {
         stage();
         List<Path> before = files(metastore("home").getParent());
-        home.assertFails(cloneSchema("main", schema), DELTA_CLONE_INVALID_ARGUMENT, "target");
-        home.assertFails(shallow("src", schema + ".t"), DELTA_CLONE_INVALID_ARGUMENT, "target");
+        home.assertFails(cloneSchema("main", schema), DELTA_CLONE_INVALID_ARGUMENT, "reserved");
+        home.assertFails(shallow("src", schema + ".t"), DELTA_CLONE_INVALID_ARGUMENT, "reserved");
 
         assertThat(files(metastore("home").getParent())).isEqualTo(before);
         assertNothingIsHeld();

@@ -105,7 +105,7 @@ final class TestAbsentClones
     {
         Path clone = newFolder();
         home.run(shallow("src", "c", at(clone)), "INSERT INTO src VALUES 2", shallow("src", "other", "version => 0"));
-        assertThatThrownBy(() -> home.as(ADMINISTRATOR).run(forget(clone))).hasMessageContainingAll(clone.toString(), "log");
+        assertThatThrownBy(() -> home.as(ADMINISTRATOR).run(forget(clone))).hasMessageContainingAll(clone.toString(), "not gone");
         Folders.delete(clone);
         home.run("DROP TABLE src");
         assertThat(dataFiles(source)).hasSize(2);

@@ -121,7 +121,7 @@ final class TestCloneStatus
         SPY.reset();
 
         assertThat(stage.status("c")).isEqualTo("unprotected");
-        assertThat(stage.state("c", "reason")).asString().contains(registry("home").toString());
+        assertThat(stage.state("c", "reason")).asString().contains(home.location("src"), "peer-registries");
     }
 
     private void assertUnprotected(String clone, String reasonPart)

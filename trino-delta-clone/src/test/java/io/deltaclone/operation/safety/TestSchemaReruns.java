@@ -7,6 +7,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.util.List;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.testing.Crash.afterCommit;
@@ -46,11 +47,13 @@ final class TestSchemaReruns
     @Test
     void aTableOfTheSameNameIsNotItsWork()
     {
-        String scheduled = cloneSchema("main", "dev", DEEP, REPLACE);
+        String scheduled = cloneSchema("main", "dev", DEEP, "mode => 'if_not_exists'");
         failForOneTable(scheduled, "/dev/b-");
         home.run("DROP SCHEMA dev CASCADE", "CREATE SCHEMA dev");
         home.create("dev.a", 9);
-        assertRerunIsOfToday(scheduled);
+        home.run("INSERT INTO b VALUES 4", scheduled);
+
+        assertThat(List.of(home.ids("dev.a"), home.ids("dev.b"))).containsExactly(row(9), row(2, 4));
     }
 
     @Test
