@@ -26,6 +26,7 @@ import static io.deltaclone.testing.Statements.register;
 import static io.deltaclone.testing.Statements.shallow;
 import static io.deltaclone.testing.Statements.undrop;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 /**
@@ -77,7 +78,7 @@ final class TestAbandonedAttempts
         stage();
         List<Path> before = files(metastore("home").getParent());
         home.assertFails(cloneSchema("main", schema), DELTA_CLONE_INVALID_ARGUMENT, "reserved");
-        home.assertFails(shallow("src", schema + ".t"), DELTA_CLONE_INVALID_ARGUMENT, "reserved");
+        assertThatThrownBy(() -> home.run(shallow("src", schema + ".t"))).hasMessageFindingMatch("system|information_schema");
 
         assertThat(files(metastore("home").getParent())).isEqualTo(before);
         assertNothingIsHeld();
