@@ -26,7 +26,9 @@ public final class Folders
     public static List<Path> dataFiles(Path table)
             throws IOException
     {
-        return files(table).stream().filter(file -> file.toString().endsWith(".parquet") && !file.toString().contains("_delta_log")).toList();
+        return files(table).stream()
+                .filter(file -> file.toString().endsWith(".parquet") && !file.toString().contains("_delta_log"))
+                .toList();
     }
 
     public static Path copy(Path from, Path to)
