@@ -89,6 +89,28 @@ final class TestS3LogStore
     }
 
     @Test
+    void conflictEndsAMultipartUploadAndTheCommitStartsAgain()
+            throws IOException
+    {
+        LogStore log = newLog();
+        proxy.inject(Fault.CONFLICT, 1, TestS3LogStore::isCommit);
+        assertThat(commit(log, 0, randomBytes(1, TWO_PARTS))).isFalse();
+        assertThat(commit(log, 0, randomBytes(1, TWO_PARTS))).isTrue();
+        assertThat(proxy.requests()).filteredOn(TestS3LogStore::isCommit).extracting(Request::target).hasSize(2).doesNotHaveDuplicates();
+    }
+
+    // MinIO checks a digest that it is given, but unlike S3 it does not insist on one
+    @Test
+    void everyWriteHasTheChecksumThatObjectLockNeeds()
+            throws IOException
+    {
+        LogStore log = newLog();
+        proxy.injectAlways(Fault.DENY, request -> request.method().equals("PUT") && request.header("content-md5").isEmpty());
+        assertThat(commit(log, 0, bytes("small"))).isTrue();
+        assertThat(commit(log, 1, randomBytes(1, TWO_PARTS))).isTrue();
+    }
+
+    @Test
     void lostRefusalIsStillRefusal()
             throws IOException
     {

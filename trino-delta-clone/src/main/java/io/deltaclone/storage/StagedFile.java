@@ -24,7 +24,7 @@ public interface StagedFile
     /**
      * Makes the file visible, whole and durable, unless one of its name exists. Of racing writers exactly one succeeds.
      *
-     * @return false if another file has the name
+     * @return false if another file has the name, or if a rival's attempt has spoilt this one, so that the caller must start again
      * @throws OutcomeUnknownException if this file may or may not have appeared; any other failure means that it has not
      */
     boolean publishIfAbsent()

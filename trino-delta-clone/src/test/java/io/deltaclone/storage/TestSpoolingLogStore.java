@@ -1,5 +1,9 @@
 package io.deltaclone.storage;
 
+import com.azure.core.exception.HttpResponseException;
+import com.azure.core.http.HttpHeaders;
+import com.azure.core.http.HttpResponse;
+import com.google.cloud.storage.StorageException;
 import com.google.common.reflect.Reflection;
 import io.deltaclone.storage.log.ExclusiveCreateLogStore;
 import io.deltaclone.storage.object.SpoolingStore;
@@ -9,12 +13,17 @@ import io.trino.filesystem.TrinoOutputFile;
 import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.memory.context.AggregatedMemoryContext;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Collection;
+import java.util.List;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSAFE_LOG_STORE;
@@ -62,6 +71,21 @@ final class TestSpoolingLogStore
     }
 
     @Test
+    void denialIsAPlainFailure()
+    {
+        Exception azure = new HttpResponseException("not permitted", new Forbidden());
+        for (Exception denial : List.of(azure, new StorageException(403, "not permitted"))) {
+            LogStore log = logOn(
+                    _ -> {
+                        throw new IOException("Error closing file", denial);
+                    },
+                    Long.MAX_VALUE);
+            assertThatThrownBy(() -> commit(log, 0, bytes("ours"))).isExactlyInstanceOf(IOException.class)
+                    .hasMessageContaining("not permitted");
+        }
+    }
+
+    @Test
     void commitThatRivalsCouldDamageIsRefused()
             throws IOException
     {
@@ -70,6 +94,58 @@ final class TestSpoolingLogStore
                 .hasErrorCode(DELTA_CLONE_UNSAFE_LOG_STORE)
                 .hasMessageContaining("azure.multipart-write-enabled");
         assertThat(commit(log, 0, bytes("123"))).isTrue();
+    }
+
+    private static final class Forbidden
+            extends HttpResponse
+    {
+        Forbidden()
+        {
+            super(null);
+        }
+
+        @Override
+        public int getStatusCode()
+        {
+            return 403;
+        }
+
+        @Override
+        @SuppressWarnings("deprecation") // it is abstract
+        public String getHeaderValue(String name)
+        {
+            return null;
+        }
+
+        @Override
+        public HttpHeaders getHeaders()
+        {
+            return new HttpHeaders();
+        }
+
+        @Override
+        public Flux<ByteBuffer> getBody()
+        {
+            return Flux.empty();
+        }
+
+        @Override
+        public Mono<byte[]> getBodyAsByteArray()
+        {
+            return Mono.empty();
+        }
+
+        @Override
+        public Mono<String> getBodyAsString()
+        {
+            return Mono.empty();
+        }
+
+        @Override
+        public Mono<String> getBodyAsString(Charset charset)
+        {
+            return Mono.empty();
+        }
     }
 
     private interface Finish

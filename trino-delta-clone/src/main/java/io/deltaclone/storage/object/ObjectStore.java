@@ -6,7 +6,6 @@ import com.google.common.collect.Streams;
 import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
-import io.trino.filesystem.FileEntry;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
@@ -19,7 +18,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -61,7 +59,9 @@ public abstract class ObjectStore
     public TrinoInputFile inputFile(StoragePath path, OptionalLong length)
     {
         Location location = toLocation(path);
-        return length.isPresent() ? fileSystem.newInputFile(location, length.getAsLong()) : fileSystem.newInputFile(location);
+        return new VanishingFile(
+                length.isPresent() ? fileSystem.newInputFile(location, length.getAsLong()) : fileSystem.newInputFile(location),
+                fileSystem);
     }
 
     @Override
@@ -148,7 +148,7 @@ public abstract class ObjectStore
         return path.path().equals("/" + key) ? Optional.of(new StoredFile(path, size, lastModified)) : Optional.empty();
     }
 
-    private Stream<StoredFile> listFrom(StoragePath folder, String firstName)
+    protected Stream<StoredFile> listFrom(StoragePath folder, String firstName)
             throws IOException
     {
         FileIterator files;
@@ -158,22 +158,37 @@ public abstract class ObjectStore
         catch (IOException e) {
             throw failure("list", folder, e);
         }
-        Iterator<FileEntry> entries = new AbstractIterator<>()
+        return listing(folder, () -> files.hasNext() ? files.next() : null)
+                .map(entry -> listed(folder, entry.location().path(), entry.length(), entry.lastModified()))
+                .flatMap(Optional::stream);
+    }
+
+    protected interface Cursor<T>
+    {
+        /**
+         * Null at the end.
+         */
+        @Nullable
+        T next()
+                throws IOException;
+    }
+
+    protected static <T> Stream<T> listing(StoragePath folder, Cursor<T> cursor)
+    {
+        return Streams.stream(new AbstractIterator<T>()
         {
             @Override
-            protected @Nullable FileEntry computeNext()
+            protected @Nullable T computeNext()
             {
                 try {
-                    return files.hasNext() ? files.next() : endOfData();
+                    T next = cursor.next();
+                    return next == null ? endOfData() : next;
                 }
-                catch (IOException e) {
+                catch (IOException | RuntimeException e) {
                     throw new UncheckedIOException(failure("list", folder, e));
                 }
             }
-        };
-        return Streams.stream(entries)
-                .map(entry -> listed(folder, entry.location().path(), entry.length(), entry.lastModified()))
-                .flatMap(Optional::stream);
+        });
     }
 
     private static StoragePath checkAuthority(StoragePath path, Pattern form, String example)

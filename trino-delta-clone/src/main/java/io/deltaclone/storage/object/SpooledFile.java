@@ -1,5 +1,7 @@
 package io.deltaclone.storage.object;
 
+import com.azure.core.exception.HttpResponseException;
+import com.google.cloud.storage.StorageException;
 import com.google.common.base.Throwables;
 import com.google.common.io.ByteStreams;
 import io.airlift.log.Logger;
@@ -11,6 +13,7 @@ import io.trino.filesystem.TrinoFileSystem;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.TrinoException;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,6 +22,7 @@ import java.nio.file.FileAlreadyExistsException;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSAFE_LOG_STORE;
 import static io.deltaclone.storage.object.ObjectStore.failure;
 import static java.lang.Math.toIntExact;
+import static java.net.HttpURLConnection.HTTP_FORBIDDEN;
 
 /**
  * Trino's streams can't be aborted: closing one publishes it. So the store hears nothing of a file until it is published,
@@ -136,16 +140,28 @@ final class SpooledFile
         }
     }
 
+    private static boolean isDenial(Exception failure)
+    {
+        return Throwables.getCausalChain(failure).stream().anyMatch(cause -> switch (cause) {
+            case HttpResponseException azure -> azure.getResponse() != null && azure.getResponse().getStatusCode() == HTTP_FORBIDDEN;
+            case StorageException google -> google.getCode() == HTTP_FORBIDDEN;
+            default -> false;
+        });
+    }
+
     // A refusal proves nothing, since the client may have retried a request that had succeeded. These streams can't mark
     // a file as ours, so the content decides: each commit holds an id of its own.
     private boolean isOursAfter(Exception failure)
-            throws OutcomeUnknownException
+            throws IOException
     {
         try (InputStream stored = fileSystem.newInputFile(location).newStream()) {
             return ContentDigest.of(stored).equals(ContentDigest.of(spool.read()));
         }
         catch (IOException | RuntimeException e) {
             failure.addSuppressed(e);
+            if (e instanceof FileNotFoundException && isDenial(failure)) {
+                throw failure("write", path, failure);
+            }
             throw new OutcomeUnknownException("Cannot tell whether %s was created: %s".formatted(path, Throwables.getRootCause(failure)), failure);
         }
     }

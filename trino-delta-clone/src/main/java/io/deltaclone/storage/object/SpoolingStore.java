@@ -12,8 +12,9 @@ import java.util.Optional;
 /**
  * Azure and Google Cloud Storage, on which Trino's output stream creates its file on close, and only if it is absent.
  */
-public final class SpoolingStore
+public sealed class SpoolingStore
         extends ObjectStore
+        permits GcsStore
 {
     private final long exclusiveSizeLimit;
 

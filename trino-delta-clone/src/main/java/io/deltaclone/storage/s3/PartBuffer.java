@@ -1,10 +1,14 @@
 package io.deltaclone.storage.s3;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 
@@ -42,6 +46,17 @@ final class PartBuffer
     long capacity()
     {
         return capacity;
+    }
+
+    /**
+     * The value of the Content-MD5 header, without which a bucket with Object Lock takes no write.
+     */
+    @SuppressWarnings("deprecation") // S3 chose the algorithm
+    String contentMd5()
+    {
+        Hasher hasher = Hashing.md5().newHasher();
+        blocks.forEach(block -> hasher.putBytes(block.array(), block.arrayOffset(), block.position()));
+        return Base64.getEncoder().encodeToString(hasher.hash().asBytes());
     }
 
     InputStream read()

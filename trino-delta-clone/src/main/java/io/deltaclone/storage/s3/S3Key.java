@@ -72,7 +72,7 @@ record S3Key(S3Access access, StoragePath path)
                         .sseCustomerAlgorithm(access.customerAlgorithm()).sseCustomerKey(access.customerSecret()).sseCustomerKeyMD5(access.customerDigest())
                         .serverSideEncryption(access.encryption()).ssekmsKeyId(access.kmsKeyId()).storageClass(access.storageClass()).acl(access.acl())
                         .metadata(Map.of(WRITE_ID, write.toString()))
-                        .ifNoneMatch(condition.ifNoneMatch()),
+                        .contentMD5(content.contentMd5()).ifNoneMatch(condition.ifNoneMatch()),
                 body(content));
     }
 
@@ -109,7 +109,7 @@ record S3Key(S3Access access, StoragePath path)
                 request -> request
                         .overrideConfiguration(access::sign).requestPayer(access.payer()).bucket(bucket()).key(key())
                         .sseCustomerAlgorithm(access.customerAlgorithm()).sseCustomerKey(access.customerSecret()).sseCustomerKeyMD5(access.customerDigest())
-                        .uploadId(upload).partNumber(number),
+                        .uploadId(upload).partNumber(number).contentMD5(content.contentMd5()),
                 body(content));
         return CompletedPart.builder().partNumber(number).eTag(response.eTag()).build();
     }

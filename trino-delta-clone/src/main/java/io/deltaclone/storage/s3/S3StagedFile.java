@@ -25,7 +25,7 @@ final class S3StagedFile
 {
     // S3 answers 409 while a rival's conditional write is under way. The SDK does not retry that.
     private static final RetryPolicy<Object> AWAIT_RIVAL = RetryPolicy.builder()
-            .handleIf(failure -> failure instanceof SdkException reply && AwsCalls.status(reply) == HTTP_CONFLICT && AwsCalls.hadNoEffect(reply))
+            .handleIf(failure -> failure instanceof SdkException reply && isConflict(reply))
             .withBackoff(Duration.ofMillis(50), Duration.ofSeconds(2))
             .withJitter(0.5)
             .withMaxAttempts(8)
@@ -72,7 +72,12 @@ final class S3StagedFile
         upload.finishWriting();
         probe.checkConditionHolds(key, upload.isMultipart());
         try {
-            Failsafe.with(AWAIT_RIVAL).run(() -> upload.complete(Condition.IF_ABSENT));
+            if (upload.isMultipart()) {
+                upload.complete(Condition.IF_ABSENT);
+            }
+            else {
+                Failsafe.with(AWAIT_RIVAL).run(() -> upload.complete(Condition.IF_ABSENT));
+            }
             return true;
         }
         catch (SdkException e) {
@@ -84,7 +89,8 @@ final class S3StagedFile
             if (!AwsCalls.hadNoEffect(e)) {
                 throw new OutcomeUnknownException("Cannot tell whether %s was created: %s".formatted(key.path(), e.getMessage()), e);
             }
-            if (AwsCalls.status(e) == HTTP_PRECON_FAILED) {
+            // A conflict ends a multipart upload, and its parts are no longer here to be sent again
+            if (AwsCalls.status(e) == HTTP_PRECON_FAILED || (upload.isMultipart() && isConflict(e))) {
                 return false;
             }
             throw ObjectStore.failure("write", key.path(), e);
@@ -95,6 +101,11 @@ final class S3StagedFile
     public void close()
     {
         upload.release();
+    }
+
+    private static boolean isConflict(SdkException failure)
+    {
+        return AwsCalls.status(failure) == HTTP_CONFLICT && AwsCalls.hadNoEffect(failure);
     }
 
     /**

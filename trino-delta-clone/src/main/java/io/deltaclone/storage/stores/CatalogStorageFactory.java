@@ -1,17 +1,19 @@
 package io.deltaclone.storage.stores;
 
+import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
 import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalStore;
+import io.deltaclone.storage.object.GcsStore;
 import io.deltaclone.storage.object.SpoolingStore;
 import io.deltaclone.storage.s3.S3Stores;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.filesystem.azure.AzureFileSystemConfig;
-import io.trino.filesystem.manager.FileSystemConfig;
+import io.trino.filesystem.gcs.GcsStorageFactory;
 import io.trino.spi.security.ConnectorIdentity;
 
 import java.util.EnumMap;
@@ -27,17 +29,17 @@ public final class CatalogStorageFactory
     private final Optional<LocalStore> local;
     private final Optional<S3Stores> s3;
     private final Optional<Long> azureExclusiveSizeLimit;
-    private final boolean gcsEnabled;
+    private final Optional<GcsStorageFactory> gcs;
     private final Optional<DynamoDbLogStores> dynamoDb;
     private final AllowedLocations allowedLocations;
 
     @Inject
     CatalogStorageFactory(
             TrinoFileSystemFactory fileSystems,
-            FileSystemConfig config,
             Optional<LocalStore> local,
             Optional<S3Stores> s3,
             Optional<AzureFileSystemConfig> azure,
+            Optional<GcsStorageFactory> gcs,
             Optional<DynamoDbLogStores> dynamoDb,
             AllowedLocations allowedLocations)
     {
@@ -45,7 +47,7 @@ public final class CatalogStorageFactory
         this.local = requireNonNull(local, "local is null");
         this.s3 = requireNonNull(s3, "s3 is null");
         this.azureExclusiveSizeLimit = azure.map(CatalogStorageFactory::exclusiveSizeLimit);
-        this.gcsEnabled = config.isGcsEnabled();
+        this.gcs = requireNonNull(gcs, "gcs is null");
         this.dynamoDb = requireNonNull(dynamoDb, "dynamoDb is null");
         this.allowedLocations = requireNonNull(allowedLocations, "allowedLocations is null");
     }
@@ -58,9 +60,7 @@ public final class CatalogStorageFactory
         local.ifPresent(store -> stores.put(StoreKind.LOCAL, store));
         s3.ifPresent(shared -> stores.put(StoreKind.S3, shared.create(identity, fileSystem)));
         azureExclusiveSizeLimit.ifPresent(limit -> stores.put(StoreKind.AZURE, new SpoolingStore(fileSystem, limit)));
-        if (gcsEnabled) {
-            stores.put(StoreKind.GCS, new SpoolingStore(fileSystem, Long.MAX_VALUE));
-        }
+        gcs.ifPresent(clients -> stores.put(StoreKind.GCS, new GcsStore(fileSystem, Suppliers.memoize(() -> clients.create(identity)))));
         return new CatalogStorage(stores, dynamoDb, allowedLocations);
     }
 

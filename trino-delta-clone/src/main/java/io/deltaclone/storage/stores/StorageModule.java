@@ -10,6 +10,7 @@ import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalStore;
 import io.deltaclone.storage.s3.S3Stores;
 import io.trino.filesystem.azure.AzureFileSystemConfig;
+import io.trino.filesystem.gcs.GcsStorageFactory;
 import io.trino.filesystem.manager.FileSystemConfig;
 import io.trino.filesystem.manager.FileSystemModule;
 import io.trino.spi.connector.ConnectorContext;
@@ -53,6 +54,7 @@ public final class StorageModule
             binder.bind(S3Stores.class).in(SINGLETON);
         }
         newOptionalBinder(binder, AzureFileSystemConfig.class);
+        newOptionalBinder(binder, GcsStorageFactory.class);
         newOptionalBinder(binder, DynamoDbLogStores.class);
         if (buildConfigObject(StorageConfig.class).getLogStore() == LogStoreKind.DYNAMODB) {
             if (!fileSystems.isS3Enabled()) {

@@ -41,6 +41,10 @@ public record FileStamp(long size, long modificationTime)
     {
         // Object stores list milliseconds, but give whole seconds when asked for one file
         long time = file.lastModified().toEpochMilli();
+        // Earlier releases logged the time of an object's metadata on GCS, which is never before that of its content
+        if (file.path().canonicalScheme().equals("gs")) {
+            return file.size() == size && time <= modificationTime;
+        }
         return file.size() == size && (time == modificationTime || time == modificationTime - floorMod(modificationTime, 1000));
     }
 
