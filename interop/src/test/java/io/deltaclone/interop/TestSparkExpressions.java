@@ -65,7 +65,10 @@ final class TestSparkExpressions
             """);
 
     private final Lake lake = Lake.shared();
-    private final Session session = Session.builder(lake.newSchema()).setTimeZoneKey(TimeZoneKey.getTimeZoneKey(ZONE)).build();
+    private final Session session = Session.builder(lake.newSchema())
+            .setTimeZoneKey(TimeZoneKey.getTimeZoneKey(ZONE))
+            .setCatalogSessionProperty(Lake.CATALOG, "expression_dialect", "spark")
+            .build();
 
     @BeforeAll
     static void startSpark()

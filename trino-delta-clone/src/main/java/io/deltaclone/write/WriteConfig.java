@@ -3,6 +3,7 @@ package io.deltaclone.write;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.DataSize;
+import io.deltaclone.write.expression.Dialect;
 import io.deltaclone.write.target.Compression;
 import jakarta.validation.constraints.Min;
 
@@ -15,6 +16,7 @@ public class WriteConfig
     private DataSize targetMaxFileSize = DataSize.of(1, GIGABYTE);
     private DataSize idleWriterMinFileSize = DataSize.of(16, MEGABYTE);
     private int maxPartitionsPerWriter = 100;
+    private Dialect expressionDialect = Dialect.UNKNOWN;
 
     public Compression getCompression()
     {
@@ -66,6 +68,19 @@ public class WriteConfig
     public WriteConfig setMaxPartitionsPerWriter(int maxPartitionsPerWriter)
     {
         this.maxPartitionsPerWriter = maxPartitionsPerWriter;
+        return this;
+    }
+
+    public Dialect getExpressionDialect()
+    {
+        return expressionDialect;
+    }
+
+    @Config("delta.clone.expression-dialect")
+    @ConfigDescription("Whose SQL a constraint or generated column is in, where its text could be Spark's or delta-rs's")
+    public WriteConfig setExpressionDialect(Dialect expressionDialect)
+    {
+        this.expressionDialect = expressionDialect;
         return this;
     }
 }

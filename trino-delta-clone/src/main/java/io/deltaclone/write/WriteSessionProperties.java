@@ -3,6 +3,7 @@ package io.deltaclone.write;
 import com.google.inject.Inject;
 import io.airlift.units.DataSize;
 import io.deltaclone.format.parquet.writer.ParquetFileWriter;
+import io.deltaclone.write.expression.Dialect;
 import io.deltaclone.write.target.Compression;
 import io.deltaclone.write.target.FileOptions;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
@@ -47,6 +48,12 @@ public final class WriteSessionProperties
     {
         return List.of(
                 enumProperty(COMPRESSION, "Compression of new data files", Compression.class, config.getCompression(), false),
+                enumProperty(
+                        Dialect.SESSION_PROPERTY,
+                        "Whose SQL a constraint or generated column is in, where its text could be Spark's or delta-rs's",
+                        Dialect.class,
+                        config.getExpressionDialect(),
+                        false),
                 dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer ends a data file and starts the next", config.getTargetMaxFileSize(), false),
                 dataSizeProperty(IDLE_FILE_SIZE, "Size from which a data file that gets no more rows may be ended early", config.getIdleWriterMinFileSize(), false),
                 size(ROW_GROUP_SIZE, "Size of a Parquet row group", parquetConfig.getRowGroupSize(), "1B", ParquetWriterConfig.PARQUET_WRITER_MAX_ROW_GROUP_SIZE),

@@ -13,12 +13,14 @@ import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
+import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +31,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
+import static java.util.Locale.ENGLISH;
 
 /**
  * What a clone takes over from its source apart from files: protocol, schema, properties, domains and stream positions.
@@ -37,8 +41,9 @@ public final class CloneDefinition
 {
     // True of one table's log only, so the target keeps its own
     private static final Set<String> PER_TABLE = Set.of(TableSetting.ROW_ID_COLUMN, TableSetting.ROW_COMMIT_VERSION_COLUMN, TableSetting.CHECKPOINTS_PROTECTED_BEFORE.key());
-    // Ties to a catalog or commit service, and the promise of Iceberg metadata that we don't write
+    // Ties to a catalog or commit service, and the promise of Iceberg metadata that we don't write. A target keeps its own
     private static final List<String> NEVER_INHERITED = List.of("delta.coordinatedCommits.", "delta.universalFormat.", "delta.redirect", "io.unitycatalog.", "ucTableId");
+    private static final String UNIVERSAL_FORMATS = "delta.universalFormat.enabledFormats";
 
     private CloneDefinition() {}
 
@@ -54,7 +59,7 @@ public final class CloneDefinition
         if (target.isPresent()) {
             TableDefinition old = target.get().definition();
             protocol = Protocols.union(old.protocol(), protocol);
-            properties.putAll(Maps.filterKeys(old.metadata().configuration(), PER_TABLE::contains));
+            properties.putAll(Maps.filterKeys(old.metadata().configuration(), key -> !isInherited(key) && !PropertyChanges.isLineage(key)));
             if (source.definition().mapping() != ColumnMapping.NONE) {
                 properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(Math.max(ColumnIds.highest(inherited), ColumnIds.highest(old.metadata()))));
             }
@@ -62,7 +67,38 @@ public final class CloneDefinition
         }
         Metadata metadata = inherited.withIdentity(tableId, target.flatMap(table -> table.definition().metadata().name())).withConfiguration(properties);
         TableDefinition definition = new TableDefinition(protocol, metadata);
-        return PropertyChanges.withRowTrackingColumns(overrides.isEmpty() ? definition : PropertyChanges.apply(definition, overrides));
+        TableDefinition derived = overrides.isEmpty() ? definition : PropertyChanges.apply(definition, overrides);
+        target.ifPresent(table -> checkSuitsTarget(derived, source.definition(), table));
+        return PropertyChanges.withRowTrackingColumns(derived);
+    }
+
+    // The target keeps its protocol's features and its own properties, and the source's definition may contradict them.
+    private static void checkSuitsTarget(TableDefinition derived, TableDefinition source, Snapshot target)
+    {
+        if (isClustered(derived) && !isClustered(source) && !derived.partitionFields().isEmpty()) {
+            throw cannotReplace(target, "it is clustered, its source is partitioned, and no table may be both. Clone to a new name");
+        }
+        String formats = derived.metadata().configuration().getOrDefault(UNIVERSAL_FORMATS, "");
+        if (formats.toLowerCase(ENGLISH).contains("iceberg") && !derived.isIcebergCompatible()) {
+            throw cannotReplace(target, "its %s needs Iceberg-compatible files, which the source does not promise. Clone to a new name"
+                    .formatted(UNIVERSAL_FORMATS));
+        }
+        if (derived.setting(TableSetting.ICEBERG_COMPAT_V1)
+                && derived.supports(TableFeature.DELETION_VECTORS)
+                && !source.supports(TableFeature.DELETION_VECTORS)) {
+            throw cannotReplace(target, "it has the feature deletionVectors, which the source's %s rules out. Clone to a new name"
+                    .formatted(TableSetting.ICEBERG_COMPAT_V1.key()));
+        }
+    }
+
+    private static boolean isClustered(TableDefinition table)
+    {
+        return table.supports(TableFeature.CLUSTERING) || table.supports(TableFeature.LIQUID);
+    }
+
+    private static TrinoException cannotReplace(Snapshot target, String reason)
+    {
+        return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace the table at %s: %s".formatted(target.root(), reason));
     }
 
     public static boolean isInherited(String key)

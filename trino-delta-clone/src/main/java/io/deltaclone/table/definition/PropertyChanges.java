@@ -168,7 +168,7 @@ public final class PropertyChanges
     {
         for (TableSetting<?> setting : TableSetting.ALL) {
             if (setting.key().equals(key)) {
-                Object parsed = setting.in(Map.of(key, value));
+                Object parsed = setting.parse(value);
                 if (setting.equals(TableSetting.ISOLATION_LEVEL)) {
                     return parsed.equals("serializable") ? "Serializable" : "WriteSerializable";
                 }
@@ -203,13 +203,7 @@ public final class PropertyChanges
 
     private static void checkConsistent(TableDefinition table)
     {
-        boolean icebergCompatible = table.isIcebergCompatible();
-        if (icebergCompatible && table.setting(TableSetting.DELETION_VECTORS)) {
-            throw refused(TableSetting.DELETION_VECTORS.key(), "an Iceberg-compatible table can't have deletion vectors. Switch one of the two off");
-        }
-        if (icebergCompatible && table.mapping() == ColumnMapping.NONE) {
-            throw refused(TableSetting.COLUMN_MAPPING.key(), "an Iceberg-compatible table needs column mapping. Set it to 'name'");
-        }
+        IcebergCompatibility.check(table);
         if (table.setting(TableSetting.CHANGE_DATA_FEED)) {
             for (String reserved : CHANGE_FEED_COLUMNS) {
                 if (table.schema().field(reserved).isPresent()) {
@@ -232,7 +226,7 @@ public final class PropertyChanges
         }
     }
 
-    private static TrinoException refused(String key, String reason)
+    static TrinoException refused(String key, String reason)
     {
         return new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Can't set table property '%s': %s".formatted(key, reason));
     }

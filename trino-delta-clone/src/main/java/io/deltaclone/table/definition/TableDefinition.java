@@ -53,7 +53,9 @@ public final class TableDefinition
      */
     public TableDefinition withMetadata(Metadata metadata)
     {
-        return new TableDefinition(Protocols.covering(protocol, metadata), metadata);
+        TableDefinition changed = new TableDefinition(Protocols.covering(protocol, metadata), metadata);
+        IcebergCompatibility.checkKept(this, changed);
+        return changed;
     }
 
     @JsonProperty

@@ -5,6 +5,7 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.ArrayOf;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.trino.spi.Page;
 import org.jspecify.annotations.Nullable;
 
 import java.math.BigDecimal;
@@ -38,6 +39,7 @@ final class Casts
     private static final int NANOSECOND_DIGITS = 9;
 
     private final ZoneId zone;
+    private boolean metUnfitLiteral;
 
     Casts(ZoneId zone)
     {
@@ -52,7 +54,19 @@ final class Casts
 
     Term cast(Term term, DeltaType target)
     {
-        return term.type().equals(target) ? term : term.map(target, conversion(term.type(), target));
+        if (term.type().equals(target)) {
+            return term;
+        }
+        metUnfitLiteral |= term.literalValue().isPresent() && tryCast(term, target).evaluate(new Page(1), 0) == null;
+        return term.map(target, conversion(term.type(), target));
+    }
+
+    /**
+     * Whether one of the casts made so far fails for every row.
+     */
+    boolean hasMetUnfitLiteral()
+    {
+        return metUnfitLiteral;
     }
 
     Term tryCast(Term term, DeltaType target)

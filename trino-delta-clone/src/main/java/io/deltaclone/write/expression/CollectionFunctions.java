@@ -1,5 +1,7 @@
 package io.deltaclone.write.expression;
 
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.ArrayOf;
 import io.deltaclone.table.schema.DeltaType.MapOf;
@@ -39,7 +41,28 @@ final class CollectionFunctions
 
     static Term subscript(Operators operators, Term collection, Term key)
     {
+        if (collection.type() instanceof DeltaStruct && key.literalValue().orElse(null) instanceof String name) {
+            return field(collection, name);
+        }
         return element(new Call("[]", List.of(collection, key), operators), (index, _) -> index);
+    }
+
+    static Term field(Term base, String name)
+    {
+        if (!(base.type() instanceof DeltaStruct struct)) {
+            throw new UntranslatableException("it takes the field %s of the type %s".formatted(name, TypeRules.name(base.type())));
+        }
+        int index = indexOf(struct, name);
+        return base.map(struct.fields().get(index).type(), value -> ((List<?>) value).get(index));
+    }
+
+    static int indexOf(DeltaStruct struct, String name)
+    {
+        DeltaField field = struct.field(name).orElseThrow(() -> new UntranslatableException("there is no column or field named " + name));
+        if (field.metadata().containsKey(DeltaField.COLLATIONS)) {
+            throw new UntranslatableException("%s has a collation".formatted(name));
+        }
+        return struct.fields().indexOf(field);
     }
 
     /**

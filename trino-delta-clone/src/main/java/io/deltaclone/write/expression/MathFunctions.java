@@ -59,7 +59,7 @@ final class MathFunctions
         });
     }
 
-    private static Term onDouble(Call call, DoubleUnaryOperator function)
+    static Term onDouble(Call call, DoubleUnaryOperator function)
     {
         return call.strict(DOUBLE, List.of(DOUBLE), values -> function.applyAsDouble(values.real(0)));
     }

@@ -1,6 +1,5 @@
 package io.deltaclone.write.expression;
 
-import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Primitive;
@@ -19,7 +18,7 @@ import static com.google.common.collect.Iterables.getOnlyElement;
 import static java.util.Locale.ENGLISH;
 
 /**
- * Turns Spark SQL text into a term over the channels of a table's pages. Each method reads one level of precedence, the loosest first.
+ * Turns SQL text into a term over the channels of a table's pages. Each method reads one level of precedence, the loosest first.
  */
 final class Parser
 {
@@ -27,14 +26,21 @@ final class Parser
     private static final Set<String> CALLS_WITHOUT_PARENTHESES = Set.of("current_date", "current_timestamp", "current_user", "session_user", "user");
 
     private final Tokens tokens;
+    private final boolean deltaRs;
     private final DeltaStruct schema;
     private final Operators operators;
     private final Conditions conditions;
     private int depth;
+    private int columnsRead;
+    private int columnNamesAsText;
+    private boolean tookColumnForText;
+    private boolean departsFromSpark;
 
-    Parser(String sql, DeltaStruct schema, Operators operators)
+    Parser(String sql, Dialect dialect, DeltaStruct schema, Operators operators)
     {
-        this.tokens = new Tokens(sql);
+        this.tokens = new Tokens(sql, dialect);
+        this.deltaRs = dialect == Dialect.DELTA_RS;
+        this.departsFromSpark = deltaRs && (sql.contains("\"") || sql.contains("\\"));
         this.schema = schema;
         this.operators = operators;
         this.conditions = operators.conditions();
@@ -44,7 +50,21 @@ final class Parser
     {
         Term term = expression();
         tokens.expect(Kind.END);
+        tookColumnForText |= columnNamesAsText > 0 && columnsRead == 0;
         return term;
+    }
+
+    /**
+     * Whether a test, or the whole expression, is a constant only because a column's name in double quotes was taken for a string.
+     */
+    boolean tookColumnForText()
+    {
+        return tookColumnForText;
+    }
+
+    boolean departsFromSpark()
+    {
+        return departsFromSpark;
     }
 
     private Term expression()
@@ -65,6 +85,15 @@ final class Parser
     }
 
     private Term predicate()
+    {
+        int columnsBefore = columnsRead;
+        int namesBefore = columnNamesAsText;
+        Term term = test();
+        tookColumnForText |= term.type() == Primitive.BOOLEAN && columnNamesAsText > namesBefore && columnsRead == columnsBefore;
+        return term;
+    }
+
+    private Term test()
     {
         Term value = comparison();
         if (tokens.accept("is")) {
@@ -90,7 +119,9 @@ final class Parser
 
     private Optional<Term> infixTest(Term value)
     {
-        return tokens.acceptAny("between", "in", "like", "ilike", "rlike", "regexp").map(word -> switch (word) {
+        Optional<String> operator = tokens.acceptAny("between", "in", "like", "ilike")
+                .or(() -> deltaRs ? tokens.acceptAny("~", "~*", "!~", "!~*") : tokens.acceptAny("rlike", "regexp"));
+        return operator.map(word -> switch (word) {
             case "between" -> {
                 Term low = comparison();
                 tokens.expect("and");
@@ -106,7 +137,12 @@ final class Parser
                 checkArgument(escape.length() == 1, "the escape '%s' is not one character", escape);
                 yield conditions.like(value, pattern, escape.charAt(0), word.equals("ilike"));
             }
-            default -> conditions.regexLike(value, comparison());
+            case "rlike", "regexp" -> conditions.regexLike(value, comparison());
+            default -> {
+                Term flags = Term.literal(Primitive.STRING, word.endsWith("*") ? "i" : "");
+                Term matches = function("regexp_like", List.of(value, comparison(), flags));
+                yield word.startsWith("!") ? conditions.not(matches) : matches;
+            }
         });
     }
 
@@ -127,13 +163,34 @@ final class Parser
 
     private Term calculate(String operator, List<Term> terms)
     {
+        if (deltaRs && operator.equals("/") && terms.stream().map(Term::type).allMatch(TypeRules::isInteger)) {
+            departsFromSpark = true;
+            return calculate("div", terms);
+        }
         return operators.arithmetic().apply(operator, terms.getFirst(), terms.getLast());
+    }
+
+    private Term function(String name, List<Term> arguments)
+    {
+        if (!deltaRs || DeltaRsFunctions.isAsInSpark(name)) {
+            return operators.call(name, arguments);
+        }
+        departsFromSpark = true;
+        return DeltaRsFunctions.resolve(new Call(name, arguments, operators));
+    }
+
+    private Term number(String text)
+    {
+        // delta-rs prints a large double with all its digits
+        return deltaRs && text.length() > TypeRules.MAX_PRECISION ? Literals.number(text + "d") : Literals.number(text);
     }
 
     private Term signed()
     {
         if (tokens.accept("-")) {
-            return tokens.peek().kind() == Kind.NUMBER ? suffixes(Literals.number("-" + tokens.next().text())) : operators.arithmetic().negate(nested(this::signed));
+            return tokens.peek().kind() == Kind.NUMBER
+                    ? suffixes(number("-" + tokens.next().text()))
+                    : operators.arithmetic().negate(nested(this::signed));
         }
         return tokens.accept("+") ? nested(this::signed) : suffixes(nested(this::primary));
     }
@@ -143,10 +200,11 @@ final class Parser
         Term term = base;
         while (true) {
             if (tokens.accept(".")) {
-                term = field(term, tokens.next().text());
+                term = CollectionFunctions.field(term, tokens.next().text());
             }
             else if (tokens.accept("[")) {
-                term = CollectionFunctions.subscript(operators, term, nested(this::expression));
+                Term key = nested(this::expression);
+                term = deltaRs ? function("array_element", List.of(term, key)) : CollectionFunctions.subscript(operators, term, key);
                 tokens.expect("]");
             }
             else if (tokens.accept("::")) {
@@ -167,15 +225,19 @@ final class Parser
         }
         Token token = tokens.next();
         return switch (token.kind()) {
-            case NUMBER -> Literals.number(token.text());
+            case NUMBER -> number(token.text());
             case STRING -> {
+                columnNamesAsText += token.doubleQuoted() && isExactName(token.text()) ? 1 : 0;
                 StringBuilder text = new StringBuilder(token.text());
                 while (tokens.peek().kind() == Kind.STRING) {
                     text.append(tokens.next().text());
                 }
                 yield Term.literal(Primitive.STRING, text.toString());
             }
-            case QUOTED_NAME -> column(token.text());
+            case QUOTED_NAME -> {
+                checkArgument(!token.doubleQuoted() || isExactName(token.text()), "there is no column or field named %s", token.text());
+                yield column(token.text());
+            }
             case WORD -> word(token.text());
             case SYMBOL, END -> throw Tokens.unexpected(token);
         };
@@ -218,12 +280,12 @@ final class Parser
         if (name.equals("extract")) {
             Term part = Term.literal(Primitive.STRING, tokens.expect(Kind.WORD));
             tokens.expect("from");
-            return operators.call("date_part", List.of(part, getOnlyElement(arguments())));
+            return function("date_part", List.of(part, getOnlyElement(arguments())));
         }
         if (name.equals("substring") || name.equals("substr")) {
-            return operators.call(name, arguments("from", "for"));
+            return function(name, arguments("from", "for"));
         }
-        return operators.call(name, tokens.accept(")") ? List.of() : arguments());
+        return function(name, tokens.accept(")") ? List.of() : arguments());
     }
 
     /**
@@ -263,30 +325,18 @@ final class Parser
         return conditions.choose(tests, results);
     }
 
+    private boolean isExactName(String name)
+    {
+        return schema.field(name).filter(column -> column.name().equals(name)).isPresent();
+    }
+
     private Term column(String name)
     {
-        int channel = indexOf(schema, name);
+        columnsRead++;
+        int channel = CollectionFunctions.indexOf(schema, name);
         DeltaType type = schema.fields().get(channel).type();
         BlockValues.Reader reader = BlockValues.reader(type);
         return new Term(type, (page, position) -> reader.read(page.getBlock(channel), position));
-    }
-
-    private static Term field(Term base, String name)
-    {
-        if (!(base.type() instanceof DeltaStruct struct)) {
-            throw new UntranslatableException("it takes the field %s of the type %s".formatted(name, TypeRules.name(base.type())));
-        }
-        int index = indexOf(struct, name);
-        return base.map(struct.fields().get(index).type(), value -> ((List<?>) value).get(index));
-    }
-
-    private static int indexOf(DeltaStruct struct, String name)
-    {
-        DeltaField field = struct.field(name).orElseThrow(() -> new UntranslatableException("there is no column or field named " + name));
-        if (field.metadata().containsKey(DeltaField.COLLATIONS)) {
-            throw new UntranslatableException("%s has a collation".formatted(name));
-        }
-        return struct.fields().indexOf(field);
     }
 
     private List<Term> separated(String separator, Supplier<Term> operand)

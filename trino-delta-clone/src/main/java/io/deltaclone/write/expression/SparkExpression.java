@@ -2,6 +2,7 @@ package io.deltaclone.write.expression;
 
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
@@ -11,45 +12,72 @@ import io.trino.spi.type.Type;
 import org.jspecify.annotations.Nullable;
 
 import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_AMBIGUOUS_EXPRESSION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALUE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_EXPRESSION;
 import static java.util.Objects.requireNonNullElse;
 
 /**
- * An expression in Spark SQL from a table's metadata, ready to be evaluated on the table's rows as Spark does in ANSI mode. Not thread-safe.
+ * An expression from a table's metadata, ready to be evaluated on the table's rows as Spark does in ANSI mode, or as delta-rs does if
+ * the text is in its {@link Dialect}. Where it may be in either, a row passes only if both give the same. Not thread-safe.
  */
 public final class SparkExpression
 {
     private final String description;
-    private final Term term;
+    private final List<Term> readings;
     private final Type trinoType;
     private final BlockValues.Reader reader;
 
-    private SparkExpression(String description, Term term)
+    private SparkExpression(String description, DeltaType type, List<Term> readings)
     {
         this.description = description;
-        this.term = term;
-        this.trinoType = TrinoTypes.toTrino(term.type());
-        this.reader = BlockValues.reader(term.type());
+        this.readings = readings;
+        this.trinoType = TrinoTypes.toTrino(type);
+        this.reader = BlockValues.reader(type);
     }
 
     /**
+     * For text that only Spark writes, such as a default.
+     *
      * @param role what the table keeps the expression for, such as "CHECK constraint positive"
      * @param schema the channels of the pages to come
      * @param type what the result is cast to
      */
     public static SparkExpression compile(String role, String sql, DeltaStruct schema, DeltaType type, Environment environment)
     {
+        return of(role, sql, type, () -> List.of(Reading.of(Dialect.SPARK, sql, schema, type, environment).term()));
+    }
+
+    /**
+     * For a generated column or an invariant, which either dialect may have written.
+     */
+    public static SparkExpression compileRule(String role, String sql, DeltaStruct schema, DeltaType type, Environment environment)
+    {
+        return of(role, sql, type, () -> new RuleReadings(sql, schema, type, environment).candidates(false));
+    }
+
+    public static SparkExpression compileConstraint(String role, String sql, DeltaStruct schema, Environment environment)
+    {
+        return of(role, sql, Primitive.BOOLEAN, () -> new RuleReadings(sql, schema, Primitive.BOOLEAN, environment).candidates(true));
+    }
+
+    private static SparkExpression of(String role, String sql, DeltaType type, Supplier<List<Term>> readings)
+    {
         String description = "%s (%s)".formatted(role, sql);
         try {
-            Operators operators = Operators.in(environment);
-            return new SparkExpression(description, operators.casts().cast(new Parser(sql, schema, operators).parse(), type));
+            return new SparkExpression(description, type, readings.get());
         }
-        catch (UntranslatableException | IllegalArgumentException | ArithmeticException | DateTimeException e) {
+        catch (UntranslatableException e) {
             throw new TrinoException(
                     DELTA_CLONE_UNSUPPORTED_EXPRESSION,
-                    "This write needs the %s, which this connector can't evaluate: %s. Write with Spark, or change the expression there".formatted(description, e.getMessage()),
+                    ("This write needs the %s, which this connector can't evaluate: %s. "
+                            + "Write with the engine that added it, or change the expression there").formatted(description, e.getMessage()),
                     e);
         }
     }
@@ -59,7 +87,9 @@ public final class SparkExpression
      */
     public static boolean mayRefer(String sql, String columnName)
     {
-        return new Tokens(sql).names().anyMatch(columnName::equalsIgnoreCase);
+        return Stream.of(Dialect.SPARK, Dialect.DELTA_RS)
+                .flatMap(dialect -> new Tokens(sql, dialect).names())
+                .anyMatch(columnName::equalsIgnoreCase);
     }
 
     public String description()
@@ -69,7 +99,7 @@ public final class SparkExpression
 
     public boolean isTrue(Page page, int position)
     {
-        return Conditions.isTrue(evaluate(page, position));
+        return Conditions.isTrue(agreed(page, position, Conditions::isTrue));
     }
 
     /**
@@ -99,6 +129,44 @@ public final class SparkExpression
 
     @Nullable
     Object evaluate(Page page, int position)
+    {
+        return agreed(page, position, value -> value);
+    }
+
+    /**
+     * @param outcome reduces a result to what matters about it
+     */
+    @Nullable
+    private Object agreed(Page page, int position, UnaryOperator<@Nullable Object> outcome)
+    {
+        if (readings.size() == 1) {
+            return evaluate(readings.getFirst(), page, position);
+        }
+        List<@Nullable Object> outcomes = new ArrayList<>();
+        List<TrinoException> failures = new ArrayList<>();
+        for (Term reading : readings) {
+            try {
+                outcomes.add(outcome.apply(evaluate(reading, page, position)));
+            }
+            catch (TrinoException e) {
+                failures.add(e);
+            }
+        }
+        if (outcomes.isEmpty()) {
+            throw failures.getFirst();
+        }
+        if (!failures.isEmpty() || !Conditions.same(outcomes.getFirst(), outcomes.getLast())) {
+            throw new TrinoException(DELTA_CLONE_AMBIGUOUS_EXPRESSION,
+                    """
+                    For one of the rows, the %s gives one result in Spark and another in delta-rs, and the table does not record \
+                    which of them wrote it. Set the session property %s to 'spark' or 'delta_rs'"""
+                            .formatted(description, Dialect.SESSION_PROPERTY));
+        }
+        return outcomes.getFirst();
+    }
+
+    @Nullable
+    private Object evaluate(Term term, Page page, int position)
     {
         try {
             return term.evaluate(page, position);

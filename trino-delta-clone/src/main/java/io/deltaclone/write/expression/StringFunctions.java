@@ -133,7 +133,7 @@ final class StringFunctions
         return index < 0 ? 0 : text.codePointCount(0, index) + 1;
     }
 
-    private static String substring(String text, long position, long count)
+    static String substring(String text, long position, long count)
     {
         long length = length(text);
         long start = position < 0 ? length + position : Math.max(0, position - 1);

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A cursor over the words, literals and symbols of Spark SQL text.
+ * A cursor over the words, literals and symbols of SQL text.
  */
 final class Tokens
 {
@@ -23,31 +23,39 @@ final class Tokens
         END,
     }
 
-    record Token(Kind kind, String text) {}
+    record Token(Kind kind, String text, boolean doubleQuoted)
+    {
+        Token(Kind kind, String text)
+        {
+            this(kind, text, false);
+        }
+    }
 
     private static final Token END = new Token(Kind.END, "");
-    private static final Pattern TOKEN = Pattern.compile(
+    private static final String TOKEN =
             """
             \\G(?:(?<skip>\\s++|--[^\\n]*+|/\\*.*?\\*/)
-            |[rR](?<raw>'[^']*+'|"[^"]*+")
-            |(?<string>'(?:[^'\\\\]++|\\\\.|'')*+'|"(?:[^"\\\\]++|\\\\.|"")*+")
+            |%s
             |(?<name>`(?:[^`]++|``)*+`)
             |(?<number>(?i:(?:\\d++\\.?\\d*+|\\.\\d++)(?:e[+-]?\\d++)?(?:bd|[ylsfd])?)(?![\\p{L}\\d_]))
             |(?<word>[\\p{L}\\d_]++)
-            |<=>|<>|[<>=!]=|\\|\\||::|.)
-            """,
-            Pattern.COMMENTS | Pattern.DOTALL);
+            |<=>|<>|[<>=!]=|\\|\\||::|!?~\\*?|.)
+            """;
+    private static final Pattern SPARK_TOKEN = pattern(
+            """
+            [rR](?<raw>'[^']*+'|"[^"]*+")|(?<string>'(?:[^'\\\\]++|\\\\.|'')*+'|"(?:[^"\\\\]++|\\\\.|"")*+")""");
+    private static final Pattern DELTA_RS_TOKEN = pattern("(?<string>'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\")");
     private static final Pattern ESCAPE = Pattern.compile("\\\\(?:u(\\p{XDigit}{4})|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4})|([01][0-7]{2})|(.))|''|\"\"", Pattern.DOTALL);
 
     private final List<Token> tokens = new ArrayList<>();
     private int position;
 
-    Tokens(String sql)
+    Tokens(String sql, Dialect dialect)
     {
-        Matcher matcher = TOKEN.matcher(sql);
+        Matcher matcher = (dialect == Dialect.DELTA_RS ? DELTA_RS_TOKEN : SPARK_TOKEN).matcher(sql);
         while (matcher.find()) {
             if (matcher.group("skip") == null) {
-                tokens.add(toToken(matcher));
+                tokens.add(toToken(matcher, dialect));
             }
         }
     }
@@ -118,14 +126,24 @@ final class Tokens
         return new UntranslatableException(token.kind() == Kind.END ? "it ends too early" : "the syntax at '%s' is not supported".formatted(token.text()));
     }
 
-    private static Token toToken(Matcher matcher)
+    private static Pattern pattern(String strings)
+    {
+        return Pattern.compile(TOKEN.formatted(strings), Pattern.COMMENTS | Pattern.DOTALL);
+    }
+
+    private static Token toToken(Matcher matcher, Dialect dialect)
     {
         String text = matcher.group();
-        if (matcher.group("raw") != null) {
+        if (dialect != Dialect.DELTA_RS && matcher.group("raw") != null) {
             return new Token(Kind.STRING, text.substring(2, text.length() - 1));
         }
         if (matcher.group("string") != null) {
-            return new Token(Kind.STRING, unescape(text.substring(1, text.length() - 1), text.substring(0, 1)));
+            String quote = text.substring(0, 1);
+            String body = text.substring(1, text.length() - 1);
+            boolean doubleQuoted = quote.equals("\"");
+            return dialect == Dialect.DELTA_RS
+                    ? new Token(doubleQuoted ? Kind.QUOTED_NAME : Kind.STRING, body.replace(quote + quote, quote), doubleQuoted)
+                    : new Token(Kind.STRING, unescape(body, quote), doubleQuoted);
         }
         if (matcher.group("name") != null) {
             return new Token(Kind.QUOTED_NAME, text.substring(1, text.length() - 1).replace("``", "`"));

@@ -23,8 +23,8 @@ import java.util.Set;
 public final class TrinoLiterals
 {
     // An expression that gives one value in both of these does not depend on the time zone.
-    private static final Environment HERE = new Environment(ZoneOffset.UTC, Instant.EPOCH, "");
-    private static final Environment ELSEWHERE = new Environment(ZoneOffset.ofHoursMinutes(13, 45), Instant.EPOCH, "");
+    private static final Environment HERE = new Environment(ZoneOffset.UTC, Instant.EPOCH, "", Dialect.SPARK);
+    private static final Environment ELSEWHERE = new Environment(ZoneOffset.ofHoursMinutes(13, 45), Instant.EPOCH, "", Dialect.SPARK);
     private static final Set<String> CHANGING_FUNCTIONS = Set.of("current_date", "curdate", "current_timestamp", "now", "unix_timestamp", "to_unix_timestamp", "uuid", "current_user", "session_user", "user");
 
     private TrinoLiterals() {}

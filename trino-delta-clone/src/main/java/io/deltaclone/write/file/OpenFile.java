@@ -3,6 +3,7 @@ package io.deltaclone.write.file;
 import io.deltaclone.format.parquet.writer.ParquetFileWriter;
 import io.deltaclone.storage.UriCodec;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.VoidColumns;
 import io.deltaclone.write.statistics.StatisticsCollector;
 import io.deltaclone.write.target.FileOptions;
 import io.deltaclone.write.target.Fragment;
@@ -29,6 +30,7 @@ final class OpenFile
     OpenFile(NewFiles files, FileLayout layout, FileOptions options, StatisticsCollector statistics, Map<String, @Nullable String> partitionValues)
     {
         TableDefinition table = files.target().definition();
+        VoidColumns.checkStorable(table);
         this.layout = layout;
         this.statistics = statistics;
         this.partitionValues = partitionValues;

@@ -30,7 +30,7 @@ final class Constraints
     private static final JsonMapper JSON = new JsonMapper();
     private static final int MAX_SHOWN_LENGTH = 100;
 
-    private record Constraint(String role, String sql) {}
+    private record Constraint(String role, String sql, boolean isCheck) {}
 
     private Constraints() {}
 
@@ -41,9 +41,13 @@ final class Constraints
     {
         Stream<Constraint> checks = table.metadata().configuration().entrySet().stream()
                 .filter(property -> TableSetting.isConstraint(property.getKey()))
-                .map(property -> new Constraint("CHECK constraint " + property.getKey().substring(TableSetting.CONSTRAINT_PREFIX.length()), property.getValue()));
+                .map(property -> new Constraint(
+                        "CHECK constraint " + property.getKey().substring(TableSetting.CONSTRAINT_PREFIX.length()),
+                        property.getValue(),
+                        true));
         Stream<Constraint> invariants = table.schema().allFields()
-                .flatMap(field -> field.text(DeltaField.INVARIANTS).map(json -> new Constraint("invariant of column " + field.name(), invariantText(json))).stream());
+                .flatMap(field -> field.text(DeltaField.INVARIANTS).stream()
+                        .map(json -> new Constraint("invariant of column " + field.name(), invariantText(json), false)));
         return Stream.concat(checks, invariants)
                 .filter(constraint -> wanted.test(constraint.sql()))
                 .map(constraint -> check(constraint, table.schema(), environment))
@@ -52,7 +56,9 @@ final class Constraints
 
     private static Consumer<Page> check(Constraint constraint, DeltaStruct schema, Environment environment)
     {
-        SparkExpression expression = SparkExpression.compile(constraint.role(), constraint.sql(), schema, Primitive.BOOLEAN, environment);
+        SparkExpression expression = constraint.isCheck()
+                ? SparkExpression.compileConstraint(constraint.role(), constraint.sql(), schema, environment)
+                : SparkExpression.compileRule(constraint.role(), constraint.sql(), schema, Primitive.BOOLEAN, environment);
         return page -> {
             for (int position = 0; position < page.getPositionCount(); position++) {
                 if (!expression.isTrue(page, position)) {

@@ -22,7 +22,8 @@ final class GeneratedColumn
     {
         this.channel = schema.fields().indexOf(column);
         this.type = TrinoTypes.toTrino(column.type());
-        this.expression = SparkExpression.compile("expression of generated column " + column.name(), sql, schema, column.type(), environment);
+        String role = "expression of generated column " + column.name();
+        this.expression = SparkExpression.compileRule(role, sql, schema, column.type(), environment);
     }
 
     /**
