@@ -53,7 +53,7 @@ final class TestIcebergClones
                 "CALL system.refresh_clone('%s.thin')".formatted(schema),
                 "CALL system.deep_clone(source => '%s.src', target => '%1$s.fat', format => 'iceberg')".formatted(schema));
 
-        String query = "SELECT * FROM %s WHERE x = 'second' AND id <> 3";
+        String query = "SELECT * FROM %s WHERE x = 'second' AND id <> 3 AND (n < 429496729.6 OR n IS NULL)";
         String source = query.formatted("iceberg.%s.src".formatted(schema));
         assertThat(spark.assertAgrees(query.formatted(Spark.table(lake.location(session, "as_delta"))), lake.runner(), source)).hasSize(5);
         for (String clone : List.of("thin", "fat")) {

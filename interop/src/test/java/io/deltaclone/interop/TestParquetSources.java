@@ -87,7 +87,7 @@ final class TestParquetSources
     @Test
     void pyarrowsTypesThatDeltaLacksAreRefused()
     {
-        Map.of("pa.timestamp('ns')", "NANOS", "pa.time64('us')", "TIME").forEach((type, name) -> {
+        Map.of("pa.float16()", "FLOAT16", "pa.time64('us')", "TIME").forEach((type, name) -> {
             String folder = lake.newLocation();
             DeltaRs.shared().python(folder,
                     """

@@ -54,14 +54,6 @@ public final class DeltaSchema
     }
 
     /**
-     * Survives a rename, and is in no file: Spark pushes filters down to whichever stored column has a physical name.
-     */
-    public static String nameForId(int fieldId)
-    {
-        return "col-iceberg-" + fieldId;
-    }
-
-    /**
      * The top-level columns, for access control. One that is nested, or of a type that Delta lacks, is given as text.
      */
     public static DeltaStruct columnsOf(Schema schema)

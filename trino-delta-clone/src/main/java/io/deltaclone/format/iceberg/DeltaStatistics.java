@@ -24,6 +24,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 import static java.lang.Math.floorDiv;
@@ -36,13 +37,18 @@ public record DeltaStatistics(Schema schema, TableDefinition table)
 {
     private static final JsonFactory JSON = new JsonFactory();
 
-    public Slice of(DataFile file, boolean hasDeletedRows)
+    /**
+     * @param unmeasured the ids of columns whose values are not the data file's own
+     */
+    public Slice of(DataFile file, boolean hasDeletedRows, Set<Integer> unmeasured)
     {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         try (JsonGenerator json = JSON.createGenerator(bytes)) {
             json.writeStartObject();
             json.writeNumberField("numRecords", file.recordCount());
-            List<DeltaField> fields = table.dataFields();
+            List<DeltaField> fields = table.dataFields().stream()
+                    .filter(field -> !unmeasured.contains(field.mappingId().orElseThrow()))
+                    .toList();
             writeStruct(json, "minValues", fields, field -> writeBound(json, file, field, false));
             writeStruct(json, "maxValues", fields, field -> writeBound(json, file, field, true));
             writeStruct(json, "nullCount", fields, field -> writeNullCount(json, file, field));
@@ -87,7 +93,9 @@ public record DeltaStatistics(Schema schema, TableDefinition table)
     {
         boolean floating = field.type() == Primitive.FLOAT || field.type() == Primitive.DOUBLE;
         // Iceberg's bounds leave NaN out, and Delta's don't
-        if (field.type() == Primitive.BOOLEAN || (floating && !metric(file.nanValueCounts(), field).equals(Optional.of(0L)))) {
+        if (field.type() == Primitive.BOOLEAN
+                || field.type() == Primitive.BINARY
+                || (floating && !metric(file.nanValueCounts(), field).equals(Optional.of(0L)))) {
             return;
         }
         // A float's shortest text would be another number once the column is promoted

@@ -1,13 +1,16 @@
 package io.deltaclone.format.iceberg;
 
+import io.airlift.slice.Slices;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Int128;
 import io.trino.spi.type.LongTimestampWithTimeZone;
+import org.apache.iceberg.util.ByteBuffers;
 
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
 import java.util.Optional;
 
@@ -41,6 +44,8 @@ final class DeltaValues
             case Primitive.FLOAT -> (long) Float.floatToIntBits(((Number) value).floatValue());
             case Primitive.DOUBLE -> ((Number) value).doubleValue();
             case Primitive.STRING -> utf8Slice(value.toString());
+            case Primitive.BINARY -> Slices.wrappedBuffer(
+                    value instanceof ByteBuffer bytes ? ByteBuffers.toByteArray(bytes) : (byte[]) value);
             case Primitive.DATE -> isSpelledAlike(((Number) value).longValue()) ? (Object) ((Number) value).longValue() : null;
             case Primitive.TIMESTAMP_NTZ -> isSpelledAlike(floorDiv((long) value, MICROSECONDS_PER_DAY)) ? value : null;
             case Primitive.TIMESTAMP -> isSpelledAlike(floorDiv((long) value, MICROSECONDS_PER_DAY)) ? instant((long) value) : null;

@@ -4,7 +4,9 @@ import com.google.common.collect.Iterables;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.table.schema.TrinoTypes;
 import io.deltaclone.table.value.PartitionValues;
+import io.trino.spi.block.Block;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+
+import static io.trino.spi.type.TypeUtils.writeNativeValue;
 
 /**
  * Iceberg's identity partitions as Delta's partition values.
@@ -57,6 +62,22 @@ public final class IdentityPartitions
             values.put(column.physicalName(table.mapping()), value == null ? null : PartitionValues.format(column.type(), DeltaValues.toNative(column.type(), value).orElseThrow()));
         }
         return values;
+    }
+
+    /**
+     * The value that Iceberg shows in a column that the file lacks and is partitioned by; empty for null.
+     */
+    public static Optional<Block> constant(IcebergSnapshot source, FileScanTask task, int fieldId)
+    {
+        return Optional.ofNullable(task.partition().get(position(task.spec(), fieldId), Object.class))
+                .map(value -> Optional.ofNullable(source.schema().asStruct().field(fieldId))
+                        .flatMap(column -> DeltaSchema.primitive(column.type()))
+                        .flatMap(type -> DeltaValues.toNative(type, value).map(found -> writeNativeValue(TrinoTypes.toTrino(type), found)))
+                        .orElseThrow(() -> source.table().notForDelta(
+                                """
+                                file %s lacks column %s, whose value there is its partition's. \
+                                Rewrite the file with ALTER TABLE EXECUTE optimize"""
+                                        .formatted(task.file().location(), source.schema().findColumnName(fieldId)))));
     }
 
     private static int position(PartitionSpec spec, int sourceId)

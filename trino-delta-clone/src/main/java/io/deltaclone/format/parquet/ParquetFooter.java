@@ -13,7 +13,9 @@ import io.trino.parquet.metadata.ParquetMetadata;
 import io.trino.spi.type.Decimals;
 import io.trino.spi.type.Int128;
 import io.trino.spi.type.LongTimestampWithTimeZone;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.DecimalLogicalTypeAnnotation;
@@ -33,10 +35,14 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
@@ -46,15 +52,23 @@ import static java.lang.Math.floorMod;
 import static java.lang.Math.multiplyExact;
 import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNull;
 
 /**
  * What a Parquet file says about itself, for a log that has yet to list it.
  */
 public final class ParquetFooter
 {
+    /**
+     * Stored types whose values Delta's timestamps hold only once they are rewritten.
+     */
+    public static final DeltaType NANOSECONDS = new DeltaType.Unknown("\"Parquet nanoseconds\"");
+    public static final DeltaType NANOSECONDS_UTC = new DeltaType.Unknown("\"Parquet nanoseconds in UTC\"");
+
     private static final String WRITER_ZONE = "writer.time.zone";
 
     private final MessageType schema;
+    private final List<SchemaElement> elements;
     private final long rows;
     private final Map<String, String> properties;
     private final LeafBinder leaves;
@@ -64,6 +78,7 @@ public final class ParquetFooter
             throws IOException
     {
         this.schema = StoredNames.schemaAsWritten(metadata);
+        this.elements = metadata.getParquetMetadata().getSchema();
         this.properties = metadata.getFileMetaData().getKeyValueMetaData();
         this.leaves = new LeafBinder(LegacyCalendar.of(properties));
         List<BlockMetadata> rowGroups = metadata.getBlocks();
@@ -74,11 +89,41 @@ public final class ParquetFooter
     }
 
     /**
-     * A stored type that Delta lacks is {@link DeltaType.Unknown}.
+     * A stored type that Delta lacks is {@link DeltaType.Unknown}, and Parquet's null type is void.
      */
     public DeltaStruct schema()
     {
-        return new StoredTypes(ParquetFooter::exactType).ofGroup(schema);
+        return schema(_ -> false);
+    }
+
+    /**
+     * The schema with void also for each leaf that the statistics show to be null throughout.
+     */
+    public DeltaStruct filledSchema()
+    {
+        return schema(leaf -> chunks.getOrDefault(Stream.of(leaf.getPath()).map(name -> name.toLowerCase(ENGLISH)).toList(), List.of())
+                .stream()
+                .allMatch(chunk -> !chunk.getStatistics().hasNonNullValue()
+                        && chunk.getStatistics().getNumNulls() == chunk.getValueCount()));
+    }
+
+    public static boolean isNanoseconds(DeltaType stored)
+    {
+        return stored.equals(NANOSECONDS) || stored.equals(NANOSECONDS_UTC);
+    }
+
+    private DeltaStruct schema(Predicate<ColumnDescriptor> isEmpty)
+    {
+        // Trino's reader drops the null type's annotation, so it is looked up in the footer, whose leaves are in the same order
+        Iterator<SchemaElement> stored = elements.stream().skip(1).filter(SchemaElement::isSetType).iterator();
+        IdentityHashMap<PrimitiveType, DeltaType> types = new IdentityHashMap<>();
+        for (ColumnDescriptor leaf : schema.getColumns()) {
+            SchemaElement element = stored.next();
+            DeltaType type = exactType(leaf.getPrimitiveType());
+            boolean nullType = type == Primitive.INTEGER && element.isSetLogicalType() && element.getLogicalType().isSetUNKNOWN();
+            types.put(leaf.getPrimitiveType(), nullType || isEmpty.test(leaf) ? Primitive.VOID : type);
+        }
+        return new StoredTypes(leaf -> requireNonNull(types.get(leaf))).ofGroup(schema);
     }
 
     public long rowCount()
@@ -175,9 +220,11 @@ public final class ParquetFooter
     private static DeltaType exactType(PrimitiveType type)
     {
         LogicalTypeAnnotation annotation = type.getLogicalTypeAnnotation();
+        if (annotation instanceof TimestampLogicalTypeAnnotation timestamp && timestamp.getUnit() == TimeUnit.NANOS) {
+            return timestamp.isAdjustedToUTC() ? NANOSECONDS_UTC : NANOSECONDS;
+        }
         boolean lacking = switch (annotation) {
             case TimeLogicalTypeAnnotation _, IntervalLogicalTypeAnnotation _, Float16LogicalTypeAnnotation _, UUIDLogicalTypeAnnotation _ -> true;
-            case TimestampLogicalTypeAnnotation timestamp -> timestamp.getUnit() == TimeUnit.NANOS;
             case DecimalLogicalTypeAnnotation decimal -> decimal.getPrecision() > Decimals.MAX_PRECISION;
             case null, default -> false;
         };

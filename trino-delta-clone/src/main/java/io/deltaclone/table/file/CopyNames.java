@@ -55,6 +55,16 @@ public final class CopyNames
         return name("clone", origin(dataFile, size, stamp));
     }
 
+    /**
+     * The name of a file that has another's rows in other types or under other names. It is an origin of its own.
+     *
+     * @param form all that decides its content, apart from the original
+     */
+    public static String rewritten(StoragePath dataFile, long size, Optional<FileStamp> stamp, String form)
+    {
+        return name("clone", digest(origin(dataFile, size, stamp) + "\0" + form).toString().substring(0, 32));
+    }
+
     public static String symbolicLink(StoragePath dataFile, AddFile add)
     {
         return name("link", origin(dataFile, add));

@@ -190,9 +190,11 @@ final class TestIcebergToDelta
         assertSameRows("copy", ice("src"));
         assertThat(rows("SELECT renamed, s.a, p FROM copy WHERE id = 2")).containsExactly(row("y", 2, "b"));
         inIceberg("INSERT INTO src VALUES (3, 'z', NULL, 'a')");
-        assertFails(refresh("copy"), DELTA_CLONE_UNSUPPORTED_FEATURE, "has no field ids", "column renamed");
+        run(refresh("copy"));
+        assertSameRows("copy", ice("src"));
         inIceberg("ALTER TABLE src DROP COLUMN renamed", "ALTER TABLE src SET PROPERTIES partitioning = ARRAY[]", "INSERT INTO src VALUES (4, NULL, 'c')");
-        assertFails(refresh("copy"), DELTA_CLONE_UNSUPPORTED_FEATURE, migrated + " lacks column p");
+        run(refresh("copy"));
+        assertThat(rows("SELECT id, p FROM copy")).containsExactlyInAnyOrder(row(1, "a"), row(2, "b"), row(3, "a"), row(4, "c"));
     }
 
     @Test

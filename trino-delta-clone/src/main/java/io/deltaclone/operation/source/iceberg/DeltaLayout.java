@@ -1,28 +1,34 @@
 package io.deltaclone.operation.source.iceberg;
 
-import com.google.common.collect.Maps;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.DeltaSchema;
-import io.deltaclone.format.iceberg.IcebergFailures;
+import io.deltaclone.format.iceberg.FileColumns;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.format.iceberg.IdentityPartitions;
-import io.deltaclone.format.iceberg.StoredColumns;
-import io.deltaclone.format.parquet.ParquetFile;
+import io.deltaclone.format.iceberg.PhysicalNames;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.CopyNames;
+import io.deltaclone.table.file.FileKey;
+import io.deltaclone.table.file.FileKeySet;
+import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaStruct;
-import org.apache.iceberg.DataFile;
+import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.table.schema.DeltaType.Decimal;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
@@ -35,20 +41,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Locale.ENGLISH;
 
 /**
- * What one pass over a snapshot's manifests decides about its Delta clone. The pass refuses whatever Delta would read differently.
+ * What a snapshot's manifests and footers decide about its Delta clone. Whatever Delta would read differently is rewritten or refused.
  */
-record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDeletes)
+record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDeletes, Rewrites rewrites)
 {
-    static DeltaLayout of(IcebergSnapshot source, ParquetFiles parquet, FileWork fileWork, Runnable checkCancelled)
+    /**
+     * @param base the target as it last equalled a source
+     */
+    static DeltaLayout of(IcebergSnapshot source, Optional<Snapshot> base, ParquetFiles parquet, FileWork fileWork, Runnable checkCancelled)
     {
         // The types are refused first, since that takes no manifest
-        DeltaSchema.of(source, DeltaSchema::nameForId);
+        DeltaStruct columns = DeltaSchema.of(source, String::valueOf);
         FileTotals totals = FileTotals.NONE;
         boolean hasDeletes = false;
         Set<Integer> identityColumns = new LinkedHashSet<>(IdentityPartitions.sourceIds(source.table().metadata().spec()));
@@ -70,9 +82,67 @@ record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDel
                 .flatMap(id -> partitioning.stream().filter(column -> column.fieldId() == id))
                 .limit(Math.max(0, source.schema().columns().size() - 1))
                 .toList();
-        partitionColumns.forEach(column -> identityColumns.remove(column.fieldId()));
-        Optional<Map<Integer, String>> names = readFooters(source, identityColumns, parquet, fileWork, checkCancelled).physicalNames();
-        return new DeltaLayout(define(source, names, partitionColumns, hasDeletes), totals, hasDeletes);
+        Set<Integer> partitionIds = partitionColumns.stream().map(NestedField::fieldId).collect(toImmutableSet());
+        Optional<Snapshot> earlier = base.filter(clone -> isCloneOf(source, clone));
+        Optional<Snapshot> checked = earlier.filter(clone -> hasSameLayout(clone.definition(), columns, partitionIds));
+        List<NestedField> defaulted = TypeUtil.indexById(source.schema().asStruct()).values().stream()
+                .filter(field -> field.initialDefault() != null)
+                .toList();
+        AtomicBoolean lacksValues = new AtomicBoolean();
+        Footers footers = Footers.read(
+                source,
+                checked.map(clone -> notIn(source, clone)).orElse(_ -> true),
+                parquet,
+                fileWork,
+                checkCancelled,
+                (task, stored) -> {
+                    checkNeedsNoDefault(source, defaulted, task, stored);
+                    if (!Rewrites.constants(source, partitionIds, task, stored).isEmpty()) {
+                        lacksValues.set(true);
+                    }
+                });
+
+        PhysicalNames names = PhysicalNames.choose(source, footers.bytes(), earlier.map(Snapshot::definition));
+        Set<FileColumns> misread = footers.bytes().keySet().stream().filter(stored -> !names.reads(stored)).collect(toImmutableSet());
+        // To delete rows without a vector, Trino's Delta connector rewrites a file, and then it reads even the top level by name
+        boolean withVectors = hasDeletes
+                || footers.bytes().keySet().stream().anyMatch(stored -> !misread.contains(stored) && names.needsIds(stored))
+                || checked.filter(clone -> clone.definition().setting(TableSetting.DELETION_VECTORS)).isPresent();
+        TableDefinition definition = define(source, names, partitionColumns, withVectors);
+        return new DeltaLayout(definition, totals, hasDeletes, new Rewrites(source, definition, footers, misread, lacksValues.get()));
+    }
+
+    static boolean isCloneOf(IcebergSnapshot source, Snapshot table)
+    {
+        return table.definition().mapping() != ColumnMapping.NONE
+                && Lineage.of(table).filter(lineage -> lineage.sourceTableId().equals(source.table().id())).isPresent();
+    }
+
+    // Then a file that the clone holds as it is still needs no rewriting, and its footer can stay unread.
+    private static boolean hasSameLayout(TableDefinition clone, DeltaStruct columns, Set<Integer> partitionIds)
+    {
+        return PhysicalNames.followFiles(clone)
+                && fieldsOf(clone.schema()).equals(fieldsOf(columns))
+                && clone.partitionFields().stream().map(field -> field.mappingId().orElseThrow()).collect(toImmutableSet())
+                .equals(partitionIds);
+    }
+
+    // Of the types, only a decimal's decides whether a file is rewritten.
+    private static Map<Integer, Optional<DeltaType>> fieldsOf(DeltaStruct schema)
+    {
+        return schema.allFields().collect(toImmutableMap(
+                field -> field.mappingId().orElseThrow(),
+                field -> Optional.of(field.type()).filter(Decimal.class::isInstance)));
+    }
+
+    private static Predicate<FileScanTask> notIn(IcebergSnapshot source, Snapshot clone)
+    {
+        FileKeySet held = new FileKeySet();
+        try (Stream<AddFile> files = clone.files(FileQuery.WITHOUT_STATS)) {
+            files.forEach(add -> held.add(FileKey.ofText(CopyNames.copy(clone.root().resolveUri(add.path()), add))));
+        }
+        return task -> !held.contains(FileKey.ofText(
+                CopyNames.copy(source.table().resolve(task.file().location()), task.file().fileSizeInBytes(), Optional.empty())));
     }
 
     private static void checkFormats(IcebergTable table, FileScanTask task)
@@ -90,50 +160,31 @@ record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDel
         }
     }
 
-    /**
-     * Where a file lacks a column, Iceberg shows its partition's value or its initial default, and Delta shows null.
-     */
-    private static StoredColumns readFooters(IcebergSnapshot source, Set<Integer> unpartitioned, ParquetFiles parquet, FileWork fileWork, Runnable checkCancelled)
+    // Where a file lacks a column, Iceberg shows its partition's value or else its initial default, and Delta shows null.
+    private static void checkNeedsNoDefault(IcebergSnapshot source, List<NestedField> defaulted, FileScanTask task, FileColumns stored)
     {
-        Schema schema = source.schema();
-        Set<Integer> defaulted = Maps.filterValues(TypeUtil.indexById(schema.asStruct()), field -> field.initialDefault() != null).keySet();
-        StoredColumns stored = new StoredColumns(source);
-        if (defaulted.isEmpty() && unpartitioned.isEmpty() && !stored.needsEveryFooter()) {
-            return stored;
+        for (NestedField field : defaulted) {
+            if (!stored.holds(field.fieldId()) && !IdentityPartitions.sourceIds(task.spec()).contains(field.fieldId())) {
+                throw source.table().notForDelta(
+                        """
+                        file %s lacks column %s, whose value there is its initial default. \
+                        Rewrite the file with ALTER TABLE EXECUTE optimize"""
+                                .formatted(task.file().location(), source.schema().findColumnName(field.fieldId())));
+            }
         }
-        Function<FileScanTask, List<Integer>> needed = task -> Stream.concat(defaulted.stream(), IdentityPartitions.sourceIds(task.spec()).stream().filter(unpartitioned::contains))
-                .filter(id -> schema.findField(id) != null)
-                .toList();
-        try (Stream<FileScanTask> tasks = source.tasks(true)) {
-            Stream<FileScanTask> doubtful = tasks.filter(task -> stored.needsEveryFooter() || !needed.apply(task).stream().allMatch(id -> hasMetrics(task.file(), id)));
-            fileWork.forEach(doubtful, checkCancelled, task -> {
-                String location = task.file().location();
-                Set<Integer> present = IcebergFailures.guard(location, () -> {
-                    try (ParquetFile file = parquet.open(source.table().storage().inputFile(source.table().resolve(location)), newSimpleAggregatedMemoryContext())) {
-                        return stored.add(location, file);
-                    }
-                });
-                needed.apply(task).stream().filter(id -> !present.contains(id)).findFirst().ifPresent(id -> {
-                    throw source.table().notForDelta("file %s lacks column %s, whose value there is its %s. Rewrite the file with ALTER TABLE EXECUTE optimize"
-                            .formatted(location, schema.findColumnName(id), defaulted.contains(id) ? "initial default" : "partition's"));
-                });
-            });
-        }
-        return stored;
     }
 
-    private static boolean hasMetrics(DataFile file, int fieldId)
+    private static TableDefinition define(
+            IcebergSnapshot source,
+            PhysicalNames names,
+            List<NestedField> partitionColumns,
+            boolean withVectors)
     {
-        return file.columnSizes() != null && file.columnSizes().containsKey(fieldId);
-    }
-
-    private static TableDefinition define(IcebergSnapshot source, Optional<Map<Integer, String>> names, List<NestedField> partitionColumns, boolean hasDeletes)
-    {
-        DeltaStruct schema = DeltaSchema.of(source, id -> names.map(found -> found.get(id)).orElseGet(() -> DeltaSchema.nameForId(id)));
+        DeltaStruct schema = DeltaSchema.of(source, names::of);
         Map<String, String> properties = new HashMap<>();
-        properties.put(TableSetting.COLUMN_MAPPING.key(), names.isPresent() ? "name" : "id");
+        properties.put(TableSetting.COLUMN_MAPPING.key(), names.mapping().name().toLowerCase(ENGLISH));
         properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(source.table().metadata().lastColumnId()));
-        if (hasDeletes) {
+        if (withVectors) {
             properties.put(TableSetting.DELETION_VECTORS.key(), "true");
         }
         TableDefinition definition = TableDefinition.forNewTable(new Metadata(

@@ -56,18 +56,19 @@ public final class IcebergFormat
     @Override
     public ForeignVersion open(Call call, Table entry, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSource.byEntry(call, catalog, entry, asOf));
+        return asDelta(call, IcebergSource.byEntry(call, catalog, entry, asOf), targetBase.get());
     }
 
     @Override
     public ForeignVersion open(Call call, StoragePath location, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSource.byLocation(call, catalog, location, asOf));
+        return asDelta(call, IcebergSource.byLocation(call, catalog, location, asOf), targetBase.get());
     }
 
-    private ForeignVersion asDelta(Call call, IcebergSource source)
+    private ForeignVersion asDelta(Call call, IcebergSource source, Optional<Snapshot> targetBase)
     {
-        return new IcebergVersion(source.snapshot(), source.folders(call.session()), DeltaLayout.of(source.snapshot(), parquet, fileWork, call.checkCancelled()), parquet, fileWork, Optional.empty());
+        DeltaLayout layout = DeltaLayout.of(source.snapshot(), targetBase, parquet, fileWork, call.checkCancelled());
+        return new IcebergVersion(source.snapshot(), source.folders(call.session()), layout, parquet, fileWork);
     }
 
     @Override

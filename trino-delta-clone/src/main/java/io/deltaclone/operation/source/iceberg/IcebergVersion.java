@@ -1,5 +1,6 @@
 package io.deltaclone.operation.source.iceberg;
 
+import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.DeltaStatistics;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
@@ -7,6 +8,8 @@ import io.deltaclone.format.iceberg.IdentityPartitions;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.operation.clone.ForeignVersion;
+import io.deltaclone.operation.source.CloneFolder;
+import io.deltaclone.operation.source.FileRewriter;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
@@ -16,11 +19,16 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.table.lineage.SourceFormat;
+import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
 import org.apache.iceberg.FileScanTask;
 
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 import static com.google.common.base.Preconditions.checkState;
@@ -37,9 +45,13 @@ final class IcebergVersion
     private final DeltaLayout layout;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
-    private final Optional<DeltaVectors> vectors;
+    // By the location of the file that each stands in for
+    private final Map<String, Rewritten> rewritten = new ConcurrentHashMap<>();
+    private Optional<DeltaVectors> vectors = Optional.empty();
 
-    IcebergVersion(IcebergSnapshot snapshot, Set<StoragePath> folders, DeltaLayout layout, ParquetFiles parquet, FileWork fileWork, Optional<DeltaVectors> vectors)
+    private record Rewritten(StoragePath path, long size, long growth) {}
+
+    IcebergVersion(IcebergSnapshot snapshot, Set<StoragePath> folders, DeltaLayout layout, ParquetFiles parquet, FileWork fileWork)
     {
         this.folders = folders;
         this.snapshot = snapshot;
@@ -47,7 +59,6 @@ final class IcebergVersion
         this.layout = layout;
         this.parquet = parquet;
         this.fileWork = fileWork;
-        this.vectors = vectors;
     }
 
     @Override
@@ -95,21 +106,50 @@ final class IcebergVersion
     @Override
     public FileTotals totals()
     {
-        return layout.totals();
+        long growth = rewritten.values().stream().mapToLong(Rewritten::growth).sum();
+        return new FileTotals(layout.totals().files(), layout.totals().bytes() + growth);
     }
 
     @Override
     public TableVersion prepareFor(Storage targetStorage, StoragePath targetRoot, Optional<Snapshot> existing, Runnable checkCancelled)
     {
-        if (!layout.hasDeletes()) {
-            return this;
+        existing.filter(clone -> DeltaLayout.isCloneOf(snapshot, clone))
+                .ifPresent(clone -> checkNamesKeepTheirFields(clone.definition().schema(), definition().schema()));
+        if (layout.rewrites().areNeeded()) {
+            FileRewriter rewriter = new FileRewriter(parquet, this, new CloneFolder(targetStorage, targetRoot, existing, checkCancelled));
+            try (Stream<FileScanTask> tasks = snapshot.tasks(false)) {
+                fileWork.forEach(tasks, checkCancelled, task -> layout.rewrites().of(task).ifPresent(rewrite -> {
+                    long size = rewriter.write(rewrite);
+                    rewritten.put(task.file().location(), new Rewritten(targetRoot.child(rewrite.name()), size, size - rewrite.size()));
+                }));
+            }
         }
-        DeltaVectors made = new DeltaVectors(snapshot.table(), parquet, targetStorage, targetRoot);
-        existing.ifPresent(made::reuseThoseOf);
-        try (Stream<FileScanTask> tasks = snapshot.tasks(false)) {
-            fileWork.forEach(tasks.filter(task -> !task.deletes().isEmpty()), checkCancelled, made::make);
+        if (layout.hasDeletes()) {
+            DeltaVectors made = new DeltaVectors(snapshot.table(), parquet, targetStorage, targetRoot);
+            existing.ifPresent(made::reuseThoseOf);
+            try (Stream<FileScanTask> tasks = snapshot.tasks(false)) {
+                fileWork.forEach(tasks.filter(task -> !task.deletes().isEmpty()), checkCancelled, made::make);
+            }
+            vectors = Optional.of(made);
         }
-        return new IcebergVersion(snapshot, folders, layout, parquet, fileWork, Optional.of(made));
+        return this;
+    }
+
+    // Names are chosen anew once the clone's base has left its log. The statistics of the files that stay must not pass to another field.
+    private void checkNamesKeepTheirFields(DeltaType before, DeltaType after)
+    {
+        if (before instanceof DeltaStruct old && after instanceof DeltaStruct struct) {
+            Map<String, DeltaField> byName = Maps.uniqueIndex(old.fields(), field -> field.physicalName(ColumnMapping.NAME));
+            for (DeltaField field : struct.fields()) {
+                DeltaField earlier = byName.getOrDefault(field.physicalName(ColumnMapping.NAME), field);
+                if (!earlier.mappingId().equals(field.mappingId())) {
+                    throw snapshot.table().notForDelta(
+                            "column %s is stored under the name that the clone has for %s. Clone to a new name"
+                                    .formatted(field.name(), earlier.name()));
+                }
+                checkNamesKeepTheirFields(earlier.type(), field.type());
+            }
+        }
     }
 
     @Override
@@ -121,13 +161,15 @@ final class IcebergVersion
         long time = snapshot.snapshot().map(found -> found.timestampMillis()).orElse(0L);
         return snapshot.tasks(query.withStats()).map(task -> {
             Optional<DeletionVector> vector = vectors.flatMap(made -> made.of(task));
+            Optional<Rewritten> own = Optional.ofNullable(rewritten.get(task.file().location()));
+            Set<Integer> unmeasured = own.isPresent() ? layout.rewrites().filledColumns(task) : Set.of();
             return new AddFile(
-                    snapshot.table().resolve(task.file().location()).toUri(),
+                    own.map(Rewritten::path).orElseGet(() -> snapshot.table().resolve(task.file().location())).toUri(),
                     IdentityPartitions.values(task, definition()),
-                    task.file().fileSizeInBytes(),
+                    own.map(Rewritten::size).orElse(task.file().fileSizeInBytes()),
                     time,
                     true,
-                    query.withStats() ? Optional.of(statistics.of(task.file(), vector.isPresent())) : Optional.empty(),
+                    query.withStats() ? Optional.of(statistics.of(task.file(), vector.isPresent(), unmeasured)) : Optional.empty(),
                     Map.of(),
                     vector,
                     Optional.empty(),

@@ -4,6 +4,7 @@ import io.deltaclone.format.parquet.ParquetFooter;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.write.statistics.FooterStatistics;
 import io.trino.spi.TrinoException;
 
@@ -19,6 +20,7 @@ import java.util.function.BinaryOperator;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPATIBLE_FILES;
 import static java.util.Comparator.comparingLong;
 import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The different schemas among the footers that have been read. Thread-safe.
@@ -28,14 +30,22 @@ final class FileSchemas
     private static final Comparator<SourceFile> OLDEST_FIRST = comparingLong(SourceFile::modificationTime).thenComparing(file -> file.path().toString());
 
     /**
+     * @param filled see {@link StoredType#filled}
      * @param example the oldest file that has it
      */
-    record Found(DeltaStruct schema, SourceFile example) {}
+    record Found(DeltaStruct schema, DeltaType filled, SourceFile example)
+    {
+        StoredType stored()
+        {
+            return new StoredType(schema, filled, example.path(), "");
+        }
+    }
 
     private record Numbered(int number, FooterStatistics statistics) {}
 
     private final Map<DeltaStruct, Numbered> numbered = new ConcurrentHashMap<>();
     private final Map<DeltaStruct, SourceFile> examples = new ConcurrentHashMap<>();
+    private final Map<DeltaStruct, DeltaType> filled = new ConcurrentHashMap<>();
     private final AtomicInteger nextNumber = new AtomicInteger();
     private volatile boolean shiftedTimestamps;
 
@@ -47,6 +57,7 @@ final class FileSchemas
             return new Numbered(nextNumber.getAndIncrement(), new FooterStatistics(schema));
         });
         SourceFile described = file.described(known.number(), known.statistics().of(footer));
+        filled.merge(schema, footer.filledSchema(), StoredType::filledInEither);
         examples.merge(schema, described, BinaryOperator.minBy(OLDEST_FIRST));
         if (footer.hasShiftedTimestamps()) {
             shiftedTimestamps = true;
@@ -59,7 +70,10 @@ final class FileSchemas
      */
     List<Found> all()
     {
-        return examples.entrySet().stream().sorted(Map.Entry.comparingByValue(OLDEST_FIRST)).map(entry -> new Found(entry.getKey(), entry.getValue())).toList();
+        return examples.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue(OLDEST_FIRST))
+                .map(entry -> new Found(entry.getKey(), requireNonNull(filled.get(entry.getKey())), entry.getValue()))
+                .toList();
     }
 
     /**

@@ -13,6 +13,7 @@ import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
 
 import java.io.IOException;
 import java.util.LinkedHashSet;
@@ -36,17 +37,19 @@ final class FooterScan
     private final DataFiles dataFiles;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
+    private final boolean mayLosePrecision;
     private final FileSchemas schemas = new FileSchemas();
     private final Set<StoragePath> folders = new LinkedHashSet<>();
     private Spool files = new Spool();
     private boolean anyUnread;
 
-    FooterScan(ParquetTable table, DataFiles dataFiles, ParquetFiles parquet, FileWork fileWork)
+    FooterScan(ParquetTable table, DataFiles dataFiles, ParquetFiles parquet, FileWork fileWork, ConnectorSession session)
     {
         this.table = table;
         this.dataFiles = dataFiles;
         this.parquet = parquet;
         this.fileWork = fileWork;
+        this.mayLosePrecision = ParquetSourceSession.allowsPrecisionLoss(session);
     }
 
     ParquetVersion run(Supplier<Optional<Snapshot>> targetBase)
@@ -121,6 +124,7 @@ final class FooterScan
 
     private ParquetVersion version(ParquetTable.Columns columns)
     {
-        return new ParquetVersion(dataFiles.storage(), table, folders, columns, schemas, files);
+        Conversions conversions = new Conversions(parquet, fileWork, mayLosePrecision);
+        return new ParquetVersion(dataFiles.storage(), table, folders, columns, schemas, files, conversions);
     }
 }

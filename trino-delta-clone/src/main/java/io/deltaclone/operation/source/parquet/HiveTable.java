@@ -7,8 +7,6 @@ import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
-import io.deltaclone.table.schema.DeltaType.ArrayOf;
-import io.deltaclone.table.schema.DeltaType.MapOf;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.metastore.Partition;
 import io.trino.spi.TrinoException;
@@ -106,7 +104,6 @@ final class HiveTable
             if (found.schema().fields().stream().allMatch(field -> data.field(field.name()).isEmpty())) {
                 throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s has none of the columns of %s, and Delta finds columns by name. Rewrite the file, or copy the rows with CREATE TABLE AS".formatted(file, name()));
             }
-            new StoredColumns(file).checkReadableAs(data, found.schema());
         }
         // No reader of Delta moves such values back, so they are right only as instants
         DeltaStruct zoned = new DeltaStruct(declared.fields().stream().map(field -> partitionColumns.contains(field.name()) ? field : field.withType(withZones(field.type()))).toList());
@@ -158,12 +155,6 @@ final class HiveTable
 
     private static DeltaType withZones(DeltaType type)
     {
-        return switch (type) {
-            case Primitive.TIMESTAMP_NTZ -> Primitive.TIMESTAMP;
-            case ArrayOf array -> new ArrayOf(withZones(array.element()), array.containsNull());
-            case MapOf map -> new MapOf(withZones(map.key()), withZones(map.value()), map.valueContainsNull());
-            case DeltaStruct struct -> new DeltaStruct(struct.fields().stream().map(field -> field.withType(withZones(field.type()))).toList());
-            default -> type;
-        };
+        return StoredType.withLeaves(type, leaf -> leaf == Primitive.TIMESTAMP_NTZ ? Primitive.TIMESTAMP : leaf);
     }
 }

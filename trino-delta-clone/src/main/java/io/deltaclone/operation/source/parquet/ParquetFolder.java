@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPATIBLE_FILES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
@@ -69,14 +70,14 @@ final class ParquetFolder
     public Columns columns(FileSchemas schemas, Optional<DeltaStruct> ofUnread)
     {
         // An earlier clone's partition type may be one that was inferred from fewer values
-        DeltaStruct merged = new DeltaStruct(ofUnread.stream()
+        DeltaStruct earlier = new DeltaStruct(ofUnread.stream()
                 .flatMap(schema -> schema.fields().stream())
                 .filter(field -> !isPartition(field) || !(field.type() == Primitive.STRING || INFERRED_TYPES.contains(field.type())))
                 .toList());
-        for (FileSchemas.Found found : schemas.all()) {
-            merged = new StoredColumns(found.example().path()).mergeInto(merged, found.schema());
-        }
-        List<DeltaField> fields = new ArrayList<>(merged.fields());
+        DeltaStruct merged = SchemaMerge.of(Stream.concat(
+                Stream.of(new StoredType(earlier, earlier, root, "")),
+                schemas.all().stream().map(FileSchemas.Found::stored)).toList());
+        List<DeltaField> fields = new ArrayList<>(((DeltaStruct) SchemaMerge.withoutVoid(merged)).fields());
         fields.removeIf(this::isPartition);
         if (fields.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "The files in %s have only partition columns, and a Delta table needs one more. Copy the rows with CREATE TABLE AS".formatted(root));
@@ -84,6 +85,7 @@ final class ParquetFolder
         for (PartitionColumn column : partitionColumns) {
             fields.add(merged.field(column.name)
                     .filter(stored -> stored.type() instanceof Primitive || stored.type() instanceof Decimal)
+                    .filter(stored -> stored.type() != Primitive.VOID)
                     .map(stored -> ParquetTable.asPartitionColumn(stored.withName(column.name)))
                     .orElseGet(() -> DeltaField.of(column.name, column.inferredType())));
         }

@@ -67,7 +67,8 @@ public final class ParquetFormat
         HiveEntry hive = new HiveEntry(entry);
         checkLatest(asOf, entry.getSchemaTableName() + " is a Parquet table");
         DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
-        return new FooterScan(new HiveTable(hive, types, () -> partitions.of(call.session(), entry), files, fileWork, recursive), files, parquet, fileWork).run(targetBase);
+        HiveTable table = new HiveTable(hive, types, () -> partitions.of(call.session(), entry), files, fileWork, recursive);
+        return new FooterScan(table, files, parquet, fileWork, call.session()).run(targetBase);
     }
 
     @Override
@@ -75,7 +76,7 @@ public final class ParquetFormat
     {
         checkLatest(asOf, location + " has no _delta_log, so it is taken as a folder of Parquet files");
         DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
-        return new FooterScan(new ParquetFolder(location, files), files, parquet, fileWork).run(targetBase);
+        return new FooterScan(new ParquetFolder(location, files), files, parquet, fileWork, call.session()).run(targetBase);
     }
 
     @Override

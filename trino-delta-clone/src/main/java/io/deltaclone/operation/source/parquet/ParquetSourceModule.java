@@ -4,6 +4,7 @@ import com.google.inject.Binder;
 import com.google.inject.Module;
 import io.deltaclone.catalog.HivePartitions;
 import io.deltaclone.operation.clone.ForeignFormat;
+import io.trino.plugin.base.session.SessionPropertiesProvider;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
@@ -16,6 +17,7 @@ public final class ParquetSourceModule
     public void configure(Binder binder)
     {
         configBinder(binder).bindConfig(ParquetSourceConfig.class);
+        newSetBinder(binder, SessionPropertiesProvider.class).addBinding().toInstance(new ParquetSourceSession());
         binder.bind(HivePartitions.class).in(SINGLETON);
         newSetBinder(binder, ForeignFormat.class).addBinding().to(ParquetFormat.class).in(SINGLETON);
     }

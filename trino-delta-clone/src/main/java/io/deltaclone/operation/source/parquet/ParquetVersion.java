@@ -1,9 +1,12 @@
 package io.deltaclone.operation.source.parquet;
 
 import io.airlift.slice.Slice;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.clone.ForeignVersion;
+import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.TableDefinition;
@@ -40,24 +43,41 @@ final class ParquetVersion
     private final StoragePath root;
     private final Set<StoragePath> folders;
     private final TableDefinition definition;
-    private final Spool files;
+    private final Conversions conversions;
     private final Map<Integer, StatsProjection> projections = new HashMap<>();
-    private final FileTotals totals;
+    // By schema number, for the files that have yet to be rewritten
+    private final Map<Integer, FileFit> misfits = new HashMap<>();
+    private Spool files;
+    private FileTotals totals;
 
     /**
      * @param files closed with this
      */
-    ParquetVersion(Storage storage, ParquetTable table, Set<StoragePath> folders, ParquetTable.Columns columns, FileSchemas schemas, Spool files)
+    ParquetVersion(
+            Storage storage,
+            ParquetTable table,
+            Set<StoragePath> folders,
+            ParquetTable.Columns columns,
+            FileSchemas schemas,
+            Spool files,
+            Conversions conversions)
     {
         this.storage = storage;
         this.root = table.root();
         this.folders = folders;
         this.files = files;
+        this.conversions = conversions;
         // Without a creation time, so that an unchanged source has an unchanged definition
         this.definition = TableDefinition.forNewTable(
                 new Metadata(idOf(root), Optional.empty(), table.comment(), "parquet", Map.of(), columns.schema().toJson(), columns.partitionColumns(), Map.of(), OptionalLong.empty()));
         DeltaStruct data = new DeltaStruct(definition.dataFields());
-        schemas.all().forEach(found -> projections.put(found.example().schema(), new StatsProjection(found.schema(), data)));
+        for (FileSchemas.Found found : schemas.all()) {
+            projections.put(found.example().schema(), new StatsProjection(found.schema(), data));
+            FileFit fit = FileFit.of(found.stored(), data);
+            if (fit.misfits() > 0) {
+                misfits.put(found.example().schema(), fit);
+            }
+        }
         // This pass also finds the partition values that don't fit their columns, before anything is written
         this.totals = FileTotals.of(files(FileQuery.WITHOUT_STATS));
     }
@@ -110,6 +130,20 @@ final class ParquetVersion
     public TableDefinition definition()
     {
         return definition;
+    }
+
+    @Override
+    public TableVersion prepareFor(Storage targetStorage, StoragePath targetRoot, Optional<Snapshot> existing, Runnable checkCancelled)
+    {
+        if (!misfits.isEmpty()) {
+            try (Spool listed = files) {
+                files = new Spool();
+                conversions.run(this, listed, misfits, new CloneFolder(targetStorage, targetRoot, existing, checkCancelled), files);
+            }
+            misfits.clear();
+            totals = FileTotals.of(files(FileQuery.WITHOUT_STATS));
+        }
+        return this;
     }
 
     @Override

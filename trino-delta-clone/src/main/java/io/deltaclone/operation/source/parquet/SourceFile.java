@@ -23,7 +23,7 @@ import static io.airlift.slice.Slices.EMPTY_SLICE;
  *
  * @param partitionValues as the source spells them, unescaped; the empty string is null
  * @param schema the number that {@link FileSchemas} gave its schema, or {@link #UNREAD}
- * @param stats in the names and types of that schema; for an unread file, empty or as the target has logged them
+ * @param stats in the names and types of that schema; for an unread file, empty or as the target is to log them
  */
 record SourceFile(StoragePath path, long size, long modificationTime, List<String> partitionValues, int schema, Slice stats)
 {

@@ -66,7 +66,7 @@ final class StatsProjection
                     if (from.type() instanceof DeltaStruct inner && to.type() instanceof DeltaStruct wanted) {
                         projected.set(to.name(), project(value, inner, wanted, bounds));
                     }
-                    else if (!bounds || StoredColumns.sharesBounds(from.type(), to.type())) {
+                    else if (!bounds || Widening.sharesBounds(from.type(), to.type())) {
                         projected.set(to.name(), value);
                     }
                 });
