@@ -16,7 +16,7 @@ import io.deltaclone.write.PendingWrites;
 import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.common.WriteId;
 import io.deltaclone.write.common.WriteTarget;
-import io.deltaclone.write.expression.Environment;
+import io.deltaclone.write.expression.term.Environment;
 import io.deltaclone.write.rule.RowRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;

@@ -4,6 +4,9 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.schema.DeltaType.Unknown;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.TypeRules;
+import io.deltaclone.write.expression.term.UntranslatableException;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -15,8 +18,8 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.List;
 
-import static io.deltaclone.write.expression.TypeRules.fitted;
-import static io.deltaclone.write.expression.TypeRules.integerDigits;
+import static io.deltaclone.write.expression.term.TypeRules.fitted;
+import static io.deltaclone.write.expression.term.TypeRules.integerDigits;
 
 /**
  * The operators {@code + - * / % DIV}. Overflow and division by zero are errors.

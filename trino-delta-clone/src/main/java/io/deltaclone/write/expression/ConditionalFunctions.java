@@ -1,6 +1,7 @@
 package io.deltaclone.write.expression;
 
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.write.expression.term.Term;
 import io.trino.spi.Page;
 
 import java.util.Comparator;

@@ -4,6 +4,9 @@ import com.google.common.collect.ImmutableList;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.TypeRules;
+import io.deltaclone.write.expression.term.UntranslatableException;
 import org.jspecify.annotations.Nullable;
 
 import java.util.HashMap;

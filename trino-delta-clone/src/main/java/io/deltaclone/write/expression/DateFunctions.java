@@ -1,5 +1,9 @@
 package io.deltaclone.write.expression;
 
+import io.deltaclone.write.expression.term.Environment;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.UntranslatableException;
+
 import java.time.DayOfWeek;
 import java.time.Instant;
 import java.time.LocalDate;

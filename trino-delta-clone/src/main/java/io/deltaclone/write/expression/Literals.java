@@ -5,7 +5,12 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.ArrayOf;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
-import io.deltaclone.write.expression.Tokens.Kind;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.TimeText;
+import io.deltaclone.write.expression.term.Tokens;
+import io.deltaclone.write.expression.term.Tokens.Kind;
+import io.deltaclone.write.expression.term.TypeRules;
+import io.deltaclone.write.expression.term.UntranslatableException;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;

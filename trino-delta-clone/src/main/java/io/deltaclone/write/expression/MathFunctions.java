@@ -2,6 +2,8 @@ package io.deltaclone.write.expression;
 
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.TypeRules;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -59,7 +61,7 @@ final class MathFunctions
         });
     }
 
-    private static Term onDouble(Call call, DoubleUnaryOperator function)
+    static Term onDouble(Call call, DoubleUnaryOperator function)
     {
         return call.strict(DOUBLE, List.of(DOUBLE), values -> function.applyAsDouble(values.real(0)));
     }

@@ -3,8 +3,8 @@ package io.deltaclone.write.rule;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.TrinoTypes;
-import io.deltaclone.write.expression.Environment;
 import io.deltaclone.write.expression.SparkExpression;
+import io.deltaclone.write.expression.term.Environment;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
@@ -22,7 +22,8 @@ final class GeneratedColumn
     {
         this.channel = schema.fields().indexOf(column);
         this.type = TrinoTypes.toTrino(column.type());
-        this.expression = SparkExpression.compile("expression of generated column " + column.name(), sql, schema, column.type(), environment);
+        String role = "expression of generated column " + column.name();
+        this.expression = SparkExpression.compileRule(role, sql, schema, column.type(), environment);
     }
 
     /**

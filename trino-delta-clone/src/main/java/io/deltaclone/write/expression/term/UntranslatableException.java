@@ -1,12 +1,12 @@
-package io.deltaclone.write.expression;
+package io.deltaclone.write.expression.term;
 
 /**
  * The expression holds something that this package does not know. The message completes "it can't be evaluated because ...".
  */
-final class UntranslatableException
+public final class UntranslatableException
         extends RuntimeException
 {
-    UntranslatableException(String reason)
+    public UntranslatableException(String reason)
     {
         super(reason);
     }

@@ -1,4 +1,4 @@
-package io.deltaclone.write.expression;
+package io.deltaclone.write.expression.term;
 
 import io.deltaclone.table.schema.DeltaType;
 import io.trino.spi.Page;
@@ -12,20 +12,20 @@ import java.util.function.Function;
 /**
  * A typed part of an expression. {@link BlockValues} says which Java class holds the values of each type; VOID is the type of a bare NULL.
  */
-record Term(DeltaType type, boolean isLiteral, Evaluator evaluator)
+public record Term(DeltaType type, boolean isLiteral, Evaluator evaluator)
 {
-    interface Evaluator
+    public interface Evaluator
     {
         @Nullable
         Object evaluate(Page page, int position);
     }
 
-    Term(DeltaType type, Evaluator evaluator)
+    public Term(DeltaType type, Evaluator evaluator)
     {
         this(type, false, evaluator);
     }
 
-    static Term literal(DeltaType type, @Nullable Object value)
+    public static Term literal(DeltaType type, @Nullable Object value)
     {
         return new Term(type, true, (_, _) -> value);
     }
@@ -33,7 +33,7 @@ record Term(DeltaType type, boolean isLiteral, Evaluator evaluator)
     /**
      * Null if any operand is null.
      */
-    static Term strict(DeltaType type, List<Term> operands, Function<Arguments, @Nullable Object> body)
+    public static Term strict(DeltaType type, List<Term> operands, Function<Arguments, @Nullable Object> body)
     {
         return new Term(type, (page, position) -> {
             List<Object> values = new ArrayList<>(operands.size());
@@ -51,7 +51,7 @@ record Term(DeltaType type, boolean isLiteral, Evaluator evaluator)
     /**
      * Null if this term is null.
      */
-    Term map(DeltaType resultType, Function<Object, @Nullable Object> function)
+    public Term map(DeltaType resultType, Function<Object, @Nullable Object> function)
     {
         return new Term(resultType, (page, position) -> {
             Object value = evaluate(page, position);
@@ -60,12 +60,12 @@ record Term(DeltaType type, boolean isLiteral, Evaluator evaluator)
     }
 
     @Nullable
-    Object evaluate(Page page, int position)
+    public Object evaluate(Page page, int position)
     {
         return evaluator.evaluate(page, position);
     }
 
-    Optional<Object> literalValue()
+    public Optional<Object> literalValue()
     {
         return isLiteral ? Optional.ofNullable(evaluate(new Page(1), 0)) : Optional.empty();
     }

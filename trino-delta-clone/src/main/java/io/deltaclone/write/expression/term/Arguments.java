@@ -1,4 +1,4 @@
-package io.deltaclone.write.expression;
+package io.deltaclone.write.expression.term;
 
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -8,39 +8,39 @@ import java.util.List;
 /**
  * The values of a function's operands for one row; none is null.
  */
-record Arguments(List<Object> values)
+public record Arguments(List<Object> values)
 {
-    Object get(int index)
+    public Object get(int index)
     {
         return values.get(index);
     }
 
-    String text(int index)
+    public String text(int index)
     {
         return (String) get(index);
     }
 
-    long integer(int index)
+    public long integer(int index)
     {
         return (Long) get(index);
     }
 
-    double real(int index)
+    public double real(int index)
     {
         return ((Number) get(index)).doubleValue();
     }
 
-    BigDecimal decimal(int index)
+    public BigDecimal decimal(int index)
     {
         return (BigDecimal) get(index);
     }
 
-    LocalDate date(int index)
+    public LocalDate date(int index)
     {
         return (LocalDate) get(index);
     }
 
-    LocalDateTime dateTime(int index)
+    public LocalDateTime dateTime(int index)
     {
         return (LocalDateTime) get(index);
     }

@@ -1,4 +1,4 @@
-package io.deltaclone.write.expression;
+package io.deltaclone.write.expression.term;
 
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
@@ -46,12 +46,12 @@ import static java.lang.Math.toIntExact;
  * Moves values between blocks and expressions, which hold them as Boolean, Long (every integer type), Float, Double, BigDecimal, String,
  * Slice (binary), LocalDate, Instant, LocalDateTime, List (arrays and structs) and Map.
  */
-final class BlockValues
+public final class BlockValues
 {
     private static final LocalDateTime EPOCH = LocalDate.EPOCH.atStartOfDay();
     private static final int NANOSECONDS_PER_MILLISECOND = 1_000_000;
 
-    interface Reader
+    public interface Reader
     {
         @Nullable
         Object read(Block block, int position);
@@ -59,7 +59,7 @@ final class BlockValues
 
     private BlockValues() {}
 
-    static Reader reader(DeltaType type)
+    public static Reader reader(DeltaType type)
     {
         Reader present = readerOfPresent(type, TrinoTypes.toTrino(type));
         return (block, position) -> block.isNull(position) ? null : present.read(block, position);
@@ -108,7 +108,7 @@ final class BlockValues
         };
     }
 
-    static List<@Nullable Object> listOf(int size, IntFunction<@Nullable Object> elements)
+    public static List<@Nullable Object> listOf(int size, IntFunction<@Nullable Object> elements)
     {
         List<@Nullable Object> values = new ArrayList<>(size);
         for (int index = 0; index < size; index++) {
@@ -117,7 +117,7 @@ final class BlockValues
         return values;
     }
 
-    static void write(Type type, BlockBuilder output, @Nullable Object value)
+    public static void write(Type type, BlockBuilder output, @Nullable Object value)
     {
         switch (value) {
             case null -> output.appendNull();
