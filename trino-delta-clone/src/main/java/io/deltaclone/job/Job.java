@@ -2,6 +2,7 @@ package io.deltaclone.job;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.copy.FileWork;
@@ -12,9 +13,11 @@ import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.AbandonedCreations;
 import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.TableFolders;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Duration;
@@ -80,6 +83,9 @@ public final class Job
                 operation.enter(Phase.COMMITTING);
                 operation.targetVersion(work.commit(lenders -> {
                     borrowing.claim(plan, lenders);
+                    if (!intent.creates() && !plan.revives()) {
+                        checkNotDropped(session, intent);
+                    }
                     operation.checkCancelled();
                     lease.checkHeld();
                 }));
@@ -132,6 +138,15 @@ public final class Job
             failure.addSuppressed(e);
         }
         return taken;
+    }
+
+    // A drop that finds a job running leaves its entry for as long as the job lasts.
+    private static void checkNotDropped(ConnectorSession session, Intent intent) {
+        CatalogTable table = intent.table();
+        if (intent.catalog().registry(session).dropped().find(Keys.of(table.location())).isPresent()
+                && !intent.catalog().tables().standsFor(session, table.name(), table.location())) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "%s was dropped while this statement ran. Nothing was changed".formatted(intent.name()));
+        }
     }
 
     private static boolean isTaken(ConnectorSession session, Intent intent)

@@ -20,6 +20,13 @@ public interface Plan
     Work begin(Operation operation);
 
     /**
+ * Whether the table may have been dropped, because the plan is what gives it a name again.
+ */
+    default boolean revives() {
+        return false;
+    }
+
+    /**
      * What the registry is to record of the table before the commit; empty for a table that is no clone.
      *
      * @param known what it has recorded so far

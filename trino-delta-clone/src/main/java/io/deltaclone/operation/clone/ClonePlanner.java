@@ -149,8 +149,7 @@ final class ClonePlanner<T extends OpenTable>
                                                                                 .map(own -> maker.ownChange(existing, own))
                                                                                 .orElseGet(() -> maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion()));
         if (change.isPresent()) {
-            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Publish the changes, or keep them in a deep_clone of it. "
-            + "After that, %s gives them up").formatted(
+            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, " + "or publish them if they belong in the source. After that, %s gives them up").formatted(
                     target.qualifiedName(), change.get(), following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'"));
         }
         return following.isEmpty();

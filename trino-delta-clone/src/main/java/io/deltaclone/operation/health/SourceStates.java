@@ -57,12 +57,23 @@ public final class SourceStates
         Set<Loan> loans = known.map(CloneRecord::loans).orElse(Set.of());
         return new CloneHealth(clone, Loan.lenders(loans), folder -> {
             Optional<Loan> loan = loans.stream().filter(candidate -> candidate.lender().equals(folder)).findFirst();
-            Optional<Snapshot> table = catalog.logs().open(clone.storage(), folder).findLatest();
+            Set<String> upstream = loan.map(Loan::upstream).orElse(Set.of());
+            Optional<Snapshot> table;
+            try {
+                table = catalog.logs().open(clone.storage(), folder).findLatest();
+            }
+            catch (TrinoException e) {
+                // What is left of a dropped table's log says nothing
+                if (!wasDropped(session, clone, folder, upstream)) {
+                    throw e;
+                }
+                table = Optional.empty();
+            }
             StoredFiles stored = StoredFiles.list(clone.storage(), folder, table.isEmpty());
             if (table.isPresent()) {
                 return Lender.Delta.read(stored, table.get(), unclaimed(session, clone, folder).or(() -> unreachable(folder, loan)));
             }
-            return wasDropped(session, clone, folder, loan.map(Loan::upstream).orElse(Set.of()))
+            return wasDropped(session, clone, folder, upstream)
                     ? new Lender.Dropped(stored, unclaimed(session, clone, folder)
                             .or(() -> unreachable(folder, loan).filter(_ -> catalog.registry(session).dropped().find(Keys.of(folder)).isEmpty())))
                     : new Lender.Foreign(stored, foreign.get(), clone.root());

@@ -32,6 +32,11 @@ record Registration(ConnectorSession session, Intent intent, Snapshot table)
     }
 
     @Override
+    public boolean revives() {
+        return true;
+    }
+
+    @Override
     public long commit(Gate gate)
     {
         Registry registry = intent.catalog().registry(session);

@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -33,6 +34,7 @@ import java.util.stream.Stream;
 record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
 {
     private static final Logger log = Logger.get(DroppedFolder.class);
+    private static final Pattern LATER_COMMIT = Pattern.compile("(?!0{20})\\d{20}\\.(json|crc)");
 
     /**
      * For a table that has no name and is not to be undropped.
@@ -127,16 +129,10 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
             throws IOException
     {
         StoragePath logFolder = TableFolders.logFolder(table.location());
-        try (Stream<StoragePath> files = kept().read()) {
-            if (files.noneMatch(logFolder::contains)) {
-                return;
-            }
-        }
+        // Read first, so that nothing is deleted on a damaged list's word
+        kept().read().close();
         cleanup.checkHeld();
         storage().deleteFolder(logFolder);
-        try (Stream<StoragePath> files = kept().read()) {
-            kept().write(files.filter(file -> !logFolder.contains(file)).iterator());
-        }
     }
 
     private void free(Deletable deletable, boolean released)
@@ -172,10 +168,14 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
             throws IOException
     {
         List<StoredFile> found = description();
+        // A writer that the drop overtook may have put a commit where the log was. That alone is no table
+        if (table.state() == State.LISTED && found.stream().allMatch(file -> LATER_COMMIT.matcher(file.path().name()).matches())) {
+            return false;
+        }
         if (found.stream().anyMatch(file -> file.lastModified().isAfter(table.droppedAt()))) {
             return true;
         }
-        if (table.state() != State.LISTED || found.isEmpty()) {
+        if (table.state() != State.LISTED) {
             return false;
         }
         Set<StoragePath> unlisted = new HashSet<>(Lists.transform(found, StoredFile::path));
