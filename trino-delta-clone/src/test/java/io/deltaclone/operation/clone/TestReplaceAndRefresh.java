@@ -298,4 +298,17 @@ final class TestReplaceAndRefresh
         assertThat(ids("t")).containsExactly(9);
         assertThat(version("t")).isZero();
     }
+
+    @Test
+    void aFileThatARefreshAddsAgainKeepsItsRowIds()
+            throws IOException {
+        run("CREATE TABLE src WITH (%s, extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true'])) AS SELECT * FROM (VALUES 1, 2) t(id)"
+                .formatted(VECTORS));
+        run(shallow("src", "dev"), deep("src", "copy"), "DELETE FROM src WHERE id = 1", refresh("dev"), refresh("copy"));
+
+        for (String clone : List.of("dev", "copy")) {
+            assertThat(actions(clone, "add")).map(add -> add.path("baseRowId") + "@" + add.path("defaultRowCommitVersion")).containsExactly("0@0", "0@0");
+            assertThat(ids(clone)).containsExactly(2);
+        }
+    }
 }
