@@ -1,7 +1,9 @@
 package io.deltaclone.model;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.deltaclone.model.ModelTable.Change;
+import io.deltaclone.model.ModelTable.Format;
 import io.deltaclone.model.ModelTable.Lineage;
 
 import java.util.List;
@@ -13,81 +15,156 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.deltaclone.model.Depth.DEEP;
+import static io.deltaclone.model.Depth.HARD;
+import static io.deltaclone.model.Depth.SHALLOW;
+import static io.deltaclone.model.Depth.SYMBOLIC;
+import static io.deltaclone.model.ModelTable.NO_VERSION;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 /**
  * Clones, replaces, restores and refreshes.
  */
 record CloneSteps(Family family)
 {
-    enum Depth
+    private static final List<Depth> DELTA_DEPTHS = List.of(SHALLOW, SHALLOW, SHALLOW, DEEP, DEEP, SYMBOLIC, HARD);
+
+    private record Request(ModelTable source, int version, Name target, Format format, Depth depth, boolean pins, boolean expires)
     {
-        SHALLOW("shallow_clone", ""),
-        DEEP("deep_clone", ""),
-        SYMBOLIC("shallow_clone", ", link => 'symbolic'"),
-        HARD("shallow_clone", ", link => 'hard'");
-
-        private final String procedure;
-        private final String arguments;
-
-        Depth(String procedure, String arguments)
+        Step call(String mode)
         {
-            this.procedure = procedure;
-            this.arguments = arguments;
+            String options = depth.arguments()
+                    + (version == source.version() ? "" : ", version => " + version)
+                    + (format == Format.ICEBERG ? ", format => 'iceberg'" : "")
+                    + (pins ? ", pin_snapshot => true" : "")
+                    + (expires ? ", expires_after => '0s'" : "");
+            String procedure = source.name.catalog() + ".system." + depth.procedure();
+            return new Step("CALL %s(source => '%s', target => '%s', mode => '%s'%s)", procedure, source.name, target, mode, options)
+                    .mayBeRefusedIf(version < source.oldestSafeVersion, DELTA_CLONE_FILE_MISSING);
+        }
+
+        void applyTo(ModelTable clone, Contents contents)
+        {
+            clone.pinned = Certainty.of(pins);
+            clone.expired = expires;
+            clone.depth = depth;
+            clone.deep = Certainty.of(depth == DEEP);
+            follow(clone, source, version, contents, NO_VERSION);
         }
     }
 
     Optional<Step> create(Depth depth)
     {
+        return create(family.any(), Format.DELTA, depth);
+    }
+
+    Optional<Step> create(ModelTable source, Format format, Depth depth)
+    {
+        return create(source, family.nameForCloneOf(source), format, depth);
+    }
+
+    /**
+     * A clone of a clone, each in the next catalog. Then the middle one may go, and the first table is cleaned up.
+     */
+    Optional<Step> createChain()
+    {
+        DropSteps drops = new DropSteps(family);
+        return family.anyDelta(_ -> family.hasRoomFor(2)).flatMap(first -> {
+            Name middle = family.freeName(family.inNextCatalog(first.name.place()));
+            Name last = family.freeName(family.inNextCatalog(middle.place()));
+            return create(first, middle, Format.DELTA, SHALLOW).map(step -> step
+                    .followedBy(Move.SHALLOW_CLONE, () -> family.named(middle).flatMap(table -> create(table, last, Format.DELTA, SHALLOW)))
+                    .followedBy(Move.DROP, () -> family.named(middle).filter(_ -> !family.oneIn(3)).map(drops::drop))
+                    .followedBy(Move.DELETE, () -> new RowSteps(family).delete(first))
+                    .followedBy(Move.OPTIMIZE, () -> Optional.of(new UpkeepSteps(family).optimize(first)))
+                    .followedBy(Move.VACUUM, () -> Optional.of(new UpkeepSteps(family).vacuum(first)))
+                    .followedBy(Move.DROP, () -> Optional.of(drops.drop(first)).filter(_ -> family.oneIn(3))));
+        });
+    }
+
+    private Optional<Step> create(ModelTable source, Name name, Format format, Depth depth)
+    {
         if (family.isFull()) {
             return Optional.empty();
         }
-        ModelTable source = family.any();
         int version = family.oneIn(2) ? family.someVersion(source) : source.version();
-        String name = family.freeName();
-        return Optional.of(call(depth, source, version, name, "create")
-                .countedIf(source.lineage.isPresent(), "clone of a clone")
-                .countedIf(version < source.version(), "clone of an old version")
-                .then(() -> follow(family.add(name), source, version)));
+        Request request = request(source, version, name, format, depth, family.oneIn(format == Format.ICEBERG ? 3 : 12));
+        return Optional.of(request.call("create")
+                .countedIf(source.lineage.isPresent(), Case.CLONE_OF_CLONE)
+                .countedIf(version < source.version(), Case.CLONE_OF_OLD_VERSION)
+                .countedIf(!source.isDelta() && format == Format.DELTA, Case.DELTA_CLONE_OF_ICEBERG)
+                .then(() -> request.applyTo(family.add(name, format), source.at(version).contents())));
     }
 
     Optional<Step> replace()
     {
         ModelTable target = family.any();
-        return family.mostly(source -> source != target && source.contents().mapping().equals(target.contents().mapping()))
+        boolean mismatched = family.oneIn(10);
+        return family.any(source -> source != target && canBeAskedToReplace(target, source) && (mismatched || suits(target, source)))
                 .map(source -> replace(target, source, family.oneIn(4) ? family.someVersion(source) : source.version()));
     }
 
     Optional<Step> restoreVersion()
     {
-        return family.any(table -> table.version() > 0).map(table -> replace(table, table, Math.min(family.someVersion(table), table.version() - 1)));
+        return family.anyDelta(table -> table.version() > 0)
+                .map(table -> replace(table, table, Math.min(family.someVersion(table), table.version() - 1)));
     }
 
     Optional<Step> restoreBackup()
     {
         ModelTable target = family.any();
-        return family.any(backup -> backup != target && backup.at(backup.version()).ancestors().contains(target))
+        return family.any(backup -> backup != target && backup.descendsFrom(target) && canBeAskedToReplace(target, backup))
                 .map(backup -> replace(target, backup, family.oneIn(4) ? family.someVersion(backup) : backup.version()));
     }
 
-    private Step replace(ModelTable target, ModelTable source, int version)
+    private boolean canBeAskedToReplace(ModelTable target, ModelTable source)
     {
-        Contents contents = source.at(version).contents();
+        String from = source.name.catalog();
+        return (target.isDelta() || !source.isDelta()) && List.of(from, family.catalogs.after(from)).contains(target.name.catalog());
+    }
+
+    private static boolean suits(ModelTable target, ModelTable source)
+    {
+        return mayReplace(target, source) && source.contents().mapping().equals(target.contents().mapping());
+    }
+
+    // From another catalog, only a clone that was made from there
+    private static boolean mayReplace(ModelTable target, ModelTable source)
+    {
+        String from = source.name.catalog();
+        return from.equals(target.name.catalog()) || target.lineage.filter(made -> made.sourceName().catalog().equals(from)).isPresent();
+    }
+
+    Step replace(ModelTable target, ModelTable source, int version)
+    {
+        Contents incoming = source.at(version).contents();
+        boolean descends = source == target || source.at(version).ancestors().contains(target);
         boolean sourceWasRebuilt = target.lineage.filter(lineage -> lineage.sourceName().equals(source.name)).isPresent();
-        boolean restore = source == target || (source.at(version).ancestors().contains(target) && !sourceWasRebuilt);
-        return call(family.pick(List.of(Depth.SHALLOW, Depth.SHALLOW, Depth.SHALLOW, Depth.DEEP, Depth.DEEP, Depth.SYMBOLIC, Depth.HARD)), source, version, target.name, "replace")
-                .refusedIf(!contents.mapping().equals(target.contents().mapping()), DELTA_CLONE_CANNOT_REPLACE)
+        boolean restore = source == target || (descends && !sourceWasRebuilt);
+        Depth depth = family.pick(target.isDelta() ? DELTA_DEPTHS : List.of(SHALLOW, DEEP));
+        Request request = request(source, version, target.name, target.format(), depth, false);
+        Contents contents = incoming.replacing(target.contents());
+        return request.call("replace")
+                .refusedIf(!mayReplace(target, source), PERMISSION_DENIED)
+                .refusedIf(!target.isDelta() && descends, DELTA_CLONE_CANNOT_REPLACE)
+                .refusedIf(changesMapping(target, source, version), DELTA_CLONE_CANNOT_REPLACE)
+                .countedIf(restore && !incoming.mapping().equals(target.contents().mapping()), Case.RESTORE_ACROSS_MAPPING)
+                .countedIf(!target.isDelta(), Case.REPLACE_OF_ICEBERG_TABLE)
                 .then(() -> {
-                    if (source != target && target.hasUnrecordedCommit() && source.at(version).ancestors().contains(target)) {
+                    if (source != target && target.hasUnrecordedCommit() && descends) {
                         source.at(version).ancestors().stream()
-                                .filter(between -> between.lineage.filter(lineage -> lineage.source() == target).isPresent() && !target.at(target.version()).ancestors().contains(between))
+                                .filter(between -> between.lineage.isPresent() && between.source() == target)
+                                .filter(between -> !target.descendsFrom(between))
                                 .forEach(between -> between.reachedSourceByDetour = true);
                     }
                     if (restore) {
-                        target.commit(Change.EVERYTHING, contents);
+                        // What lies in the descendant's own folder is copied
+                        target.lenders = without(depth.borrows() ? source.at(version).lenders() : Set.of(), target);
+                        target.pinned = target.pinned.and(Certainty.MAYBE);
+                        target.commit(Change.EVERYTHING, contents, source == target ? version : NO_VERSION);
                     }
                     else {
-                        target.expired = false;
-                        follow(target, source, version);
+                        request.applyTo(target, contents);
                     }
                     countAsPublished(source, version, target);
                 });
@@ -95,45 +172,80 @@ record CloneSteps(Family family)
 
     Optional<Step> refresh()
     {
-        return family.mostly(family::reachesSource).map(clone -> {
-            boolean discard = family.oneIn(2);
-            Step step = new Step("CALL system.refresh_clone('%s.%s', %s)", family.schema, clone.name, discard);
-            if (!family.reachesSource(clone)) {
-                return step.refusedIf(true, clone.lineage.isEmpty() ? DELTA_CLONE_NOT_A_CLONE : DELTA_CLONE_SOURCE_CHANGED);
-            }
-            ModelTable source = clone.lineage.get().source();
-            return step.refusedIf(!discard && !clone.contents().equals(clone.base()), DELTA_CLONE_HAS_CHANGES)
-                    .mayBeRefusedIf(!discard && clone.wasEditedSince(clone.lineage.get().baseVersion()), DELTA_CLONE_HAS_CHANGES)
-                    .refusedIf(!source.contents().mapping().equals(clone.contents().mapping()), DELTA_CLONE_CANNOT_REPLACE)
-                    .countedIf(!source.contents().equals(clone.contents()), "refresh that changes rows or columns")
-                    .then(() -> {
-                        follow(clone, source, source.version());
-                        countAsPublished(source, source.version(), clone);
-                    });
-        });
+        return family.mostly(family::reachesSource).map(clone -> refresh(clone, family.oneIn(2)));
     }
 
-    private Step call(Depth depth, ModelTable source, int version, String target, String mode)
+    Step refresh(ModelTable clone, boolean discard)
     {
-        String pin = version == source.version() ? "" : ", version => " + version;
-        return new Step("CALL system.%s(source => '%s.%s', target => '%2$s.%s', mode => '%s'%s%s)", depth.procedure, family.schema, source.name, target, mode, pin, depth.arguments)
-                .mayBeRefusedIf(version < source.oldestSafeVersion, DELTA_CLONE_FILE_MISSING);
+        String caller = clone.lineage.map(Lineage::sourceName).orElse(clone.name).catalog();
+        Step step = new Step("CALL %s.system.refresh_clone('%s', %s)", caller, clone.name, discard);
+        if (!family.reachesSource(clone)) {
+            return step.refusedIf(true, clone.lineage.isEmpty() ? DELTA_CLONE_NOT_A_CLONE : DELTA_CLONE_SOURCE_CHANGED);
+        }
+        ModelTable source = clone.source();
+        int base = clone.lineage.orElseThrow().baseVersion();
+        // Iceberg's optimize may count as a change
+        boolean edited = clone.isDelta() ? clone.wasEditedSince(base) : !clone.changesSince(base).isEmpty();
+        Certainty undone = clone.publication.map(Publication::isUndone).orElse(Certainty.NO);
+        if (!discard) {
+            step.refusedIf(Certainty.between(!clone.contents().equals(clone.base()), edited), DELTA_CLONE_HAS_CHANGES)
+                    .refusedIf(undone, DELTA_CLONE_HAS_CHANGES)
+                    .refusalCountedIf(undone == Certainty.YES, Case.REFRESH_AFTER_UNDONE_PUBLISH);
+        }
+        Contents contents = source.contents().replacing(clone.contents());
+        return step.refusedIf(changesMapping(clone, source, source.version()), DELTA_CLONE_CANNOT_REPLACE)
+                .countedIf(!source.contents().equals(clone.contents()), Case.REFRESH_WITH_CHANGES)
+                .countedIf(!source.contents().equals(clone.contents()) && !source.isDelta(), Case.REFRESH_FROM_ICEBERG)
+                .then(() -> {
+                    follow(clone, source, source.version(), contents, discard ? NO_VERSION : clone.version());
+                    countAsPublished(source, source.version(), clone);
+                });
     }
 
-    private static void follow(ModelTable clone, ModelTable source, int version)
+    private Request request(ModelTable source, int version, Name target, Format format, Depth depth, boolean expires)
+    {
+        boolean pins = !source.isDelta() && depth.borrows() && source.name.catalog().equals(target.catalog()) && !family.oneIn(3);
+        return new Request(source, version, target, format, depth, pins, expires);
+    }
+
+    // A restore may cross the commit that switched name mode on in either direction, and a clone may follow its source across it.
+    private static boolean changesMapping(ModelTable target, ModelTable source, int version)
+    {
+        String before = target.contents().mapping();
+        String after = source.at(version).contents().mapping();
+        boolean restore = source == target || source.at(version).ancestors().contains(target);
+        if (before.equals("none") && after.equals("name")) {
+            return !restore && !(target.lineage.isPresent() && target.source() == source);
+        }
+        return !before.equals(after) && !(restore && before.equals("name") && after.equals("none"));
+    }
+
+    static void follow(ModelTable clone, ModelTable source, int version, Contents contents, int buildsOn)
     {
         Set<ModelTable> ancestors = ImmutableSet.<ModelTable>builder().add(source).addAll(source.at(version).ancestors()).build();
-        int base = clone.hasUnrecordedCommit() ? clone.version() + 1 : clone.lineage.orElseThrow().baseVersion();
+        int base = clone.getsNewVersion() ? clone.version() + 1 : clone.lineage.orElseThrow().baseVersion();
+        if (clone.getsNewVersion()) {
+            clone.baseIsInSource = false;
+            clone.publication = Optional.empty();
+        }
         clone.reachedSourceByDetour = false;
-        clone.baseIsInSource &= !clone.hasUnrecordedCommit();
+        clone.namesOfAncestors.add(source.name);
+        clone.namesOfAncestors.addAll(source.namesOfAncestors);
         clone.lineage = Optional.of(new Lineage(source, source.name, version, base, ancestors));
-        clone.commit(Change.EVERYTHING, source.at(version).contents());
+        clone.lenders = without(clone.depth.borrows() ? source.foldersAt(version) : Set.of(), clone);
+        clone.commit(Change.EVERYTHING, contents, buildsOn);
+    }
+
+    static Set<ModelTable> without(Set<ModelTable> tables, ModelTable table)
+    {
+        return Sets.difference(tables, Set.of(table)).immutableCopy();
     }
 
     // A table that is put back from its own clone then has that clone's changes.
     private static void countAsPublished(ModelTable clone, int version, ModelTable target)
     {
         clone.lineage.filter(lineage -> lineage.source() == target && version > lineage.baseVersion()).ifPresent(lineage -> {
+            clone.publication = Optional.of(new Publication(target, target.version(), clone.base(), clone.at(version).contents()));
             clone.lineage = Optional.of(lineage.movedTo(lineage.sourceVersion(), version));
             clone.baseIsInSource = true;
         });

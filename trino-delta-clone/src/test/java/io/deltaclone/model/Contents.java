@@ -46,6 +46,14 @@ record Contents(String mapping, List<Column> columns, Multiset<List<Object>> row
         return mapping.equals(other.mapping) && columns.equals(other.columns);
     }
 
+    /**
+     * What a table holds once these contents have replaced its own. Column mapping can't be switched off again.
+     */
+    Contents replacing(Contents old)
+    {
+        return mapped() ? this : new Contents(old.mapping, columns, rows);
+    }
+
     Contents withRows(Stream<List<Object>> newRows)
     {
         return new Contents(mapping, columns, HashMultiset.create(newRows.toList()));

@@ -7,6 +7,7 @@ import io.trino.testing.QueryFailedException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,65 +17,112 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class History
 {
-    private final ModelCatalog catalog;
+    private final ModelCatalogs catalogs;
     private final long seed;
     private final Family family;
     private final Tally tally;
+    private final Consumer<List<ModelTable>> afterEachStep;
     private final List<String> statements = new ArrayList<>();
 
-    History(ModelCatalog catalog, long seed, Tally tally)
+    /**
+     * @param afterEachStep sees the tables when they have been found to equal the model
+     */
+    History(ModelCatalogs catalogs, long seed, Tally tally, Consumer<List<ModelTable>> afterEachStep)
     {
-        this.catalog = catalog;
+        this.catalogs = catalogs;
         this.seed = seed;
-        this.family = new Family(seed, catalog.schema(), catalog::folderOf);
+        this.family = new Family(seed, catalogs);
         this.tally = tally;
+        this.afterEachStep = afterEachStep;
     }
 
     /**
      * Plays one deck of moves.
-     *
-     * @param afterEachStep sees the tables when they have been found to equal the model
      */
-    void play(Consumer<List<ModelTable>> afterEachStep)
+    void play()
     {
         try {
-            play(Move.CREATE, afterEachStep);
-            play(Move.SHALLOW_CLONE, afterEachStep);
-            for (Move move : Move.shuffledDeck(family.random)) {
-                if (move.needsRoom() && family.isFull() && family.oneIn(2)) {
-                    play(Move.DROP, afterEachStep);
+            play(family.withIceberg ? Move.CREATE_ICEBERG : Move.CREATE);
+            play(Move.SHALLOW_CLONE);
+            for (Move move : Move.shuffledDeck(family)) {
+                if (move.newTables() > 1 || family.oneIn(2)) {
+                    makeRoom(move.newTables());
                 }
-                play(family.tables().isEmpty() ? Move.CREATE : move, afterEachStep);
+                if (move.needsIceberg() && family.tables().stream().allMatch(ModelTable::isDelta)) {
+                    play(Move.CREATE_ICEBERG);
+                }
+                play(family.tables().isEmpty() ? Move.CREATE : move);
             }
-            UpkeepSteps upkeep = new UpkeepSteps(family);
-            while (!family.tables().isEmpty()) {
-                take(Move.DROP, upkeep.drop(family.any()));
-            }
-            take(Move.MAINTAIN, upkeep.maintain().orElseThrow());
-            catalog.assertEmpty();
+            dropEverything();
+            catalogs.assertEmpty();
         }
         catch (AssertionError | RuntimeException | IOException e) {
-            String script = String.join(";\n", statements).replace(family.schema, "s");
-            throw new AssertionError("The history of seed %s failed at its last statement: %s\n\n%s".formatted(seed, e.getMessage(), script), e);
+            String report = "The history of seed %s failed at its last statement: %s\n\n%s";
+            throw new AssertionError(catalogs.shorten(report.formatted(seed, e.getMessage(), String.join(";\n", statements))), e);
         }
     }
 
-    private void play(Move move, Consumer<List<ModelTable>> afterEachStep)
+    private void makeRoom(int newTables)
     {
-        move.plan(family).ifPresent(step -> {
-            take(move, step);
-            if (!move.isQuery()) {
-                afterEachStep.accept(family.tables());
+        while (!family.hasRoomFor(newTables)) {
+            take(Move.DROP, new DropSteps(family).drop(family.any()));
+        }
+    }
+
+    // The day for which a table stays recoverable can't be waited out, so it is brought back and dropped for good.
+    private void dropEverything()
+    {
+        DropSteps drops = new DropSteps(family);
+        while (family.livingAndRecoverable().findAny().isPresent()) {
+            if (family.tables().isEmpty()) {
+                take(Move.UNDROP, drops.undrop(family.pick(family.recoverable()).table()).orElseThrow());
             }
-        });
+            else {
+                take(Move.DROP, drops.drop(family.any()));
+            }
+        }
+        // A catalog learns only in its upkeep that the Iceberg connector has dropped a clone, and another's upkeep may have come first
+        for (int round = 0; round < (family.withIceberg ? 2 : 1); round++) {
+            catalogs.names().forEach(catalog -> take(Move.MAINTAIN, new ExpirySteps(family).maintain(catalog)));
+        }
+    }
+
+    private void play(Move move)
+    {
+        move.plan(family).ifPresent(step -> take(move, step));
     }
 
     private void take(Move move, Step step)
     {
+        boolean succeeded = execute(move, step);
+        family.livingAndRecoverable()
+                .forEach(table -> assertThat(table.hasUnrecordedCommit()).as("%s has a commit too many", table).isFalse());
+        if (!move.isQuery()) {
+            Audit audit = new Audit(family);
+            audit.checkTables();
+            if (move.endangersOldVersions()) {
+                audit.checkOldestVersions();
+            }
+            Optional<ModelTable> broken = family.tables().stream().filter(table -> table.broken == Certainty.YES).findFirst();
+            if (broken.isPresent()) {
+                take(Move.DROP, new DropSteps(family).drop(broken.get()));
+                // The sequels may be about a table that has gone
+                return;
+            }
+            afterEachStep.accept(family.tables());
+        }
+        if (succeeded) {
+            step.sequels().forEach(sequel -> sequel.planner().get().ifPresent(next -> take(sequel.move(), next)));
+        }
+    }
+
+    private boolean execute(Move move, Step step)
+    {
         statements.add(step.sql());
         try {
-            step.succeeded(catalog.execute(step.sql()));
-            tally.succeeded(move, step.kinds());
+            step.succeeded(catalogs.execute(step.sql()));
+            tally.succeeded(move, step.casesOfSuccess());
+            return true;
         }
         catch (QueryFailedException e) {
             ErrorCode code = ((Failure) e.getCause()).getFailureInfo().errorCode();
@@ -82,15 +130,8 @@ final class History
                 throw new AssertionError("it was refused with %s: %s".formatted(code.getName(), e.getMessage()), e);
             }
             statements.add(statements.removeLast() + " /* " + code.getName() + " */");
-            tally.refused(move, code);
-        }
-        family.tables().forEach(table -> assertThat(table.hasUnrecordedCommit()).as("%s has a commit too many", table.name).isFalse());
-        if (!move.isQuery()) {
-            family.tables().forEach(table -> QuerySteps.assertHolds(table.name, catalog.scan(table.name), table.contents()));
-        }
-        if (move.deletesFiles()) {
-            family.tables().stream().filter(table -> table.oldestSafeVersion < table.version()).forEach(table ->
-                    QuerySteps.assertHolds(table.name + " as it was", catalog.scan(table.name, table.oldestSafeVersion), table.at(table.oldestSafeVersion).contents()));
+            tally.refused(move, code, step.casesOfRefusal());
+            return false;
         }
     }
 }

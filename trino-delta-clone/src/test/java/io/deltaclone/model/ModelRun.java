@@ -31,28 +31,29 @@ public final class ModelRun
     }
 
     /**
-     * @param witness is shown one of the living tables at this interval of steps
+     * @param witness is shown one of the living Delta tables at this interval of steps
      */
     public void play(int interval, Consumer<Sample> witness)
     {
         long seed = firstSeed;
-        ModelCatalog catalog = new ModelCatalog();
+        ModelCatalogs catalogs = ModelCatalogs.create();
         try {
             do {
-                new History(catalog, seed++, tally).play(tables -> {
+                new History(catalogs, seed++, tally, living -> {
+                    List<ModelTable> tables = living.stream().filter(ModelTable::isDelta).toList();
                     if (tally.steps() % interval == 0 && !tables.isEmpty()) {
                         ModelTable table = tables.get(tally.steps() / interval % tables.size());
                         witness.accept(new Sample(table.folder(), List.copyOf(table.contents().rows())));
                     }
-                });
+                }).play();
             }
-            while (tally.steps() < steps || (isThorough() && !tally.neverSucceeded().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
+            while (tally.steps() < steps || (isThorough() && !tally.neverMet().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
         }
         finally {
             Logger.get(ModelRun.class).info("Seeds %s to %s: %s", firstSeed, seed - 1, tally);
         }
         if (isThorough()) {
-            assertThat(tally.neverSucceeded()).as("kinds of step that never succeeded").isEmpty();
+            assertThat(tally.neverMet()).as("kinds of step that never succeeded, and cases that never arose").isEmpty();
         }
     }
 

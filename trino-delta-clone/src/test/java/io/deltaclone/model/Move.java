@@ -1,12 +1,9 @@
 package io.deltaclone.model;
 
-import io.deltaclone.model.CloneSteps.Depth;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -17,6 +14,7 @@ import java.util.stream.Stream;
 enum Move
 {
     CREATE(1, family -> new RowSteps(family).create()),
+    CREATE_ICEBERG(1, family -> new RowSteps(family).createIceberg()),
     CREATE_OR_REPLACE(1, family -> new RowSteps(family).createOrReplace()),
     INSERT(10, family -> new RowSteps(family).insert()),
     DELETE(8, family -> new RowSteps(family).delete()),
@@ -28,23 +26,37 @@ enum Move
     RENAME_COLUMN(1, family -> new SchemaSteps(family).renameColumn()),
     WIDEN_COLUMN(1, family -> new SchemaSteps(family).widenColumn()),
     SET_PROPERTY(1, family -> new SchemaSteps(family).setProperty()),
+    SWITCH_MAPPING_ON(1, family -> new SchemaSteps(family).switchMappingOn()),
     SHALLOW_CLONE(5, family -> new CloneSteps(family).create(Depth.SHALLOW)),
     DEEP_CLONE(3, family -> new CloneSteps(family).create(Depth.DEEP)),
     SYMBOLIC_LINK_CLONE(2, family -> new CloneSteps(family).create(Depth.SYMBOLIC)),
     HARD_LINK_CLONE(1, family -> new CloneSteps(family).create(Depth.HARD)),
+    CHAIN_OF_CLONES(1, family -> new CloneSteps(family).createChain()),
+    ICEBERG_CLONE(6, family -> new IcebergSteps(family).cloneToIceberg()),
     REPLACE(4, family -> new CloneSteps(family).replace()),
     RESTORE_VERSION(3, family -> new CloneSteps(family).restoreVersion()),
     RESTORE_BACKUP(4, family -> new CloneSteps(family).restoreBackup()),
     REFRESH(7, family -> new CloneSteps(family).refresh()),
     PUBLISH(6, family -> new PublishSteps(family).publish(false)),
     PUBLISH_MERGE(7, family -> new PublishSteps(family).publish(true)),
+    MERGE_INSERTS(1, family -> new PublishSteps(family).mergeInserts()),
+    UNDO_PUBLISH(2, family -> new PublishSteps(family).undo()),
     OPTIMIZE(3, family -> new UpkeepSteps(family).optimize()),
     DETACH(3, family -> new UpkeepSteps(family).detach()),
     VACUUM(9, family -> new UpkeepSteps(family).vacuum()),
-    RENAME(1, family -> new UpkeepSteps(family).rename()),
-    EXPIRE(1, family -> new UpkeepSteps(family).expire()),
-    DROP(2, family -> new UpkeepSteps(family).drop()),
-    MAINTAIN(3, family -> new UpkeepSteps(family).maintain()),
+    REWRITE_ICEBERG_LENDER(3, family -> new IcebergSteps(family).rewriteLender()),
+    EXPIRE_SNAPSHOTS(2, family -> new IcebergSteps(family).expireSnapshots()),
+    REMOVE_ORPHAN_FILES(1, family -> new IcebergSteps(family).removeOrphanFiles()),
+    OVERWRITE_ICEBERG_CLONE(2, family -> new IcebergSteps(family).replaceClone()),
+    RENAME(2, family -> new RenameSteps(family).rename()),
+    PROMOTE(1, family -> new RenameSteps(family).promote()),
+    EXPIRE(2, family -> new ExpirySteps(family).expire()),
+    PRUNE(1, family -> new ExpirySteps(family).prune()),
+    DROP_SOURCE_AND_PRUNE(2, family -> new ExpirySteps(family).dropSourceAndPrune()),
+    MAINTAIN(3, family -> new ExpirySteps(family).maintain()),
+    DROP(1, family -> new DropSteps(family).drop()),
+    DROP_WITH_RETENTION(2, family -> new DropSteps(family).dropWithRetention()),
+    UNDROP(2, family -> new DropSteps(family).undrop()),
     DIFF(4, family -> new QuerySteps(family).diff()),
     TIME_TRAVEL(4, family -> new QuerySteps(family).timeTravel()),
     CHANGE_FEED(4, family -> new QuerySteps(family).changeFeed()),
@@ -65,11 +77,13 @@ enum Move
     /**
      * Each deck favours other moves, since some faults need several rare ones in a row.
      */
-    static List<Move> shuffledDeck(Random random)
+    static List<Move> shuffledDeck(Family family)
     {
         List<Move> deck = new ArrayList<>();
-        Stream.of(values()).forEach(move -> deck.addAll(Collections.nCopies(move.cards + (random.nextInt(5) == 0 ? 8 : 0), move)));
-        Collections.shuffle(deck, random);
+        Stream.of(values())
+                .filter(move -> family.withIceberg || !(move.needsIceberg() || move == CREATE_ICEBERG))
+                .forEach(move -> deck.addAll(Collections.nCopies(move.cards + (family.oneIn(5) ? 8 : 0), move)));
+        Collections.shuffle(deck, family.random);
         return deck.subList(0, DECK_SIZE);
     }
 
@@ -81,14 +95,23 @@ enum Move
         return planner.apply(family);
     }
 
-    boolean needsRoom()
+    int newTables()
     {
-        return Set.of(CREATE, SHALLOW_CLONE, DEEP_CLONE, SYMBOLIC_LINK_CLONE, HARD_LINK_CLONE).contains(this);
+        return switch (this) {
+            case CREATE, CREATE_ICEBERG, SHALLOW_CLONE, DEEP_CLONE, SYMBOLIC_LINK_CLONE, HARD_LINK_CLONE, ICEBERG_CLONE -> 1;
+            case CHAIN_OF_CLONES -> 2;
+            default -> 0;
+        };
     }
 
-    boolean deletesFiles()
+    boolean needsIceberg()
     {
-        return Set.of(VACUUM, DROP, MAINTAIN).contains(this);
+        return Set.of(ICEBERG_CLONE, REWRITE_ICEBERG_LENDER, EXPIRE_SNAPSHOTS, REMOVE_ORPHAN_FILES, OVERWRITE_ICEBERG_CLONE).contains(this);
+    }
+
+    boolean endangersOldVersions()
+    {
+        return Set.of(VACUUM, PROMOTE, PRUNE, DROP_SOURCE_AND_PRUNE, MAINTAIN, DROP, DROP_WITH_RETENTION, UNDROP).contains(this);
     }
 
     boolean isQuery()

@@ -1,6 +1,7 @@
 package io.deltaclone.model;
 
 import com.google.common.collect.Multisets;
+import com.google.common.collect.Sets;
 import io.deltaclone.model.ModelTable.Change;
 import io.deltaclone.model.ModelTable.Lineage;
 
@@ -22,15 +23,57 @@ record PublishSteps(Family family)
 {
     Optional<Step> publish(boolean merge)
     {
-        Predicate<ModelTable> hasChanges = clone -> family.reachesSource(clone) && clone.wasEditedSince(clone.lineage.orElseThrow().baseVersion());
-        Predicate<ModelTable> suits = clone -> family.isOpenBranch(clone) && merge != clone.lineage.orElseThrow().source().contents().equals(clone.base());
-        return family.any(hasChanges.and(suits)).or(() -> family.mostly(hasChanges.and(_ -> merge || family.oneIn(2)))).map(clone -> {
-            Step step = new Step("CALL system.publish_clone('%s.%s', %s)", family.schema, clone.name, merge);
-            if (!family.reachesSource(clone)) {
-                return step.refusedIf(true, clone.lineage.isEmpty() ? DELTA_CLONE_NOT_A_CLONE : DELTA_CLONE_SOURCE_CHANGED);
-            }
-            return expect(step, clone, clone.lineage.get(), merge);
-        });
+        Predicate<ModelTable> hasChanges = clone -> family.reachesSource(clone) && clone.source().isDelta()
+                && clone.wasEditedSince(clone.lineage.orElseThrow().baseVersion());
+        Predicate<ModelTable> suits = clone -> family.isOpenBranch(clone) && merge != clone.source().contents().equals(clone.base());
+        return family.any(hasChanges.and(suits))
+                .or(() -> family.mostly(hasChanges.and(_ -> merge || family.oneIn(2))))
+                .map(clone -> publish(clone, merge));
+    }
+
+    Optional<Step> mergeInserts()
+    {
+        RowSteps rows = new RowSteps(family);
+        return family.any(family::isOpenBranch).flatMap(clone -> rows.insert(clone).map(insert -> insert
+                .followedBy(Move.INSERT, () -> rows.insert(clone.source()))
+                .followedBy(Move.PUBLISH_MERGE, () -> Optional.of(publish(clone, true)))));
+    }
+
+    /**
+     * Publishes new rows, takes them out of the source by a restore, and then tries to go on as if the source had them.
+     */
+    Optional<Step> undo()
+    {
+        CloneSteps clones = new CloneSteps(family);
+        return family.any(family::isOpenBranch).flatMap(clone -> new RowSteps(family).insert(clone).map(insert -> {
+            ModelTable source = clone.source();
+            int before = source.version();
+            boolean byRestore = source.name.catalog().equals(clone.name.catalog()) && family.oneIn(3);
+            return insert.followedBy(byRestore ? Move.RESTORE_BACKUP : Move.PUBLISH_MERGE, () ->
+                    Optional.of((byRestore ? clones.replace(source, clone, clone.version()) : publish(clone, true))
+                            .followedBy(Move.RESTORE_VERSION, () -> Optional.of(clones.replace(source, source, before)))
+                            .followedBy(Move.PUBLISH, () -> Optional.of(publish(clone, family.oneIn(2))))
+                            .followedBy(Move.REFRESH, () -> Optional.of(clones.refresh(clone, family.oneIn(3))))));
+        }));
+    }
+
+    private Step publish(ModelTable clone, boolean merge)
+    {
+        String caller = clone.lineage.map(Lineage::sourceName).orElse(clone.name).catalog();
+        Step step = new Step("CALL %s.system.publish_clone('%s', %s)", caller, clone.name, merge);
+        if (clone.lineage.isEmpty()) {
+            return step.refusedIf(true, DELTA_CLONE_NOT_A_CLONE);
+        }
+        if (!clone.source().isDelta()) {
+            return step.refusedIf(true, DELTA_CLONE_UNSUPPORTED_FEATURE);
+        }
+        if (!family.reachesSource(clone)) {
+            return step.refusedIf(true, DELTA_CLONE_SOURCE_CHANGED);
+        }
+        Certainty undone = clone.publication.map(Publication::isUndone).orElse(Certainty.NO);
+        return expect(step, clone, clone.lineage.get(), merge)
+                .refusedIf(undone, DELTA_CLONE_PUBLISH_CONFLICT)
+                .refusalCountedIf(undone == Certainty.YES, Case.PUBLISH_AFTER_UNDONE_PUBLISH);
     }
 
     private static Step expect(Step step, ModelTable clone, Lineage lineage, boolean merge)
@@ -46,11 +89,15 @@ record PublishSteps(Family family)
                 // Vectors that the source does not allow, or row tracking
                 .mayBeRefusedIf(edited && (mayBeRedefined(ours) || mayBeRedefined(theirs)), DELTA_CLONE_UNSUPPORTED_FEATURE)
                 .mayBeRefusedIf(edited && !theirs.isEmpty() && lineage.baseVersion() < clone.oldestSafeVersion, DELTA_CLONE_FILE_MISSING)
-                .countedIf(differs, "publish that changes rows or columns")
-                .countedIf(differs && diverged, "publish that merges changes of both")
+                .countedIf(differs, Case.PUBLISH_WITH_CHANGES)
+                .countedIf(differs && diverged, Case.PUBLISH_THAT_MERGES)
                 .then(() -> {
+                    if (source.hasUnrecordedCommit()) {
+                        source.lenders = CloneSteps.without(Sets.union(source.lenders, clone.lenders), source);
+                    }
                     source.commit(mayBeRedefined(ours) ? Change.EVERYTHING : Change.ROWS, published(clone, source.contents()));
                     if (differs || (edited && clone.hasUnrecordedCommit())) {
+                        clone.publication = Optional.of(new Publication(source, source.version(), clone.base(), clone.contents()));
                         clone.lineage = Optional.of(lineage.movedTo(theirs.isEmpty() ? source.version() : lineage.sourceVersion(), clone.version()));
                     }
                     clone.reachedSourceByDetour &= diverged;

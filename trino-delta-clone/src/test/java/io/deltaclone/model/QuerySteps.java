@@ -34,46 +34,53 @@ record QuerySteps(Family family)
         List<List<Object>> expected = new ArrayList<>();
         for (ModelTable table : tables) {
             int missing = Contents.MAX_COLUMNS - table.contents().columns().size();
-            selects.add("SELECT '%1$s', *%2$s FROM %1$s".formatted(table.name, ", NULL".repeat(missing)));
-            table.contents().rows().forEach(row -> expected.add(concat(concat(List.of(table.name), row), Collections.nCopies(missing, null))));
+            selects.add("SELECT '%1$s', *%2$s FROM %1$s".formatted(table, ", NULL".repeat(missing)));
+            List<Object> padding = Collections.nCopies(missing, null);
+            table.contents().rows().forEach(row -> expected.add(concat(concat(List.of(table.toString()), row), padding)));
         }
         return Optional.of(new Step("%s", String.join(" UNION ALL ", selects)).thenCheck(result -> assertRows(result, expected)));
     }
 
     Optional<Step> timeTravel()
     {
-        ModelTable table = family.any();
-        int version = family.someVersion(table);
-        Contents contents = table.at(version).contents();
-        return Optional.of(new Step("SELECT * FROM %s FOR VERSION AS OF %s", table.name, version)
-                .mayBeRefusedIf(version < table.oldestSafeVersion, DELTA_CLONE_FILE_MISSING)
-                .thenCheck(result -> assertHolds(table.name, result, contents)));
+        return family.anyDelta().map(table -> {
+            int version = family.someVersion(table);
+            return new Step("SELECT * FROM %s FOR VERSION AS OF %s", table, version)
+                    .mayBeRefusedIf(version < table.oldestSafeVersion, DELTA_CLONE_FILE_MISSING)
+                    .thenCheck(result -> assertHolds(table.toString(), result, table.at(version).contents()));
+        });
     }
 
     Optional<Step> diff()
     {
         Predicate<ModelTable> knowsBase = table -> table.lineage.filter(lineage -> !table.baseIsInSource || family.tables().contains(lineage.source())).isPresent();
-        return family.any(table -> knowsBase.test(table) && (family.oneIn(5) || !table.contents().equals(table.base()))).map(clone -> {
+        return family.anyDelta(table -> knowsBase.test(table) && (family.oneIn(5) || !table.contents().equals(table.base()))).map(clone -> {
             Lineage lineage = clone.lineage.orElseThrow();
             List<List<Object>> changes = new ArrayList<>();
             clone.contents().gainedSince(clone.base()).forEach(row -> changes.add(concat(row, List.of("insert"))));
             clone.contents().lostSince(clone.base()).forEach(row -> changes.add(concat(row, List.of("delete"))));
-            return new Step("SELECT * FROM \"%s$diff\"", clone.name)
+            return new Step("SELECT * FROM %s.\"%s$diff\"", clone.name.place(), clone.name.table())
                     .mayBeRefusedIf(lineage.baseVersion() < clone.oldestSafeVersion, DELTA_CLONE_FILE_MISSING)
                     .mayBeRefusedIf(clone.changesSince(lineage.baseVersion()).contains(Change.EVERYTHING), DELTA_CLONE_NOT_COMPARABLE)
-                    .countedIf(!changes.isEmpty(), "$diff with rows")
+                    .countedIf(!changes.isEmpty(), Case.DIFF_WITH_ROWS)
                     .thenCheck(result -> assertRows(result, changes));
         });
     }
 
     Optional<Step> changeFeed()
     {
-        ModelTable table = family.any();
+        return family.anyDelta().flatMap(this::changeFeed);
+    }
+
+    private Optional<Step> changeFeed(ModelTable table)
+    {
+        Name name = table.name;
         int since = Math.max(table.oldestSafeVersion, family.someVersion(table) - 1);
         if (since == table.version() || IntStream.range(since, table.version()).anyMatch(version -> !table.at(version).contents().hasSchemaOf(table.contents()))) {
             return Optional.empty();
         }
-        return Optional.of(new Step("SELECT * FROM TABLE(system.table_changes('%s', '%s', %s))", family.schema, table.name, since)
+        String call = "%s.system.table_changes('%s', '%s', %s)".formatted(name.catalog(), name.schema(), name.table(), since);
+        return Optional.of(new Step("SELECT * FROM TABLE(%s)", call)
                 .mayBeRefusedIf(true, DELTA_CLONE_CHANGE_FEED_UNAVAILABLE)
                 .thenCheck(result -> {
                     int width = table.contents().columns().size();
@@ -86,7 +93,12 @@ record QuerySteps(Family family)
 
     Optional<Step> listTables()
     {
-        return Optional.of(new Step("SHOW TABLES").thenCheck(result -> assertRows(result, family.tables().stream().map(table -> List.<Object>of(table.name)).toList())));
+        Place place = family.any().name.place();
+        List<List<Object>> names = family.tables().stream()
+                .filter(table -> table.name.place().equals(place))
+                .map(table -> List.<Object>of(table.name.table()))
+                .toList();
+        return Optional.of(new Step("SHOW TABLES FROM %s", place).thenCheck(result -> assertRows(result, names)));
     }
 
     static void assertHolds(String table, MaterializedResult result, Contents contents)

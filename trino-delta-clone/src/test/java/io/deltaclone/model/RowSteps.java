@@ -3,6 +3,7 @@ package io.deltaclone.model;
 import com.google.common.collect.HashMultiset;
 import io.deltaclone.model.Contents.Column;
 import io.deltaclone.model.ModelTable.Change;
+import io.deltaclone.model.ModelTable.Format;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -29,68 +31,113 @@ record RowSteps(Family family)
 
     Optional<Step> create()
     {
+        return create(Format.DELTA, family.pick(List.of("none", "none", "name", "name", "id")));
+    }
+
+    Optional<Step> createIceberg()
+    {
+        return create(Format.ICEBERG, "id");
+    }
+
+    private Optional<Step> create(Format format, String mapping)
+    {
         if (family.isFull()) {
             return Optional.empty();
         }
-        String name = family.freeName();
-        Contents contents = newContents(family.pick(List.of("none", "none", "name", "name", "id")));
-        return Optional.of(define("CREATE", name, contents).then(() -> family.add(name).commit(Change.EVERYTHING, contents)));
+        Name name = family.freeName(family.tables().isEmpty() ? family.home() : family.any().name.place());
+        Contents contents = newContents(format, mapping);
+        return Optional.of(define("CREATE", name, format, contents)
+                .then(() -> family.add(name, format).commit(Change.EVERYTHING, contents)));
     }
 
     Optional<Step> createOrReplace()
     {
-        ModelTable table = family.any();
-        Contents contents = newContents(table.contents().mapping());
-        return Optional.of(define("CREATE OR REPLACE", table.name, contents).then(() -> {
-            table.lineage = Optional.empty();
-            table.expired = false;
-            table.commit(Change.EVERYTHING, contents);
-        }));
+        return Optional.of(createOrReplace(family.any()));
     }
 
-    private Contents newContents(String mapping)
+    Step createOrReplace(ModelTable table)
     {
-        String suffix = mapping.equals("none") ? "" : "-" + family.nextSerial();
+        Contents contents = newContents(table.format(), table.contents().mapping());
+        return define("CREATE OR REPLACE", table.name, table.format(), contents).then(() -> {
+            table.lineage = Optional.empty();
+            table.publication = Optional.empty();
+            table.lenders = Set.of();
+            table.pinned = Certainty.NO;
+            table.expired = false;
+            table.commit(Change.EVERYTHING, contents);
+        });
+    }
+
+    // Every Iceberg table gives these columns the same field ids.
+    private Contents newContents(Format format, String mapping)
+    {
+        String suffix = mapping.equals("none") ? "" : "-" + (format == Format.ICEBERG ? "iceberg" : family.nextSerial());
         List<Column> columns = List.of(new Column("k" + suffix, "k", "integer"), new Column("p" + suffix, "p", "varchar"), new Column("a" + suffix, "a", "integer"));
         return new Contents(mapping, columns, HashMultiset.create(newRows(columns.size(), 6)));
     }
 
-    private Step define(String verb, String name, Contents contents)
+    private Step define(String verb, Name name, Format format, Contents contents)
+    {
+        return new Step(
+                "%s TABLE %s WITH (%s) AS SELECT k, CAST(p AS varchar) p, a FROM (VALUES %s) t(k, p, a)",
+                verb,
+                format.nameForQueries(name),
+                format == Format.DELTA ? deltaProperties(verb, contents) : icebergProperties(verb),
+                values(contents.rows()));
+    }
+
+    private String icebergProperties(String verb)
+    {
+        // A replace can't lower the format version
+        int formatVersion = verb.equals("CREATE") && family.oneIn(2) ? 2 : 3;
+        return "partitioning = ARRAY[%s], format_version = %s".formatted(family.oneIn(2) ? "'p'" : "", formatVersion);
+    }
+
+    private String deltaProperties(String verb, Contents contents)
     {
         boolean partitioned = family.oneIn(2);
         boolean vectors = !family.oneIn(3);
         boolean feed = family.oneIn(2);
         boolean rowTracking = verb.equals("CREATE") && family.oneIn(2);
-        String properties = "column_mapping_mode = '%s', partitioned_by = ARRAY[%s], deletion_vectors_enabled = %s, change_data_feed_enabled = %s, checkpoint_interval = %s%s".formatted(
+        String template = "column_mapping_mode = '%s', partitioned_by = ARRAY[%s], deletion_vectors_enabled = %s,"
+                + " change_data_feed_enabled = %s, checkpoint_interval = %s%s";
+        return template.formatted(
                 contents.mapping(),
                 partitioned ? "'p'" : "",
                 vectors,
                 feed,
                 family.pick(List.of(1, 2, 3, 10)),
                 rowTracking ? ", extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true'])" : "");
-        return new Step("%s TABLE %s WITH (%s) AS SELECT k, CAST(p AS varchar) p, a FROM (VALUES %s) t(k, p, a)", verb, name, properties, values(contents.rows()));
     }
 
     Optional<Step> insert()
     {
-        ModelTable table = writable();
+        return insert(writable());
+    }
+
+    Optional<Step> insert(ModelTable table)
+    {
         List<List<Object>> rows = newRows(table.contents().columns().size(), 1 + family.random.nextInt(4));
         if (family.oneIn(4) && !table.contents().rows().isEmpty()) {
             rows.add(family.pick(List.copyOf(table.contents().rows())));
         }
-        return change(table, table.contents().plus(rows), new Step("INSERT INTO %s VALUES %s", table.name, values(rows)));
+        return change(table, table.contents().plus(rows), new Step("INSERT INTO %s VALUES %s", table, values(rows)));
     }
 
     Optional<Step> delete()
     {
-        ModelTable table = writable();
+        return delete(writable());
+    }
+
+    Optional<Step> delete(ModelTable table)
+    {
         Contents before = table.contents();
         int column = family.oneIn(4) ? TEXT : KEY;
         Object value = column == KEY ? key() : family.pick(TEXTS);
         return change(
                 table,
                 before.withRows(before.rows().stream().filter(row -> !Objects.equals(row.get(column), value))),
-                new Step("DELETE FROM %s WHERE %s %s", table.name, before.name(column), value == null ? "IS NULL" : "= " + literal(value)));
+                new Step("DELETE FROM %s WHERE %s %s", table, before.name(column), value == null ? "IS NULL" : "= " + literal(value)));
     }
 
     Optional<Step> update()
@@ -99,11 +146,12 @@ record RowSteps(Family family)
         Contents before = table.contents();
         Long key = key();
         int column = family.oneIn(3) ? TEXT : before.columns().size() - 1;
+        String value = column == TEXT ? "'a'" : "coalesce(%s, 0) + 1000".formatted(before.name(column));
         UnaryOperator<Object> assign = old -> column == TEXT ? "a" : (Object) (old == null ? 1000L : (long) old + 1000);
         return change(
                 table,
                 before.withRows(before.rows().stream().map(row -> key.equals(row.get(KEY)) ? with(row, column, assign.apply(row.get(column))) : row)),
-                new Step("UPDATE %s SET %s = %s WHERE %s = %s", table.name, before.name(column), column == TEXT ? "'a'" : "coalesce(%s, 0) + 1000".formatted(before.name(column)), before.name(KEY), key));
+                new Step("UPDATE %s SET %s = %s WHERE %s = %s", table, before.name(column), value, before.name(KEY), key));
     }
 
     Optional<Step> merge()
@@ -122,7 +170,7 @@ record RowSteps(Family family)
         return change(table, after, new Step(
                 "MERGE INTO %1$s t USING (VALUES (%4$s, NULL), (%5$s, %6$s)) s(id, n) ON t.%2$s = s.id WHEN MATCHED AND s.n IS NULL THEN DELETE"
                         + " WHEN MATCHED THEN UPDATE SET %3$s = s.n WHEN NOT MATCHED AND s.n IS NOT NULL THEN INSERT (%2$s, %3$s) VALUES (s.id, s.n)",
-                table.name,
+                table,
                 before.name(KEY),
                 before.name(FIRST_NUMBER),
                 deleted,
@@ -133,15 +181,17 @@ record RowSteps(Family family)
     Optional<Step> truncate()
     {
         ModelTable table = family.any();
-        return change(table, table.contents().withRows(Stream.empty()), new Step("TRUNCATE TABLE %s", table.name));
+        return change(table, table.contents().withRows(Stream.empty()), new Step("TRUNCATE TABLE %s", table));
     }
 
     // A branch and its source get more than their share, so that there is something to publish and to merge.
+    // So does an Iceberg table that lends, so that it has snapshots to expire.
     private ModelTable writable()
     {
         return family.any(family::isOpenBranch)
                 .filter(_ -> !family.oneIn(3))
-                .map(clone -> !clone.contents().equals(clone.base()) && family.oneIn(2) ? clone.lineage.orElseThrow().source() : clone)
+                .map(clone -> !clone.contents().equals(clone.base()) && family.oneIn(2) ? clone.source() : clone)
+                .or(() -> family.any(lender -> !lender.isDelta() && family.hasBorrower(lender)).filter(_ -> family.oneIn(2)))
                 .orElseGet(family::any);
     }
 

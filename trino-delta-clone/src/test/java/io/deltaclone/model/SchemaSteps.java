@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA_CHANGE;
 import static io.deltaclone.model.Contents.FIRST_NUMBER;
@@ -21,7 +22,7 @@ record SchemaSteps(Family family)
 
     Optional<Step> addColumn()
     {
-        return family.any(table -> table.contents().columns().size() < MAX_COLUMNS).map(table -> {
+        return family.anyDelta(table -> table.contents().columns().size() < MAX_COLUMNS).map(table -> {
             String name = freeName(table);
             Column column = new Column(table.contents().mapped() ? name + "-" + family.nextSerial() : name, name, "integer");
             return alter(table, "ADD COLUMN %s integer".formatted(name), columns -> columns.add(column));
@@ -30,7 +31,8 @@ record SchemaSteps(Family family)
 
     Optional<Step> dropColumn()
     {
-        return family.any(table -> table.contents().columns().size() > FIRST_NUMBER + 1 && (table.contents().mapped() || family.oneIn(4))).map(table -> {
+        Predicate<ModelTable> hasSpareColumn = table -> table.contents().columns().size() > FIRST_NUMBER + 1;
+        return family.anyDelta(hasSpareColumn.and(table -> table.contents().mapped() || family.oneIn(4))).map(table -> {
             int column = someNumber(table);
             return alter(table, "DROP COLUMN " + table.contents().name(column), columns -> columns.remove(column)).refusedIf(!table.contents().mapped(), DELTA_CLONE_INVALID_SCHEMA_CHANGE);
         });
@@ -38,7 +40,7 @@ record SchemaSteps(Family family)
 
     Optional<Step> renameColumn()
     {
-        return family.mostly(table -> table.contents().mapped()).map(table -> {
+        return family.mostly(table -> table.isDelta() && table.contents().mapped()).map(table -> {
             int column = family.random.nextInt(table.contents().columns().size());
             Column old = table.contents().columns().get(column);
             String name = freeName(table);
@@ -49,22 +51,37 @@ record SchemaSteps(Family family)
 
     Optional<Step> widenColumn()
     {
-        ModelTable table = family.any();
-        int column = someNumber(table);
-        Column old = table.contents().columns().get(column);
-        return Optional.of(alter(table, "ALTER COLUMN %s SET DATA TYPE bigint".formatted(old.name()), columns -> columns.set(column, new Column(old.identity(), old.name(), "bigint"))));
+        return family.anyDelta().map(table -> {
+            int column = someNumber(table);
+            Column old = table.contents().columns().get(column);
+            Column wide = new Column(old.identity(), old.name(), "bigint");
+            return alter(table, "ALTER COLUMN %s SET DATA TYPE bigint".formatted(old.name()), columns -> columns.set(column, wide));
+        });
     }
 
     Optional<Step> setProperty()
     {
-        ModelTable table = family.any();
-        Contents before = table.contents();
-        if (!before.mapped() && family.oneIn(3)) {
-            return Optional.of(new Step("ALTER TABLE %s SET PROPERTIES column_mapping_mode = 'name'", table.name)
-                    .then(() -> table.commit(Change.DEFINITION, new Contents("name", before.columns(), before.rows()))));
-        }
-        return Optional.of(new Step("ALTER TABLE %s SET PROPERTIES %s = %s", table.name, family.pick(List.of("deletion_vectors_enabled", "change_data_feed_enabled")), !family.oneIn(3))
-                .then(() -> table.commit(Change.DEFINITION)));
+        return family.anyDelta().map(table -> {
+            String property = family.pick(List.of("deletion_vectors_enabled", "change_data_feed_enabled"));
+            return new Step("ALTER TABLE %s SET PROPERTIES %s = %s", table, property, !family.oneIn(3))
+                    .then(() -> table.commit(Change.DEFINITION));
+        });
+    }
+
+    /**
+     * Half the time the table is then restored to how it was before.
+     */
+    Optional<Step> switchMappingOn()
+    {
+        return family.anyDelta(table -> !table.contents().mapped()).map(table -> {
+            Contents before = table.contents();
+            int version = table.version();
+            return new Step("ALTER TABLE %s SET PROPERTIES column_mapping_mode = 'name'", table)
+                    .then(() -> table.commit(Change.DEFINITION, new Contents("name", before.columns(), before.rows())))
+                    .followedBy(Move.RENAME_COLUMN, this::renameColumn)
+                    .followedBy(Move.RESTORE_VERSION, () ->
+                            Optional.of(new CloneSteps(family).replace(table, table, version)).filter(_ -> family.oneIn(2)));
+        });
     }
 
     private static Step alter(ModelTable table, String clause, Consumer<List<Column>> change)

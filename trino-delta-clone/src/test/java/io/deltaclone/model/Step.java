@@ -4,10 +4,14 @@ import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.testing.MaterializedResult;
 
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,31 +21,51 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class Step
 {
     private final String sql;
-    private final Set<String> kinds = new LinkedHashSet<>();
+    private final Set<Case> casesOfSuccess = EnumSet.noneOf(Case.class);
+    private final Set<Case> casesOfRefusal = EnumSet.noneOf(Case.class);
     private final Set<ErrorCode> refusals = new HashSet<>();
+    private final List<Sequel> sequels = new ArrayList<>();
     private boolean mustBeRefused;
     private Consumer<MaterializedResult> effect = _ -> {};
+
+    /**
+     * A step that is planned once those before it have been taken.
+     */
+    record Sequel(Move move, Supplier<Optional<Step>> planner) {}
 
     Step(String template, Object... arguments)
     {
         this.sql = template.formatted(arguments);
     }
 
-    /**
-     * Its success also counts as a case of this.
-     */
-    Step countedIf(boolean condition, String kind)
+    Step countedIf(boolean condition, Case ofSuccess)
     {
         if (condition) {
-            kinds.add(kind);
+            casesOfSuccess.add(ofSuccess);
+        }
+        return this;
+    }
+
+    Step refusalCountedIf(boolean condition, Case ofRefusal)
+    {
+        if (condition) {
+            casesOfRefusal.add(ofRefusal);
+        }
+        return this;
+    }
+
+    Step refusedIf(Certainty condition, ErrorCodeSupplier code)
+    {
+        mustBeRefused |= condition == Certainty.YES;
+        if (condition != Certainty.NO) {
+            refusals.add(code.toErrorCode());
         }
         return this;
     }
 
     Step refusedIf(boolean condition, ErrorCodeSupplier code)
     {
-        mustBeRefused |= condition;
-        return mayBeRefusedIf(condition, code);
+        return refusedIf(Certainty.of(condition), code);
     }
 
     /**
@@ -49,10 +73,7 @@ final class Step
      */
     Step mayBeRefusedIf(boolean condition, ErrorCodeSupplier code)
     {
-        if (condition) {
-            refusals.add(code.toErrorCode());
-        }
-        return this;
+        return refusedIf(Certainty.between(false, condition), code);
     }
 
     Step then(Runnable change)
@@ -66,14 +87,33 @@ final class Step
         return this;
     }
 
+    /**
+     * For a series of steps that a shuffled deck would hardly ever deal. It goes on only if this one succeeds.
+     */
+    Step followedBy(Move move, Supplier<Optional<Step>> planner)
+    {
+        sequels.add(new Sequel(move, planner));
+        return this;
+    }
+
     String sql()
     {
         return sql;
     }
 
-    Set<String> kinds()
+    Set<Case> casesOfSuccess()
     {
-        return kinds;
+        return casesOfSuccess;
+    }
+
+    Set<Case> casesOfRefusal()
+    {
+        return casesOfRefusal;
+    }
+
+    List<Sequel> sequels()
+    {
+        return sequels;
     }
 
     boolean allows(ErrorCode refusal)

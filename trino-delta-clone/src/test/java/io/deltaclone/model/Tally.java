@@ -13,30 +13,24 @@ import java.util.stream.Stream;
  */
 final class Tally
 {
-    private static final List<String> CASES = List.of(
-            "clone of a clone",
-            "clone of an old version",
-            "refresh that changes rows or columns",
-            "publish that changes rows or columns",
-            "publish that merges changes of both",
-            "$diff with rows");
-
-    private final Multiset<String> successes = TreeMultiset.create();
+    private final Multiset<Move> successes = TreeMultiset.create();
+    private final Multiset<Case> cases = TreeMultiset.create();
     private final Multiset<String> refusals = TreeMultiset.create();
     private int steps;
     private int queries;
 
-    void succeeded(Move move, Set<String> cases)
+    void succeeded(Move move, Set<Case> met)
     {
         count(move);
-        successes.add(move.name());
-        successes.addAll(cases);
+        successes.add(move);
+        cases.addAll(met);
     }
 
-    void refused(Move move, ErrorCode code)
+    void refused(Move move, ErrorCode code, Set<Case> met)
     {
         count(move);
         refusals.add(move + " with " + code.getName());
+        cases.addAll(met);
     }
 
     private void count(Move move)
@@ -57,14 +51,18 @@ final class Tally
         return steps;
     }
 
-    List<String> neverSucceeded()
+    List<String> neverMet()
     {
-        return Stream.concat(Stream.of(Move.values()).map(Move::name), CASES.stream()).filter(kind -> !successes.contains(kind)).toList();
+        return Stream.concat(
+                        Stream.of(Move.values()).filter(move -> !successes.contains(move)).map(Move::name),
+                        Stream.of(Case.values()).filter(situation -> !cases.contains(situation)).map(Case::name))
+                .toList();
     }
 
     @Override
     public String toString()
     {
-        return "%s steps and %s further queries\nSucceeded: %s\nRefused: %s".formatted(steps, queries, successes, refusals);
+        return "%s steps and %s further queries\nSucceeded: %s\nCases: %s\nRefused: %s"
+                .formatted(steps, queries, successes, cases, refusals);
     }
 }

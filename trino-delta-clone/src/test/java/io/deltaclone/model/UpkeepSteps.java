@@ -2,27 +2,36 @@ package io.deltaclone.model;
 
 import io.deltaclone.model.ModelTable.Change;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 
 /**
- * Statements that move or delete files, and must change no living table's rows.
+ * Statements that move or delete files, and must change no table's rows.
  */
 record UpkeepSteps(Family family)
 {
     Optional<Step> optimize()
     {
-        ModelTable table = family.any();
-        return Optional.of(new Step("ALTER TABLE %s EXECUTE optimize", table.name).then(() -> table.commit(Change.COMPACTION)));
+        return Optional.of(optimize(family.any()));
+    }
+
+    Step optimize(ModelTable table)
+    {
+        return new Step("ALTER TABLE %s EXECUTE optimize", table).then(() -> table.commit(Change.COMPACTION));
     }
 
     Optional<Step> detach()
     {
-        return family.mostly(table -> table.lineage.isPresent()).map(table -> {
+        return family.mostly(table -> table.isDelta() && table.lineage.isPresent()).map(table -> {
             boolean all = !family.oneIn(3);
-            return new Step("ALTER TABLE %s EXECUTE detach(scope => '%s')", table.name, all ? "all" : "at_risk").then(() -> {
-                table.commit(Change.NOTHING);
+            return new Step("ALTER TABLE %s EXECUTE detach(scope => '%s')", table, all ? "all" : "at_risk").then(() -> {
+                if (all) {
+                    table.lenders = Set.of();
+                }
+                recordCopies(table);
                 if (all) {
                     table.oldestSafeVersion = table.version();
                 }
@@ -30,48 +39,42 @@ record UpkeepSteps(Family family)
         });
     }
 
+    static void recordCopies(ModelTable table)
+    {
+        if (table.deep == Certainty.NO) {
+            table.deep = Certainty.MAYBE;
+        }
+        table.commit(Change.NOTHING);
+    }
+
     Optional<Step> vacuum()
     {
-        // A source that has changed is the one with files to lose
-        ModelTable table = family.any(source -> !source.changesSince(source.oldestSafeVersion).isEmpty() && family.hasDescendant(source))
+        // A lender that has changed is the one with files to lose
+        return family.anyDelta(lender -> !lender.changesSince(lender.oldestSafeVersion).isEmpty() && family.hasBorrower(lender))
                 .filter(_ -> !family.oneIn(4))
-                .orElseGet(family::any);
+                .or(family::anyDelta)
+                .map(this::vacuum);
+    }
+
+    Step vacuum(ModelTable table)
+    {
         boolean failForClones = family.oneIn(8);
-        return Optional.of(new Step("CALL system.vacuum('%s', '%s', '0s', '%s')", family.schema, table.name, failForClones ? "fail" : "keep")
+        Name name = table.name;
+        String onClones = failForClones ? "fail" : "keep";
+        Step step = new Step("CALL %s.system.vacuum('%s', '%s', '0s', '%s')", name.catalog(), name.schema(), name.table(), onClones);
+        return countBorrowers(step, table, Case.VACUUM_BESIDE_HEALTHY_CLONE)
                 .mayBeRefusedIf(failForClones, DELTA_CLONE_FILES_IN_USE)
-                .then(() -> table.oldestSafeVersion = table.version()));
+                .then(() -> table.oldestSafeVersion = table.version());
     }
 
-    Optional<Step> rename()
+    Step countBorrowers(Step cleanup, ModelTable lender, Case besideHealthyClone)
     {
-        ModelTable table = family.any();
-        String name = family.freeName();
-        return Optional.of(new Step("ALTER TABLE %s RENAME TO %s", table.name, name).then(() -> table.name = name));
-    }
-
-    Optional<Step> expire()
-    {
-        return family.any(table -> table.lineage.isPresent()).map(table -> new Step("ALTER TABLE %s SET PROPERTIES expires_at = '2020-01-01'", table.name).then(() -> {
-            table.expired = true;
-            table.commit(Change.NOTHING);
-        }));
-    }
-
-    Optional<Step> drop()
-    {
-        return Optional.of(family.any()).filter(_ -> family.tables().size() > 2).map(this::drop);
-    }
-
-    Step drop(ModelTable table)
-    {
-        return new Step("DROP TABLE %s", table.name).then(() -> family.remove(table));
-    }
-
-    Optional<Step> maintain()
-    {
-        return Optional.of(new Step("CALL system.maintain_clones('%s')", family.schema).then(() -> {
-            family.tables().stream().filter(table -> table.expired).forEach(family::remove);
-            family.tables().forEach(table -> table.commit(Change.NOTHING));
-        }));
+        List<ModelTable> borrowers = family.livingAndRecoverable().filter(table -> table.lenders.contains(lender)).toList();
+        String twoOn = family.catalogs.after(family.catalogs.after(lender.name.catalog()));
+        boolean healthy = borrowers.stream().anyMatch(table -> family.isLiving(table) && table.isCalledHealthy());
+        boolean distant = borrowers.stream().anyMatch(table -> table.name.catalog().equals(twoOn));
+        return cleanup.countedIf(healthy, besideHealthyClone)
+                .countedIf(distant, Case.CLEANUP_BESIDE_CLONE_TWO_CATALOGS_ON)
+                .countedIf(!borrowers.stream().allMatch(family::isLiving), Case.CLEANUP_BESIDE_RECOVERABLE_CLONE);
     }
 }
