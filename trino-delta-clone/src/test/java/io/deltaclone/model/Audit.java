@@ -26,13 +26,14 @@ record Audit(Family family)
         assertThat(clones.keySet()).as("system.clones").isSubsetOf(family.tables().stream().map(table -> table.name).toList());
         for (ModelTable table : family.tables()) {
             Optional<Health> health = Optional.ofNullable(clones.get(table.name));
+            boolean mustBeListed = table.lineage.isPresent() && (health.isPresent() || !table.hasStrayed());
             table.status = health.map(Health::status);
             if (table.broken == Certainty.MAYBE) {
-                table.broken = Certainty.of(hasBroken(table));
+                table.broken = Certainty.of(hasBroken(table, mustBeListed));
             }
             if (table.broken == Certainty.NO) {
                 assertHolds(table.toString(), family.catalogs.scan(table.nameForQueries()), table.contents());
-                if (table.lineage.isPresent()) {
+                if (mustBeListed) {
                     assertThat(health).as("row of %s in system.clones", table).isPresent();
                     checkHealth(table, health.get());
                 }
@@ -52,10 +53,10 @@ record Audit(Family family)
     }
 
     // A scan may pass over a lost file whose rows are all deleted, so system.clones can know more, but never less.
-    private boolean hasBroken(ModelTable table)
+    private boolean hasBroken(ModelTable table, boolean listed)
     {
         boolean unreadable = catchRuntimeException(() -> family.catalogs.scan(table.nameForQueries())) != null;
-        if (unreadable && table.lineage.isPresent()) {
+        if (unreadable && listed) {
             assertThat(table.status).as("status of %s, which can't be read", table).contains("broken");
         }
         return unreadable || table.status.equals(Optional.of("broken"));

@@ -229,6 +229,7 @@ record CloneSteps(Family family)
             clone.publication = Optional.empty();
         }
         clone.reachedSourceByDetour = false;
+        clone.lastKnownPlace = clone.name.place();
         clone.namesOfAncestors.add(source.name);
         clone.namesOfAncestors.addAll(source.namesOfAncestors);
         clone.lineage = Optional.of(new Lineage(source, source.name, version, base, ancestors));

@@ -84,7 +84,8 @@ record ExpirySteps(Family family)
         // An Iceberg clone stays for as long as another borrows from it
         boolean mayBeHeld = family.livingAndRecoverable()
                 .anyMatch(other -> !other.isDelta() && other.lendersOfAllVersions().contains(table));
-        return Certainty.of(table.expired && !table.hasNameOfItsSource()).and(Certainty.between(!mayBeHeld, true));
+        return Certainty.of(table.expired && !table.hasNameOfItsSource())
+                .and(Certainty.between(!mayBeHeld && !table.hasStrayed(), true));
     }
 
     Optional<Step> prune()

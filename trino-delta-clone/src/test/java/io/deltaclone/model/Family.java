@@ -96,6 +96,7 @@ final class Family
         recoverable.remove(dropped);
         tables.add(dropped.table());
         dropped.table().name = name;
+        dropped.table().lastKnownPlace = name.place();
     }
 
     boolean isFull()

@@ -68,6 +68,8 @@ final class ModelTable
     final Set<Name> namesOfAncestors = new HashSet<>();
     Name name;
     Optional<Lineage> lineage = Optional.empty();
+    // Where it was when this connector last committed to it
+    Place lastKnownPlace;
     // How it was last cloned
     Depth depth = Depth.DEEP;
     // Once it has copied all that it borrowed, a refresh may turn it into a deep clone
@@ -91,6 +93,7 @@ final class ModelTable
     ModelTable(Name name, Format format, Path folder)
     {
         this.name = name;
+        this.lastKnownPlace = name.place();
         this.format = format;
         this.folder = folder;
     }
@@ -148,6 +151,14 @@ final class ModelTable
     boolean hasNameOfItsSource()
     {
         return lineage.filter(known -> known.sourceName().equals(name)).isPresent();
+    }
+
+    /**
+     * An Iceberg clone that its own connector has moved to another schema is looked for there only after a refresh or a replace.
+     */
+    boolean hasStrayed()
+    {
+        return !isDelta() && !name.place().equals(lastKnownPlace);
     }
 
     boolean isCalledHealthy()
