@@ -5,6 +5,7 @@ import io.deltaclone.testing.FrugalClient;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.TableScanner;
 import io.trino.Session;
+import io.trino.spi.type.SqlTimestampWithTimeZone;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.MaterializedRow;
 
@@ -130,7 +131,7 @@ final class ModelCatalogs
     List<Recoverable> recoverableTables()
     {
         return systemRows("dropped_tables").stream()
-                .filter(row -> row.time("recoverable_until") != null)
+                .filter(row -> row.values().apply("recoverable_until") != null)
                 .map(row -> new Recoverable(
                         row.name(),
                         toPath(row.text("location")),
@@ -206,7 +207,7 @@ final class ModelCatalogs
 
         ZonedDateTime time(String column)
         {
-            return (ZonedDateTime) values.apply(column);
+            return ((SqlTimestampWithTimeZone) values.apply(column)).toZonedDateTime();
         }
     }
 }
