@@ -29,7 +29,7 @@ record CloneSteps(Family family)
 {
     private static final List<Depth> DELTA_DEPTHS = List.of(SHALLOW, SHALLOW, SHALLOW, DEEP, DEEP, SYMBOLIC, HARD);
 
-    private record Request(ModelTable source, int version, Name target, Format format, Depth depth, boolean pins, boolean expires)
+    record Request(ModelTable source, int version, Name target, Format format, Depth depth, boolean pins, boolean expires)
     {
         Step call(String mode)
         {
@@ -75,7 +75,7 @@ record CloneSteps(Family family)
             return create(first, middle, Format.DELTA, SHALLOW).map(step -> step
                     .followedBy(Move.SHALLOW_CLONE, () -> family.named(middle).flatMap(table -> create(table, last, Format.DELTA, SHALLOW)))
                     .followedBy(Move.DROP, () -> family.named(middle).filter(_ -> !family.oneIn(3)).map(drops::drop))
-                    .followedBy(Move.DELETE, () -> new RowSteps(family).delete(first))
+                    .followedBy(Move.DELETE, () -> new RowSteps(family).deleteSomeRow(first))
                     .followedBy(Move.OPTIMIZE, () -> Optional.of(new UpkeepSteps(family).optimize(first)))
                     .followedBy(Move.VACUUM, () -> Optional.of(new UpkeepSteps(family).vacuum(first)))
                     .followedBy(Move.DROP, () -> Optional.of(drops.drop(first)).filter(_ -> family.oneIn(3))));
@@ -88,12 +88,18 @@ record CloneSteps(Family family)
             return Optional.empty();
         }
         int version = family.oneIn(2) ? family.someVersion(source) : source.version();
-        Request request = request(source, version, name, format, depth, family.oneIn(format == Format.ICEBERG ? 3 : 12));
-        return Optional.of(request.call("create")
+        return Optional.of(create(request(source, version, name, format, depth, family.oneIn(12))));
+    }
+
+    Step create(Request request)
+    {
+        ModelTable source = request.source();
+        int version = request.version();
+        return request.call("create")
                 .countedIf(source.lineage.isPresent(), Case.CLONE_OF_CLONE)
                 .countedIf(version < source.version(), Case.CLONE_OF_OLD_VERSION)
-                .countedIf(!source.isDelta() && format == Format.DELTA, Case.DELTA_CLONE_OF_ICEBERG)
-                .then(() -> request.applyTo(family.add(name, format), source.at(version).contents())));
+                .countedIf(!source.isDelta() && request.format() == Format.DELTA, Case.DELTA_CLONE_OF_ICEBERG)
+                .then(() -> request.applyTo(family.add(request.target(), request.format()), source.at(version).contents()));
     }
 
     Optional<Step> replace()
@@ -137,11 +143,20 @@ record CloneSteps(Family family)
 
     Step replace(ModelTable target, ModelTable source, int version)
     {
+        return replace(target, source, version, family.pick(target.isDelta() ? DELTA_DEPTHS : List.of(SHALLOW, DEEP)));
+    }
+
+    Step replaceFromSource(ModelTable clone)
+    {
+        return replace(clone, clone.source(), clone.source().version(), SHALLOW);
+    }
+
+    private Step replace(ModelTable target, ModelTable source, int version, Depth depth)
+    {
         Contents incoming = source.at(version).contents();
         boolean descends = source == target || source.at(version).ancestors().contains(target);
         boolean sourceWasRebuilt = target.lineage.filter(lineage -> lineage.sourceName().equals(source.name)).isPresent();
         boolean restore = source == target || (descends && !sourceWasRebuilt);
-        Depth depth = family.pick(target.isDelta() ? DELTA_DEPTHS : List.of(SHALLOW, DEEP));
         Request request = request(source, version, target.name, target.format(), depth, false);
         Contents contents = incoming.replacing(target.contents());
         return request.call("replace")

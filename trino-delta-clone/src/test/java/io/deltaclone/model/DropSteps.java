@@ -30,10 +30,17 @@ record DropSteps(Family family)
      */
     Optional<Step> dropWithRetention()
     {
-        return family.anyDelta(_ -> family.tables().size() > 1).map(table -> dropDelta(RETENTION.formatted(table.name.catalog()), table)
-                .then(() -> family.keepRecoverable(table, "drop"))
-                .followedBy(Move.DROP, () -> family.anyDelta(table.lenders::contains).filter(_ -> family.oneIn(2)).map(this::drop))
-                .followedBy(Move.UNDROP, () -> undrop(table).filter(_ -> family.oneIn(2))));
+        return family.anyDelta(table -> livingLender(table).isPresent())
+                .or(() -> family.anyDelta(_ -> family.tables().size() > 1))
+                .map(table -> dropDelta(RETENTION.formatted(table.name.catalog()), table)
+                        .then(() -> family.keepRecoverable(table, "drop"))
+                        .followedBy(Move.DROP, () -> livingLender(table).filter(_ -> !family.oneIn(3)).map(this::drop))
+                        .followedBy(Move.UNDROP, () -> undrop(table).filter(_ -> family.oneIn(2))));
+    }
+
+    private Optional<ModelTable> livingLender(ModelTable borrower)
+    {
+        return family.anyDelta(borrower.lenders::contains);
     }
 
     private Step dropDelta(String setting, ModelTable table)

@@ -164,7 +164,7 @@ record ExpirySteps(Family family)
                 family.remove(table);
             }
         });
-        step.followedBy(Move.UNDROP, () -> new DropSteps(family).undrop(table).filter(_ -> family.oneIn(2)));
+        step.followedBy(Move.UNDROP, () -> new DropSteps(family).undrop(table).filter(_ -> !family.oneIn(3)));
     }
 
     private Certainty staysRecoverable(ModelTable table)

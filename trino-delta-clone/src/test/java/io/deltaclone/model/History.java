@@ -45,11 +45,12 @@ final class History
             play(family.withIceberg ? Move.CREATE_ICEBERG : Move.CREATE);
             play(Move.SHALLOW_CLONE);
             for (Move move : Move.shuffledDeck(family)) {
-                if (move.newTables() > 1 || family.oneIn(2)) {
-                    makeRoom(move.newTables());
-                }
                 if (move.needsIceberg() && family.tables().stream().allMatch(ModelTable::isDelta)) {
+                    makeRoom(Move.CREATE_ICEBERG);
                     play(Move.CREATE_ICEBERG);
+                }
+                if (move.newTables() > 1 || move.needsIceberg() || family.oneIn(2)) {
+                    makeRoom(move);
                 }
                 play(family.tables().isEmpty() ? Move.CREATE : move);
             }
@@ -62,10 +63,11 @@ final class History
         }
     }
 
-    private void makeRoom(int newTables)
+    private void makeRoom(Move move)
     {
-        while (!family.hasRoomFor(newTables)) {
-            take(Move.DROP, new DropSteps(family).drop(family.any()));
+        while (!family.hasRoomFor(move.newTables())) {
+            ModelTable table = family.anyDelta(_ -> move.needsIceberg()).orElseGet(family::any);
+            take(Move.DROP, new DropSteps(family).drop(table));
         }
     }
 

@@ -1,9 +1,13 @@
 package io.deltaclone.model;
 
+import io.deltaclone.model.CloneSteps.Request;
 import io.deltaclone.model.ModelTable.Format;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 import static io.trino.spi.StandardErrorCode.GENERIC_INTERNAL_ERROR;
 
@@ -19,24 +23,49 @@ record IcebergSteps(Family family)
     }
 
     /**
-     * What a tool such as dbt does to a shallow clone. It takes away the property that kept the clone's cleanups off its source's files.
+     * An expired clone with rows of its own is dropped by upkeep.
      */
-    Optional<Step> replaceClone()
+    Optional<Step> cloneThatExpires()
     {
-        return family.any(table -> !table.isDelta() && !table.lenders.isEmpty()).map(clone -> new RowSteps(family).createOrReplace(clone)
-                .followedBy(Move.EXPIRE_SNAPSHOTS, () -> Optional.of(expireSnapshots(clone)).filter(_ -> !family.oneIn(3)))
-                .followedBy(Move.DROP, () -> Optional.of(new DropSteps(family).drop(clone)).filter(_ -> family.oneIn(2))));
+        return cloneBeside(Format.ICEBERG, family.oneIn(2), true, (step, clone) -> step
+                .followedBy(Move.INSERT, () -> new RowSteps(family).insert(clone.get()))
+                .followedBy(Move.MAINTAIN, () -> Optional.of(new ExpirySteps(family).maintain(clone.get().name.place()))));
     }
 
     /**
-     * A lender rewrites files that were borrowed, and expires the snapshots that had them.
+     * The source rewrites files that were borrowed, and expires the snapshots that had them.
      */
-    Optional<Step> rewriteLender()
+    Optional<Step> cloneAndRewriteSource()
     {
-        return family.any(table -> !table.isDelta() && family.hasBorrower(table))
-                .flatMap(lender -> new RowSteps(family).delete(lender).map(delete -> delete
-                        .followedBy(Move.OPTIMIZE, () -> Optional.of(new UpkeepSteps(family).optimize(lender)))
-                        .followedBy(Move.EXPIRE_SNAPSHOTS, () -> Optional.of(expireSnapshots(lender)))));
+        return cloneBeside(family.pick(List.of(Format.values())), !family.oneIn(3), false, (step, clone) -> step
+                .followedBy(Move.DELETE, () -> new RowSteps(family).deleteSomeRow(clone.get().source()))
+                .followedBy(Move.OPTIMIZE, () -> Optional.of(new UpkeepSteps(family).optimize(clone.get().source())))
+                .followedBy(Move.EXPIRE_SNAPSHOTS, () -> Optional.of(expireSnapshots(clone.get().source()))));
+    }
+
+    /**
+     * What a tool such as dbt does to a shallow clone. It takes away the property that kept the clone's cleanups off its source's files.
+     */
+    Optional<Step> cloneAndOverwrite()
+    {
+        return cloneBeside(Format.ICEBERG, family.oneIn(2), false, (step, clone) -> step
+                .followedBy(Move.REPLACE, () -> Optional.of(new CloneSteps(family).replaceFromSource(clone.get())))
+                .followedBy(Move.CREATE_OR_REPLACE, () -> Optional.of(new RowSteps(family).createOrReplace(clone.get())))
+                .followedBy(Move.EXPIRE_SNAPSHOTS, () -> Optional.of(expireSnapshots(clone.get())).filter(_ -> !family.oneIn(3)))
+                .followedBy(Move.DROP, () -> Optional.of(drop(clone.get())).filter(_ -> family.oneIn(2))));
+    }
+
+    // A shallow clone in its source's schema, mostly of a table that owns its files.
+    private Optional<Step> cloneBeside(Format format, boolean pins, boolean expires, BiFunction<Step, Supplier<ModelTable>, Step> series)
+    {
+        return family.any(table -> !table.isDelta() && table.lenders.isEmpty() && !family.oneIn(6))
+                .or(() -> family.any(table -> !table.isDelta()))
+                .filter(_ -> !family.isFull())
+                .map(source -> {
+                    Name name = family.freeName(source.name.place());
+                    Request request = new Request(source, source.version(), name, format, Depth.SHALLOW, pins, expires);
+                    return series.apply(new CloneSteps(family).create(request), () -> family.named(name).orElseThrow());
+                });
     }
 
     Optional<Step> expireSnapshots()

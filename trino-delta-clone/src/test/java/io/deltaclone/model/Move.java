@@ -9,7 +9,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The kinds of step, and how many cards of each a deck holds.
+ * The kinds of step, and how many cards of each there are to make a deck from.
  */
 enum Move
 {
@@ -32,7 +32,10 @@ enum Move
     SYMBOLIC_LINK_CLONE(2, family -> new CloneSteps(family).create(Depth.SYMBOLIC)),
     HARD_LINK_CLONE(1, family -> new CloneSteps(family).create(Depth.HARD)),
     CHAIN_OF_CLONES(1, family -> new CloneSteps(family).createChain()),
-    ICEBERG_CLONE(6, family -> new IcebergSteps(family).cloneToIceberg()),
+    ICEBERG_CLONE(3, family -> new IcebergSteps(family).cloneToIceberg()),
+    ICEBERG_CLONE_THAT_EXPIRES(1, family -> new IcebergSteps(family).cloneThatExpires()),
+    CLONE_AND_REWRITE_ICEBERG_SOURCE(2, family -> new IcebergSteps(family).cloneAndRewriteSource()),
+    CLONE_AND_OVERWRITE_ICEBERG_CLONE(1, family -> new IcebergSteps(family).cloneAndOverwrite()),
     REPLACE(4, family -> new CloneSteps(family).replace()),
     RESTORE_VERSION(3, family -> new CloneSteps(family).restoreVersion()),
     RESTORE_BACKUP(4, family -> new CloneSteps(family).restoreBackup()),
@@ -44,12 +47,10 @@ enum Move
     OPTIMIZE(3, family -> new UpkeepSteps(family).optimize()),
     DETACH(3, family -> new UpkeepSteps(family).detach()),
     VACUUM(9, family -> new UpkeepSteps(family).vacuum()),
-    REWRITE_ICEBERG_LENDER(3, family -> new IcebergSteps(family).rewriteLender()),
     EXPIRE_SNAPSHOTS(2, family -> new IcebergSteps(family).expireSnapshots()),
     REMOVE_ORPHAN_FILES(1, family -> new IcebergSteps(family).removeOrphanFiles()),
-    OVERWRITE_ICEBERG_CLONE(2, family -> new IcebergSteps(family).replaceClone()),
     RENAME(2, family -> new RenameSteps(family).rename()),
-    PROMOTE(1, family -> new RenameSteps(family).promote()),
+    PROMOTE(2, family -> new RenameSteps(family).promote()),
     EXPIRE(2, family -> new ExpirySteps(family).expire()),
     PRUNE(1, family -> new ExpirySteps(family).prune()),
     DROP_SOURCE_AND_PRUNE(2, family -> new ExpirySteps(family).dropSourceAndPrune()),
@@ -63,7 +64,7 @@ enum Move
     SELECT_ALL(2, family -> new QuerySteps(family).selectAll()),
     LIST_TABLES(1, family -> new QuerySteps(family).listTables());
 
-    static final int DECK_SIZE = 110;
+    static final int DECK_SIZE = 85;
 
     private final int cards;
     private final Function<Family, Optional<Step>> planner;
@@ -75,16 +76,19 @@ enum Move
     }
 
     /**
-     * Each deck favours other moves, since some faults need several rare ones in a row.
+     * Each deck has every move and favours a few, since some faults need several rare ones in a row.
      */
     static List<Move> shuffledDeck(Family family)
     {
-        List<Move> deck = new ArrayList<>();
-        Stream.of(values())
+        List<Move> deck = new ArrayList<>(Stream.of(values())
                 .filter(move -> family.withIceberg || !(move.needsIceberg() || move == CREATE_ICEBERG))
-                .forEach(move -> deck.addAll(Collections.nCopies(move.cards + (family.oneIn(5) ? 8 : 0), move)));
+                .toList());
+        List<Move> spare = new ArrayList<>();
+        deck.forEach(move -> spare.addAll(Collections.nCopies(move.cards - 1 + (family.oneIn(8) ? 8 : 0), move)));
+        Collections.shuffle(spare, family.random);
+        deck.addAll(spare.subList(0, DECK_SIZE - deck.size()));
         Collections.shuffle(deck, family.random);
-        return deck.subList(0, DECK_SIZE);
+        return deck;
     }
 
     /**
@@ -99,6 +103,7 @@ enum Move
     {
         return switch (this) {
             case CREATE, CREATE_ICEBERG, SHALLOW_CLONE, DEEP_CLONE, SYMBOLIC_LINK_CLONE, HARD_LINK_CLONE, ICEBERG_CLONE -> 1;
+            case ICEBERG_CLONE_THAT_EXPIRES, CLONE_AND_REWRITE_ICEBERG_SOURCE, CLONE_AND_OVERWRITE_ICEBERG_CLONE -> 1;
             case CHAIN_OF_CLONES -> 2;
             default -> 0;
         };
@@ -106,7 +111,11 @@ enum Move
 
     boolean needsIceberg()
     {
-        return Set.of(ICEBERG_CLONE, REWRITE_ICEBERG_LENDER, EXPIRE_SNAPSHOTS, REMOVE_ORPHAN_FILES, OVERWRITE_ICEBERG_CLONE).contains(this);
+        return switch (this) {
+            case ICEBERG_CLONE, ICEBERG_CLONE_THAT_EXPIRES, CLONE_AND_REWRITE_ICEBERG_SOURCE, CLONE_AND_OVERWRITE_ICEBERG_CLONE -> true;
+            case EXPIRE_SNAPSHOTS, REMOVE_ORPHAN_FILES -> true;
+            default -> false;
+        };
     }
 
     boolean endangersOldVersions()

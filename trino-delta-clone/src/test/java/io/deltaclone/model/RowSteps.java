@@ -34,6 +34,11 @@ record RowSteps(Family family)
         return create(Format.DELTA, family.pick(List.of("none", "none", "name", "name", "id")));
     }
 
+    Optional<Step> createUnmapped()
+    {
+        return create(Format.DELTA, "none");
+    }
+
     Optional<Step> createIceberg()
     {
         return create(Format.ICEBERG, "id");
@@ -126,14 +131,18 @@ record RowSteps(Family family)
 
     Optional<Step> delete()
     {
-        return delete(writable());
+        int column = family.oneIn(4) ? TEXT : KEY;
+        return delete(writable(), column, column == KEY ? key() : family.pick(TEXTS));
     }
 
-    Optional<Step> delete(ModelTable table)
+    Optional<Step> deleteSomeRow(ModelTable table)
+    {
+        return family.anyOf(List.copyOf(table.contents().rows())).flatMap(row -> delete(table, KEY, row.get(KEY)));
+    }
+
+    private Optional<Step> delete(ModelTable table, int column, Object value)
     {
         Contents before = table.contents();
-        int column = family.oneIn(4) ? TEXT : KEY;
-        Object value = column == KEY ? key() : family.pick(TEXTS);
         return change(
                 table,
                 before.withRows(before.rows().stream().filter(row -> !Objects.equals(row.get(column), value))),

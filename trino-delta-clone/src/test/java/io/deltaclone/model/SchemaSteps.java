@@ -22,7 +22,12 @@ record SchemaSteps(Family family)
 
     Optional<Step> addColumn()
     {
-        return family.anyDelta(table -> table.contents().columns().size() < MAX_COLUMNS).map(table -> {
+        return family.anyDelta().flatMap(this::addColumn);
+    }
+
+    private Optional<Step> addColumn(ModelTable candidate)
+    {
+        return Optional.of(candidate).filter(table -> table.contents().columns().size() < MAX_COLUMNS).map(table -> {
             String name = freeName(table);
             Column column = new Column(table.contents().mapped() ? name + "-" + family.nextSerial() : name, name, "integer");
             return alter(table, "ADD COLUMN %s integer".formatted(name), columns -> columns.add(column));
@@ -69,18 +74,26 @@ record SchemaSteps(Family family)
     }
 
     /**
-     * Half the time the table is then restored to how it was before.
+     * Mostly the table is then restored to how it was before.
      */
     Optional<Step> switchMappingOn()
+    {
+        return switchExistingTable()
+                .or(() -> new RowSteps(family).createUnmapped()
+                        .map(step -> step.followedBy(Move.SWITCH_MAPPING_ON, this::switchExistingTable)));
+    }
+
+    private Optional<Step> switchExistingTable()
     {
         return family.anyDelta(table -> !table.contents().mapped()).map(table -> {
             Contents before = table.contents();
             int version = table.version();
             return new Step("ALTER TABLE %s SET PROPERTIES column_mapping_mode = 'name'", table)
                     .then(() -> table.commit(Change.DEFINITION, new Contents("name", before.columns(), before.rows())))
-                    .followedBy(Move.RENAME_COLUMN, this::renameColumn)
+                    .followedBy(Move.ADD_COLUMN, () -> addColumn(table))
+                    .followedBy(Move.DROP_COLUMN, this::dropColumn)
                     .followedBy(Move.RESTORE_VERSION, () ->
-                            Optional.of(new CloneSteps(family).replace(table, table, version)).filter(_ -> family.oneIn(2)));
+                            Optional.of(new CloneSteps(family).replace(table, table, version)).filter(_ -> !family.oneIn(4)));
         });
     }
 
