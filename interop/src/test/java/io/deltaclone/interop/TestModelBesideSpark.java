@@ -4,6 +4,7 @@ import io.airlift.log.Logger;
 import io.deltaclone.model.ModelRun;
 import org.junit.jupiter.api.Test;
 
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +16,7 @@ final class TestModelBesideSpark
     {
         Spark spark = Spark.shared();
         AtomicInteger checks = new AtomicInteger();
-        new ModelRun(101, 1).play(Integer.getInteger("model.interval", 20), table -> {
+        new ModelRun(List.of(101L), 1).play(Integer.getInteger("model.interval", 20), table -> {
             assertThat(spark.read(table.folder())).as("Spark's rows of %s", table.folder()).containsExactlyInAnyOrderElementsOf(table.rows());
             checks.incrementAndGet();
         });

@@ -28,7 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Three catalogs, each with a metastore and a registry of its own, so that whatever is left in them is a history's.
- * They form a ring, in which each accepts clones from the one before it alone: a clone two catalogs on borrows from a stranger.
+ * They form a ring, in which each accepts clones from the one before it alone: a clone of a clone can be two hops from its lender.
  */
 final class ModelCatalogs
 {

@@ -3,20 +3,23 @@ package io.deltaclone.model;
 import io.airlift.log.Logger;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Plays the histories of consecutive seeds, from the system property {@code model.seed} on, until they have {@code model.steps} steps.
+ * Plays the histories of the given seeds, or of the system property {@code model.seed}, and of those that follow, until they have
+ * {@code model.steps} steps.
  */
 public final class ModelRun
 {
-    private static final int MAX_STEPS_FOR_EVERY_KIND = 1000;
+    private static final int MAX_STEPS_FOR_EVERY_KIND = 2000;
 
     private final Tally tally = new Tally();
-    private final long firstSeed;
+    private final List<Long> firstSeeds;
     private final int steps;
 
     /**
@@ -24,9 +27,9 @@ public final class ModelRun
      */
     public record Sample(Path folder, List<List<Object>> rows) {}
 
-    public ModelRun(long defaultSeed, int defaultSteps)
+    public ModelRun(List<Long> defaultSeeds, int defaultSteps)
     {
-        this.firstSeed = Long.getLong("model.seed", defaultSeed);
+        this.firstSeeds = Optional.ofNullable(Long.getLong("model.seed")).map(List::of).orElse(defaultSeeds);
         this.steps = Integer.getInteger("model.steps", defaultSteps);
     }
 
@@ -35,11 +38,12 @@ public final class ModelRun
      */
     public void play(int interval, Consumer<Sample> witness)
     {
-        long seed = firstSeed;
+        List<Long> seeds = new ArrayList<>();
         ModelCatalogs catalogs = ModelCatalogs.create();
         try {
             do {
-                new History(catalogs, seed++, tally, living -> {
+                seeds.add(seeds.size() < firstSeeds.size() ? firstSeeds.get(seeds.size()) : seeds.getLast() + 1);
+                new History(catalogs, seeds.getLast(), tally, living -> {
                     List<ModelTable> tables = living.stream().filter(ModelTable::isDelta).toList();
                     if (tally.steps() % interval == 0 && !tables.isEmpty()) {
                         ModelTable table = tables.get(tally.steps() / interval % tables.size());
@@ -50,7 +54,7 @@ public final class ModelRun
             while (tally.steps() < steps || (isThorough() && !tally.neverMet().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
         }
         finally {
-            Logger.get(ModelRun.class).info("Seeds %s to %s: %s", firstSeed, seed - 1, tally);
+            Logger.get(ModelRun.class).info("Seeds %s: %s", seeds, tally);
         }
         if (isThorough()) {
             assertThat(tally.neverMet()).as("kinds of step that never succeeded, and cases that never arose").isEmpty();

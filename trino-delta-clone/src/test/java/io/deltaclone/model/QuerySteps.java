@@ -69,13 +69,12 @@ record QuerySteps(Family family)
 
     Optional<Step> changeFeed()
     {
-        return family.anyDelta().flatMap(this::changeFeed);
+        return family.anyDelta().flatMap(table -> changeFeed(table, Math.max(table.oldestSafeVersion, family.someVersion(table) - 1)));
     }
 
-    private Optional<Step> changeFeed(ModelTable table)
+    Optional<Step> changeFeed(ModelTable table, int since)
     {
         Name name = table.name;
-        int since = Math.max(table.oldestSafeVersion, family.someVersion(table) - 1);
         if (since == table.version() || IntStream.range(since, table.version()).anyMatch(version -> !table.at(version).contents().hasSchemaOf(table.contents()))) {
             return Optional.empty();
         }

@@ -204,9 +204,12 @@ record RowSteps(Family family)
                 .orElseGet(family::any);
     }
 
-    private static Optional<Step> change(ModelTable table, Contents after, Step step)
+    // A feed over a random range of versions is mostly refused, so it is also asked for right after some writes.
+    private Optional<Step> change(ModelTable table, Contents after, Step step)
     {
-        return Optional.of(step.then(() -> table.commit(Change.ROWS, after)));
+        int before = table.version();
+        return Optional.of(step.then(() -> table.commit(Change.ROWS, after)).followedBy(Move.CHANGE_FEED, () ->
+                table.isDelta() && before % 2 == 0 ? new QuerySteps(family).changeFeed(table, before) : Optional.empty()));
     }
 
     private List<List<Object>> newRows(int width, int count)

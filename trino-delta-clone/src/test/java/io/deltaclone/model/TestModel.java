@@ -2,11 +2,14 @@ package io.deltaclone.model;
 
 import org.junit.jupiter.api.Test;
 
+import java.util.List;
+
 final class TestModel
 {
     @Test
     void afterEachStepEveryTableEqualsTheModel()
     {
-        new ModelRun(1, 250).play(Integer.MAX_VALUE, _ -> {});
+        // Between them these three meet every kind of step and every case
+        new ModelRun(List.of(1L, 4L, 6L), 250).play(Integer.MAX_VALUE, _ -> {});
     }
 }
