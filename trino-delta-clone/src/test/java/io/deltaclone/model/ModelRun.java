@@ -3,20 +3,23 @@ package io.deltaclone.model;
 import io.airlift.log.Logger;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Plays the histories of consecutive seeds, from the system property {@code model.seed} on, until they have {@code model.steps} steps.
+ * Plays the histories of the given seeds, or of the system property {@code model.seed}, and of those that follow, until they have
+ * {@code model.steps} steps.
  */
 public final class ModelRun
 {
-    private static final int MAX_STEPS_FOR_EVERY_KIND = 1000;
+    private static final int MAX_STEPS_FOR_EVERY_KIND = 2000;
 
     private final Tally tally = new Tally();
-    private final long firstSeed;
+    private final List<Long> firstSeeds;
     private final int steps;
 
     /**
@@ -24,35 +27,37 @@ public final class ModelRun
      */
     public record Sample(Path folder, List<List<Object>> rows) {}
 
-    public ModelRun(long defaultSeed, int defaultSteps)
+    public ModelRun(List<Long> defaultSeeds, int defaultSteps)
     {
-        this.firstSeed = Long.getLong("model.seed", defaultSeed);
+        this.firstSeeds = Optional.ofNullable(Long.getLong("model.seed")).map(List::of).orElse(defaultSeeds);
         this.steps = Integer.getInteger("model.steps", defaultSteps);
     }
 
     /**
-     * @param witness is shown one of the living tables at this interval of steps
+     * @param witness is shown one of the living Delta tables at this interval of steps
      */
     public void play(int interval, Consumer<Sample> witness)
     {
-        long seed = firstSeed;
-        ModelCatalog catalog = new ModelCatalog();
+        List<Long> seeds = new ArrayList<>();
+        ModelCatalogs catalogs = ModelCatalogs.create();
         try {
             do {
-                new History(catalog, seed++, tally).play(tables -> {
+                seeds.add(seeds.size() < firstSeeds.size() ? firstSeeds.get(seeds.size()) : seeds.getLast() + 1);
+                new History(catalogs, seeds.getLast(), tally, living -> {
+                    List<ModelTable> tables = living.stream().filter(ModelTable::isDelta).toList();
                     if (tally.steps() % interval == 0 && !tables.isEmpty()) {
                         ModelTable table = tables.get(tally.steps() / interval % tables.size());
                         witness.accept(new Sample(table.folder(), List.copyOf(table.contents().rows())));
                     }
-                });
+                }).play();
             }
-            while (tally.steps() < steps || (isThorough() && !tally.neverSucceeded().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
+            while (tally.steps() < steps || (isThorough() && !tally.neverMet().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
         }
         finally {
-            Logger.get(ModelRun.class).info("Seeds %s to %s: %s", firstSeed, seed - 1, tally);
+            Logger.get(ModelRun.class).info("Seeds %s: %s", seeds, tally);
         }
         if (isThorough()) {
-            assertThat(tally.neverSucceeded()).as("kinds of step that never succeeded").isEmpty();
+            assertThat(tally.neverMet()).as("kinds of step that never succeeded, and cases that never arose").isEmpty();
         }
     }
 
