@@ -150,13 +150,17 @@ final class Crashes
                 .map(bench::read)
                 .flatMap(Optional::stream)
                 .forEach(table -> listed.add(table.folder()));
+        if (bench.read("src").isPresent()) {
+            bench.run("SELECT location FROM \"src$clones\"").getOnlyColumn().forEach(clone -> listed.add(Workbench.localPath((String) clone)));
+        }
         FolderImage left = bench.image();
         checkFolders(left, listed);
         checkRegistry(left, listed);
-        if (!scenario.leavesOrphansToVacuum()) {
-            assertThat(stagedFiles(left).stream().filter(file -> abandoned.stream().noneMatch(file::startsWith))).as("staged files").isEmpty();
-        }
-        assertThat(bench.rows("SELECT * FROM system.clones")).as("system.clones")
+        // Upkeep never deletes in a source, so what a pin has not committed there is left to remove_orphan_files
+        Optional<Path> pinned = bench.read("ice").map(Workbench.Table::folder);
+        assertThat(stagedFiles(left)).as("staged files").allMatch(file -> (scenario.leavesOrphansToVacuum() && !file.startsWith(registry()))
+                || Stream.concat(abandoned.stream(), pinned.stream()).anyMatch(file::startsWith));
+        assertThat(bench.rows("SELECT table_name, status FROM system.clones WHERE table_name IS NOT NULL")).as("system.clones")
                 .noneMatch(row -> Stream.of("abandoned", "broken", "unknown").anyMatch(row::contains));
         List<Path> dataFiles = observer.dataFiles().stream().filter(file -> abandoned.stream().noneMatch(file::startsWith)).toList();
         return new State(tables, observer.tables(), ImmutableMultiset.copyOf(observer.foldersOf(dataFiles)));
