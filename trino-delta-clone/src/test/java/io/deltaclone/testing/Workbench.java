@@ -165,6 +165,16 @@ public final class Workbench
         return run(query).getMaterializedRows().stream().map(MaterializedRow::getFields).toList();
     }
 
+    /**
+     * Some columns of a table in the catalog's schema {@code system}, in the table's order of columns.
+     */
+    public List<List<Object>> systemRows(String table, String... columns)
+    {
+        Session session = Session.builder(lake.runner().getDefaultSession()).setSchema("system").build();
+        return new TableScanner(lake.runner(), session).scanColumns(table, column -> List.of(columns).contains(column.getName())).orElseThrow()
+                .getMaterializedRows().stream().map(MaterializedRow::getFields).toList();
+    }
+
     public String code(QueryFailedException failure)
     {
         return lake.errorCode(failure).getName();

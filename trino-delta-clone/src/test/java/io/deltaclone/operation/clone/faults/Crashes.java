@@ -139,7 +139,7 @@ final class Crashes
 
         List<Path> abandoned = new ArrayList<>();
         Set<Path> listed = new HashSet<>(usersFolders);
-        for (List<Object> row : bench.rows("SELECT location, operation FROM system.dropped_tables")) {
+        for (List<Object> row : bench.systemRows("dropped_tables", "location", "operation")) {
             Path folder = Workbench.localPath((String) row.getFirst());
             listed.add(folder);
             if (row.getLast().equals("abandon")) {
@@ -160,8 +160,8 @@ final class Crashes
         Optional<Path> pinned = bench.read("ice").map(Workbench.Table::folder);
         assertThat(stagedFiles(left)).as("staged files").allMatch(file -> (scenario.leavesOrphansToVacuum() && !file.startsWith(registry()))
                 || Stream.concat(abandoned.stream(), pinned.stream()).anyMatch(file::startsWith));
-        assertThat(bench.rows("SELECT table_name, status FROM system.clones WHERE table_name IS NOT NULL")).as("system.clones")
-                .noneMatch(row -> Stream.of("abandoned", "broken", "unknown").anyMatch(row::contains));
+        assertThat(bench.systemRows("clones", "table_name", "status")).as("system.clones")
+                .noneMatch(row -> row.getFirst() != null && Stream.of("abandoned", "broken", "unknown").anyMatch(row::contains));
         List<Path> dataFiles = observer.dataFiles().stream().filter(file -> abandoned.stream().noneMatch(file::startsWith)).toList();
         return new State(tables, observer.tables(), ImmutableMultiset.copyOf(observer.foldersOf(dataFiles)));
     }

@@ -5,6 +5,7 @@ import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.Workbench;
 import io.deltaclone.testing.Workbench.Table;
 import io.trino.metadata.QualifiedObjectName;
+import io.trino.spi.type.SqlTimestampWithTimeZone;
 
 import java.util.List;
 import java.util.Map;
@@ -28,8 +29,11 @@ record Aftermath(Workbench bench, FolderImage image)
         for (QualifiedObjectName name : bench.lake().runner().listTables(bench.lake().runner().getDefaultSession(), CATALOG, SCHEMA)) {
             tables.put(name.objectName(), bench.read(name.objectName()).orElseThrow());
         }
-        List<List<Object>> clones = bench.rows("SELECT * FROM system.clones");
-        List<List<Object>> recoverable = bench.rows("SELECT table_name FROM system.dropped_tables WHERE recoverable_until > now()");
+        long now = System.currentTimeMillis();
+        List<List<Object>> clones = bench.systemRows("clones", "table_name", "status");
+        List<List<Object>> recoverable = bench.systemRows("dropped_tables", "table_name", "recoverable_until").stream()
+                .filter(row -> row.getLast() != null && ((SqlTimestampWithTimeZone) row.getLast()).getEpochMillis() > now)
+                .toList();
 
         Map<String, List<Integer>> ids = new TreeMap<>();
         tables.forEach((name, table) -> {
@@ -37,7 +41,7 @@ record Aftermath(Workbench bench, FolderImage image)
             if (table.borrows()) {
                 assertThat(idsWithoutTheOthers(name, tables)).as("%s without the other tables", name).isEqualTo(table.ids());
                 assertThat(clones).as("system.clones calls %s protected", name)
-                        .anyMatch(row -> name.equals(row.get(1)) && (row.contains("healthy") || row.contains("at_risk")));
+                        .containsAnyOf(List.of(name, "healthy"), List.of(name, "at_risk"));
             }
         });
         recoverable.forEach(row -> ids.put("dropped " + row.getFirst(), idsWithoutTheOthers((String) row.getFirst(), tables)));

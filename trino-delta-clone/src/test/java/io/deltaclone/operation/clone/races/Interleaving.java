@@ -152,7 +152,19 @@ final class Interleaving<T>
 
     private static boolean interfere(Event one, Event other)
     {
-        return (one.isWrite() || other.isWrite()) && ((one.isToMetastore() && other.isToMetastore()) || reaches(one, other) || reaches(other, one));
+        if (!one.isWrite() && !other.isWrite()) {
+            return false;
+        }
+        if (one.isToMetastore() && other.isToMetastore()) {
+            return !looksUpAnotherTable(one, other) && !looksUpAnotherTable(other, one);
+        }
+        return reaches(one, other) || reaches(other, one);
+    }
+
+    private static boolean looksUpAnotherTable(Event lookup, Event write)
+    {
+        String arguments = lookup.subject();
+        return lookup.method().equals("getTable") && !write.subject().contains(arguments.substring(arguments.lastIndexOf(' ') + 1, arguments.length() - 1));
     }
 
     private static boolean reaches(Event one, Event other)

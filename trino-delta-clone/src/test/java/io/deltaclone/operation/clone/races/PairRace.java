@@ -40,6 +40,8 @@ final class PairRace
             "TABLE_NOT_FOUND",
             "ALREADY_EXISTS",
             "TABLE_ALREADY_EXISTS",
+            // The name has been taken by an Iceberg table
+            "UNSUPPORTED_TABLE_TYPE",
             "DELTA_CLONE_SOURCE_CHANGED",
             "DELTA_CLONE_HAS_CHANGES",
             "DELTA_CLONE_PUBLISH_CONFLICT",
@@ -67,6 +69,7 @@ final class PairRace
     private final Racetrack track;
     private final Workbench bench;
     private final Map<Order, List<Map<String, List<Integer>>>> orders = new HashMap<>();
+    private final Map<List<Object>, Integer> calls = new HashMap<>();
     // Most trials leave just what another did. Dropping and reading the tables is what takes time, so that is done once for each state
     private final Map<State, Map<String, List<Integer>>> checked = new HashMap<>();
 
@@ -86,7 +89,7 @@ final class PairRace
     {
         Stream<String> needs = Sets.union(first.needs(), second.needs()).stream().sorted().flatMap(need -> need.statements().stream());
         FolderImage start = bench.setUp(Stream.concat(Statement.COMMON_SETUP.stream(), needs).toList());
-        int points = countCalls(first);
+        int points = calls.computeIfAbsent(List.of(start, first), _ -> countCalls(first));
         Set<Outcome> allowed = serialOutcomes(start, first, second);
 
         List<Ending> trials = new ArrayList<>();
@@ -123,13 +126,13 @@ final class PairRace
 
     private int countCalls(Statement statement)
     {
-        AtomicInteger calls = new AtomicInteger();
-        bench.spy().listen(event -> calls.addAndGet(event.done() ? 0 : 1));
+        AtomicInteger count = new AtomicInteger();
+        bench.spy().listen(event -> count.addAndGet(event.done() ? 0 : 1));
         Optional<Refusal> refusal = track.attempt(List.of(statement.sql()));
         bench.spy().reset();
         // A refresh is refused where the other statement needs a clone with changes
         assertThat(refusal.map(Refusal::code).orElse("")).as("%s alone: %s", statement, refusal).isIn("", "DELTA_CLONE_HAS_CHANGES");
-        return calls.get();
+        return count.get();
     }
 
     /**

@@ -108,6 +108,24 @@ enum Statement
         return needs;
     }
 
+    /**
+     * Whether the two are worth a race. Three statements are here only for the sake of a few others: against the rest they would
+     * repeat {@link #REPLACE_FROM_X}, or share no table.
+     */
+    boolean meets(Statement other)
+    {
+        return isMetBy(other) && other.isMetBy(this);
+    }
+
+    private boolean isMetBy(Statement other)
+    {
+        return switch (this) {
+            case REPLACE_FROM_Y, DROP_X -> other == REPLACE_FROM_X;
+            case REFRESH_ICEBERG -> other.needs.contains(ICEBERG_SOURCE) || other.isUpkeep();
+            default -> true;
+        };
+    }
+
     boolean isUpkeep()
     {
         return sql.contains("maintain_clones");
@@ -115,7 +133,7 @@ enum Statement
 
     boolean deletesATable()
     {
-        return sql.startsWith("DROP") || this == EXPIRE;
+        return sql.startsWith("DROP") || isUpkeep();
     }
 
     boolean isDml()

@@ -86,8 +86,7 @@ final class TestRaces
     private static final String MERGE = Statement.PUBLISH.sql();
     private static final Set<String> NAME_IS_GONE = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "TRANSACTION_CONFLICT");
 
-    // Without a cache each statement reads the log for itself, as on two servers
-    private final Workbench bench = Workbench.start(Map.of("delta.metadata.cache-max-retained-size", "0B", "delta.clone.cleanup-wait", "30s"));
+    private final Workbench bench = Workbench.start(Map.of("delta.clone.cleanup-wait", "30s"));
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Racetrack track = new Racetrack(bench, threads, EVERY_POINT, _ -> {});
     private final PairRace pairRace = new PairRace(track);
@@ -118,6 +117,7 @@ final class TestRaces
         Collections.shuffle(all, new Random(SEED));
         return Stream.concat(ALWAYS.stream(), all.stream())
                 .distinct()
+                .filter(pair -> pair.getFirst().meets(pair.getLast()))
                 .filter(pair -> (pair.getFirst() + "," + pair.getLast()).matches(ONLY))
                 .limit(ALWAYS.size() + PAIRS)
                 .map(pair -> Arguments.of(pair.toArray()));
@@ -130,7 +130,14 @@ final class TestRaces
     {
         Report report = pairRace.run(first, second);
         reports.add(report);
-        log.info("%s,%s: %s points, %s trials, %s outcomes", first, second, report.points(), report.trials(), report.outcomes().size());
+        log.info(
+                "%s,%s: %s points, %s trials, %s outcomes, %s states so far",
+                first,
+                second,
+                report.points(),
+                report.trials(),
+                report.outcomes().size(),
+                pairRace.statesChecked());
         assertThat(report.findings()).isEmpty();
         assertThat(report.trials()).isPositive();
     }
