@@ -140,7 +140,8 @@ public final class StorageSpy
         Provider<ConnectorContext> context = binder.getProvider(ConnectorContext.class);
         Function<ConnectorIdentity, Caller> callers = identity -> new Caller(context.get().getCurrentNode().getNodeIdentifier(), identity);
         newOptionalBinder(binder, StorageFactory.class).setBinding()
-                .toInstance(identity -> callers.apply(identity).watch(Storage.class, storages.get().create(identity), new Subject("", List.of())));
+                .toInstance(identity -> callers.apply(identity)
+                        .watch(Storage.class, storages.get().create(identity), new Subject("", List.of())));
         newOptionalBinder(binder, MetastoreClients.class).setBinding()
                 .toInstance(identity -> callers.apply(identity).watch(metastores.get().createMetastore(Optional.of(identity))));
     }

@@ -93,9 +93,11 @@ public record TableScanner(QueryRunner trino, Session session)
             List<ColumnHandle> handles = names.stream().map(metadata.getColumnHandles(query, handle)::get).toList();
             MaterializedResult.Builder result = MaterializedResult.resultBuilder(query, types).columnNames(names);
             PageSourceProvider pages = trino.getPageSourceManager().createPageSourceProvider(handle.catalogHandle());
-            Optional<ConnectorTableCredentials> credentials = metadata.getTableCredentials(query, handle.catalogHandle(), handle.connectorHandle());
+            Optional<ConnectorTableCredentials> credentials =
+                    metadata.getTableCredentials(query, handle.catalogHandle(), handle.connectorHandle());
             for (Split split : splits(query, handle)) {
-                try (ConnectorPageSource source = pages.createPageSource(query, split, handle, credentials, handles, DynamicFilter.EMPTY, MemoryContext.NO_LIMIT)) {
+                try (ConnectorPageSource source =
+                        pages.createPageSource(query, split, handle, credentials, handles, DynamicFilter.EMPTY, MemoryContext.NO_LIMIT)) {
                     result.rows(materializeSourceDataStream(query.toConnectorSession(), source, types).getMaterializedRows());
                 }
                 catch (IOException e) {

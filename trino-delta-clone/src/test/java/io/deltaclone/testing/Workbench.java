@@ -171,7 +171,8 @@ public final class Workbench
     public List<List<Object>> systemRows(String table, String... columns)
     {
         Session session = Session.builder(lake.runner().getDefaultSession()).setSchema("system").build();
-        return new TableScanner(lake.runner(), session).scanColumns(table, column -> List.of(columns).contains(column.getName())).orElseThrow()
+        return new TableScanner(lake.runner(), session)
+                .scanColumns(table, column -> List.of(columns).contains(column.getName())).orElseThrow()
                 .getMaterializedRows().stream().map(MaterializedRow::getFields).toList();
     }
 

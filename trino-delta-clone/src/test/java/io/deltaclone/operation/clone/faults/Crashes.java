@@ -151,7 +151,8 @@ final class Crashes
                 .flatMap(Optional::stream)
                 .forEach(table -> listed.add(table.folder()));
         if (bench.read("src").isPresent()) {
-            bench.run("SELECT location FROM \"src$clones\"").getOnlyColumn().forEach(clone -> listed.add(Workbench.localPath((String) clone)));
+            bench.run("SELECT location FROM \"src$clones\"").getOnlyColumn()
+                    .forEach(clone -> listed.add(Workbench.localPath((String) clone)));
         }
         FolderImage left = bench.image();
         checkFolders(left, listed);

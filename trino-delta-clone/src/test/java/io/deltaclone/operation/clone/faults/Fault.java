@@ -47,7 +47,9 @@ record Fault(int call, Kind kind)
     static List<Fault> ofEach(List<Event> calls)
     {
         return IntStream.range(0, calls.size()).boxed()
-                .flatMap(call -> Stream.of(Kind.values()).filter(kind -> !kind.takesEffect() || calls.get(call).isWrite()).map(kind -> new Fault(call, kind)))
+                .flatMap(call -> Stream.of(Kind.values())
+                        .filter(kind -> !kind.takesEffect() || calls.get(call).isWrite())
+                        .map(kind -> new Fault(call, kind)))
                 .toList();
     }
 

@@ -54,7 +54,8 @@ record Observer(Workbench bench, Scenario scenario)
     List<Path> dataFiles()
     {
         return bench.image().files().stream()
-                .filter(file -> file.toString().matches(".*\\.(parquet|bin)") && !file.toString().matches(".*/(_delta_log|_change_data)/.*"))
+                .filter(file -> file.toString().matches(".*\\.(parquet|bin)"))
+                .filter(file -> !file.toString().matches(".*/(_delta_log|_change_data)/.*"))
                 .toList();
     }
 

@@ -42,7 +42,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
                 of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
-                of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')", ICEBERG_SOURCE).watching("cold"),
+                of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')")
+                        .after(ICEBERG_SOURCE)
+                        .watching("cold"),
                 of("Iceberg to Iceberg, shallow", SHALLOW_ICEBERG, ICEBERG_SOURCE).watching("cold"),
                 of("Iceberg refresh", "CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE)
                         .after(SHALLOW_ICEBERG, "INSERT INTO iceberg.main.ice VALUES 3")
@@ -83,8 +85,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("undrop_table", "CALL system.undrop_table('main.dev', 'next')", SHALLOW, CHANGE_CLONE, WITH_RETENTION + "DROP TABLE dev")
                         .watching("next"),
                 of("forget_clone", "CALL system.forget_clone('LOCATION')", SHALLOW)
-                        .after("CALL system.shallow_clone('main.src', 'main.next', 'LOCATION')", "CALL system.unregister_table('main', 'next')")
-                        .after(Workbench.LOSE_EXTERNAL_FOLDER),
+                        .after("CALL system.shallow_clone('main.src', 'main.next', 'LOCATION')")
+                        .after("CALL system.unregister_table('main', 'next')", Workbench.LOSE_EXTERNAL_FOLDER),
                 of("rename of a source", "ALTER TABLE src RENAME TO next", SHALLOW).watching("next").lentBy("src", "next"),
                 of("rename of a clone", "ALTER TABLE dev RENAME TO next", SHALLOW).watching("next"));
     }

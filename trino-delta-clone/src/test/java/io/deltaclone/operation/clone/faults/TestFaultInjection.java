@@ -194,7 +194,8 @@ final class TestFaultInjection
             });
             FolderImage interrupted = bench.image();
             // Most faults leave just what another did. Reading the tables is what takes time, so that is done once for each outcome
-            if (!outcomes.add(List.of(failure.map(e -> code(e) + fault.kind().lasts() + told.matches("(?s).*(was dropped|Everything was cloned).*")), interrupted.outlineSince(start)))) {
+            boolean ownsUp = told.matches("(?s).*(was dropped|Everything was cloned).*");
+            if (!outcomes.add(List.of(failure.map(e -> code(e) + fault.kind().lasts() + ownsUp), interrupted.outlineSince(start)))) {
                 return;
             }
             if (failure.isPresent()) {
@@ -213,8 +214,10 @@ final class TestFaultInjection
                 bench.run("CALL system.maintain_clones()");
             }
             // A DROP may leave files if it says so. What a failed write leaves is vacuum's
-            if (!told.matches("(?s).*(files remain in|None of its files has been deleted).*") && !(failure.isPresent() && scenario.leavesOrphansToVacuum())) {
-                assertThat(observer.foldersOf(observer.dataFiles())).as("the data files in the end, after: %s", told).isEqualTo(dataFilesAfter);
+            if (!told.matches("(?s).*(files remain in|None of its files has been deleted).*")
+                    && !(failure.isPresent() && scenario.leavesOrphansToVacuum())) {
+                assertThat(observer.foldersOf(observer.dataFiles())).as("the data files in the end, after: %s", told)
+                        .isEqualTo(dataFilesAfter);
             }
             observer.checkProtected(after);
         }

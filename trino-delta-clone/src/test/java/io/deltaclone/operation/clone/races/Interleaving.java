@@ -120,7 +120,7 @@ final class Interleaving<T>
 
     synchronized String place()
     {
-        return "call %s, %s".formatted(point, first.calls.size() > point ? first.calls.get(point).method() + first.calls.get(point).subject() : "never made");
+        return "call %s, %s%s".formatted(point, first.calls.get(point).method(), first.calls.get(point).subject());
     }
 
     /**
@@ -164,7 +164,8 @@ final class Interleaving<T>
     private static boolean looksUpAnotherTable(Event lookup, Event write)
     {
         String arguments = lookup.subject();
-        return lookup.method().equals("getTable") && !write.subject().contains(arguments.substring(arguments.lastIndexOf(' ') + 1, arguments.length() - 1));
+        return lookup.method().equals("getTable")
+                && !write.subject().contains(arguments.substring(arguments.lastIndexOf(' ') + 1, arguments.length() - 1));
     }
 
     private static boolean reaches(Event one, Event other)

@@ -153,7 +153,9 @@ final class PairRace
     private List<Outcome> inOrder(Order order, Winners earlierAlone)
     {
         List<Map<String, List<Integer>>> steps = orders.computeIfAbsent(order, this::tablesAfterEachSuccess);
-        return IntStream.range(0, steps.size()).mapToObj(step -> new Outcome(step == 0 ? earlierAlone : Winners.BOTH, steps.get(step))).toList();
+        return IntStream.range(0, steps.size())
+                .mapToObj(step -> new Outcome(step == 0 ? earlierAlone : Winners.BOTH, steps.get(step)))
+                .toList();
     }
 
     private List<Map<String, List<Integer>>> tablesAfterEachSuccess(Order order)

@@ -220,7 +220,7 @@ final class TestRaces
         setUp(List.of("TRUNCATE TABLE src"));
         AtomicBoolean renamed = new AtomicBoolean();
         bench.spy().listen(event -> {
-            if (event.done() && event.method().startsWith("publish") && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
+            if (event.done() && event.isWrite() && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
                 bench.run(RENAME);
             }
         });
@@ -243,7 +243,8 @@ final class TestRaces
             throws InterruptedException
     {
         List<String> setup = List.of(CLONE, DELETE_FROM_CLONE.sql());
-        assertThat(race(track, setup, List.of(MERGE), List.of("DELETE FROM src WHERE id = 2"), Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
+        List<String> delete = List.of("DELETE FROM src WHERE id = 2");
+        assertThat(race(track, setup, List.of(MERGE), delete, Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
                 assertThat(ids("src")).contains(winners == BOTH ? List.of(3) : List.of(1, 3))))
                 .containsExactlyInAnyOrder(BOTH, SECOND);
     }
@@ -312,13 +313,20 @@ final class TestRaces
      * @param refusals the codes with which either side may fail for the other's sake
      * @return the endings that were seen
      */
-    private Set<Winners> race(Racetrack track, List<String> setup, List<String> first, List<String> second, Set<String> refusals, Consumer<Winners> check)
+    private Set<Winners> race(
+            Racetrack track,
+            List<String> setup,
+            List<String> first,
+            List<String> second,
+            Set<String> refusals,
+            Consumer<Winners> check)
             throws InterruptedException
     {
         Set<Winners> seen = new HashSet<>();
         track.race(setUp(setup), first, second, (place, ending) -> {
             try {
-                Stream.of(ending.first(), ending.second()).flatMap(Optional::stream).forEach(refusal -> assertThat(refusal.code()).isIn(refusals));
+                Stream.of(ending.first(), ending.second()).flatMap(Optional::stream)
+                        .forEach(refusal -> assertThat(refusal.code()).isIn(refusals));
                 check.accept(ending.winners());
             }
             catch (AssertionError | RuntimeException e) {
