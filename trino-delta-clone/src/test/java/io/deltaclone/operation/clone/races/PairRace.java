@@ -103,9 +103,7 @@ final class PairRace
                 outcomes.add(outcome);
                 ending.first().ifPresent(refusal -> checkClean(refusal, first, second));
                 ending.second().ifPresent(refusal -> checkClean(refusal, second, first));
-                // A maintain_clones that fails has still done all that it doesn't name
-                Ending lenient = new Ending(ending.first().filter(_ -> !first.isUpkeep()), ending.second().filter(_ -> !second.isUpkeep()));
-                assertThat(allowed.contains(outcome) || allowed.contains(new Outcome(lenient.winners(), outcome.tables())))
+                assertThat(mayHaveRun(ending, first, second).anyMatch(ran -> allowed.contains(new Outcome(ran, outcome.tables()))))
                         .withFailMessage("%s is none of %s", outcome, allowed)
                         .isTrue();
             }
@@ -114,6 +112,17 @@ final class PairRace
             }
         });
         return new Report(points, trials.size(), outcomes, findings);
+    }
+
+    /**
+     * A statement has run if it succeeded. Only for maintain_clones that says nothing: it does all that its error doesn't name, and it
+     * leaves a table that is being changed to its next call. One of the two must have run in any case.
+     */
+    private static Stream<Winners> mayHaveRun(Ending ending, Statement first, Statement second)
+    {
+        return Stream.of(Winners.values()).filter(ran -> ran == ending.winners() || (ran != Winners.NEITHER
+                && (first.isUpkeep() || ending.first().isEmpty() == (ran != Winners.SECOND))
+                && (second.isUpkeep() || ending.second().isEmpty() == (ran != Winners.FIRST))));
     }
 
     private static void checkClean(Refusal refusal, Statement refused, Statement other)
