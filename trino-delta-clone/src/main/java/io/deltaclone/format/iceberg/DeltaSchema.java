@@ -54,14 +54,6 @@ public final class DeltaSchema
     }
 
     /**
-     * Survives a rename, and is in no file: Spark pushes filters down to whichever stored column has a physical name.
-     */
-    public static String nameForId(int fieldId)
-    {
-        return "col-iceberg-" + fieldId;
-    }
-
-    /**
      * The top-level columns, for access control. One that is nested, or of a type that Delta lacks, is given as text.
      */
     public static DeltaStruct columnsOf(Schema schema)
@@ -123,7 +115,7 @@ public final class DeltaSchema
     private DeltaType leaf(NestedField field, String path, ArrayNode changes)
     {
         DeltaType type = primitive(field.type()).orElseThrow(() -> source.table().notForDelta(
-                "column %s has type %s, which Delta lacks. Drop the column".formatted(source.schema().findColumnName(field.fieldId()), field.type())));
+                "column %s has type %s, which Delta lacks. Copy the table with that column cast to another type".formatted(source.schema().findColumnName(field.fieldId()), field.type())));
         // Older files keep the narrower type of a promoted column
         source.table().metadata().schemas().stream()
                 .flatMap(schema -> Stream.ofNullable(schema.findType(field.fieldId())))

@@ -120,8 +120,8 @@ final class ClonePlanner<T extends OpenTable>
         if (otherCatalog().isPresent() && existing.lineage()
                 .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
                 .isEmpty()) {
-            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there"
-                    .formatted(target.qualifiedName(), origin.catalog().name()));
+            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
+                    .formatted(target.qualifiedName(), origin.catalog().name()) + "Rename it in its own catalog, and clone anew");
         }
         if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
             throw target.cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
@@ -141,7 +141,7 @@ final class ClonePlanner<T extends OpenTable>
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
                 // With its arguments swapped, a refresh would otherwise overwrite production from a shallow copy for development
-                .filter(its -> its.kind() == CloneKind.DEEP);
+                .filter(its -> its.kind() == CloneKind.DEEP && options.expiresAfter().isEmpty());
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }
@@ -149,8 +149,7 @@ final class ClonePlanner<T extends OpenTable>
                                                                                 .map(own -> maker.ownChange(existing, own))
                                                                                 .orElseGet(() -> maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion()));
         if (change.isPresent()) {
-            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Publish the changes, or keep them in a deep_clone of it. "
-            + "After that, %s gives them up").formatted(
+            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, " + "or publish them if they belong in the source. After that, %s gives them up").formatted(
                     target.qualifiedName(), change.get(), following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'"));
         }
         return following.isEmpty();

@@ -3,6 +3,10 @@ package io.deltaclone.write.expression;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.write.expression.term.Arguments;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.TypeRules;
+import io.deltaclone.write.expression.term.UntranslatableException;
 import org.jspecify.annotations.Nullable;
 
 import java.util.List;

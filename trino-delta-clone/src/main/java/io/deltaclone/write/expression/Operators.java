@@ -1,5 +1,9 @@
 package io.deltaclone.write.expression;
 
+import io.deltaclone.write.expression.term.Environment;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.UntranslatableException;
+
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;

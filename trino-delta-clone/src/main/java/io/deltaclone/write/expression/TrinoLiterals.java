@@ -3,6 +3,9 @@ package io.deltaclone.write.expression;
 import io.airlift.slice.Slice;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
+import io.deltaclone.write.expression.term.Dialect;
+import io.deltaclone.write.expression.term.Environment;
+import io.deltaclone.write.expression.term.TimeText;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
@@ -23,8 +26,8 @@ import java.util.Set;
 public final class TrinoLiterals
 {
     // An expression that gives one value in both of these does not depend on the time zone.
-    private static final Environment HERE = new Environment(ZoneOffset.UTC, Instant.EPOCH, "");
-    private static final Environment ELSEWHERE = new Environment(ZoneOffset.ofHoursMinutes(13, 45), Instant.EPOCH, "");
+    private static final Environment HERE = new Environment(ZoneOffset.UTC, Instant.EPOCH, "", Dialect.SPARK);
+    private static final Environment ELSEWHERE = new Environment(ZoneOffset.ofHoursMinutes(13, 45), Instant.EPOCH, "", Dialect.SPARK);
     private static final Set<String> CHANGING_FUNCTIONS = Set.of("current_date", "curdate", "current_timestamp", "now", "unix_timestamp", "to_unix_timestamp", "uuid", "current_user", "session_user", "user");
 
     private TrinoLiterals() {}

@@ -6,7 +6,7 @@ import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.write.common.Fragment;
 import io.deltaclone.write.common.Fragment.RowTally;
 import io.deltaclone.write.common.Fragments;
-import io.deltaclone.write.expression.Environment;
+import io.deltaclone.write.expression.term.Environment;
 import io.deltaclone.write.file.NewFiles;
 import io.deltaclone.write.rule.RowRules;
 import io.trino.spi.Page;

@@ -1,4 +1,4 @@
-package io.deltaclone.write.expression;
+package io.deltaclone.write.expression.term;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.deltaclone.table.schema.DeltaType;
@@ -12,9 +12,9 @@ import java.util.List;
 /**
  * Which type Spark, in ANSI mode, gives to operands of different types.
  */
-final class TypeRules
+public final class TypeRules
 {
-    static final int MAX_PRECISION = 38;
+    public static final int MAX_PRECISION = 38;
 
     private static final int MIN_ADJUSTED_SCALE = 6;
     private static final List<Primitive> INTEGERS = List.of(Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG);
@@ -23,27 +23,27 @@ final class TypeRules
 
     private TypeRules() {}
 
-    static boolean isInteger(DeltaType type)
+    public static boolean isInteger(DeltaType type)
     {
         return type instanceof Primitive primitive && INTEGERS.contains(primitive);
     }
 
-    static boolean isFloating(DeltaType type)
+    public static boolean isFloating(DeltaType type)
     {
         return type == Primitive.FLOAT || type == Primitive.DOUBLE;
     }
 
-    static boolean isNumber(DeltaType type)
+    public static boolean isNumber(DeltaType type)
     {
         return isInteger(type) || isFloating(type) || type instanceof Decimal;
     }
 
-    static boolean isTime(DeltaType type)
+    public static boolean isTime(DeltaType type)
     {
         return type instanceof Primitive primitive && TIMES.contains(primitive);
     }
 
-    static DeltaType common(List<Term> terms)
+    public static DeltaType common(List<Term> terms)
     {
         return terms.stream().map(Term::type).reduce(Primitive.VOID, TypeRules::common);
     }
@@ -78,12 +78,12 @@ final class TypeRules
         return new Decimal(digits + scale, scale);
     }
 
-    static Decimal asDecimal(DeltaType type)
+    public static Decimal asDecimal(DeltaType type)
     {
         return type instanceof Decimal decimal ? decimal : new Decimal(INTEGER_DIGITS.get(Math.max(0, INTEGERS.indexOf((Primitive) type))), 0);
     }
 
-    static Decimal typeOf(BigDecimal value)
+    public static Decimal typeOf(BigDecimal value)
     {
         int precision = Math.max(value.precision(), value.scale());
         if (precision > MAX_PRECISION) {
@@ -92,7 +92,7 @@ final class TypeRules
         return new Decimal(precision, value.scale());
     }
 
-    static int integerDigits(Decimal type)
+    public static int integerDigits(Decimal type)
     {
         return type.precision() - type.scale();
     }
@@ -100,7 +100,7 @@ final class TypeRules
     /**
      * The type of a result that needs this many digits. Fractional digits give way first, down to six.
      */
-    static Decimal fitted(int integerDigits, int scale)
+    public static Decimal fitted(int integerDigits, int scale)
     {
         if (integerDigits + scale <= MAX_PRECISION) {
             return new Decimal(Math.max(1, integerDigits + scale), scale);
@@ -108,7 +108,7 @@ final class TypeRules
         return new Decimal(MAX_PRECISION, Math.max(MAX_PRECISION - integerDigits, Math.min(scale, MIN_ADJUSTED_SCALE)));
     }
 
-    static String name(DeltaType type)
+    public static String name(DeltaType type)
     {
         JsonNode json = SchemaJson.toNode(type);
         return json.isTextual() ? json.asText() : json.path("type").asText();

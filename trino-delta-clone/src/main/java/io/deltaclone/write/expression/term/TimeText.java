@@ -1,4 +1,4 @@
-package io.deltaclone.write.expression;
+package io.deltaclone.write.expression.term;
 
 import com.google.common.base.Strings;
 
@@ -19,7 +19,7 @@ import static java.util.Locale.ENGLISH;
 /**
  * Dates and timestamps as Spark spells them.
  */
-final class TimeText
+public final class TimeText
 {
     private static final String DAY = "([+-]?\\d{4,7})(?:-(\\d{1,2})(?:-(\\d{1,2})%s)?)?";
     private static final Pattern DATE_TEXT = Pattern.compile(DAY.formatted("(?:[ T].*)?"));
@@ -33,22 +33,22 @@ final class TimeText
 
     private TimeText() {}
 
-    static String format(LocalDateTime value)
+    public static String format(LocalDateTime value)
     {
         return FORMAT.format(value);
     }
 
-    static LocalDate parseDate(String text)
+    public static LocalDate parseDate(String text)
     {
         return date(match(DATE_TEXT, text));
     }
 
-    static LocalDateTime parseDateTime(String text)
+    public static LocalDateTime parseDateTime(String text)
     {
         return dateTime(match(TIMESTAMP_TEXT, text));
     }
 
-    static Instant parseInstant(String text, ZoneId defaultZone)
+    public static Instant parseInstant(String text, ZoneId defaultZone)
     {
         Matcher parts = match(TIMESTAMP_TEXT, text);
         String zone = parts.group(ZONE_GROUP);
