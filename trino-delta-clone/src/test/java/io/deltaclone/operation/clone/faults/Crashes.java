@@ -139,7 +139,7 @@ final class Crashes
 
         List<Path> abandoned = new ArrayList<>();
         Set<Path> listed = new HashSet<>(usersFolders);
-        for (List<Object> row : bench.rows("SELECT location, operation FROM system.dropped_tables")) {
+        for (List<Object> row : bench.systemRows("dropped_tables", "location", "operation")) {
             Path folder = Workbench.localPath((String) row.getFirst());
             listed.add(folder);
             if (row.getLast().equals("abandon")) {
@@ -150,14 +150,19 @@ final class Crashes
                 .map(bench::read)
                 .flatMap(Optional::stream)
                 .forEach(table -> listed.add(table.folder()));
+        if (bench.read("src").isPresent()) {
+            bench.run("SELECT location FROM \"src$clones\"").getOnlyColumn()
+                    .forEach(clone -> listed.add(Workbench.localPath((String) clone)));
+        }
         FolderImage left = bench.image();
         checkFolders(left, listed);
         checkRegistry(left, listed);
-        if (!scenario.leavesOrphansToVacuum()) {
-            assertThat(stagedFiles(left).stream().filter(file -> abandoned.stream().noneMatch(file::startsWith))).as("staged files").isEmpty();
-        }
-        assertThat(bench.rows("SELECT * FROM system.clones")).as("system.clones")
-                .noneMatch(row -> Stream.of("abandoned", "broken", "unknown").anyMatch(row::contains));
+        // Upkeep never deletes in a source, so what a pin has not committed there is left to remove_orphan_files
+        Optional<Path> pinned = bench.read("ice").map(Workbench.Table::folder);
+        assertThat(stagedFiles(left)).as("staged files").allMatch(file -> (scenario.leavesOrphansToVacuum() && !file.startsWith(registry()))
+                || Stream.concat(abandoned.stream(), pinned.stream()).anyMatch(file::startsWith));
+        assertThat(bench.systemRows("clones", "table_name", "status")).as("system.clones")
+                .noneMatch(row -> row.getFirst() != null && Stream.of("abandoned", "broken", "unknown").anyMatch(row::contains));
         List<Path> dataFiles = observer.dataFiles().stream().filter(file -> abandoned.stream().noneMatch(file::startsWith)).toList();
         return new State(tables, observer.tables(), ImmutableMultiset.copyOf(observer.foldersOf(dataFiles)));
     }

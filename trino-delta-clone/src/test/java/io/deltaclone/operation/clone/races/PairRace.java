@@ -40,6 +40,8 @@ final class PairRace
             "TABLE_NOT_FOUND",
             "ALREADY_EXISTS",
             "TABLE_ALREADY_EXISTS",
+            // The name has been taken by an Iceberg table
+            "UNSUPPORTED_TABLE_TYPE",
             "DELTA_CLONE_SOURCE_CHANGED",
             "DELTA_CLONE_HAS_CHANGES",
             "DELTA_CLONE_PUBLISH_CONFLICT",
@@ -67,6 +69,7 @@ final class PairRace
     private final Racetrack track;
     private final Workbench bench;
     private final Map<Order, List<Map<String, List<Integer>>>> orders = new HashMap<>();
+    private final Map<List<Object>, Integer> calls = new HashMap<>();
     // Most trials leave just what another did. Dropping and reading the tables is what takes time, so that is done once for each state
     private final Map<State, Map<String, List<Integer>>> checked = new HashMap<>();
 
@@ -86,7 +89,7 @@ final class PairRace
     {
         Stream<String> needs = Sets.union(first.needs(), second.needs()).stream().sorted().flatMap(need -> need.statements().stream());
         FolderImage start = bench.setUp(Stream.concat(Statement.COMMON_SETUP.stream(), needs).toList());
-        int points = countCalls(first);
+        int points = calls.computeIfAbsent(List.of(start, first), _ -> countCalls(first));
         Set<Outcome> allowed = serialOutcomes(start, first, second);
 
         List<Ending> trials = new ArrayList<>();
@@ -100,9 +103,7 @@ final class PairRace
                 outcomes.add(outcome);
                 ending.first().ifPresent(refusal -> checkClean(refusal, first, second));
                 ending.second().ifPresent(refusal -> checkClean(refusal, second, first));
-                // A maintain_clones that fails has still done all that it doesn't name
-                Ending lenient = new Ending(ending.first().filter(_ -> !first.isUpkeep()), ending.second().filter(_ -> !second.isUpkeep()));
-                assertThat(allowed.contains(outcome) || allowed.contains(new Outcome(lenient.winners(), outcome.tables())))
+                assertThat(mayHaveRun(ending, first, second).anyMatch(ran -> allowed.contains(new Outcome(ran, outcome.tables()))))
                         .withFailMessage("%s is none of %s", outcome, allowed)
                         .isTrue();
             }
@@ -111,6 +112,17 @@ final class PairRace
             }
         });
         return new Report(points, trials.size(), outcomes, findings);
+    }
+
+    /**
+     * A statement has run if it succeeded. Only for maintain_clones that says nothing: it does all that its error doesn't name, and it
+     * leaves a table that is being changed to its next call. One of the two must have run in any case.
+     */
+    private static Stream<Winners> mayHaveRun(Ending ending, Statement first, Statement second)
+    {
+        return Stream.of(Winners.values()).filter(ran -> ran == ending.winners() || (ran != Winners.NEITHER
+                && (first.isUpkeep() || ending.first().isEmpty() == (ran != Winners.SECOND))
+                && (second.isUpkeep() || ending.second().isEmpty() == (ran != Winners.FIRST))));
     }
 
     private static void checkClean(Refusal refusal, Statement refused, Statement other)
@@ -123,13 +135,13 @@ final class PairRace
 
     private int countCalls(Statement statement)
     {
-        AtomicInteger calls = new AtomicInteger();
-        bench.spy().listen(event -> calls.addAndGet(event.done() ? 0 : 1));
+        AtomicInteger count = new AtomicInteger();
+        bench.spy().listen(event -> count.addAndGet(event.done() ? 0 : 1));
         Optional<Refusal> refusal = track.attempt(List.of(statement.sql()));
         bench.spy().reset();
         // A refresh is refused where the other statement needs a clone with changes
         assertThat(refusal.map(Refusal::code).orElse("")).as("%s alone: %s", statement, refusal).isIn("", "DELTA_CLONE_HAS_CHANGES");
-        return calls.get();
+        return count.get();
     }
 
     /**
@@ -150,7 +162,9 @@ final class PairRace
     private List<Outcome> inOrder(Order order, Winners earlierAlone)
     {
         List<Map<String, List<Integer>>> steps = orders.computeIfAbsent(order, this::tablesAfterEachSuccess);
-        return IntStream.range(0, steps.size()).mapToObj(step -> new Outcome(step == 0 ? earlierAlone : Winners.BOTH, steps.get(step))).toList();
+        return IntStream.range(0, steps.size())
+                .mapToObj(step -> new Outcome(step == 0 ? earlierAlone : Winners.BOTH, steps.get(step)))
+                .toList();
     }
 
     private List<Map<String, List<Integer>>> tablesAfterEachSuccess(Order order)

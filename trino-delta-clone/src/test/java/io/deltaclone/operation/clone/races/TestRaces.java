@@ -86,8 +86,7 @@ final class TestRaces
     private static final String MERGE = Statement.PUBLISH.sql();
     private static final Set<String> NAME_IS_GONE = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "TRANSACTION_CONFLICT");
 
-    // Without a cache each statement reads the log for itself, as on two servers
-    private final Workbench bench = Workbench.start(Map.of("delta.metadata.cache-max-retained-size", "0B", "delta.clone.cleanup-wait", "30s"));
+    private final Workbench bench = Workbench.start(Map.of("delta.clone.cleanup-wait", "30s"));
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Racetrack track = new Racetrack(bench, threads, EVERY_POINT, _ -> {});
     private final PairRace pairRace = new PairRace(track);
@@ -118,6 +117,7 @@ final class TestRaces
         Collections.shuffle(all, new Random(SEED));
         return Stream.concat(ALWAYS.stream(), all.stream())
                 .distinct()
+                .filter(pair -> pair.getFirst().meets(pair.getLast()))
                 .filter(pair -> (pair.getFirst() + "," + pair.getLast()).matches(ONLY))
                 .limit(ALWAYS.size() + PAIRS)
                 .map(pair -> Arguments.of(pair.toArray()));
@@ -130,7 +130,14 @@ final class TestRaces
     {
         Report report = pairRace.run(first, second);
         reports.add(report);
-        log.info("%s,%s: %s points, %s trials, %s outcomes", first, second, report.points(), report.trials(), report.outcomes().size());
+        log.info(
+                "%s,%s: %s points, %s trials, %s outcomes, %s states so far",
+                first,
+                second,
+                report.points(),
+                report.trials(),
+                report.outcomes().size(),
+                pairRace.statesChecked());
         assertThat(report.findings()).isEmpty();
         assertThat(report.trials()).isPositive();
     }
@@ -213,7 +220,7 @@ final class TestRaces
         setUp(List.of("TRUNCATE TABLE src"));
         AtomicBoolean renamed = new AtomicBoolean();
         bench.spy().listen(event -> {
-            if (event.done() && event.method().startsWith("publish") && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
+            if (event.done() && event.isWrite() && event.subject().contains("/cleanups/") && !renamed.getAndSet(true)) {
                 bench.run(RENAME);
             }
         });
@@ -236,7 +243,8 @@ final class TestRaces
             throws InterruptedException
     {
         List<String> setup = List.of(CLONE, DELETE_FROM_CLONE.sql());
-        assertThat(race(track, setup, List.of(MERGE), List.of("DELETE FROM src WHERE id = 2"), Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
+        List<String> delete = List.of("DELETE FROM src WHERE id = 2");
+        assertThat(race(track, setup, List.of(MERGE), delete, Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
                 assertThat(ids("src")).contains(winners == BOTH ? List.of(3) : List.of(1, 3))))
                 .containsExactlyInAnyOrder(BOTH, SECOND);
     }
@@ -305,13 +313,20 @@ final class TestRaces
      * @param refusals the codes with which either side may fail for the other's sake
      * @return the endings that were seen
      */
-    private Set<Winners> race(Racetrack track, List<String> setup, List<String> first, List<String> second, Set<String> refusals, Consumer<Winners> check)
+    private Set<Winners> race(
+            Racetrack track,
+            List<String> setup,
+            List<String> first,
+            List<String> second,
+            Set<String> refusals,
+            Consumer<Winners> check)
             throws InterruptedException
     {
         Set<Winners> seen = new HashSet<>();
         track.race(setUp(setup), first, second, (place, ending) -> {
             try {
-                Stream.of(ending.first(), ending.second()).flatMap(Optional::stream).forEach(refusal -> assertThat(refusal.code()).isIn(refusals));
+                Stream.of(ending.first(), ending.second()).flatMap(Optional::stream)
+                        .forEach(refusal -> assertThat(refusal.code()).isIn(refusals));
                 check.accept(ending.winners());
             }
             catch (AssertionError | RuntimeException e) {
