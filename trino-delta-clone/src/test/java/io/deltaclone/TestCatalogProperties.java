@@ -113,7 +113,7 @@ class TestCatalogProperties
     void docsListEveryIgnoredProperty()
             throws IOException
     {
-        String page = Files.readString(Path.of("../docs/configuration.md"));
+        String page = Files.readString(Path.of("../docs/reference/configuration.md"));
         assertThat(page.substring(page.indexOf("## Ignored properties"))).contains(IgnoredProperties.NAMES.stream().map(name -> "`" + name + "`").toList());
     }
 

@@ -6,8 +6,10 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 
@@ -35,6 +37,12 @@ public final class Benchmark
     @Option(names = "--prepare", description = "Builds, installs the peers and makes the tables, but times nothing.")
     private boolean prepare;
 
+    @Option(names = "--from", paramLabel = "FILE", description = "Times nothing, and takes the results that a run saved in DIR/results.json.")
+    private @Nullable Path from;
+
+    @Option(names = "--update-docs", description = "Writes the results into the docs: the chart, the tables and benchmarks/results.json.")
+    private boolean updateDocs;
+
     @Option(names = "--help", usageHelp = true, description = "Prints this.")
     boolean help;
 
@@ -51,8 +59,32 @@ public final class Benchmark
             System.err.println("--runs must be 1 or more, not " + runs);
             return CommandLine.ExitCode.USAGE;
         }
+        Optional<Results> results = from == null ? measure() : Optional.of(Results.read(callersPath(from)));
+        return results.isPresent() ? show(results.get()) : CommandLine.ExitCode.OK;
+    }
+
+    private int show(Results results)
+            throws IOException
+    {
+        System.out.print(results.fullTable());
+        if (updateDocs) {
+            if (results.small()) {
+                System.err.println("The docs were left as they are, since these figures come from --small");
+                return CommandLine.ExitCode.USAGE;
+            }
+            new DocsFigures(results).writeInto(Workspace.checkout());
+        }
+        return results.failures().isEmpty() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
+    }
+
+    /**
+     * Empty if it was only to prepare.
+     */
+    private Optional<Results> measure()
+            throws Exception
+    {
         Set<Row> chosen = rows == null ? EnumSet.allOf(Row.class) : EnumSet.copyOf(rows);
-        Folders folders = new Folders(Path.of(System.getProperty("benchmark.caller", "")).resolve(data));
+        Folders folders = new Folders(callersPath(data));
         Servers servers = new Servers(folders);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             servers.close();
@@ -63,7 +95,7 @@ public final class Benchmark
             row.prepare(tables);
         }
         if (prepare) {
-            return CommandLine.ExitCode.OK;
+            return Optional.empty();
         }
         servers.keepOnly(Set.of());
         if (chosen.contains(Row.DEEP_MINIO)) {
@@ -72,8 +104,14 @@ public final class Benchmark
 
         Report report = new Report(folders.data(), small);
         runAll(chosen, new Stage(folders, servers, tables, new Race(runs, small), report));
-        System.out.print(report.markdown());
-        return report.hasFailures() ? CommandLine.ExitCode.SOFTWARE : CommandLine.ExitCode.OK;
+        Results results = report.results();
+        results.write(folders.data().resolve("results.json"));
+        return Optional.of(results);
+    }
+
+    private static Path callersPath(Path path)
+    {
+        return Path.of(System.getProperty("benchmark.caller", "")).resolve(path);
     }
 
     private static void runAll(Set<Row> rows, Stage stage)
@@ -83,13 +121,13 @@ public final class Benchmark
         for (Row row : rows) {
             stage.servers().keepOnly(remaining.stream().flatMap(later -> later.servers().stream()).collect(toSet()));
             remaining.remove(row);
-            Progress.say("Row " + row);
+            stage.report().start(row);
             try {
                 run(row, stage, shallow);
             }
             catch (Exception | AssertionError e) {
                 e.printStackTrace();
-                stage.report().addFailure(row, e);
+                stage.report().addFailure(e);
                 stage.servers().forgetDead();
             }
         }

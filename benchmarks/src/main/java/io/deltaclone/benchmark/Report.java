@@ -2,25 +2,26 @@ package io.deltaclone.benchmark;
 
 import com.google.common.base.Ascii;
 import com.sun.management.OperatingSystemMXBean;
+import io.deltaclone.benchmark.Comparison.Figure;
+import io.deltaclone.benchmark.Results.Failure;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
-import static java.util.Locale.ROOT;
-
+/**
+ * Gathers the results of a run, and shows each as it comes.
+ */
 final class Report
 {
     private final Path data;
     private final boolean small;
-    private final List<String> lines = new ArrayList<>();
-    private boolean hasFailures;
+    private final List<Comparison> comparisons = new ArrayList<>();
+    private final List<Failure> failures = new ArrayList<>();
+    private Row row = Row.values()[0];
 
     Report(Path data, boolean small)
     {
@@ -28,54 +29,41 @@ final class Report
         this.small = small;
     }
 
+    /**
+     * What is added from now on belongs to this row.
+     */
+    void start(Row row)
+    {
+        this.row = row;
+        Progress.say("Row " + row);
+    }
+
     void add(String work, Timings ours, Timings peer, Target target)
     {
         for (Cache cache : Cache.values()) {
             if (ours.runs(cache) > 0) {
-                double share = ours.median(cache) / peer.median(cache);
-                Optional<Spread> spread = Spread.of(ours.seconds().get(cache), peer.seconds().get(cache));
-                String ratio = share < 1
-                        ? String.format(ROOT, "%.2f times faster", 1 / share) + spread.map(Spread::inverted).map(Spread::text).orElse("")
-                        : String.format(ROOT, "%.2f times the time", share) + spread.map(Spread::text).orElse("");
-                String result = (share <= target.greatestShare() ? "met" : "**missed**") + (spread.filter(found -> found.contains(target.greatestShare())).isPresent() ? ", within noise" : "");
-                addLine(work, cache.toString(), figure(ours, cache), peer.name(), figure(peer, cache), ratio, target.text(), result);
+                Spread spread = Spread.of(ours.seconds().get(cache), peer.seconds().get(cache)).orElse(null);
+                comparisons.add(new Comparison(row, work, cache, figure(ours, cache), peer.name(), figure(peer, cache), spread, target));
+                Progress.say(Results.line(comparisons.getLast()));
             }
         }
     }
 
-    void addFailure(Row row, Throwable failure)
+    void addFailure(Throwable failure)
     {
-        hasFailures = true;
-        String reason = Ascii.truncate(failure.toString().replaceAll("[\\s|]+", " "), 200, "...");
-        addLine(row.toString(), "", "", "", "", "", "", "**failed**: " + reason);
+        failures.add(new Failure(row, Ascii.truncate(failure.toString().replaceAll("[\\s|]+", " "), 200, "...")));
+        Progress.say(Results.line(failures.getLast()));
     }
 
-    boolean hasFailures()
-    {
-        return hasFailures;
-    }
-
-    String markdown()
+    Results results()
             throws IOException
     {
-        return """
-               %s%s
-
-               | Work | Caches | Our seconds (runs) | Against | Its seconds (runs) | Ratio (95%% interval) | Target | Result |
-               |---|---|---|---|---|---|---|---|
-               %s
-               """.formatted(hardware(), small ? " Small tables: the targets are not meant for them." : "", String.join("\n", lines));
+        return new Results(hardware(), small, List.copyOf(comparisons), List.copyOf(failures));
     }
 
-    private void addLine(String... cells)
+    private static Figure figure(Timings timings, Cache cache)
     {
-        lines.add("| " + String.join(" | ", cells) + " |");
-        Progress.say(lines.getLast());
-    }
-
-    private static String figure(Timings timings, Cache cache)
-    {
-        return new BigDecimal(timings.median(cache), new MathContext(3)).toPlainString() + " (" + timings.runs(cache) + ")";
+        return new Figure(timings.median(cache), timings.runs(cache));
     }
 
     private String hardware()

@@ -85,7 +85,7 @@ public final class RealServer
     {
         Properties properties = new Properties();
         try {
-            properties.load(new StringReader(getOnlyElement(Docs.blocks("docs/sandbox.md", "properties"))));
+            properties.load(new StringReader(getOnlyElement(Docs.blocks("docs/guides/installing.md", "properties"))));
         }
         catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,69 +1,34 @@
 package io.deltaclone.interop;
 
-import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableMap;
 import io.deltaclone.testing.Docs;
-import io.deltaclone.testing.HiveCatalogs;
 import io.deltaclone.testing.Lake;
-import io.trino.Session;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.attribute.FileTime;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
-import static io.trino.testing.TestingNames.randomNameSuffix;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 /**
- * Runs every SQL and Python example of the docs. Each page's SQL runs in order, in a catalog of its own, with a folder for each bucket.
+ * Runs every SQL and Python example of the docs, and compares its output with the text block that follows it.
+ * With -Ddocs.rewrite=true it writes the SQL examples' output into the pages instead. See docs/development.md.
  */
 final class TestDocExamples
 {
-    private static final String FOR_EVERY_PAGE =
-            """
-            CREATE SCHEMA prod; CREATE SCHEMA dr; CREATE SCHEMA sales;
-            CREATE TABLE prod.orders AS SELECT orderkey, custkey, orderstatus, totalprice, orderdate FROM tpch.tiny.orders WHERE orderkey < 100;
-            """;
-    // What an example takes for granted, by how it starts
-    private static final Map<String, String> GIVEN = ImmutableMap.<String, String>builder()
-            .put("CALL system.shallow_clone('prod.orders', 'dev.orders')", "CREATE SCHEMA dev")
-            .put("CALL prod.system.shallow_clone(", "CREATE SCHEMA prod.sales; CREATE SCHEMA dev.sales; CREATE TABLE prod.sales.orders AS SELECT 1 id")
-            .put("CALL system.shallow_clone(source => 'prod.orders', target => 'backup.orders'", "CREATE SCHEMA backup; DELETE FROM prod.orders WHERE orderkey = 1")
-            .put("CALL system.deep_clone(source => 'prod.orders', target => 'archive.", "CREATE SCHEMA archive")
-            .put("ALTER TABLE dev.orders EXECUTE detach;", "CALL system.clone_schema('prod', 'dev')")
-            .put("SELECT * FROM orders FOR VERSION AS OF 12", "CREATE TABLE orders (id bigint);" + "INSERT INTO orders VALUES 1;".repeat(12))
-            .put("SELECT * FROM TABLE(system.table_changes(", "CREATE TABLE sales.orders (id bigint) WITH (change_data_feed_enabled = true);" + "INSERT INTO sales.orders VALUES 1;".repeat(5))
-            .put("CALL system.shallow_clone('prod.events', 'dev.events_delta')", "CREATE SCHEMA dev; CREATE TABLE iceberg.prod.events AS SELECT 1 id")
-            .put("CALL system.shallow_clone('legacy.events'",
-                    """
-                    CREATE SCHEMA legacy; CREATE SCHEMA lake; CREATE TABLE hive.legacy.events AS SELECT 1 id;
-                    CREATE TABLE hive.legacy.landed WITH (external_location = 's3://landing/orders') AS SELECT 1 id""")
-            .put("CREATE SCHEMA mine", "CREATE TABLE events WITH (location = 'file:///home/me/delta/events') AS SELECT 1 id; CALL system.unregister_table('main', 'events')")
-            .put("CREATE TABLE dev.events", "CREATE SCHEMA dev")
-            .put("CALL system.register_table(schema_name => 'prod'", "DROP TABLE prod.orders; CREATE TABLE lost WITH (location = 's3://lake/orders') AS SELECT 1 id; DROP TABLE lost")
-            .put("ALTER TABLE t SET PROPERTIES", "CALL system.shallow_clone('dev.events', 'main.t')")
-            .put("CALL system.shallow_clone('prod.orders', 'staging.orders')",
-                    """
-                    CREATE SCHEMA staging; CREATE SCHEMA landing; CREATE TABLE landing.orders AS SELECT * FROM prod.orders;
-                    UPDATE prod.orders SET orderdate = DATE '2026-12-01' WHERE orderkey = 1""")
-            .put("SELECT * FROM TABLE(system.changed_rows('prod.orders', 'staging.orders'))",
-                    "CALL system.shallow_clone('prod.orders', 'staging.orders');" + "INSERT INTO prod.orders (orderkey) VALUES 1;".repeat(7))
-            .put("CREATE OR REPLACE TABLE dev.big_orders",
-                    """
-                    CREATE SCHEMA dev; CREATE TABLE dev.orders (id bigint, total double, day date) WITH (partitioned_by = ARRAY['day']);
-                    CREATE TABLE dev.fixes AS SELECT 1 id, 5e0 total""")
-            .buildOrThrow();
-
-    private final Lake lake = Lake.shared();
+    private static final Pattern STEP = Pattern.compile(
+            "(?ms)^<!-- given\n(?<given>.*?)^-->$|^(?<example>```sql\n(?<sql>.*?)^```\n)(\n```text\n(?<shown>.*?)^```\n)?");
+    private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d{3}");
+    private static final String SAMPLE_PAGE = "docs/guides/README.md";
 
     static List<String> pagesWithSql()
             throws IOException
@@ -83,20 +48,35 @@ final class TestDocExamples
     void testSql(String page)
             throws IOException
     {
-        String catalog = "docs_" + randomNameSuffix();
-        lake.addCatalog(catalog, Map.of("delta.clone.registry-location", lake.newLocation()));
-        if (page.endsWith("iceberg.md")) {
-            lake.addIcebergCatalog(catalog + "_iceberg", Map.of("iceberg.catalog.type", "TESTING_FILE_METASTORE", "hive.metastore.catalog.dir", "local://" + lake.folder().resolve(catalog)));
+        String text = Docs.text(page);
+        assertThat(STEP.matcher(text).results().filter(step -> step.group("sql") != null))
+                .as("the examples that are not indented, and so will run")
+                .hasSameSizeAs(Docs.blocks(page, "sql"));
+        ExampleShell shell = ExampleShell.open(text.contains("FROM iceberg."));
+        if (text.contains("README.md#the-sample-shop")) {
+            shell.run(Docs.blocks(SAMPLE_PAGE, "sql").getFirst());
         }
-        Session session = Session.builder(lake.runner().getDefaultSession()).setCatalog(catalog).build();
-        String stores = lake.newLocation();
-        run(session, stores, "CREATE SCHEMA main;" + FOR_EVERY_PAGE);
-        for (String example : Docs.blocks(page, "sql")) {
-            GIVEN.forEach((start, given) -> run(session, stores, example.startsWith(start) ? given : ""));
-            if (example.contains("FOR TIMESTAMP AS OF")) {
-                Files.setLastModifiedTime(lake.tableFolder(session, "orders").resolve("_delta_log/00000000000000000000.json"), FileTime.fromMillis(0));
+
+        SoftAssertions outputs = new SoftAssertions();
+        StringBuilder rewritten = new StringBuilder();
+        Matcher step = STEP.matcher(text);
+        while (step.find()) {
+            if (step.group("given") != null) {
+                shell.run(step.group("given"));
+                continue;
             }
-            run(session, stores, example);
+            String output = shell.run(step.group("sql"));
+            String shown = requireNonNullElse(step.group("shown"), "");
+            outputs.assertThat(withoutTimes(output)).as("%s: %s", page, step.group("sql")).isEqualTo(withoutTimes(shown));
+            if (!withoutTimes(output).equals(withoutTimes(shown))) {
+                step.appendReplacement(rewritten, Matcher.quoteReplacement(step.group("example") + "\n```text\n" + output + "```\n"));
+            }
+        }
+        if (Boolean.getBoolean("docs.rewrite")) {
+            Docs.rewrite(page, step.appendTail(rewritten).toString());
+        }
+        else {
+            outputs.assertAll();
         }
     }
 
@@ -104,25 +84,20 @@ final class TestDocExamples
     void testPython()
             throws IOException, SQLException
     {
+        String page = "docs/guides/sandbox.md";
         RealServer server = RealServer.shared();
         server.sql("lake", "CREATE SCHEMA tour");
-        server.sql("lake", "CREATE TABLE tour.orders AS SELECT * FROM (VALUES 'F', 'O', 'F') t(orderstatus)");
-        String example = getOnlyElement(Docs.blocks("docs/guides.md", "python")).replace("port=8080", "port=" + server.port());
+        server.sql("lake", "CREATE TABLE tour.nation AS SELECT nationkey, name FROM tpch.tiny.nation");
+        String example = getOnlyElement(Docs.blocks(page, "python")).replace("port=8080", "port=" + server.port());
         try (ChildProcess python = ChildProcess.startServer("python", List.of(Tools.program("python"), "-s", "-c", example), Map.of())) {
             assertThat(python.awaitExit()).as(python.log()).isZero();
-            assertThat(python.log()).containsSubsequence("[['delete', 2]]", "TABLE_ALREADY_EXISTS");
+            assertThat(python.log()).contains(Docs.blocks(page, "text").getLast());
         }
         server.sql("lake", "DROP SCHEMA tour CASCADE");
     }
 
-    private void run(Session session, String stores, String script)
+    private static String withoutTimes(String output)
     {
-        String local = script.replaceAll("--.*", "").replaceAll("'(s3://|file:///home/)", "'" + stores + "/").replace(" iceberg.", " " + session.getCatalog().orElseThrow() + "_iceberg.");
-        if (local.contains(" hive.")) {
-            local = local.replace(" hive.", " " + HiveCatalogs.beside(session.getCatalog().orElseThrow()) + ".");
-        }
-        for (String statement : Splitter.on(';').trimResults().omitEmptyStrings().split(local)) {
-            assertThatCode(() -> lake.execute(session, statement)).as(statement).doesNotThrowAnyException();
-        }
+        return TIME.matcher(output).replaceAll("TIME");
     }
 }

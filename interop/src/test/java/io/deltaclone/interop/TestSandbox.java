@@ -1,5 +1,6 @@
 package io.deltaclone.interop;
 
+import io.deltaclone.testing.Docs;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -17,19 +18,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestSandbox
 {
+    private static final int SCREENFUL = 36;
+
     @Test
     void testTourThenRestartThenSigterm()
             throws IOException, SQLException
     {
         Path data = Workspace.newFolder("sandbox data");
         int port = Loopback.freePort();
-        assertThat(runWithLateInput("CREATE TABLE tour.piped AS SELECT 42 x;\n", data, port))
-                .contains("CALL system.shallow_clone(", "jdbc:trino://127.0.0.1:" + port + "/lake", "http://127.0.0.1:" + port + "/ui/")
-                .containsPattern("15000 +\\| 7696 +\\| 15000");
+        String suggested = Docs.text("etc/try-next.sql");
+        String output = runWithLateInput(suggested + "CREATE TABLE tour.piped AS SELECT 42 x;\n", data, port);
+        assertThat(output).contains(suggested.indent(2), "\"tour\",\"nation_backup\",\"independent\"");
+        String shown = Docs.blocks("docs/guides/sandbox.md", "text").getFirst();
+        assertThat(output.replace(":" + port, ":8080")).contains(shown);
+        assertThat(shown.lines()).hasSizeLessThanOrEqualTo(SCREENFUL);
         assertThat(Loopback.isListening(port)).isFalse();
 
         try (RealServer server = new RealServer(data, List.of(), Map.of())) {
-            assertThat(server.sql("lake", "SELECT count(*) FROM tour.orders_dev")).containsExactly(row(7696));
+            assertThat(server.sql("lake", "SELECT count(*) FROM tour_dev.nation")).containsExactly(row(25));
             assertThat(server.sql("lake", "SELECT name FROM tour.nation WHERE nationkey = 21")).containsExactly(row("VIET NAM"));
             assertThat(server.sql("lake", "SELECT x FROM tour.piped")).containsExactly(row(42));
             assertThat(runToEnd(1, "--data", data.toString())).contains("Another sandbox is using");

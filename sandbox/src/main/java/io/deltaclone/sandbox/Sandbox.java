@@ -62,8 +62,10 @@ public final class Sandbox
 
         if (serve) {
             cluster.watch();
+            return;
         }
-        else if (System.console() != null || awaitPipedInput()) {
+        Tour.suggest(Checkout.etc().resolve("try-next.sql"));
+        if (System.console() != null || awaitPipedInput()) {
             Prompt.run(cluster);
         }
         else {

@@ -30,16 +30,27 @@ final class Tour
     {
         try (Connection connection = cluster.connect(); Statement statement = connection.createStatement()) {
             for (String sql : Splitter.onPattern("(?m);$").trimResults().omitEmptyStrings().split(Files.readString(script))) {
-                System.out.printf("%n%s;%n", sql);
+                // A comment starts a new step
+                System.out.print((sql.startsWith("--") ? "\n" : "") + sql + ";");
                 if (statement.execute(sql)) {
+                    System.out.println();
                     printTable(readTable(statement.getResultSet()));
                 }
                 else {
                     long rows = statement.getLargeUpdateCount();
-                    System.out.println(rows > 0 ? "=> " + rows + " rows" : "=> done");
+                    System.out.println(rows > 0 ? "  => " + rows + (rows == 1 ? " row" : " rows") : "");
                 }
             }
         }
+    }
+
+    /**
+     * Shows statements without running them.
+     */
+    static void suggest(Path script)
+            throws IOException
+    {
+        System.out.printf("Three things to try next (docs/guides has whole jobs):%n%s%n", Files.readString(script).indent(2));
     }
 
     private static List<List<String>> readTable(ResultSet result)
@@ -67,7 +78,7 @@ final class Tour
                 .toList();
         List<String> lines = new ArrayList<>();
         for (List<String> row : table) {
-            lines.add(Streams.zip(row.stream(), widths.stream(), (cell, width) -> Strings.padEnd(cell, width, ' ')).collect(joining(" | ", " ", "")));
+            lines.add(Streams.zip(row.stream(), widths.stream(), (cell, width) -> Strings.padEnd(cell, width, ' ')).collect(joining(" | ", " ", "")).stripTrailing());
         }
         lines.add(1, widths.stream().map("-"::repeat).collect(joining("-+-", "-", "-")));
         lines.forEach(System.out::println);

@@ -21,9 +21,21 @@ public final class Docs
     public static List<String> pages()
             throws IOException
     {
-        try (Stream<Path> pages = Files.list(CHECKOUT.resolve("docs"))) {
-            return Stream.concat(Stream.of("README.md"), pages.map(page -> "docs/" + page.getFileName()).sorted()).toList();
+        try (Stream<Path> files = Files.walk(CHECKOUT.resolve("docs"))) {
+            Stream<String> pages = files.map(file -> CHECKOUT.relativize(file).toString()).filter(name -> name.endsWith(".md"));
+            return Stream.concat(Stream.of("README.md"), pages.sorted()).toList();
         }
+    }
+
+    public static boolean exists(String file)
+    {
+        return Files.exists(CHECKOUT.resolve(file));
+    }
+
+    public static void rewrite(String page, String text)
+            throws IOException
+    {
+        Files.writeString(CHECKOUT.resolve(page), text);
     }
 
     public static String text(String page)
