@@ -3,7 +3,6 @@ package io.deltaclone.benchmark;
 import org.jspecify.annotations.Nullable;
 
 import java.math.BigDecimal;
-import java.math.MathContext;
 
 import static java.util.Locale.ROOT;
 
@@ -18,7 +17,7 @@ record Comparison(Row row, String work, Cache cache, Figure ours, String peer, F
     {
         String seconds()
         {
-            return new BigDecimal(median, new MathContext(3)).toPlainString();
+            return new BigDecimal(String.format(ROOT, "%.3g", median)).toPlainString();
         }
 
         String secondsAndRuns()

@@ -95,7 +95,7 @@ final class ExampleShell
         if (result.getUpdateCount().isPresent()) {
             return update + ": " + rows(result.getUpdateCount().orElseThrow()) + "\n";
         }
-        return update + "\n" + (result.getColumnNames().size() > 1 ? table(result) + "(" + rows(result.getRowCount()) + ")\n\n" : "");
+        return update + "\n" + (result.getTypes().size() > 1 ? table(result) + "(" + rows(result.getRowCount()) + ")\n\n" : "");
     }
 
     private String refusal(String sql, String code)
@@ -150,6 +150,10 @@ final class ExampleShell
 
     private String withPagesNames(String text)
     {
-        return text.replace(tmp, "file:///tmp/").replace(catalog + "_iceberg", "iceberg").replace(catalog, "lake");
+        // The folders and files of managed tables have random names
+        return text.replace(tmp, "file:///tmp/")
+                .replaceAll(Pattern.quote("file://" + lake.folder()) + "\\S*\\w", "file:///(a path)")
+                .replace(catalog + "_iceberg", "iceberg")
+                .replace(catalog, "lake");
     }
 }
