@@ -37,10 +37,10 @@ public final class Benchmark
     @Option(names = "--prepare", description = "Builds, installs the peers and makes the tables, but times nothing.")
     private boolean prepare;
 
-    @Option(names = "--from", paramLabel = "FILE", description = "Times nothing, and takes the results that a run saved in DIR/results.json.")
+    @Option(names = "--from", paramLabel = "FILE", description = "Times nothing, and takes a run's saved results.json.")
     private @Nullable Path from;
 
-    @Option(names = "--update-docs", description = "Writes the results into the docs: the chart, the tables and benchmarks/results.json.")
+    @Option(names = "--update-docs", description = "Writes the chart, the docs' figures and benchmarks/results.json.")
     private boolean updateDocs;
 
     @Option(names = "--help", usageHelp = true, description = "Prints this.")

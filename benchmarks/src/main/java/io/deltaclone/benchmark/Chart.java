@@ -36,7 +36,8 @@ final class Chart
         }
         // The white ground keeps the text readable on a dark page
         return """
-               <svg xmlns="http://www.w3.org/2000/svg" width="%1$s" height="%2$s" viewBox="0 0 %1$s %2$s" font-family="sans-serif" font-size="12">
+               <svg xmlns="http://www.w3.org/2000/svg" width="%1$s" height="%2$s" viewBox="0 0 %1$s %2$s"
+                    font-family="sans-serif" font-size="12">
                <rect width="%1$s" height="%2$s" fill="#ffffff"/>
                <text x="%3$s" y="26" font-size="16" font-weight="bold">Seconds for the same work</text>
                <text x="%3$s" y="45">Shorter is better. Each pair of bars has its own scale.</text>

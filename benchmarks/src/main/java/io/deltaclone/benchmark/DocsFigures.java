@@ -93,14 +93,14 @@ record DocsFigures(Results results)
     {
         List<Comparison> missed = results.comparisons().stream().filter(not(Comparison::meetsTarget)).toList();
         List<Comparison> clearlyMissed = missed.stream().filter(not(Comparison::withinNoise)).toList();
-        StringBuilder text = new StringBuilder("The whole run has %s comparisons. Targets met: %s. Missed within noise: %s. Missed beyond noise: %s.\n"
+        StringBuilder text = new StringBuilder("Of the run's %s comparisons, %s met the target, %s missed within noise and %s beyond it.\n"
                 .formatted(
                         results.comparisons().size(),
                         results.comparisons().size() - missed.size(),
                         missed.size() - clearlyMissed.size(),
                         clearlyMissed.size()));
         for (Comparison miss : clearlyMissed) {
-            text.append("\n- Missed: %s, against %s, is %s. The target is %s.\n".formatted(work(miss), miss.peer(), miss.ratio(), miss.target().text()));
+            text.append("\n- Missed beyond noise: %s, against %s (%s).\n".formatted(work(miss), miss.peer(), miss.ratio()));
         }
         for (Row row : Row.values()) {
             if (of(row).findAny().isEmpty() || results.failures().stream().anyMatch(failure -> failure.row() == row)) {

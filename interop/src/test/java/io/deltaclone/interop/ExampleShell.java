@@ -123,7 +123,8 @@ final class ExampleShell
         StringBuilder table = new StringBuilder();
         for (int line = 0; line < result.getRowCount() + 2; line++) {
             int index = line;
-            table.append(columns.stream().map(cells -> cells.get(index)).collect(joining(line == 1 ? "+" : "|")).stripTrailing()).append('\n');
+            String text = columns.stream().map(cells -> cells.get(index)).collect(joining(line == 1 ? "+" : "|"));
+            table.append(text.stripTrailing()).append('\n');
         }
         return table.toString();
     }
@@ -144,7 +145,9 @@ final class ExampleShell
 
     private String withOwnNames(String sql)
     {
-        String own = sql.replace("file:///tmp/", tmp).replace(" lake.", " " + catalog + ".").replace(" iceberg.", " " + catalog + "_iceberg.");
+        String own = sql.replace("file:///tmp/", tmp)
+                .replace(" lake.", " " + catalog + ".")
+                .replace(" iceberg.", " " + catalog + "_iceberg.");
         return own.contains(" hive.") ? own.replace(" hive.", " " + HiveCatalogs.beside(catalog) + ".") : own;
     }
 

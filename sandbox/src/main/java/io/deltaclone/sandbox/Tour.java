@@ -14,6 +14,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -78,7 +79,8 @@ final class Tour
                 .toList();
         List<String> lines = new ArrayList<>();
         for (List<String> row : table) {
-            lines.add(Streams.zip(row.stream(), widths.stream(), (cell, width) -> Strings.padEnd(cell, width, ' ')).collect(joining(" | ", " ", "")).stripTrailing());
+            Stream<String> cells = Streams.zip(row.stream(), widths.stream(), (cell, width) -> Strings.padEnd(cell, width, ' '));
+            lines.add(cells.collect(joining(" | ", " ", "")).stripTrailing());
         }
         lines.add(1, widths.stream().map("-"::repeat).collect(joining("-+-", "-", "-")));
         lines.forEach(System.out::println);
