@@ -4,7 +4,7 @@ import com.google.inject.Inject;
 import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.write.common.WriteTarget;
-import io.deltaclone.write.expression.Environment;
+import io.deltaclone.write.expression.term.Environment;
 import io.deltaclone.write.file.FileLayout;
 import io.deltaclone.write.file.NewFiles;
 import io.deltaclone.write.file.PartitionedWriter;

@@ -18,6 +18,7 @@ import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.AccessDeniedException;
 
 import java.time.Instant;
@@ -70,6 +71,9 @@ final class ClonePlanner<T extends OpenTable>
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         tables.forgetCached(session, target.name());
         if (!tables.exists(session, target.name())) {
+            if (!request.mayCreate()) {
+                throw new TableNotFoundException(target.name());
+            }
             return Optional.of(create());
         }
         return switch (options.mode()) {
@@ -116,8 +120,8 @@ final class ClonePlanner<T extends OpenTable>
         if (otherCatalog().isPresent() && existing.lineage()
                 .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
                 .isEmpty()) {
-            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there"
-                    .formatted(target.qualifiedName(), origin.catalog().name()));
+            throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
+                    .formatted(target.qualifiedName(), origin.catalog().name()) + "Rename it in its own catalog, and clone anew");
         }
         if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
             throw target.cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
@@ -136,7 +140,8 @@ final class ClonePlanner<T extends OpenTable>
         Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
-                .filter(its -> its.kind() == CloneKind.DEEP || options.kind() == CloneKind.DEEP);
+                // With its arguments swapped, a refresh would otherwise overwrite production from a shallow copy for development
+                .filter(its -> its.kind() == CloneKind.DEEP && options.expiresAfter().isEmpty());
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }
@@ -144,8 +149,7 @@ final class ClonePlanner<T extends OpenTable>
                                                                                 .map(own -> maker.ownChange(existing, own))
                                                                                 .orElseGet(() -> maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion()));
         if (change.isPresent()) {
-            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Publish the changes, or keep them in a deep_clone of it. "
-            + "After that, %s gives them up").formatted(
+            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, " + "or publish them if they belong in the source. After that, %s gives them up").formatted(
                     target.qualifiedName(), change.get(), following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'"));
         }
         return following.isEmpty();

@@ -128,7 +128,7 @@ public final class SchemaClone
         Map<CloneRequest, DeltaMaker> clones = new LinkedHashMap<>();
         for (SchemaTableName name : tables) {
             CloneTarget target = new CloneTarget(to, targetName(name), externalFolder.map(folder -> folder.child(folderName(name))));
-            CloneRequest clone = new CloneRequest(target, request.options(), false, table -> guard.map(found -> found.mayReplace(table)).orElse(true));
+            CloneRequest clone = CloneRequest.of(target, request.options(), table -> guard.map(found -> found.mayReplace(table)).orElse(true));
             refusals.attempt(name, () -> asOf(name, target, run.asOf())
                     .filter(maker -> unfinished.isEmpty() || !isDone(maker.origin(), target, run))
                     .ifPresent(maker -> {
@@ -298,6 +298,8 @@ public final class SchemaClone
         SchemaTableName source = new SchemaTableName(request.source(), table.name().getTableName());
         return request.selected().test(source.getTableName()) && !clone.definition().isReadOnly() && table.lineage()
                 .filter(lineage -> lineage.sourceCatalog().orElse(to.name()).equals(from.name()))
+                // A table that follows its own descendant was an original once
+                .filter(lineage -> !lineage.ancestors().contains(table.tableId()))
                 .filter(lineage -> !acrossCatalogs || lineage.createdBy().equals(session.getUser()))
                 .filter(lineage -> lineage.sourceName().equals(Optional.of(source)) && lineage.kind().depth().equals(request.options().kind().depth()))
                 .filter(lineage -> !from.tables().exists(session, source) && OwnChanges.since(clone, lineage.baseVersion()).isEmpty())

@@ -19,16 +19,13 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-
-import static com.google.common.collect.Comparators.max;
 
 /**
  * Takes back a dropped table's claims and deletes its files, each as soon as no clone needs it. Its entry in the registry goes last, so
@@ -37,6 +34,7 @@ import static com.google.common.collect.Comparators.max;
 record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
 {
     private static final Logger log = Logger.get(DroppedFolder.class);
+    private static final Pattern LATER_COMMIT = Pattern.compile("(?!0{20})\\d{20}\\.(json|crc)");
 
     /**
      * For a table that has no name and is not to be undropped.
@@ -131,16 +129,10 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
             throws IOException
     {
         StoragePath logFolder = TableFolders.logFolder(table.location());
-        try (Stream<StoragePath> files = kept().read()) {
-            if (files.noneMatch(logFolder::contains)) {
-                return;
-            }
-        }
+        // Read first, so that nothing is deleted on a damaged list's word
+        kept().read().close();
         cleanup.checkHeld();
         storage().deleteFolder(logFolder);
-        try (Stream<StoragePath> files = kept().read()) {
-            kept().write(files.filter(file -> !logFolder.contains(file)).iterator());
-        }
     }
 
     private void free(Deletable deletable, boolean released)
@@ -175,15 +167,15 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
     boolean isInUseAgain()
             throws IOException
     {
-        // A statement that the drop overtook may still commit to a recoverable table, and only puts off its end
-        Instant quietSince = table.recoverableUntil()
-                .map(until -> max(table.droppedAt(), Instant.now().minus(Duration.between(table.droppedAt(), until))))
-                .orElse(table.droppedAt());
         List<StoredFile> found = description();
-        if (found.stream().anyMatch(file -> file.lastModified().isAfter(quietSince))) {
+        // A writer that the drop overtook may have put a commit where the log was. That alone is no table
+        if (table.state() == State.LISTED && found.stream().allMatch(file -> LATER_COMMIT.matcher(file.path().name()).matches())) {
+            return false;
+        }
+        if (found.stream().anyMatch(file -> file.lastModified().isAfter(table.droppedAt()))) {
             return true;
         }
-        if (table.state() != State.LISTED || found.isEmpty()) {
+        if (table.state() != State.LISTED) {
             return false;
         }
         Set<StoragePath> unlisted = new HashSet<>(Lists.transform(found, StoredFile::path));

@@ -3,6 +3,7 @@ package io.deltaclone.protect.drop;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.protect.Cleanup;
 import io.deltaclone.protect.CloneCatalog;
@@ -91,13 +92,15 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         registry().storage().checkAllowed(table.location());
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             catalog.tables().checkUnchanged(session, table);
-            if (!cause.map(Cause::applies).orElse(true)) {
+            // A running job is about to make something else of the table
+            if (cause.filter(found -> cleanup.hasRunningJob() || !found.applies()).isPresent()) {
                 return false;
             }
             DroppedTable dropped = new DroppedTable(
                     catalog.qualify(table.name()),
                     table.location(),
                     table.managed(),
+                    table.managed() || metadataFile.isPresent() ? Optional.empty() : idOf(table),
                     metadataFile,
                     cause.map(Cause::operation).orElse("drop"),
                     Optional.of(session.getUser()),
@@ -129,6 +132,16 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         return true;
     }
 
+    // A table whose log can't be read must still be dropped.
+    private Optional<String> idOf(CatalogTable table) {
+        try {
+            return catalog.tables().log(session, table).findLatest().map(Snapshot::tableId);
+        }
+        catch (TrinoException _) {
+            return Optional.empty();
+        }
+    }
+
     private void dropName(Cleanup cleanup, CatalogTable table, DroppedTable dropped)
     {
         DroppedFolder folder = folder(cleanup, dropped);
@@ -157,7 +170,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     private Optional<SchemaTableName> newName(DroppedTable dropped)
     {
         try {
-            return new FolderUsers(session, catalog.tables()).find(dropped.location(), Instant.now());
+            return catalog.folderUsers(session).find(dropped.location(), Instant.now());
         }
         catch (TrinoException e) {
             throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, ("The metastore failed while dropping %s: %s. "
@@ -225,7 +238,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             }
             // Two managed names for one folder would each delete the other's files
             Optional<SchemaTableName> current = table.managed()
-                    ? new FolderUsers(session, catalog.tables()).find(table.location(), Instant.now())
+                    ? catalog.folderUsers(session).find(table.location(), Instant.now())
                     : Optional.of(name).filter(_ -> catalog.tables().standsFor(session, name, table.location()));
             if (current.filter(found -> !found.equals(name)).isPresent()) {
                 folder(cleanup, table).forget();
@@ -246,7 +259,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         registry().clones().amend(table.location(), clone -> clone.named(catalog.qualify(name), table.managed()));
         cleanup.checkHeld();
         if (table.metadataFile().isPresent()) {
-            catalog.tables().createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()));
+            catalog.tables().createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()).orSuccessor());
         }
         else {
             catalog.tables().createTable(session, new CatalogTable(name, table.location(), table.managed()));

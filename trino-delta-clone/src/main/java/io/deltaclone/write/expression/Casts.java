@@ -5,6 +5,12 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.ArrayOf;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.write.expression.term.BlockValues;
+import io.deltaclone.write.expression.term.Term;
+import io.deltaclone.write.expression.term.TimeText;
+import io.deltaclone.write.expression.term.TypeRules;
+import io.deltaclone.write.expression.term.UntranslatableException;
+import io.trino.spi.Page;
 import org.jspecify.annotations.Nullable;
 
 import java.math.BigDecimal;
@@ -21,10 +27,10 @@ import java.util.function.Function;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.deltaclone.write.expression.TypeRules.isFloating;
-import static io.deltaclone.write.expression.TypeRules.isInteger;
-import static io.deltaclone.write.expression.TypeRules.isNumber;
-import static io.deltaclone.write.expression.TypeRules.isTime;
+import static io.deltaclone.write.expression.term.TypeRules.isFloating;
+import static io.deltaclone.write.expression.term.TypeRules.isInteger;
+import static io.deltaclone.write.expression.term.TypeRules.isNumber;
+import static io.deltaclone.write.expression.term.TypeRules.isTime;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -38,6 +44,7 @@ final class Casts
     private static final int NANOSECOND_DIGITS = 9;
 
     private final ZoneId zone;
+    private boolean metUnfitLiteral;
 
     Casts(ZoneId zone)
     {
@@ -52,7 +59,19 @@ final class Casts
 
     Term cast(Term term, DeltaType target)
     {
-        return term.type().equals(target) ? term : term.map(target, conversion(term.type(), target));
+        if (term.type().equals(target)) {
+            return term;
+        }
+        metUnfitLiteral |= term.literalValue().isPresent() && tryCast(term, target).evaluate(new Page(1), 0) == null;
+        return term.map(target, conversion(term.type(), target));
+    }
+
+    /**
+     * Whether one of the casts made so far fails for every row.
+     */
+    boolean hasMetUnfitLiteral()
+    {
+        return metUnfitLiteral;
     }
 
     Term tryCast(Term term, DeltaType target)

@@ -5,6 +5,9 @@ import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.airlift.slice.Slice;
+import io.deltaclone.write.expression.term.Arguments;
+import io.deltaclone.write.expression.term.BlockValues;
+import io.deltaclone.write.expression.term.Term;
 import org.jspecify.annotations.Nullable;
 
 import java.security.MessageDigest;
@@ -133,7 +136,7 @@ final class StringFunctions
         return index < 0 ? 0 : text.codePointCount(0, index) + 1;
     }
 
-    private static String substring(String text, long position, long count)
+    static String substring(String text, long position, long count)
     {
         long length = length(text);
         long start = position < 0 ? length + position : Math.max(0, position - 1);

@@ -7,6 +7,7 @@ import io.deltaclone.write.common.FileOptions;
 import io.deltaclone.write.common.Fragment;
 import io.deltaclone.write.common.Fragment.FeedFile;
 import io.deltaclone.write.common.Fragment.WrittenFile;
+import io.deltaclone.table.definition.VoidColumns;
 import io.deltaclone.write.statistics.StatisticsCollector;
 import io.trino.spi.Page;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,7 @@ final class OpenFile
     OpenFile(NewFiles files, FileLayout layout, FileOptions options, StatisticsCollector statistics, Map<String, @Nullable String> partitionValues)
     {
         TableDefinition table = files.target().definition();
+        VoidColumns.checkStorable(table);
         this.layout = layout;
         this.statistics = statistics;
         this.partitionValues = partitionValues;

@@ -55,18 +55,19 @@ public final class IcebergFormat
     @Override
     public ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSources.byName(call, catalog, name, asOf));
+        return asDelta(call, IcebergSources.byName(call, catalog, name, asOf), targetBase.get());
     }
 
     @Override
     public ForeignVersion open(Call call, StoragePath location, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSources.byLocation(call, catalog, location, asOf));
+        return asDelta(call, IcebergSources.byLocation(call, catalog, location, asOf), targetBase.get());
     }
 
-    private ForeignVersion asDelta(Call call, IcebergSnapshot source)
+    private ForeignVersion asDelta(Call call, IcebergSnapshot source, Optional<Snapshot> targetBase)
     {
-        return new IcebergVersion(source, Set.of(source.table().root()), DeltaLayout.of(source, parquet, fileWork, call.checkCancelled()), parquet, fileWork, Optional.empty());
+        DeltaLayout layout = DeltaLayout.of(source, targetBase, parquet, fileWork, call.checkCancelled());
+        return new IcebergVersion(source, Set.of(source.table().root()), layout, parquet, fileWork);
     }
 
     @Override

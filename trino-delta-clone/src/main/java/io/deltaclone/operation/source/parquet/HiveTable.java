@@ -7,8 +7,6 @@ import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
-import io.deltaclone.table.schema.DeltaType.ArrayOf;
-import io.deltaclone.table.schema.DeltaType.MapOf;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.metastore.Partition;
 import io.trino.spi.TrinoException;
@@ -106,7 +104,6 @@ final class HiveTable
             if (found.schema().fields().stream().allMatch(field -> data.field(field.name()).isEmpty())) {
                 throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s has none of the columns of %s, and Delta finds columns by name. Rewrite the file, or copy the rows with CREATE TABLE AS".formatted(file, name()));
             }
-            new StoredColumns(file).checkReadableAs(data, found.schema());
         }
         // No reader of Delta moves such values back, so they are right only as instants
         DeltaStruct zoned = new DeltaStruct(declared.fields().stream().map(field -> partitionColumns.contains(field.name()) ? field : field.withType(withZones(field.type()))).toList());
@@ -119,7 +116,7 @@ final class HiveTable
         dataFiles.storage().checkAllowed(folder);
         // It would list as empty, and a refresh would take its rows out of a backup
         if (folder.isLocal() && !Files.isDirectory(Path.of("/", folder.path()))) {
-            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Folder %s of %s is missing. Restore it, or drop its partition".formatted(folder, name()));
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Folder %s of %s is missing. Restore it; if its files are gone for good, drop its partition".formatted(folder, name()));
         }
         if (!root.contains(folder)) {
             otherFormats.checkOutside(folder.parent());
@@ -127,7 +124,7 @@ final class HiveTable
         dataFiles.forEach(folder, names -> isData(folder, names), (file, _) -> {
             synchronized (listed) {
                 if (!listed.add(FileKey.of(file.path()))) {
-                    throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s belongs to two partitions of %s, and a Delta table has each file once. Drop one of the partitions".formatted(file.path(), name()));
+                    throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s belongs to two partitions of %s, and a Delta table has each file once. Give one of the partitions a copy of its folder".formatted(file.path(), name()));
                 }
             }
             files.accept(SourceFile.listed(file, partitionValues));
@@ -158,12 +155,6 @@ final class HiveTable
 
     private static DeltaType withZones(DeltaType type)
     {
-        return switch (type) {
-            case Primitive.TIMESTAMP_NTZ -> Primitive.TIMESTAMP;
-            case ArrayOf array -> new ArrayOf(withZones(array.element()), array.containsNull());
-            case MapOf map -> new MapOf(withZones(map.key()), withZones(map.value()), map.valueContainsNull());
-            case DeltaStruct struct -> new DeltaStruct(struct.fields().stream().map(field -> field.withType(withZones(field.type()))).toList());
-            default -> type;
-        };
+        return StoredType.withLeaves(type, leaf -> leaf == Primitive.TIMESTAMP_NTZ ? Primitive.TIMESTAMP : leaf);
     }
 }

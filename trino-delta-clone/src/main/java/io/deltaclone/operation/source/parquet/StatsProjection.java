@@ -1,5 +1,6 @@
 package io.deltaclone.operation.source.parquet;
 
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +21,7 @@ import java.io.UncheckedIOException;
 final class StatsProjection
 {
     private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
             .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
@@ -66,7 +68,7 @@ final class StatsProjection
                     if (from.type() instanceof DeltaStruct inner && to.type() instanceof DeltaStruct wanted) {
                         projected.set(to.name(), project(value, inner, wanted, bounds));
                     }
-                    else if (!bounds || StoredColumns.sharesBounds(from.type(), to.type())) {
+                    else if (!bounds || Widening.sharesBounds(from.type(), to.type())) {
                         projected.set(to.name(), value);
                     }
                 });
