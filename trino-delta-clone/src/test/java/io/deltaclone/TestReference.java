@@ -33,7 +33,8 @@ final class TestReference
     @Test
     void errorCodes()
     {
-        List<String> listed = Pattern.compile("(?m)^(?:\\| )?`(DELTA_CLONE_\\w+)`").matcher(Docs.text("docs/reference/errors.md")).results().map(row -> row.group(1)).toList();
+        List<String> listed = Pattern.compile("(?m)^(?:\\| )?`(DELTA_CLONE_\\w+)`").matcher(Docs.text("docs/reference/errors.md")).results()
+                .map(row -> row.group(1)).toList();
         assertThat(listed).containsExactlyInAnyOrderElementsOf(Stream.of(DeltaCloneErrorCode.values()).map(Enum::name).toList());
     }
 
@@ -57,7 +58,8 @@ final class TestReference
         }
         assertDocumented(names);
         // These are common words, so each must head a row of the reference
-        List<String> rowHeads = Docs.text("docs/reference/statements.md").lines().filter(line -> line.startsWith("| `")).map(row -> row.split("\\|")[1]).toList();
+        List<String> rowHeads = Docs.text("docs/reference/statements.md").lines().filter(line -> line.startsWith("| `"))
+                .map(row -> row.split("\\|")[1]).toList();
         assertThat(connector.getProcedures().stream().filter(procedure -> procedure.getName().equals("shallow_clone")).flatMap(procedure -> procedure.getArguments().stream()))
                 .isNotEmpty()
                 .allMatch(argument -> rowHeads.stream().anyMatch(head -> head.contains("`" + argument.getName().toLowerCase(ENGLISH) + "`")));
@@ -109,6 +111,7 @@ final class TestReference
                 .flatMap(word -> Stream.of(word.group(), word.group().replaceFirst("^system\\.", "")))
                 .collect(toImmutableSet());
         assertThat(names).isNotEmpty();
-        assertThat(names.stream().map(name -> name.toLowerCase(ENGLISH)).filter(name -> !code.contains(name))).as("missing from the reference").isEmpty();
+        assertThat(names.stream().map(name -> name.toLowerCase(ENGLISH)).filter(name -> !code.contains(name)))
+                .as("missing from the reference").isEmpty();
     }
 }

@@ -1,9 +1,9 @@
 package io.deltaclone.catalog;
 
-import io.airlift.units.MaxDuration;
 import io.airlift.configuration.Config;
 import io.airlift.configuration.ConfigDescription;
 import io.airlift.units.Duration;
+import io.airlift.units.MaxDuration;
 import jakarta.validation.constraints.Min;
 
 import java.util.Set;

@@ -25,7 +25,8 @@ public final class FolderUsers
     private Optional<Instant> lookedAt = Optional.empty();
     private final Map<StoragePath, SchemaTableName> names = new HashMap<>();
 
-    public FolderUsers(ConnectorSession session, TableCatalog tables, Storage storage) {
+    public FolderUsers(ConnectorSession session, TableCatalog tables, Storage storage)
+    {
         this.session = session;
         this.tables = tables;
         this.realPaths = new RealPaths(storage);
@@ -34,7 +35,8 @@ public final class FolderUsers
     /**
      * @param notBefore the answer rests on a look that began no earlier than this
      */
-    public Optional<SchemaTableName> find(StoragePath location, Instant notBefore) {
+    public Optional<SchemaTableName> find(StoragePath location, Instant notBefore)
+    {
         StoragePath folder = realPaths.of(location);
         boolean stale = lookedAt.filter(time -> !time.isBefore(notBefore)).isEmpty();
         if (stale || (names.containsKey(folder) && !realFolderOf(names.get(folder)).equals(Optional.of(folder)))) {
@@ -63,7 +65,8 @@ public final class FolderUsers
         lookedAt = Optional.of(start);
     }
 
-    private Optional<StoragePath> realFolderOf(SchemaTableName name) {
+    private Optional<StoragePath> realFolderOf(SchemaTableName name)
+    {
         return tables.folderOf(session, name).map(realPaths::of);
     }
 }

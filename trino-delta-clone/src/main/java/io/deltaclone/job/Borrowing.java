@@ -58,7 +58,8 @@ final class Borrowing
                 .forEach(catalog -> involved.putIfAbsent(catalog.name(), catalog));
         Set<StoragePath> lenders = Loan.lenders(loans);
         if (intent.crossesCatalogs() && intent.borrows()) {
-            // The source's registry is enough, since cleanups follow referrals onwards. The others spare them a catalog that has been retired
+            // The source's registry is enough, since cleanups follow referrals onwards. The others spare them a catalog that has been
+            // retired
             boolean referred = refer(source, lenders);
             involved.values().stream().skip(1).forEach(catalog -> refer(catalog, lenders));
             loans.forEach(loan -> announced.put(
@@ -83,9 +84,10 @@ final class Borrowing
             return true;
         }
         own.mark();
-        return Failures.tolerate("post a referral in", theirs.folder(), () -> theirs.refer(new RealPaths(theirs.storage()).withRealPaths(lenders).stream()
-                .map(lender -> new Referral(lender, intent.catalog().name(), own.folder(), true))
-                .toList()));
+        return Failures.tolerate("post a referral in", theirs.folder(),
+                () -> theirs.refer(new RealPaths(theirs.storage()).withRealPaths(lenders).stream()
+                        .map(lender -> new Referral(lender, intent.catalog().name(), own.folder(), true))
+                        .toList()));
     }
 
     void claim(Plan plan, Set<StoragePath> lenders)
@@ -103,8 +105,9 @@ final class Borrowing
         }
         Registry registry = intent.catalog().registry(session);
         RealPaths realPaths = new RealPaths(registry.storage());
-        Set<Loan> loans = Loan.merge(lenders.stream().map(announced::get).flatMap(loan -> realPaths.withRealPaths(Set.of(loan.lender())).stream()
-                .map(lender -> new Loan(lender, loan.reachesOwner(), loan.upstream()))));
+        Set<Loan> loans = Loan.merge(lenders.stream().map(announced::get)
+                .flatMap(loan -> realPaths.withRealPaths(Set.of(loan.lender())).stream()
+                        .map(lender -> new Loan(lender, loan.reachesOwner(), loan.upstream()))));
         Optional<CloneRecord> known = registry.clones().find(intent.table().location());
         plan.record(known, loans).ifPresent(record -> registry.claim(known, record, Loan.lenders(loans)));
         if (!unforeseen.isEmpty()) {

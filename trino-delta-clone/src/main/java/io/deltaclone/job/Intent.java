@@ -22,7 +22,14 @@ import java.util.stream.Stream;
  * @param creates whether the folder is still to get its name in the catalog
  * @param borrows whether the commit may name the source's files
  */
-public record Intent(CloneCatalog catalog, CatalogTable table, String tableId, String statement, boolean creates, boolean borrows, Reading source)
+public record Intent(
+        CloneCatalog catalog,
+        CatalogTable table,
+        String tableId,
+        String statement,
+        boolean creates,
+        boolean borrows,
+        Reading source)
 {
     /**
      * @param folders those that the version's files are known to lie in, as its own catalog sees them

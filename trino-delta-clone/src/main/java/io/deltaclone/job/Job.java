@@ -56,7 +56,8 @@ public final class Job
     /**
  * For tasks that the workers run ahead of {@link #run}, so that cleanups spare their copies and upkeep finds them after a crash.
  */
-    public Lease<Attempt> announce(ConnectorSession session, Intent intent) {
+    public Lease<Attempt> announce(ConnectorSession session, Intent intent)
+    {
         return intent.catalog().leases().post(session.getIdentity(), intent.toAttempt(session.getUser()));
     }
 
@@ -141,11 +142,13 @@ public final class Job
     }
 
     // A drop that finds a job running leaves its entry for as long as the job lasts.
-    private static void checkNotDropped(ConnectorSession session, Intent intent) {
+    private static void checkNotDropped(ConnectorSession session, Intent intent)
+    {
         CatalogTable table = intent.table();
         if (intent.catalog().registry(session).dropped().find(Keys.of(table.location())).isPresent()
                 && !intent.catalog().tables().standsFor(session, table.name(), table.location())) {
-            throw new TrinoException(TRANSACTION_CONFLICT, "%s was dropped while this statement ran. Nothing was changed".formatted(intent.name()));
+            throw new TrinoException(TRANSACTION_CONFLICT, "%s was dropped while this statement ran. Nothing was changed"
+                    .formatted(intent.name()));
         }
     }
 

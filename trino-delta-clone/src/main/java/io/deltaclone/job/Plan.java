@@ -22,7 +22,8 @@ public interface Plan
     /**
  * Whether the table may have been dropped, because the plan is what gives it a name again.
  */
-    default boolean revives() {
+    default boolean revives()
+    {
         return false;
     }
 

@@ -55,7 +55,10 @@ public final class Cleanup
     private Deletable deletableBeside(List<Interests> interests)
     {
         Registry own = registries.own(user);
-        return new Deletable(folder, CloneNeeds.read(interests, own, folder), Enclaves.find(own.storage(), folder, registries.knownFolders(user)));
+        return new Deletable(
+                folder,
+                CloneNeeds.read(interests, own, folder),
+                Enclaves.find(own.storage(), folder, registries.knownFolders(user)));
     }
 
     /**

@@ -88,7 +88,8 @@ public record CloneCatalog(
         return new IcebergTables(session, tables, storage(session));
     }
 
-    public FolderUsers folderUsers(ConnectorSession session) {
+    public FolderUsers folderUsers(ConnectorSession session)
+    {
         return new FolderUsers(session, tables, storage(session));
     }
 
@@ -103,7 +104,8 @@ public record CloneCatalog(
             return delta.table();
         }
         // Of an Iceberg table only the registry knows whether its folder was made for it
-        boolean managed = table.lineage().isPresent() && registry(session).clones().find(table.root()).filter(CloneRecord::managed).isPresent();
+        boolean managed = table.lineage().isPresent()
+                && registry(session).clones().find(table.root()).filter(CloneRecord::managed).isPresent();
         return new CatalogTable(table.name(), table.root(), managed);
     }
 
@@ -111,8 +113,9 @@ public record CloneCatalog(
     {
         checkSchemaExists(session, name.getSchemaName());
         return tables.findCurrentTable(session, name).orElseThrow(() -> tables.exists(session, name)
-                ? new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE, "%s is a view, not a table. Name a Delta table; clone_schema copies views"
-                                                                    .formatted(qualify(name)))
+                ? new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE,
+                "%s is a view, not a table. Name a Delta table; clone_schema copies views"
+                .formatted(qualify(name)))
                 : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(qualify(name))));
     }
 
@@ -159,7 +162,8 @@ public record CloneCatalog(
     /**
      * Whether this catalog's own cleanups look after a folder that was given by location. False in doubt.
      */
-    public boolean owns(ConnectorSession session, StoragePath folder) {
+    public boolean owns(ConnectorSession session, StoragePath folder)
+    {
         try {
             return (hasTableNamedAfter(session, folder)
                     || registry(session).clones().find(folder).filter(clone -> !namesOf(session, clone, _ -> true).isEmpty()).isPresent()
@@ -174,17 +178,20 @@ public record CloneCatalog(
     /**
  * Whether a table of this catalog is the managed table of another, which does not honour this one's claims.
  */
-    public boolean isRegisteredFromStranger(ConnectorSession session, SchemaTableName name, StoragePath folder) {
+    public boolean isRegisteredFromStranger(ConnectorSession session, SchemaTableName name, StoragePath folder)
+    {
         if (!MANAGED_SUFFIX.matcher(folder.name()).find()) {
             return false;
         }
         List<CloneCatalog> strangers = registries.strangers(session.getIdentity());
         // Only an external table can have been registered from elsewhere, and asking every catalog is not cheap
         return !strangers.isEmpty() && !manages(session, name, folder)
-                && nameAfter(folder).filter(theirs -> strangers.stream().anyMatch(other -> other.manages(session, theirs, folder))).isPresent();
+                && nameAfter(folder).filter(theirs -> strangers.stream().anyMatch(other -> other.manages(session, theirs, folder)))
+                .isPresent();
     }
 
-    private boolean manages(ConnectorSession session, SchemaTableName name, StoragePath folder) {
+    private boolean manages(ConnectorSession session, SchemaTableName name, StoragePath folder)
+    {
         try {
             return tables.isDeltaTable(session, name) && tables.findTable(session, name)
                     .filter(table -> table.managed() && table.location().equals(folder))
@@ -195,12 +202,14 @@ public record CloneCatalog(
         }
     }
 
-    private boolean hasTableNamedAfter(ConnectorSession session, StoragePath folder) {
+    private boolean hasTableNamedAfter(ConnectorSession session, StoragePath folder)
+    {
         return nameAfter(folder).filter(name -> tables.standsFor(session, name, folder)).isPresent();
     }
 
     // A folder usually bears the name that its table was made with, and lies in one that bears the schema's.
-    private static Optional<SchemaTableName> nameAfter(StoragePath folder) {
+    private static Optional<SchemaTableName> nameAfter(StoragePath folder)
+    {
         String schema = folder.parent().name().replaceFirst("\\.db$", "");
         String table = MANAGED_SUFFIX.matcher(folder.name()).replaceFirst("");
         return schema.isEmpty() || table.isEmpty() ? Optional.empty() : Optional.of(new SchemaTableName(schema, table));

@@ -114,9 +114,11 @@ public final class CloneNeeds
         Registry registry = interests.registry();
         try {
             if (!addFilesOf(registry, claim) && !isExplained(interests, claim.borrower())) {
-                throw new TrinoException(DELTA_CLONE_FILES_IN_USE, ("its folder holds no table. If it is on a disk that is away, bring that back. "
-                        + "If it was dropped or never finished, call maintain_clones; if that does not help and it is gone for good, "
-                        + "have an administrator call forget_clone('%s')").formatted(claim.borrower()));
+                throw new TrinoException(DELTA_CLONE_FILES_IN_USE,
+                        ("its folder holds no table. If it is on a disk that is away, bring that back. "
+                                + "If it was dropped or never finished, call maintain_clones; if that does not help and it is gone for "
+                                + "good, "
+                                + "have an administrator call forget_clone('%s')").formatted(claim.borrower()));
             }
         }
         catch (TrinoException e) {

@@ -79,7 +79,8 @@ public final class Leases
             Cleanup cleanup = postMarker(user, folder, key, true);
             List<Posted> others;
             try {
-                others = markers(user, List.of(folder)).filter(posted -> !posted.key().equals(key) && posted.marker().changesName()).toList();
+                others = markers(user, List.of(folder)).filter(posted -> !posted.key().equals(key) && posted.marker().changesName())
+                        .toList();
             }
             catch (RuntimeException e) {
                 cleanup.close();

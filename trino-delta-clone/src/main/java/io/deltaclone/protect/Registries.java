@@ -93,7 +93,8 @@ public final class Registries
     /**
  * A peer that nothing has been written to has no folder yet. So only one that has been seen to hold claims can be known to be away.
  */
-    public void checkPeers(ConnectorIdentity user) {
+    public void checkPeers(ConnectorIdentity user)
+    {
         List<Registry> configured = ownAndPeers(user);
         EntryFolder<SeenPeer> seen = configured.getFirst().seenPeers();
         for (Registry peer : configured.subList(1, configured.size())) {
@@ -103,8 +104,10 @@ public final class Registries
                 seen.put(key, new SeenPeer(peer.folder()));
             }
             else if (wasSeen && peer.isKnownEmpty(peer.folder())) {
-                throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("The peer registry %s has held claims, and is not there. Bring it back; "
-                        + "or, if its clones are gone for good, have an administrator call forget_clone('%1$s')").formatted(peer.folder()));
+                throw new TrinoException(DELTA_CLONE_BAD_REGISTRY,
+                        ("The peer registry %s has held claims, and is not there. Bring it back; "
+                                + "or, if its clones are gone for good, have an administrator call forget_clone('%1$s')")
+                                .formatted(peer.folder()));
             }
         }
     }
@@ -112,7 +115,8 @@ public final class Registries
     /**
      * The catalogs on this server whose cleanups have no reason to look at this one's registry.
      */
-    List<CloneCatalog> strangers(ConnectorIdentity user) {
+    List<CloneCatalog> strangers(ConnectorIdentity user)
+    {
         StoragePath own = own(user).folder();
         return directory.all().stream()
                 .filter(other -> !other.name().equals(catalog))
@@ -121,7 +125,8 @@ public final class Registries
                 .toList();
     }
 
-    private List<StoragePath> locations(ConnectorIdentity user) {
+    private List<StoragePath> locations(ConnectorIdentity user)
+    {
         try {
             return ownAndPeers(user).stream().map(Registry::folder).toList();
         }
@@ -166,8 +171,9 @@ public final class Registries
         RealPaths realPaths = new RealPaths(storages.create(user));
         for (StoragePath registry : knownFolders(user)) {
             if (realPaths.overlap(registry, table)) {
-                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies in or around the clone registry %s. Choose a folder apart from it"
-                        .formatted(table, registry));
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP,
+                        "Location %s lies in or around the clone registry %s. Choose a folder apart from it"
+                                .formatted(table, registry));
             }
         }
     }

@@ -52,7 +52,8 @@ public final class TableFolders
         for (StoragePath start : ImmutableSet.of(folder, resolveLinks(storage, folder))) {
             for (StoragePath above = start; !above.path().isEmpty(); above = above.parent()) {
                 if (isAnyTable(storage, above.parent())) {
-                    throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, "Location %s lies inside the table at %s, whose VACUUM or DROP would delete its files. Choose a folder outside it".formatted(folder, above.parent()));
+                    throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, ("Location %s lies inside the table at %s, whose VACUUM or "
+                            + "DROP would delete its files. Choose a folder outside it").formatted(folder, above.parent()));
                 }
             }
         }
@@ -99,7 +100,8 @@ public final class TableFolders
         List<StoragePath> description = descriptionFolders(table);
         RealPaths realPaths = new RealPaths(storage);
         try (Stream<StoredFile> files = storage.list(table)) {
-            return files.map(StoredFile::path).anyMatch(file -> description.stream().noneMatch(folder -> folder.contains(file)) && !realPaths.isLink(file));
+            return files.map(StoredFile::path)
+                    .anyMatch(file -> description.stream().noneMatch(folder -> folder.contains(file)) && !realPaths.isLink(file));
         }
         catch (IOException | UncheckedIOException e) {
             throw Failures.ofStorage("list", table, e);

@@ -53,12 +53,14 @@ final class TestStoredEntries
 
             assertThat(registry.formatOne().records("entry")).containsExactly(
                     new IcebergCloneEntry(CLONE, CLONE_NAME, true, CloneKind.SHALLOW, "lake.dev.source", Set.of(SOURCE)).toRecord());
-            assertThat(registry.pins().find("entry")).contains(new SnapshotPin(CLONE_NAME, CLONE, SourceFormat.DELTA, SOURCE_NAME, SOURCE, "id", 7));
+            assertThat(registry.pins().find("entry"))
+                    .contains(new SnapshotPin(CLONE_NAME, CLONE, SourceFormat.DELTA, SOURCE_NAME, SOURCE, "id", 7));
             assertThat(registry.attempts().find("entry"))
                     .contains(new Attempt(CLONE_NAME, CLONE, true, "id", "me", "digest", SOURCE, 7, Set.of(), Optional.empty(), NOON));
             assertThat(registry.markers().find("entry")).contains(new CleanupMarker(SOURCE, true, false, NOON));
             assertThat(registry.schemaRuns().find("entry")).contains(new SchemaRun(NOON, NOON.plusSeconds(1)));
-            assertThat(registry.formatOne().peers().find("entry")).contains(new KnownPeer("other", StoragePath.parse("s3://b/registry"), SOURCE));
+            assertThat(registry.formatOne().peers().find("entry"))
+                    .contains(new KnownPeer("other", StoragePath.parse("s3://b/registry"), SOURCE));
         }
     }
 

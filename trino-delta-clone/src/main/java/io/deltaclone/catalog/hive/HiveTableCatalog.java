@@ -101,8 +101,9 @@ final class HiveTableCatalog
     private void checkLength(String name)
     {
         if (name.length() > longestName) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The name %s has more than the %s characters that the metastore allows. Choose a shorter one"
-                    .formatted(name, longestName));
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                    "The name %s has more than the %s characters that the metastore allows. Choose a shorter one"
+                            .formatted(name, longestName));
         }
     }
 

@@ -115,7 +115,8 @@ public final class DeltaSchema
     private DeltaType leaf(NestedField field, String path, ArrayNode changes)
     {
         DeltaType type = primitive(field.type()).orElseThrow(() -> source.table().notForDelta(
-                "column %s has type %s, which Delta lacks. Copy the table with that column cast to another type".formatted(source.schema().findColumnName(field.fieldId()), field.type())));
+                "column %s has type %s, which Delta lacks. Copy the table with that column cast to another type"
+                        .formatted(source.schema().findColumnName(field.fieldId()), field.type())));
         // Older files keep the narrower type of a promoted column
         source.table().metadata().schemas().stream()
                 .flatMap(schema -> Stream.ofNullable(schema.findType(field.fieldId())))

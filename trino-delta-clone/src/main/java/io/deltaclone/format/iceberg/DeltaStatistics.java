@@ -1,8 +1,8 @@
 package io.deltaclone.format.iceberg;
 
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.deltaclone.table.definition.TableDefinition;

@@ -59,11 +59,13 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
     /**
  * For a table that has lost its catalog entry: the latest metadata in its folder, if that follows from this.
  */
-    public IcebergTable orSuccessor() {
+    public IcebergTable orSuccessor()
+    {
         List<StoragePath> latest = MetadataFiles.latest(storage, root());
         return Optional.of(latest).filter(files -> files.size() == 1)
                 .map(files -> read(storage, files.getFirst().toString()))
-                .filter(next -> next.metadata.previousFiles().stream().anyMatch(entry -> entry.file().equals(metadata.metadataFileLocation())))
+                .filter(next -> next.metadata.previousFiles().stream()
+                        .anyMatch(entry -> entry.file().equals(metadata.metadataFileLocation())))
                 .orElse(this);
     }
 

@@ -43,7 +43,8 @@ public final class SourceGuards
     /**
      * The metadata with all that guards the lenders in place again; empty if nothing is missing.
      */
-    public static Optional<TableMetadata> restored(IcebergTable table) {
+    public static Optional<TableMetadata> restored(IcebergTable table)
+    {
         TableMetadata clone = table.metadata();
         ObjectNode before = CloneMetadata.toJson(clone);
         ObjectNode after = before.deepCopy();
@@ -80,7 +81,8 @@ public final class SourceGuards
     }
 
     // Expiry deletes a snapshot's list without asking whether another names it.
-    private static String copyManifestList(Storage storage, String list, long guardId) {
+    private static String copyManifestList(Storage storage, String list, long guardId)
+    {
         return IcebergFailures.guard(list, () -> {
             StoragePath original = storage.locate(list);
             StoragePath copy = original.parent().child("snap-%s-clone.avro".formatted(guardId));

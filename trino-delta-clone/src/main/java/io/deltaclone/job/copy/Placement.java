@@ -43,7 +43,8 @@ public final class Placement
          */
         public List<StoragePath> notTransferred(StoragePath targetRoot)
         {
-            return add.storedFiles(targetRoot).stream().filter(file -> transfers.stream().map(Transfer::to).noneMatch(file::equals)).toList();
+            return add.storedFiles(targetRoot).stream().filter(file -> transfers.stream().map(Transfer::to).noneMatch(file::equals))
+                    .toList();
         }
     }
 

@@ -37,7 +37,8 @@ public record Tasks(Storage from, Storage to, SourceListing listing, Supplier<St
     {
         if (!StoredFiles.exists(to, file)) {
             throw new TrinoException(DELTA_CLONE_FILE_MISSING, ("Can't restore the rows of file %s: it has been vacuumed or deleted. "
-                    + "Nothing was changed. Put the file back, or start from a deep clone or a version that does not need it").formatted(file));
+                    + "Nothing was changed. Put the file back, or start from a deep clone or a version that does not need it")
+                    .formatted(file));
         }
     }
 }

@@ -111,7 +111,8 @@ final class ClonePlanner<T extends OpenTable>
             return Optional.empty();
         }
         boolean followsBack = options.mode() == CloneMode.REFRESH && checkRefreshable(existing);
-        return Optional.of(decision(target.catalog().entryOf(session, existing), Optional.of(existing), true, true, existing.tableId(), followsBack));
+        return Optional.of(
+                decision(target.catalog().entryOf(session, existing), Optional.of(existing), true, true, existing.tableId(), followsBack));
     }
 
     private void checkReplaceable(T existing)
@@ -145,12 +146,16 @@ final class ClonePlanner<T extends OpenTable>
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }
-        Optional<String> change = request.discardChanges() ? Optional.empty() : following
-                                                                                .map(own -> maker.ownChange(existing, own))
-                                                                                .orElseGet(() -> maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion()));
-        if (change.isPresent()) {
-            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, " + "or publish them if they belong in the source. After that, %s gives them up").formatted(
-                    target.qualifiedName(), change.get(), following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'"));
+        if (!request.discardChanges()) {
+            Optional<String> change = following.isPresent()
+                    ? maker.ownChange(existing, following.get())
+                    : maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion());
+            String discarding = following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'";
+            if (change.isPresent()) {
+                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, "
+                        + "or publish them if they belong in the source. After that, %s gives them up")
+                        .formatted(target.qualifiedName(), change.get(), discarding));
+            }
         }
         return following.isEmpty();
     }
@@ -158,18 +163,26 @@ final class ClonePlanner<T extends OpenTable>
     private TrinoException anotherSource(Lineage lineage)
     {
         return new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s is not the table that %s was cloned from, which was %s with id %s. "
-                + "The clone may hold the last of that table's rows, so keep a deep_clone of it. Then mode => 'replace' makes it follow the new table")
+                + "The clone may hold the last of that table's rows, so keep a deep_clone of it. Then mode => 'replace' makes it follow "
+                + "the new table")
                 .formatted(origin.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
     }
 
-    private CloneDecision<T> decision(CatalogTable table, Optional<T> existing, boolean named, boolean adopted, String tableId, boolean followsBack)
+    private CloneDecision<T> decision(
+            CatalogTable table,
+            Optional<T> existing,
+            boolean named,
+            boolean adopted,
+            String tableId,
+            boolean followsBack)
     {
         boolean keepsLineage = !followsBack && existing.filter(this::isRestored).isPresent();
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
         Lineage lineage = newLineage(tableId, existing, refreshed);
         if (lineage.kind().link().isPresent() && !(origin.root().isLocal() && table.location().isLocal())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
-                    .formatted(origin.root(), table.location()));
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                    "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
+                            .formatted(origin.root(), table.location()));
         }
         Optional<Lineage> recorded = keepsLineage ? existing.flatMap(OpenTable::lineage) : Optional.of(lineage);
         Map<String, String> properties = new HashMap<>(recorded.map(Lineage::toProperties).orElse(Map.of()));
@@ -197,7 +210,8 @@ final class ClonePlanner<T extends OpenTable>
 
     private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed)
     {
-        Optional<Lineage> continued = existing.flatMap(OpenTable::lineage).filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
+        Optional<Lineage> continued = existing.flatMap(OpenTable::lineage)
+                .filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> before = refreshed.flatMap(OpenTable::lineage);
         Map<String, String> overrides = new HashMap<>(before.map(Lineage::overrides).orElse(Map.of()));
         overrides.putAll(options.properties());
@@ -213,7 +227,8 @@ final class ClonePlanner<T extends OpenTable>
                 origin.version(),
                 maker.nextVersion(existing),
                 origin.selfAndAncestors(),
-                origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA).flatMap(its -> its.foreignOrigin(origin.catalog().name())),
+                origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
+                        .flatMap(its -> its.foreignOrigin(origin.catalog().name())),
                 overrides,
                 continued.map(Lineage::createdBy).orElse(session.getUser()),
                 continued.map(Lineage::createdAt).orElseGet(ClonePlanner::now));
@@ -236,8 +251,10 @@ final class ClonePlanner<T extends OpenTable>
         RealPaths realPaths = new RealPaths(target.catalog().storage(session));
         for (StoragePath folder : folders) {
             if (realPaths.overlap(location, folder)) {
-                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, ("Location %s lies in or around the source's folder %s, so one table's "
-                        + "cleanup or DROP would take the other's files. Choose a folder apart from it").formatted(location, folder));
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP,
+                        ("Location %s lies in or around the source's folder %s, so one table's "
+                                + "cleanup or DROP would take the other's files. Choose a folder apart from it")
+                                .formatted(location, folder));
             }
         }
     }

@@ -24,7 +24,8 @@ public record CloneTarget(CloneCatalog catalog, SchemaTableName name, Optional<S
 
     public TrinoException alreadyExists()
     {
-        return new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Choose another name, or pass mode => 'refresh' or 'if_not_exists'; mode => 'replace' overwrites its rows".formatted(qualifiedName()));
+        return new TrinoException(TABLE_ALREADY_EXISTS, ("Table %s already exists. Choose another name, or pass mode => 'refresh' or "
+                + "'if_not_exists'; mode => 'replace' overwrites its rows").formatted(qualifiedName()));
     }
 
     public TrinoException cannotReplace(String reason)
@@ -34,6 +35,7 @@ public record CloneTarget(CloneCatalog catalog, SchemaTableName name, Optional<S
 
     public TrinoException notAClone()
     {
-        return new TrinoException(DELTA_CLONE_NOT_A_CLONE, "%s records no source, so it can't be refreshed. Clone to another name; or keep a deep_clone of it, and then overwrite it with mode => 'replace'".formatted(qualifiedName()));
+        return new TrinoException(DELTA_CLONE_NOT_A_CLONE, ("%s records no source, so it can't be refreshed. Clone to another name; or "
+                + "keep a deep_clone of it, and then overwrite it with mode => 'replace'").formatted(qualifiedName()));
     }
 }

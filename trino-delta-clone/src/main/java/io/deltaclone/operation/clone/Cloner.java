@@ -77,7 +77,8 @@ public final class Cloner
         }
         Optional<CloneDecision<T>> decision = new ClonePlanner<>(call, maker, request).decide();
         if (decision.isEmpty()) {
-            operation.skip(request.options().mode() == CloneMode.IF_NOT_EXISTS ? "The target exists" : "The target has been replaced already");
+            operation.skip(request.options().mode() == CloneMode.IF_NOT_EXISTS
+                    ? "The target exists" : "The target has been replaced already");
         }
         else if (carryOut(call, maker, decision.get(), operation) == Job.Outcome.NAME_TAKEN) {
             if (request.options().mode() != CloneMode.IF_NOT_EXISTS) {
@@ -129,7 +130,14 @@ public final class Cloner
         SchemaTableName source = origin.name().orElseThrow();
         call.rights().checkCanRewrite(source);
         return Optional.of(new SnapshotPin(
-                clone, decision.table().location(), format, origin.catalog().qualify(source), origin.root(), origin.tableId(), origin.version()));
+                clone,
+                decision.table().location(),
+                format,
+                origin.catalog()
+                        .qualify(source),
+                origin.root(),
+                origin.tableId(),
+                origin.version()));
     }
 
     private static boolean isNamedBeside(Origin origin, CloneTarget target)
@@ -137,7 +145,11 @@ public final class Cloner
         return origin.name().isPresent() && origin.catalog().name().equals(target.catalog().name());
     }
 
-    private record ClonePlan<T extends OpenTable>(CloneDecision<T> decision, SourceFormat format, Function<Operation, Work> work, Runnable pin)
+    private record ClonePlan<T extends OpenTable>(
+            CloneDecision<T> decision,
+            SourceFormat format,
+            Function<Operation, Work> work,
+            Runnable pin)
             implements Plan
     {
         @Override

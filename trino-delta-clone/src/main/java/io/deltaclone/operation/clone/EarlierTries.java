@@ -60,7 +60,8 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
                 .filter(table -> isWorkOf(attempts(), table));
     }
 
-    // A run that has made the table withdraws its attempt at once. If it has just been killed instead, only the lapse of its lease shows that.
+    // A run that has made the table withdraws its attempt at once. If it has just been killed instead, only the lapse of its lease shows
+    // that.
     private List<Attempt> endedAttempts(OpenTable table)
     {
         Instant deadline = target.catalog().leases().newLeaseEnd();

@@ -69,9 +69,12 @@ public final class Refresher
     {
         call.rights().checkCanSelect(source);
         if (!caller.tables().exists(call.session(), source)) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s, the source of %s, has been dropped or renamed, so the clone may hold the last "
-                    + "of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from the successor with mode => 'replace'")
-                    .formatted(lineage.source(), target.qualifiedName()));
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
+                    ("%s, the source of %s, has been dropped or renamed, so the clone may hold the last "
+                            + "of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from the "
+                            + "successor "
+                            + "with mode => 'replace'")
+                            .formatted(lineage.source(), target.qualifiedName()));
         }
     }
 

@@ -40,7 +40,13 @@ public final class CloneHealth
      * @param safeUntil the earliest time at which another engine's cleanup may take a file, going by the lenders' retention
      * @param reason what is wrong, and what to do about it
      */
-    public record Report(long ownBytes, FileTotals borrowed, long filesAtRisk, Optional<Instant> safeUntil, Status status, Optional<String> reason) {}
+    public record Report(
+            long ownBytes,
+            FileTotals borrowed,
+            long filesAtRisk,
+            Optional<Instant> safeUntil,
+            Status status,
+            Optional<String> reason) {}
 
     private final OpenTable clone;
     private final Function<StoragePath, Lender> opener;
@@ -78,7 +84,9 @@ public final class CloneHealth
                     "%s is gone or has been overwritten. Restore it from a backup".formatted(lost.get())));
         }
         if (clone instanceof OpenIcebergTable iceberg && SourceGuards.endangersLenders(iceberg.table().metadata())) {
-            return report(Status.AT_RISK, "It has lost gc.enabled=false, so some engines would delete its source's files. Call maintain_clones");
+            return report(
+                    Status.AT_RISK,
+                    "It has lost gc.enabled=false, so some engines would delete its source's files. Call maintain_clones");
         }
         if (filesAtRisk > 0) {
             return report(Status.AT_RISK, "The source has removed files that it borrows. " + (clone.format() == SourceFormat.DELTA

@@ -65,7 +65,8 @@ public final class Descendants
             }
         }
         return found.values().stream()
-                .filter(recorded -> recorded.registry().mayHoldTable(recorded.record().location()) || recorded.registry().hasClaims(recorded.record()))
+                .filter(recorded -> recorded.registry().mayHoldTable(recorded.record().location())
+                        || recorded.registry().hasClaims(recorded.record()))
                 .map(recorded -> new Descendant(recorded.record(), names(session, recorded)))
                 .toList();
     }
@@ -76,7 +77,8 @@ public final class Descendants
         RealPaths realPaths = new RealPaths(candidate.registry().storage());
         return clone.ancestors().contains(table.tableId())
                 || clone.descent().stream().anyMatch(origins::contains)
-                || clone.lenders().stream().anyMatch(lender -> origins.contains(lender.canonical()) || realPaths.overlap(lender, table.root()));
+                || clone.lenders().stream()
+                .anyMatch(lender -> origins.contains(lender.canonical()) || realPaths.overlap(lender, table.root()));
     }
 
     // Only a catalog that runs here can say which of the recorded names is current.

@@ -75,7 +75,9 @@ public final class SourceStates
             }
             return wasDropped(session, clone, folder, upstream)
                     ? new Lender.Dropped(stored, unclaimed(session, clone, folder)
-                            .or(() -> unreachable(folder, loan).filter(_ -> catalog.registry(session).dropped().find(Keys.of(folder)).isEmpty())))
+                                                 .or(() -> unreachable(folder, loan)
+                                                           .filter(_ -> catalog.registry(session).dropped().find(Keys.of(folder))
+                                                                        .isEmpty())))
                     : new Lender.Foreign(stored, foreign.get(), clone.root());
         });
     }
@@ -90,7 +92,11 @@ public final class SourceStates
 
     private static Optional<String> unreachable(StoragePath lender, Optional<Loan> loan)
     {
-        return Optional.of(("The catalog that cleans up %s is not known to look at this catalog's registry. Clone the table by calling " + "the catalog that made it; or make sure that its catalog has this registry among its delta.clone.peer-registries").formatted(lender))
+        return Optional.of(
+                        ("The catalog that cleans up %s is not known to look at this catalog's registry. Clone the table by calling "
+                                + "the catalog that made it; or make sure that its catalog has this registry among its "
+                                + "delta.clone.peer-registries")
+                                .formatted(lender))
                 .filter(_ -> loan.filter(Loan::reachesOwner).isEmpty());
     }
 
@@ -142,7 +148,8 @@ public final class SourceStates
 
     private Optional<Snapshot> deltaSource(ConnectorSession session, Lineage lineage)
     {
-        return catalog.log(session, lineage.sourceLocation()).findLatest().filter(source -> source.tableId().equals(lineage.sourceTableId()));
+        return catalog.log(session, lineage.sourceLocation()).findLatest()
+                .filter(source -> source.tableId().equals(lineage.sourceTableId()));
     }
 
     private CloneCatalog catalogOf(ForeignTable table)

@@ -69,24 +69,28 @@ public final class Recovery
                 .sorted(comparing(DroppedTable::droppedAt).reversed())
                 .toList();
         if (recoverable.isEmpty()) {
-            throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, ("No dropped table %s can be undropped. system.dropped_tables lists those that can; "
-                    + "a table is kept only for the drop_retention that its DROP had").formatted(catalog.qualify(name)));
+            throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE,
+                    ("No dropped table %s can be undropped. system.dropped_tables lists those that can; "
+                            + "a table is kept only for the drop_retention that its DROP had").formatted(catalog.qualify(name)));
         }
         DroppedTable table = recoverable.stream()
                 .filter(candidate -> isAdministrator(session) || candidate.droppedBy().equals(Optional.of(session.getUser())))
                 .findFirst()
-                .orElseThrow(() -> new AccessDeniedException("Cannot undrop %s: only the user who dropped it may, or one in delta.clone.administrators"
-                        .formatted(catalog.qualify(name))));
+                .orElseThrow(() ->
+                        new AccessDeniedException("Cannot undrop %s: only the user who dropped it may, or one in delta.clone.administrators"
+                                .formatted(catalog.qualify(name))));
         checkCanRead(call, table);
         catalog.checkSchemaExists(session, newName.getSchemaName());
         catalog.tables().forgetCached(session, newName);
         if (catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
-            throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name".formatted(catalog.qualify(newName)));
+            throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name"
+                    .formatted(catalog.qualify(newName)));
         }
-        new Drops(session, catalog, call.checkCancelled()).undrop(table, newName, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
-                .filter(found -> found.root().equals(table.location()))
-                // Whoever brings it back wants it, and the next upkeep would drop it again
-                .filter(found -> !newName.equals(name) || found.expiry().filter(Instant.now()::isAfter).isPresent())));
+        new Drops(session, catalog, call.checkCancelled())
+                .undrop(table, newName, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
+                        .filter(found -> found.root().equals(table.location()))
+                        // Whoever brings it back wants it, and the next upkeep would drop it again
+                        .filter(found -> !newName.equals(name) || found.expiry().filter(Instant.now()::isAfter).isPresent())));
     }
 
     private void checkCanRead(Call call, DroppedTable table)
@@ -94,7 +98,8 @@ public final class Recovery
         SchemaTableName name = table.name().inCatalog();
         if (table.metadataFile().isPresent()) {
             access.checkForeignAllowed(name);
-            IcebergSources.checkCanReadAll(call, name, IcebergTable.read(catalog.storage(call.session()), table.metadataFile().get()).metadata().schema());
+            IcebergSources.checkCanReadAll(call, name, IcebergTable.read(catalog.storage(call.session()), table.metadataFile().get())
+                    .metadata().schema());
         }
         else {
             Snapshot found = catalog.log(call.session(), table.location()).findLatest()
@@ -117,13 +122,16 @@ public final class Recovery
         Registry registry = catalog.registry(session);
         try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), folder)) {
             if (cleanup.hasRunningJob() || TableFolders.isAnyTable(registry.storage(), folder) || registry.at(folder).isMarked()) {
-                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument location names %s, which is not gone. To give up a clone that "
-                        + "is still there, register it if need be and drop it").formatted(folder));
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                        ("Argument location names %s, which is not gone. To give up a clone that "
+                                + "is still there, register it if need be and drop it").formatted(folder));
             }
             cleanup.checkHeld();
             if (!registry.searchAndForget(folder)) {
-                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument location names %s, of which the registry of catalog %s knows "
-                        + "nothing. Give the folder as the error that sent you here spells it, and call the clone's own catalog").formatted(folder, catalog.name()));
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                        ("Argument location names %s, of which the registry of catalog %s knows "
+                                + "nothing. Give the folder as the error that sent you here spells it, and call the clone's own catalog")
+                                .formatted(folder, catalog.name()));
             }
         }
         new SnapshotPins(session, catalog).releaseUnneeded(folder);

@@ -32,7 +32,8 @@ record Registration(ConnectorSession session, Intent intent, Snapshot table)
     }
 
     @Override
-    public boolean revives() {
+    public boolean revives()
+    {
         return true;
     }
 

@@ -109,7 +109,8 @@ public final class TableLifecycle
             registry.clones().add(known, clone.named(to, table.managed()));
             // It is being promoted, and its expiry was meant for what it was before
             if (!newName.getSchemaName().equals(table.name().getSchemaName()) || clone.descent().contains(to.toString())) {
-                Expiries.clear(session, () -> catalog.tables().log(session, table).findLatest().map(latest -> new OpenDeltaTable(table, latest)));
+                Expiries.clear(session, () -> catalog.tables().log(session, table).findLatest()
+                        .map(latest -> new OpenDeltaTable(table, latest)));
             }
         });
         checkTurn.run();

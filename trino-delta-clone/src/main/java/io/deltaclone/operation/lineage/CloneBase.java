@@ -18,8 +18,10 @@ public final class CloneBase
             return clone;
         }
         if (version < clone.log().earliestVersion()) {
-            throw new TrinoException(DELTA_CLONE_BASE_EXPIRED, ("The base of %s, its version %s, has left the log (delta.logRetentionDuration), "
-                    + "so its changes are unknown. Compare it with its source by changed_rows, and write there what should stay").formatted(name, version));
+            throw new TrinoException(DELTA_CLONE_BASE_EXPIRED,
+                    ("The base of %s, its version %s, has left the log (delta.logRetentionDuration), "
+                            + "so its changes are unknown. Compare it with its source by changed_rows, and write there what should stay")
+                            .formatted(name, version));
         }
         return clone.log().atVersion(version);
     }

@@ -39,7 +39,8 @@ public final class CloneCommits
     static boolean overwrites(CommitSummary commit)
     {
         return hasOperation(commit, "RESTORE")
-                || commit.info().flatMap(info -> info.text("operation")).filter(operation -> operation.contains("REPLACE TABLE")).isPresent()
+                || commit.info().flatMap(info -> info.text("operation")).filter(operation -> operation.contains("REPLACE TABLE"))
+                .isPresent()
                 || (isClone(commit) && !field(commit, "tags", KEEPS_CHANGES).equals(Optional.of("true")));
     }
 
@@ -50,7 +51,8 @@ public final class CloneCommits
     {
         Optional<String> version = hasOperation(commit, "RESTORE")
                 ? field(commit, "operationParameters", "version").filter(_ -> tableId.equals(table.tableId()))
-                : field(commit, "operationParameters", SOURCE_VERSION).filter(_ -> field(commit, "tags", SOURCE_ID).equals(Optional.of(tableId)));
+                : field(commit, "operationParameters", SOURCE_VERSION)
+                  .filter(_ -> field(commit, "tags", SOURCE_ID).equals(Optional.of(tableId)));
         return version.map(Longs::tryParse);
     }
 

@@ -23,13 +23,15 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 /**
  * Takes the expiry off a clone that has become something else than it was meant for.
  */
-public final class Expiries {
+public final class Expiries
+{
     private Expiries() {}
 
     /**
      * @param table opened again after each lost race
      */
-    public static void clear(ConnectorSession session, Supplier<Optional<? extends OpenTable>> table) {
+    public static void clear(ConnectorSession session, Supplier<Optional<? extends OpenTable>> table)
+    {
         ConflictRetries.run(() -> table.get().filter(clone -> clone.expiry().isPresent()).ifPresent(clone -> {
             switch (clone) {
                 case OpenDeltaTable delta -> clear(session, delta.snapshot());
@@ -38,7 +40,8 @@ public final class Expiries {
         }));
     }
 
-    private static void clear(ConnectorSession session, Snapshot clone) {
+    private static void clear(ConnectorSession session, Snapshot clone)
+    {
         Metadata metadata = clone.definition().metadata();
         Map<String, String> properties = new HashMap<>(metadata.configuration());
         properties.remove(Lineage.EXPIRES_AT);
@@ -49,7 +52,8 @@ public final class Expiries {
                 .commit();
     }
 
-    private static void clear(OpenIcebergTable clone) {
+    private static void clear(OpenIcebergTable clone)
+    {
         TableMetadata next = TableMetadata.buildFrom(clone.table().metadata()).removeProperties(Set.of(Lineage.EXPIRES_AT)).build();
         if (!clone.committer().commit(next)) {
             throw new TrinoException(TRANSACTION_CONFLICT, "%s was changed while its expiry was being taken off. Run the statement again"

@@ -70,7 +70,8 @@ public final class Publications
         String application = PREFIX + clone.tableId();
         return Stream.concat(
                         Stream.of(new SetTransaction(application, clone.version(), now)),
-                        fingerprint(clone, clone.version()).map(found -> new SetTransaction(application + FINGERPRINT, found, now)).stream())
+                        fingerprint(clone, clone.version()).map(found -> new SetTransaction(application + FINGERPRINT, found, now))
+                                .stream())
                 .toList();
     }
 
@@ -84,7 +85,8 @@ public final class Publications
      */
     public static boolean isUnrecordedMark(Action action, Lineage lineage)
     {
-        return action instanceof SetTransaction mark && mark.appId().equals(PREFIX + lineage.tableId()) && mark.version() > lineage.baseVersion();
+        return action instanceof SetTransaction mark && mark.appId().equals(PREFIX + lineage.tableId())
+                && mark.version() > lineage.baseVersion();
     }
 
     /**
@@ -114,7 +116,9 @@ public final class Publications
     {
         return own.filter(mark -> mark.version() >= lineage.baseVersion())
                 .flatMap(this::undoing)
-                .filter(_ -> !FileComparison.ofVersions(CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()), source).isEmpty())
+                .filter(_ -> !FileComparison.ofVersions(
+                        CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()),
+                        source).isEmpty())
                 .map(version -> "the source was restored or replaced in its version %s, which may have undone what the clone had published"
                         .formatted(version));
     }
@@ -136,7 +140,8 @@ public final class Publications
         }
         long since = publishedIn;
         return overwrites.reversed().stream()
-                .filter(commit -> CloneCommits.versionTakenFrom(source.tableId(), source, commit).filter(version -> version >= since).isEmpty())
+                .filter(commit -> CloneCommits.versionTakenFrom(source.tableId(), source, commit).filter(version -> version >= since)
+                        .isEmpty())
                 .map(CommitSummary::version)
                 .findFirst();
     }

@@ -23,7 +23,8 @@ record Branch(TableName cloneName, TableName sourceName, Lineage lineage, Snapsh
 {
     TrinoException conflict(String reason)
     {
-        return new TrinoException(DELTA_CLONE_PUBLISH_CONFLICT, "Can't publish %s to %s: %s. Nothing was changed. Save the rows of its $diff in another table, and apply them to a new clone"
+        return new TrinoException(DELTA_CLONE_PUBLISH_CONFLICT, ("Can't publish %s to %s: %s. Nothing was changed. Save the rows of its "
+                + "$diff in another table, and apply them to a new clone")
                 .formatted(cloneName, sourceName, reason));
     }
 

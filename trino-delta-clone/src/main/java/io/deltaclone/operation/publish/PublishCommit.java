@@ -78,7 +78,8 @@ final class PublishCommit
         // The clone may bring back a file that the source gave up long ago
         return Optional.of(new Tasks(plan.branch().head().storage(), source.storage(), SourceListing.NONE, () -> plan.files()
                 .adds(FileQuery.WITHOUT_STATS)
-                .map(placed -> new Task(placed.add().size(), transfers.stillToDo(placed), reusableSince, placed.notTransferred(source.root())))));
+                .map(placed ->
+                        new Task(placed.add().size(), transfers.stillToDo(placed), reusableSince, placed.notTransferred(source.root())))));
     }
 
     @Override

@@ -169,8 +169,10 @@ public final class Publisher
             throw branch.conflict("a copy of its folder, which has the same table id, has been published");
         }
         published.undoing().ifPresent(restore -> {
-            throw branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT, ("%s. Nothing was changed, and the clone still has those rows. Find them with "
-                    + "changed_rows and write them to the source; after that, refresh the clone with discard_changes => true").formatted(restore));
+            throw branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT,
+                    ("%s. Nothing was changed, and the clone still has those rows. Find them with "
+                            + "changed_rows and write them to the source; after that, refresh the clone with discard_changes => true")
+                            .formatted(restore));
         });
     }
 
@@ -186,7 +188,8 @@ public final class Publisher
                     return source;
                 })
                 .filter(source -> source.tableId().equals(lineage.sourceTableId()))
-                .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "Can't publish %s: its source, %s, has been dropped or renamed. Give the source its name back, or deep_clone the clone to a new name"
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("Can't publish %s: its source, %s, has been dropped or "
+                        + "renamed. Give the source its name back, or deep_clone the clone to a new name")
                         .formatted(request.qualifiedName(), lineage.source())));
     }
 

@@ -28,7 +28,11 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
  */
 record ReplaceGuard(SchemaBaseline baseline, CloneCatalog catalog)
 {
-    static SchemaBaseline observe(ConnectorSession session, CloneCatalog catalog, Collection<SchemaTableName> targets, Optional<Instant> firstTry)
+    static SchemaBaseline observe(
+            ConnectorSession session,
+            CloneCatalog catalog,
+            Collection<SchemaTableName> targets,
+            Optional<Instant> firstTry)
     {
         Map<String, SchemaBaseline.Version> versions = new HashMap<>();
         for (SchemaTableName name : targets) {

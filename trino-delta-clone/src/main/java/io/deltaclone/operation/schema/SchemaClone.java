@@ -113,7 +113,8 @@ public final class SchemaClone
         Set<SchemaTableName> selected = call.rights().visible(relations.keySet()).stream()
                 .filter(name -> request.selected().test(name.getTableName()))
                 .collect(toImmutableSet());
-        List<SchemaTableName> tables = from.tables().listDeltaTables(session, request.source()).stream().filter(selected::contains).toList();
+        List<SchemaTableName> tables = from.tables().listDeltaTables(session, request.source()).stream().filter(selected::contains)
+                .toList();
 
         Registry registry = to.registry(session);
         Optional<SchemaRun> earlier = registry.schemaRuns().find(runKey()).filter(_ -> targetExists);
@@ -128,7 +129,8 @@ public final class SchemaClone
         Map<CloneRequest, DeltaMaker> clones = new LinkedHashMap<>();
         for (SchemaTableName name : tables) {
             CloneTarget target = new CloneTarget(to, targetName(name), externalFolder.map(folder -> folder.child(folderName(name))));
-            CloneRequest clone = CloneRequest.of(target, request.options(), table -> guard.map(found -> found.mayReplace(table)).orElse(true));
+            CloneRequest clone = CloneRequest.of(target, request.options(), table -> guard.map(found -> found.mayReplace(table))
+                    .orElse(true));
             refusals.attempt(name, () -> asOf(name, target, run.asOf())
                     .filter(maker -> unfinished.isEmpty() || !isDone(maker.origin(), target, run))
                     .ifPresent(maker -> {
@@ -137,11 +139,12 @@ public final class SchemaClone
                     }));
         }
         ViewCopies views = new ViewCopies(call, from, request, relations.keySet());
-        Sets.difference(selected, Set.copyOf(tables)).stream().sorted(comparing(SchemaTableName::getTableName)).forEach(name -> refusals.attempt(name, () -> {
-            if (!views.plan(name, earlier.isPresent())) {
-                leftOut.put(name, "It is neither a Delta table nor a Trino view. A Parquet or Iceberg table can be cloned on its own");
-            }
-        }));
+        Sets.difference(selected, Set.copyOf(tables)).stream().sorted(comparing(SchemaTableName::getTableName))
+                .forEach(name -> refusals.attempt(name, () -> {
+                    if (!views.plan(name, earlier.isPresent())) {
+                        leftOut.put(name, "It is neither a Delta table nor a Trino view. A Parquet or Iceberg table can be cloned on its own");
+                    }
+                }));
         refusals.throwIfAny("Nothing was cloned. Mend these, or leave them out with exclude:", true);
 
         if (!targetExists) {
@@ -164,8 +167,9 @@ public final class SchemaClone
     {
         from.checkSchemaExists(session, request.source());
         if (!acrossCatalogs && request.source().equals(request.target())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments source and target both name schema %s. Give target another, like 'dev'"
-                    .formatted(request.source()));
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                    "Arguments source and target both name schema %s. Give target another, like 'dev'"
+                            .formatted(request.source()));
         }
         to.tables().checkNewName(request.target());
         boolean targetExists = to.tables().schemaExists(session, request.target());
@@ -207,8 +211,11 @@ public final class SchemaClone
             deletion.run();
         }
         catch (TrinoException e) {
-            throw new TrinoException(e::getErrorCode, "Everything was cloned as of %s, but the next run of this statement may take that instant again. %s"
-                    .formatted(run.asOf(), e.getRawMessage()), e);
+            throw new TrinoException(
+                    e::getErrorCode,
+                    "Everything was cloned as of %s, but the next run of this statement may take that instant again. %s"
+                            .formatted(run.asOf(), e.getRawMessage()),
+                    e);
         }
     }
 
@@ -258,7 +265,8 @@ public final class SchemaClone
 
     private boolean isDone(Origin source, CloneTarget target, SchemaRun run)
     {
-        Optional<Lineage> lineage = target(target.name()).flatMap(OpenTable::lineage).filter(found -> found.sourceTableId().equals(source.tableId()));
+        Optional<Lineage> lineage = target(target.name()).flatMap(OpenTable::lineage)
+                .filter(found -> found.sourceTableId().equals(source.tableId()));
         return switch (mode) {
             case CREATE -> lineage.filter(found -> !found.createdAt().isBefore(run.startedAt())).isPresent();
             // One that was refreshed on its own since must not go back
@@ -301,7 +309,8 @@ public final class SchemaClone
                 // A table that follows its own descendant was an original once
                 .filter(lineage -> !lineage.ancestors().contains(table.tableId()))
                 .filter(lineage -> !acrossCatalogs || lineage.createdBy().equals(session.getUser()))
-                .filter(lineage -> lineage.sourceName().equals(Optional.of(source)) && lineage.kind().depth().equals(request.options().kind().depth()))
+                .filter(lineage -> lineage.sourceName().equals(Optional.of(source))
+                        && lineage.kind().depth().equals(request.options().kind().depth()))
                 .filter(lineage -> !from.tables().exists(session, source) && OwnChanges.since(clone, lineage.baseVersion()).isEmpty())
                 .isPresent();
     }

@@ -71,10 +71,13 @@ final class ViewCopies
                 return true;
             }
             if (mode == CloneMode.CREATE || existing.isEmpty()) {
-                throw new TrinoException(TABLE_ALREADY_EXISTS, "%s already exists. Rename it, or leave it out with exclude".formatted(to.qualify(target)));
+                throw new TrinoException(TABLE_ALREADY_EXISTS, "%s already exists. Rename it, or leave it out with exclude"
+                        .formatted(to.qualify(target)));
             }
             if (mode == CloneMode.REFRESH && !ViewReferences.isCopy(existing.get())) {
-                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, "Can't refresh view %s: it has been changed, or is not a copy. Rename it, or leave it out with exclude".formatted(to.qualify(target)));
+                throw new TrinoException(DELTA_CLONE_HAS_CHANGES,
+                        "Can't refresh view %s: it has been changed, or is not a copy. Rename it, or leave it out with exclude"
+                                .formatted(to.qualify(target)));
             }
             if (acrossCatalogs && !ViewReferences.isCopyBy(existing.get(), session.getUser())) {
                 throw new AccessDeniedException("Cannot replace view %s from catalog %s: it is not yours".formatted(to.qualify(target), from.name()));

@@ -44,7 +44,13 @@ public record Origin(
     /**
      * What a format's reader has found out about a version.
      */
-    public record Found(SourceFormat format, StoragePath root, String tableId, long version, Optional<Lineage> lineage, Set<StoragePath> folders) {}
+    public record Found(
+            SourceFormat format,
+            StoragePath root,
+            String tableId,
+            long version,
+            Optional<Lineage> lineage,
+            Set<StoragePath> folders) {}
 
     public static Origin of(ConnectorSession session, CloneCatalog catalog, Optional<SchemaTableName> name, AsOf asOf, Found found)
     {

@@ -41,8 +41,10 @@ public final class SourceAccess
     public void checkForeignAllowed(SchemaTableName name)
     {
         if (!config.isRegisterTableProcedureEnabled()) {
-            throw new TrinoException(PERMISSION_DENIED, ("%s is not a Delta table, and a clone of it passes by the access rules of the catalog that "
-                    + "serves it. That needs delta.register-table-procedure.enabled=true in catalog %s").formatted(catalog.qualify(name), catalog.name()));
+            throw new TrinoException(PERMISSION_DENIED,
+                    ("%s is not a Delta table, and a clone of it passes by the access rules of the catalog that "
+                            + "serves it. That needs delta.register-table-procedure.enabled=true in catalog %s")
+                            .formatted(catalog.qualify(name), catalog.name()));
         }
     }
 }

@@ -60,8 +60,20 @@ public final class Sources
             }
             Protocols.checkWritable(table.definition().protocol(), table.root(), "clone");
             Origin.Found found = table instanceof ForeignVersion foreign
-                    ? new Origin.Found(foreign.format(), table.root(), table.tableId(), table.version(), Optional.empty(), foreign.folders())
-                    : new Origin.Found(SourceFormat.DELTA, table.root(), table.tableId(), table.version(), Lineage.of(table), Set.of(table.root()));
+                    ? new Origin.Found(
+                    foreign.format(),
+                    table.root(),
+                    table.tableId(),
+                    table.version(),
+                    Optional.empty(),
+                    foreign.folders())
+                    : new Origin.Found(
+                    SourceFormat.DELTA,
+                    table.root(),
+                    table.tableId(),
+                    table.version(),
+                    Lineage.of(table),
+                    Set.of(table.root()));
             return new CloneSource(Origin.of(call.session(), catalog, source.name(), source.asOf(), found), table);
         }
         catch (RuntimeException e) {

@@ -81,7 +81,8 @@ public final class AutomaticDrops
                         || clone.lineage().filter(lineage -> sources.isSourceThere(session, clone, lineage)).isEmpty();
             }
         };
-        operations.track(session, call.checkCancelled(), operation, clone.lineage().map(Lineage::source).orElse(clone.root().toString()), catalog.qualify(clone.name()), progress -> {
+        operations.track(session, call.checkCancelled(), operation, clone.lineage().map(Lineage::source)
+                .orElse(clone.root().toString()), catalog.qualify(clone.name()), progress -> {
             // Which files an Iceberg table needs can't be told, so a drop could free none
             if (hasIcebergBorrower(session, catalog, clone)) {
                 progress.skip("An Iceberg clone borrows from it");
@@ -100,6 +101,7 @@ public final class AutomaticDrops
 
     private static Optional<String> metadataFile(OpenTable table)
     {
-        return table instanceof OpenIcebergTable iceberg ? Optional.of(iceberg.table().metadata().metadataFileLocation()) : Optional.empty();
+        return table instanceof OpenIcebergTable iceberg
+                ? Optional.of(iceberg.table().metadata().metadataFileLocation()) : Optional.empty();
     }
 }

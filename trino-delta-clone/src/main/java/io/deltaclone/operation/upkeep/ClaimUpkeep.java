@@ -52,7 +52,8 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
             if (cleanup.hasRunningJob()) {
                 return;
             }
-            Optional<OpenTable> current = catalog.tables().findOpen(session, clone.name()).filter(table -> table.root().equals(clone.root()));
+            Optional<OpenTable> current = catalog.tables().findOpen(session, clone.name())
+                    .filter(table -> table.root().equals(clone.root()));
             Optional<CloneRecord> records = registry.clones().find(clone.root());
             if (current.isEmpty() || records.isEmpty()) {
                 return;
@@ -86,7 +87,8 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
             if (cleanup.hasRunningJob()
                     || registry.mayHoldTable(folder)
                     // The drop takes back its claims when its time has come
-                    || registry.dropped().startingWith(Keys.of(folder)).values().stream().anyMatch(table -> table.recoverableUntil().isPresent())
+                    || registry.dropped().startingWith(Keys.of(folder)).values().stream()
+                    .anyMatch(table -> table.recoverableUntil().isPresent())
                     || !registry.clones().find(folder).equals(Optional.of(clone))) {
                 return;
             }
@@ -135,7 +137,8 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
                 old.peers().delete(key);
             }));
         }
-        clones.forEach(key -> problems.attempt("registry", () -> old.records(key).stream().findFirst().ifPresent(found -> convert(key, found.location()))));
+        clones.forEach(key -> problems.attempt("registry", () -> old.records(key).stream().findFirst()
+                .ifPresent(found -> convert(key, found.location()))));
     }
 
     private void convert(String key, StoragePath location)

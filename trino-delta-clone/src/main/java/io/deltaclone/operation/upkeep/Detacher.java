@@ -69,11 +69,13 @@ public final class Detacher
     /**
  * Covers the copies that {@link #transfers} hands out, until the caller ends it.
  */
-    public Lease<Attempt> announce(ConnectorSession session, OpenDeltaTable clone) {
+    public Lease<Attempt> announce(ConnectorSession session, OpenDeltaTable clone)
+    {
         return job.announce(session, intent(session, clone));
     }
 
-    private Intent intent(ConnectorSession session, OpenDeltaTable clone) {
+    private Intent intent(ConnectorSession session, OpenDeltaTable clone)
+    {
         return Intent.toChange(catalog, clone, Intent.Reading.of(session, catalog, clone.snapshot()));
     }
 
@@ -98,7 +100,8 @@ public final class Detacher
      * @param copiedSince copies made since then are this statement's own, whatever the table's retention
      * @return the files that were replaced
      */
-    public FileTotals finish(ConnectorSession session, CatalogTable table, Scope scope, Instant copiedSince, Operation operation) {
+    public FileTotals finish(ConnectorSession session, CatalogTable table, Scope scope, Instant copiedSince, Operation operation)
+    {
         return ConflictRetries.get(() -> {
             OpenDeltaTable clone = catalog.tables().open(session, table);
             Protocols.checkWritable(clone.snapshot().definition().protocol(), clone.root(), "detach");
@@ -121,7 +124,8 @@ public final class Detacher
     /**
  * For when no job runs on the table any more.
  */
-    public void releasePins(ConnectorSession session, OpenDeltaTable clone) {
+    public void releasePins(ConnectorSession session, OpenDeltaTable clone)
+    {
         if (SnapshotPins.isWantedBy(clone)) {
             new SnapshotPins(session, catalog).releaseUnneeded(clone.root());
         }
@@ -169,7 +173,8 @@ public final class Detacher
         {
             Optional<Instant> reusableSince = Optional.of(min(copiedSince, Copier.reusableSince(table.definition())));
             Transfers transfers = new Transfers(Optional.of(table));
-            return stream(FileQuery.WITHOUT_STATS).map(move -> new Task(move.from().size(), transfers.stillToDo(move.to()), reusableSince, List.of()));
+            return stream(FileQuery.WITHOUT_STATS)
+                    .map(move -> new Task(move.from().size(), transfers.stillToDo(move.to()), reusableSince, List.of()));
         }
     }
 
@@ -207,6 +212,4 @@ public final class Detacher
                     .version();
         }
     }
-
-
 }

@@ -135,7 +135,8 @@ public final class Maintenance
                 boolean mayDrop = mayDrop(catalog.qualify(name));
                 boolean mayRewrite = mayRewrite(name);
                 if (mayDrop || mayRewrite) {
-                    problems.attempt(name, () -> open(name, known.location()).ifPresent(clone -> maintain(clone, known, mayDrop, mayRewrite)));
+                    problems.attempt(name, () -> open(name, known.location())
+                            .ifPresent(clone -> maintain(clone, known, mayDrop, mayRewrite)));
                 }
             }
         }
@@ -189,9 +190,13 @@ public final class Maintenance
         {
             Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
                     .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
-                    .map(snapshot -> new OpenDeltaTable(new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()), snapshot));
+                    .map(snapshot ->
+                            new OpenDeltaTable(
+                                    new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()),
+                                    snapshot));
             // Where a borrowed file has been lost since, a copy that was never committed may be the only one
-            table.filter(found -> sources.health(session, found, registry.clones().find(found.root())).report().status() != CloneHealth.Status.BROKEN)
+            table.filter(found -> sources.health(session, found, registry.clones().find(found.root())).report()
+                            .status() != CloneHealth.Status.BROKEN)
                     .ifPresent(found -> vacuum.deleteCopies(session.getIdentity(), found.snapshot().log(), start, call.checkCancelled()));
         }
 
@@ -220,7 +225,8 @@ public final class Maintenance
 
         private <T> void forEach(String subject, EntryFolder<T> entries, BiConsumer<String, T> work)
         {
-            problems.attempt("registry", () -> entries.keys().forEach(key -> step(subject, () -> entries.find(key).ifPresent(entry -> work.accept(key, entry)))));
+            problems.attempt("registry", () -> entries.keys()
+                    .forEach(key -> step(subject, () -> entries.find(key).ifPresent(entry -> work.accept(key, entry)))));
         }
 
         private void step(Object subject, Runnable work)

@@ -104,8 +104,9 @@ public final class Vacuum
             if (onClones == OnClones.FAIL) {
                 try (Stream<StoredFile> files = log.storage().list(log.root())) {
                     files.filter(unused).map(StoredFile::path).filter(deletable::isClaimed).findAny().ifPresent(file -> {
-                        throw new TrinoException(DELTA_CLONE_FILES_IN_USE, ("A clone still needs %s, so nothing was deleted. The table's $clones "
-                                + "lists its clones: detach them, or pass on_clones => 'keep'").formatted(file));
+                        throw new TrinoException(DELTA_CLONE_FILES_IN_USE,
+                                ("A clone still needs %s, so nothing was deleted. The table's $clones "
+                                        + "lists its clones: detach them, or pass on_clones => 'keep'").formatted(file));
                     });
                 }
             }
@@ -144,7 +145,8 @@ public final class Vacuum
             missing = findMissing(table.log().latest(), listed);
         }
         if (missing.isPresent()) {
-            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "The table's file %s is missing, or its log is damaged, so nothing was deleted. Restore the file or the log from a backup"
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, ("The table's file %s is missing, or its log is damaged, so nothing was "
+                    + "deleted. Restore the file or the log from a backup")
                     .formatted(missing.get()));
         }
     }

@@ -152,7 +152,8 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
         if (finished) {
             // What a job that the drop overtook has written since is on no list
             try (Stream<StoredFile> files = storage().list(table.location())) {
-                cleanup.delete(files.map(StoredFile::path).filter(file -> JobFiles.isOne(table.location(), file) && deletable.test(file)).iterator());
+                cleanup.delete(files.map(StoredFile::path).filter(file -> JobFiles.isOne(table.location(), file) && deletable.test(file))
+                        .iterator());
             }
         }
         storage().deleteEmptyFolders(table.location());

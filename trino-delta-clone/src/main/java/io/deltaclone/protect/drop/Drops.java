@@ -133,7 +133,8 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     }
 
     // A table whose log can't be read must still be dropped.
-    private Optional<String> idOf(CatalogTable table) {
+    private Optional<String> idOf(CatalogTable table)
+    {
         try {
             return catalog.tables().log(session, table).findLatest().map(Snapshot::tableId);
         }
@@ -162,7 +163,8 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         if (!acknowledged && table.managed()) {
             newName(dropped).ifPresent(name -> {
                 folder.forget();
-                throw new TrinoException(TRANSACTION_CONFLICT, "%s was renamed to %s while it was being dropped, and stays".formatted(dropped.name(), name));
+                throw new TrinoException(TRANSACTION_CONFLICT, "%s was renamed to %s while it was being dropped, and stays"
+                        .formatted(dropped.name(), name));
             });
         }
     }
@@ -211,8 +213,11 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             }
         }
         catch (IOException | UncheckedIOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't delete files in %s: %s. Check the storage and call maintain_clones again"
-                    .formatted(table.location(), e.getMessage()), e);
+            throw new TrinoException(
+                    DELTA_CLONE_STORAGE_ERROR,
+                    "Can't delete files in %s: %s. Check the storage and call maintain_clones again"
+                            .formatted(table.location(), e.getMessage()),
+                    e);
         }
     }
 
@@ -230,11 +235,13 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     /**
  * @param onceNamed runs before upkeep can touch the table again; after a failure the same statement runs it anew
  */
-    public void undrop(DroppedTable table, SchemaTableName name, Runnable onceNamed) {
+    public void undrop(DroppedTable table, SchemaTableName name, Runnable onceNamed)
+    {
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             if (registry().dropped().find(Keys.of(table)).flatMap(DroppedTable::recoverableUntil).isEmpty()) {
-                throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE, "%s has just been undropped or deleted. Look at system.dropped_tables again"
-                        .formatted(table.name()));
+                throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE,
+                        "%s has just been undropped or deleted. Look at system.dropped_tables again"
+                                .formatted(table.name()));
             }
             // Two managed names for one folder would each delete the other's files
             Optional<SchemaTableName> current = table.managed()
@@ -259,14 +266,16 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         registry().clones().amend(table.location(), clone -> clone.named(catalog.qualify(name), table.managed()));
         cleanup.checkHeld();
         if (table.metadataFile().isPresent()) {
-            catalog.tables().createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()).orSuccessor());
+            catalog.tables()
+                    .createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()).orSuccessor());
         }
         else {
             catalog.tables().createTable(session, new CatalogTable(name, table.location(), table.managed()));
         }
-        }
+    }
 
-    private void forget(Cleanup cleanup, DroppedTable table) {
+    private void forget(Cleanup cleanup, DroppedTable table)
+    {
         Failures.tolerate("forget the drop of", table.name(), folder(cleanup, table)::forget);
     }
 

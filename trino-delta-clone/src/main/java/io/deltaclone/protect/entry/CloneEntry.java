@@ -46,6 +46,17 @@ public record CloneEntry(
         boolean byName = !StoragePath.isAbsoluteUri(source);
         Set<Loan> loans = borrowsFrom.stream().map(lender -> new Loan(lender, byName, Set.of())).collect(toImmutableSet());
         boolean managed = MANAGED_FOLDER.matcher(location.name()).matches();
-        return new CloneRecord(location, SourceFormat.DELTA, names, managed, kind, source, Set.of(source), loans, ancestors, madeElsewhere, detachedAt);
+        return new CloneRecord(
+                location,
+                SourceFormat.DELTA,
+                names,
+                managed,
+                kind,
+                source,
+                Set.of(source),
+                loans,
+                ancestors,
+                madeElsewhere,
+                detachedAt);
     }
 }

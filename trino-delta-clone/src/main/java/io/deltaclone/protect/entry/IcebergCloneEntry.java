@@ -33,6 +33,17 @@ public record IcebergCloneEntry(
     public CloneRecord toRecord()
     {
         Set<Loan> loans = borrowsFrom.stream().map(lender -> new Loan(lender, false, Set.of())).collect(toImmutableSet());
-        return new CloneRecord(location, SourceFormat.ICEBERG, Set.of(name), managed, kind, source, Set.of(source), loans, Set.of(), false, Optional.empty());
+        return new CloneRecord(
+                location,
+                SourceFormat.ICEBERG,
+                Set.of(name),
+                managed,
+                kind,
+                source,
+                Set.of(source),
+                loans,
+                Set.of(),
+                false,
+                Optional.empty());
     }
 }

@@ -51,8 +51,9 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
                               .setRef(pin.tag(), SnapshotRef.tagBuilder(table.atSnapshot(pin.snapshotId()).id()).maxRefAgeMs(Long.MAX_VALUE).build())
                               .build()));
         if (!found) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s was dropped or replaced while it was being cloned. Run the statement again"
-                    .formatted(pin.source()));
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
+                    "%s was dropped or replaced while it was being cloned. Run the statement again"
+                            .formatted(pin.source()));
         }
     }
 
@@ -98,7 +99,8 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
     private static boolean asksFor(SnapshotPin pin, OpenTable clone)
     {
         return isWantedBy(clone)
-                && clone.lineage().filter(found -> found.sourceTableId().equals(pin.sourceTableId()) && found.sourceVersion() == pin.snapshotId()).isPresent()
+                && clone.lineage()
+                .filter(found -> found.sourceTableId().equals(pin.sourceTableId()) && found.sourceVersion() == pin.snapshotId()).isPresent()
                 && clone.borrows();
     }
 
@@ -128,8 +130,9 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
                 return true;
             }
         }
-        throw new TrinoException(TRANSACTION_CONFLICT, "Other commits to %s got in first %s times while its tag %s was being changed. Run the statement again"
-                .formatted(pin.source(), MAX_TRIES, pin.tag()));
+        throw new TrinoException(TRANSACTION_CONFLICT,
+                "Other commits to %s got in first %s times while its tag %s was being changed. Run the statement again"
+                        .formatted(pin.source(), MAX_TRIES, pin.tag()));
     }
 
     private Registry registry()

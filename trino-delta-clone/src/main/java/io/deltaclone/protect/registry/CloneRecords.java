@@ -56,7 +56,8 @@ public final class CloneRecords
         List<CloneRecord> clones = new ArrayList<>();
         for (String key : new TreeSet<>(Sets.union(old, byClone.keySet()))) {
             try {
-                combine(old.contains(key) ? formatOne.records(key) : List.of(), byClone.getOrDefault(key, List.of())).ifPresent(clones::add);
+                combine(old.contains(key) ? formatOne.records(key) : List.of(), byClone.getOrDefault(key, List.of()))
+                        .ifPresent(clones::add);
             }
             catch (TrinoException e) {
                 unreadable.accept(e);

@@ -123,7 +123,8 @@ public final class EntryFolder<T>
     /**
  * For a statement that must go on past the damage of an entry that is not its own.
  */
-    public Map<String, T> intact() {
+    public Map<String, T> intact()
+    {
         Map<String, T> entries = new LinkedHashMap<>();
         for (String key : keys()) {
             try {
@@ -153,8 +154,9 @@ public final class EntryFolder<T>
             ObjectNode json = JSON.readValue(input, ObjectNode.class);
             int version = json == null ? 0 : json.path(VERSION_FIELD).asInt();
             if (version > FORMAT_VERSION) {
-                throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, "Registry entry %s has format version %s, from a newer release. Upgrade the plugin"
-                        .formatted(file, version));
+                throw new TrinoException(DELTA_CLONE_BAD_REGISTRY,
+                        "Registry entry %s has format version %s, from a newer release. Upgrade the plugin"
+                                .formatted(file, version));
             }
             checkArgument(json != null && version > 0, "it has no format version");
             JsonNode checksum = json.remove(CHECKSUM_FIELD);
@@ -251,7 +253,10 @@ public final class EntryFolder<T>
 
     static TrinoException failure(String verb, StoragePath path, Exception cause)
     {
-        return new TrinoException(DELTA_CLONE_BAD_REGISTRY, "Can't %s %s in the clone registry: %s. Check the folder and the catalog's rights to it"
-                .formatted(verb, path, cause.getMessage()), cause);
+        return new TrinoException(
+                DELTA_CLONE_BAD_REGISTRY,
+                "Can't %s %s in the clone registry: %s. Check the folder and the catalog's rights to it"
+                        .formatted(verb, path, cause.getMessage()),
+                cause);
     }
 }

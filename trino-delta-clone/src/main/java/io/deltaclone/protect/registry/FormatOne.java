@@ -52,7 +52,8 @@ public final class FormatOne
      */
     public List<CloneRecord> records(String key)
     {
-        return Stream.concat(delta.find(key).map(CloneEntry::toRecord).stream(), iceberg.find(key).map(IcebergCloneEntry::toRecord).stream())
+        return Stream.concat(delta.find(key).map(CloneEntry::toRecord).stream(), iceberg.find(key).map(IcebergCloneEntry::toRecord)
+                        .stream())
                 .toList();
     }
 

@@ -117,7 +117,8 @@ public record KeptFiles(Storage storage, StoragePath list, StoragePath table)
 
     private TrinoException unusable(String why)
     {
-        return new TrinoException(DELTA_CLONE_BAD_REGISTRY, "%s, the list of the files kept in %s, %s. Restore it from a backup of the registry; until then those files stay".formatted(list, table, why));
+        return new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("%s, the list of the files kept in %s, %s. Restore it from a backup of the "
+                + "registry; until then those files stay").formatted(list, table, why));
     }
 
     private static String seal(Hasher lines)

@@ -87,8 +87,10 @@ public final class Lease<T extends Leased>
     /**
  * One that has ended and can't be read says nothing any more.
  */
-    public static void deleteDamaged(EntryFolder<? extends Leased> folder) {
-        folder.list("").stream().filter(entry -> hasVisiblyEnded(entry) && !folder.isIntact(entry.key())).forEach(entry -> folder.delete(entry.key()));
+    public static void deleteDamaged(EntryFolder<? extends Leased> folder)
+    {
+        folder.list("").stream().filter(entry -> hasVisiblyEnded(entry) && !folder.isIntact(entry.key()))
+                .forEach(entry -> folder.delete(entry.key()));
     }
 
     private static boolean hasVisiblyEnded(EntryFolder.Listed entry)

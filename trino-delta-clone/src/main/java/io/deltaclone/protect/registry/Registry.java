@@ -95,7 +95,8 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
         return new EntryFolder<>(storage, folder.child("baselines"), SchemaBaseline.class);
     }
 
-    public EntryFolder<SeenPeer> seenPeers() {
+    public EntryFolder<SeenPeer> seenPeers()
+    {
         return new EntryFolder<>(storage, folder.child("seen"), SeenPeer.class);
     }
 
@@ -282,7 +283,8 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     /**
  * Deletes the half-written files that a killed server has left on a local disk, once they are too old to be anyone's.
  */
-    public void deleteStagedFiles(StoragePath below) {
+    public void deleteStagedFiles(StoragePath below)
+    {
         try {
             storage.deleteEmptyFolders(below);
         }
@@ -291,7 +293,8 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
         }
     }
 
-    public boolean hasClaims(CloneRecord clone) {
+    public boolean hasClaims(CloneRecord clone)
+    {
         return clone.lenders().stream().anyMatch(lender -> holds(clone.claimOn(lender)));
     }
 

@@ -102,7 +102,8 @@ final class SpooledFile
             throws IOException
     {
         if (spool.size() > MAX_ARRAY_SIZE) {
-            throw new IOException("Cannot replace %s: on this store a file of over 2 GB can only be created. Move it out of the way and try again".formatted(path));
+            throw new IOException(("Cannot replace %s: on this store a file of over 2 GB can only be created. Move it out of the way and "
+                    + "try again").formatted(path));
         }
         byte[] content = new byte[toIntExact(spool.size())];
         ByteStreams.readFully(spool.read(), content);

@@ -135,6 +135,7 @@ public final class TrinoTypes
 
     private static TrinoException unsupported(String type)
     {
-        return new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The table has a column of type %s, which this connector can't read. Convert the column with the engine that wrote it".formatted(type));
+        return new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("The table has a column of type %s, which this connector can't read. "
+                + "Convert the column with the engine that wrote it").formatted(type));
     }
 }

@@ -114,7 +114,13 @@ public final class CloneProcedure
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf);
-            operations.track(session, call.checkCancelled(), name(deep), sourceText, targetName, operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true), operation));
+            operations.track(
+                    session,
+                    call.checkCancelled(),
+                    name(deep),
+                    sourceText,
+                    targetName,
+                    operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true), operation));
         });
     }
 

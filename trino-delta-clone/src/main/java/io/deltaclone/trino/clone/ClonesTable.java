@@ -93,7 +93,12 @@ final class ClonesTable
                     "A registry entry can't be read. maintain_clones and the server's log name it"))));
         };
         // Each row costs a pass over a clone's files, so rows that the query doesn't want are not made
-        List<KnownClone> clones = knownClones.list(session, rights, name -> accepts(filter, 0, name), name -> accepts(filter, 1, name), onUnreadable);
+        List<KnownClone> clones = knownClones.list(
+                session,
+                rights,
+                name -> accepts(filter, 0, name),
+                name -> accepts(filter, 1, name),
+                onUnreadable);
         List<Attempt> abandoned = knownClones.abandoned(session, rights, onUnreadable);
         return Streams.concat(
                 clones.stream().flatMap(clone -> describe(session, clone).stream()),
@@ -152,7 +157,8 @@ final class ClonesTable
         values.put("created_by", attempt.user());
         values.put("created_at", attempt.startedAt());
         values.putAll(status(Status.ABANDONED, Optional.of(
-                "It was begun in %s and not finished. The same statement goes on there; maintain_clones clears it away".formatted(attempt.location()))));
+                "It was begun in %s and not finished. The same statement goes on there; maintain_clones clears it away"
+                        .formatted(attempt.location()))));
         return row(values);
     }
 

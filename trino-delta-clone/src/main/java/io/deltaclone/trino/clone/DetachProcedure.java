@@ -92,7 +92,8 @@ final class DetachProcedure
         return selected.withWork(() -> {
             Operation operation = run(session, table).operation();
             Instant reusableSince = Copier.reusableSince(table.snapshot().definition());
-            return detacher.transfers(session, table, Scope.valueOf(handle.argument(SCOPE)), operation).map(transfer -> new CopySplit(transfer, reusableSince.toEpochMilli()));
+            return detacher.transfers(session, table, Scope.valueOf(handle.argument(SCOPE)), operation)
+                    .map(transfer -> new CopySplit(transfer, reusableSince.toEpochMilli()));
         });
     }
 
@@ -103,13 +104,20 @@ final class DetachProcedure
     }
 
     @Override
-    public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
+    public Map<String, Long> finish(
+            ConnectorSession session,
+            ExecuteHandle handle,
+            OpenDeltaTable table,
+            Collection<Slice> fragments,
+            List<AddFile> scannedFiles)
     {
         Run run = run(session, table);
         Operation operation = run.operation();
         // A store may count whole seconds, and its clock may lag
         Instant copiedSince = session.getStart().minusSeconds(5);
-        FileTotals moved = operations.complete(operation, () -> detacher.finish(session, table.table(), Scope.valueOf(handle.argument(SCOPE)), copiedSince, operation));
+        FileTotals moved = operations.complete(
+                operation,
+                () -> detacher.finish(session, table.table(), Scope.valueOf(handle.argument(SCOPE)), copiedSince, operation));
         run.attempt().close();
         detacher.releasePins(session, table);
         return ImmutableMap.of("copied_files_count", moved.files(), "copied_bytes", moved.bytes());

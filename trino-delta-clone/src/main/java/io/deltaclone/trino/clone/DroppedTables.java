@@ -29,14 +29,15 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 final class DroppedTables
         implements Provider<SystemTable>, SessionPropertiesProvider
 {
-    private static final ConnectorTableMetadata METADATA = new ConnectorTableMetadata(new SchemaTableName("system", "dropped_tables"), List.of(
-            new ColumnMetadata("schema_name", VARCHAR),
-            new ColumnMetadata("table_name", VARCHAR),
-            new ColumnMetadata("location", VARCHAR),
-            new ColumnMetadata("operation", VARCHAR),
-            new ColumnMetadata("dropped_by", VARCHAR),
-            new ColumnMetadata("dropped_at", TIMESTAMP_TZ_MILLIS),
-            new ColumnMetadata("recoverable_until", TIMESTAMP_TZ_MILLIS)));
+    private static final ConnectorTableMetadata METADATA = new ConnectorTableMetadata(new SchemaTableName("system", "dropped_tables"),
+            List.of(
+                    new ColumnMetadata("schema_name", VARCHAR),
+                    new ColumnMetadata("table_name", VARCHAR),
+                    new ColumnMetadata("location", VARCHAR),
+                    new ColumnMetadata("operation", VARCHAR),
+                    new ColumnMetadata("dropped_by", VARCHAR),
+                    new ColumnMetadata("dropped_at", TIMESTAMP_TZ_MILLIS),
+                    new ColumnMetadata("recoverable_until", TIMESTAMP_TZ_MILLIS)));
 
     private final Recovery recovery;
     private final CloneConfig config;

@@ -48,7 +48,8 @@ public final class UndropTableProcedure
     {
         calls.run(session, accessControl, call -> {
             TableName name = inThisCatalog("table_name", tableName, Arguments.table("table_name", tableName, catalog.name()));
-            TableName target = newName == null ? name : inThisCatalog("new_name", newName, Arguments.tableBeside("new_name", newName, name));
+            TableName target = newName == null
+                    ? name : inThisCatalog("new_name", newName, Arguments.tableBeside("new_name", newName, name));
             try {
                 catalog.tables().checkNewName(target.schema());
                 catalog.tables().checkNewName(target.inCatalog());

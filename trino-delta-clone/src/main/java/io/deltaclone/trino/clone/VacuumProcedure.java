@@ -75,7 +75,8 @@ public final class VacuumProcedure
                         .formatted(retention, minimum, catalog.name(), MIN_RETENTION));
             }
             call.rights().checkCanRewrite(name);
-            vacuum.run(session.getIdentity(), catalog.tables().log(session, catalog.table(session, name)), kept, policy, call.checkCancelled());
+            vacuum.run(session.getIdentity(), catalog.tables()
+                    .log(session, catalog.table(session, name)), kept, policy, call.checkCancelled());
         });
     }
 }

@@ -142,7 +142,12 @@ public final class Arguments
         return Optional.ofNullable(text).map(String::strip).map(storage::locate);
     }
 
-    public static CloneOptions options(CloneKind kind, @Nullable String mode, @Nullable Map<String, @Nullable String> properties, @Nullable String expiresAfter, @Nullable Boolean readOnly)
+    public static CloneOptions options(
+            CloneKind kind,
+            @Nullable String mode,
+            @Nullable Map<String, @Nullable String> properties,
+            @Nullable String expiresAfter,
+            @Nullable Boolean readOnly)
     {
         Map<String, String> given = new HashMap<>();
         if (properties != null) {

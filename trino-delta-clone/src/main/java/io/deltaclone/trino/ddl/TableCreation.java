@@ -94,7 +94,8 @@ public class TableCreation
     private NewTable planReplacement(ConnectorSession session, ConnectorTableMetadata metadata, CatalogTable table, Optional<StoragePath> location)
     {
         if (location.isPresent() && !location.get().equals(table.location())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Table %s lies at %s, and replacing it can't move it to %s. Leave the location out, or create the table under another name"
+            throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, ("Table %s lies at %s, and replacing it can't move it to %s. Leave the "
+                    + "location out, or create the table under another name")
                     .formatted(table.name(), table.location(), location.get()));
         }
         Snapshot replaced = catalog.log(session, table).latest();
@@ -158,8 +159,11 @@ public class TableCreation
         }
         catch (IOException e) {
             cause.addSuppressed(e);
-            throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "Table %s was written to %s but not entered in the metastore: %s. Register that folder"
-                    .formatted(table.name(), table.location(), cause.getMessage()), cause);
+            throw new TrinoException(
+                    DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN,
+                    "Table %s was written to %s but not entered in the metastore: %s. Register that folder"
+                            .formatted(table.name(), table.location(), cause.getMessage()),
+                    cause);
         }
     }
 }

@@ -56,7 +56,8 @@ public class UnregisterTableProcedure
                 throw new TableNotFoundException(name);
             }
             if (!catalog.isDeltaTable(session, name)) {
-                throw new TrinoException(UNSUPPORTED_TABLE_TYPE, "%s is not a Delta Lake table. Use a catalog for its format; a view has no files, and DROP VIEW takes it".formatted(name));
+                throw new TrinoException(UNSUPPORTED_TABLE_TYPE, ("%s is not a Delta Lake table. Use a catalog for its format; a view has "
+                        + "no files, and DROP VIEW takes it").formatted(name));
             }
             lifecycle.unregister(session, name);
         }

@@ -20,7 +20,12 @@ public final class PublishModule
     @Override
     public void configure(Binder binder)
     {
-        for (Class<?> service : List.of(DiffScans.class, DiffViews.class, ChangedRowsFunction.class, NetChangeFeed.class, Publisher.class)) {
+        for (Class<?> service : List.of(
+                DiffScans.class,
+                DiffViews.class,
+                ChangedRowsFunction.class,
+                NetChangeFeed.class,
+                Publisher.class)) {
             binder.bind(service).in(SINGLETON);
         }
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(ChangedRowsFunction.class);

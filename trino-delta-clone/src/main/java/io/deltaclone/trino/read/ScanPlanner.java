@@ -76,7 +76,8 @@ public final class ScanPlanner
         if (startVersion.isPresent()) {
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported. Use the table_changes function");
         }
-        Optional<Snapshot> snapshot = endVersion.isPresent() ? findEarlier(session, name, endVersion.get()) : tables.find(session, name).map(OpenDeltaTable::snapshot);
+        Optional<Snapshot> snapshot = endVersion.isPresent()
+                ? findEarlier(session, name, endVersion.get()) : tables.find(session, name).map(OpenDeltaTable::snapshot);
         return snapshot.map(found -> TableHandle.of(name, found));
     }
 

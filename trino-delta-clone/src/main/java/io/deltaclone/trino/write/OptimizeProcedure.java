@@ -91,7 +91,12 @@ public final class OptimizeProcedure
     }
 
     @Override
-    public Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles)
+    public Map<String, Long> finish(
+            ConnectorSession session,
+            ExecuteHandle handle,
+            OpenDeltaTable table,
+            Collection<Slice> fragments,
+            List<AddFile> scannedFiles)
     {
         Fragments written = Fragments.decode(fragments);
         new Commits(session, table.snapshot()).optimize(scannedFiles, written);

@@ -50,5 +50,10 @@ public interface TableProcedure
      * @param scannedFiles the files that passed the scan's {@linkplain TableHandle#withFileFilter file filter}, without statistics
      * @return the rows of the statement's result
      */
-    Map<String, Long> finish(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, Collection<Slice> fragments, List<AddFile> scannedFiles);
+    Map<String, Long> finish(
+            ConnectorSession session,
+            ExecuteHandle handle,
+            OpenDeltaTable table,
+            Collection<Slice> fragments,
+            List<AddFile> scannedFiles);
 }

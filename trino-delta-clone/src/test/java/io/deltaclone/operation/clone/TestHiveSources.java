@@ -171,7 +171,9 @@ final class TestHiveSources
         Map<Path, HashCode> before = contents(hiveFolder("src"));
         run(shallow("src", "c"), shallow("c", "second"));
         assertThat(rows("SELECT table_name, source_version, versions_behind, borrowed_files, files_at_risk, safe_until, status FROM system.clones WHERE schema_name = '%s'".formatted(schema)))
-                .containsExactlyInAnyOrder(row("c", null, null, 2L, 0L, null, "unprotected"), row("second", 0L, 0L, 2L, 0L, null, "unprotected"));
+                .containsExactlyInAnyOrder(
+                        row("c", null, null, 2L, 0L, null, "unprotected"),
+                        row("second", 0L, 0L, 2L, 0L, null, "unprotected"));
         run(maintain());
         assertThat(dataFiles(folder("c"))).isEmpty();
 

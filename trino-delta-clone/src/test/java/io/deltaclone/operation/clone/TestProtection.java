@@ -219,7 +219,12 @@ final class TestProtection
 
         Path entry = getOnlyElement(files(path(peer).resolve("claims")));
         String intact = Files.readString(entry);
-        for (String damaged : List.of("", "{}", intact.substring(0, 60), intact.replace("\"borrower\"", "\"burrower\""), intact.replace("\"formatVersion\" : 2", "\"formatVersion\" : 3"))) {
+        for (String damaged : List.of(
+                "",
+                "{}",
+                intact.substring(0, 60),
+                intact.replace("\"borrower\"", "\"burrower\""),
+                intact.replace("\"formatVersion\" : 2", "\"formatVersion\" : 3"))) {
             Files.writeString(entry, damaged);
             assertThatThrownBy(() -> lake.execute(prod, vacuum)).hasMessageContainingAll("Nothing was deleted", entry.getFileName().toString());
         }

@@ -301,13 +301,16 @@ final class TestReplaceAndRefresh
 
     @Test
     void aFileThatARefreshAddsAgainKeepsItsRowIds()
-            throws IOException {
-        run("CREATE TABLE src WITH (%s, extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true'])) AS SELECT * FROM (VALUES 1, 2) t(id)"
+            throws IOException
+    {
+        run(("CREATE TABLE src WITH (%s, extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true'])) AS SELECT * FROM "
+                + "(VALUES 1, 2) t(id)")
                 .formatted(VECTORS));
         run(shallow("src", "dev"), deep("src", "copy"), "DELETE FROM src WHERE id = 1", refresh("dev"), refresh("copy"));
 
         for (String clone : List.of("dev", "copy")) {
-            assertThat(actions(clone, "add")).map(add -> add.path("baseRowId") + "@" + add.path("defaultRowCommitVersion")).containsExactly("0@0", "0@0");
+            assertThat(actions(clone, "add")).map(add -> add.path("baseRowId") + "@" + add.path("defaultRowCommitVersion"))
+                    .containsExactly("0@0", "0@0");
             assertThat(ids(clone)).containsExactly(2);
         }
     }

@@ -128,7 +128,8 @@ final class TestPublishOnACluster
         run("CALL system.deep_clone('@.src', '@.backup')", "INSERT INTO dev VALUES 4");
         publishWithoutMovingTheBase();
         run("CALL system.deep_clone(source => '@.backup', target => '@.src', mode => 'replace')");
-        assertThatThrownBy(() -> run("CALL system.publish_clone('@.dev', true)")).hasMessageContaining("restored or replaced in its version 3");
+        assertThatThrownBy(() -> run("CALL system.publish_clone('@.dev', true)"))
+                .hasMessageContaining("restored or replaced in its version 3");
         assertThat(ids("src")).containsExactly(1, 2, 3);
     }
 

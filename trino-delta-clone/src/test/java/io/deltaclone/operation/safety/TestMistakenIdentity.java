@@ -29,15 +29,18 @@ import static org.assertj.core.api.Assertions.assertThat;
  * A folder, a name or a registry that is no longer what the registry last knew it as.
  */
 final class TestMistakenIdentity
-        extends SafetyTest {
+        extends SafetyTest
+{
     @BeforeEach
-    void createSource() {
+    void createSource()
+    {
         home.create("src", 1);
     }
 
     @Test
     void aDiskThatHoldsTheMetastoreTooMayOnlyBeAway()
-            throws IOException {
+            throws IOException
+    {
         Client stage = stage();
         home.run("CALL system.shallow_clone('main.src', 'stage.main.c')");
         Path away = Files.move(metastore("stage"), newFolder());
@@ -52,7 +55,8 @@ final class TestMistakenIdentity
 
     @Test
     void aRecoverableCloneThatIsAwayKeepsItsClaims()
-            throws IOException {
+            throws IOException
+    {
         home.run(shallow("src", "c"));
         Path clone = home.folder("c");
         home.with("drop_retention", "1d").run("DROP TABLE c");
@@ -66,7 +70,8 @@ final class TestMistakenIdentity
 
     @Test
     void aPeerRegistryThatHasHeldClaimsMayOnlyBeAway()
-            throws IOException {
+            throws IOException
+    {
         Client wary = catalog("wary", Map.of("delta.clone.peer-registries", "file://" + registry("far")));
         wary.create("t", 2);
         far().run("CALL system.shallow_clone('%s', 'main.c')".formatted(wary.location("t")));
@@ -83,7 +88,8 @@ final class TestMistakenIdentity
 
     @Test
     void aDroppedFolderThatIsInUseAgainStays()
-            throws IOException {
+            throws IOException
+    {
         home.create("other", 2);
         Path link = Files.createSymbolicLink(newFolder(), home.folder("src"));
         Path other = home.folder("other");
@@ -98,7 +104,8 @@ final class TestMistakenIdentity
 
     @Test
     void aCommitThatADropOvertookIsNoTable()
-            throws IOException {
+            throws IOException
+    {
         home.run(shallow("src", "c"));
         Path source = home.folder("src");
         home.run("DROP TABLE src");
@@ -110,14 +117,16 @@ final class TestMistakenIdentity
     }
 
     @Test
-    void registeringAnotherCatalogsTableGivesNoProtection() {
+    void registeringAnotherCatalogsTableGivesNoProtection()
+    {
         far().run(register("borrowed", home.folder("src")), shallow("borrowed", "c"));
         assertThat(far().status("c")).isEqualTo("unprotected");
     }
 
     @Test
     void anUndropBringsBackOnlyTheTableThatWasDropped()
-            throws IOException {
+            throws IOException
+    {
         Path folder = newFolder();
         home.run(deep("src", "t", at(folder)));
         home.with("drop_retention", "1d").run("DROP TABLE t");
@@ -129,7 +138,8 @@ final class TestMistakenIdentity
 
     @Test
     void aDamagedEntryStopsNoOtherUndrop()
-            throws IOException {
+            throws IOException
+    {
         home.with("drop_retention", "1d").run("DROP TABLE src");
         Files.writeString(registry("home").resolve("dropped/damaged.json"), "{");
 
@@ -138,7 +148,8 @@ final class TestMistakenIdentity
     }
 
     @Test
-    void aRefreshWithItsArgumentsSwappedIsRefused() {
+    void aRefreshWithItsArgumentsSwappedIsRefused()
+    {
         home.run(shallow("src", "dev"), "TRUNCATE TABLE dev");
 
         home.assertFails(deep("dev", "src", "mode => 'refresh'"), DELTA_CLONE_NOT_A_CLONE, "records no source");
@@ -146,7 +157,8 @@ final class TestMistakenIdentity
     }
 
     @Test
-    void createOrReplaceMayUndoAPublish() {
+    void createOrReplaceMayUndoAPublish()
+    {
         String publish = "CALL system.publish_clone('main.c')";
         home.run(shallow("src", "c"), "INSERT INTO c VALUES 2", publish, "CREATE OR REPLACE TABLE src AS SELECT 1 id");
 

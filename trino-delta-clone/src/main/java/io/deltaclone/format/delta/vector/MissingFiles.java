@@ -30,13 +30,16 @@ public record MissingFiles(StoragePath root, TableDefinition table, Optional<Sch
         return new TrinoException(
                 DELTA_CLONE_FILE_MISSING,
                 ("%s %s is missing. The clone at %s borrowed it from %s, which has probably been vacuumed or dropped since. "
-                        + "Restore the file. Failing that, save what can be read of the clone's own rows; then %s gives them up and repairs it").formatted(kind, file, root, source(), refresh()),
+                        + "Restore the file. Failing that, save what can be read of the clone's own rows; then %s gives them up and "
+                        + "repairs it").formatted(kind, file, root, source(), refresh()),
                 cause);
     }
 
     public TrinoException overwritten(StoragePath file)
     {
-        return new TrinoException(DELTA_CLONE_FILE_MISSING, "Data file %s has been overwritten since the clone at %s borrowed it from %s. Save the clone's own rows, if it has any; then %s gives them up and takes the source's".formatted(file, root, source(), refresh()));
+        return new TrinoException(DELTA_CLONE_FILE_MISSING, ("Data file %s has been overwritten since the clone at %s borrowed it from "
+                + "%s. Save the clone's own rows, if it has any; then %s gives them up and takes the source's")
+                .formatted(file, root, source(), refresh()));
     }
 
     private String source()

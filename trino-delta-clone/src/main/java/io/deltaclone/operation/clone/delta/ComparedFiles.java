@@ -45,9 +45,11 @@ record ComparedFiles(Function<FileQuery, Stream<AddFile>> ofSource, Function<Fil
         TableVersion source = plan.source();
         CloneDecision<?> decision = plan.decision();
         Optional<ComparedFiles> recent = Optional.empty();
-        if (source instanceof Snapshot delta && decision.mode() == CloneMode.REFRESH && !decision.isRestore() && !plan.startsRowTracking()) {
+        if (source instanceof Snapshot delta && decision.mode() == CloneMode.REFRESH && !decision.isRestore()
+                && !plan.startsRowTracking()) {
             recent = plan.existing().flatMap(clone -> Lineage.of(clone)
-                    .filter(lineage -> lineage.kind() == decision.kind() && lineage.sourceLocation().equals(delta.root()) && isAsCloned(clone, lineage))
+                    .filter(lineage -> lineage.kind() == decision.kind() && lineage.sourceLocation().equals(delta.root())
+                            && isAsCloned(clone, lineage))
                     .flatMap(lineage -> changedSince(lineage.sourceVersion(), delta, sourceTotals, clone)));
         }
         return recent.orElseGet(() -> new ComparedFiles(source::files, query -> plan.existing().map(table -> table.files(query)).orElseGet(Stream::empty), sourceTotals));

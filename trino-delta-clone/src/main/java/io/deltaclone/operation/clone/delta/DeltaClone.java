@@ -91,9 +91,11 @@ final class DeltaClone
             return gate -> name(session, plan, table, () -> gate.pass(Loans.lendersOf(table, Optional.empty())));
         }
         if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
-            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't refresh %s: it is append-only, and its source has removed or compacted files. "
-                    + "Clone the source to a new name; or, to let this table lose those rows too, set delta.appendOnly to false on it and "
-                    + "refresh with discard_changes => true").formatted(plan.decision().target().qualifiedName()));
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY,
+                    ("Can't refresh %s: it is append-only, and its source has removed or compacted files. "
+                            + "Clone the source to a new name; or, to let this table lose those rows too, set delta.appendOnly to false "
+                            + "on it and "
+                            + "refresh with discard_changes => true").formatted(plan.decision().target().qualifiedName()));
         }
         return new DeltaClone(session, plan, difference, sourceTotals, stateChanges, isStored, operation::checkCancelled);
     }
@@ -147,12 +149,14 @@ final class DeltaClone
         Origin origin = decision.origin();
         Lenders lenders = new Lenders(log.storage(), log.root(), Loan.lenders(origin.folders()));
         Transaction transaction = plan.existing()
-                .map(table -> table.begin(CloneCommits.OPERATION).definition(plan.definition()).readWholeTable().withoutRebase().evenIfReadOnly())
+                .map(table -> table.begin(CloneCommits.OPERATION).definition(plan.definition()).readWholeTable().withoutRebase()
+                        .evenIfReadOnly())
                 .orElseGet(() -> log.create(plan.definition(), CloneCommits.OPERATION).checkpointed());
         stateChanges.forEach(transaction::action);
         plan.existing().ifPresent(table -> {
             Detours.marks(plan.source(), origin.ancestors(), table).forEach(transaction::action);
-            CloneCommits.describe(transaction, origin.tableId(), decision.mode() == CloneMode.REFRESH && !decision.request().discardChanges());
+            CloneCommits.describe(transaction, origin.tableId(), decision.mode() == CloneMode.REFRESH
+                    && !decision.request().discardChanges());
         });
         if (difference.maySupersede()) {
             transaction.superseding();

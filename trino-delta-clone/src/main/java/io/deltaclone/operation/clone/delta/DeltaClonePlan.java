@@ -66,7 +66,8 @@ record DeltaClonePlan(CloneDecision<OpenDeltaTable> decision, TableDefinition de
         boolean fromDescendant = decision.isRestore() && !source.root().equals(log.root());
         // A link into a descendant would borrow from it
         Optional<LinkKind> link = kind.link().filter(made -> made == LinkKind.HARD || !fromDescendant);
-        Predicate<StoragePath> mayBorrow = kind == CloneKind.SHALLOW && fromDescendant ? borrowedBefore(session) : _ -> kind == CloneKind.SHALLOW;
+        Predicate<StoragePath> mayBorrow = kind == CloneKind.SHALLOW && fromDescendant
+                ? borrowedBefore(session) : _ -> kind == CloneKind.SHALLOW;
         return () -> new Placement(source, log.root(), link, mayBorrow);
     }
 
@@ -75,7 +76,8 @@ record DeltaClonePlan(CloneDecision<OpenDeltaTable> decision, TableDefinition de
         Set<StoragePath> lenders = decision.target().catalog().registry(session).clones().find(log.root())
                 .map(CloneRecord::lenders)
                 .orElse(Set.of());
-        return file -> !source.root().contains(file) && (log.root().contains(file) || lenders.stream().anyMatch(folder -> folder.contains(file)));
+        return file -> !source.root().contains(file)
+                && (log.root().contains(file) || lenders.stream().anyMatch(folder -> folder.contains(file)));
     }
 
     /**
@@ -109,7 +111,9 @@ record DeltaClonePlan(CloneDecision<OpenDeltaTable> decision, TableDefinition de
         Map<String, String> properties = new HashMap<>(definition.metadata().configuration());
         Optional<Lineage> lineage = Lineage.of(table);
         lineage.ifPresent(present -> properties.replace(Lineage.BASE_VERSION, Long.toString(present.baseVersion())));
-        for (TableSetting<?> setting : List.of(TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_VERSION, TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_TIME)) {
+        for (TableSetting<?> setting : List.of(
+                TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_VERSION,
+                TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_TIME)) {
             properties.compute(setting.key(), (key, _) -> table.definition().metadata().configuration().get(key));
         }
         return table.definition().equals(new TableDefinition(definition.protocol(), definition.metadata().withConfiguration(properties)))

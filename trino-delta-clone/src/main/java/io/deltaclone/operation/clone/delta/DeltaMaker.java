@@ -76,7 +76,8 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             try {
                 return tables.findTable(session, target.name())
                         .flatMap(table -> tables.log(session, table).findLatest())
-                        .flatMap(clone -> Lineage.of(clone).map(lineage -> CloneBase.load(clone, lineage.baseVersion(), target.qualifiedName())));
+                        .flatMap(clone -> Lineage.of(clone)
+                                .map(lineage -> CloneBase.load(clone, lineage.baseVersion(), target.qualifiedName())));
             }
             catch (TrinoException _) {
                 return Optional.empty();
@@ -136,7 +137,8 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
         if (decision.named() && decision.mode() != CloneMode.CREATE) {
             existing.orElseThrow().checkWritable();
         }
-        if (decision.named() && decision.mode() == CloneMode.REPLACE && existing.orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
+        if (decision.named() && decision.mode() == CloneMode.REPLACE
+                && existing.orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first"
                     .formatted(decision.target().qualifiedName()));
         }
@@ -147,13 +149,16 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
 
     private TableDefinition define(CloneDecision<OpenDeltaTable> decision, Optional<Snapshot> existing)
     {
-        TableDefinition derived = CloneDefinition.derive(source.table(), existing, decision.lineage().tableId(), decision.lineage().overrides());
+        TableDefinition derived = CloneDefinition.derive(source.table(), existing, decision.lineage().tableId(), decision.lineage()
+                .overrides());
         Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
         // Column mapping can't be switched off again, and need not be: it finds the old files' columns under the names that they had
-        if (decision.isRestore() && derived.mapping() == ColumnMapping.NONE && existing.orElseThrow().definition().mapping() == ColumnMapping.NAME) {
+        if (decision.isRestore() && derived.mapping() == ColumnMapping.NONE
+                && existing.orElseThrow().definition().mapping() == ColumnMapping.NAME) {
             derived = PropertyChanges.apply(derived, Map.of(TableSetting.COLUMN_MAPPING.key(), "name"));
             properties.putAll(derived.metadata().configuration());
-            int highest = Math.max(ColumnIds.highest(derived.metadata()), ColumnIds.highest(existing.orElseThrow().definition().metadata()));
+            int highest = Math.max(ColumnIds.highest(derived.metadata()),
+                    ColumnIds.highest(existing.orElseThrow().definition().metadata()));
             properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
         }
         properties.putAll(decision.cloneProperties());
@@ -166,8 +171,9 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
                 .filter(lineage -> lineage.sourceTableId().equals(origin().tableId()))
                 .isPresent();
         if (before != after && !(related && before == ColumnMapping.NONE && after == ColumnMapping.NAME)) {
-            throw decision.target().cannotReplace("its column mapping mode would change from %s to %s. Clone to a new name, and swap the names by RENAME TO"
-                    .formatted(before.name().toLowerCase(ENGLISH), after.name().toLowerCase(ENGLISH)));
+            throw decision.target().cannotReplace(
+                    "its column mapping mode would change from %s to %s. Clone to a new name, and swap the names by RENAME TO"
+                            .formatted(before.name().toLowerCase(ENGLISH), after.name().toLowerCase(ENGLISH)));
         }
     }
 

@@ -37,7 +37,12 @@ final class FileDifference
     // Removed, but added again under the same path. A commit may not hold both, and the add is enough
     private final FileKeySet superseded = new FileKeySet();
 
-    private FileDifference(DeltaClonePlan plan, FileTotals wantedTotals, Supplier<Placement> placements, FileComparison comparison, Survey survey)
+    private FileDifference(
+            DeltaClonePlan plan,
+            FileTotals wantedTotals,
+            Supplier<Placement> placements,
+            FileComparison comparison,
+            Survey survey)
     {
         this.plan = plan;
         this.wantedTotals = wantedTotals;

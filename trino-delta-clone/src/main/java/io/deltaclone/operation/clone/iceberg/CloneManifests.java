@@ -72,7 +72,8 @@ final class CloneManifests
         this.storage = storage;
         this.copies = plan.kind().borrows()
                 ? Optional.empty()
-                : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), plan.existing().map(OpenIcebergTable::table)));
+                : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), plan.existing()
+                                                                                                         .map(OpenIcebergTable::table)));
         this.fileWork = fileWork;
         this.operation = operation;
         this.snapshotId = plan.lineage().baseVersion();
@@ -98,7 +99,8 @@ final class CloneManifests
     {
         StoragePath copy = files.copyOf(file.location());
         long size = file.fileSizeInBytes();
-        Transfer transfer = new Transfer(source.table().resolve(file.location()), copy, OptionalLong.of(size), Optional.empty(), Optional.empty());
+        Transfer transfer = new Transfer(source.table()
+                .resolve(file.location()), copy, OptionalLong.of(size), Optional.empty(), Optional.empty());
         return new Task(size, List.of(transfer), Optional.of(files.reusableSince(copy)).filter(_ -> plan.adopted()), List.of());
     }
 
@@ -132,7 +134,8 @@ final class CloneManifests
 
     private String prefix(ManifestFile original)
     {
-        return "%s/metadata/clone-%s-".formatted(plan.table().location(), Keys.of(original.path(), String.valueOf(original.firstRowId()), plan.kind().label()));
+        return "%s/metadata/clone-%s-"
+                .formatted(plan.table().location(), Keys.of(original.path(), String.valueOf(original.firstRowId()), plan.kind().label()));
     }
 
     private long checkedSize(ContentFile<?> file)

@@ -85,7 +85,12 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
             IcebergTable table = snapshot.table();
             Optional<Lineage> lineage = Lineage.of(table.id(), table.metadata().properties(), table.root());
             Origin.Found found = new Origin.Found(format(), table.root(), table.id(), snapshot.id(), lineage, Set.of(table.root()));
-            return new IcebergMaker(call.session(), Origin.of(call.session(), catalog, source.name(), source.asOf(), found), snapshot, parquet, fileWork);
+            return new IcebergMaker(
+                    call.session(),
+                    Origin.of(call.session(), catalog, source.name(), source.asOf(), found),
+                    snapshot,
+                    parquet,
+                    fileWork);
         }
 
         private IcebergSnapshot byName(Call call, SchemaTableName name, AsOf asOf)
@@ -94,9 +99,11 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
             if (catalog.tables().findForeignEntry(call.session(), name).filter(entry -> entry.format() == format()).isEmpty()) {
                 catalog.checkSchemaExists(call.session(), name.getSchemaName());
                 throw catalog.tables().exists(call.session(), name)
-                        ? new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE, "%s is not an Iceberg table, so its clone can't be one. Leave out format"
-                                                                               .formatted(catalog.qualify(name)))
-                        : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(catalog.qualify(name)));
+                        ? new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
+                        "%s is not an Iceberg table, so its clone can't be one. Leave out format"
+                        .formatted(catalog.qualify(name)))
+                        : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES"
+                                                              .formatted(catalog.qualify(name)));
             }
             access.checkForeignAllowed(name);
             return IcebergSources.byName(call, catalog, name, asOf);
@@ -113,9 +120,11 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
     public OpenIcebergTable existing(CloneTarget target)
     {
         OpenIcebergTable table = target.catalog().tables().findIceberg(session, target.name())
-                .orElseThrow(() -> target.cannotReplace("it is not an Iceberg table, and a replaced table keeps its format. Clone to another name"));
+                .orElseThrow(() ->
+                        target.cannotReplace("it is not an Iceberg table, and a replaced table keeps its format. Clone to another name"));
         if (origin.selfAndAncestors().contains(table.tableId())) {
-            throw target.cannotReplace("%s is that table or descends from it. Use the Iceberg connector's rollback_to_snapshot, or clone to another name"
+            throw target.cannotReplace(("%s is that table or descends from it. Use the Iceberg connector's rollback_to_snapshot, or clone "
+                    + "to another name")
                     .formatted(origin.displayName()));
         }
         return table;
@@ -205,16 +214,19 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
     private void checkStillThere(CloneDecision<OpenIcebergTable> decision)
     {
         if (!StoredFiles.exists(source.table().storage(), source.table().resolve(source.table().metadata().metadataFileLocation()))) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "%s was dropped or changed while it was being cloned. Run the statement again"
-                    .formatted(origin.displayName()));
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
+                    "%s was dropped or changed while it was being cloned. Run the statement again"
+                            .formatted(origin.displayName()));
         }
-        if (decision.existing().isPresent() && !decision.target().catalog().tables().standsFor(session, decision.table().name(), decision.table().location())) {
+        if (decision.existing().isPresent()
+                && !decision.target().catalog().tables().standsFor(session, decision.table().name(), decision.table().location())) {
             throw IcebergClone.conflict(decision);
         }
     }
 
     private static String digest(List<Integer> definitionIds, Map<String, String> properties)
     {
-        return Keys.of(definitionIds.toString(), new TreeMap<>(Maps.filterKeys(properties, key -> !PropertyChanges.isLineage(key))).toString());
+        return Keys.of(definitionIds.toString(), new TreeMap<>(Maps.filterKeys(properties, key -> !PropertyChanges.isLineage(key)))
+                .toString());
     }
 }

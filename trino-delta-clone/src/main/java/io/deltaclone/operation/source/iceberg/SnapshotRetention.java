@@ -62,10 +62,12 @@ public final class SnapshotRetention
     static SnapshotRetention read(IcebergTables tables, String catalog, ForeignTable reference, Set<String> borrowers)
     {
         Optional<IcebergTable> table = tables.findAnywhere(reference);
-        Optional<Supplier<SnapshotRetention>> lender = table.flatMap(found -> Lineage.of(found.id(), found.metadata().properties(), found.root()))
+        Optional<Supplier<SnapshotRetention>> lender = table.flatMap(found ->
+                        Lineage.of(found.id(), found.metadata().properties(), found.root()))
                 .filter(lineage -> lineage.kind().borrows() && !borrowers.contains(lineage.tableId()))
                 .map(lineage -> Suppliers.memoize(() ->
-                        read(tables, catalog, lineage.foreignOrigin(catalog).orElseThrow(), Sets.union(borrowers, Set.of(lineage.tableId())))));
+                        read(tables, catalog, lineage.foreignOrigin(catalog)
+                                .orElseThrow(), Sets.union(borrowers, Set.of(lineage.tableId())))));
         SnapshotRetention retention = new SnapshotRetention(table, reference.location(), lender);
         table.ifPresent(found -> {
             Set<String> seen = new HashSet<>();
@@ -98,7 +100,8 @@ public final class SnapshotRetention
         });
         return held.contains(FileKey.of(file))
                 ? Optional.empty()
-                : Optional.of("Snapshot expiry in the Iceberg table at %s may take its files. Clone that table with pin_snapshot, or make the clone deep"
+                : Optional.of(("Snapshot expiry in the Iceberg table at %s may take its files. Clone that table with pin_snapshot, or "
+                + "make the clone deep")
                               .formatted(root));
     }
 

@@ -116,7 +116,9 @@ final class HiveTable
         dataFiles.storage().checkAllowed(folder);
         // It would list as empty, and a refresh would take its rows out of a backup
         if (folder.isLocal() && !Files.isDirectory(Path.of("/", folder.path()))) {
-            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "Folder %s of %s is missing. Restore it; if its files are gone for good, drop its partition".formatted(folder, name()));
+            throw new TrinoException(
+                    DELTA_CLONE_FILE_MISSING,
+                    "Folder %s of %s is missing. Restore it; if its files are gone for good, drop its partition".formatted(folder, name()));
         }
         if (!root.contains(folder)) {
             otherFormats.checkOutside(folder.parent());
@@ -124,7 +126,8 @@ final class HiveTable
         dataFiles.forEach(folder, names -> isData(folder, names), (file, _) -> {
             synchronized (listed) {
                 if (!listed.add(FileKey.of(file.path()))) {
-                    throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s belongs to two partitions of %s, and a Delta table has each file once. Give one of the partitions a copy of its folder".formatted(file.path(), name()));
+                    throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, ("File %s belongs to two partitions of %s, and a Delta table "
+                            + "has each file once. Give one of the partitions a copy of its folder").formatted(file.path(), name()));
                 }
             }
             files.accept(SourceFile.listed(file, partitionValues));

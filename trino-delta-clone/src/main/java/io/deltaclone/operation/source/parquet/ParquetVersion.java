@@ -178,8 +178,11 @@ final class ParquetVersion
                 values.put(column.name(), PartitionValues.format(column.type(), PartitionValues.parse(column, text)));
             }
             catch (TrinoException e) {
-                throw new TrinoException(DELTA_CLONE_INCOMPATIBLE_FILES, "File %s lies in partition %s=%s, but that column has type %s. Rename the partition"
-                        .formatted(file.path(), column.name(), text, TrinoTypes.toTrino(column.type()).getDisplayName()), e);
+                throw new TrinoException(
+                        DELTA_CLONE_INCOMPATIBLE_FILES,
+                        "File %s lies in partition %s=%s, but that column has type %s. Rename the partition"
+                                .formatted(file.path(), column.name(), text, TrinoTypes.toTrino(column.type()).getDisplayName()),
+                        e);
             }
         }
         return values;
