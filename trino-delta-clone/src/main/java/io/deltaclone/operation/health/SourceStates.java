@@ -73,12 +73,12 @@ public final class SourceStates
             if (table.isPresent()) {
                 return Lender.Delta.read(stored, table.get(), unclaimed(session, clone, folder).or(() -> unreachable(folder, loan)));
             }
-            return wasDropped(session, clone, folder, upstream)
-                    ? new Lender.Dropped(stored, unclaimed(session, clone, folder)
-                                                 .or(() -> unreachable(folder, loan)
-                                                           .filter(_ -> catalog.registry(session).dropped().find(Keys.of(folder))
-                                                                        .isEmpty())))
-                    : new Lender.Foreign(stored, foreign.get(), clone.root());
+            if (!wasDropped(session, clone, folder, upstream)) {
+                return new Lender.Foreign(stored, foreign.get(), clone.root());
+            }
+            boolean droppedHere = catalog.registry(session).dropped().find(Keys.of(folder)).isPresent();
+            Optional<String> unreachable = droppedHere ? Optional.empty() : unreachable(folder, loan);
+            return new Lender.Dropped(stored, unclaimed(session, clone, folder).or(() -> unreachable));
         });
     }
 

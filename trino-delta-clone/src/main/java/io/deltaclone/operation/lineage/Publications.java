@@ -75,6 +75,10 @@ public final class Publications
                 .toList();
     }
 
+    public static Optional<SetTransaction> latestMark(Snapshot source, Snapshot clone) {
+        return Optional.ofNullable(source.transactions().get(PREFIX + clone.tableId()));
+    }
+
     public static boolean isMark(SetTransaction transaction)
     {
         return transaction.appId().startsWith(PREFIX) || transaction.appId().startsWith(Detours.APPLICATION_PREFIX);

@@ -22,7 +22,10 @@ public final class SourceCheck
 {
     private SourceCheck() {}
 
-    public static void verify(Snapshot source, FileWork fileWork, Runnable checkCancelled)
+    /**
+ * @return the latest version
+ */
+    public static Snapshot verify(Snapshot source, FileWork fileWork, Runnable checkCancelled)
     {
         Snapshot latest = source.log().findLatest().orElseThrow(() ->
                 new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "The table at %s was dropped while it was being cloned. Clone another table, such as a backup of it".formatted(source.root())));
@@ -30,7 +33,7 @@ public final class SourceCheck
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, "The table at %s was replaced by another while it was being cloned. Run the statement again".formatted(source.root()));
         }
         if (latest.version() == source.version()) {
-            return;
+            return latest;
         }
         FileKeySet vouchedFor = new FileKeySet();
         try (Stream<AddFile> files = latest.files(FileQuery.WITHOUT_STATS)) {
@@ -45,5 +48,6 @@ public final class SourceCheck
                 }
             });
         }
+        return latest;
     }
 }

@@ -25,6 +25,7 @@ import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -148,6 +149,10 @@ public final class Maintenance
                 return;
             }
             claims.reconcile(clone, known);
+            // A publish writes to the clone's log after its job has ended, so no attempt leads there
+            if (mayRewrite) {
+                registry.deleteStagedFiles(TableFolders.logFolder(clone.root()));
+            }
             if (mayDrop && clone instanceof OpenIcebergTable iceberg) {
                 restoreGuards(iceberg);
             }

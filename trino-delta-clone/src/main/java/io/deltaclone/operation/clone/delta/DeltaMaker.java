@@ -43,6 +43,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -181,12 +182,26 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     {
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
         existing.ifPresent(Snapshot::checkNotDropped);
-        source.snapshot().ifPresent(snapshot -> SourceCheck.verify(snapshot, fileWork, operation::checkCancelled));
+        source.snapshot().ifPresent(read -> {
+            Snapshot latest = SourceCheck.verify(read, fileWork, operation::checkCancelled);
+            if (decision.mode() == CloneMode.REFRESH && !origin().chosen() && latest.version() > read.version()) {
+                existing.ifPresent(clone -> checkNoPublishBetween(read, latest, clone));
+            }
+        });
         DeltaLog log = decision.target().catalog().tables().log(session, decision.table());
         TableVersion prepared = source.table() instanceof ForeignVersion foreign
                 ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
                 : source.table();
         return DeltaClone.begin(session, new DeltaClonePlan(decision, definition, prepared, log), operation);
+    }
+
+    // The source was read before the clone. A publish in between makes the clone look unchanged, though the source as read lacks its rows.
+    private static void checkNoPublishBetween(Snapshot read, Snapshot latest, Snapshot clone) {
+        if (!Publications.latestMark(read, clone).equals(Publications.latestMark(latest, clone))) {
+            throw new TrinoException(TRANSACTION_CONFLICT,
+                    "The clone at %s was published while it was being refreshed. Run the statement again"
+                    .formatted(clone.root()));
+        }
     }
 
     @Override

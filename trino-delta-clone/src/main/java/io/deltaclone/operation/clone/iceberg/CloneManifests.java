@@ -70,10 +70,10 @@ final class CloneManifests
         this.source = source;
         this.keepsHistory = keepsHistory;
         this.storage = storage;
+        Optional<IcebergTable> existing = plan.existing().map(OpenIcebergTable::table);
         this.copies = plan.kind().borrows()
                 ? Optional.empty()
-                : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), plan.existing()
-                                                                                                         .map(OpenIcebergTable::table)));
+                : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), existing));
         this.fileWork = fileWork;
         this.operation = operation;
         this.snapshotId = plan.lineage().baseVersion();

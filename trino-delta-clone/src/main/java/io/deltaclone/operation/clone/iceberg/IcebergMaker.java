@@ -28,6 +28,7 @@ import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.file.StoredFiles;
 import io.deltaclone.table.lineage.Lineage;
@@ -98,12 +99,12 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
             call.rights().checkCanSelect(name);
             if (catalog.tables().findForeignEntry(call.session(), name).filter(entry -> entry.format() == format()).isEmpty()) {
                 catalog.checkSchemaExists(call.session(), name.getSchemaName());
-                throw catalog.tables().exists(call.session(), name)
-                        ? new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
-                        "%s is not an Iceberg table, so its clone can't be one. Leave out format"
-                        .formatted(catalog.qualify(name)))
-                        : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES"
-                                                              .formatted(catalog.qualify(name)));
+                TableName table = catalog.qualify(name);
+                if (!catalog.tables().exists(call.session(), name)) {
+                    throw new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(table));
+                }
+                throw new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
+                        "%s is not an Iceberg table, so its clone can't be one. Leave out format".formatted(table));
             }
             access.checkForeignAllowed(name);
             return IcebergSources.byName(call, catalog, name, asOf);
