@@ -75,7 +75,8 @@ public final class Publications
                 .toList();
     }
 
-    public static Optional<SetTransaction> latestMark(Snapshot source, Snapshot clone) {
+    public static Optional<SetTransaction> latestMark(Snapshot source, Snapshot clone)
+    {
         return Optional.ofNullable(source.transactions().get(PREFIX + clone.tableId()));
     }
 

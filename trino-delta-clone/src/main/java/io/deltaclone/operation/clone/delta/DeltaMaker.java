@@ -196,11 +196,12 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     }
 
     // The source was read before the clone. A publish in between makes the clone look unchanged, though the source as read lacks its rows.
-    private static void checkNoPublishBetween(Snapshot read, Snapshot latest, Snapshot clone) {
+    private static void checkNoPublishBetween(Snapshot read, Snapshot latest, Snapshot clone)
+    {
         if (!Publications.latestMark(read, clone).equals(Publications.latestMark(latest, clone))) {
             throw new TrinoException(TRANSACTION_CONFLICT,
                     "The clone at %s was published while it was being refreshed. Run the statement again"
-                    .formatted(clone.root()));
+                            .formatted(clone.root()));
         }
     }
 

@@ -103,7 +103,8 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
                 if (!catalog.tables().exists(call.session(), name)) {
                     throw new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(table));
                 }
-                throw new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
+                throw new TrinoException(
+                        DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
                         "%s is not an Iceberg table, so its clone can't be one. Leave out format".formatted(table));
             }
             access.checkForeignAllowed(name);

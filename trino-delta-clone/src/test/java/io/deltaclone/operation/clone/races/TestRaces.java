@@ -75,6 +75,7 @@ final class TestRaces
             List.of(DROP_SOURCE, SHALLOW_CLONE),
             List.of(RENAME_SOURCE, DROP_SOURCE),
             List.of(Statement.REFRESH, INSERT_INTO_CLONE),
+            List.of(Statement.REFRESH, Statement.PUBLISH),
             List.of(Statement.DETACH, DELETE_FROM_CLONE));
 
     private static final String CLONE = "CALL system.shallow_clone('main.src', 'main.dev')";
