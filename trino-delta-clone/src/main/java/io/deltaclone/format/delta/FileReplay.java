@@ -75,7 +75,8 @@ final class FileReplay
                 }
                 return null;
             }
-            if (action instanceof FileAction file && stands(file) && query.kinds().contains(ActionKind.of(file))) {
+            FileAction file = action instanceof FileAction logged ? standing(logged) : null;
+            if (file != null && query.kinds().contains(ActionKind.of(file))) {
                 if (file instanceof AddFile add) {
                     live.count(add);
                 }
@@ -94,24 +95,27 @@ final class FileReplay
         }
     }
 
-    private boolean stands(FileAction action)
+    private @Nullable FileAction standing(FileAction action)
     {
         if (checkpointFile != null && checkpointAdds == null && added.isEmpty() && decided.isEmpty()) {
-            return true;
+            return action;
         }
         FileKey logical = FileKey.ofLogicalFile(root, action);
         if (!(action instanceof AddFile add)) {
-            return !decided.contains(logical) && (checkpointFile != null || removedHere.add(logical));
+            return !decided.contains(logical) && (checkpointFile != null || removedHere.add(logical)) ? action : null;
         }
         FileKey data = add.deletionVector().isEmpty() ? logical : FileKey.ofDataFile(root, add);
-        if (checkpointFile == null) {
-            boolean undecided = query.kinds().contains(ActionKind.REMOVE) ? decided.add(logical) : !decided.contains(logical);
-            return added.add(data) && undecided;
+        if (checkpointFile != null && checkpointAdds != null && !checkpointAdds.isFirst(add, data, checkpointFile)) {
+            return null;
         }
-        if (checkpointAdds != null && !checkpointAdds.isFirst(add, data, checkpointFile)) {
-            return false;
+        boolean inCommit = checkpointFile == null;
+        boolean undecided = inCommit && query.kinds().contains(ActionKind.REMOVE) ? decided.add(logical) : !decided.contains(logical);
+        boolean hidden = inCommit ? !added.add(data) : added.contains(data);
+        if (!undecided) {
+            return null;
         }
-        return !added.contains(data) && !decided.contains(logical);
+        // Earlier versions still need the hidden add's vector, so it counts as removed just now
+        return hidden ? add.remove(System.currentTimeMillis(), false) : add;
     }
 
     private boolean openNextFile()

@@ -17,6 +17,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
@@ -53,6 +54,7 @@ public final class FileRewriter
     private final Storage storage;
     private final StoragePath root;
     private final Supplier<FileKeySet> committed;
+    private final TableDefinition retainer;
     private final Runnable checkCancelled;
 
     public FileRewriter(ParquetFiles parquet, TableVersion source, CloneFolder target)
@@ -62,22 +64,28 @@ public final class FileRewriter
         this.storage = target.storage();
         this.root = target.root();
         this.committed = Suppliers.memoize(() -> target.existing().map(FileRewriter::copiesIn).orElseGet(FileKeySet::new));
+        this.retainer = target.existing().map(Snapshot::definition).orElse(source.definition());
         this.checkCancelled = target.checkCancelled();
     }
 
     /**
      * The file, if the clone has committed it, or an earlier try has left it and no VACUUM is about to take it.
      */
-    public Optional<StoredFile> findWritten(Rewrite rewrite)
+    private Optional<StoredFile> findWritten(Rewrite rewrite)
     {
         StoragePath path = root.child(rewrite.name());
         try {
             return storage.find(path).filter(file -> committed.get().contains(FileKey.of(path))
-                    || file.lastModified().isAfter(Copier.reusableSince(source.definition())));
+                    || file.lastModified().isAfter(Copier.reusableSince(retainer)));
         }
         catch (IOException e) {
             throw Failures.ofStorage("reach", path, e);
         }
+    }
+
+    public boolean isCommitted(Rewrite rewrite)
+    {
+        return committed.get().contains(FileKey.of(root.child(rewrite.name())));
     }
 
     /**

@@ -54,6 +54,8 @@ public record FileStamp(long size, long modificationTime)
     public boolean wasOverwritten(Storage storage, StoragePath file)
             throws IOException
     {
-        return appliesTo(file) && storage.find(file).filter(found -> !matches(found)).isPresent();
+        // A link may lead to a copy
+        return appliesTo(CopyNames.isSymbolicLink(file) ? storage.resolveLinks(file) : file)
+                && storage.find(file).filter(found -> !matches(found)).isPresent();
     }
 }

@@ -43,7 +43,8 @@ public final class WriterFaults
         if (bound.signum() == 0 || bound.precision() - bound.scale() + type.scale() <= DIGITS_KEPT_BY_A_DOUBLE) {
             return false;
         }
-        return bound.precision() <= DIGITS_OF_A_PRINTED_DOUBLE
+        // A checkpoint's typed statistics pad a rounded bound with zeros
+        return bound.stripTrailingZeros().precision() <= DIGITS_OF_A_PRINTED_DOUBLE
                 || (bound.scale() == 0 && new BigDecimal(bound.doubleValue()).compareTo(bound) == 0);
     }
 

@@ -123,4 +123,43 @@ final class TestParquetFolders
     {
         return "CALL system.%s_clone('file://%s', '%s.%s')".formatted(depth, source, schema, target);
     }
+
+    @Test
+    void aRefreshThatWidensAFloatHidesNoRow()
+            throws IOException
+    {
+        Path folder = path(lake.newLocation());
+        write(folder.resolve("1.parquet"), "SELECT REAL '0.1' x, DECIMAL '0.123456789012345678' d");
+        run("CALL system.shallow_clone('%s', '%s.c')".formatted(folder, schema));
+        write(folder.resolve("2.parquet"), "SELECT DOUBLE '0' x, DECIMAL '0.123456789012345678' d");
+        run(refresh("c"));
+
+        assertThat(value("SELECT count(d) FROM c WHERE x > 0.1e0")).isEqualTo(1L);
+        assertThat(value("SELECT CAST(min(d) AS varchar) FROM c")).isEqualTo("0.123456789012345678");
+    }
+
+    @Test
+    void aRefreshRoundsNoBigintForAColumnThatHeldOnlyNulls()
+            throws IOException
+    {
+        Path folder = path(lake.newLocation());
+        write(folder.resolve("1.parquet"), "SELECT 1 n, CAST(NULL AS double) id");
+        run("CALL system.shallow_clone('%s', '%s.c')".formatted(folder, schema));
+        write(folder.resolve("2.parquet"), "SELECT 2 n, 9007199254740993 id");
+        run(refresh("c"));
+
+        assertThat(ids("c")).containsExactly(9007199254740993L, null);
+    }
+
+    @Test
+    void aLinkToACopyDoesNotCountAsOverwritten()
+            throws IOException
+    {
+        Path folder = path(lake.newLocation());
+        Files.setLastModifiedTime(write(folder.resolve("1.parquet"), "SELECT 1 id"), FileTime.fromMillis(1000));
+        run("CALL system.deep_clone('%s', '%s.c')".formatted(folder, schema), shallow("c", "linked", "link => 'symbolic'"));
+
+        assertThat(ids("linked")).containsExactly(1);
+        assertThat(cloneState("linked", "status")).isEqualTo("healthy");
+    }
 }

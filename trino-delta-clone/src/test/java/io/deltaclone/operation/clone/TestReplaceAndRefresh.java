@@ -113,8 +113,7 @@ final class TestReplaceAndRefresh
     void replaceDropsStaleClustering()
             throws IOException
     {
-        createSource("src");
-        run("CREATE TABLE t AS SELECT 1 id");
+        run("CREATE TABLE src AS SELECT 2 id", "CREATE TABLE t AS SELECT 1 id");
         commit("t",
                 "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"clustering\",\"domainMetadata\"]}}",
                 "{\"domainMetadata\":{\"domain\":\"delta.clustering\",\"configuration\":\"{\\\"clusteringColumns\\\":[[\\\"id\\\"]]}\",\"removed\":false}}");

@@ -69,4 +69,20 @@ final class TestVacuum
         commit("t", "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":7,\"writerFeatures\":[\"futureFeature\"]}}");
         assertFails("CALL system.vacuum('%s', 't', '7d')".formatted(schema), DELTA_CLONE_UNSUPPORTED_FEATURE, "futureFeature");
     }
+
+    @Test
+    void keepsTheVectorOfAnAddThatALaterOneHides()
+            throws IOException
+    {
+        run("CREATE TABLE t WITH (deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM t WHERE id = 1");
+        for (Path file : dataFiles(folder("t"))) {
+            Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(30))));
+        }
+        // As a writer that adds the file again and forgets the remove
+        commit("t", "{\"add\":" + actions("t", "add").getFirst() + "}");
+
+        run("CALL system.vacuum('%s', 't', '7d')".formatted(schema));
+        assertThat(ids("t")).containsExactly(1, 2);
+        assertThat(ids("t FOR VERSION AS OF 1")).containsExactly(2);
+    }
 }

@@ -34,7 +34,8 @@ record Conversions(ParquetFiles parquet, FileWork fileWork, boolean mayLosePreci
         if (!mayLosePrecision) {
             // A refusal leaves nothing behind
             forEachMisfit(files, fits, target, (file, fit) -> {
-                if (rewriter.findWritten(fit.rewriteOf(file, false)).isEmpty()) {
+                // What an earlier try has left may have been cut short with the user's consent, which this statement lacks
+                if (!rewriter.isCommitted(fit.rewriteOf(file, false))) {
                     rewriter.rehearse(fit.misfitsOnly().rewriteOf(file, false));
                 }
             });

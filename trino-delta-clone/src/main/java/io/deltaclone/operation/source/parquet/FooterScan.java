@@ -12,6 +12,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaStruct;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -79,7 +80,7 @@ final class FooterScan
         }
         DeltaStruct before = clone.definition().schema();
         try {
-            return Optional.of(before).filter(_ -> anyUnread)
+            return Optional.of(before).filter(_ -> anyUnread && !wouldRoundInto(before))
                     .map(schema -> table.columns(schemas, Optional.of(schema)))
                     .filter(columns -> columns.schema().equals(before))
                     .map(this::version);
@@ -88,6 +89,16 @@ final class FooterScan
             // The clone's types may be those of files that have gone. If not, all the footers will show the same fault
             return Optional.empty();
         }
+    }
+
+    // The clone's column may be double only because pandas gave that type to a column of nulls.
+    private boolean wouldRoundInto(DeltaStruct clone)
+    {
+        return schemas.all().stream().flatMap(found -> found.schema().fields().stream()).anyMatch(stored -> clone.field(stored.name())
+                .filter(column -> !column.type().equals(stored.type()))
+                .filter(column -> column.type().flatten().anyMatch(Primitive.DOUBLE::equals))
+                .filter(_ -> stored.type().flatten().anyMatch(Primitive.LONG::equals))
+                .isPresent());
     }
 
     private void describe(Function<SourceFile, Optional<Slice>> logged)
