@@ -59,7 +59,15 @@ final class TestSkipping
     @Test
     void rowGroups()
     {
-        lake.execute(with("parquet_writer_row_group_max_row_count", "1000"),
+        // An exchange on the way to the writer could change the order of the rows
+        Session inOrder = Session.builder(with("parquet_writer_row_group_max_row_count", "1000"))
+                .setSystemProperty("task_concurrency", "1")
+                .setSystemProperty("redistribute_writes", "false")
+                .setSystemProperty("scale_writers", "false")
+                .setSystemProperty("task_scale_writers_enabled", "false")
+                .setSystemProperty("task_max_writer_count", "1")
+                .build();
+        lake.execute(inOrder,
                 """
                 CREATE TABLE t AS SELECT id, CAST(ROW(id) AS row(n bigint)) s, TIMESTAMP '2026-01-01 00:00:00 UTC' + id * INTERVAL '1' SECOND moment
                 FROM UNNEST(sequence(0, 9999)) AS ids(id)""");
