@@ -59,12 +59,13 @@ final class TestSkipping
     @Test
     void rowGroups()
     {
-        // An exchange on the way to the writer could change the order of the rows
+        // A second writer or an exchange would split or reorder the rows
         Session inOrder = Session.builder(with("parquet_writer_row_group_max_row_count", "1000"))
                 .setSystemProperty("task_concurrency", "1")
                 .setSystemProperty("redistribute_writes", "false")
                 .setSystemProperty("scale_writers", "false")
                 .setSystemProperty("task_scale_writers_enabled", "false")
+                .setSystemProperty("task_min_writer_count", "1")
                 .setSystemProperty("task_max_writer_count", "1")
                 .build();
         lake.execute(inOrder,

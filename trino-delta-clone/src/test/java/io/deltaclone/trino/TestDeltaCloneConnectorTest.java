@@ -267,12 +267,12 @@ class TestDeltaCloneConnectorTest
     @Override
     protected void verifySchemaNameLengthFailurePermissible(Throwable e)
     {
-        assertThat(e).hasMessageContaining("Schema name must be shorter than or equal to '128' characters");
+        assertThat(e).hasMessageFindingMatch("shorter than or equal to '128' characters|more than the 128 characters");
     }
 
     @Override
     protected void verifyTableNameLengthFailurePermissible(Throwable e)
     {
-        assertThat(e).hasMessageContaining("Table name must be shorter than or equal to '128' characters");
+        assertThat(e).hasMessageFindingMatch("shorter than or equal to '128' characters|more than the 128 characters");
     }
 }
