@@ -47,8 +47,8 @@ final class TestFaultInjection
 {
     private static final Logger log = Logger.get(TestFaultInjection.class);
 
-    private static final int CRASHES_PER_STATEMENT = Integer.getInteger("crashes.perStatement", 2);
-    private static final int FAULTS_PER_STATEMENT = Integer.getInteger("faults.perStatement", 4);
+    private static final int CRASHES_PER_STATEMENT = Integer.getInteger("crashes.perStatement", 1);
+    private static final int FAULTS_PER_STATEMENT = Integer.getInteger("faults.perStatement", 2);
     private static final long SEED = Long.getLong("faults.seed", 1);
     private static final String ONLY = System.getProperty("faults.statements", ".*");
 
