@@ -30,7 +30,7 @@ public final class LogMemory
     // A tree of JSON or Thrift objects, with the buffers on the way to it
     private static final int DECODED_BYTES_FOR_EACH_BYTE = 12;
     private static final int TOTAL_KILOBYTES = Ints.saturatedCast(HEAP / 4 / 1024);
-    private static final int PATIENCE_SECONDS = 10;
+    private static final int PATIENCE_SECONDS = 30;
     private static final Semaphore FREE_KILOBYTES = new Semaphore(TOTAL_KILOBYTES, true);
     private static final Cleaner CLEANER = Cleaner.create();
 
