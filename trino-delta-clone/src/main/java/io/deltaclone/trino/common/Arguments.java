@@ -10,6 +10,8 @@ import io.deltaclone.table.lineage.CloneKind;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.function.table.Argument;
+import io.trino.spi.function.table.ScalarArgument;
 import org.jspecify.annotations.Nullable;
 
 import java.time.Duration;
@@ -190,5 +192,10 @@ public final class Arguments
     public static TrinoException invalid(String argument, @Nullable Object value, String example)
     {
         return new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument %s can't be %s. Write it like %s".formatted(argument, value == null ? "NULL" : "'" + value + "'", example));
+    }
+
+    public static Optional<Object> value(Map<String, Argument> arguments, String argument)
+    {
+        return Optional.ofNullable((ScalarArgument) arguments.get(argument)).map(ScalarArgument::getValue);
     }
 }

@@ -33,7 +33,6 @@ import io.trino.spi.function.table.Argument;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 
@@ -43,6 +42,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.trino.common.Arguments.value;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
@@ -126,11 +126,6 @@ final class ChangedRowsFunction
         Snapshot snapshot = latest.log().atVersion((Long) version.get());
         WholeTableAccess.check(accessControl, name, snapshot.definition(), "compare");
         return snapshot;
-    }
-
-    private static Optional<Object> value(Map<String, Argument> arguments, String argument)
-    {
-        return Optional.ofNullable((ScalarArgument) arguments.get(argument)).map(ScalarArgument::getValue);
     }
 
     @Override

@@ -27,7 +27,6 @@ import io.trino.spi.function.table.Argument;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgument;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 
@@ -37,6 +36,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CHANGE_FEED_UNAVAILABLE;
+import static io.deltaclone.trino.common.Arguments.value;
 import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.type.BigintType.BIGINT;
@@ -105,11 +105,6 @@ final class TableChangesFunction
             throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "since_version can't be %s: table %s has versions 0 to %s. Leave it out to read all changes".formatted(since.get(), table, latest));
         }
         return since.orElse(-1L) + 1;
-    }
-
-    private static Optional<Object> value(Map<String, Argument> arguments, String argument)
-    {
-        return Optional.ofNullable((ScalarArgument) arguments.get(argument)).map(ScalarArgument::getValue);
     }
 
     private static Descriptor describe(SchemaTableName table, TableDefinition definition)
