@@ -1,9 +1,11 @@
 package io.deltaclone;
 
+import io.deltaclone.trino.publish.DuplicateKeyFunction;
 import io.trino.spi.Plugin;
 import io.trino.spi.connector.ConnectorFactory;
 
 import java.util.List;
+import java.util.Set;
 
 public class DeltaClonePlugin
         implements Plugin
@@ -12,5 +14,11 @@ public class DeltaClonePlugin
     public Iterable<ConnectorFactory> getConnectorFactories()
     {
         return List.of(new DeltaCloneConnectorFactory());
+    }
+
+    @Override
+    public Set<Class<?>> getFunctions()
+    {
+        return Set.of(DuplicateKeyFunction.class);
     }
 }

@@ -28,7 +28,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 /**
  * The actions for the files that have lost rows. They are made from the log's own adds, so that each remove repeats its add exactly.
  */
-final class FileChanges
+public final class FileChanges
 {
     // Decimal bounds must come through digit for digit
     private static final JsonMapper JSON = JsonMapper.builder()
@@ -38,7 +38,7 @@ final class FileChanges
 
     private FileChanges() {}
 
-    static List<FileAction> actions(Supplier<Stream<AddFile>> liveFiles, Fragments fragments, long now)
+    public static List<FileAction> actions(Supplier<Stream<AddFile>> liveFiles, Fragments fragments, long now)
     {
         // Two changes to a file would mean that two sinks each knew only some of its removed rows
         Map<String, FileChange> changes = fragments.of(FileChange.class).collect(toImmutableMap(FileChange::path, change -> change));

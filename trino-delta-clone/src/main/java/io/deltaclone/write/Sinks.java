@@ -66,12 +66,18 @@ public final class Sinks
     public ConnectorMergeSink forMerge(ConnectorSession session, WriteTarget target, List<Set<String>> assignments)
     {
         NewFiles files = newFiles(session, target);
-        ChangeWriter changes = new ChangeWriter(
-                writer(session, files, FileLayout.movedRows(target)),
-                Optional.of(target).filter(WriteTarget::writesChangeFeed).map(_ -> writer(session, files, FileLayout.changeFeed(target))),
-                target);
-        RowRemover remover = new RowRemover(session, reader, storages.create(session.getIdentity()), files, changes);
+        ChangeWriter changes = changeWriter(session, files, target.writesChangeFeed());
+        RowRemover remover = new RowRemover(session, reader, storages.create(session.getIdentity()), target.root(), files, changes);
         return new SelfAbortingMergeSink(new MergeSink(files, changes, remover, Environment.of(session), assignments));
+    }
+
+    public ChangeWriter changeWriter(ConnectorSession session, NewFiles files, boolean withFeed)
+    {
+        WriteTarget target = files.target();
+        return new ChangeWriter(
+                writer(session, files, FileLayout.movedRows(target)),
+                Optional.of(target).filter(_ -> withFeed).map(_ -> writer(session, files, FileLayout.changeFeed(target))),
+                target);
     }
 
     private NewFiles newFiles(ConnectorSession session, WriteTarget target)

@@ -29,6 +29,7 @@ public final class FileWork
     private static final Duration CANCEL_POLL = Duration.ofMillis(100);
 
     private final Semaphore slots;
+    private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-copy-%s"));
 
     @Inject
@@ -42,7 +43,19 @@ public final class FileWork
      */
     public <T> void forEach(Stream<T> items, Runnable checkCancelled, Consumer<T> work)
     {
-        Batch batch = new Batch(checkCancelled);
+        run(new Batch(slots, checkCancelled), items, work);
+    }
+
+    /**
+     * The same for work that keeps a core busy, and holds memory while it does.
+     */
+    public <T> void compute(Stream<T> items, Runnable checkCancelled, Consumer<T> work)
+    {
+        run(new Batch(cores, checkCancelled), items, work);
+    }
+
+    private static <T> void run(Batch batch, Stream<T> items, Consumer<T> work)
+    {
         try {
             items.forEach(item -> batch.start(() -> work.accept(item)));
         }
@@ -57,7 +70,7 @@ public final class FileWork
      */
     public CompletableFuture<?> start(Runnable checkCancelled, Runnable work)
     {
-        Batch batch = new Batch(checkCancelled);
+        Batch batch = new Batch(slots, checkCancelled);
         return CompletableFuture.runAsync(() -> {
             batch.start(work);
             batch.finish();
@@ -72,6 +85,7 @@ public final class FileWork
 
     private final class Batch
     {
+        private final Semaphore limit;
         private final Runnable checkCancelled;
         private final ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
         private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
@@ -79,8 +93,9 @@ public final class FileWork
         private final Semaphore ended = new Semaphore(0);
         private int started;
 
-        Batch(Runnable checkCancelled)
+        Batch(Semaphore limit, Runnable checkCancelled)
         {
+            this.limit = limit;
             this.checkCancelled = checkCancelled;
         }
 
@@ -90,7 +105,7 @@ public final class FileWork
                 checkCancelled.run();
                 rethrowFailure();
             }
-            while (!Uninterruptibles.tryAcquireUninterruptibly(slots, CANCEL_POLL));
+            while (!Uninterruptibles.tryAcquireUninterruptibly(limit, CANCEL_POLL));
             threads.execute(() -> run(task));
             started++;
         }
@@ -110,7 +125,7 @@ public final class FileWork
                 synchronized (working) {
                     working.remove(Thread.currentThread());
                 }
-                slots.release();
+                limit.release();
                 ended.release();
             }
         }

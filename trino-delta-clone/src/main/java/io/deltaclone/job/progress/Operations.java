@@ -2,6 +2,7 @@ package io.deltaclone.job.progress;
 
 import com.google.common.collect.EvictingQueue;
 import com.google.inject.Inject;
+import io.deltaclone.error.RowValuesException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.LinkedHashSet;
@@ -68,7 +69,9 @@ public final class Operations
             return result;
         }
         catch (RuntimeException | Error e) {
-            fail(operation, requireNonNullElse(e.getMessage(), e.toString()));
+            fail(operation, e instanceof RowValuesException shown
+                    ? shown.withoutValues()
+                    : requireNonNullElse(e.getMessage(), e.toString()));
             throw e;
         }
     }

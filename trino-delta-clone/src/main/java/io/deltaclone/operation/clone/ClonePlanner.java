@@ -32,6 +32,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
+import static io.deltaclone.testing.Statements.REFRESH;
 import static java.util.UUID.randomUUID;
 
 /**
@@ -151,10 +152,13 @@ final class ClonePlanner<T extends OpenTable>
                     ? maker.ownChange(existing, following.get())
                     : maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion());
             String discarding = following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'";
+            String merging = following.isPresent() && maker.format() == SourceFormat.DELTA && origin.format() == SourceFormat.DELTA
+                    ? ". To keep them in the clone, call refresh_clone with merge => true"
+                    : "";
             if (change.isPresent()) {
                 throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, "
-                        + "or publish them if they belong in the source. After that, %s gives them up")
-                        .formatted(target.qualifiedName(), change.get(), discarding));
+                        + "or publish them if they belong in the source. After that, %s gives them up%s")
+                        .formatted(target.qualifiedName(), change.get(), discarding, merging));
             }
         }
         return following.isEmpty();
@@ -226,6 +230,7 @@ final class ClonePlanner<T extends OpenTable>
                 origin.tableId(),
                 origin.version(),
                 maker.nextVersion(existing),
+                false,
                 origin.selfAndAncestors(),
                 origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
                         .flatMap(its -> its.foreignOrigin(origin.catalog().name())),

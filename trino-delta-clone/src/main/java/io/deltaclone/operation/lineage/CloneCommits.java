@@ -15,6 +15,11 @@ public final class CloneCommits
     public static final String OPERATION = "CLONE";
     public static final String SOURCE_VERSION = "sourceVersion";
 
+    /**
+     * A parameter of the commits by which a refresh has kept the table's own changes.
+     */
+    public static final String MERGE = "merge";
+
     private static final String SOURCE_ID = "clone.sourceTableId";
     private static final String KEEPS_CHANGES = "clone.keepsChanges";
 
@@ -34,9 +39,24 @@ public final class CloneCommits
     }
 
     /**
+     * Whether the commit gave its table just the files of that version of its source.
+     */
+    public static boolean isCopyOf(CommitSummary commit, long sourceVersion)
+    {
+        return isClone(commit)
+                && parameter(commit, SOURCE_VERSION).equals(Optional.of(Long.toString(sourceVersion)))
+                && parameter(commit, MERGE).isEmpty();
+    }
+
+    public static Optional<String> parameter(CommitSummary commit, String name)
+    {
+        return field(commit, "operationParameters", name);
+    }
+
+    /**
      * Whether the commit may have taken back the table's earlier changes wholesale. Spark calls its own RESTORE.
      */
-    static boolean overwrites(CommitSummary commit)
+    public static boolean overwrites(CommitSummary commit)
     {
         return hasOperation(commit, "RESTORE")
                 || commit.info().flatMap(info -> info.text("operation")).filter(operation -> operation.contains("REPLACE TABLE"))
@@ -47,16 +67,15 @@ public final class CloneCommits
     /**
      * The version of the given table that the commit made its own table equal, if it is known to have done that.
      */
-    static Optional<Long> versionTakenFrom(String tableId, Snapshot table, CommitSummary commit)
+    public static Optional<Long> versionTakenFrom(String tableId, Snapshot table, CommitSummary commit)
     {
         Optional<String> version = hasOperation(commit, "RESTORE")
-                ? field(commit, "operationParameters", "version").filter(_ -> tableId.equals(table.tableId()))
-                : field(commit, "operationParameters", SOURCE_VERSION)
-                  .filter(_ -> field(commit, "tags", SOURCE_ID).equals(Optional.of(tableId)));
+                ? parameter(commit, "version").filter(_ -> tableId.equals(table.tableId()))
+                : parameter(commit, SOURCE_VERSION).filter(_ -> field(commit, "tags", SOURCE_ID).equals(Optional.of(tableId)));
         return version.map(Longs::tryParse);
     }
 
-    static boolean hasOperation(CommitSummary commit, String operation)
+    public static boolean hasOperation(CommitSummary commit, String operation)
     {
         return commit.info().flatMap(info -> info.text("operation")).filter(operation::equals).isPresent();
     }

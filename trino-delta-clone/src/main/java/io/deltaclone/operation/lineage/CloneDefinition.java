@@ -13,6 +13,7 @@ import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -65,6 +66,14 @@ public final class CloneDefinition
         TableDefinition derived = overrides.isEmpty() ? definition : PropertyChanges.apply(definition, overrides);
         target.ifPresent(table -> checkSuitsTarget(derived, source.definition(), table));
         return PropertyChanges.withRowTrackingColumns(derived);
+    }
+
+    /**
+     * A version of a clone's source, with the clone's id and overrides.
+     */
+    public static TableDefinition asInClone(TableVersion source, Lineage lineage)
+    {
+        return derive(source, Optional.empty(), lineage.tableId(), lineage.overrides());
     }
 
     // The target keeps its protocol's features and its own properties, and the source's definition may contradict them.

@@ -6,6 +6,7 @@ import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.lineage.Lineage;
 
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -25,6 +26,9 @@ public final class OwnChanges
         if (clone.version() == base) {
             return Optional.empty();
         }
+        if (Lineage.of(clone).filter(lineage -> lineage.keptChangesSince(base)).isPresent()) {
+            return Optional.of("it has changes that a refresh has merged with its source's");
+        }
         DeltaLog log = clone.log();
         if (base < log.earliestVersion() || base > clone.version()) {
             return Optional.of("its log no longer reaches back to version %s, so it may have changes".formatted(base));
@@ -36,13 +40,21 @@ public final class OwnChanges
             return Optional.of("its schema or properties have changed since version " + base);
         }
         for (long version = base + 1; version <= clone.version(); version++) {
-            try (Stream<Action> actions = log.readCommit(version)) {
-                if (actions.anyMatch(action -> action instanceof FileAction file && file.dataChange())) {
-                    return Optional.of("its version %s changed rows".formatted(version));
-                }
+            if (changesRows(clone, version)) {
+                return Optional.of("its version %s changed rows".formatted(version));
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * By the commit's own word. One that only compacts says no.
+     */
+    public static boolean changesRows(Snapshot table, long version)
+    {
+        try (Stream<Action> actions = table.log().readCommit(version)) {
+            return actions.anyMatch(action -> action instanceof FileAction file && file.dataChange());
+        }
     }
 
     private static Metadata withoutCloneProperties(Snapshot table)

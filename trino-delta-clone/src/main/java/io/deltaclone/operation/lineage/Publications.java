@@ -86,20 +86,30 @@ public final class Publications
     }
 
     /**
-     * Whether the action marks a later version than the clone has recorded as its base.
-     */
-    public static boolean isUnrecordedMark(Action action, Lineage lineage)
-    {
-        return action instanceof SetTransaction mark && mark.appId().equals(PREFIX + lineage.tableId())
-                && mark.version() > lineage.baseVersion();
-    }
-
-    /**
      * The last version of the clone that the source is known to have had.
      */
     public long baseVersion()
     {
-        return Math.max(lineage.baseVersion(), own.map(SetTransaction::version).orElse(-1L));
+        long marked = own.map(SetTransaction::version).orElse(-1L);
+        // A publish and a refresh have merged the same version at once. The source then has all that the refresh made
+        return marked == lineage.baseVersion() && isNewerThanMerge() ? marked + 1 : Math.max(lineage.baseVersion(), marked);
+    }
+
+    /**
+     * Whether the source has taken a version of the clone that lies before the base, unseen by the refresh that made that base.
+     */
+    public boolean isCrossedByRefresh()
+    {
+        return own.filter(mark -> mark.version() < lineage.baseVersion()).isPresent() && isNewerThanMerge();
+    }
+
+    private boolean isNewerThanMerge()
+    {
+        long merged = lineage.sourceVersion();
+        return lineage.baseInSource()
+                && merged < source.version()
+                && merged >= source.log().earliestVersion()
+                && !own.equals(latestMark(source.log().atVersion(merged), clone));
     }
 
     /**

@@ -4,17 +4,26 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.Transaction;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Job;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
-import io.deltaclone.operation.lineage.CloneBase;
-import io.deltaclone.operation.lineage.Detours;
+import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.operation.lineage.SourceCatalog;
+import io.deltaclone.operation.merge.Branch;
+import io.deltaclone.operation.merge.MergeCommit;
+import io.deltaclone.operation.merge.MergePlan;
+import io.deltaclone.operation.merge.Merger;
+import io.deltaclone.operation.merge.definition.DefinitionChange;
+import io.deltaclone.operation.merge.row.Conflicts;
+import io.deltaclone.operation.merge.side.Sides;
+import io.deltaclone.operation.merge.side.Winner;
+import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.table.TableName;
@@ -30,7 +39,9 @@ import io.trino.spi.security.AccessDeniedException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
@@ -46,10 +57,13 @@ public final class Publisher
 
     private final CloneCatalog caller;
     private final Job job;
-    private final NetChangeFeed changeFeed;
+    private final Merger merger;
     private final Operations operations;
 
-    public record Request(CloneCatalog cloneCatalog, SchemaTableName cloneName, boolean merge, Optional<Long> expectedVersion)
+    /**
+     * @param merge empty for a publish that refuses a source which has changed
+     */
+    public record Request(CloneCatalog cloneCatalog, SchemaTableName cloneName, Optional<Winner> merge, Optional<Long> expectedVersion)
     {
         TableName qualifiedName()
         {
@@ -58,11 +72,11 @@ public final class Publisher
     }
 
     @Inject
-    Publisher(CloneCatalog caller, Job job, NetChangeFeed changeFeed, Operations operations)
+    Publisher(CloneCatalog caller, Job job, Merger merger, Operations operations)
     {
         this.caller = caller;
         this.job = job;
-        this.changeFeed = changeFeed;
+        this.merger = merger;
         this.operations = operations;
     }
 
@@ -70,14 +84,34 @@ public final class Publisher
     {
         Snapshot clone = openClone(call, request);
         Lineage lineage = lineage(call, request, clone);
-        SchemaTableName sourceName = lineage.sourceName().orElseThrow(() -> new AccessDeniedException(
-                "Cannot publish %s: its source was given by location, so your rights to it can't be checked. Register the source, and clone it by name".formatted(request.qualifiedName())));
+        SchemaTableName sourceName = sourceName(request, lineage);
         request.expectedVersion().ifPresent(expected -> checkAudited(request, clone, expected));
 
         operations.track(call.session(), call.checkCancelled(), "publish_clone", request.qualifiedName(), caller.qualify(sourceName), operation -> {
             operation.sourceVersion(clone.version());
             ConflictRetries.run(() -> tryOnce(call, request, clone, lineage, sourceName, operation));
         });
+    }
+
+    /**
+     * The rows that would stop a merge now, with the clone's columns. The stream must be closed.
+     */
+    public Stream<Conflicts.Row> conflicts(Call call, SchemaTableName name, Snapshot clone)
+    {
+        Request request = new Request(caller, name, Optional.of(Winner.NEITHER), Optional.empty());
+        WholeTableAccess.check(call.rights().accessControl(), name, clone.definition(), "list the conflicts of");
+        Lineage lineage = lineage(call, request, clone);
+        Snapshot source = openSource(call, request, lineage, sourceName(request, lineage)).snapshot();
+        Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
+        Wording wording = branch.wording("list the conflicts of " + request.qualifiedName(), true);
+        Sides sides = branch.sides(CloneDefinition.derive(source, Optional.of(clone), clone.tableId(), lineage.overrides()), wording);
+        return merger.conflicts(call, sides).map(conflicts -> conflicts.rows(clone.definition())).orElseGet(Stream::empty);
+    }
+
+    private static SchemaTableName sourceName(Request request, Lineage lineage)
+    {
+        return lineage.sourceName().orElseThrow(() -> new AccessDeniedException(("Cannot publish %s: its source was given by location, "
+                + "so your rights to it can't be checked. Register the source, and clone it by name").formatted(request.qualifiedName())));
     }
 
     private Snapshot openClone(Call call, Request request)
@@ -122,58 +156,79 @@ public final class Publisher
         operation.enter(Operation.Phase.PLANNING);
         OpenDeltaTable opened = openSource(call, request, lineage, sourceName);
         Snapshot source = opened.snapshot();
-        Publications published = Publications.of(clone, lineage, source);
-        // Another publish may have taken a later version than ours
-        long baseVersion = Math.min(published.baseVersion(), clone.version());
-        Branch branch = new Branch(request.qualifiedName(), caller.qualify(sourceName), lineage, CloneBase.load(clone, baseVersion, request.qualifiedName()), clone, source);
-        checkEarlierPublishes(branch, published);
-        boolean hasChanges = OwnChanges.since(clone, baseVersion).isPresent();
-        if (!hasChanges && baseVersion == lineage.baseVersion()) {
+        Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
+        Wording wording = branch.wording(
+                "publish %s to %s".formatted(request.qualifiedName(), caller.qualify(sourceName)),
+                request.cloneCatalog().name().equals(caller.name()));
+        branch.checkEarlierPublishes(wording);
+        boolean hasChanges = branch.hasChanges();
+        if (!hasChanges && branch.baseVersion() == lineage.baseVersion()) {
             operation.skip("The clone has no changes");
             return;
         }
 
-        DefinitionChange inSource = DefinitionChange.ofSource(branch);
-        Optional<String> sourceRowChange = branch.sourceRowChange();
-        Optional<String> divergence = inSource.describe().map("the source has changed its %s"::formatted).or(() -> sourceRowChange);
+        Sides sides = branch.sides(source.definition(), wording);
+        Optional<String> divergence = divergence(call, sides, request.merge().isEmpty());
         if (!hasChanges) {
-            moveBase(call.session(), branch, baseVersion, Optional.of(source.version()).filter(_ -> divergence.isEmpty()));
+            moveBase(call.session(), branch, branch.baseVersion(), Optional.of(source.version()).filter(_ -> divergence.isEmpty()));
             operation.skip("The changes have been published");
             return;
         }
-        if (divergence.isPresent() && !request.merge()) {
-            throw branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT, "%s. Nothing was changed. Pass merge => true to keep the changes of both".formatted(divergence.get()));
+        if (divergence.isEmpty()) {
+            sides = sides.with(sides.base(), sides.incoming(), sides.target().withBaseRows());
         }
-
-        if (sourceRowChange.isPresent() && Detours.mayHaveReached(source, lineage)) {
-            throw branch.conflict("the source has been restored or refreshed from a table that descends from the clone, and may have some of its changes already");
+        else if (request.merge().isEmpty()) {
+            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT, "%s. Nothing was changed. Pass merge => true to keep the changes of both"
+                    .formatted(divergence.get()));
         }
+        branch.checkNoDetour(sides);
         source.checkWritable();
-        PublishPlan plan = PublishPlan.of(branch, inSource, sourceRowChange.isPresent());
-        PublishRights.check(call.rights(), plan);
+        MergePlan plan = merger.plan(call, sides, request.merge().orElse(Winner.NEITHER));
         if (plan.isEmpty()) {
             operation.targetVersion(source.version());
         }
         else {
             Intent intent = Intent.toChange(caller, opened, Intent.Reading.of(call.session(), request.cloneCatalog(), clone));
-            job.run(call.session(), new PublishCommit(call.session(), intent, plan, request.merge(), changeFeed, operation), operation);
+            Transaction commit = describe(branch, request.merge().isPresent());
+            job.run(call.session(), MergeCommit.of(call, merger, intent, plan, commit, () -> checkNotRefreshed(branch)), operation);
         }
         Optional<Long> equalVersion = Optional.of(operation.status().targetVersion().orElseThrow())
                 .filter(version -> divergence.isEmpty() && version <= source.version() + 1);
         moveBase(call.session(), branch, clone.version(), equalVersion);
     }
 
-    private static void checkEarlierPublishes(Branch branch, Publications published)
+    /**
+     * How the source has come to differ from the base; empty if it has not.
+     *
+     * @param exactly whether to read the rows, rather than take it from the log that they have changed
+     */
+    private Optional<String> divergence(Call call, Sides sides, boolean exactly)
     {
-        if (published.isOvertakenByCopy()) {
-            throw branch.conflict("a copy of its folder, which has the same table id, has been published");
+        return DefinitionChange.of(sides, sides.target()).describe()
+                .map("the source has changed its %s"::formatted)
+                .or(() -> Optional.of("the source has changed rows since the clone's base")
+                        .filter(_ -> exactly ? merger.hasOtherRows(call, sides, sides.target()) : sides.target().changesRows()));
+    }
+
+    private static Transaction describe(Branch branch, boolean merge)
+    {
+        Transaction commit = branch.source().begin(Publications.OPERATION)
+                .parameter("clone", branch.name().toString())
+                .parameter("cloneVersion", Long.toString(branch.head().version()))
+                .parameter("baseVersion", Long.toString(branch.baseVersion()))
+                .parameter("merge", Boolean.toString(merge));
+        Publications.marks(branch.head()).forEach(commit::action);
+        return merge ? commit : commit.readWholeTable().withoutRebase();
+    }
+
+    // A refresh that merges moves the base into the source, where this publish's rows would then look like the source's own.
+    private static void checkNotRefreshed(Branch branch)
+    {
+        Optional<Lineage> now = branch.head().log().findLatest().flatMap(Lineage::of);
+        if (now.filter(lineage -> lineage.keptChangesSince(branch.head().version())).isPresent()) {
+            throw new TrinoException(DELTA_CLONE_BUSY,
+                    "%s was refreshed while it was being published. Nothing was changed; publish it again".formatted(branch.name()));
         }
-        published.undoing().ifPresent(restore -> {
-            throw branch.refusal(DELTA_CLONE_PUBLISH_CONFLICT,
-                    ("%s. Nothing was changed, and the clone still has those rows. Find them with "
-                            + "changed_rows and write them to the source; after that, refresh the clone with discard_changes => true")
-                            .formatted(restore));
-        });
     }
 
     // Rights are asked for before the name is looked up, so that the error gives nothing away.
@@ -201,12 +256,14 @@ public final class Publisher
         try {
             ConflictRetries.run(() -> {
                 Snapshot clone = branch.head().log().latest();
-                if (Lineage.of(clone).filter(now -> now.tableId().equals(branch.head().tableId()) && now.baseVersion() < baseVersion).isEmpty()) {
+                Optional<Lineage> moved = Lineage.of(clone)
+                        .filter(now -> now.tableId().equals(branch.head().tableId()) && now.baseVersion() < baseVersion)
+                        .map(now -> now.withBase(equalSourceVersion.orElse(now.sourceVersion()), baseVersion, false));
+                if (moved.isEmpty()) {
                     return;
                 }
                 Map<String, String> properties = new HashMap<>(clone.definition().metadata().configuration());
-                properties.put(Lineage.BASE_VERSION, Long.toString(baseVersion));
-                equalSourceVersion.ifPresent(version -> properties.put(Lineage.SOURCE_VERSION, Long.toString(version)));
+                properties.putAll(moved.get().toProperties());
                 clone.begin("SET TBLPROPERTIES")
                         .user(session)
                         .parameter("publishedVersion", Long.toString(baseVersion))
@@ -216,7 +273,7 @@ public final class Publisher
         }
         catch (TrinoException e) {
             // The publish has happened, and the source's set-transaction says so
-            log.warn(e, "Could not record in %s that its version %s is published; the next publish will", branch.cloneName(), baseVersion);
+            log.warn(e, "Could not record in %s that its version %s is published; the next publish will", branch.name(), baseVersion);
         }
     }
 }

@@ -1,8 +1,10 @@
 package io.deltaclone.scan.diff;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.scan.file.FileScan;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DeletionVector;
@@ -11,6 +13,8 @@ import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileIdentity;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
+import io.deltaclone.table.file.StoredFiles;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
@@ -20,12 +24,14 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 
 /**
@@ -67,9 +73,23 @@ public record ChangedRows(boolean gained, StoragePath root, DataFile file, Optio
     }
 
     /**
-     * The same rows, read from a table's copies of the files where it has any.
+     * Opens the rows, or a table's copies of the files if they are gone. The base of a detached clone still names the originals, which
+     * their owner is free to delete.
      */
-    ChangedRows preferringCopies(StoragePath table, Predicate<StoragePath> exists)
+    public <T> T openOrCopies(StoragePath table, Supplier<Storage> storage, Function<ChangedRows, T> open)
+    {
+        try {
+            return open.apply(this);
+        }
+        catch (TrinoException e) {
+            if (!Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
+                throw e;
+            }
+            return open.apply(preferringCopies(table, copy -> StoredFiles.exists(storage.get(), copy)));
+        }
+    }
+
+    private ChangedRows preferringCopies(StoragePath table, Predicate<StoragePath> exists)
     {
         UnaryOperator<DeletionVector> relocate = vector -> vector.file(root)
                 .map(original -> table.child(DeletionVector.fileName(CopyNames.vectorCopy(original))))

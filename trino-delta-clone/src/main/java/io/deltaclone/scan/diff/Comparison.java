@@ -21,17 +21,22 @@ public record Comparison(Version base, Version other)
      */
     public record Version(SchemaTableName table, StoragePath root, long version, TableDefinition definition) {}
 
-    public static Comparison of(SchemaTableName baseName, Snapshot base, SchemaTableName otherName, Snapshot other)
+    /**
+     * @param written what the base's files were written with
+     */
+    public static Comparison of(SchemaTableName baseName, Snapshot base, TableDefinition written, SchemaTableName otherName, Snapshot other)
     {
         TypeChanges.checkReadable(otherName, other.definition().schema());
         if (other.definition().schema().field(ChangedRows.CHANGE_TYPE).isPresent()) {
             throw new TrinoException(DELTA_CLONE_NOT_COMPARABLE, "Table %s has a column %s, a name that the result needs. Rename the column".formatted(otherName, ChangedRows.CHANGE_TYPE));
         }
-        if (!SchemaFit.fits(base.definition(), other.definition())) {
+        TableDefinition forBase = base.tableId().equals(other.tableId())
+                ? other.definition()
+                : SchemaFit.blindToExtraColumns(written, other.definition());
+        if (!SchemaFit.fits(written, other.definition())) {
             throw new TrinoException(DELTA_CLONE_NOT_COMPARABLE, "The files of %s at version %s do not fit the columns or the partitioning of %s at version %s. Compare the rows with EXCEPT ALL"
                     .formatted(baseName, base.version(), otherName, other.version()));
         }
-        TableDefinition forBase = base.tableId().equals(other.tableId()) ? other.definition() : SchemaFit.blindToExtraColumns(base.definition(), other.definition());
         return new Comparison(new Version(baseName, base.root(), base.version(), forBase), new Version(otherName, other.root(), other.version(), other.definition()));
     }
 }

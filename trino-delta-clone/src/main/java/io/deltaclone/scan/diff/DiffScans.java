@@ -1,8 +1,6 @@
 package io.deltaclone.scan.diff;
 
 import com.google.inject.Inject;
-import io.deltaclone.error.Failures;
-import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.FileSplit;
@@ -12,11 +10,9 @@ import io.deltaclone.scan.TableScans;
 import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.scan.file.LabelledPageSource;
 import io.deltaclone.scan.skipping.DataFile;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.file.FileQuery;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
@@ -25,7 +21,6 @@ import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.predicate.TupleDomain;
 import org.jspecify.annotations.Nullable;
 
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,7 +28,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 
 /**
@@ -86,29 +80,9 @@ public final class DiffScans
         Function<ChangedRows, ConnectorPageSource> open = rows -> new LabelledPageSource(
                 reader.open(session, rows.scan(side.definition(), part.start(), part.length(), Optional.of(side.table())), newSimpleAggregatedMemoryContext()),
                 List.of(ChangedRows.label(rows.gained())));
-        ChangedRows rows = new ChangedRows(split.gained(), side.root(), part.file(), split.only());
-        try {
-            return open.apply(rows);
-        }
-        catch (TrinoException e) {
-            if (!Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
-                throw e;
-            }
-            // The base of a detached clone still names the originals, which their owner is free to delete
-            DeltaLog other = logs.open(session.getIdentity(), comparison.other().root());
-            return open.apply(rows.preferringCopies(other.root(), copy -> exists(other.storage(), copy, e)));
-        }
-    }
-
-    private static boolean exists(Storage storage, StoragePath file, TrinoException failure)
-    {
-        try {
-            return storage.find(file).isPresent();
-        }
-        catch (IOException e) {
-            failure.addSuppressed(e);
-            throw failure;
-        }
+        StoragePath keeper = comparison.other().root();
+        return new ChangedRows(split.gained(), side.root(), part.file(), split.only())
+                .openOrCopies(keeper, () -> logs.open(session.getIdentity(), keeper).storage(), open);
     }
 
     // Comparing two file lists is too slow for the planner's thread.

@@ -54,7 +54,7 @@ public final class SchemaFit
      * The columns of {@code read}, with those that {@code written} lacks made to read as null. Its files may still hold a column
      * that it has dropped, and another table must not get at that by its name or id.
      */
-    static TableDefinition blindToExtraColumns(TableDefinition written, TableDefinition read)
+    public static TableDefinition blindToExtraColumns(TableDefinition written, TableDefinition read)
     {
         Map<String, String> properties = new HashMap<>(read.metadata().configuration());
         if (read.mapping() == ColumnMapping.NONE) {

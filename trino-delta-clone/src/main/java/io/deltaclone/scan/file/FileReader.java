@@ -47,7 +47,11 @@ public final class FileReader
 
     public FilePageSource open(ConnectorSession session, FileScan scan, AggregatedMemoryContext parentMemory)
     {
-        Storage storage = storages.create(session.getIdentity());
+        return open(session, storages.create(session.getIdentity()), scan, parentMemory);
+    }
+
+    public FilePageSource open(ConnectorSession session, Storage storage, FileScan scan, AggregatedMemoryContext parentMemory)
+    {
         StoragePath path = scan.root().resolveUri(scan.file().path());
         storage.checkAllowed(path);
         MissingFiles missing = new MissingFiles(scan.root(), scan.definition(), scan.table());

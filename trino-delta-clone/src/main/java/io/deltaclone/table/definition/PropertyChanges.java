@@ -133,6 +133,9 @@ public final class PropertyChanges
         if (!Objects.equals(properties.get(TableSetting.STATS_COLUMNS), table.metadata().configuration().get(TableSetting.STATS_COLUMNS))) {
             checkStatisticsColumns(changed, properties.getOrDefault(TableSetting.STATS_COLUMNS, ""));
         }
+        if (!RowKey.names(changed).equals(RowKey.names(table))) {
+            RowKey.columns(changed);
+        }
         return changed;
     }
 
@@ -198,6 +201,7 @@ public final class PropertyChanges
     public static void checkCombination(TableDefinition table)
     {
         checkConsistent(table);
+        RowKey.columns(table);
         Optional.ofNullable(table.metadata().configuration().get(TableSetting.STATS_COLUMNS)).ifPresent(list -> checkStatisticsColumns(table, list));
     }
 

@@ -32,6 +32,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param sourceCatalog present only if the source lies in another catalog than the clone, so that catalogs can be renamed
  * @param sourceVersion a snapshot id for an Iceberg source, and -1 for a Parquet one
  * @param baseVersion the clone's own version at the last clone, refresh or publish
+ * @param baseInSource whether a refresh has kept the clone's changes, so that none of its versions lacks them. Its base is then the
+ *         source's {@code sourceVersion}, and {@code baseVersion} is the clone's last before that refresh
  * @param ancestors the table ids of the source and of its own ancestors
  * @param foreignAncestor the table of another format that a Delta source descends from
  * @param overrides the properties that the user set in place of the source's; a refresh sets them again
@@ -47,6 +49,7 @@ public record Lineage(
         String sourceTableId,
         long sourceVersion,
         long baseVersion,
+        boolean baseInSource,
         Set<String> ancestors,
         Optional<ForeignTable> foreignAncestor,
         Map<String, String> overrides,
@@ -59,6 +62,8 @@ public record Lineage(
 
     private static final JsonCodec<ForeignTable> FOREIGN_TABLE = JsonCodec.jsonCodec(ForeignTable.class);
     private static final String FORMAT_VERSION = "1";
+    // A release that knew nothing of such a base would take the clone's changes for the source's, and discard them
+    private static final String FORMAT_VERSION_WITH_BASE_IN_SOURCE = "2";
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
     private static final String OVERRIDE_PREFIX = PREFIX + "override.";
 
@@ -83,7 +88,7 @@ public record Lineage(
         }
         UnaryOperator<String> required = key -> Optional.ofNullable(properties.get(PREFIX + key)).orElseThrow(() -> new IllegalArgumentException(PREFIX + key + " is missing"));
         try {
-            if (!required.apply("formatVersion").equals(FORMAT_VERSION)) {
+            if (!Set.of(FORMAT_VERSION, FORMAT_VERSION_WITH_BASE_IN_SOURCE).contains(required.apply("formatVersion"))) {
                 throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, required.apply("formatVersion")));
             }
             return Optional.of(new Lineage(
@@ -97,6 +102,7 @@ public record Lineage(
                     required.apply("sourceTableId"),
                     Long.parseLong(required.apply("sourceVersion")),
                     Long.parseLong(required.apply("baseVersion")),
+                    required.apply("formatVersion").equals(FORMAT_VERSION_WITH_BASE_IN_SOURCE),
                     Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
                     Optional.ofNullable(properties.get(PREFIX + "foreignAncestor")).map(FOREIGN_TABLE::fromJson),
                     properties.keySet().stream()
@@ -138,10 +144,39 @@ public record Lineage(
         return Optional.of(new ForeignTable(sourceFormat, sourceName.map(name -> TableName.of(sourceCatalog.orElse(cloneCatalog), name)), sourceLocation, sourceTableId));
     }
 
+    public Lineage withBase(long sourceVersion, long baseVersion, boolean baseInSource)
+    {
+        return new Lineage(
+                tableId,
+                kind,
+                source,
+                sourceFormat,
+                sourceName,
+                sourceCatalog,
+                sourceLocation,
+                sourceTableId,
+                sourceVersion,
+                baseVersion,
+                baseInSource,
+                ancestors,
+                foreignAncestor,
+                overrides,
+                createdBy,
+                createdAt);
+    }
+
+    /**
+     * Whether the clone's changes since one of its versions must be measured against the source instead.
+     */
+    public boolean keptChangesSince(long version)
+    {
+        return baseInSource && version <= baseVersion;
+    }
+
     public Map<String, String> toProperties()
     {
         Map<String, String> properties = new HashMap<>();
-        properties.put(PREFIX + "formatVersion", FORMAT_VERSION);
+        properties.put(PREFIX + "formatVersion", baseInSource ? FORMAT_VERSION_WITH_BASE_IN_SOURCE : FORMAT_VERSION);
         properties.put(TableSetting.CLONE_TABLE_ID, tableId);
         properties.put(PREFIX + "kind", kind.label());
         properties.put(PREFIX + "source", source);

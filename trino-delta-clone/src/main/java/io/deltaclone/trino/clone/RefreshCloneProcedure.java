@@ -4,12 +4,15 @@ import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.Refresher;
+import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.TableName;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
+import io.deltaclone.trino.common.MergeArguments;
 import io.deltaclone.trino.common.ProcedureMethods;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
@@ -18,9 +21,11 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Optional;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.trino.common.Parameters.optional;
 import static io.deltaclone.trino.common.Parameters.required;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 
 public final class RefreshCloneProcedure
         implements Provider<Procedure>
@@ -42,14 +47,35 @@ public final class RefreshCloneProcedure
     @Override
     public Procedure get()
     {
-        return new Procedure("system", "refresh_clone", List.of(required("clone"), optional("discard_changes", BOOLEAN)), ProcedureMethods.bind(this, "call"));
+        return new Procedure(
+                "system",
+                "refresh_clone",
+                List.of(
+                        required("clone"),
+                        optional("discard_changes", BOOLEAN),
+                        optional("merge", BOOLEAN),
+                        optional("on_conflict", VARCHAR)),
+                ProcedureMethods.bind(this, "call"));
     }
 
-    public void call(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String clone, @Nullable Boolean discardChanges)
+    public void call(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            @Nullable String clone,
+            @Nullable Boolean discardChanges,
+            @Nullable Boolean merge,
+            @Nullable String onConflict)
     {
         calls.run(session, accessControl, call -> {
             TableName name = Arguments.table("clone", clone, catalog.name());
-            refresher.refresh(call, new CloneTarget(directory.target(catalog, name.catalog()), name.inCatalog(), Optional.empty()), Boolean.TRUE.equals(discardChanges));
+            CloneTarget target = new CloneTarget(directory.target(catalog, name.catalog()), name.inCatalog(), Optional.empty());
+            Optional<Winner> winner = MergeArguments.winner(merge, onConflict);
+            boolean discards = Boolean.TRUE.equals(discardChanges);
+            if (winner.isPresent() && discards) {
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                        "Arguments merge and discard_changes contradict each other. To keep the clone's changes, pass only merge => true");
+            }
+            winner.ifPresentOrElse(found -> refresher.merge(call, target, found), () -> refresher.refresh(call, target, discards));
         });
     }
 }

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
 
@@ -40,12 +41,20 @@ public final class Calls
 
     public void run(ConnectorSession session, ConnectorAccessControl accessControl, Consumer<Call> body)
     {
+        get(session, accessControl, call -> {
+            body.accept(call);
+            return call;
+        });
+    }
+
+    public <T> T get(ConnectorSession session, ConnectorAccessControl accessControl, Function<Call, T> body)
+    {
         AtomicBoolean killed = new AtomicBoolean();
         killedByQuery.put(session.getQueryId(), killed);
         try {
             metadata.getRelationMetadata(session, anyTable);
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                body.accept(new Call(session, new CloneRights(accessControl), stoppingWhen(killed)));
+                return body.apply(new Call(session, new CloneRights(accessControl), stoppingWhen(killed)));
             }
         }
         finally {

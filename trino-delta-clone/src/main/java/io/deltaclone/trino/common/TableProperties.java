@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableBiMap;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.Lineage;
@@ -45,6 +46,7 @@ public class TableProperties
     public static final String DELETION_VECTORS_ENABLED = "deletion_vectors_enabled";
     public static final String READ_ONLY = "read_only";
     public static final String EXPIRES_AT = "expires_at";
+    public static final String ROW_KEY = "row_key";
     public static final String EXTRA_PROPERTIES = "extra_properties";
 
     /**
@@ -78,7 +80,8 @@ public class TableProperties
     {
         return List.of(
                 stringProperty(LOCATION, "Folder of an external table", null, false),
-                new PropertyMetadata<>(PARTITIONED_BY, "Partition columns", new ArrayType(VARCHAR), List.class, List.of(), false, TableProperties::decodeNames, names -> names),
+                columnsProperty(PARTITIONED_BY, "Partition columns"),
+                columnsProperty(ROW_KEY, "The columns that identify a row in a merge"),
                 enumProperty(COLUMN_MAPPING_MODE, "How columns are found in data files", ColumnMapping.class, defaults.getColumnMappingMode(), false),
                 booleanProperty(CHANGE_DATA_FEED_ENABLED, "Record changed rows for table_changes", null, false),
                 longProperty(CHECKPOINT_INTERVAL, "Commits between checkpoints", null, TableProperties::checkInterval, false),
@@ -98,7 +101,7 @@ public class TableProperties
      */
     public static List<String> partitionedBy(Map<String, Object> properties)
     {
-        return ((List<?>) properties.getOrDefault(PARTITIONED_BY, List.of())).stream().map(String.class::cast).collect(toImmutableList());
+        return names(properties.getOrDefault(PARTITIONED_BY, List.of()));
     }
 
     /**
@@ -111,6 +114,11 @@ public class TableProperties
             String key = DELTA_KEYS.get(name);
             if (key != null) {
                 changes.put(key, value.map(given -> name.equals(EXPIRES_AT) ? expiry(session, (String) given) : given.toString().toLowerCase(ENGLISH)));
+            }
+            else if (name.equals(ROW_KEY)) {
+                Optional<List<String>> columns = value.map(TableProperties::names).filter(names -> !names.isEmpty());
+                columns.ifPresent(names -> changes.put(RowKey.PROPERTY, Optional.of(RowKey.format(names))));
+                changes.putIfAbsent(RowKey.PROPERTY, Optional.empty());
             }
             else if (name.equals(EXTRA_PROPERTIES)) {
                 changes.putAll(extraProperties(value));
@@ -129,6 +137,9 @@ public class TableProperties
         properties.put(LOCATION, location.toString());
         if (!definition.partitionFields().isEmpty()) {
             properties.put(PARTITIONED_BY, definition.partitionFields().stream().map(field -> field.name().toLowerCase(ENGLISH)).toList());
+        }
+        if (!RowKey.names(definition).isEmpty()) {
+            properties.put(ROW_KEY, RowKey.names(definition).stream().map(name -> name.toLowerCase(ENGLISH)).toList());
         }
         if (definition.mapping() != ColumnMapping.NONE || defaults.getColumnMappingMode() != ColumnMapping.NONE) {
             properties.put(COLUMN_MAPPING_MODE, definition.mapping());
@@ -182,12 +193,23 @@ public class TableProperties
                 .toString();
     }
 
-    private static List<String> decodeNames(Object names)
+    private static PropertyMetadata<?> columnsProperty(String name, String description)
+    {
+        return new PropertyMetadata<>(
+                name, description, new ArrayType(VARCHAR), List.class, List.of(), false, value -> decodeNames(name, value), names -> names);
+    }
+
+    private static List<String> names(Object decoded)
+    {
+        return ((List<?>) decoded).stream().map(String.class::cast).collect(toImmutableList());
+    }
+
+    private static List<String> decodeNames(String property, Object names)
     {
         return ((List<?>) names).stream()
                 .map(name -> {
                     if (name == null) {
-                        throw new TrinoException(INVALID_TABLE_PROPERTY, "partitioned_by can't hold NULL. List column names, like ARRAY['day']");
+                        throw new TrinoException(INVALID_TABLE_PROPERTY, property + " can't hold NULL. List column names, like ARRAY['day']");
                     }
                     return name.toString().toLowerCase(ENGLISH);
                 })

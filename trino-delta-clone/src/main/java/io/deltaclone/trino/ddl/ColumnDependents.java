@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.schema.ColumnMapping;
@@ -54,6 +55,9 @@ final class ColumnDependents
         }
         if (path.size() == 1 && definition.dataFields().size() == 1) {
             throw refusal("drop", path, "a table needs one column that it is not partitioned by. Add another first");
+        }
+        if (path.size() == 1 && RowKey.names(definition).stream().anyMatch(path.getFirst()::equalsIgnoreCase)) {
+            throw refusal("drop", path, "it is part of the row_key. Set another row_key first");
         }
         if (isClusteredBy(path)) {
             throw refusal("drop", path, "the table is clustered by it. Change the clustering with the engine that set it");

@@ -125,7 +125,7 @@ public final class TableAlteration
         List<String> partitionColumns = definition.metadata().partitionColumns().stream()
                 .map(name -> path.size() == 1 && name.equalsIgnoreCase(path.getFirst()) ? newName : name)
                 .toList();
-        Metadata metadata = StatisticsColumns.rename(definition.metadata().withSchema(schema, partitionColumns), path, newName);
+        Metadata metadata = ListedColumns.rename(definition.metadata().withSchema(schema, partitionColumns), path, newName);
         beginSchemaChange("RENAME COLUMN", path, metadata).parameter("newColumnName", newName).commit();
     }
 
@@ -136,7 +136,7 @@ public final class TableAlteration
             DeltaField dropped = FieldPaths.field(parent, path.getLast());
             return new DeltaStruct(parent.fields().stream().filter(field -> !field.equals(dropped)).toList());
         });
-        beginSchemaChange("DROP COLUMNS", path, StatisticsColumns.drop(withSchema(schema), path)).commit();
+        beginSchemaChange("DROP COLUMNS", path, ListedColumns.drop(withSchema(schema), path)).commit();
     }
 
     public void setType(List<String> path, Type type)

@@ -59,7 +59,7 @@ final class TypeChange
     {
         Metadata result = metadata;
         for (List<String> path : dropped) {
-            result = StatisticsColumns.drop(result, path);
+            result = ListedColumns.drop(result, path);
         }
         if (!widened) {
             return result;

@@ -39,6 +39,7 @@ import io.trino.spi.function.table.TableFunctionAnalysis;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
@@ -48,7 +49,7 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
 /**
- * {@code TABLE(system.changed_rows(base, other, base_version, other_version))}.
+ * {@code TABLE(system.changed_rows(base, other, base_version, other_version))}. A clone needs no base: it has its own.
  */
 final class ChangedRowsFunction
         extends AbstractConnectorTableFunction
@@ -61,15 +62,16 @@ final class ChangedRowsFunction
     private final CloneCatalog catalog;
     private final TransactionTables tables;
     private final DiffScans scans;
+    private final CloneBases bases;
 
     @Inject
     @SuppressWarnings("NullAway") // an argument is made optional by a default of null
-    ChangedRowsFunction(CloneCatalog catalog, TransactionTables tables, DiffScans scans)
+    ChangedRowsFunction(CloneCatalog catalog, TransactionTables tables, DiffScans scans, CloneBases bases)
     {
         super("system",
                 "changed_rows",
                 List.of(
-                        ScalarArgumentSpecification.builder().name(BASE).type(VARCHAR).build(),
+                        ScalarArgumentSpecification.builder().name(BASE).type(VARCHAR).defaultValue(null).build(),
                         ScalarArgumentSpecification.builder().name(OTHER).type(VARCHAR).build(),
                         ScalarArgumentSpecification.builder().name(BASE + VERSION).type(BIGINT).defaultValue(null).build(),
                         ScalarArgumentSpecification.builder().name(OTHER + VERSION).type(BIGINT).defaultValue(null).build()),
@@ -77,25 +79,36 @@ final class ChangedRowsFunction
         this.catalog = catalog;
         this.tables = tables;
         this.scans = scans;
+        this.bases = bases;
     }
 
     @Override
     public TableFunctionAnalysis analyze(ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> arguments, ConnectorAccessControl accessControl)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            SchemaTableName base = table(arguments, BASE);
-            SchemaTableName other = table(arguments, OTHER);
-            Comparison comparison = Comparison.of(
-                    base,
-                    open(session, accessControl, tables.of(transaction), base, value(arguments, BASE + VERSION)),
-                    other,
-                    open(session, accessControl, tables.of(transaction), other, value(arguments, OTHER + VERSION)));
+            Comparison comparison = compare(session, accessControl, tables.of(transaction), arguments);
             List<ColumnMetadata> columns = columns(comparison.other().definition());
             return TableFunctionAnalysis.builder()
                     .returnedType(Descriptor.descriptor(Lists.transform(columns, ColumnMetadata::getName), Lists.transform(columns, ColumnMetadata::getType)))
                     .handle(comparison)
                     .build();
         }
+    }
+
+    private Comparison compare(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            QueryTables pinned,
+            Map<String, Argument> arguments)
+    {
+        SchemaTableName other = table(arguments, OTHER);
+        Supplier<Snapshot> openOther = () -> open(session, accessControl, pinned, other, value(arguments, OTHER + VERSION));
+        if (value(arguments, BASE).isEmpty() && value(arguments, BASE + VERSION).isEmpty()) {
+            return bases.compare(session, other, openOther.get());
+        }
+        SchemaTableName name = table(arguments, BASE);
+        Snapshot base = open(session, accessControl, pinned, name, value(arguments, BASE + VERSION));
+        return Comparison.of(name, base, base.definition(), other, openOther.get());
     }
 
     static List<ColumnMetadata> columns(TableDefinition table)

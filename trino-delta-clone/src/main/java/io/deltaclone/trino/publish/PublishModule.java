@@ -2,10 +2,12 @@ package io.deltaclone.trino.publish;
 
 import com.google.inject.Binder;
 import com.google.inject.Module;
-import io.deltaclone.operation.publish.NetChangeFeed;
+import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.publish.Publisher;
+import io.deltaclone.operation.revert.Reverter;
 import io.deltaclone.scan.diff.DiffScans;
 import io.deltaclone.trino.read.FunctionScan;
+import io.deltaclone.trino.read.MetadataTable;
 import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
 
@@ -24,12 +26,16 @@ public final class PublishModule
                 DiffScans.class,
                 DiffViews.class,
                 ChangedRowsFunction.class,
-                NetChangeFeed.class,
+                CloneBases.class,
+                Merger.class,
+                Reverter.class,
                 Publisher.class)) {
             binder.bind(service).in(SINGLETON);
         }
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(ChangedRowsFunction.class);
         newSetBinder(binder, FunctionScan.class).addBinding().to(ChangedRowsFunction.class);
         newSetBinder(binder, Procedure.class).addBinding().toProvider(PublishCloneProcedure.class).in(SINGLETON);
+        newSetBinder(binder, Procedure.class).addBinding().toProvider(RevertProcedure.class).in(SINGLETON);
+        newSetBinder(binder, MetadataTable.class).addBinding().to(ConflictsTable.class).in(SINGLETON);
     }
 }

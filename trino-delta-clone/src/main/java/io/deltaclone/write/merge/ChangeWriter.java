@@ -32,7 +32,7 @@ public final class ChangeWriter
         this.tracksRows = !target.rowTrackingFields().isEmpty();
     }
 
-    void inserted(Page rows)
+    public void inserted(Page rows)
     {
         store(rows, nulls(rows));
         publish(rows, "insert");
@@ -76,7 +76,7 @@ public final class ChangeWriter
         return data.writtenBytes() + feed.map(PartitionedWriter::writtenBytes).orElse(0L);
     }
 
-    List<Fragment> finish()
+    public List<Fragment> finish()
     {
         return Stream.concat(Stream.of(data), feed.stream()).flatMap(writer -> writer.finish().stream()).toList();
     }

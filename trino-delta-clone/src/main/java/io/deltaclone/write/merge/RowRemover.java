@@ -8,6 +8,7 @@ import io.deltaclone.scan.file.FileScan;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.write.common.Fragment.FileChange;
 import io.deltaclone.write.common.WriteTarget;
@@ -39,13 +40,18 @@ public final class RowRemover
     private final ConnectorSession session;
     private final FileReader reader;
     private final Storage storage;
+    private final StoragePath root;
     private final NewFiles files;
     private final WriteTarget target;
     private final ChangeWriter changes;
     private final VectorWriter vectors;
 
-    public RowRemover(ConnectorSession session, FileReader reader, Storage storage, NewFiles files, ChangeWriter changes)
+    /**
+     * @param root the folder of the table whose log names the files that lose rows
+     */
+    public RowRemover(ConnectorSession session, FileReader reader, Storage storage, StoragePath root, NewFiles files, ChangeWriter changes)
     {
+        this.root = root;
         this.session = session;
         this.reader = reader;
         this.storage = storage;
@@ -55,7 +61,7 @@ public final class RowRemover
         this.vectors = new VectorWriter(files);
     }
 
-    List<FileChange> remove(Collection<RemovedRows> removals)
+    public List<FileChange> remove(Collection<RemovedRows> removals)
     {
         List<FileChange> results = new ArrayList<>();
         try {
@@ -79,7 +85,7 @@ public final class RowRemover
     {
         DataFile file = rows.file();
         List<Column> columns = ImmutableList.<Column>builder().addAll(target.columnsToMove()).add(Column.ROW_INDEX).build();
-        try (FilePageSource source = reader.open(session, FileScan.whole(target.root(), target.definition(), file, columns), files.memory())) {
+        try (FilePageSource source = reader.open(session, storage, FileScan.whole(root, target.definition(), file, columns), files.memory())) {
             long physicalRows = source.physicalRows();
             boolean keepsRows = physicalRows > file.deletionVector().map(DeletionVector::cardinality).orElse(0L) + rows.count();
             boolean copiesRows = keepsRows && !target.writesDeletionVectors();
@@ -130,7 +136,7 @@ public final class RowRemover
     private Roaring64NavigableMap allDeleted(RemovedRows rows)
     {
         Roaring64NavigableMap deleted = rows.file().deletionVector()
-                .map(vector -> DeletionVectors.load(storage, target.root(), target.definition(), vector))
+                .map(vector -> DeletionVectors.load(storage, root, target.definition(), vector))
                 .orElseGet(Roaring64NavigableMap::new);
         deleted.or(rows.deleted());
         deleted.or(rows.updated());

@@ -90,6 +90,18 @@ public final class RowRules
     }
 
     /**
+     * For rows that were written under other rules. They are only checked.
+     *
+     * @param expressions picks constraints and invariants by their text
+     */
+    public static RowRules forStoredRows(TableDefinition table, Environment environment, Predicate<String> expressions)
+    {
+        RowRules rules = new RowRules(table, environment);
+        rules.addChecks(_ -> true, expressions);
+        return rules;
+    }
+
+    /**
      * Gives a page of all the table's columns.
      */
     public Page apply(Page page)

@@ -55,11 +55,11 @@ record ComparedFiles(Function<FileQuery, Stream<AddFile>> ofSource, Function<Fil
         return recent.orElseGet(() -> new ComparedFiles(source::files, query -> plan.existing().map(table -> table.files(query)).orElseGet(Stream::empty), sourceTotals));
     }
 
-    // After a publish that merged, the base is not a copy of the source's version.
+    // After a merge in either direction, the base is not a copy of the source's version.
     private static boolean isAsCloned(Snapshot clone, Lineage lineage)
     {
         try (Stream<CommitSummary> base = clone.log().history(lineage.baseVersion(), lineage.baseVersion())) {
-            if (base.noneMatch(CloneCommits::isClone)) {
+            if (lineage.baseInSource() || base.noneMatch(commit -> CloneCommits.isCopyOf(commit, lineage.sourceVersion()))) {
                 return false;
             }
         }

@@ -154,10 +154,13 @@ final class DeltaClone
                 .orElseGet(() -> log.create(plan.definition(), CloneCommits.OPERATION).checkpointed());
         stateChanges.forEach(transaction::action);
         plan.existing().ifPresent(table -> {
-            Detours.marks(plan.source(), origin.ancestors(), table).forEach(transaction::action);
+            Detours.marks(plan.read(), origin.ancestors(), table).forEach(transaction::action);
             CloneCommits.describe(transaction, origin.tableId(), decision.mode() == CloneMode.REFRESH
                     && !decision.request().discardChanges());
         });
+        if (plan.keepsOwnChanges()) {
+            transaction.parameter(CloneCommits.MERGE, "true");
+        }
         if (difference.maySupersede()) {
             transaction.superseding();
         }

@@ -33,14 +33,27 @@ import java.util.function.Supplier;
  * A decision in Delta's terms.
  *
  * @param definition the one that the target is to have
- * @param source ready to be cloned into the target's folder
+ * @param read the source as it was opened
+ * @param source what the target is to equal, ready to be cloned into the target's folder
  * @param log the target's
  */
-record DeltaClonePlan(CloneDecision<OpenDeltaTable> decision, TableDefinition definition, TableVersion source, DeltaLog log)
+record DeltaClonePlan(
+        CloneDecision<OpenDeltaTable> decision,
+        TableDefinition definition,
+        TableVersion read,
+        TableVersion source,
+        DeltaLog log)
 {
     Optional<Snapshot> existing()
     {
         return decision.existing().map(OpenDeltaTable::snapshot);
+    }
+
+    boolean keepsOwnChanges()
+    {
+        return Lineage.of(decision.lineage().tableId(), definition.metadata().configuration(), log.root())
+                .filter(lineage -> !decision.keepsLineage() && lineage.baseInSource())
+                .isPresent();
     }
 
     /**

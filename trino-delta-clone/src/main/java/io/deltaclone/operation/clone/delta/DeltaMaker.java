@@ -134,6 +134,26 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     @Override
     public Function<Operation, Work> plan(CloneDecision<OpenDeltaTable> decision)
     {
+        return plan(decision, source.table(), Map.of(), operation -> {
+            DeltaLog log = logOf(decision);
+            Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
+            return source.table() instanceof ForeignVersion foreign
+                    ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
+                    : source.table();
+        });
+    }
+
+    /**
+     * @param defined has the definition that the target is to take over
+     * @param lineage properties in place of the decision's
+     * @param prepare gives the version that the target is to equal, once files may be written
+     */
+    Function<Operation, Work> plan(
+            CloneDecision<OpenDeltaTable> decision,
+            TableVersion defined,
+            Map<String, String> lineage,
+            Function<Operation, TableVersion> prepare)
+    {
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
         if (decision.named() && decision.mode() != CloneMode.CREATE) {
             existing.orElseThrow().checkWritable();
@@ -143,15 +163,27 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first"
                     .formatted(decision.target().qualifiedName()));
         }
-        TableDefinition definition = define(decision, existing);
+        TableDefinition definition = define(decision, defined, lineage, existing);
         existing.ifPresent(table -> checkMapping(decision, table.definition().mapping(), definition.mapping()));
-        return operation -> begin(decision, definition, operation);
+        return operation -> {
+            checkStillCurrent(decision, operation);
+            DeltaClonePlan plan = new DeltaClonePlan(decision, definition, source.table(), prepare.apply(operation), logOf(decision));
+            return DeltaClone.begin(session, plan, operation);
+        };
     }
 
-    private TableDefinition define(CloneDecision<OpenDeltaTable> decision, Optional<Snapshot> existing)
+    private DeltaLog logOf(CloneDecision<OpenDeltaTable> decision)
     {
-        TableDefinition derived = CloneDefinition.derive(source.table(), existing, decision.lineage().tableId(), decision.lineage()
-                .overrides());
+        return decision.target().catalog().tables().log(session, decision.table());
+    }
+
+    private static TableDefinition define(
+            CloneDecision<OpenDeltaTable> decision,
+            TableVersion defined,
+            Map<String, String> lineage,
+            Optional<Snapshot> existing)
+    {
+        TableDefinition derived = CloneDefinition.derive(defined, existing, decision.lineage().tableId(), decision.lineage().overrides());
         Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
         // Column mapping can't be switched off again, and need not be: it finds the old files' columns under the names that they had
         if (decision.isRestore() && derived.mapping() == ColumnMapping.NONE
@@ -163,6 +195,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
         }
         properties.putAll(decision.cloneProperties());
+        properties.putAll(lineage);
         return new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
     }
 
@@ -178,7 +211,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
         }
     }
 
-    private Work begin(CloneDecision<OpenDeltaTable> decision, TableDefinition definition, Operation operation)
+    private void checkStillCurrent(CloneDecision<OpenDeltaTable> decision, Operation operation)
     {
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
         existing.ifPresent(Snapshot::checkNotDropped);
@@ -188,11 +221,6 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
                 existing.ifPresent(clone -> checkNoPublishBetween(read, latest, clone));
             }
         });
-        DeltaLog log = decision.target().catalog().tables().log(session, decision.table());
-        TableVersion prepared = source.table() instanceof ForeignVersion foreign
-                ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
-                : source.table();
-        return DeltaClone.begin(session, new DeltaClonePlan(decision, definition, prepared, log), operation);
     }
 
     // The source was read before the clone. A publish in between makes the clone look unchanged, though the source as read lacks its rows.

@@ -8,6 +8,7 @@ import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.operation.source.FileRewriter;
 import io.deltaclone.operation.source.Rewrite;
+import io.deltaclone.storage.RecordSpool;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
@@ -28,7 +29,7 @@ record Conversions(ParquetFiles parquet, FileWork fileWork, boolean mayLosePreci
      * @param fits by schema number, for the schemas whose files are rewritten
      * @param result gets every file of the clone
      */
-    void run(TableVersion source, Spool files, Map<Integer, FileFit> fits, CloneFolder target, Spool result)
+    void run(TableVersion source, RecordSpool files, Map<Integer, FileFit> fits, CloneFolder target, RecordSpool result)
     {
         FileRewriter rewriter = new FileRewriter(parquet, source, target);
         if (!mayLosePrecision) {
@@ -50,7 +51,7 @@ record Conversions(ParquetFiles parquet, FileWork fileWork, boolean mayLosePreci
         });
     }
 
-    private void forEachMisfit(Spool files, Map<Integer, FileFit> fits, CloneFolder target, BiConsumer<SourceFile, FileFit> action)
+    private void forEachMisfit(RecordSpool files, Map<Integer, FileFit> fits, CloneFolder target, BiConsumer<SourceFile, FileFit> action)
     {
         fileWork.forEach(
                 files.records().map(SourceFile::fromBytes).filter(file -> fits.containsKey(file.schema())),

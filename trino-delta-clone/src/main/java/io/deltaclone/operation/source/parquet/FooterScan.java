@@ -8,6 +8,7 @@ import io.deltaclone.format.parquet.ParquetFailures;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.format.parquet.ParquetFooter;
 import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.storage.RecordSpool;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
@@ -41,7 +42,7 @@ final class FooterScan
     private final boolean mayLosePrecision;
     private final FileSchemas schemas = new FileSchemas();
     private final Set<StoragePath> folders = new LinkedHashSet<>();
-    private Spool files = new Spool();
+    private RecordSpool files = new RecordSpool("the source's file list");
     private boolean anyUnread;
 
     FooterScan(ParquetTable table, DataFiles dataFiles, ParquetFiles parquet, FileWork fileWork, ConnectorSession session)
@@ -103,8 +104,8 @@ final class FooterScan
 
     private void describe(Function<SourceFile, Optional<Slice>> logged)
     {
-        try (Spool earlier = files) {
-            Spool described = new Spool();
+        try (RecordSpool earlier = files) {
+            RecordSpool described = new RecordSpool("the source's file list");
             files = described;
             Stream<SourceFile> toRead = earlier.records().map(SourceFile::fromBytes).mapMulti((file, out) -> {
                 dataFiles.checkCancelled().run();

@@ -3,6 +3,7 @@ package io.deltaclone.operation.source.parquet;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.storage.RecordSpool;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.file.CopyNames;
@@ -24,11 +25,11 @@ final class LoggedStatistics
 {
     private static final int KEY_BYTES = 2 * Long.BYTES;
 
-    private final Spool spool;
+    private final RecordSpool spool;
     private final long[] sortedKeys;
     private final long[] offsets;
 
-    private LoggedStatistics(Spool spool, long[] sortedKeys, long[] offsets)
+    private LoggedStatistics(RecordSpool spool, long[] sortedKeys, long[] offsets)
     {
         this.spool = spool;
         this.sortedKeys = sortedKeys;
@@ -37,7 +38,7 @@ final class LoggedStatistics
 
     static LoggedStatistics of(Snapshot clone)
     {
-        Spool spool = new Spool();
+        RecordSpool spool = new RecordSpool("the source's file list");
         try (Stream<AddFile> files = clone.files()) {
             LongStream.Builder keys = LongStream.builder();
             LongStream.Builder places = LongStream.builder();

@@ -4,6 +4,7 @@ import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.operation.source.ForeignVersion;
+import io.deltaclone.storage.RecordSpool;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
@@ -47,7 +48,7 @@ final class ParquetVersion
     private final Map<Integer, StatsProjection> projections = new HashMap<>();
     // By schema number, for the files that have yet to be rewritten
     private final Map<Integer, FileFit> misfits = new HashMap<>();
-    private Spool files;
+    private RecordSpool files;
     private FileTotals totals;
 
     /**
@@ -59,7 +60,7 @@ final class ParquetVersion
             Set<StoragePath> folders,
             ParquetTable.Columns columns,
             FileSchemas schemas,
-            Spool files,
+            RecordSpool files,
             Conversions conversions)
     {
         this.storage = storage;
@@ -136,8 +137,8 @@ final class ParquetVersion
     public TableVersion prepareFor(Storage targetStorage, StoragePath targetRoot, Optional<Snapshot> existing, Runnable checkCancelled)
     {
         if (!misfits.isEmpty()) {
-            try (Spool listed = files) {
-                files = new Spool();
+            try (RecordSpool listed = files) {
+                files = new RecordSpool("the source's file list");
                 conversions.run(this, listed, misfits, new CloneFolder(targetStorage, targetRoot, existing, checkCancelled), files);
             }
             misfits.clear();

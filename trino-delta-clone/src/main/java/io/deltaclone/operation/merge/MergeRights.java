@@ -1,4 +1,4 @@
-package io.deltaclone.operation.publish;
+package io.deltaclone.operation.merge;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
@@ -18,38 +18,38 @@ import java.util.Optional;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 /**
- * Asks for the rights that making a publish's changes to the source by hand would need.
+ * Asks for the rights that making a merge's changes to its target by hand would need.
  */
 @SuppressWarnings("NullAway") // the engine's access control demands a null context
-final class PublishRights
+final class MergeRights
 {
     private final ConnectorAccessControl access;
     private final SchemaTableName table;
     private final TableDefinition before;
     private final TableDefinition after;
 
-    private PublishRights(ConnectorAccessControl access, PublishPlan plan)
+    private MergeRights(ConnectorAccessControl access, SchemaTableName table, MergePlan plan)
     {
         this.access = access;
-        this.table = plan.branch().sourceName().inCatalog();
-        this.before = plan.branch().source().definition();
+        this.table = table;
+        this.before = plan.sides().into();
         this.after = plan.definition();
     }
 
-    static void check(CloneRights rights, PublishPlan plan)
+    static void check(CloneRights rights, SchemaTableName table, MergePlan plan)
     {
-        PublishRights checks = new PublishRights(rights.accessControl(), plan);
-        checks.checkFiles(plan.files());
+        MergeRights checks = new MergeRights(rights.accessControl(), table, plan);
+        checks.checkRows(plan);
         checks.checkColumns();
         checks.checkProperties(!plan.domains().isEmpty());
     }
 
-    private void checkFiles(PublishedFiles files)
+    private void checkRows(MergePlan plan)
     {
-        if (files.added().files() > 0) {
+        if (plan.adds()) {
             access.checkCanInsertIntoTable(null, table, Optional.empty());
         }
-        if (files.removed().files() > 0) {
+        if (plan.removes()) {
             access.checkCanDeleteFromTable(null, table, Optional.empty());
         }
     }

@@ -2,6 +2,7 @@ package io.deltaclone.trino.ddl;
 
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.ColumnLists;
+import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableSetting;
 
 import java.util.HashMap;
@@ -10,11 +11,12 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Keeps {@code delta.dataSkippingStatsColumns} in step with the schema. It holds logical names, and Spark refuses a table where one is stale.
+ * Keeps the properties that list columns in step with the schema. They hold logical names, and Spark refuses a table whose
+ * {@code delta.dataSkippingStatsColumns} has a stale one.
  */
-final class StatisticsColumns
+final class ListedColumns
 {
-    private StatisticsColumns() {}
+    private ListedColumns() {}
 
     static Metadata rename(Metadata metadata, List<String> path, String newName)
     {
@@ -28,7 +30,12 @@ final class StatisticsColumns
 
     private static Metadata edit(Metadata metadata, Consumer<List<List<String>>> edit)
     {
-        String text = metadata.configuration().get(TableSetting.STATS_COLUMNS);
+        return edit(edit(metadata, TableSetting.STATS_COLUMNS, edit), RowKey.PROPERTY, edit);
+    }
+
+    private static Metadata edit(Metadata metadata, String property, Consumer<List<List<String>>> edit)
+    {
+        String text = metadata.configuration().get(property);
         if (text == null) {
             return metadata;
         }
@@ -38,7 +45,7 @@ final class StatisticsColumns
             return metadata;
         }
         Map<String, String> configuration = new HashMap<>(metadata.configuration());
-        configuration.put(TableSetting.STATS_COLUMNS, ColumnLists.format(columns));
+        configuration.put(property, ColumnLists.format(columns));
         return metadata.withConfiguration(configuration);
     }
 }

@@ -1,4 +1,4 @@
-package io.deltaclone.operation.source.parquet;
+package io.deltaclone.storage;
 
 import io.trino.spi.TrinoException;
 
@@ -21,18 +21,23 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 /**
  * Records in a temporary file, so that a list of any length can be gone through many times. Thread-safe.
  */
-final class Spool
+public final class RecordSpool
         implements AutoCloseable
 {
     private static final int BUFFER_BYTES = 64 * 1024;
 
+    private final String contents;
     private final FileChannel channel;
     private final DataOutputStream output;
     private long length;
     private long count;
 
-    Spool()
+    /**
+     * @param contents for error messages
+     */
+    public RecordSpool(String contents)
     {
+        this.contents = contents;
         try {
             channel = FileChannel.open(Files.createTempFile("delta-clone-", ".spool"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
         }
@@ -45,7 +50,7 @@ final class Spool
     /**
      * @return where {@link #read} finds it
      */
-    synchronized long append(byte[] record)
+    public synchronized long append(byte[] record)
     {
         try {
             output.writeInt(record.length);
@@ -60,13 +65,13 @@ final class Spool
         return offset;
     }
 
-    byte[] read(long offset)
+    public byte[] read(long offset)
     {
         flush();
         return next(new DataInputStream(inputFrom(offset)));
     }
 
-    Stream<byte[]> records()
+    public Stream<byte[]> records()
     {
         long records = flush();
         DataInputStream input = new DataInputStream(new BufferedInputStream(inputFrom(0), BUFFER_BYTES));
@@ -95,7 +100,7 @@ final class Spool
         }
     }
 
-    private static byte[] next(DataInputStream input)
+    private byte[] next(DataInputStream input)
     {
         try {
             byte[] record = new byte[input.readInt()];
@@ -133,8 +138,9 @@ final class Spool
         };
     }
 
-    private static TrinoException failure(IOException cause)
+    private TrinoException failure(IOException cause)
     {
-        return new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't keep the source's file list in %s: %s. Make room there, or set java.io.tmpdir".formatted(System.getProperty("java.io.tmpdir"), cause), cause);
+        return new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't keep %s in %s: %s. Make room there, or set java.io.tmpdir"
+                .formatted(contents, System.getProperty("java.io.tmpdir"), cause), cause);
     }
 }

@@ -1,0 +1,129 @@
+package io.deltaclone.operation.merge;
+
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.lineage.CloneBase;
+import io.deltaclone.operation.lineage.CloneDefinition;
+import io.deltaclone.operation.lineage.Detours;
+import io.deltaclone.operation.lineage.OwnChanges;
+import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.operation.merge.side.Side;
+import io.deltaclone.operation.merge.side.Sides;
+import io.deltaclone.operation.merge.side.Wording;
+import io.deltaclone.table.FileComparison;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.lineage.Lineage;
+
+import java.util.stream.LongStream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
+
+/**
+ * A clone and its source, as the sides of a merge. Whichever of the two gets the result, it is the source with the clone's changes.
+ *
+ * @param base a version of the clone or, after a refresh that merged, of the source
+ * @param baseVersion the clone's last version before the changes that the source lacks
+ */
+public record Branch(
+        TableName name,
+        Lineage lineage,
+        Snapshot base,
+        long baseVersion,
+        Snapshot head,
+        Snapshot source,
+        Publications published)
+{
+    public static Branch of(TableName name, Snapshot clone, Lineage lineage, Snapshot source)
+    {
+        Publications published = Publications.of(clone, lineage, source);
+        // Another publish may have taken a later version than this one
+        long baseVersion = Math.min(published.baseVersion(), clone.version());
+        Snapshot base = CloneBase.of(name, clone, lineage, () -> source, baseVersion);
+        return new Branch(name, lineage, base, baseVersion, clone, source, published);
+    }
+
+    public boolean hasChanges()
+    {
+        return OwnChanges.since(head, baseVersion).isPresent();
+    }
+
+    /**
+     * @param action completes "Can't"
+     */
+    public Wording wording(String action, boolean mayShowRows)
+    {
+        String conflicts = new TableName(name.catalog(), name.schema(), name.table() + "$conflicts").toString();
+        return new Wording(
+                action,
+                "the clone",
+                "the source",
+                DELTA_CLONE_PUBLISH_CONFLICT,
+                "Alter the clone so that the two agree; or save the rows of its $diff in another table, and apply them to a new clone",
+                ("SELECT * FROM %s lists them all. On the clone, put those rows back as the base has them; or, with a row_key, make them "
+                        + "as the source has them, or pass on_conflict => 'clone' or 'source'").formatted(conflicts),
+                mayShowRows);
+    }
+
+    /**
+     * @param into the source's definition, in the terms of the table that gets the result
+     */
+    public Sides sides(TableDefinition into, Wording wording)
+    {
+        boolean baseInClone = base.root().equals(head.root());
+        boolean cloneChangesRows = !baseInClone || LongStream.rangeClosed(baseVersion + 1, head.version())
+                .anyMatch(version -> OwnChanges.changesRows(head, version));
+        return new Sides(
+                Side.base("base", base, baseInClone ? base.definition() : CloneDefinition.asInClone(base, lineage)),
+                new Side("clone", head, head.definition(), cloneChangesRows && differsFromBase(head)),
+                new Side("source", source, CloneDefinition.asInClone(source, lineage), sourceMayHaveChanged() && differsFromBase(source)),
+                into,
+                lineage.overrides().keySet(),
+                wording);
+    }
+
+    /**
+     * Refuses where the source's history has left in doubt which of the clone's changes it has.
+     */
+    public void checkEarlierPublishes(Wording wording)
+    {
+        String remedy = ". Nothing was changed. Save the rows of its $diff in another table, and apply them to a new clone";
+        if (published.isOvertakenByCopy()) {
+            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT,
+                    "a copy of its folder, which has the same table id, has been published" + remedy);
+        }
+        if (published.isCrossedByRefresh()) {
+            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT,
+                    "an older version of it was published while it was being refreshed" + remedy);
+        }
+        published.undoing().ifPresent(restore -> {
+            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT, ("%s. Nothing was changed, and the clone still has those rows. Find them "
+                    + "with changed_rows and write them to the source; after that, refresh the clone with discard_changes => true")
+                    .formatted(restore));
+        });
+    }
+
+    public void checkNoDetour(Sides sides)
+    {
+        if (sides.target().changesRows() && Detours.mayHaveReached(source, lineage)) {
+            throw sides.wording().refusal(DELTA_CLONE_PUBLISH_CONFLICT, "the source has been restored or refreshed from a table that "
+                    + "descends from the clone, and may have some of its changes already. Nothing was changed. Save the rows of its $diff "
+                    + "in another table, and apply them to a new clone");
+        }
+    }
+
+    private boolean differsFromBase(Snapshot side)
+    {
+        return !FileComparison.ofVersions(base, side).isEmpty();
+    }
+
+    private boolean sourceMayHaveChanged()
+    {
+        long known = lineage.sourceVersion();
+        if (known > source.version() || (known < source.version() && known < source.log().earliestVersion())) {
+            return true;
+        }
+        // After a publish, the base is no copy of the source's version, unless the clone has recorded that it is
+        return baseVersion != lineage.baseVersion()
+                || LongStream.rangeClosed(known + 1, source.version()).anyMatch(version -> OwnChanges.changesRows(source, version));
+    }
+}

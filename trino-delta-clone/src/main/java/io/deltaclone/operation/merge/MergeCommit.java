@@ -1,0 +1,138 @@
+package io.deltaclone.operation.merge;
+
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.job.Intent;
+import io.deltaclone.job.Plan;
+import io.deltaclone.job.Work;
+import io.deltaclone.job.copy.Copier;
+import io.deltaclone.job.copy.SourceListing;
+import io.deltaclone.job.copy.Task;
+import io.deltaclone.job.copy.Tasks;
+import io.deltaclone.job.copy.Transfers;
+import io.deltaclone.job.progress.Operation;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.merge.row.RowWriter;
+import io.deltaclone.operation.merge.side.Sides;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.RemoveFile;
+import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.FileQuery;
+import io.deltaclone.table.file.FileTotals;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+
+/**
+ * The job that puts a planned merge's files into its target's folder, and commits them there.
+ */
+public final class MergeCommit
+        implements Plan, Work
+{
+    private final Intent intent;
+    private final MergePlan plan;
+    private final RowWriter writer;
+    private final Transaction transaction;
+    private final Runnable lastCheck;
+    private List<Action> written = List.of();
+
+    private MergeCommit(Intent intent, MergePlan plan, RowWriter writer, Transaction transaction, Runnable lastCheck)
+    {
+        this.intent = intent;
+        this.plan = plan;
+        this.writer = writer;
+        this.transaction = transaction;
+        this.lastCheck = lastCheck;
+    }
+
+    /**
+     * Checks that the caller could make the same changes by hand.
+     *
+     * @param transaction on the target, with what the statement says of itself
+     * @param lastCheck can stop the commit by throwing
+     */
+    public static MergeCommit of(Call call, Merger merger, Intent intent, MergePlan plan, Transaction transaction, Runnable lastCheck)
+    {
+        Sides sides = plan.sides();
+        if (plan.changesRows() && plan.removes() && sides.into().setting(TableSetting.APPEND_ONLY)) {
+            throw sides.wording().refusal(DELTA_CLONE_APPEND_ONLY, ("%s is append-only, and would have rows changed or deleted. "
+                    + "Set delta.appendOnly to false on it first").formatted(intent.name()));
+        }
+        MergeRights.check(call.rights(), intent.table().name(), plan);
+        RowWriter writer = merger.writer(call, sides, sides.target().table(), plan.definition());
+        return new MergeCommit(intent, plan, writer, transaction.user(call.session()), lastCheck);
+    }
+
+    @Override
+    public Intent intent()
+    {
+        return intent;
+    }
+
+    @Override
+    public Work begin(Operation operation)
+    {
+        plan.sides().target().table().checkNotDropped();
+        operation.expect(plan.files().added());
+        return this;
+    }
+
+    @Override
+    public Optional<Tasks> tasks()
+    {
+        Snapshot target = plan.sides().target().table();
+        Optional<Instant> reusableSince = Optional.of(Copier.reusableSince(target.definition()));
+        Transfers transfers = new Transfers(Optional.of(target));
+        // The merge may bring back a file that the target gave up long ago
+        return Optional.of(new Tasks(plan.sides().incoming().table().storage(), target.storage(), SourceListing.NONE, () -> plan.files()
+                .adds(FileQuery.WITHOUT_STATS, false)
+                .map(placed ->
+                        new Task(placed.add().size(), transfers.stillToDo(placed), reusableSince, placed.notTransferred(target.root())))));
+    }
+
+    @Override
+    public void prepare()
+    {
+        written = writer.orDiscard(() -> writer.write(plan.rows()));
+    }
+
+    @Override
+    public long commit(Gate gate)
+    {
+        FileMerge files = plan.files();
+        FileTotals added = files.added().plus(FileTotals.of(written(AddFile.class)));
+        long removedBytes = written(RemoveFile.class).mapToLong(file -> file.size().orElse(0)).sum();
+        long now = System.currentTimeMillis();
+        transaction.metric("numAddedFiles", added.files())
+                .metric("numAddedBytes", added.bytes())
+                .metric("numRemovedFiles", files.removed().files() + written(RemoveFile.class).count())
+                .metric("numRemovedBytes", files.removed().bytes() + removedBytes)
+                .actions(plan.domains()::stream)
+                .actions(() -> files.removes(FileQuery.WITHOUT_STATS).map(add -> add.remove(now, plan.changesRows())))
+                .actions(() -> files.adds(FileQuery.ALL, false).map(placed -> placed.add().withDataChange(plan.changesRows())))
+                .actions(written::stream)
+                .lastCheck(() -> {
+                    lastCheck.run();
+                    gate.pass(Set.of());
+                });
+        if (plan.changesDefinition()) {
+            transaction.definition(plan.definition());
+        }
+        // A merge of rows without a key stands whatever else arrives; anything more was checked against this very version
+        if (plan.changesDefinition() || plan.byKey()) {
+            transaction.readWholeTable().withoutRebase();
+        }
+        return writer.orDiscard(() -> transaction.commit().version());
+    }
+
+    private <T extends Action> Stream<T> written(Class<T> kind)
+    {
+        return written.stream().filter(kind::isInstance).map(kind::cast);
+    }
+}

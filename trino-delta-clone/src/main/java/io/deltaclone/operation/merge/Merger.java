@@ -1,0 +1,137 @@
+package io.deltaclone.operation.merge;
+
+import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.merge.definition.DefinitionMerge;
+import io.deltaclone.operation.merge.row.Conflicts;
+import io.deltaclone.operation.merge.row.RowMerge;
+import io.deltaclone.operation.merge.row.RowReader;
+import io.deltaclone.operation.merge.row.RowWriter;
+import io.deltaclone.operation.merge.side.Side;
+import io.deltaclone.operation.merge.side.Sides;
+import io.deltaclone.operation.merge.side.Winner;
+import io.deltaclone.scan.TableScans;
+import io.deltaclone.scan.file.FileReader;
+import io.deltaclone.scan.skipping.DataFile;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.write.Sinks;
+import io.deltaclone.write.common.WriteId;
+import io.deltaclone.write.common.WriteTarget;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+
+/**
+ * Three-way merges, for publish, refresh and revert alike.
+ */
+public final class Merger
+{
+    private final FileReader reader;
+    private final FileWork fileWork;
+    private final TableScans scans;
+    private final Sinks sinks;
+
+    @Inject
+    Merger(FileReader reader, FileWork fileWork, TableScans scans, Sinks sinks)
+    {
+        this.reader = reader;
+        this.fileWork = fileWork;
+        this.scans = scans;
+        this.sinks = sinks;
+    }
+
+    /**
+     * Fails if the sides conflict. Writes nothing.
+     */
+    public MergePlan plan(Call call, Sides sides, Winner winner)
+    {
+        return needingFiles(sides, () -> planner(call, sides, winner).plan());
+    }
+
+    /**
+     * Empty if at most one side has changed rows.
+     */
+    public Optional<Conflicts> conflicts(Call call, Sides sides)
+    {
+        return needingFiles(sides, () -> planner(call, sides, Winner.NEITHER).conflicts());
+    }
+
+    /**
+     * Whether a side with the base's columns has other rows than the base, wherever they have moved. In doubt it has.
+     */
+    public boolean hasOtherRows(Call call, Sides sides, Side side)
+    {
+        if (!side.changesRows()) {
+            return false;
+        }
+        OptionalLong rows = countRows(side.table());
+        OptionalLong baseRows = countRows(sides.base().table());
+        if (rows.isPresent() && baseRows.isPresent() && !rows.equals(baseRows)) {
+            return true;
+        }
+        try {
+            return RowMerge.differ(rowReader(call, sides), sides.with(sides.base(), side, side), side.definition());
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
+                return true;
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * @param table the one in whose folder the files are to lie
+     */
+    public RowWriter writer(Call call, Sides sides, Snapshot table, TableDefinition definition)
+    {
+        WriteTarget output = new WriteTarget(WriteId.random(), table.root(), definition, WriteTarget.of(table).clusteringColumns());
+        return new RowWriter(rowReader(call, sides), sinks, sides, table.storage(), output);
+    }
+
+    private MergePlanner planner(Call call, Sides sides, Winner winner)
+    {
+        DefinitionMerge definitions = DefinitionMerge.of(sides);
+        return new MergePlanner(rowReader(call, sides), winner, definitions, definitions.merge());
+    }
+
+    private RowReader rowReader(Call call, Sides sides)
+    {
+        ConnectorSession session = call.session();
+        return new RowReader(session, reader, fileWork, scans.cutter(session), sides.incoming().table(), call.checkCancelled());
+    }
+
+    private static OptionalLong countRows(Snapshot table)
+    {
+        try (Stream<AddFile> files = table.files()) {
+            return files.map(add -> DataFile.of(add).liveRows()).reduce(OptionalLong.of(0), (sum, rows) ->
+                    sum.isPresent() && rows.isPresent() ? OptionalLong.of(sum.getAsLong() + rows.getAsLong()) : OptionalLong.empty());
+        }
+    }
+
+    private static <T> T needingFiles(Sides sides, Supplier<T> work)
+    {
+        try {
+            return work.get();
+        }
+        catch (TrinoException e) {
+            if (!Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
+                throw e;
+            }
+            TrinoException refusal = sides.wording().refusal(DELTA_CLONE_FILE_MISSING,
+                    "comparing the rows needs a file that has been vacuumed or deleted. Nothing was changed. " + e.getRawMessage());
+            refusal.addSuppressed(e);
+            throw refusal;
+        }
+    }
+}

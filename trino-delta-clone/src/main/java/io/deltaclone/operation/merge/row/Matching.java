@@ -1,0 +1,153 @@
+package io.deltaclone.operation.merge.row;
+
+import com.google.common.collect.Lists;
+import io.deltaclone.operation.merge.side.Role;
+import io.deltaclone.operation.merge.side.Wording;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.schema.TrinoTypes;
+import io.trino.spi.type.Type;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_DUPLICATE_KEY;
+import static java.lang.Math.floorMod;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Finds equal rows, and rows with equal keys, in the parts of one scope.
+ */
+final class Matching
+        implements AutoCloseable
+{
+    private static final int FILTER_BITS = 1 << 24;
+    private static final int PROBED_COLUMNS = 2;
+    private static final long SPARE_ROWS_IN_CHAPTER = 500_000;
+
+    private final RowReader reader;
+    private final Scope scope;
+    private final TableDefinition definition;
+    private final List<Integer> key;
+    private final Wording wording;
+    private final Ledger ledger;
+    // Has a bit set for the key of each changed row
+    private final BitSet changedKeys = new BitSet();
+    private final Map<Integer, Long> incomingRows = new ConcurrentHashMap<>();
+
+    /**
+     * @param key the channels of the row key; none to match whole rows
+     */
+    Matching(RowReader reader, Scope scope, TableDefinition definition, List<Integer> key, Wording wording)
+    {
+        this.reader = reader;
+        this.scope = scope;
+        this.definition = definition;
+        this.key = key;
+        this.wording = wording;
+        this.ledger = new Ledger(!key.isEmpty());
+    }
+
+    /**
+     * @return whether the incoming side's rows differ from the base's
+     */
+    boolean readChanges()
+    {
+        read(true);
+        forEachChapter((_, rows) -> {
+            synchronized (changedKeys) {
+                rows.values().stream().filter(row -> row.change() != 0).forEach(row -> changedKeys.set(bit(row.key().low())));
+            }
+        });
+        return !changedKeys.isEmpty();
+    }
+
+    void submitTo(Judge judge)
+    {
+        if (!readChanges()) {
+            return;
+        }
+        read(false);
+        forEachChapter((chapter, rows) -> {
+            judge.judge(rows.values());
+            ledger.read(chapter, line -> requireNonNull(rows.get(Tally.Digest.ofRow(line))).mark(line, judge.verdict()));
+        });
+    }
+
+    /**
+     * Whether these are all the rows of a file that the base lacks.
+     */
+    boolean isWholeNewFile(Marks.Marked marked)
+    {
+        return marked.part().rows().only().isEmpty()
+                && marked.positions().getLongCardinality() == incomingRows.getOrDefault(marked.part().number(), -1L);
+    }
+
+    private void read(boolean changes)
+    {
+        List<Type> types = definition.schema().fields().stream().map(field -> TrinoTypes.toTrino(field.type())).toList();
+        int[] all = IntStream.range(0, types.size()).toArray();
+        int[] probed = probedChannels();
+        reader.forEachPage(scope.parts().filter(part -> part.isChange() == changes), definition, (part, page) -> {
+            if (!changes) {
+                long[] keys = Digests.of(page, types, probed).low();
+                if (!RowReader.keep(page, row -> changedKeys.get(bit(keys[row])))) {
+                    return;
+                }
+            }
+            else if (part.roles().contains(Role.INCOMING)) {
+                incomingRows.merge(part.number(), (long) page.getPositionCount(), Long::sum);
+            }
+            if (page.getPositionCount() > 0) {
+                ledger.add(part, Digests.of(page, types, probed), Digests.of(page, types, all), page.getBlock(types.size()));
+            }
+        });
+    }
+
+    // Without a key, a table's first columns are the likeliest to rule out a row before the others are decoded.
+    private int[] probedChannels()
+    {
+        Stream<Integer> first = definition.dataFields().stream().limit(PROBED_COLUMNS).map(definition.schema().fields()::indexOf);
+        return (key.isEmpty() ? first : key.stream()).mapToInt(Integer::intValue).toArray();
+    }
+
+    private void forEachChapter(BiConsumer<Integer, Map<Tally.Digest, Tally>> action)
+    {
+        long mostRows = SPARE_ROWS_IN_CHAPTER + 2 * ledger.lines() / Ledger.CHAPTERS;
+        reader.work().compute(Lists.partition(ledger.chapters(), 32).stream(), reader.checkCancelled(), chapters -> {
+            for (int chapter : chapters) {
+                reader.checkCancelled().run();
+                action.accept(chapter, tally(chapter, mostRows));
+            }
+        });
+    }
+
+    private Map<Tally.Digest, Tally> tally(int chapter, long mostRows)
+    {
+        Map<Tally.Digest, Tally> rows = new HashMap<>();
+        ledger.read(chapter, line -> {
+            rows.computeIfAbsent(Tally.Digest.ofRow(line), _ -> new Tally(line)).count(line);
+            // Digests spread evenly, so only a key that very many rows share can fill a chapter like this
+            if (rows.size() > mostRows) {
+                throw wording.refusal(DELTA_CLONE_DUPLICATE_KEY, ("over %s rows have the same row_key. Nothing was changed. "
+                        + "Find them with GROUP BY, and set a row_key that tells them apart").formatted(SPARE_ROWS_IN_CHAPTER));
+            }
+        });
+        return rows;
+    }
+
+    private static int bit(long key)
+    {
+        return floorMod(key, FILTER_BITS);
+    }
+
+    @Override
+    public void close()
+    {
+        ledger.close();
+    }
+}

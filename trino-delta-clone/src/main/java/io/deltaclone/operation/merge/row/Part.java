@@ -1,0 +1,24 @@
+package io.deltaclone.operation.merge.row;
+
+import io.deltaclone.operation.merge.side.Role;
+import io.deltaclone.operation.merge.side.Side;
+import io.deltaclone.scan.diff.ChangedRows;
+
+import java.util.Set;
+
+/**
+ * Rows of one file, and the sides for which they count.
+ *
+ * @param number its place among the parts of a {@link Scope}
+ * @param side the one whose log names the file in this way
+ */
+record Part(int number, Side side, ChangedRows rows, Set<Role> roles)
+{
+    /**
+     * Whether these rows tell the incoming side from the base.
+     */
+    boolean isChange()
+    {
+        return roles.contains(Role.BASE) != roles.contains(Role.INCOMING);
+    }
+}

@@ -1,0 +1,8 @@
+package io.deltaclone.operation.merge.side;
+
+public enum Role
+{
+    BASE,
+    INCOMING,
+    TARGET,
+}

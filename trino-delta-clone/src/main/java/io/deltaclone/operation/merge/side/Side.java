@@ -1,0 +1,51 @@
+package io.deltaclone.operation.merge.side;
+
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.scan.diff.SchemaFit;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.definition.TableDefinition;
+
+import java.util.Optional;
+
+/**
+ * One of the three versions in a merge.
+ *
+ * @param label names the side beside its rows
+ * @param definition in the same terms as the other two, so that a clone's overrides are no difference
+ * @param changesRows false if it is known to have the base's rows, in whatever files
+ */
+public record Side(String label, Snapshot table, TableDefinition definition, boolean changesRows)
+{
+    public static Side base(String label, Snapshot table, TableDefinition definition)
+    {
+        return new Side(label, table, definition, false);
+    }
+
+    public StoragePath root()
+    {
+        return table.root();
+    }
+
+    public Side withBaseRows()
+    {
+        return base(label, table, definition);
+    }
+
+    /**
+     * What to read this side's files with, to get rows with the given columns.
+     */
+    public TableDefinition readAs(TableDefinition wanted)
+    {
+        return definition.schema().equals(wanted.schema()) && definition.mapping() == wanted.mapping()
+                ? wanted
+                : SchemaFit.blindToExtraColumns(definition, wanted);
+    }
+
+    public boolean fits(TableDefinition wanted)
+    {
+        // The three are versions of one table, in which a column that one has dropped is meant to be gone
+        Metadata asOneTable = definition.metadata().withIdentity(wanted.metadata().id(), Optional.empty());
+        return SchemaFit.fits(new TableDefinition(definition.protocol(), asOneTable), readAs(wanted));
+    }
+}
