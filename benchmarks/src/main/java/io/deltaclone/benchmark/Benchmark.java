@@ -150,6 +150,8 @@ public final class Benchmark
             case TPCH -> new TpchQueries(stage).run();
             case CTAS -> new Writes(stage).createTableAs();
             case MERGE -> new Writes(stage).merge();
+            case PUBLISH -> new Branches(stage).publish();
+            case CHANGES -> new Branches(stage).changes();
         }
     }
 }

@@ -8,10 +8,12 @@ import java.util.stream.Stream;
 
 import static com.google.common.base.Preconditions.checkState;
 import static io.deltaclone.benchmark.Results.cells;
+import static io.deltaclone.benchmark.Row.CHANGES;
 import static io.deltaclone.benchmark.Row.CTAS;
 import static io.deltaclone.benchmark.Row.DEEP_LOCAL;
 import static io.deltaclone.benchmark.Row.DEEP_MINIO;
 import static io.deltaclone.benchmark.Row.MERGE;
+import static io.deltaclone.benchmark.Row.PUBLISH;
 import static io.deltaclone.benchmark.Row.QUERY_DAY;
 import static io.deltaclone.benchmark.Row.QUERY_ID;
 import static io.deltaclone.benchmark.Row.REFRESH;
@@ -29,7 +31,8 @@ import static java.util.stream.Collectors.joining;
 record DocsFigures(Results results)
 {
     private static final List<Row> ON_THE_PAGE = List.of(
-            SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, SHALLOW_10M, REFRESH, DEEP_LOCAL, DEEP_MINIO, QUERY_DAY, QUERY_ID, TPCH, CTAS, MERGE);
+            SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, SHALLOW_10M, REFRESH, DEEP_LOCAL, DEEP_MINIO,
+            QUERY_DAY, QUERY_ID, TPCH, CTAS, MERGE, PUBLISH, CHANGES);
     private static final List<Row> IN_THE_README = List.of(SHALLOW_FEW, SHALLOW_1M, REFRESH, QUERY_ID);
     private static final String START = "<!-- written by bin/benchmark -->\n";
     private static final String END = "<!-- end of what bin/benchmark writes -->";

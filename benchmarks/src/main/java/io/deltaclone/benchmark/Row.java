@@ -25,7 +25,9 @@ enum Row
     QUERY_ID(OURS, STOCK),
     TPCH(OURS, STOCK),
     CTAS(OURS, STOCK),
-    MERGE(OURS, STOCK);
+    MERGE(OURS, STOCK),
+    PUBLISH(OURS),
+    CHANGES(OURS);
 
     private final Set<Servers.Kind> servers;
 
@@ -57,7 +59,7 @@ enum Row
                 SHALLOW_1M.prepare(tables);
                 tables.huge();
             }
-            case TPCH, CTAS, MERGE -> tables.tpch();
+            case TPCH, CTAS, MERGE, PUBLISH, CHANGES -> tables.tpch();
         }
     }
 

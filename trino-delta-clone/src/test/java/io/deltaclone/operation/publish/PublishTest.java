@@ -12,6 +12,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.storage.TestingStorage.commit;
+import static io.deltaclone.testing.Folders.files;
+import static io.deltaclone.write.ForeignCommits.actions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -57,6 +60,31 @@ abstract class PublishTest
     String refresh()
     {
         return "CALL system.refresh_clone('%s.dev')".formatted(schema);
+    }
+
+    String rebase()
+    {
+        return rebase("");
+    }
+
+    String rebase(String arguments)
+    {
+        return "CALL system.refresh_clone(clone => '%s.dev', merge => true%s)"
+                .formatted(schema, arguments.isEmpty() ? "" : ", " + arguments);
+    }
+
+    /**
+     * A source with one file of the rows (1, 10) to (4, 40).
+     */
+    void createValues(String properties)
+    {
+        run("CREATE TABLE src %s AS SELECT * FROM (VALUES (1, 10), (2, 20), (3, 30), (4, 40)) t(id, v)"
+                .formatted(properties.isEmpty() ? "" : "WITH (" + properties + ")"));
+    }
+
+    List<Object> values(String table)
+    {
+        return column("SELECT v FROM %s ORDER BY id, v".formatted(table));
     }
 
     static String set(String table, String key, String value)

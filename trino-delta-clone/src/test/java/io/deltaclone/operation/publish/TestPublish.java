@@ -19,7 +19,10 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLI
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_VERSION;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static io.deltaclone.testing.Statements.merge;
+import static io.deltaclone.testing.Statements.publish;
+import static io.deltaclone.testing.Statements.refresh;
+import static io.deltaclone.trino.common.Arguments.value;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
@@ -53,16 +56,15 @@ final class TestPublish
     {
         branch("");
         run("DELETE FROM dev WHERE id = 1", "DELETE FROM src WHERE id = 3", "INSERT INTO src VALUES (6, 'a')");
-        assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "version 1 changed rows", "merge => true");
+        assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "has changed rows", "merge => true");
         run(merge(), merge(), publish(), "INSERT INTO dev VALUES (7, 'a')");
         assertThat(ids("src")).containsExactly(2, 4, 6);
         assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "merge => true");
         run(merge(), refresh());
         assertThat(ids("dev")).containsExactly(2, 4, 6, 7);
 
-        String file = (String) value("SELECT \"$path\" FROM src WHERE id = 4");
         run("DELETE FROM src WHERE id = 4", "UPDATE dev SET id = 40 WHERE id = 4");
-        assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, path(file).toString());
+        assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "base (id = 4, p = b)");
     }
 
     @Test
@@ -74,8 +76,15 @@ final class TestPublish
         assertThat(version("src")).isEqualTo(2);
         run("INSERT INTO dev VALUES (6, 'a')", publish(), "DELETE FROM dev WHERE id = 3", publish());
         assertThat(ids("src")).containsExactly(1, 2, 4, 5, 6);
-        run("DELETE FROM dev WHERE id = 1");
-        assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "compacted");
+        run("DELETE FROM dev WHERE id = 1", publish());
+        assertThat(ids("src")).containsExactly(2, 4, 5, 6);
+
+        run("INSERT INTO src VALUES (7, 'a')", "ALTER TABLE src EXECUTE optimize", "DELETE FROM src WHERE id = 7");
+        run("DELETE FROM dev WHERE id = 2", publish());
+        assertThat(ids("src")).containsExactly(4, 5, 6);
+
+        run("UPDATE src SET id = 60 WHERE id = 6", "DELETE FROM dev WHERE id = 4");
+        assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "has changed rows");
     }
 
     @Test
@@ -111,7 +120,7 @@ final class TestPublish
         run(refresh(), set("dev", "tier", "silver"), set("src", "tier", "bronze"));
         assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "property tier");
         run("ALTER TABLE src ADD COLUMN other integer", "ALTER TABLE src DROP COLUMN other");
-        assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "schema has changed");
+        assertRefused(publish(), DELTA_CLONE_PUBLISH_CONFLICT, "changed its schema");
     }
 
     @Test
@@ -127,7 +136,7 @@ final class TestPublish
     }
 
     @ParameterizedTest
-    @CsvSource({"src,dev,clone's rows", "dev,src,source's new rows"})
+    @CsvSource({"src,dev,a row of the clone", "dev,src,a row of the source"})
     void noRowEscapesAConstraint(String constrained, String written, String message)
             throws IOException
     {
@@ -135,7 +144,8 @@ final class TestPublish
         editMetadata(constrained, metadata -> metadata.withObjectProperty("configuration").put("delta.constraints.positive", "id > 0"), "{\"protocol\":{\"minReaderVersion\":1,\"minWriterVersion\":3}}");
         run("INSERT INTO %s VALUES (-1, 'a')".formatted(written));
         assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, message, "constraint positive");
-        run("DELETE FROM %s WHERE id < 0".formatted(written), publish(constrained.equals("src") ? "merge => true" : "merge => false"));
+        run("UPDATE %s SET id = 5 WHERE id < 0".formatted(written), merge());
+        assertThat(ids("src")).containsExactly(1, 2, 3, 4, 5);
         assertFails("INSERT INTO src VALUES (-2, 'a')", CONSTRAINT_VIOLATION, "positive");
     }
 
@@ -208,7 +218,7 @@ final class TestPublish
         branch("");
         run("ALTER TABLE src ADD COLUMN v integer", refresh(), "CALL system.shallow_clone(source => '%1$s.dev', target => '%1$s.dev', version => 0, mode => 'replace')".formatted(schema));
         run("INSERT INTO src VALUES (5, 'a', 50)");
-        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "do not fit the clone's schema");
+        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "do not fit the schema");
     }
 
     @Test
@@ -237,13 +247,11 @@ final class TestPublish
     }
 
     @Test
-    void vectorsNeedASourceThatAllowsThem()
-            throws IOException
+    void aSourceThatAllowsNoVectorsGetsNone()
     {
         createSource("deletion_vectors_enabled = false");
         run(cloning("shallow", "properties => MAP(ARRAY['delta.enableDeletionVectors'], ARRAY['true'])"), "DELETE FROM dev WHERE id = 1");
-        assertRefused(publish(), DELTA_CLONE_UNSUPPORTED_FEATURE, "deletion vectors", "optimize");
-        run("ALTER TABLE dev EXECUTE optimize", publish());
+        run(publish());
         assertThat(ids("src")).containsExactly(2, 3, 4);
         assertThat(actions("src", "protocol")).hasSize(1);
     }
