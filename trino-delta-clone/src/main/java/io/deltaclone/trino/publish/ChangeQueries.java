@@ -11,6 +11,7 @@ import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.ConnectorViewDefinition.ViewColumn;
 import io.trino.spi.type.ArrayType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.Type;

@@ -12,9 +12,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.deltaclone.storage.TestingStorage.commit;
-import static io.deltaclone.testing.Folders.files;
-import static io.deltaclone.write.ForeignCommits.actions;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**

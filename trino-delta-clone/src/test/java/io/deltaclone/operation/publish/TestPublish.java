@@ -19,11 +19,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLI
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_VERSION;
-import static io.deltaclone.testing.Statements.merge;
-import static io.deltaclone.testing.Statements.publish;
-import static io.deltaclone.testing.Statements.refresh;
-import static io.deltaclone.trino.common.Arguments.value;
-import static io.deltaclone.write.ForeignCommits.actions;
 import static io.trino.spi.StandardErrorCode.CONSTRAINT_VIOLATION;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -248,6 +243,7 @@ final class TestPublish
 
     @Test
     void aSourceThatAllowsNoVectorsGetsNone()
+            throws IOException
     {
         createSource("deletion_vectors_enabled = false");
         run(cloning("shallow", "properties => MAP(ARRAY['delta.enableDeletionVectors'], ARRAY['true'])"), "DELETE FROM dev WHERE id = 1");

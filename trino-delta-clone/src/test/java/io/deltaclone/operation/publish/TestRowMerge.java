@@ -18,10 +18,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPER
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA_CHANGE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_ROW_KEY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
-import static io.deltaclone.testing.Statements.merge;
-import static io.deltaclone.testing.Statements.publish;
-import static io.deltaclone.testing.Statements.refresh;
-import static io.deltaclone.trino.common.Arguments.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestRowMerge

@@ -1,5 +1,7 @@
 package io.deltaclone.operation.merge.definition;
 
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.SetMultimap;
 import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.scan.diff.SchemaFit;

@@ -18,6 +18,7 @@ import io.trino.spi.type.TypeUtils;
 import io.trino.spi.variant.Variant;
 import org.jspecify.annotations.Nullable;
 
+import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.List;
 

@@ -7,6 +7,7 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.trino.spi.type.Type;
 
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
