@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -39,7 +40,8 @@ public final class RecordSpool
     {
         this.contents = contents;
         try {
-            channel = FileChannel.open(Files.createTempFile("delta-clone-", ".spool"), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+            Path file = Files.createTempFile("delta-clone-", ".spool");
+            channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
         }
         catch (IOException e) {
             throw failure(e);

@@ -3,12 +3,12 @@ package io.deltaclone.testing;
 import com.google.inject.Module;
 import com.google.inject.util.Modules;
 import io.deltaclone.DeltaCloneConnectorFactory;
+import io.deltaclone.DeltaClonePlugin;
 import io.deltaclone.storage.StoragePath;
 import io.trino.Session;
 import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.plugin.tpch.TpchPlugin;
 import io.trino.spi.ErrorCode;
-import io.trino.spi.Plugin;
 import io.trino.spi.connector.ConnectorFactory;
 import io.trino.testing.DistributedQueryRunner;
 import io.trino.testing.MaterializedResult;
@@ -281,7 +281,7 @@ public final class Lake
                 runner = builder.build();
                 runner.installPlugin(new TpchPlugin());
                 runner.createCatalog("tpch", "tpch");
-                runner.installPlugin(new Plugin()
+                runner.installPlugin(new DeltaClonePlugin()
                 {
                     @Override
                     public Iterable<ConnectorFactory> getConnectorFactories()

@@ -5,6 +5,7 @@ import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.CloneCatalog;
@@ -29,6 +30,14 @@ public interface CloneMaker<T extends OpenTable>
          * Checks the caller's right to read the source.
          */
         CloneMaker<?> open(Call call, SourceReference source, CloneTarget target);
+
+        /**
+         * The same for a refresh that keeps the target's own changes.
+         */
+        default CloneMaker<?> openToMerge(Call call, SourceReference source, CloneTarget target, Winner winner)
+        {
+            throw target.cannotMerge();
+        }
     }
 
     SourceFormat format();

@@ -10,6 +10,7 @@ import java.util.Optional;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 
 /**
@@ -31,6 +32,12 @@ public record CloneTarget(CloneCatalog catalog, SchemaTableName name, Optional<S
     public TrinoException cannotReplace(String reason)
     {
         return new TrinoException(DELTA_CLONE_CANNOT_REPLACE, "Can't replace %s: %s".formatted(qualifiedName(), reason));
+    }
+
+    public TrinoException cannotMerge()
+    {
+        return new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("Can't refresh %s with merge => true: that needs a Delta clone of a "
+                + "Delta table. Save its changed rows in another table, and apply them to a new clone").formatted(qualifiedName()));
     }
 
     public TrinoException notAClone()

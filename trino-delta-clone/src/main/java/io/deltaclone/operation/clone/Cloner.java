@@ -10,6 +10,8 @@ import io.deltaclone.job.Plan;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.ConflictRetries;
+import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.CloneCatalog;
@@ -52,6 +54,18 @@ public final class Cloner
         try (CloneMaker<?> maker = requireNonNull(formats.get(format)).open(call, source, request.target())) {
             run(call, maker, request, operation);
         }
+    }
+
+    /**
+     * Refreshes the target and keeps its own changes. It plans anew when another writer gets in first.
+     */
+    public void merge(Call call, SourceReference source, SourceFormat format, CloneRequest request, Winner winner, Operation operation)
+    {
+        ConflictRetries.run(() -> {
+            try (CloneMaker<?> maker = requireNonNull(formats.get(format)).openToMerge(call, source, request.target(), winner)) {
+                run(call, maker, request, operation);
+            }
+        });
     }
 
     /**

@@ -6,11 +6,7 @@ import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
-import io.deltaclone.operation.call.ConflictRetries;
-import io.deltaclone.operation.clone.delta.DeltaMaker;
-import io.deltaclone.operation.clone.delta.MergingMaker;
 import io.deltaclone.operation.lineage.SourceCatalog;
-import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.SourceAccess;
@@ -27,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 
 /**
  * Brings a clone up to the latest version of the source that it records.
@@ -36,18 +31,14 @@ public final class Refresher
 {
     private final CloneCatalog caller;
     private final Cloner cloner;
-    private final DeltaMaker.Opener deltaMakers;
-    private final Merger merger;
     private final SourceAccess access;
     private final Operations operations;
 
     @Inject
-    Refresher(CloneCatalog caller, Cloner cloner, DeltaMaker.Opener deltaMakers, Merger merger, SourceAccess access, Operations operations)
+    Refresher(CloneCatalog caller, Cloner cloner, SourceAccess access, Operations operations)
     {
         this.caller = caller;
         this.cloner = cloner;
-        this.deltaMakers = deltaMakers;
-        this.merger = merger;
         this.access = access;
         this.operations = operations;
     }
@@ -63,18 +54,8 @@ public final class Refresher
      */
     public void merge(Call call, CloneTarget target, Winner winner)
     {
-        refresh(call, target, false, (clone, source, request, operation) -> {
-            if (clone.format() != SourceFormat.DELTA || clone.lineage().orElseThrow().sourceFormat() != SourceFormat.DELTA) {
-                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("Can't refresh %s with merge => true: that needs a Delta clone "
-                        + "of a Delta table. Save its changed rows in another table, and apply them to a new clone")
-                        .formatted(target.qualifiedName()));
-            }
-            ConflictRetries.run(() -> {
-                try (MergingMaker maker = new MergingMaker(call, deltaMakers.open(call, source, target), merger, winner)) {
-                    cloner.run(call, maker, request, operation);
-                }
-            });
-        });
+        refresh(call, target, false, (clone, source, request, operation) ->
+                cloner.merge(call, source, clone.format(), request, winner, operation));
     }
 
     private interface Step

@@ -54,8 +54,9 @@ record ConflictsTable(Calls calls, Publisher publisher)
         List<ColumnMetadata> columns = Stream.concat(schema.fields().stream(), Stream.of(DeltaField.of(SIDE, DeltaType.Primitive.STRING)))
                 .map(field -> new ColumnMetadata(field.name(), TrinoTypes.toTrino(field.type())))
                 .toList();
-        return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), columns), (reader, _, accessControl) -> calls
-                .get(reader, accessControl, call -> publisher.conflicts(call, table.name(), table.snapshot()))
+        // The session that comes with the read lacks the catalog's session properties
+        return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), columns), (_, _, accessControl) -> calls
+                .get(session, accessControl, call -> publisher.conflicts(call, table.name(), table.snapshot()))
                 .map(row -> values(row, columns)));
     }
 

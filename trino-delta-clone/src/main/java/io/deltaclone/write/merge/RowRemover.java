@@ -85,7 +85,8 @@ public final class RowRemover
     {
         DataFile file = rows.file();
         List<Column> columns = ImmutableList.<Column>builder().addAll(target.columnsToMove()).add(Column.ROW_INDEX).build();
-        try (FilePageSource source = reader.open(session, storage, FileScan.whole(root, target.definition(), file, columns), files.memory())) {
+        FileScan scan = FileScan.whole(root, target.definition(), file, columns);
+        try (FilePageSource source = reader.open(session, storage, scan, files.memory())) {
             long physicalRows = source.physicalRows();
             boolean keepsRows = physicalRows > file.deletionVector().map(DeletionVector::cardinality).orElse(0L) + rows.count();
             boolean copiesRows = keepsRows && !target.writesDeletionVectors();

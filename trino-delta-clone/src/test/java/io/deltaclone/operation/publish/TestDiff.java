@@ -124,7 +124,7 @@ final class TestDiff
         branch("");
         assertFails("SELECT * FROM \"src$diff\"", DELTA_CLONE_NOT_A_CLONE, "changed_rows");
         assertFails("SELECT * FROM \"missing$diff\"", TABLE_NOT_FOUND, "does not exist");
-        assertFails("SELECT * FROM TABLE(system.changed_rows(NULL, 'a.b'))", DELTA_CLONE_INVALID_ARGUMENT, "base");
+        assertFails("SELECT * FROM TABLE(system.changed_rows(NULL, 'a.b', 1))", DELTA_CLONE_INVALID_ARGUMENT, "base");
         assertFails("SELECT * FROM TABLE(system.changed_rows('a.b', 'tpch.tiny.nation'))", DELTA_CLONE_INVALID_ARGUMENT, "other", "own catalog");
         assertFails("SELECT * FROM TABLE(system.changed_rows('%1$s.src', '%1$s.dev', 9))".formatted(schema), DELTA_CLONE_VERSION_NOT_FOUND, "no version 9");
         assertThat(column("SHOW TABLES")).containsExactly("dev", "src");

@@ -19,6 +19,8 @@ import io.deltaclone.operation.lineage.CloneBase;
 import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.operation.merge.Merger;
+import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.CloneSource;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.operation.source.Origin;
@@ -52,7 +54,7 @@ import static java.util.Locale.ENGLISH;
 public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork fileWork)
         implements CloneMaker<OpenDeltaTable>
 {
-    public record Opener(Sources sources, FileWork fileWork)
+    public record Opener(Sources sources, FileWork fileWork, Merger merger)
             implements CloneMaker.Factory
     {
         @Inject
@@ -68,6 +70,12 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
         public DeltaMaker open(Call call, SourceReference source, CloneTarget target)
         {
             return new DeltaMaker(call.session(), sources.open(call, source, () -> baseOf(call.session(), target)), fileWork);
+        }
+
+        @Override
+        public MergingMaker openToMerge(Call call, SourceReference source, CloneTarget target, Winner winner)
+        {
+            return new MergingMaker(call, open(call, source, target), merger, winner);
         }
 
         // Whatever is wrong with the target is the planner's to report, once it has checked the caller's rights.

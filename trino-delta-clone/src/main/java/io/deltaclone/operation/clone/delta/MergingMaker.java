@@ -88,7 +88,7 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
     public Function<Operation, Work> plan(CloneDecision<OpenDeltaTable> decision)
     {
         Snapshot clone = decision.existing().orElseThrow().snapshot();
-        Snapshot source = plain.source().snapshot().orElseThrow();
+        Snapshot source = plain.source().snapshot().orElseThrow(decision.target()::cannotMerge);
         Lineage lineage = Lineage.of(clone).orElseThrow();
         if (!lineage.sourceTableId().equals(source.tableId()) || plain.ownChange(decision.existing().orElseThrow(), lineage).isEmpty()) {
             return plain.plan(decision);
