@@ -31,8 +31,20 @@ import static java.util.stream.Collectors.joining;
 record DocsFigures(Results results)
 {
     private static final List<Row> ON_THE_PAGE = List.of(
-            SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, SHALLOW_10M, REFRESH, DEEP_LOCAL, DEEP_MINIO,
-            QUERY_DAY, QUERY_ID, TPCH, CTAS, MERGE, PUBLISH, CHANGES);
+            SHALLOW_FEW,
+            SHALLOW_100K,
+            SHALLOW_1M,
+            SHALLOW_10M,
+            REFRESH,
+            DEEP_LOCAL,
+            DEEP_MINIO,
+            QUERY_DAY,
+            QUERY_ID,
+            TPCH,
+            CTAS,
+            MERGE,
+            PUBLISH,
+            CHANGES);
     private static final List<Row> IN_THE_README = List.of(SHALLOW_FEW, SHALLOW_1M, REFRESH, QUERY_ID);
     private static final String START = "<!-- written by bin/benchmark -->\n";
     private static final String END = "<!-- end of what bin/benchmark writes -->";

@@ -88,11 +88,13 @@ public record Branch(
     {
         String remedy = ". Nothing was changed. Save the rows of its $diff in another table, and apply them to a new clone";
         if (published.isOvertakenByCopy()) {
-            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT,
+            throw wording.refusal(
+                    DELTA_CLONE_PUBLISH_CONFLICT,
                     "a copy of its folder, which has the same table id, has been published" + remedy);
         }
         if (published.isCrossedByRefresh()) {
-            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT,
+            throw wording.refusal(
+                    DELTA_CLONE_PUBLISH_CONFLICT,
                     "an older version of it was published while it was being refreshed" + remedy);
         }
         published.undoing().ifPresent(restore -> {

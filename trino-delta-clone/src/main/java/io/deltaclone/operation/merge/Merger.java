@@ -128,7 +128,8 @@ public final class Merger
             if (!Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
                 throw e;
             }
-            TrinoException refusal = sides.wording().refusal(DELTA_CLONE_FILE_MISSING,
+            TrinoException refusal = sides.wording().refusal(
+                    DELTA_CLONE_FILE_MISSING,
                     "comparing the rows needs a file that has been vacuumed or deleted. Nothing was changed. " + e.getRawMessage());
             refusal.addSuppressed(e);
             throw refusal;

@@ -226,7 +226,8 @@ public final class Publisher
     {
         Optional<Lineage> now = branch.head().log().findLatest().flatMap(Lineage::of);
         if (now.filter(lineage -> lineage.keptChangesSince(branch.head().version())).isPresent()) {
-            throw new TrinoException(DELTA_CLONE_BUSY,
+            throw new TrinoException(
+                    DELTA_CLONE_BUSY,
                     "%s was refreshed while it was being published. Nothing was changed; publish it again".formatted(branch.name()));
         }
     }

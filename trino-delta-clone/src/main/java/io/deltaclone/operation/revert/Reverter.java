@@ -144,7 +144,8 @@ public final class Reverter
     private static Sides sides(Call call, SchemaTableName name, Snapshot table, long version, Wording wording)
     {
         if (version == 0) {
-            throw wording.refusal(DELTA_CLONE_INVALID_ARGUMENT,
+            throw wording.refusal(
+                    DELTA_CLONE_INVALID_ARGUMENT,
                     "it made the table, so there is nothing to go back to. Name a later version");
         }
         if (version <= table.log().earliestVersion()) {

@@ -72,7 +72,8 @@ public final class RefreshCloneProcedure
             Optional<Winner> winner = MergeArguments.winner(merge, onConflict);
             boolean discards = Boolean.TRUE.equals(discardChanges);
             if (winner.isPresent() && discards) {
-                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                throw new TrinoException(
+                        DELTA_CLONE_INVALID_ARGUMENT,
                         "Arguments merge and discard_changes contradict each other. To keep the clone's changes, pass only merge => true");
             }
             winner.ifPresentOrElse(found -> refresher.merge(call, target, found), () -> refresher.refresh(call, target, discards));

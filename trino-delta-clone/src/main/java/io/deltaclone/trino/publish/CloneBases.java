@@ -34,7 +34,8 @@ record CloneBases(CloneCatalog catalog)
     Comparison compare(ConnectorSession session, SchemaTableName table, Snapshot clone)
     {
         TableName name = catalog.qualify(table);
-        Lineage lineage = Lineage.of(clone).orElseThrow(() -> new TrinoException(DELTA_CLONE_NOT_A_CLONE,
+        Lineage lineage = Lineage.of(clone).orElseThrow(() -> new TrinoException(
+                DELTA_CLONE_NOT_A_CLONE,
                 "%s is not a clone, so it has no base to compare with. Compare two of its versions with changed_rows".formatted(name)));
         long version = Math.min(baseVersion(session, clone, lineage), clone.version());
         Supplier<Snapshot> source = () -> findSource(session, lineage).orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED,

@@ -58,7 +58,8 @@ public final class RevertProcedure
         calls.run(session, accessControl, call -> {
             TableName name = Arguments.table("target", target, catalog.name());
             if (!name.catalog().equals(catalog.name())) {
-                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                throw new TrinoException(
+                        DELTA_CLONE_INVALID_ARGUMENT,
                         "Only catalog %1$s can check your rights to %2$s. Call %1$s.system.revert".formatted(name.catalog(), name));
             }
             if (version != null && queryId == null) {
@@ -68,7 +69,8 @@ public final class RevertProcedure
                 reverter.revertQuery(call, name.inCatalog(), queryId.strip().toLowerCase(ENGLISH));
             }
             else {
-                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                throw new TrinoException(
+                        DELTA_CLONE_INVALID_ARGUMENT,
                         "Give either version or query_id, like version => 12. The table's $history lists both");
             }
         });

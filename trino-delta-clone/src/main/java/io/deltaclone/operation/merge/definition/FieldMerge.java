@@ -97,8 +97,7 @@ record FieldMerge(Sides sides)
     private DeltaType mergeTypes(DeltaField field, DeltaType base, DeltaType incoming, DeltaType target)
     {
         return switch (base) {
-            case DeltaStruct old when incoming instanceof DeltaStruct ours && target instanceof DeltaStruct theirs ->
-                    merge(old, ours, theirs);
+            case DeltaStruct old when incoming instanceof DeltaStruct ours && target instanceof DeltaStruct theirs -> merge(old, ours, theirs);
             case ArrayOf old when incoming instanceof ArrayOf ours && target instanceof ArrayOf theirs -> new ArrayOf(
                     mergeTypes(field, old.element(), ours.element(), theirs.element()),
                     pick(field, old.containsNull(), ours.containsNull(), theirs.containsNull()));
