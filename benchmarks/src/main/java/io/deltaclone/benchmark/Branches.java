@@ -1,5 +1,6 @@
 package io.deltaclone.benchmark;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +30,6 @@ final class Branches
             FULL JOIN (SELECT orderkey, linenumber, %1$s AS now FROM %3$s) USING (orderkey, linenumber)
             WHERE was IS DISTINCT FROM now
             """;
-    private static final Runs RUNS = new Runs(2, 5, 0);
-
     private final Stage stage;
     private final Trino ours;
     private final Path lineitem;
@@ -57,25 +56,31 @@ final class Branches
         Path source = stage.folders().fresh("production");
         Path clone = stage.folders().fresh("branch");
         ours.register(lineitem);
-        Step diverge = () -> {
-            ours.clone("deep_clone", lineitem, source);
-            ours.sql("ALTER TABLE %s SET PROPERTIES deletion_vectors_enabled = %s".formatted(Trino.table(source), vectors));
-            ours.sql(UPDATE.formatted(ours.clone("shallow_clone", source, clone), "orderkey % 101 = 0"));
-            ours.sql(UPDATE.formatted(Trino.table(source), "orderkey % 101 = 1"));
-            ours.sql("ALTER TABLE %s EXECUTE optimize".formatted(Trino.table(source)));
-        };
+        ours.clone("deep_clone", lineitem, source);
+        ours.sql("ALTER TABLE %s SET PROPERTIES deletion_vectors_enabled = %s".formatted(Trino.table(source), vectors));
+        ours.sql(UPDATE.formatted(ours.clone("shallow_clone", source, clone), "orderkey % 101 = 0"));
+        ours.sql(UPDATE.formatted(Trino.table(source), "orderkey % 101 = 1"));
+        ours.sql("ALTER TABLE %s EXECUTE optimize".formatted(Trino.table(source)));
+        Path saved = Files.createDirectories(stage.folders().fresh("diverged"));
+        Programs.run("cp", "--archive", "--link", source, clone, saved);
         Step check = () -> {
             answers.add(ours.sql("SELECT count(*), checksum(%s) FROM %s".formatted(ROW, Trino.table(source))));
-            ours.dropAndDelete(clone);
-            ours.dropAndDelete(source);
+            for (Path table : List.of(source, clone)) {
+                Folders.delete(table);
+                Programs.run("cp", "--archive", "--link", saved.resolve(table.getFileName()), table);
+            }
+            ours.forgetLogs();
         };
         String publish = "CALL system.publish_clone('%s', true)".formatted(Trino.table(clone));
         String merge = MERGE.formatted(Trino.table(source), clone.getFileName());
         race("merging publish of 1%% of TPC-H %s lineitem, %s deletion vectors"
                         .formatted(stage.tables().tpchScale(), vectors ? "with" : "without"),
                 Target.NO_SLOWER,
-                new Contestant(ours.name(), RUNS, NOTHING, diverge, () -> ours.sql(publish), check),
-                new Contestant("our `MERGE` from `$diff`", RUNS, NOTHING, diverge, () -> ours.sql(merge), check));
+                new Contestant(ours.name(), Runs.ONLY_WARM, NOTHING, NOTHING, () -> ours.sql(publish), check),
+                new Contestant("our `MERGE` from `$diff`", Runs.ONLY_WARM, NOTHING, NOTHING, () -> ours.sql(merge), check));
+        ours.dropAndDelete(clone);
+        ours.dropAndDelete(source);
+        Folders.delete(saved);
     }
 
     void changes()
@@ -100,7 +105,7 @@ final class Branches
 
     private Contestant asking(String name, String sql)
     {
-        return new Contestant(name, RUNS, NOTHING, NOTHING, () -> answers.add(ours.sql(sql)), NOTHING);
+        return new Contestant(name, new Runs(5, 9, 0), NOTHING, NOTHING, () -> answers.add(ours.sql(sql)), NOTHING);
     }
 
     private void race(String work, Target target, Contestant first, Contestant second)

@@ -10,7 +10,9 @@ import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.Lineage;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
@@ -125,7 +127,7 @@ public final class Publications
     }
 
     /**
-     * A phrase for the restore or replace that may have taken the last publish out of the source again, so that only the clone has it.
+     * A phrase for the commit that may have taken the last publish out of the source again, so that only the clone has it.
      */
     public Optional<String> undoing()
     {
@@ -133,14 +135,13 @@ public final class Publications
                 .flatMap(this::undoing)
                 .filter(_ -> !FileComparison.ofVersions(
                         CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()),
-                        source).isEmpty())
-                .map(version -> "the source was restored or replaced in its version %s, which may have undone what the clone had published"
-                        .formatted(version));
+                        source).isEmpty());
     }
 
-    private Optional<Long> undoing(SetTransaction mark)
+    private Optional<String> undoing(SetTransaction mark)
     {
         List<CommitSummary> overwrites = new ArrayList<>();
+        Map<Long, CommitSummary> newestReverts = new HashMap<>();
         long publishedIn = lineage.sourceVersion();
         try (Stream<CommitSummary> newestFirst = source.log().history(lineage.sourceVersion() + 1, source.version())) {
             for (CommitSummary commit : (Iterable<CommitSummary>) newestFirst::iterator) {
@@ -148,7 +149,8 @@ public final class Publications
                     publishedIn = commit.version();
                     break;
                 }
-                if (CloneCommits.overwrites(commit)) {
+                Reversal.recordedIn(commit).ifPresent(revert -> newestReverts.putIfAbsent(revert.original(), commit));
+                if (CloneCommits.overwrites(commit) && undoingRevert(newestReverts, commit.version()).isEmpty()) {
                     overwrites.add(commit);
                 }
             }
@@ -157,8 +159,18 @@ public final class Publications
         return overwrites.reversed().stream()
                 .filter(commit -> CloneCommits.versionTakenFrom(source.tableId(), source, commit).filter(version -> version >= since)
                         .isEmpty())
-                .map(CommitSummary::version)
-                .findFirst();
+                .map(commit -> "the source was restored or replaced in its version %s, which may have undone what the clone had published"
+                        .formatted(commit.version()))
+                .findFirst()
+                .or(() -> undoingRevert(newestReverts, since).map(
+                        "the source's version %s reverted the clone's last publish (revert that to have it back)"::formatted));
+    }
+
+    private static Optional<Long> undoingRevert(Map<Long, CommitSummary> newestReverts, long original)
+    {
+        return Optional.ofNullable(newestReverts.get(original))
+                .filter(commit -> Reversal.recordedIn(commit).filter(Reversal::undoes).isPresent())
+                .map(CommitSummary::version);
     }
 
     private boolean bringsPublishedRows(CommitSummary commit, SetTransaction mark)

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.merge;
 
+import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.lineage.CloneBase;
 import io.deltaclone.operation.lineage.CloneDefinition;
@@ -11,10 +12,18 @@ import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.lineage.Lineage;
 
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 
@@ -73,12 +82,32 @@ public record Branch(
         boolean cloneChangesRows = !baseInClone || LongStream.rangeClosed(baseVersion + 1, head.version())
                 .anyMatch(version -> OwnChanges.changesRows(head, version));
         return new Sides(
-                Side.base("base", base, baseInClone ? base.definition() : CloneDefinition.asInClone(base, lineage)),
+                Side.base("base", base, baseInClone ? base.definition() : sourceAsBase()),
                 new Side("clone", head, head.definition(), cloneChangesRows && differsFromBase(head)),
                 new Side("source", source, CloneDefinition.asInClone(source, lineage), sourceMayHaveChanged() && differsFromBase(source)),
                 into,
                 lineage.overrides().keySet(),
                 wording);
+    }
+
+    /**
+     * For a result that goes to the clone.
+     */
+    public Sides sidesInClone(Wording wording)
+    {
+        TableDefinition derived = CloneDefinition.derive(source, Optional.of(head), head.tableId(), lineage.overrides());
+        Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
+        properties.putAll(overriddenProperties());
+        return sides(new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties)), wording);
+    }
+
+    /**
+     * What the clone has now under the keys that it was given as overrides.
+     */
+    public Map<String, String> overriddenProperties()
+    {
+        return Maps.filterKeys(head.definition().metadata().configuration(), key ->
+                lineage.overrides().keySet().stream().anyMatch(given -> given.strip().equalsIgnoreCase(key)));
     }
 
     /**
@@ -111,6 +140,17 @@ public record Branch(
                     + "descends from the clone, and may have some of its changes already. Nothing was changed. Save the rows of its $diff "
                     + "in another table, and apply them to a new clone");
         }
+    }
+
+    // A clone never loses a table feature, even with its changes discarded. Those that its definition needs still come along.
+    private TableDefinition sourceAsBase()
+    {
+        TableDefinition seen = CloneDefinition.asInClone(base, lineage);
+        Set<TableFeature> ofDomains = Set.of(TableFeature.DOMAIN_METADATA, TableFeature.CLUSTERING, TableFeature.LIQUID);
+        List<TableFeature> had = Stream.of(TableFeature.values())
+                .filter(feature -> head.definition().supports(feature) && !ofDomains.contains(feature))
+                .toList();
+        return new TableDefinition(Protocols.with(seen.protocol(), had), seen.metadata());
     }
 
     private boolean differsFromBase(Snapshot side)

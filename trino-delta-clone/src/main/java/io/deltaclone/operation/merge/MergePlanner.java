@@ -120,6 +120,7 @@ final class MergePlanner
         boolean changesRows = sides.incoming().changesRows();
         return !files.clashes()
                 && takes(files)
+                && !(files.mayMoveRows() && fit.bringsBackColumn(sides.target()))
                 // Rows that only move must not look deleted, to the feed's readers or to a table that allows no deletes
                 && !(changesRows && merged.setting(TableSetting.CHANGE_DATA_FEED) && files.mayMoveRows())
                 && !(changesRows && sides.into().setting(TableSetting.APPEND_ONLY) && files.removed().files() > 0);

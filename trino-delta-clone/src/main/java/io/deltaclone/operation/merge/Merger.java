@@ -130,7 +130,8 @@ public final class Merger
             }
             TrinoException refusal = sides.wording().refusal(
                     DELTA_CLONE_FILE_MISSING,
-                    "comparing the rows needs a file that has been vacuumed or deleted. Nothing was changed. " + e.getRawMessage());
+                    "comparing the rows needs a file that has been vacuumed or deleted. Nothing was changed. "
+                            + "Compare what is left with EXCEPT ALL, and write the rows that should stay by hand. " + e.getRawMessage());
             refusal.addSuppressed(e);
             throw refusal;
         }

@@ -11,7 +11,6 @@ import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
-import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.operation.lineage.SourceCatalog;
@@ -104,8 +103,9 @@ public final class Publisher
         Snapshot source = openSource(call, request, lineage, sourceName(request, lineage)).snapshot();
         Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
         Wording wording = branch.wording("list the conflicts of " + request.qualifiedName(), true);
-        Sides sides = branch.sides(CloneDefinition.derive(source, Optional.of(clone), clone.tableId(), lineage.overrides()), wording);
-        return merger.conflicts(call, sides).map(conflicts -> conflicts.rows(clone.definition())).orElseGet(Stream::empty);
+        return merger.conflicts(call, branch.sidesInClone(wording))
+                .map(conflicts -> conflicts.rows(clone.definition()))
+                .orElseGet(Stream::empty);
     }
 
     private static SchemaTableName sourceName(Request request, Lineage lineage)

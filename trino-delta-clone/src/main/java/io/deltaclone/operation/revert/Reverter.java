@@ -13,6 +13,7 @@ import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.OwnChanges;
+import io.deltaclone.operation.lineage.Reversal;
 import io.deltaclone.operation.merge.MergeCommit;
 import io.deltaclone.operation.merge.MergePlan;
 import io.deltaclone.operation.merge.Merger;
@@ -25,6 +26,7 @@ import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.scan.diff.SchemaFit;
 import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -122,7 +124,8 @@ public final class Reverter
         if (!table.tableId().equals(tableId)) {
             throw wording.conflict("another table has taken its name");
         }
-        if (reversal.isDone(table, wording)) {
+        if (reversal.isDone(table, version ->
+                wording.conflict("version %s replaced the whole table, and may have undone it already".formatted(version)))) {
             operation.skip("The commit has been reverted");
             return;
         }
@@ -156,6 +159,7 @@ public final class Reverter
         Snapshot before = table.log().atVersion(version - 1);
         checkCanRead(call, name, after);
         checkCanRead(call, name, before);
+        checkKeepsBase(before, after, wording);
         boolean changedSince = LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later))
                 && !FileComparison.ofVersions(after, table).isEmpty();
         return new Sides(
@@ -165,6 +169,17 @@ public final class Reverter
                 table.definition(),
                 Set.of(),
                 wording);
+    }
+
+    // The base would stay, so whatever a refresh had taken in would count as deleted by the clone, and a publish would pass that on.
+    private static void checkKeepsBase(Snapshot before, Snapshot after, Wording wording)
+    {
+        Optional<Lineage> lineage = Lineage.of(after);
+        if (lineage.isPresent() && !lineage.equals(Lineage.of(before))) {
+            throw wording.refusal(DELTA_CLONE_REVERT_CONFLICT, ("it gave the clone a new base, which a revert can't take back. Nothing was "
+                    + "changed. Read the rows that you want with FOR VERSION AS OF %s, and write them to the clone")
+                    .formatted(before.version()));
+        }
     }
 
     // Masks are given by column name, so the names of each version count.

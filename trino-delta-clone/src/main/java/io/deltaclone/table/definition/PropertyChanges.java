@@ -133,9 +133,6 @@ public final class PropertyChanges
         if (!Objects.equals(properties.get(TableSetting.STATS_COLUMNS), table.metadata().configuration().get(TableSetting.STATS_COLUMNS))) {
             checkStatisticsColumns(changed, properties.getOrDefault(TableSetting.STATS_COLUMNS, ""));
         }
-        if (!RowKey.names(changed).equals(RowKey.names(table))) {
-            RowKey.columns(changed);
-        }
         return changed;
     }
 

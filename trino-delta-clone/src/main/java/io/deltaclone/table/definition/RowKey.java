@@ -3,6 +3,7 @@ package io.deltaclone.table.definition;
 import io.deltaclone.table.schema.DeltaField;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * The table property that names the columns which identify a row.
@@ -31,6 +32,16 @@ public final class RowKey
                                 .formatted(name, table.schema().fields().getFirst().name()))))
                 .distinct()
                 .toList();
+    }
+
+    /**
+     * Refuses a key among a user's properties that names no column of the resulting table.
+     */
+    public static void checkIfGiven(Map<String, String> properties, TableDefinition table)
+    {
+        if (properties.containsKey(PROPERTY)) {
+            columns(table);
+        }
     }
 
     public static String format(List<String> names)

@@ -2,6 +2,7 @@ package io.deltaclone.trino.ddl;
 
 import com.google.common.collect.Maps;
 import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.schema.ColumnMapping;
@@ -52,7 +53,9 @@ final class SettingChanges
                 set.put(key, value.get());
             }
         });
-        return validatedChange.apply(table.withMetadata(table.metadata().withConfiguration(configuration)), set);
+        TableDefinition changed = validatedChange.apply(table.withMetadata(table.metadata().withConfiguration(configuration)), set);
+        RowKey.checkIfGiven(set, changed);
+        return changed;
     }
 
     private static void checkRemovable(TableDefinition table, String key)

@@ -9,7 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REVERT_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static java.util.Locale.ENGLISH;
@@ -112,6 +114,42 @@ final class TestRevert
         assertThat(diff()).isEmpty();
         run("DROP TABLE src");
         assertThat(values("dev")).containsExactly(10, 20, 30, 40);
+    }
+
+    @Test
+    void aRestoreOrAReplaceThatWasRevertedDoesNotCount()
+    {
+        createValues("");
+        String restore = "CALL system.shallow_clone(source => '%1$s.src', target => '%1$s.src', version => 1, mode => 'replace')";
+        run("DELETE FROM src WHERE id = 1", revert(1), restore.formatted(schema), revert(3), revert(1));
+        assertThat(values("src")).containsExactly(10, 20, 30, 40);
+        run("DELETE FROM src WHERE id = 2", "CREATE OR REPLACE TABLE src AS SELECT 9 AS id, 90 AS v", revert(6), revert(5));
+        assertThat(values("src")).containsExactly(10, 20, 30, 40);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"discard_changes", "merge"})
+    void aRefreshCannotBeReverted(String argument)
+            throws IOException
+    {
+        createValues("");
+        run(cloning("shallow", ""), "INSERT INTO dev VALUES (5, 50)", "INSERT INTO src VALUES (6, 60)");
+        run("CALL system.refresh_clone(clone => '%s.dev', %s => true)".formatted(schema, argument));
+        assertRefused("CALL system.revert('%s.dev', 2)".formatted(schema), DELTA_CLONE_REVERT_CONFLICT, "new base", "FOR VERSION AS OF 1");
+    }
+
+    @Test
+    void theCloneKeepsWhatARevertHasTakenOutOfItsSource()
+            throws IOException
+    {
+        createValues("");
+        run(cloning("shallow", ""), "INSERT INTO dev VALUES (5, 50)", publish(), revert(1));
+        assertRefused(refresh(), DELTA_CLONE_HAS_CHANGES, "version 2 reverted");
+        assertRefused(rebase(), DELTA_CLONE_PUBLISH_CONFLICT, "version 2 reverted");
+        run("UPDATE dev SET v = 55 WHERE id = 5");
+        assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "version 2 reverted");
+        run(revert(2), publish());
+        assertThat(values("src")).containsExactly(10, 20, 30, 40, 55);
     }
 
     private String revert(long version)

@@ -1,5 +1,7 @@
 package io.deltaclone.operation.publish;
 
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.file.CopyNames;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -10,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_DUPLICATE_KEY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
@@ -205,6 +208,64 @@ final class TestRowMerge
         run(merge());
         assertThat(rows("SELECT id, v, _change_type FROM TABLE(system.table_changes('%s', 'src', %s))".formatted(schema, before)))
                 .containsExactlyInAnyOrder(row(1, 10, "delete"), row(1, 11, "insert"), row(5, 50, "insert"));
+    }
+
+    @Test
+    void aColumnThatTheSourceHasBroughtBackKeepsItsValues()
+            throws IOException
+    {
+        createValues("column_mapping_mode = 'name'");
+        run("ALTER TABLE src ADD COLUMN w integer", "ALTER TABLE src DROP COLUMN v", cloning("shallow", ""));
+        run("UPDATE dev SET w = 1 WHERE id = 1", "CALL system.revert('%s.src', 2)".formatted(schema));
+        assertRefused(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "1 row");
+        run("UPDATE dev SET w = NULL", "INSERT INTO dev VALUES (5, 5)", merge());
+        assertThat(values("src")).containsExactly(10, 20, 30, 40, null);
+    }
+
+    @Test
+    void rowsOfANarrowerTypeAreWrittenAnew()
+    {
+        createValues("");
+        run(cloning("shallow", ""), "INSERT INTO dev VALUES (5, 50)");
+        run("CREATE OR REPLACE TABLE src AS SELECT id, CAST(v AS bigint) v FROM src", merge());
+        assertThat(values("src")).containsExactly(10L, 20L, 30L, 40L, 50L);
+        assertThat(CopyNames.isCopy(StoragePath.parse((String) value("SELECT \"$path\" FROM src WHERE id = 5")))).isFalse();
+    }
+
+    @Test
+    void aFeatureOfDiscardedChangesIsNotPublished()
+            throws IOException
+    {
+        createValues("");
+        run(cloning("shallow", ""), "ALTER TABLE dev SET PROPERTIES deletion_vectors_enabled = true");
+        run("CALL system.refresh_clone('%s.dev', true)".formatted(schema), "INSERT INTO dev VALUES (5, 50)");
+        run("INSERT INTO src VALUES (6, 60)", rebase(), publish());
+        assertThat(actions("src", "protocol")).hasSize(1);
+        run("ALTER TABLE dev ADD COLUMN seen timestamp(6)", "INSERT INTO src VALUES (7, 70)", rebase(), publish());
+        assertThat(actions("src", "protocol").getLast().toString()).contains("timestampNtz").doesNotContain("deletionVectors");
+    }
+
+    @Test
+    void aKeyThatWasGivenAsAnOverrideFollowsTheClone()
+    {
+        createValues("column_mapping_mode = 'name'");
+        assertFails(cloning("shallow", "properties => MAP(ARRAY['row_key'], ARRAY['nope'])"), DELTA_CLONE_INVALID_PROPERTY, "nope");
+        run(cloning("shallow", "properties => MAP(ARRAY['row_key'], ARRAY['id'])"), "ALTER TABLE dev RENAME COLUMN id TO k");
+        run("UPDATE dev SET v = 11 WHERE k = 1", "UPDATE src SET v = 12 WHERE id = 1", rebase("on_conflict => 'clone'"));
+        assertThat(properties("dev")).containsEntry("row_key", "k");
+        run(publish());
+        assertThat(column("SELECT v FROM src ORDER BY k")).containsExactly(11, 20, 30, 40);
+        assertThat(properties("src")).doesNotContainKey("row_key");
+    }
+
+    @Test
+    void anAppendOnlyCloneIsNotToldToDiscardItsRows()
+    {
+        createValues("extra_properties = MAP(ARRAY['delta.appendOnly'], ARRAY['true'])");
+        run("INSERT INTO src VALUES (6, 60)", cloning("shallow", ""), "INSERT INTO dev VALUES (5, 50)", "ALTER TABLE src EXECUTE optimize");
+        assertFails(rebase(), DELTA_CLONE_APPEND_ONLY, "Publish it with merge => true");
+        run(merge());
+        assertThat(values("src")).containsExactly(10, 20, 30, 40, 50, 60);
     }
 
     @Test

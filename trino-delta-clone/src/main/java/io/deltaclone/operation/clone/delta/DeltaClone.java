@@ -91,6 +91,11 @@ final class DeltaClone
             return gate -> name(session, plan, table, () -> gate.pass(Loans.lendersOf(table, Optional.empty())));
         }
         if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
+            if (plan.keepsOwnChanges()) {
+                throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't refresh %s: it is append-only, and the merge would replace files "
+                        + "that one side has removed or compacted. Publish it with merge => true, and then make a new clone; or set "
+                        + "delta.appendOnly to false on it while you refresh it").formatted(plan.decision().target().qualifiedName()));
+            }
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY,
                     ("Can't refresh %s: it is append-only, and its source has removed or compacted files. "
                             + "Clone the source to a new name; or, to let this table lose those rows too, set delta.appendOnly to false "

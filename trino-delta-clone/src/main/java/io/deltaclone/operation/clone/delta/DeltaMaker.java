@@ -31,6 +31,7 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.Lineage;
@@ -153,13 +154,13 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
 
     /**
      * @param defined has the definition that the target is to take over
-     * @param lineage properties in place of the decision's
+     * @param kept properties in place of those that the decision gives
      * @param prepare gives the version that the target is to equal, once files may be written
      */
     Function<Operation, Work> plan(
             CloneDecision<OpenDeltaTable> decision,
             TableVersion defined,
-            Map<String, String> lineage,
+            Map<String, String> kept,
             Function<Operation, TableVersion> prepare)
     {
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
@@ -171,7 +172,8 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first"
                     .formatted(decision.target().qualifiedName()));
         }
-        TableDefinition definition = define(decision, defined, lineage, existing);
+        TableDefinition definition = define(decision, defined, kept, existing);
+        RowKey.checkIfGiven(decision.request().options().properties(), definition);
         existing.ifPresent(table -> checkMapping(decision, table.definition().mapping(), definition.mapping()));
         return operation -> {
             checkStillCurrent(decision, operation);
@@ -188,7 +190,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     private static TableDefinition define(
             CloneDecision<OpenDeltaTable> decision,
             TableVersion defined,
-            Map<String, String> lineage,
+            Map<String, String> kept,
             Optional<Snapshot> existing)
     {
         TableDefinition derived = CloneDefinition.derive(defined, existing, decision.lineage().tableId(), decision.lineage().overrides());
@@ -203,7 +205,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
         }
         properties.putAll(decision.cloneProperties());
-        properties.putAll(lineage);
+        properties.putAll(kept);
         return new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
     }
 

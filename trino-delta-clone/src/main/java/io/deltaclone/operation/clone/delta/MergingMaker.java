@@ -12,7 +12,6 @@ import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.CloneTarget;
-import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.merge.Branch;
 import io.deltaclone.operation.merge.MergePlan;
 import io.deltaclone.operation.merge.MergedVersion;
@@ -28,6 +27,7 @@ import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,7 +96,7 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
         Branch branch = Branch.of(decision.target().qualifiedName(), clone, lineage, source);
         Wording wording = branch.wording("refresh " + branch.name(), mayReadAll(decision.target(), clone));
         branch.checkEarlierPublishes(wording);
-        Sides sides = branch.sides(CloneDefinition.derive(source, Optional.of(clone), clone.tableId(), lineage.overrides()), wording);
+        Sides sides = branch.sidesInClone(wording);
         branch.checkNoDetour(sides);
         MergePlan plan = merger.plan(call, sides, winner);
         if (plan.isEmpty()) {
@@ -105,11 +105,13 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
         if (source.version() == lineage.sourceVersion() && branch.baseVersion() == lineage.baseVersion()) {
             return _ -> _ -> clone.version();
         }
+        Map<String, String> properties = new HashMap<>(branch.overriddenProperties());
+        properties.putAll(decision.lineage().withBase(source.version(), clone.version(), true).toProperties());
         RowWriter writer = merger.writer(call, sides, clone, forWriting(plan.definition()));
         Function<Operation, Work> refresh = plain.plan(
                 decision,
                 new MergedVersion(plan, List.of()),
-                decision.lineage().withBase(source.version(), clone.version(), true).toProperties(),
+                properties,
                 _ -> new MergedVersion(plan, writer.write(plan.rows())));
         return operation -> new Discarding(writer.orDiscard(() -> refresh.apply(operation)), writer);
     }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -61,7 +62,8 @@ public record DefinitionChange(
                         || !base.metadata().partitionColumns().equals(now.metadata().partitionColumns())
                         // A column that came and went has used up its id
                         || ColumnIds.highest(base.metadata()) < ColumnIds.highest(now.metadata()),
-                !shapes(now).containsAll(shapes(base)),
+                !types(now).containsAll(types(base))
+                        || !byPhysicalName(now, DeltaField::name).containsAll(byPhysicalName(base, DeltaField::name)),
                 !base.metadata().description().equals(now.metadata().description()),
                 !CloneDefinition.clustering(sides.base().table()).equals(CloneDefinition.clustering(side.table())),
                 Sets.filter(differingKeys(base.metadata().configuration(), now.metadata().configuration()), shared::test),
@@ -108,10 +110,18 @@ public record DefinitionChange(
                 Sets.filter(Sets.union(before.keySet(), after.keySet()), key -> !Objects.equals(before.get(key), after.get(key))));
     }
 
-    private static Set<List<Object>> shapes(TableDefinition table)
+    /**
+     * Each field's physical name with the types that it stores.
+     */
+    static Set<Map.Entry<String, List<DeltaType>>> types(TableDefinition table)
+    {
+        return byPhysicalName(table, field -> leafTypes(field.type()));
+    }
+
+    private static <T> Set<Map.Entry<String, T>> byPhysicalName(TableDefinition table, Function<DeltaField, T> trait)
     {
         return table.schema().allFields()
-                .map(field -> List.<Object>of(field.physicalName(table.mapping()), field.name(), leafTypes(field.type())))
+                .map(field -> Map.entry(field.physicalName(table.mapping()), trait.apply(field)))
                 .collect(toImmutableSet());
     }
 

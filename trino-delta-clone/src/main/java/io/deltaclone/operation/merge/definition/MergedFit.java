@@ -2,6 +2,7 @@ package io.deltaclone.operation.merge.definition;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
+import io.deltaclone.operation.merge.side.Side;
 import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.scan.diff.SchemaFit;
@@ -14,8 +15,6 @@ import io.deltaclone.table.schema.ColumnMapping;
 
 import java.util.Set;
 import java.util.stream.Stream;
-
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
  * How the files of the three sides go with a merged definition.
@@ -39,7 +38,7 @@ public record MergedFit(Sides sides, TableDefinition merged)
         // Without column mapping, a column added later under a lost one's name would show the values that stay in the files
         return sides.target().fits(merged)
                 && (merged.mapping() != ColumnMapping.NONE || SchemaFit.keepsEveryField(target, merged))
-                && !(bringsBackColumn() && hasRewrittenBase());
+                && !(bringsBackColumn(sides.incoming()) && !bringsBackColumn(sides.target()) && hasRewrittenBase());
     }
 
     /**
@@ -70,6 +69,7 @@ public record MergedFit(Sides sides, TableDefinition merged)
         return Stream.of(TableSetting.ICEBERG_COMPAT_V1, TableSetting.ICEBERG_COMPAT_V2)
                 .allMatch(setting -> !merged.setting(setting) || (base.setting(setting) && incoming.setting(setting)))
                 && (!merged.supports(storedPartitions) || base.supports(storedPartitions))
+                && DefinitionChange.types(merged).containsAll(DefinitionChange.types(incoming))
                 && (merged.mapping() == ColumnMapping.NONE || incoming.mapping() == ColumnMapping.NONE || idsAgree(incoming));
     }
 
@@ -91,16 +91,16 @@ public record MergedFit(Sides sides, TableDefinition merged)
         });
     }
 
-    // The values of a dropped column stay only in files that nobody has rewritten since.
-    private boolean bringsBackColumn()
+    /**
+     * Whether a side has a column again that the base had dropped. Its values stay only in files that nobody has rewritten since.
+     */
+    public boolean bringsBackColumn(Side side)
     {
-        TableDefinition base = sides.base().definition();
-        Set<String> kept = Stream.of(base, sides.target().definition())
-                .flatMap(table -> table.schema().allFields().map(field -> field.physicalName(table.mapping())))
-                .collect(toImmutableSet());
-        int highest = ColumnIds.highest(base.metadata());
-        return merged.mapping() != ColumnMapping.NONE && merged.schema().allFields().anyMatch(field ->
-                field.mappingId().orElse(0) <= highest && !kept.contains(field.physicalName(merged.mapping())));
+        Set<String> inBase = sides.base().physicalNames();
+        int highest = ColumnIds.highest(sides.base().definition().metadata());
+        ColumnMapping mapping = side.definition().mapping();
+        return mapping != ColumnMapping.NONE && side.definition().schema().allFields()
+                .anyMatch(field -> field.mappingId().orElse(0) <= highest && !inBase.contains(field.physicalName(mapping)));
     }
 
     private boolean hasRewrittenBase()

@@ -10,7 +10,7 @@ import java.util.Set;
  * Rows of one file, and the sides for which they count.
  *
  * @param number its place among the parts of a {@link Scope}
- * @param side the one whose log names the file in this way
+ * @param side the one with whose columns it is read
  */
 record Part(int number, Side side, ChangedRows rows, Set<Role> roles)
 {

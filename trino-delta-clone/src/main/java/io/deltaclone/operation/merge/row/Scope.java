@@ -65,8 +65,10 @@ final class Scope
         FileQuery query = alsoShared.isPresent() ? FileQuery.ALL : FileQuery.WITHOUT_STATS;
         Predicate<AddFile> wanted = add -> holders(sides.target(), add).size() < Role.values().length
                 || alsoShared.filter(picks -> picks.test(add)).isPresent();
+        boolean sharesReads = haveSameFields();
         return new Scope(sides, files, _ -> Streams.concat(
-                sides.target().table().files(query).filter(wanted).map(add -> whole(sides.target(), add)),
+                sides.target().table().files(query).filter(wanted).map(add -> whole(sides.target(), add))
+                        .flatMap(part -> sharesReads || part.roles().size() != 2 ? Stream.of(part) : forEachSide(part)),
                 files(sides.incoming(), roles -> !roles.contains(Role.TARGET)).map(add -> whole(sides.incoming(), add)),
                 files(sides.base(), roles -> roles.size() == 1).map(add -> whole(sides.base(), add))));
     }
@@ -83,7 +85,9 @@ final class Scope
         Side incoming = sides.incoming();
         Side target = sides.target();
         // A file that the incoming side has given up, and the target has not, is read once for both
-        BiPredicate<Side, AddFile> readForBoth = (side, add) -> holders(side, add).equals(Set.of(Role.BASE, Role.TARGET))
+        boolean sharesReads = haveSameFields();
+        BiPredicate<Side, AddFile> readForBoth = (side, add) -> sharesReads
+                && holders(side, add).equals(Set.of(Role.BASE, Role.TARGET))
                 && !incomingData.contains(FileIdentity.ofData(side.root(), add));
         Stream<ChangedRows> changes = ChangedRows.between(
                 base.root(),
@@ -98,6 +102,17 @@ final class Scope
                         target,
                         allRows(target, add),
                         readForBoth.test(target, add) ? Set.of(Role.BASE, Role.TARGET) : Set.of(Role.TARGET))));
+    }
+
+    // A file may hold a column that one side has dropped and another has not, and then has other rows for each.
+    private boolean haveSameFields()
+    {
+        return Stream.of(Role.values()).map(role -> sides.side(role).physicalNames()).distinct().count() == 1;
+    }
+
+    private Stream<Unnumbered> forEachSide(Unnumbered part)
+    {
+        return part.roles().stream().map(role -> new Unnumbered(sides.side(role), part.rows(), Set.of(role)));
     }
 
     private Unnumbered whole(Side side, AddFile add)

@@ -7,6 +7,9 @@ import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.TableDefinition;
 
 import java.util.Optional;
+import java.util.Set;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
  * One of the three versions in a merge.
@@ -30,6 +33,14 @@ public record Side(String label, Snapshot table, TableDefinition definition, boo
     public Side withBaseRows()
     {
         return base(label, table, definition);
+    }
+
+    /**
+     * Of its columns and all fields within them.
+     */
+    public Set<String> physicalNames()
+    {
+        return definition.schema().allFields().map(field -> field.physicalName(definition.mapping())).collect(toImmutableSet());
     }
 
     /**

@@ -1,14 +1,16 @@
-package io.deltaclone.operation.revert;
+package io.deltaclone.operation.lineage;
 
 import com.google.common.primitives.Longs;
 import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
-import io.deltaclone.operation.lineage.CloneCommits;
-import io.deltaclone.operation.merge.side.Wording;
+import io.trino.spi.TrinoException;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
@@ -17,22 +19,22 @@ import java.util.stream.Stream;
  * @param original a commit that is no revert itself
  * @param undoes false if the original is to be made again
  */
-record Reversal(long version, long original, boolean undoes)
+public record Reversal(long version, long original, boolean undoes)
 {
-    static final String OPERATION = "REVERT";
+    public static final String OPERATION = "REVERT";
 
     private static final String VERSION = "version";
     private static final String ORIGINAL = "originalVersion";
     private static final String UNDOES = "undoesOriginal";
 
-    static Reversal of(CommitSummary commit)
+    public static Reversal of(CommitSummary commit)
     {
         return recordedIn(commit)
                 .map(earlier -> new Reversal(commit.version(), earlier.original(), !earlier.undoes()))
                 .orElseGet(() -> new Reversal(commit.version(), commit.version(), true));
     }
 
-    Transaction describe(Transaction commit)
+    public Transaction describe(Transaction commit)
     {
         return commit.parameter(VERSION, Long.toString(version))
                 .parameter(ORIGINAL, Long.toString(original))
@@ -41,22 +43,25 @@ record Reversal(long version, long original, boolean undoes)
 
     /**
      * Whether the table is already as this would leave it. The rows can't tell: those that a DELETE took could be given back twice.
+     *
+     * @param ifReplaced the failure for a version that has replaced the table with other rows than those of one of its own versions
      */
-    boolean isDone(Snapshot table, Wording wording)
+    public boolean isDone(Snapshot table, LongFunction<TrinoException> ifReplaced)
     {
         long newestThatCounts = table.version();
+        Map<Long, Boolean> undone = new HashMap<>();
         try (Stream<CommitSummary> newestFirst = table.log().history(original + 1, table.version())) {
             for (CommitSummary commit : (Iterable<CommitSummary>) newestFirst::iterator) {
                 if (commit.version() > newestThatCounts) {
                     continue;
                 }
-                Optional<Reversal> earlier = recordedIn(commit).filter(found -> found.original() == original);
-                if (earlier.isPresent()) {
-                    return earlier.get().undoes() == undoes;
+                recordedIn(commit).ifPresent(revert -> undone.putIfAbsent(revert.original(), revert.undoes()));
+                if (undone.containsKey(original)) {
+                    return undone.get(original) == undoes;
                 }
-                if (CloneCommits.overwrites(commit)) {
-                    newestThatCounts = CloneCommits.versionTakenFrom(table.tableId(), table, commit).orElseThrow(() -> wording.conflict(
-                            "version %s replaced the whole table, and may have undone it already".formatted(commit.version())));
+                if (CloneCommits.overwrites(commit) && !undone.getOrDefault(commit.version(), false)) {
+                    newestThatCounts = CloneCommits.versionTakenFrom(table.tableId(), table, commit)
+                            .orElseThrow(() -> ifReplaced.apply(commit.version()));
                 }
             }
         }
@@ -64,7 +69,7 @@ record Reversal(long version, long original, boolean undoes)
         return originalCounts != undoes;
     }
 
-    private static Optional<Reversal> recordedIn(CommitSummary commit)
+    static Optional<Reversal> recordedIn(CommitSummary commit)
     {
         Function<String, Optional<Long>> number = name -> CloneCommits.parameter(commit, name).map(Longs::tryParse);
         boolean undoes = CloneCommits.parameter(commit, UNDOES).equals(Optional.of("true"));
