@@ -42,6 +42,9 @@ public record Branch(
         Snapshot source,
         Publications published)
 {
+    private static final String IN_DOUBT = ", so the source may have some of its changes already. Nothing was changed. Compare the two "
+            + "with changed_rows, and apply what the source still lacks to a new clone";
+
     public static Branch of(TableName name, Snapshot clone, Lineage lineage, Snapshot source)
     {
         Publications published = Publications.of(clone, lineage, source);
@@ -115,16 +118,15 @@ public record Branch(
      */
     public void checkEarlierPublishes(Wording wording)
     {
-        String remedy = ". Nothing was changed. Save the rows of its $diff in another table, and apply them to a new clone";
         if (published.isOvertakenByCopy()) {
             throw wording.refusal(
                     DELTA_CLONE_PUBLISH_CONFLICT,
-                    "a copy of its folder, which has the same table id, has been published" + remedy);
+                    "a copy of its folder, which has the same table id, has been published" + IN_DOUBT);
         }
         if (published.isCrossedByRefresh()) {
             throw wording.refusal(
                     DELTA_CLONE_PUBLISH_CONFLICT,
-                    "an older version of it was published while it was being refreshed" + remedy);
+                    "an older version of it was published while it was being refreshed" + IN_DOUBT);
         }
         published.undoing().ifPresent(restore -> {
             throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT, ("%s. Nothing was changed, and the clone still has those rows. Find them "
@@ -137,8 +139,7 @@ public record Branch(
     {
         if (sides.target().changesRows() && Detours.mayHaveReached(source, lineage)) {
             throw sides.wording().refusal(DELTA_CLONE_PUBLISH_CONFLICT, "the source has been restored or refreshed from a table that "
-                    + "descends from the clone, and may have some of its changes already. Nothing was changed. Save the rows of its $diff "
-                    + "in another table, and apply them to a new clone");
+                    + "descends from the clone" + IN_DOUBT);
         }
     }
 

@@ -111,8 +111,8 @@ final class MergePlanner
 
     private TrinoException incomparable()
     {
-        return sides.wording().conflict("the changed rows of %s do not fit the schema or partitioning of %s"
-                .formatted(sides.wording().target(), sides.wording().incoming()));
+        return sides.wording().conflict("%s changes the columns or the partitioning, and rows that %s has written do not fit them"
+                .formatted(sides.wording().incoming(), sides.wording().target()));
     }
 
     private boolean canCommit(FileMerge files)

@@ -213,7 +213,7 @@ final class TestPublish
         branch("");
         run("ALTER TABLE src ADD COLUMN v integer", refresh(), "CALL system.shallow_clone(source => '%1$s.dev', target => '%1$s.dev', version => 0, mode => 'replace')".formatted(schema));
         run("INSERT INTO src VALUES (5, 'a', 50)");
-        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "do not fit the schema");
+        assertFails(merge(), DELTA_CLONE_PUBLISH_CONFLICT, "do not fit");
     }
 
     @Test

@@ -152,6 +152,13 @@ final class TestRevert
         assertThat(values("src")).containsExactly(10, 20, 30, 40, 55);
     }
 
+    @Test
+    void laterFilesAreNotLeftUnderAWiderType()
+    {
+        run("CREATE TABLE src AS SELECT BIGINT '1' AS v", "CREATE OR REPLACE TABLE src AS SELECT 2 AS v", "INSERT INTO src VALUES 3");
+        assertFails(revert(1), DELTA_CLONE_REVERT_CONFLICT, "do not fit");
+    }
+
     private String revert(long version)
     {
         return "CALL system.revert('%s.src', %s)".formatted(schema, version);

@@ -269,6 +269,19 @@ final class TestRowMerge
     }
 
     @Test
+    void aStreamThatWritesToADeepCloneIsNotTurnedBack()
+            throws IOException
+    {
+        createValues("");
+        String position = "{\"txn\":{\"appId\":\"stream\",\"version\":%s}}";
+        commit("src", position.formatted(5));
+        run(cloning("deep", ""), "INSERT INTO dev VALUES (5, 50)", "INSERT INTO src VALUES (6, 60)");
+        commit("dev", position.formatted(9));
+        run(rebase());
+        assertThat(actions("dev", "txn").getLast().get("version").asLong()).isEqualTo(9);
+    }
+
+    @Test
     void moreRowsThanTheLedgerKeepsInMemory()
     {
         run("CREATE TABLE src AS SELECT a * 1000 + b AS id, 0 AS v FROM UNNEST(sequence(0, 149)) x(a), UNNEST(sequence(0, 999)) y(b)");

@@ -104,6 +104,9 @@ record DeltaClonePlan(
             // What has been published is true of the source alone
             source.transactions().values().stream()
                     .filter(transaction -> !Publications.isMark(transaction) && !transaction.equals(recorded.get(transaction.appId())))
+                    // A merge keeps the rows that a stream has written to the target, so it must not turn that stream back
+                    .filter(transaction -> !keepsOwnChanges()
+                            || recorded.getOrDefault(transaction.appId(), transaction).version() <= transaction.version())
                     .forEach(actions::add);
         }
         // A table restored from its own clone has that clone's changes, which must not be published to it again

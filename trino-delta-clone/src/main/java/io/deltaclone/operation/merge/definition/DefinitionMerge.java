@@ -174,10 +174,13 @@ public record DefinitionMerge(Sides sides, DefinitionChange ours, DefinitionChan
         ColumnMapping wanted = incoming().mapping();
         ColumnMapping present = sides.into().mapping();
         boolean switchesOn = present == ColumnMapping.NONE && sides.base().definition().mapping() == present && !theirs.schema();
+        if (wanted != present && wanted == ColumnMapping.NONE) {
+            throw wording().conflict("%s has a schema without column mapping, which can't be switched off again"
+                    .formatted(wording().incoming()));
+        }
         if (wanted != present && !switchesOn) {
-            throw wording().refusal(DELTA_CLONE_UNSUPPORTED_FEATURE, ("%s changes the schema under another column mapping mode than that "
-                    + "of %s, and mapping can't be switched off. Set column_mapping_mode = 'name' on the table that has none")
-                    .formatted(wording().incoming(), wording().target()));
+            throw wording().refusal(DELTA_CLONE_UNSUPPORTED_FEATURE, ("%s has changed its schema under another column mapping mode than "
+                    + "that of %s. Set the same mode there first").formatted(wording().incoming(), wording().target()));
         }
     }
 

@@ -12,15 +12,22 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.table.schema.DeltaType;
 
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
  * How the files of the three sides go with a merged definition.
  */
 public record MergedFit(Sides sides, TableDefinition merged)
 {
+    private static final Set<TableFeature> WIDENING = Set.of(TableFeature.TYPE_WIDENING, TableFeature.TYPE_WIDENING_PREVIEW);
+
     /**
      * Whether the rows of all three can be read with its columns, and compared.
      */
@@ -37,6 +44,7 @@ public record MergedFit(Sides sides, TableDefinition merged)
         TableDefinition target = sides.target().definition();
         // Without column mapping, a column added later under a lost one's name would show the values that stay in the files
         return sides.target().fits(merged)
+                && (keepsTypes(target) || WIDENING.stream().anyMatch(merged::supports))
                 && (merged.mapping() != ColumnMapping.NONE || SchemaFit.keepsEveryField(target, merged))
                 && !(bringsBackColumn(sides.incoming()) && !bringsBackColumn(sides.target()) && hasRewrittenBase());
     }
@@ -69,13 +77,21 @@ public record MergedFit(Sides sides, TableDefinition merged)
         return Stream.of(TableSetting.ICEBERG_COMPAT_V1, TableSetting.ICEBERG_COMPAT_V2)
                 .allMatch(setting -> !merged.setting(setting) || (base.setting(setting) && incoming.setting(setting)))
                 && (!merged.supports(storedPartitions) || base.supports(storedPartitions))
-                && DefinitionChange.types(merged).containsAll(DefinitionChange.types(incoming))
+                && keepsTypes(incoming)
                 && (merged.mapping() == ColumnMapping.NONE || incoming.mapping() == ColumnMapping.NONE || idsAgree(incoming));
     }
 
     public boolean takesVectors()
     {
         return merged.setting(TableSetting.DELETION_VECTORS) && merged.supports(TableFeature.DELETION_VECTORS);
+    }
+
+    // This connector reads a narrower type than the schema's in any table, but other engines need not.
+    private boolean keepsTypes(TableDefinition written)
+    {
+        Set<Map.Entry<String, List<DeltaType>>> types = DefinitionChange.types(merged);
+        Set<String> names = types.stream().map(Map.Entry::getKey).collect(toImmutableSet());
+        return DefinitionChange.types(written).stream().allMatch(field -> types.contains(field) || !names.contains(field.getKey()));
     }
 
     // Each id must mean the same field in the incoming files, or be one that they can't hold.
