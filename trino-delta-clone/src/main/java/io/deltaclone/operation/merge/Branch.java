@@ -64,15 +64,16 @@ public record Branch(
      */
     public Wording wording(String action, boolean mayShowRows)
     {
-        String conflicts = new TableName(name.catalog(), name.schema(), name.table() + "$conflicts").toString();
+        TableName conflicts = new TableName(name.catalog(), name.schema(), name.table() + "$conflicts");
+        String listing = lineage.sourceCatalog().isEmpty() ? "SELECT * FROM %s lists them all. ".formatted(conflicts) : "";
         return new Wording(
                 action,
                 "the clone",
                 "the source",
                 DELTA_CLONE_PUBLISH_CONFLICT,
                 "Alter the clone so that the two agree; or save the rows of its $diff in another table, and apply them to a new clone",
-                ("SELECT * FROM %s lists them all. On the clone, put those rows back as the base has them; or, with a row_key, make them "
-                        + "as the source has them, or pass on_conflict => 'clone' or 'source'").formatted(conflicts),
+                listing + "On the clone, put those rows back as the base has them; or, with a row_key, make them as the source has them, "
+                        + "or pass on_conflict => 'clone' or 'source'",
                 mayShowRows);
     }
 

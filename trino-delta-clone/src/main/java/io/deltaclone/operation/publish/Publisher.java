@@ -99,6 +99,11 @@ public final class Publisher
     {
         Request request = new Request(caller, name, Optional.of(Winner.NEITHER), Optional.empty());
         WholeTableAccess.check(call.rights().accessControl(), name, clone.definition(), "list the conflicts of");
+        if (Lineage.of(clone).flatMap(Lineage::sourceCatalog).isPresent()) {
+            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("Can't list the conflicts of %s: its source lies in another "
+                    + "catalog, where your rights can't be checked. Join its $diff to the source instead")
+                    .formatted(request.qualifiedName()));
+        }
         Lineage lineage = lineage(call, request, clone);
         Snapshot source = openSource(call, request, lineage, sourceName(request, lineage)).snapshot();
         Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
