@@ -37,7 +37,7 @@ public final class Deletable
     {
         return folder.relativize(file).isPresent()
                 && enclaves.stream().noneMatch(enclave -> enclave.contains(file))
-                && !(needs.isReceivingCopies() && CopyNames.isCopy(file));
+                && !(needs.isReceivingCopies() && CopyNames.isMadeByJob(file));
     }
 
     public boolean isClaimed(StoragePath file)

@@ -95,7 +95,7 @@ public final class Merger
      */
     public RowWriter writer(Call call, Sides sides, Snapshot table, TableDefinition definition)
     {
-        WriteTarget output = new WriteTarget(WriteId.random(), table.root(), definition, WriteTarget.of(table).clusteringColumns());
+        WriteTarget output = new WriteTarget(WriteId.ofJob(), table.root(), definition, WriteTarget.of(table).clusteringColumns());
         return new RowWriter(rowReader(call, sides), sinks, sides, table.storage(), output);
     }
 

@@ -20,6 +20,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 public final class CopyNames
 {
+    /**
+     * The first 32 bits of the UUID in the name of each file that a job fills with rows itself.
+     */
+    public static final long JOB_MARK = 0xC10E_D10BL;
+
     private static final Pattern DATA_FILE = Pattern.compile("(clone|link)-([0-9a-f]{32})\\.parquet");
     private static final Pattern VECTOR_FILE = Pattern.compile("deletion_vector_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.bin");
     private static final Pattern EXTENSION = Pattern.compile("\\.(parquet|orc|avro|puffin)$");
@@ -90,6 +95,14 @@ public final class CopyNames
     public static boolean isCopy(StoragePath file)
     {
         return DATA_FILE.matcher(file.name()).matches() || vectorId(file).filter(id -> id.version() == COPY_UUID_VERSION).isPresent();
+    }
+
+    /**
+     * Whether a job has made the file, so that it may be about to commit it.
+     */
+    public static boolean isMadeByJob(StoragePath file)
+    {
+        return isCopy(file) || file.name().contains(Long.toHexString(JOB_MARK) + "-");
     }
 
     /**

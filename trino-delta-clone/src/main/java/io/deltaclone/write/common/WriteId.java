@@ -1,6 +1,7 @@
 package io.deltaclone.write.common;
 
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.file.CopyNames;
 
 import java.util.UUID;
 
@@ -17,6 +18,14 @@ public record WriteId(long bits)
     public static WriteId random()
     {
         return new WriteId(randomUUID().getMostSignificantBits());
+    }
+
+    /**
+     * For files that cleanups must spare while a job is running on their table.
+     */
+    public static WriteId ofJob()
+    {
+        return new WriteId((CopyNames.JOB_MARK << Integer.SIZE) | Integer.toUnsignedLong((int) random().bits()));
     }
 
     public UUID newFileId()
