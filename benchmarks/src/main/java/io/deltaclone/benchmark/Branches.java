@@ -97,15 +97,15 @@ final class Branches
         String changes = "SELECT count(*), checksum(ROW(orderkey, linenumber)) FROM bench.\"%s$changes\"".formatted(clone.getFileName());
         race("`$changes` for one updated file of TPC-H %s lineitem".formatted(stage.tables().tpchScale()),
                 Target.timesFaster(10),
-                asking(ours.name(), changes),
-                asking("our full outer join", JOIN.formatted(ROW, Trino.table(source), branch)));
+                asking(ours.name(), new Runs(5, 9, 0), changes),
+                asking("our full outer join", Runs.ONLY_WARM, JOIN.formatted(ROW, Trino.table(source), branch)));
         ours.dropAndDelete(clone);
         ours.dropAndDelete(source);
     }
 
-    private Contestant asking(String name, String sql)
+    private Contestant asking(String name, Runs runs, String sql)
     {
-        return new Contestant(name, new Runs(5, 9, 0), NOTHING, NOTHING, () -> answers.add(ours.sql(sql)), NOTHING);
+        return new Contestant(name, runs, NOTHING, NOTHING, () -> answers.add(ours.sql(sql)), NOTHING);
     }
 
     private void race(String work, Target target, Contestant first, Contestant second)

@@ -98,7 +98,7 @@ record DocsFigures(Results results)
                |---|---|---|---|---|---|
                %s
 
-               These are medians from one run on %s
+               These are medians, measured on %s
 
                %s""".formatted(table, results.hardware(), tally());
     }
@@ -108,7 +108,7 @@ record DocsFigures(Results results)
     {
         List<Comparison> missed = results.comparisons().stream().filter(not(Comparison::meetsTarget)).toList();
         List<Comparison> clearlyMissed = missed.stream().filter(not(Comparison::withinNoise)).toList();
-        StringBuilder text = new StringBuilder("Of the run's %s comparisons, %s met the target, %s missed within noise and %s beyond it.\n"
+        StringBuilder text = new StringBuilder("Of all %s comparisons, %s met the target, %s missed within noise and %s beyond it.\n"
                 .formatted(
                         results.comparisons().size(),
                         results.comparisons().size() - missed.size(),
