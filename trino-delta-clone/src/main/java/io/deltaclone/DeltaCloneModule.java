@@ -8,6 +8,7 @@ import io.deltaclone.format.parquet.ParquetModule;
 import io.deltaclone.operation.source.parquet.ParquetSourceModule;
 import io.deltaclone.storage.stores.StorageModule;
 import io.deltaclone.trino.ConnectorModule;
+import io.deltaclone.trino.branch.BranchModule;
 import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.read.ReadModule;
 import io.deltaclone.trino.write.WriteModule;
@@ -34,6 +35,7 @@ class DeltaCloneModule
         install(new LogModule());
         install(new CatalogModule());
         install(new ConnectorModule());
+        install(new BranchModule());
         install(new ReadModule());
         install(new WriteModule());
         install(new PublishModule());

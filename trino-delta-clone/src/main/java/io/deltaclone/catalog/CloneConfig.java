@@ -20,6 +20,7 @@ public class CloneConfig
     private Set<String> acceptFrom = Set.of();
     private Set<String> administrators = Set.of();
     private Duration dropRetention = Duration.ZERO;
+    private boolean fastForwardEnabled;
 
     @Min(1)
     public int getCopyConcurrency()
@@ -86,6 +87,19 @@ public class CloneConfig
     public CloneConfig setDropRetention(Duration dropRetention)
     {
         this.dropRetention = dropRetention;
+        return this;
+    }
+
+    public boolean isFastForwardEnabled()
+    {
+        return fastForwardEnabled;
+    }
+
+    @Config("delta.clone.fast-forward-enabled")
+    @ConfigDescription("Allow ALTER BRANCH ... FAST FORWARD, for which the engine checks no right to write to the table")
+    public CloneConfig setFastForwardEnabled(boolean fastForwardEnabled)
+    {
+        this.fastForwardEnabled = fastForwardEnabled;
         return this;
     }
 }

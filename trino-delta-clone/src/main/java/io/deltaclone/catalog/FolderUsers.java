@@ -62,6 +62,7 @@ public final class FolderUsers
                 }
             }
         }
+        tables.unlistedFolders(session).forEach((folder, name) -> names.putIfAbsent(realPaths.of(folder), name));
         lookedAt = Optional.of(start);
     }
 

@@ -118,6 +118,19 @@ public interface TableCatalog
      */
     void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName newName);
 
+    default boolean dropTable(ConnectorSession session, CatalogTable table)
+    {
+        return dropTable(session, table.name());
+    }
+
+    /**
+     * The folders of the tables that {@link #listRelations} leaves out, each with the name that it was last known by.
+     */
+    default Map<StoragePath, SchemaTableName> unlistedFolders(ConnectorSession session)
+    {
+        return Map.of();
+    }
+
     default OpenDeltaTable open(ConnectorSession session, CatalogTable table)
     {
         return new OpenDeltaTable(table, log(session, table).latest());

@@ -7,7 +7,6 @@ import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.catalog.IcebergTables;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
-import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
@@ -18,6 +17,7 @@ import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.BranchName;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
@@ -31,6 +31,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
+import static io.trino.spi.StandardErrorCode.BRANCH_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 
@@ -39,7 +40,7 @@ import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
  */
 public record CloneCatalog(
         CatalogName catalogName,
-        TableCatalog tables,
+        BranchCatalog tables,
         ViewCatalog views,
         StorageFactory storages,
         DeltaLogs logs,
@@ -116,7 +117,21 @@ public record CloneCatalog(
                 ? new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE,
                 "%s is a view, not a table. Name a Delta table; clone_schema copies views"
                 .formatted(qualify(name)))
-                : new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES".formatted(qualify(name))));
+                : notFound(session, name));
+    }
+
+    private TrinoException notFound(ConnectorSession session, SchemaTableName name)
+    {
+        return BranchName.parse(name).filter(branch -> tables.isDeltaTable(session, branch.table()))
+                .map(this::noSuchBranch)
+                .orElseGet(() -> new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES"
+                        .formatted(qualify(name))));
+    }
+
+    public TrinoException noSuchBranch(BranchName name)
+    {
+        return new TrinoException(BRANCH_NOT_FOUND, "Table %s has no branch '%s'. SHOW BRANCHES and system.clones list those that it has"
+                .formatted(qualify(name.table()), name.branch()));
     }
 
     public void checkSchemaExists(ConnectorSession session, String schema)

@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import com.google.inject.Injector;
 import com.google.inject.Key;
 import io.airlift.bootstrap.LifeCycleManager;
+import io.deltaclone.trino.common.BranchAccess;
 import io.deltaclone.trino.common.TableProperties;
 import io.deltaclone.trino.common.TransactionTables;
 import io.deltaclone.trino.ddl.Schemas;
@@ -139,6 +140,7 @@ public class DeltaCloneConnector
     public Set<SystemTable> getSystemTables()
     {
         return injector.getInstance(new Key<Set<SystemTable>>() {}).stream()
+                .map(table -> injector.getInstance(BranchAccess.class).guard(SystemTable.class, table))
                 .map(table -> new ClassLoaderSafeSystemTable(table, classLoader))
                 .collect(toImmutableSet());
     }
@@ -147,6 +149,7 @@ public class DeltaCloneConnector
     public Set<ConnectorTableFunction> getTableFunctions()
     {
         return injector.getInstance(new Key<Set<ConnectorTableFunction>>() {}).stream()
+                .map(function -> injector.getInstance(BranchAccess.class).guard(ConnectorTableFunction.class, function))
                 .map(function -> new ClassLoaderSafeConnectorTableFunction(function, classLoader))
                 .collect(toImmutableSet());
     }

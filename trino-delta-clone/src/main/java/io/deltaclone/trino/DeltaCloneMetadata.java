@@ -5,11 +5,15 @@ import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
 import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.operation.branch.Branching;
+import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.TrinoTypes;
+import io.deltaclone.trino.branch.BranchMetadata;
+import io.deltaclone.trino.common.BranchAccess;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.common.QueryTables;
 import io.deltaclone.trino.common.TableProperties;
@@ -53,10 +57,11 @@ import static io.deltaclone.trino.UnreadableTable.readable;
 import static io.deltaclone.trino.common.Calls.stoppingWhen;
 
 /**
- * One transaction's view of the catalog. It only delegates; altering, reading and writing come in through the three interfaces.
+ * One transaction's view of the catalog. It only delegates; branching, altering, reading and writing come in through the interfaces.
  */
 class DeltaCloneMetadata
-        implements DefinitionMetadata,
+        implements BranchMetadata,
+                   DefinitionMetadata,
                    ReadMetadata,
                    WriteMetadata
 {
@@ -64,7 +69,7 @@ class DeltaCloneMetadata
     private final QueryTables tables;
     private final ScanPlanner scans;
     private final WritePlanner writes;
-    // A DROP or rename is the only statement of its transaction
+    // A DROP, rename or branch statement is the only statement of its transaction
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private DeltaCloneMetadata(Factory parts, QueryTables tables)
@@ -85,6 +90,18 @@ class DeltaCloneMetadata
     public WritePlanner writes()
     {
         return writes;
+    }
+
+    @Override
+    public Branching branching()
+    {
+        return parts.branching();
+    }
+
+    @Override
+    public Call callOn(ConnectorSession session, SchemaTableName table)
+    {
+        return new Call(session, parts.branchAccess().ofStatementOn(session, table), stoppingWhen(ended));
     }
 
     @Override
@@ -265,6 +282,8 @@ class DeltaCloneMetadata
             TableCatalog catalog,
             ViewCatalog views,
             DeltaLogs logs,
+            Branching branching,
+            BranchAccess branchAccess,
             DiffViews diffs,
             Relations relations,
             Schemas schemas,

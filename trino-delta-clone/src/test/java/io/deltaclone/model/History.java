@@ -54,6 +54,7 @@ final class History
                 }
                 play(family.tables().isEmpty() ? Move.CREATE : move);
             }
+            family.anyDelta().ifPresent(table -> new BranchSteps(family, statements::add).play(table));
             dropEverything();
             catalogs.assertEmpty();
         }

@@ -123,6 +123,7 @@ public final class Lake
                 "fs.local.enabled", "true",
                 "local.location", "/",
                 "delta.clone.registry-location", "file://" + folder.resolve("registry"),
+                "delta.clone.fast-forward-enabled", "true",
                 "delta.register-table-procedure.enabled", "true"));
         all.putAll(properties);
         if (all.get("hive.metastore").equals("file")) {

@@ -92,7 +92,7 @@ public final class Statements
 
     static String qualified(String table)
     {
-        return table.matches("\\w+") ? Lake.SCHEMA + "." + table : table;
+        return table.matches("[\\w@]+") ? Lake.SCHEMA + "." + table : table;
     }
 
     private static String schemaAndTable(String table)

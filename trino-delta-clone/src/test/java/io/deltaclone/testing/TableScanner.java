@@ -29,7 +29,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 import static com.google.common.util.concurrent.Futures.getUnchecked;
+import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.VarcharType.VARCHAR;
 import static io.trino.testing.MaterializedResult.materializeSourceDataStream;
 import static io.trino.testing.TransactionBuilder.transaction;
 
@@ -63,9 +65,24 @@ public record TableScanner(QueryRunner trino, Session session)
     {
         Metadata metadata = trino.getPlannerContext().getMetadata();
         return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
-            TableHandle handle = metadata.getTableHandle(query, qualify(table)).orElseThrow();
+            TableHandle handle = find(query, table, Optional.empty()).orElseThrow();
             return (String) metadata.getTableMetadata(query, handle).metadata().getProperties().get("location");
         });
+    }
+
+    // A name like t@b stands for a branch.
+    private Optional<TableHandle> find(Session query, String table, Optional<TableVersion> version)
+    {
+        Metadata metadata = trino.getPlannerContext().getMetadata();
+        int at = table.indexOf('@');
+        if (at < 0) {
+            return metadata.getTableHandle(query, qualify(table), Optional.empty(), version);
+        }
+        QualifiedObjectName name = qualify(table.substring(0, at));
+        return Optional.of(table.substring(at + 1))
+                .filter(branch -> metadata.branchExists(query, name, branch))
+                .map(branch -> new TableVersion(PointerType.TARGET_ID, VARCHAR, utf8Slice(branch)))
+                .flatMap(branch -> metadata.getTableHandle(query, name, Optional.empty(), Optional.of(branch)));
     }
 
     private QualifiedObjectName qualify(String table)
@@ -82,7 +99,7 @@ public record TableScanner(QueryRunner trino, Session session)
     {
         Metadata metadata = trino.getPlannerContext().getMetadata();
         return transaction(trino.getTransactionManager(), metadata, trino.getAccessControl()).readOnly().execute(session, query -> {
-            Optional<TableHandle> found = metadata.getTableHandle(query, qualify(table), Optional.empty(), version);
+            Optional<TableHandle> found = find(query, table, version);
             if (found.isEmpty()) {
                 return Optional.empty();
             }

@@ -183,7 +183,7 @@ class TestDeltaCloneConnectorTest
     @Override
     protected void verifyVersionedQueryFailurePermissible(Exception e)
     {
-        assertThat(e).hasMessageFindingMatch("has no version|Unsupported type for table version");
+        assertThat(e).hasMessageFindingMatch("has no (version|branch)|Unsupported type for table version");
     }
 
     @Override

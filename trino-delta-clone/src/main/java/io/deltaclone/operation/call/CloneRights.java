@@ -20,10 +20,25 @@ import java.util.Set;
 
 /**
  * The caller's rights in the catalog that was called, the only one that a procedure can ask about. A denial is an {@link AccessDeniedException}.
+ *
+ * @param accessControl asks about a branch under its table's name
  */
 @SuppressWarnings("NullAway") // the engine's access control demands a null context
-public record CloneRights(ConnectorAccessControl accessControl)
+public record CloneRights(ConnectorAccessControl accessControl, ConnectorAccessControl asSpelled)
 {
+    public CloneRights(ConnectorAccessControl accessControl)
+    {
+        this(accessControl, accessControl);
+    }
+
+    /**
+     * For a table that is not in the catalog, and is known to be no branch although its name may look like one.
+     */
+    public CloneRights forPlainTable()
+    {
+        return new CloneRights(asSpelled);
+    }
+
     public static boolean allowed(Runnable check)
     {
         try {

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
@@ -46,6 +47,7 @@ final class ClonePlanner<T extends OpenTable>
     private final CloneRequest request;
     private final CloneTarget target;
     private final CloneOptions options;
+    private final BranchTarget branch;
 
     ClonePlanner(Call call, CloneMaker<T> maker, CloneRequest request)
     {
@@ -56,6 +58,7 @@ final class ClonePlanner<T extends OpenTable>
         this.request = request;
         this.target = request.target();
         this.options = request.options();
+        this.branch = new BranchTarget(session, target, origin);
     }
 
     /**
@@ -64,7 +67,7 @@ final class ClonePlanner<T extends OpenTable>
     Optional<CloneDecision<T>> decide()
     {
         if (otherCatalog().isEmpty()) {
-            call.rights().checkCanCreate(target.name(), target.location());
+            (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanCreate(target.name(), target.location());
         }
         TableCatalog tables = target.catalog().tables();
         tables.checkNewName(target.name());
@@ -89,14 +92,17 @@ final class ClonePlanner<T extends OpenTable>
     private CloneDecision<T> create()
     {
         target.location().ifPresent(this::checkApartFromSource);
+        Optional<CatalogTable> branchOf = branch.table();
+        branchOf.ifPresent(table -> branch.checkNew(table, maker.format()));
+        UnaryOperator<CatalogTable> entry = table -> branchOf.map(table::asBranchOf).orElse(table);
         Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable();
         if (earlier.isPresent()) {
-            return decision(earlier.get().table(), earlier.get().committed(), false, true, earlier.get().tableId(), false);
+            return decision(entry.apply(earlier.get().table()), earlier.get().committed(), false, true, earlier.get().tableId(), false);
         }
         StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
         checkApartFromSource(location);
         target.catalog().checkFree(session, location);
-        CatalogTable table = new CatalogTable(target.name(), location, target.location().isEmpty());
+        CatalogTable table = entry.apply(new CatalogTable(target.name(), location, target.location().isEmpty()));
         return decision(table, Optional.empty(), false, false, randomUUID().toString(), false);
     }
 
@@ -126,6 +132,9 @@ final class ClonePlanner<T extends OpenTable>
         }
         if (target.location().filter(location -> !location.equals(existing.root())).isPresent()) {
             throw target.cannotReplace("it lies at %s, and a replaced table does not move. Leave out location".formatted(existing.root()));
+        }
+        if (!isRestored(existing)) {
+            branch.checkSourceOf(existing);
         }
         if (!origin.root().equals(existing.root())) {
             checkApart(existing.root(), origin.ownFolders());

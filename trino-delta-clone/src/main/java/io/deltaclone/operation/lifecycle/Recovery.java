@@ -1,9 +1,12 @@
 package io.deltaclone.operation.lifecycle;
 
 import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.lineage.BranchNames;
 import io.deltaclone.operation.lineage.Expiries;
 import io.deltaclone.operation.source.SourceAccess;
 import io.deltaclone.operation.source.iceberg.IcebergSources;
@@ -15,6 +18,8 @@ import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.BranchName;
+import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -23,10 +28,12 @@ import io.trino.spi.security.AccessDeniedException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_BRANCH;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_RECOVERABLE;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static java.util.Comparator.comparing;
@@ -59,43 +66,63 @@ public final class Recovery
                 .toList();
     }
 
-    public void undrop(Call call, SchemaTableName name, SchemaTableName newName)
+    public void undrop(Call caller, SchemaTableName name, SchemaTableName newName)
     {
-        ConnectorSession session = call.session();
-        call.rights().checkCanSelect(name);
-        call.rights().checkCanCreate(newName, Optional.empty());
+        ConnectorSession session = caller.session();
         List<DroppedTable> recoverable = catalog.registry(session).dropped().intact().values().stream()
                 .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent())
                 .sorted(comparing(DroppedTable::droppedAt).reversed())
                 .toList();
+        Optional<DroppedTable> own = recoverable.stream()
+                .filter(candidate -> isAdministrator(session) || candidate.droppedBy().equals(Optional.of(session.getUser())))
+                .findFirst();
+        CloneRights plain = caller.rights().forPlainTable();
+        Optional<BranchName> wasBranch = BranchName.parse(name).filter(_ -> own.map(table -> table.branchOf().isPresent()).orElse(true));
+        Optional<BranchName> newBranch = wasBranch.flatMap(_ -> BranchName.parse(newName));
+        SchemaTableName checkedName = wasBranch.map(BranchName::table).orElse(name);
+        plain.checkCanSelect(checkedName);
+        plain.checkCanCreate(newBranch.map(BranchName::table).orElse(newName), Optional.empty());
         if (recoverable.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE,
                     ("No dropped table %s can be undropped. system.dropped_tables lists those that can; "
                             + "a table is kept only for the drop_retention that its DROP had").formatted(catalog.qualify(name)));
         }
-        DroppedTable table = recoverable.stream()
-                .filter(candidate -> isAdministrator(session) || candidate.droppedBy().equals(Optional.of(session.getUser())))
-                .findFirst()
+        DroppedTable table = own
                 .orElseThrow(() ->
                         new AccessDeniedException("Cannot undrop %s: only the user who dropped it may, or one in delta.clone.administrators"
                                 .formatted(catalog.qualify(name))));
-        checkCanRead(call, table);
+        checkCanRead(new Call(session, plain, caller.checkCancelled()), table, checkedName);
         catalog.checkSchemaExists(session, newName.getSchemaName());
         catalog.tables().forgetCached(session, newName);
         if (catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
             throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name"
                     .formatted(catalog.qualify(newName)));
         }
-        new Drops(session, catalog, call.checkCancelled())
-                .undrop(table, newName, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
+        Optional<CatalogTable> parent = newBranch.map(branch -> tableFor(session, table, branch));
+        CatalogTable entry = new CatalogTable(newName, table.location(), table.managed(), parent.map(CatalogTable::location));
+        new Drops(session, catalog, caller.checkCancelled())
+                .undrop(table, entry, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
                         .filter(found -> found.root().equals(table.location()))
                         // Whoever brings it back wants it, and the next upkeep would drop it again
                         .filter(found -> !newName.equals(name) || found.expiry().filter(Instant.now()::isAfter).isPresent())));
+        new BranchNames(session, catalog, caller.checkCancelled()).followAll(parent.orElse(entry));
     }
 
-    private void checkCanRead(Call call, DroppedTable table)
+    // As a branch of any other table, it would show its rows to that table's readers.
+    private CatalogTable tableFor(ConnectorSession session, DroppedTable branch, BranchName newName)
     {
-        SchemaTableName name = table.name().inCatalog();
+        Set<String> ancestors = catalog.log(session, branch.location()).findLatest().flatMap(Lineage::of).map(Lineage::ancestors)
+                .orElse(Set.of());
+        return catalog.tables().branches().findTable(session, newName.table())
+                .filter(table -> branch.branchOf().equals(Optional.of(table.location())))
+                .filter(table -> table.managed() || ancestors.contains(catalog.tables().open(session, table).tableId()))
+                .orElseThrow(() -> new TrinoException(DELTA_CLONE_INVALID_BRANCH, ("%s can't come back as a branch of %s, which is not "
+                        + "the table that it was made in. Undrop that table first, or pass a new_name without @ to get a table")
+                        .formatted(branch.name(), catalog.qualify(newName.table()))));
+    }
+
+    private void checkCanRead(Call call, DroppedTable table, SchemaTableName name)
+    {
         if (table.metadataFile().isPresent()) {
             access.checkForeignAllowed(name);
             IcebergSources.checkCanReadAll(call, name, IcebergTable.read(catalog.storage(call.session()), table.metadataFile().get())

@@ -8,6 +8,7 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Job;
 import io.deltaclone.job.progress.Operations;
+import io.deltaclone.operation.lineage.BranchNames;
 import io.deltaclone.operation.lineage.Expiries;
 import io.deltaclone.protect.Cleanup;
 import io.deltaclone.protect.CloneCatalog;
@@ -62,11 +63,13 @@ public final class TableLifecycle
         Set<Loan> loans = Loans.to(session, catalog, known, Loans.lendersOf(snapshot, known));
         if (Lineage.of(snapshot).isEmpty() && loans.isEmpty() && registry.dropped().find(Keys.of(table.location())).isEmpty()) {
             catalog.tables().createTable(session, table);
-            return;
         }
-        Intent.Reading reading = new Intent.Reading(catalog, snapshot.root(), snapshot.version(), loans);
-        Intent intent = Intent.toChange(catalog, new OpenDeltaTable(table, snapshot), reading);
-        job.run(session, new Registration(session, intent, snapshot), operations.unlisted(session));
+        else {
+            Intent.Reading reading = new Intent.Reading(catalog, snapshot.root(), snapshot.version(), loans);
+            Intent intent = Intent.toChange(catalog, new OpenDeltaTable(table, snapshot), reading);
+            job.run(session, new Registration(session, intent, snapshot), operations.unlisted(session));
+        }
+        new BranchNames(session, catalog, () -> {}).followAll(table);
     }
 
     /**
@@ -87,13 +90,15 @@ public final class TableLifecycle
     public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkCancelled)
     {
         catalog.tables().checkNewName(newName);
-        if (!table.managed()) {
+        if (table.managed()) {
+            try (Cleanup turn = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
+                renameEverywhere(session, table, newName, turn::checkHeld);
+            }
+        }
+        else {
             renameEverywhere(session, table, newName, () -> {});
-            return;
         }
-        try (Cleanup turn = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
-            renameEverywhere(session, table, newName, turn::checkHeld);
-        }
+        new BranchNames(session, catalog, checkCancelled).followAll(new CatalogTable(newName, table.location(), table.managed()));
     }
 
     // The registry learns the new name first: a clone that it knows by no living name would never be rescued.
@@ -113,6 +118,7 @@ public final class TableLifecycle
                         .map(latest -> new OpenDeltaTable(table, latest)));
             }
         });
+        new BranchNames(session, catalog, () -> {}).announce(table, newName);
         checkTurn.run();
         catalog.tables().renameTable(session, table, newName);
     }

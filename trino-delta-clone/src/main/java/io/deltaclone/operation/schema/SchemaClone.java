@@ -282,7 +282,7 @@ public final class SchemaClone
             return;
         }
         if (!acrossCatalogs) {
-            call.rights().checkCanCreate(clone.target().name(), clone.target().location());
+            call.rights().forPlainTable().checkCanCreate(clone.target().name(), clone.target().location());
         }
         to.tables().checkNewName(clone.target().name());
         CloneDefinition.derive(maker.source().table(), Optional.empty(), maker.origin().tableId(), request.options().properties());

@@ -102,16 +102,23 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
     // Another engine's DROP takes both the name and the folder of a managed table, or of any Iceberg table.
     private boolean wasDroppedElsewhere(CloneRecord clone)
     {
-        StoragePath schemaFolder = clone.location().parent();
+        return (clone.managed() || clone.format() == SourceFormat.ICEBERG)
+                && isMounted(clone.location(), clone.names())
+                && catalog.namesOf(session, clone, _ -> true).isEmpty()
+                && users.find(clone.location(), session.getStart()).isEmpty();
+    }
+
+    /**
+     * Whether a table's folder would be seen if it were there.
+     */
+    boolean isMounted(StoragePath table, Set<TableName> names)
+    {
+        StoragePath schemaFolder = table.parent();
         // A file metastore may lie on the very disk that is away, and then shows no schema at all
         List<String> schemas = catalog.tables().listSchemas(session);
         boolean schemaWasDropped = TableFolders.isMounted(schemaFolder.parent())
-                && clone.names().stream().map(TableName::schema).noneMatch(schemas::contains);
-        boolean mounted = !schemas.isEmpty() && (TableFolders.isMounted(schemaFolder) || schemaWasDropped);
-        return (clone.managed() || clone.format() == SourceFormat.ICEBERG)
-                && mounted
-                && catalog.namesOf(session, clone, _ -> true).isEmpty()
-                && users.find(clone.location(), session.getStart()).isEmpty();
+                && names.stream().map(TableName::schema).noneMatch(schemas::contains);
+        return !schemas.isEmpty() && (TableFolders.isMounted(schemaFolder) || schemaWasDropped);
     }
 
     /**

@@ -103,6 +103,11 @@ public final class Maintenance
         void run()
         {
             problems.attempt("registry", () -> claims.convertFormatOne(problems));
+            forEach("branch", registry.branches().all(), (_, branch) -> {
+                if (branch.table().catalog().equals(catalog.name()) && inSchema.test(branch.table().schema())) {
+                    new BranchUpkeep(call, catalog, users).maintain(branch);
+                }
+            });
             List<CloneRecord> clones = registry.clones().all(failure -> problems.add("registry", failure));
             clones.stream()
                     .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))

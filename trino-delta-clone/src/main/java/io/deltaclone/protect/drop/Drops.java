@@ -60,13 +60,14 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
 
     public void drop(CatalogTable table)
     {
-        if (table.managed() || retention().isPositive()) {
-            run(table, Optional.empty(), Optional.empty());
+        if (table.managed() || table.isBranch() || retention().isPositive()) {
+            drop(table, retention());
             return;
         }
         // No file is at stake, so this works while the registry is out of reach
         forgetCreations(table);
-        catalog.tables().dropTable(session, table.name());
+        catalog.tables().dropTable(session, table);
+        Failures.tolerate("drop the branches of", table.name(), () -> new BranchDrops(this).dropAllOf(table));
         Failures.tolerate("take back the claims of", table.name(), () -> {
             if (registry().clones().find(table.location()).filter(clone -> !clone.loans().isEmpty()).isPresent()) {
                 try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), table.location())) {
@@ -77,17 +78,21 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         releasePins(table.location());
     }
 
+    void drop(CatalogTable table, Duration retention)
+    {
+        run(table, Optional.empty(), Optional.empty(), retention);
+    }
+
     /**
      * @return false if the cause has ceased to apply, so that the table stays
      */
     public boolean dropFor(Cause cause, CatalogTable table, Optional<String> metadataFile)
     {
-        return run(table, metadataFile, Optional.of(cause));
+        return run(table, metadataFile, Optional.of(cause), retention());
     }
 
-    private boolean run(CatalogTable table, Optional<String> metadataFile, Optional<Cause> cause)
+    private boolean run(CatalogTable table, Optional<String> metadataFile, Optional<Cause> cause, Duration retention)
     {
-        Duration retention = retention();
         forgetCreations(table);
         registry().storage().checkAllowed(table.location());
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
@@ -102,6 +107,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
                     table.managed(),
                     table.managed() || metadataFile.isPresent() ? Optional.empty() : idOf(table),
                     metadataFile,
+                    table.branchOf(),
                     cause.map(Cause::operation).orElse("drop"),
                     Optional.of(session.getUser()),
                     Instant.now(),
@@ -111,11 +117,11 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             try {
                 // A statement may have committed between the last look and the drop
                 if (!cause.map(Cause::applies).orElse(true)) {
-                    restore(cleanup, dropped, table.name());
+                    restore(cleanup, dropped, table);
                     forget(cleanup, dropped);
                     return false;
                 }
-                if (retention.isPositive() || cause.filter(Cause::mayHoldOnlyCopy).isPresent()) {
+                if (retention.isPositive() || cause.filter(found -> found.mayHoldOnlyCopy() || hasBranches(table)).isPresent()) {
                     Failures.tolerate("confirm the drop of", dropped.name(), () -> folder(cleanup, dropped).record(State.RECOVERABLE));
                 }
                 else {
@@ -130,6 +136,11 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         }
         releasePins(table.location());
         return true;
+    }
+
+    private boolean hasBranches(CatalogTable table)
+    {
+        return !registry().branches().of(table.location()).isEmpty();
     }
 
     // A table whose log can't be read must still be dropped.
@@ -152,7 +163,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             // Other engines take no turns, so this is asked again as late as can be
             catalog.tables().checkUnchanged(session, table);
             cleanup.checkHeld();
-            acknowledged = catalog.tables().dropTable(session, table.name());
+            acknowledged = catalog.tables().dropTable(session, table);
         }
         catch (RuntimeException e) {
             if (!Failures.isOutcomeUnknown(e)) {
@@ -235,8 +246,9 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     /**
  * @param onceNamed runs before upkeep can touch the table again; after a failure the same statement runs it anew
  */
-    public void undrop(DroppedTable table, SchemaTableName name, Runnable onceNamed)
+    public void undrop(DroppedTable table, CatalogTable entry, Runnable onceNamed)
     {
+        SchemaTableName name = entry.name();
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
             if (registry().dropped().find(Keys.of(table)).flatMap(DroppedTable::recoverableUntil).isEmpty()) {
                 throw new TrinoException(DELTA_CLONE_NOT_RECOVERABLE,
@@ -253,15 +265,16 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
                         .formatted(table.name(), current.get()));
             }
             if (current.isEmpty()) {
-                restore(cleanup, table, name);
+                restore(cleanup, table, entry);
             }
             onceNamed.run();
             forget(cleanup, table);
         }
     }
 
-    private void restore(Cleanup cleanup, DroppedTable table, SchemaTableName name)
+    private void restore(Cleanup cleanup, DroppedTable table, CatalogTable entry)
     {
+        SchemaTableName name = entry.name();
         folder(cleanup, table).record(State.UNCONFIRMED);
         registry().clones().amend(table.location(), clone -> clone.named(catalog.qualify(name), table.managed()));
         cleanup.checkHeld();
@@ -270,7 +283,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
                     .createIceberg(session, name, IcebergTable.read(catalog.storage(session), table.metadataFile().get()).orSuccessor());
         }
         else {
-            catalog.tables().createTable(session, new CatalogTable(name, table.location(), table.managed()));
+            catalog.tables().createTable(session, entry);
         }
     }
 
@@ -282,6 +295,8 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     private void dispose(Cleanup cleanup, DroppedTable table, boolean mustKnowNeeds)
             throws IOException
     {
+        // Until now an undrop would have brought them back. They go first, since their claims would keep the table's files
+        new BranchDrops(this).dropAllOf(new CatalogTable(table.name().inCatalog(), table.location(), table.managed(), table.branchOf()));
         if (table.managed()) {
             folder(cleanup, table).dispose(mustKnowNeeds);
         }

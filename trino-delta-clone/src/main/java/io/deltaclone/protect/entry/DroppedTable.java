@@ -16,7 +16,8 @@ import static java.util.Objects.requireNonNull;
  *
  * @param tableId of an external Delta table, whose folder may be put to other use
  * @param metadataFile present for an Iceberg table
- * @param operation what dropped it: {@code drop}, {@code expire}, {@code prune} or {@code abandon}
+ * @param branchOf for a branch, the folder of its table
+ * @param operation what dropped it: {@code drop}, {@code expire}, {@code prune}, {@code abandon} or {@code orphan}
  */
 public record DroppedTable(
         TableName name,
@@ -24,6 +25,7 @@ public record DroppedTable(
         boolean managed,
         Optional<String> tableId,
         Optional<String> metadataFile,
+        Optional<StoragePath> branchOf,
         String operation,
         Optional<String> droppedBy,
         Instant droppedAt,
@@ -58,12 +60,12 @@ public record DroppedTable(
     public DroppedTable in(State next)
     {
         Optional<Instant> until = recoverableUntil.filter(_ -> next == State.UNCONFIRMED || next == State.RECOVERABLE);
-        return new DroppedTable(name, location, managed, tableId, metadataFile, operation, droppedBy, droppedAt, until, next);
+        return new DroppedTable(name, location, managed, tableId, metadataFile, branchOf, operation, droppedBy, droppedAt, until, next);
     }
 
     public DroppedTable recoverableFor(Duration retention)
     {
         Optional<Instant> until = Optional.of(droppedAt.plus(retention)).filter(_ -> retention.isPositive());
-        return new DroppedTable(name, location, managed, tableId, metadataFile, operation, droppedBy, droppedAt, until, state);
+        return new DroppedTable(name, location, managed, tableId, metadataFile, branchOf, operation, droppedBy, droppedAt, until, state);
     }
 }

@@ -64,7 +64,7 @@ public final class EntryFolder<T>
     private final StoragePath folder;
     private final Class<T> type;
     private final int writtenVersion;
-    private final Map<String, Object> missingInFormatOne;
+    private final Map<String, Object> laterFields;
 
     /**
      * @param key the path below the folder, without its suffix
@@ -78,15 +78,15 @@ public final class EntryFolder<T>
 
     /**
      * @param writtenVersion 1 where an earlier release that shares the registry must still understand the entries
-     * @param missingInFormatOne the values of the fields that such a release does not write
+     * @param laterFields the values of the fields that some earlier release does not write
      */
-    EntryFolder(Storage storage, StoragePath folder, Class<T> type, int writtenVersion, Map<String, Object> missingInFormatOne)
+    EntryFolder(Storage storage, StoragePath folder, Class<T> type, int writtenVersion, Map<String, Object> laterFields)
     {
         this.storage = storage;
         this.folder = folder;
         this.type = type;
         this.writtenVersion = writtenVersion;
-        this.missingInFormatOne = missingInFormatOne;
+        this.laterFields = laterFields;
     }
 
     /**
@@ -161,9 +161,7 @@ public final class EntryFolder<T>
             checkArgument(json != null && version > 0, "it has no format version");
             JsonNode checksum = json.remove(CHECKSUM_FIELD);
             checkArgument(checksum != null && checksum.asText().equals(checksumOf(json)), "its checksum does not match");
-            if (version == 1) {
-                missingInFormatOne.forEach((field, value) -> json.putIfAbsent(field, JSON.valueToTree(value)));
-            }
+            laterFields.forEach((field, value) -> json.putIfAbsent(field, JSON.valueToTree(value)));
             return Optional.of(JSON.treeToValue(json, type));
         }
         catch (FileNotFoundException _) {

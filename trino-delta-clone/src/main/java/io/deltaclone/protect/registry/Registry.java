@@ -73,6 +73,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
                 "managed", true,
                 "tableId", Optional.empty(),
                 "metadataFile", Optional.empty(),
+                "branchOf", Optional.empty(),
                 "operation", "drop",
                 "droppedBy", Optional.empty(),
                 "recoverableUntil", Optional.empty(),
@@ -108,6 +109,11 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public CloneRecords clones()
     {
         return new CloneRecords(new EntryFolder<>(storage, folder.child("borrowers"), CloneRecord.class), formatOne());
+    }
+
+    public BranchEntries branches()
+    {
+        return new BranchEntries(storage, folder.child("branches"));
     }
 
     public FormatOne formatOne()

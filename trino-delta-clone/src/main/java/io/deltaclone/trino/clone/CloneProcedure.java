@@ -1,5 +1,6 @@
 package io.deltaclone.trino.clone;
 
+import com.google.common.base.CharMatcher;
 import com.google.inject.Inject;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.clone.CloneOptions;
@@ -8,9 +9,11 @@ import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.Cloner;
 import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.protect.BranchCatalog;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.LinkKind;
+import io.deltaclone.table.BranchName;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -20,6 +23,7 @@ import io.deltaclone.trino.common.ProcedureMethods;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.procedure.Procedure;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_BRANCH;
 import static io.deltaclone.trino.common.Parameters.TEXT_MAP;
 import static io.deltaclone.trino.common.Parameters.optional;
 import static io.deltaclone.trino.common.Parameters.required;
@@ -113,6 +118,7 @@ public final class CloneProcedure
             TableName targetName = Arguments.table("target", target, catalog.name());
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
+            checkBranch(session, requireNonNull(target), to, sourceName);
             SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf);
             operations.track(
                     session,
@@ -122,6 +128,25 @@ public final class CloneProcedure
                     targetName,
                     operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true), operation));
         });
+    }
+
+    // A slip of the pen would otherwise make a table with @ in its name, which only quotes ask for.
+    private static void checkBranch(ConnectorSession session, String text, CloneTarget target, Optional<TableName> source)
+    {
+        BranchCatalog tables = target.catalog().tables();
+        Optional<BranchName> branch = tables.asBranch(session, target.name());
+        if (branch.isEmpty() || CharMatcher.anyOf("\"`").matchesAnyOf(text.substring(text.lastIndexOf('@')))) {
+            return;
+        }
+        Optional<SchemaTableName> sourceTable = source.filter(name -> name.catalog().equals(target.catalog().name()))
+                .map(TableName::inCatalog)
+                .filter(name -> !tables.isOtherFormat(session, name))
+                .map(name -> tables.asBranch(session, name).map(BranchName::table).orElse(name));
+        if (!sourceTable.equals(Optional.of(branch.get().table())) && !tables.exists(session, target.name())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_BRANCH, ("Argument target names a branch of %s, so source must be that Delta "
+                    + "table or another of its branches. For a table with @ in its name, put the name in double quotes")
+                    .formatted(target.catalog().qualify(branch.get().table())));
+        }
     }
 
     private static void checkFitTogether(SourceFormat format, CloneOptions options)

@@ -29,12 +29,14 @@ public final class Calls
         implements QueryEndListener
 {
     private final MetadataProvider metadata;
+    private final BranchAccess branchAccess;
     private final CatalogSchemaTableName anyTable;
     private final Map<String, AtomicBoolean> killedByQuery = new ConcurrentHashMap<>();
 
     @Inject
-    Calls(ConnectorContext context, CatalogName catalog)
+    Calls(ConnectorContext context, CatalogName catalog, BranchAccess branchAccess)
     {
+        this.branchAccess = branchAccess;
         this.metadata = context.getMetadataProvider();
         this.anyTable = new CatalogSchemaTableName(catalog.toString(), "system", "running_call");
     }
@@ -54,7 +56,8 @@ public final class Calls
         try {
             metadata.getRelationMetadata(session, anyTable);
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                return body.apply(new Call(session, new CloneRights(accessControl), stoppingWhen(killed)));
+                CloneRights rights = new CloneRights(branchAccess.of(session, accessControl), accessControl);
+                return body.apply(new Call(session, rights, stoppingWhen(killed)));
             }
         }
         finally {

@@ -2,6 +2,7 @@ package io.deltaclone.trino.common;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.protect.BranchCatalog;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 
 import java.util.Map;
@@ -18,7 +19,7 @@ public final class TransactionTables
     private final Map<ConnectorTransactionHandle, QueryTables> byTransaction = new ConcurrentHashMap<>();
 
     @Inject
-    TransactionTables(TableCatalog catalog)
+    TransactionTables(BranchCatalog catalog)
     {
         this.catalog = catalog;
     }

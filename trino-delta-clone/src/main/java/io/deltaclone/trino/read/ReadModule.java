@@ -35,6 +35,7 @@ public final class ReadModule
         binder.bind(TableScans.class).in(SINGLETON);
         binder.bind(ScanSummaries.class).in(SINGLETON);
         binder.bind(ScanPlanner.Factory.class).in(SINGLETON);
+        binder.bind(BranchReads.class).in(SINGLETON);
         binder.bind(FunctionScans.class).in(SINGLETON);
 
         newOptionalBinder(binder, ConnectorSplitManager.class).setBinding().to(DeltaCloneSplitManager.class).in(SINGLETON);

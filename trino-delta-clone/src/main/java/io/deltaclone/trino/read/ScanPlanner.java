@@ -14,6 +14,7 @@ import io.deltaclone.scan.TypeChanges;
 import io.deltaclone.scan.file.ReadSession;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.FileSkipper;
+import io.deltaclone.table.BranchName;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.trino.common.QueryTables;
 import io.trino.plugin.base.expression.ConnectorExpressions;
@@ -76,8 +77,14 @@ public final class ScanPlanner
         if (startVersion.isPresent()) {
             throw new TrinoException(NOT_SUPPORTED, "Read table with start version is not supported. Use the table_changes function");
         }
+        Optional<String> branch = endVersion.flatMap(BranchReads::branchIn);
+        if (branch.isPresent()) {
+            return shared.branches.find(session, tables, new BranchName(name, branch.get()))
+                    .map(found -> TableHandle.of(found.name(), found.snapshot()));
+        }
         Optional<Snapshot> snapshot = endVersion.isPresent()
-                ? findEarlier(session, name, endVersion.get()) : tables.find(session, name).map(OpenDeltaTable::snapshot);
+                ? findEarlier(session, name, endVersion.get())
+                : shared.branches.findTable(session, tables, name).map(OpenDeltaTable::snapshot);
         return snapshot.map(found -> TableHandle.of(name, found));
     }
 
@@ -96,7 +103,8 @@ public final class ScanPlanner
         if (separator <= 0 || kind == null) {
             return Optional.empty();
         }
-        return tables.find(session, new SchemaTableName(name.getSchemaName(), name.getTableName().substring(0, separator))).map(table -> kind.open(session, table));
+        SchemaTableName tableName = new SchemaTableName(name.getSchemaName(), name.getTableName().substring(0, separator));
+        return tables.find(session, tableName).map(table -> shared.branches.open(session, kind, tableName, table));
     }
 
     Map<String, ColumnHandle> columns(TableHandle table)
@@ -199,14 +207,16 @@ public final class ScanPlanner
     public static final class Factory
     {
         private final TableCatalog catalog;
+        private final BranchReads branches;
         private final DeltaLogs logs;
         private final ScanSummaries summaries;
         private final Map<String, MetadataTable> metadataTables;
 
         @Inject
-        public Factory(TableCatalog catalog, DeltaLogs logs, ScanSummaries summaries, Set<MetadataTable> metadataTables)
+        Factory(TableCatalog catalog, BranchReads branches, DeltaLogs logs, ScanSummaries summaries, Set<MetadataTable> metadataTables)
         {
             this.catalog = catalog;
+            this.branches = branches;
             this.logs = logs;
             this.summaries = summaries;
             this.metadataTables = Maps.uniqueIndex(metadataTables, MetadataTable::suffix);

@@ -45,7 +45,9 @@ final class TimeTravel
     private static long version(ConnectorTableVersion pointer)
     {
         if (!Set.of(TINYINT, SMALLINT, INTEGER, BIGINT).contains(pointer.getVersionType())) {
-            throw new TrinoException(NOT_SUPPORTED, "Unsupported type for table version: %s. Write a number, like FOR VERSION AS OF 3".formatted(pointer.getVersionType().getDisplayName()));
+            throw new TrinoException(NOT_SUPPORTED,
+                    "Unsupported type for table version: %s. Write a number or a branch, like FOR VERSION AS OF 3 or 'audit'"
+                            .formatted(pointer.getVersionType().getDisplayName()));
         }
         return (long) pointer.getVersion();
     }

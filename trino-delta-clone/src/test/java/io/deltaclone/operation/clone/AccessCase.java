@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 /**
  * What one procedure, function or table of the connector does for each user of {@link TestCloneAccess}.
  * In schema {@code prod}, {@code src} is a table and {@code twin} its clone, with a row more.
+ * {@code src@b} is a branch with a row more, and the rules give everybody every right to names with an {@code @}.
  * The administrator has dropped {@code gone}, which can be brought back, and the folder {@code LOST} of another clone has vanished.
  */
 record AccessCase(String entryPoint, String statement, Map<String, Outcome> outcomes)
@@ -46,6 +47,21 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("clone_schema", "CALL system.clone_schema(source => 'prod', target => 'main', include => ARRAY['src'])").allowing("reader").idleFor("stranger", "outsider"),
                 denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
                 denied("publish_clone", "CALL system.publish_clone('prod.twin', true)"),
+                denied("shallow_clone", "CALL system.shallow_clone('prod.src@b', 'main.x')").allowing("reader"),
+                denied("shallow_clone", "CALL system.shallow_clone('prod.src@main', 'main.x')").allowing("reader"),
+                denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'prod.src@x')"),
+                denied("publish_clone", "CALL system.publish_clone('prod.src@b', true)"),
+                denied("refresh_clone", "CALL system.refresh_clone('prod.src@b', true)"),
+                denied("drop_branch", "CALL system.drop_branch('prod.src@b')").allowing(RESTRICTED),
+                denied("changed_rows", "SELECT * FROM TABLE(system.changed_rows('prod.src@b', 'prod.src@b', 0, 1))").allowing("reader"),
+                denied("table_changes", "SELECT * FROM TABLE(system.table_changes('prod', 'src@b', 0))").allowing("reader"),
+                denied("$diff", "SELECT * FROM prod.\"src@b$diff\"").allowing("reader"),
+                denied("revert", "CALL system.revert('prod.src@b', 1)"),
+                denied("$conflicts", "SELECT * FROM prod.\"src@b$conflicts\"").idleFor("reader", "admin"),
+                denied("$files", "SELECT * FROM prod.\"src@b$files\"").allowing("reader"),
+                denied("$history", "SELECT * FROM prod.\"src@b$history\"").allowing("outsider", "reader").allowing(RESTRICTED),
+                denied("clones", "SELECT * FROM system.clones WHERE table_name = 'src@b'")
+                        .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
                 denied("maintain_clones", "CALL system.maintain_clones('prod')").idleFor("stranger", "outsider", "reader").allowing(RESTRICTED),
                 denied("undrop_table", "CALL system.undrop_table('prod.gone', 'main.x')").allowing("reader"),
                 denied("undrop_table", "CALL system.undrop_table('prod.gone')"),

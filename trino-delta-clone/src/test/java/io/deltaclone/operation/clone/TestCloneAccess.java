@@ -53,7 +53,8 @@ final class TestCloneAccess
             {"tables": [
               {"user": "admin", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]},
               {"schema": "system", "privileges": ["SELECT"]},
-              {"user": "stranger", "schema": "prod", "privileges": []},
+              {"schema": "prod", "table": ".*@.*", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP"]},
+                {"user": "stranger", "schema": "prod", "privileges": []},
               {"schema": "prod", "table": ".*[$].*", "privileges": ["SELECT"]},
               {"user": "filtered", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "filter": "id = 1"},
               {"user": "masked", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "mask": "'***'"}]},
@@ -93,6 +94,8 @@ final class TestCloneAccess
                 "CALL system.shallow_clone('prod.src', 'main.behind')",
                 "CALL system.shallow_clone('prod.src', 'prod.twin')",
                 "INSERT INTO prod.twin VALUES (4, '%s')".formatted(SECRET),
+                "CALL system.shallow_clone('prod.src', 'prod.src@b')",
+                "INSERT INTO prod.src@b VALUES (5, '%s')".formatted(SECRET),
                 // This leaves work for refresh_clone, maintain_clones and vacuum
                 "DELETE FROM prod.src WHERE id = 3",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
@@ -168,6 +171,26 @@ final class TestCloneAccess
             throws IOException
     {
         return Sets.symmetricDifference(start.files(), new FolderImage(lake.folder()).files()).stream().anyMatch(file -> !file.startsWith(lake.folder().resolve("registry")));
+    }
+
+    @Test
+    void aBranchHasTheFiltersAndMasksOfItsTable()
+    {
+        String branch = "prod.src FOR VERSION AS OF 'b'";
+        assertThat(lake.rows(session("filtered"), "SELECT id FROM " + branch)).containsExactly(List.of(1));
+        assertThat(lake.value(session("masked"), "SELECT DISTINCT secret FROM " + branch)).isEqualTo("***");
+        assertDenied("partial", "SELECT secret FROM " + branch);
+        assertDenied("stranger", "SELECT id FROM " + branch);
+        assertThatThrownBy(() -> as("stranger", "SELECT id FROM prod.\"src@b\"")).hasMessageContaining("FOR VERSION AS OF 'b'");
+        assertThatThrownBy(() -> as("stranger", "SELECT id FROM prod.\"src@main\"")).hasMessageContaining("FOR VERSION AS OF 'main'");
+        assertThatThrownBy(() -> as("stranger", "SELECT id FROM prod.\"src@b\" FOR VERSION AS OF 0")).hasMessageContaining("not exist");
+        assertThatThrownBy(() -> as("stranger", "SELECT id FROM prod.\"src@b\" FOR VERSION AS OF 'main'"))
+                .hasMessageContaining("is a branch");
+
+        Session masked = Session.builder(session("masked")).setCatalogSessionProperty(Lake.CATALOG, "drop_retention", "1d").build();
+        as("admin", "CALL system.shallow_clone('prod.src', 'prod.src@regretted')");
+        lake.execute(masked, "CALL system.drop_branch('prod.src@regretted')");
+        assertDenied("masked", "CALL system.undrop_table('prod.src@regretted', 'main.unmasked')");
     }
 
     @Test

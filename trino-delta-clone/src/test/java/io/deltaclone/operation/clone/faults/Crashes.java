@@ -186,7 +186,7 @@ final class Crashes
         for (Path file : entries) {
             boolean accountedFor = switch (registry().relativize(file).getName(0).toString()) {
                 case "claims" -> listed.contains(pathIn(file, "borrower"));
-                case "borrowers", "pins", "dropped" -> listed.contains(pathIn(file, "location"));
+                case "borrowers", "branches", "pins", "dropped" -> listed.contains(pathIn(file, "location"));
                 case "kept" -> Files.exists(registry().resolve("dropped").resolve(file.getFileName().toString().replace(".txt", ".json")));
                 case "clones" -> file.endsWith("format-2.json");
                 // It holds no file back, and lets the same statement go on at the same instant

@@ -27,6 +27,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     private static final String SHALLOW_ICEBERG =
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)";
     private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
+    private static final String[] CHANGED_BRANCH = {SHALLOW, "CREATE BRANCH b IN TABLE dev", "UPDATE dev@b SET id = 6 WHERE id = 4"};
     private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
 
     static List<Scenario> all()
@@ -87,6 +88,11 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("forget_clone", "CALL system.forget_clone('LOCATION')", SHALLOW)
                         .after("CALL system.shallow_clone('main.src', 'main.next', 'LOCATION')")
                         .after("CALL system.unregister_table('main', 'next')", Workbench.LOSE_EXTERNAL_FOLDER),
+                of("CREATE BRANCH", "CREATE BRANCH IF NOT EXISTS b IN TABLE dev", SHALLOW).watching("dev@b"),
+                of("publish by FAST FORWARD", "ALTER BRANCH main IN TABLE dev FAST FORWARD TO b", CHANGED_BRANCH).watching("dev@b"),
+                of("DROP BRANCH", "DROP BRANCH b IN TABLE dev", CHANGED_BRANCH).watching("dev@b"),
+                of("DROP of a table with a branch", "DROP TABLE dev", CHANGED_BRANCH).watching("dev@b"),
+                of("rename of a table with a branch", "ALTER TABLE dev RENAME TO next", CHANGED_BRANCH).watching("dev@b", "next", "next@b"),
                 of("rename of a source", "ALTER TABLE src RENAME TO next", SHALLOW).watching("next").lentBy("src", "next"),
                 of("rename of a clone", "ALTER TABLE dev RENAME TO next", SHALLOW).watching("next"));
     }

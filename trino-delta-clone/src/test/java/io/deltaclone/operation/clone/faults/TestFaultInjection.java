@@ -225,7 +225,7 @@ final class TestFaultInjection
         private void repeat(Fault fault, QueryFailedException failure, Map<String, Set<String>> now)
         {
             boolean hadEffect = !now.equals(before);
-            if (hadEffect || scenario.name().matches("(DROP|rename).*")) {
+            if (hadEffect || scenario.name().matches("(DROP|rename|CREATE BRANCH).*")) {
                 // These wait to see whether the first run is still alive
                 Leases.lapse(bench.lake());
             }
@@ -237,7 +237,7 @@ final class TestFaultInjection
             assertThat(hadEffect && scenario.name().matches("(DROP|rename|register|unregister).*"))
                     .as("may fail again, with: %s, after: %s", again.get().getMessage(), failure.getMessage())
                     .isTrue();
-            assertThat(code(again.get())).matches("(TABLE_)?(NOT_FOUND|ALREADY_EXISTS)");
+            assertThat(code(again.get())).matches("(TABLE_|BRANCH_)?(NOT_FOUND|ALREADY_EXISTS)");
             if (!failure.getMessage().contains("was dropped")) {
                 assertThat(code(failure)).as("the code of: %s", failure.getMessage()).isEqualTo("DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN");
                 assertThat(fault.kind().lasts()).as("a single fault is settled: %s", failure.getMessage()).isTrue();

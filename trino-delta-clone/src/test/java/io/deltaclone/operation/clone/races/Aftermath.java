@@ -10,6 +10,7 @@ import io.trino.spi.type.SqlTimestampWithTimeZone;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 import static io.deltaclone.testing.Lake.CATALOG;
 import static io.deltaclone.testing.Lake.SCHEMA;
@@ -28,6 +29,8 @@ record Aftermath(Workbench bench, FolderImage image)
         Map<String, Table> tables = new TreeMap<>();
         for (QualifiedObjectName name : bench.lake().runner().listTables(bench.lake().runner().getDefaultSession(), CATALOG, SCHEMA)) {
             tables.put(name.objectName(), bench.read(name.objectName()).orElseThrow());
+            Stream.of("@b", "@fresh").map(name.objectName()::concat)
+                    .forEach(branch -> bench.read(branch).ifPresent(found -> tables.put(branch, found)));
         }
         long now = System.currentTimeMillis();
         List<List<Object>> clones = bench.systemRows("clones", "table_name", "status");
@@ -60,11 +63,13 @@ record Aftermath(Workbench bench, FolderImage image)
         }
         List<String> others = tables.keySet().stream().filter(name -> !name.equals(survivor) && !tables.get(name).iceberg()).toList();
         others.forEach(name -> bench.run("CALL system.vacuum('main', '%s', '0s')".formatted(name)));
-        others.forEach(name -> bench.run("DROP TABLE " + name));
+        // A branch goes with its table
+        others.stream().filter(name -> !name.contains("@") && !survivor.startsWith(name + "@"))
+                .forEach(name -> bench.run("DROP TABLE " + name));
         bench.run("CALL system.maintain_clones()");
         // One that has just expired is an only copy by now, and so has to be recoverable
         return bench.read(survivor).orElseGet(() -> {
-            bench.run("CALL system.undrop_table('main.%s')".formatted(survivor));
+            bench.run("CALL system.undrop_table('main.%s')".formatted(survivor.replaceFirst("@.*", "")));
             return bench.read(survivor).orElseThrow();
         }).ids();
     }

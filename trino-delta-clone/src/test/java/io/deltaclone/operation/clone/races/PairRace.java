@@ -40,6 +40,8 @@ final class PairRace
             "TABLE_NOT_FOUND",
             "ALREADY_EXISTS",
             "TABLE_ALREADY_EXISTS",
+            "BRANCH_NOT_FOUND",
+            "BRANCH_ALREADY_EXISTS",
             // The name has been taken by an Iceberg table
             "UNSUPPORTED_TABLE_TYPE",
             "DELTA_CLONE_SOURCE_CHANGED",

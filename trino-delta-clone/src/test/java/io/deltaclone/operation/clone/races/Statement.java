@@ -3,6 +3,7 @@ package io.deltaclone.operation.clone.races;
 import java.util.List;
 import java.util.Set;
 
+import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_BRANCH;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.DROPPED_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.EXPIRED_CLONE;
@@ -45,6 +46,10 @@ enum Statement
     UNDROP("CALL system.undrop_table('main.gone', 'fresh')", DROPPED_CLONE),
     RENAME_SOURCE("ALTER TABLE src RENAME TO fresh"),
     RENAME_CLONE("ALTER TABLE dev RENAME TO fresh"),
+    CREATE_BRANCH("CREATE BRANCH fresh IN TABLE dev"),
+    FAST_FORWARD("ALTER BRANCH main IN TABLE dev FAST FORWARD TO b", CHANGED_BRANCH),
+    DROP_BRANCH("DROP BRANCH b IN TABLE dev", CHANGED_BRANCH),
+    INSERT_INTO_BRANCH("INSERT INTO dev@b VALUES 8", CHANGED_BRANCH),
     INSERT_INTO_CLONE("INSERT INTO dev VALUES 6"),
     DELETE_FROM_CLONE("DELETE FROM dev WHERE id = 1"),
     DELETE_FROM_SOURCE("DELETE FROM src WHERE id = 1");
@@ -73,6 +78,7 @@ enum Statement
         // Its time is up, so an undrop has to get ahead of maintain_clones
         DROPPED_CLONE("CALL system.shallow_clone('main.src', 'main.gone')", "SET SESSION lake.drop_retention = '1ms'; DROP TABLE gone"),
         CHANGED_CLONE("INSERT INTO dev VALUES 5"),
+        CHANGED_BRANCH("CREATE BRANCH b IN TABLE dev", "INSERT INTO dev@b VALUES 7"),
         REWRITTEN_SOURCE("ALTER TABLE src EXECUTE optimize"),
         EXPIRED_CLONE("ALTER TABLE dev SET PROPERTIES expires_at = '2020-01-01'");
 

@@ -74,6 +74,7 @@ final class TestRaces
             List.of(SHALLOW_CLONE, DROP_SOURCE),
             List.of(DROP_SOURCE, SHALLOW_CLONE),
             List.of(RENAME_SOURCE, DROP_SOURCE),
+            List.of(Statement.CREATE_BRANCH, Statement.DROP_CLONE),
             List.of(Statement.REFRESH, INSERT_INTO_CLONE),
             List.of(Statement.REFRESH, Statement.PUBLISH),
             List.of(Statement.DETACH, DELETE_FROM_CLONE));
