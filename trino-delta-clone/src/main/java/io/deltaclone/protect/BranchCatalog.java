@@ -21,6 +21,7 @@ import java.util.Optional;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BRANCH_HIDDEN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_BRANCH;
+import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 
 /**
  * The metastore's tables, and their branches under names like {@code orders@audit}, so that what works on a clone works on a branch.
@@ -128,6 +129,9 @@ public final class BranchCatalog
     {
         if (table.isBranch()) {
             branches.add(session, table);
+        }
+        else if (findBranch(session, table.name()).isPresent()) {
+            throw new TrinoException(TABLE_ALREADY_EXISTS, "%s is the name of a branch. Choose another name".formatted(table.name()));
         }
         else {
             metastore.createTable(session, table);

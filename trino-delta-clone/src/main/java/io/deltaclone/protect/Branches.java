@@ -2,6 +2,7 @@ package io.deltaclone.protect;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
@@ -74,13 +75,14 @@ public final class Branches
         if (table.managed() || inFolder.isEmpty()) {
             return inFolder;
         }
-        Optional<String> id = metastore.log(session, table).findLatest().map(Snapshot::tableId);
-        return inFolder.stream().filter(entry -> id.map(entry.tableId()::equals).orElse(true)).toList();
+        Optional<Snapshot> latest = metastore.log(session, table).findLatest();
+        return inFolder.stream().filter(entry -> latest.map(entry::isOf).orElse(true)).toList();
     }
 
+    // A damaged entry must not stop work on other tables. Its own branch is still looked up by name before anything of it is deleted.
     Map<StoragePath, SchemaTableName> folders(ConnectorSession session)
     {
-        return entries(session).all().startingWith("").values().stream()
+        return entries(session).all().intact().values().stream()
                 .collect(toImmutableMap(BranchEntry::location, entry -> entry.in(entry.table().inCatalog()).name(), (first, _) -> first));
     }
 
@@ -89,7 +91,7 @@ public final class Branches
         BranchName name = BranchName.parse(branch.name()).orElseThrow();
         StoragePath tableFolder = branch.branchOf().orElseThrow();
         BranchEntries entries = entries(session);
-        // The turn keeps out a DROP or rename that would miss this branch, and another statement that wants its name
+        // The turn keeps out a managed table's DROP or rename that would miss this branch, and a statement that wants its name
         try (Cleanup turn = leases.beginNameChange(session.getIdentity(), tableFolder, () -> {})) {
             metastore.forgetCached(session, name.table());
             CatalogTable table = findTable(session, name.table())
@@ -100,10 +102,12 @@ public final class Branches
             if (name.isMain() || metastore.exists(session, branch.name()) || find(session, table, name.branch()).isPresent()) {
                 throw new TrinoException(TABLE_ALREADY_EXISTS, "%s already exists. Choose another name".formatted(branch.name()));
             }
+            OpenDeltaTable opened = metastore.open(session, table);
             BranchEntry entry = new BranchEntry(
                     TableName.of(catalog, table.name()),
                     tableFolder,
-                    metastore.open(session, table).tableId(),
+                    opened.tableId(),
+                    opened.version(),
                     name.branch(),
                     branch.location(),
                     branch.managed(),

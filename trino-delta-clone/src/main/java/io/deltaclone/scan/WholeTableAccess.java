@@ -25,10 +25,15 @@ public final class WholeTableAccess
     /**
      * @param action completes "Cannot ... table t"
      */
-    @SuppressWarnings("NullAway") // the engine's access control demands a null context
     public static void check(ConnectorAccessControl accessControl, SchemaTableName table, TableDefinition definition, String action)
     {
         List<ColumnSchema> columns = definition.schema().fields().stream().map(field -> Column.of(field).metadata().getColumnSchema()).toList();
+        check(accessControl, table, columns, action);
+    }
+
+    @SuppressWarnings("NullAway") // the engine's access control demands a null context
+    public static void check(ConnectorAccessControl accessControl, SchemaTableName table, List<ColumnSchema> columns, String action)
+    {
         accessControl.checkCanSelectFromColumns(null, table, Optional.empty(), columns.stream().map(ColumnSchema::getName).collect(toImmutableSet()));
         boolean restricted;
         try {

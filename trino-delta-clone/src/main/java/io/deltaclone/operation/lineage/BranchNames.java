@@ -46,6 +46,10 @@ public record BranchNames(ConnectorSession session, CloneCatalog catalog, Runnab
 
     public void follow(CatalogTable table, BranchEntry entry)
     {
+        // Its table is another catalog's, and has only been registered here as well
+        if (!entry.table().catalog().equals(catalog.name())) {
+            return;
+        }
         // Several external tables may share a folder, and the branch stays with the one that it was made in
         boolean stale = !catalog.tables().standsFor(session, entry.table().inCatalog(), table.location());
         SchemaTableName name = stale ? table.name() : entry.table().inCatalog();

@@ -50,7 +50,7 @@ final class MergePlanner
     {
         if (winner != Winner.NEITHER && key().isEmpty()) {
             throw sides.wording().refusal(DELTA_CLONE_NO_ROW_KEY, "on_conflict needs a row_key, to tell which rows stand against each "
-                    + "other. Run ALTER TABLE ... SET PROPERTIES row_key = ARRAY['id'] on the clone, or leave on_conflict out");
+                    + "other. Run ALTER TABLE ... SET PROPERTIES row_key = ARRAY['id'] on either side, or leave on_conflict out");
         }
         if (sides.incoming().changesRows()) {
             fit.checkIncomingRowsFit();

@@ -59,7 +59,7 @@ record BranchUpkeep(Call call, CloneCatalog catalog, FolderUsers users)
             return false;
         }
         return registry.log(folder).findLatest()
-                .map(found -> !found.tableId().equals(entry.tableId()))
+                .map(found -> entry.mayTell(found) && !entry.isOf(found))
                 .orElseGet(() -> new ClaimUpkeep(session, catalog, users).isMounted(folder, Set.of(entry.table())));
     }
 

@@ -4,6 +4,7 @@ import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.BranchEntry;
+import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.TableFolders;
 import io.trino.spi.connector.TableNotFoundException;
@@ -29,7 +30,8 @@ record BranchDrops(Drops drops)
         Registry registry = drops.catalog().registry(drops.session());
         // A branch may borrow from an older one, whose files could otherwise not go at once
         List<BranchEntry> newestFirst = registry.branches().of(table.location()).stream()
-                .filter(entry -> table.managed() || !hasTableStill(entry))
+                .filter(entry -> table.managed()
+                        || (entry.table().equals(drops.catalog().qualify(table.name())) && !hasTableStill(entry)))
                 .sorted(comparing(BranchEntry::createdAt).reversed())
                 .toList();
         for (BranchEntry entry : newestFirst) {
@@ -44,11 +46,12 @@ record BranchDrops(Drops drops)
         }
     }
 
-    // Several external tables may share a folder. A name in another catalog can't be looked up here, and counts as being in use.
+    // Several external tables may share a folder, and one that has been dropped may yet be undropped.
     private boolean hasTableStill(BranchEntry entry)
     {
         CloneCatalog catalog = drops.catalog();
-        return !entry.table().catalog().equals(catalog.name())
+        return catalog.registry(drops.session()).dropped().startingWith(Keys.of(entry.tableLocation())).values().stream()
+                .anyMatch(dropped -> dropped.recoverableUntil().filter(Instant.now()::isBefore).isPresent())
                 || catalog.folderUsers(drops.session()).find(entry.tableLocation(), Instant.now()).isPresent();
     }
 }

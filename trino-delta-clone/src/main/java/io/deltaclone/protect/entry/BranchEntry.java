@@ -1,6 +1,7 @@
 package io.deltaclone.protect.entry;
 
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.BranchName;
 import io.deltaclone.table.TableName;
@@ -17,6 +18,7 @@ import static java.util.Objects.requireNonNull;
  *
  * @param table the name that the table was last seen with
  * @param tableId tells the table from a later one in the same folder
+ * @param tableVersion one at which the table had that id; some engines give it a new one when they replace it
  * @param location the branch's own folder
  * @param managed whether dropping the branch deletes that folder
  */
@@ -24,6 +26,7 @@ public record BranchEntry(
         TableName table,
         StoragePath tableLocation,
         String tableId,
+        long tableVersion,
         String name,
         StoragePath location,
         boolean managed,
@@ -39,8 +42,25 @@ public record BranchEntry(
         return new CatalogTable(new BranchName(tableName, name).asTableName(), location, managed, Optional.of(tableLocation));
     }
 
+    /**
+     * Whether this is the table that the branch was made in.
+     */
+    public boolean isOf(Snapshot latest)
+    {
+        return latest.tableId().equals(tableId)
+                || (tableVersion < latest.version() && mayTell(latest) && latest.log().atVersion(tableVersion).tableId().equals(tableId));
+    }
+
+    /**
+     * False once the table's log no longer reaches back to the version that would show it.
+     */
+    public boolean mayTell(Snapshot latest)
+    {
+        return tableVersion >= latest.log().earliestVersion();
+    }
+
     public BranchEntry withTable(TableName newName)
     {
-        return new BranchEntry(newName, tableLocation, tableId, name, location, managed, createdAt);
+        return new BranchEntry(newName, tableLocation, tableId, tableVersion, name, location, managed, createdAt);
     }
 }

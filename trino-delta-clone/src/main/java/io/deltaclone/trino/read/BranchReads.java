@@ -5,11 +5,12 @@ import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.table.BranchName;
 import io.deltaclone.trino.common.BranchAccess;
 import io.deltaclone.trino.common.QueryTables;
 import io.trino.spi.TrinoException;
-import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ColumnSchema;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableVersion;
 import io.trino.spi.connector.PointerType;
@@ -17,10 +18,9 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.type.VarcharType;
 
+import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 
 /**
@@ -77,15 +77,14 @@ final class BranchReads
     /**
      * The engine checks only {@code "t@b$history"}, a name that the rules for {@code "t$history"} need not match.
      */
-    @SuppressWarnings("NullAway") // the engine's access control demands a null context
     SystemTable open(ConnectorSession session, MetadataTable kind, SchemaTableName name, OpenDeltaTable table)
     {
         SystemTable opened = kind.open(session, table);
-        Set<String> columns = opened.getTableMetadata().getColumns().stream().map(ColumnMetadata::getName).collect(toImmutableSet());
+        List<ColumnSchema> columns = opened.getTableMetadata().getTableSchema().getColumns();
         Optional<SchemaTableName> twin = branchOf(name, table)
                 .map(branch -> new SchemaTableName(name.getSchemaName(), branch.table().getTableName() + "$" + kind.suffix()));
         return access.guard(SystemTable.class, opened, control ->
-                twin.ifPresent(checked -> control.checkCanSelectFromColumns(null, checked, Optional.empty(), columns)));
+                twin.ifPresent(checked -> WholeTableAccess.check(control, checked, columns, "read a branch's")));
     }
 
     private static Optional<BranchName> branchOf(SchemaTableName name, OpenDeltaTable found)

@@ -11,12 +11,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BRANCH_HIDDEN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_FAST_FORWARD;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_BRANCH;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.testing.Statements.EXPIRED;
 import static io.deltaclone.testing.Statements.MAINTAIN;
 import static io.deltaclone.testing.Statements.REPLACE;
@@ -257,6 +259,45 @@ final class TestBranches
         user.run("CREATE BRANCH b IN TABLE e", MAINTAIN);
         assertThat(ids("e", "b")).containsExactly(1);
         assertThat(recoverable()).containsExactly(row("e@b", "orphan"));
+    }
+
+    @Test
+    void anotherNameForTheFolderDoesNotTakeTheBranchesAlong()
+            throws IOException
+    {
+        Client neighbour = catalog("neighbour", "neighbour", registry("home"), Map.of());
+        neighbour.run(register("peek", user.folder("t")), "DROP TABLE peek");
+        user.run(publish("t@b"));
+        assertThat(user.ids("t")).containsExactly(1, 2, 3);
+        user.assertFails(register("t@b", user.folder("t")), TABLE_ALREADY_EXISTS, "t@b");
+
+        Path folder = newFolder();
+        user.run("CREATE TABLE e WITH (location = 'file://%s') AS SELECT 1 id".formatted(folder), "CREATE BRANCH b IN TABLE e");
+        user.run("INSERT INTO e@b VALUES 2", register("alias", folder));
+        user.with("drop_retention", "30d").run("DROP TABLE e");
+        user.run("DROP TABLE alias", undrop("e"));
+        assertThat(ids("e", "b")).containsExactly(1, 2);
+
+        user.run(unregister("e"));
+        Folders.delete(folder);
+        user.run("CREATE TABLE later WITH (location = 'file://%s') AS SELECT 9 id".formatted(folder), "DROP TABLE later");
+        assertThat(recoverable()).isEmpty();
+    }
+
+    @Test
+    void aTableThatAnotherEngineGivesANewIdKeepsItsBranches()
+            throws IOException
+    {
+        Path folder = newFolder();
+        user.run("CREATE TABLE e WITH (location = 'file://%s') AS SELECT 1 id".formatted(folder), "CREATE BRANCH b IN TABLE e");
+        Path log = folder.resolve("_delta_log");
+        String metadata = Files.readAllLines(log.resolve("00000000000000000000.json")).stream()
+                .filter(line -> line.startsWith("{\"metaData\""))
+                .collect(onlyElement());
+        Files.writeString(log.resolve("00000000000000000001.json"), metadata.replaceFirst("\"id\":\"[^\"]*\"", "\"id\":\"other\""));
+        user.run("INSERT INTO e@b VALUES 2", MAINTAIN);
+        assertThat(ids("e", "b")).containsExactly(1, 2);
+        user.assertFails(publish("e@b"), DELTA_CLONE_SOURCE_CHANGED, "dropped or renamed");
     }
 
     private List<Object> ids(String table, String branch)
