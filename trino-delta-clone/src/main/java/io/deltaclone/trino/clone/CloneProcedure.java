@@ -130,11 +130,12 @@ public final class CloneProcedure
         });
     }
 
-    // A slip of the pen would otherwise make a table with @ in its name, which only quotes ask for.
+    // The wrong source would otherwise make a table that looks like a branch of another.
     private static void checkBranch(ConnectorSession session, String text, CloneTarget target, Optional<TableName> source)
     {
         BranchCatalog tables = target.catalog().tables();
-        Optional<BranchName> branch = tables.asBranch(session, target.name());
+        Optional<BranchName> branch = tables.asBranch(session, target.name())
+                .filter(name -> tables.isDeltaTable(session, name.table()));
         if (branch.isEmpty() || CharMatcher.anyOf("\"`").matchesAnyOf(text.substring(text.lastIndexOf('@')))) {
             return;
         }

@@ -146,7 +146,8 @@ final class TestBranches
         user.assertFails(publish("t@missing"), BRANCH_NOT_FOUND, "SHOW BRANCHES");
         user.assertFails("SELECT * FROM t FOR VERSION AS OF '0'", BRANCH_NOT_FOUND, "without quotes");
         user.assertFails(shallow("other", "t@c"), DELTA_CLONE_INVALID_BRANCH, "source must be");
-        user.assertFails(shallow("t", "typo@c"), DELTA_CLONE_INVALID_BRANCH, "source must be");
+        user.run(shallow("t", "plain@c"));
+        assertThat(user.ids("\"plain@c\"")).containsExactly(1, 2);
         user.assertFails(shallow("other", "t@b", REPLACE), DELTA_CLONE_INVALID_BRANCH, "only from its table");
         user.assertFails("DROP TABLE \"t@b\"", UNSUPPORTED_TABLE_TYPE, "is a branch");
         user.assertFails("CREATE TABLE \"t@b\" (id int)", TABLE_ALREADY_EXISTS, "already exists");
