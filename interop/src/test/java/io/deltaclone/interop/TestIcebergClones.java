@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -22,6 +23,7 @@ final class TestIcebergClones
 
     @ParameterizedTest
     @ValueSource(ints = {2, 3})
+    @Sampled(oneIn = 2)
     void sparkReadsBothFormats(int formatVersion)
     {
         Spark spark = Spark.shared();

@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,6 +27,7 @@ final class TestPublishedTables
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Sampled(oneIn = 2)
     void sparkReadsThePublishedSourceAndItsFeed(boolean vectors)
     {
         spark(

@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.scan.ScanTest;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,7 @@ final class TestReadingSparkTables
 
     @ParameterizedTest
     @ValueSource(strings = {"INT96", "TIMESTAMP_MICROS"})
+    @Sampled(oneIn = 2)
     void legacyCalendar(String timestampType)
     {
         inSpark(
@@ -66,6 +68,7 @@ final class TestReadingSparkTables
 
     @ParameterizedTest
     @ValueSource(strings = {"name", "id"})
+    @Sampled(oneIn = 2)
     void widenedAndRenamedAtEveryDepth(String mapping)
     {
         inSpark("""

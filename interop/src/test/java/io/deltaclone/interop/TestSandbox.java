@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Docs;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -21,10 +22,15 @@ final class TestSandbox
     private static final int SCREENFUL = 36;
 
     @Test
-    void testTourThenRestartThenSigterm()
-            throws IOException, SQLException
+    void testTour()
+            throws IOException
     {
-        Path data = Workspace.newFolder("sandbox data");
+        takeTour(Workspace.newFolder("sandbox data"));
+    }
+
+    private static void takeTour(Path data)
+            throws IOException
+    {
         int port = Loopback.freePort();
         String suggested = Docs.text("etc/try-next.sql");
         String output = runWithLateInput(suggested + "CREATE TABLE tour.piped AS SELECT 42 x;\n", data, port);
@@ -33,7 +39,15 @@ final class TestSandbox
         assertThat(output.replace(":" + port, ":8080")).contains(shown);
         assertThat(shown.lines()).hasSizeLessThanOrEqualTo(SCREENFUL);
         assertThat(Loopback.isListening(port)).isFalse();
+    }
 
+    @Test
+    @Tag("slow")
+    void testRestartThenSigterm()
+            throws IOException, SQLException
+    {
+        Path data = Workspace.newFolder("sandbox data");
+        takeTour(data);
         try (RealServer server = new RealServer(data, List.of(), Map.of())) {
             assertThat(server.sql("lake", "SELECT count(*) FROM tour_dev.nation")).containsExactly(row(25));
             assertThat(server.sql("lake", "SELECT name FROM tour.nation WHERE nationkey = 21")).containsExactly(row("VIET NAM"));

@@ -6,6 +6,8 @@ import io.deltaclone.interop.FaultyProxy.Request;
 import io.deltaclone.interop.TestDynamoDbLogStore.Step;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
+import io.deltaclone.testing.Sampling;
 import io.trino.Session;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -101,7 +103,7 @@ final class TestTablesOnS3
     @ValueSource(strings = {CONDITIONAL, DYNAMODB})
     void noCommitOfRacingWritersIsLostOrDoubled(String catalog)
     {
-        int commits = 200;
+        int commits = Sampling.size(24, 200);
         Session session = newSchema(catalog);
         cluster.execute(session, "CREATE TABLE t (id bigint)");
         List<Optional<RuntimeException>> failures = race(session, (writer, execute) -> {
@@ -117,6 +119,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @CsvSource({CONDITIONAL + ", deep, true", CONDITIONAL + ", deep, false", CONDITIONAL + ", shallow, true", DYNAMODB + ", deep, true"})
+    @Sampled(oneIn = 2)
     void exactlyOneOfRacingClonesWins(String catalog, String kind, boolean sameFolder)
     {
         Session session = newSchema(catalog);
@@ -140,6 +143,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @EnumSource(Step.class)
+    @Sampled(oneIn = 2)
     void stoppedWriterIsRecovered(Step step)
     {
         Session session = newSchema(DYNAMODB);
@@ -234,6 +238,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @ValueSource(strings = {"deep", "shallow"})
+    @Sampled(oneIn = 2)
     void clonesBetweenLocalDiskAndS3(String kind)
     {
         Session session = newSchema(CONDITIONAL);
@@ -250,6 +255,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @ValueSource(strings = {"deep", "shallow"})
+    @Sampled(oneIn = 2)
     void clonesIntoCatalogWithOtherMetastoreAndCredentials(String kind)
             throws IOException
     {
@@ -280,6 +286,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @CsvSource({CONDITIONAL + ", false", DYNAMODB + ", true"})
+    @Sampled(oneIn = 2)
     void tableLivesAndDiesOnThrottledStore(String catalog, boolean deletionVectors)
     {
         AtomicInteger count = new AtomicInteger();

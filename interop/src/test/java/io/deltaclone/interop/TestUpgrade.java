@@ -2,6 +2,7 @@ package io.deltaclone.interop;
 
 import com.google.common.hash.HashCode;
 import io.deltaclone.testing.Crash;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.StorageSpy.Event;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -43,6 +44,7 @@ final class TestUpgrade
 {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Sampled(oneIn = 2)
     void itsClonesAreProtected(boolean converted)
             throws IOException
     {
@@ -71,6 +73,7 @@ final class TestUpgrade
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Sampled(oneIn = 2)
     void itsDetachedClonesHoldNothing(boolean converted)
             throws IOException
     {
@@ -88,6 +91,7 @@ final class TestUpgrade
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Sampled(oneIn = 2)
     void itsClonesInOtherCatalogsAreProtected(boolean converted)
             throws IOException
     {
@@ -117,6 +121,7 @@ final class TestUpgrade
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Sampled(oneIn = 2)
     void itsPinsHoldUntilTheirClonesGo(boolean converted)
             throws IOException
     {

@@ -19,6 +19,7 @@ import io.trino.plugin.hive.parquet.TrinoParquetDataSource;
 import org.apache.parquet.schema.GroupType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.File;
@@ -115,6 +116,7 @@ final class TestWritesToClones
     }
 
     @Test
+    @Tag("slow")
     void testRandomPrefixesAndV2Checkpoints()
             throws IOException
     {
@@ -153,6 +155,7 @@ final class TestWritesToClones
     }
 
     @Test
+    @Tag("slow")
     void testConstraintsAndDefaultsOnAnAppendOnlyTable()
             throws IOException
     {
@@ -173,6 +176,7 @@ final class TestWritesToClones
     }
 
     @Test
+    @Tag("slow")
     void testGeneratedAndIdentityColumns()
             throws IOException
     {
@@ -191,6 +195,7 @@ final class TestWritesToClones
     }
 
     @Test
+    @Tag("slow")
     void testCharAndVarcharAtAnyDepth()
             throws IOException
     {

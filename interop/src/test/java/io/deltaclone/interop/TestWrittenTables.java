@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -39,6 +40,7 @@ final class TestWrittenTables
 
     @ParameterizedTest
     @ValueSource(strings = {"NONE", "NAME", "ID"})
+    @Sampled(oneIn = 3)
     void testEveryType(String mapping)
     {
         lake.execute(session, "CREATE TABLE t WITH (column_mapping_mode = '%s') AS %s".formatted(mapping, EVERY_TYPE));

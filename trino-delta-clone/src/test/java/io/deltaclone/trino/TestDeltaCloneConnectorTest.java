@@ -1,6 +1,7 @@
 package io.deltaclone.trino;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import io.trino.testing.BaseConnectorTest;
 import io.trino.testing.MaterializedResult;
@@ -21,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Trino's own suite for connectors. Its tables have column mapping, without which Delta can't rename or drop a column.
  */
+@Sampled(oneIn = 3)
 class TestDeltaCloneConnectorTest
         extends BaseConnectorTest
 {

@@ -4,6 +4,7 @@ import com.google.common.hash.Hashing;
 import io.airlift.log.Logger;
 import io.deltaclone.interop.Workspace;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampling;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -22,7 +23,7 @@ final class TestRandomHistories
     private static final Logger LOG = Logger.get(TestRandomHistories.class);
     private static final int FIRST_SEED = Integer.getInteger("history.seed", 1);
     private static final int TABLES = Integer.getInteger("history.tables", 4);
-    private static final int STEPS = Integer.getInteger("history.steps", 6);
+    private static final int STEPS = Integer.getInteger("history.steps", Sampling.size(3, 6));
     // Spark takes several times as long for each step
     private static final int TABLES_FOR_EACH_OF_SPARK = 4;
 

@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.StorageSpy;
 import io.trino.Session;
 import io.trino.spi.TrinoException;
@@ -65,6 +66,10 @@ final class TestIcebergCommits
             String statement = "CALL system.%s_clone(source => 'main.%s', target => 'main.%2$s_%s', format => 'iceberg', pin_snapshot => %s)".formatted(deep ? "deep" : "shallow", source, clones, !deep);
             crashed = crashesAfter(clones + 1, statement);
             if (crashed) {
+                if (!lake.rows(iceberg, "SHOW TABLES LIKE '%s_%s'".formatted(source, clones)).isEmpty()) {
+                    // Once the table is there, the second try waits a whole lease to see whether the first is still alive
+                    Leases.lapse(lake);
+                }
                 lake.execute(statement);
             }
             assertThat(lake.value(iceberg, "SELECT id FROM %s_%s".formatted(source, clones))).isEqualTo(2);

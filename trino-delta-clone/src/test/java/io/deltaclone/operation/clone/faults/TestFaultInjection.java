@@ -4,6 +4,7 @@ import io.airlift.log.Logger;
 import io.deltaclone.operation.clone.faults.Crashes.Crash;
 import io.deltaclone.testing.FolderImage;
 import io.deltaclone.testing.Leases;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.deltaclone.testing.Workbench;
@@ -70,6 +71,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
+    @Sampled(oneIn = 2)
     void eachTableIsOldOrNewAndTheStatementCanBeRepeated(Scenario scenario)
     {
         Trial trial = new Trial(scenario);
@@ -96,6 +98,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
+    @Sampled(oneIn = 2)
     void afterACrashUpkeepLeavesNothingUnlisted(Scenario scenario)
             throws IOException
     {

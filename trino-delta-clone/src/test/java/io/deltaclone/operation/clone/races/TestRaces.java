@@ -7,6 +7,7 @@ import io.deltaclone.operation.clone.races.PairRace.Report;
 import io.deltaclone.operation.clone.races.Racetrack.Refusal;
 import io.deltaclone.operation.clone.races.Racetrack.Winners;
 import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.Sampling;
 import io.deltaclone.testing.Workbench;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -61,7 +62,7 @@ final class TestRaces
 {
     private static final Logger log = Logger.get(TestRaces.class);
 
-    private static final int PAIRS = Integer.getInteger("races.pairs", 12);
+    private static final int PAIRS = Integer.getInteger("races.pairs", Sampling.size(3, 12));
     private static final long SEED = Long.getLong("races.seed", 1);
     private static final String ONLY = System.getProperty("races.only", ".*");
     private static final boolean EVERY_POINT = Boolean.getBoolean("races.everyPoint");
