@@ -5,6 +5,7 @@ import io.trino.Session;
 import io.trino.execution.QueryManagerConfig;
 import io.trino.operator.DirectExchangeClientSupplier;
 import io.trino.server.testing.TestingTrinoServer;
+import io.trino.spi.QueryId;
 import io.trino.spi.block.BlockEncodingSerde;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.TestingDirectTrinoClient;
@@ -49,11 +50,23 @@ public final class FrugalClient
      */
     public MaterializedResult execute(String sql)
     {
+        return start(sql).result().get();
+    }
+
+    public QueryId executeForId(String sql)
+    {
+        TestingDirectTrinoClient.Result query = start(sql);
+        query.result().get();
+        return query.queryId();
+    }
+
+    private TestingDirectTrinoClient.Result start(String sql)
+    {
         Matcher set = SET_SESSION.matcher(sql);
         if (set.lookingAt()) {
             Session changed = Session.builder(session).setCatalogSessionProperty(set.group(1), set.group(2), set.group(3)).build();
-            return client.execute(changed, sql.substring(set.end())).result().get();
+            return client.execute(changed, sql.substring(set.end()));
         }
-        return client.execute(session, sql).result().get();
+        return client.execute(session, sql);
     }
 }

@@ -2,7 +2,9 @@ package io.deltaclone.interop.histories;
 
 import com.google.common.hash.Hashing;
 import io.airlift.log.Logger;
+import io.deltaclone.interop.Spark;
 import io.deltaclone.interop.Workspace;
+import io.deltaclone.model.merge.MergeHistories;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Sampling;
 import org.junit.jupiter.api.Test;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -58,5 +61,17 @@ final class TestRandomHistories
         LOG.info("Checked %s of %s tables; their writers refused %s steps", checked, TABLES, refusedSteps);
         assertThat(findings).isEmpty();
         assertThat(checked).as("tables that their writer could read").isGreaterThan(TABLES / 2);
+    }
+
+    @Test
+    void sparkReadsWhatMergesAndRevertsLeave()
+    {
+        Spark spark = Spark.shared();
+        MergeHistories histories = MergeHistories.inNewCatalog();
+        // The first has a row key, deletion vectors and a shallow clone
+        IntStream.range(0, Sampling.size(1, 6)).forEach(history -> histories.play(103 + history, table -> {
+            String select = "SELECT %s FROM %s".formatted(String.join(", ", table.columns()), Spark.table(table.folder()));
+            assertThat(spark.sql(select)).as(select).containsExactlyInAnyOrderElementsOf(table.rows());
+        }));
     }
 }

@@ -1,0 +1,125 @@
+package io.deltaclone.model.merge;
+
+import io.deltaclone.testing.Statements;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Publishes and refreshes, and what a user does about their refusals.
+ */
+record Merges(Pair pair)
+{
+    /**
+     * A merge into the source is a publish, and one into the clone a refresh.
+     */
+    void mergeInto(Side target)
+    {
+        ThreeWay merge = pair.mergeInto(target);
+        if (attempt(target, Optional.empty())) {
+            if (pair.oneIn(4)) {
+                attempt(target, Optional.empty());
+            }
+        }
+        else if (merge.changesRepeatedKey() || merge.targetChangedRepeatedKey() || !merge.conflicts()) {
+            pair.countIf(merge.changesRepeatedKey(), Situation.REPEATED_KEY);
+            startAfresh();
+        }
+        else {
+            new Reports(pair).checkConflicts();
+            resolve(target, merge);
+        }
+    }
+
+    private void resolve(Side target, ThreeWay merge)
+    {
+        pair.countIf(true, pair.keyed ? Situation.CONFLICT_OF_KEYS : Situation.CONFLICT_OF_COPIES);
+        if (pair.keyed) {
+            Side winner = pair.anySide();
+            pair.countIf(attempt(target, Optional.of(winner)), winner == pair.clone ? Situation.CLONE_WINS : Situation.SOURCE_WINS);
+        }
+        else {
+            new Edits(pair).insert(pair.clone, List.copyOf(merge.overdrawn()));
+            attempt(target, Optional.empty());
+        }
+    }
+
+    private boolean attempt(Side target, Optional<Side> winner)
+    {
+        boolean publishes = target == pair.source;
+        ThreeWay merge = pair.mergeInto(target);
+        String sql = "CALL system.%s_clone(clone => '%s.dev', merge => true%s)".formatted(
+                publishes ? "publish" : "refresh",
+                pair.schema,
+                winner.map(side -> side == pair.clone ? ", on_conflict => 'clone'" : ", on_conflict => 'source'").orElse(""));
+        Refusals refusals = refusals(merge, winner.isEmpty(), "PUBLISH_CONFLICT");
+        int version = target.version();
+        if (!pair.change(sql, refusals, target, merge.result(!winner.equals(Optional.of(target))))) {
+            return false;
+        }
+        pair.countIf(merge.bothChanged(), publishes ? Situation.PUBLISH_OF_BOTH_SIDES_CHANGES : Situation.REFRESH_OF_BOTH_SIDES_CHANGES);
+        pair.countIf(merge.bothChanged() && pair.sourceCompacted, Situation.MERGE_AFTER_COMPACTION);
+        pair.countIf(merge.bothChanged() && merge.base().repeatsAny(merge.keysChangedByBoth()), Situation.MERGE_OF_DUPLICATE_ROWS);
+        pair.countIf(Stream.of(merge.incoming(), merge.target()).noneMatch(side -> side.columns().equals(target.state().columns())),
+                Situation.MERGE_OF_COLUMNS);
+        pair.countIf(merge.isByKey() && !merge.conflictingKeys().containsAll(merge.keysChangedByBoth()),
+                Situation.MERGE_OF_THE_SAME_CHANGE_TO_A_KEY);
+        moveBase(merge.incoming());
+        if (publishes) {
+            new Reports(pair).checkFeedSince(version);
+        }
+        return true;
+    }
+
+    Refusals refusals(ThreeWay merge, boolean failsOnConflict, String conflict)
+    {
+        return pair.unlessVacuumed()
+                .mustIf(failsOnConflict && merge.conflicts(), conflict)
+                .mustIf(merge.changesRepeatedKey(), "DUPLICATE_KEY")
+                .mayIf(merge.targetChangedRepeatedKey(), "DUPLICATE_KEY");
+    }
+
+    void publishPlainly()
+    {
+        boolean diverged = !pair.source.state().equals(pair.base);
+        boolean hasChanges = !pair.clone.state().equals(pair.base);
+        Refusals refusals = pair.unlessVacuumed().mustIf(diverged && hasChanges, "PUBLISH_CONFLICT").mayIf(diverged, "PUBLISH_CONFLICT");
+        State expected = (hasChanges ? pair.clone : pair.source).state();
+        int version = pair.source.version();
+        if (pair.change(Statements.publish(pair.schema + ".dev"), refusals, pair.source, expected)) {
+            pair.countIf(hasChanges && pair.sourceCompacted, Situation.PLAIN_PUBLISH_AFTER_COMPACTION);
+            moveBase(pair.clone.state());
+            new Reports(pair).checkFeedSince(version);
+        }
+        else {
+            pair.countIf(diverged, Situation.PLAIN_PUBLISH_REFUSED);
+        }
+    }
+
+    void refreshPlainly()
+    {
+        // Without a merge, a refresh may go by the clone's commits rather than by its net rows
+        Refusals refusals = pair.unlessVacuumed().mustIf(!pair.clone.state().equals(pair.base), "HAS_CHANGES").mayIf(true, "HAS_CHANGES");
+        if (pair.change(Statements.refresh(pair.schema + ".dev"), refusals, pair.clone, pair.source.state())) {
+            moveBase(pair.source.state());
+        }
+    }
+
+    private void startAfresh()
+    {
+        State source = pair.source.state();
+        source.rows().stream().map(Row::key).distinct()
+                .filter(key -> pair.keyed && source.rowsOf(key).size() > 1)
+                .forEach(key -> new Edits(pair).delete(pair.source, key));
+        String sql = "CALL system.refresh_clone(clone => '%s.dev', discard_changes => true)".formatted(pair.schema);
+        pair.change(sql, Refusals.NONE, pair.clone, pair.source.state());
+        moveBase(pair.source.state());
+    }
+
+    private void moveBase(State base)
+    {
+        pair.base = base;
+        pair.sourceCompacted = false;
+    }
+}

@@ -1,0 +1,28 @@
+package io.deltaclone.model.merge;
+
+/**
+ * What a run must meet, so that it can't pass by being refused or by having nothing to merge.
+ */
+enum Situation
+{
+    PUBLISH_OF_BOTH_SIDES_CHANGES,
+    REFRESH_OF_BOTH_SIDES_CHANGES,
+    MERGE_AFTER_COMPACTION,
+    MERGE_OF_DUPLICATE_ROWS,
+    MERGE_OF_COLUMNS,
+    MERGE_OF_THE_SAME_CHANGE_TO_A_KEY,
+    CONFLICT_OF_COPIES,
+    CONFLICT_OF_KEYS,
+    CLONE_WINS,
+    SOURCE_WINS,
+    REPEATED_KEY,
+    PLAIN_PUBLISH_AFTER_COMPACTION,
+    PLAIN_PUBLISH_REFUSED,
+    REVERT_UNDER_LATER_CHANGES,
+    REVERT_BY_QUERY,
+    REVERT_REFUSED,
+    REVERT_REPEATED,
+    DIFF_WITH_ROWS,
+    CHANGES_WITH_UPDATE,
+    FEED_OF_A_MERGE,
+}

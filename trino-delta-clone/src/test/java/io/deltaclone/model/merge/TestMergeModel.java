@@ -1,0 +1,27 @@
+package io.deltaclone.model.merge;
+
+import io.airlift.log.Logger;
+import io.deltaclone.testing.Sampling;
+import org.junit.jupiter.api.Test;
+
+import java.util.stream.IntStream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
+
+final class TestMergeModel
+{
+    private static final int FIRST_SEED = Integer.getInteger("merges.seed", 1);
+    private static final int HISTORIES = Integer.getInteger("merges.histories", Sampling.size(4, 24));
+
+    @Test
+    void afterEachStatementBothTablesEqualAMergeOfMultisets()
+    {
+        MergeHistories histories = MergeHistories.inNewCatalog();
+        assertAll(IntStream.range(FIRST_SEED, FIRST_SEED + HISTORIES).mapToObj(seed -> () -> histories.play(seed, _ -> {})));
+        Logger.get(TestMergeModel.class).info("%s histories met %s", HISTORIES, histories.met());
+        if (System.getProperty("merges.seed") == null) {
+            assertThat(histories.met().elementSet()).containsExactlyInAnyOrder(Situation.values());
+        }
+    }
+}
