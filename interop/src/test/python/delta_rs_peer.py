@@ -25,6 +25,9 @@ def run(request):
     table = deltalake.DeltaTable(request["location"])
     if "sql" in request:
         result = pyarrow.table(deltalake.QueryBuilder().register("t", table).execute(request["sql"]).read_all())
+    elif "changes_from" in request:
+        result = pyarrow.table(table.load_cdf(starting_version=request["changes_from"], columns=request["columns"]).read_all())
+        result = result.select(request["columns"])
     else:
         result = table.to_pyarrow_table()
     return [[encode(value) for value in row] for row in zip(*result.columns)]

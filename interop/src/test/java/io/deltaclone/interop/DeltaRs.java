@@ -45,6 +45,14 @@ public final class DeltaRs
     }
 
     /**
+     * Reads the change feed through load_cdf, from this version on.
+     */
+    public List<List<Object>> changesFrom(Object location, long version, String... columns)
+    {
+        return peer.call(Map.of("location", location.toString(), "changes_from", version, "columns", List.of(columns)));
+    }
+
+    /**
      * Reads through to_pyarrow_table, which follows neither absolute paths nor deletion vectors.
      */
     public List<List<Object>> readWithPyarrow(Object location)

@@ -7,7 +7,6 @@ import org.junit.platform.commons.annotation.Testable;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
 
 import java.lang.reflect.Method;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,17 +25,25 @@ public final class Sampling
     private static final Pattern CASE_NUMBER = Pattern.compile("invocation:#(\\d+)]$");
 
     /**
+     * Whether this is a plain {@code bin/test}.
+     */
+    public static boolean isOn()
+    {
+        return SEED.isPresent();
+    }
+
+    /**
      * How much a test should do: the first in a plain {@code bin/test}, the second in any other run.
      */
     public static int size(int sample, int whole)
     {
-        return SEED.isPresent() ? sample : whole;
+        return isOn() ? sample : whole;
     }
 
     @Override
     public ConditionEvaluationResult evaluateExecutionCondition(ExtensionContext context)
     {
-        boolean runs = SEED.isEmpty() || context.getTestMethod().isEmpty() || isPicked(context);
+        boolean runs = !isOn() || context.getTestMethod().isEmpty() || isPicked(context);
         return runs ? enabled("In the sample") : disabled("Not in the sample; bin/test --all runs it");
     }
 

@@ -90,7 +90,8 @@ record Edits(Pair pair)
 
     void delete(Side side, Object key)
     {
-        change(side, "DELETE FROM %s WHERE id = %s".formatted(side, key), side.state().rows().stream().filter(row -> !row.key().equals(key)));
+        String sql = "DELETE FROM %s WHERE id = %s".formatted(side, key);
+        change(side, sql, side.state().rows().stream().filter(row -> !row.key().equals(key)));
     }
 
     private void update(Side side, Object key, String column, Object value)

@@ -56,7 +56,8 @@ record Reports(Pair pair)
         String changed = pair.clone.state().columns().stream()
                 .filter(column -> !Objects.equals(before.get(column), after.get(column)))
                 .collect(joining(","));
-        return Arrays.asList(key, type, before.get("v"), before.get("p"), after.get("v"), after.get("p"), type.equals("update") ? changed : null);
+        String ofUpdate = type.equals("update") ? changed : null;
+        return Arrays.asList(key, type, before.get("v"), before.get("p"), after.get("v"), after.get("p"), ofUpdate);
     }
 
     void checkConflicts()

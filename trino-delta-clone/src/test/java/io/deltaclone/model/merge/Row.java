@@ -36,7 +36,9 @@ record Row(Map<String, Object> values)
 
     static Multiset<Row> allOf(MaterializedResult result)
     {
-        return result.getMaterializedRows().stream().map(row -> of(result.getColumnNames(), row.getFields())).collect(toImmutableMultiset());
+        return result.getMaterializedRows().stream()
+                .map(row -> of(result.getColumnNames(), row.getFields()))
+                .collect(toImmutableMultiset());
     }
 
     static String literal(Object value)

@@ -5,6 +5,8 @@ import io.deltaclone.testing.Workbench;
 import java.util.List;
 import java.util.stream.Stream;
 
+import static io.deltaclone.operation.clone.races.Statement.Need.ICEBERG_SOURCE;
+
 /**
  * A statement to interrupt. It starts in schema {@code main}, where {@code src} has ids 1, 3 and 4 in two files, one with a deletion vector.
  * {@code LOCATION} stands for one folder outside the schemas'.
@@ -29,6 +31,18 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
     private static final String[] CHANGED_BRANCH = {SHALLOW, "CREATE BRANCH b IN TABLE dev", "UPDATE dev@b SET id = 6 WHERE id = 4"};
     private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
+
+    static final Scenario PUBLISH_BY_ROW = of("publish_clone by row", "CALL system.publish_clone(clone => 'main.dev', merge => true)")
+            .after("ALTER TABLE src SET PROPERTIES change_data_feed_enabled = true", SHALLOW)
+            .after(CHANGE_CLONE, "INSERT INTO dev VALUES 7", CHANGE_SOURCE, REWRITE_SOURCE);
+    static final Scenario PUBLISH_BY_KEY =
+            of("publish_clone by key", "CALL system.publish_clone(clone => 'main.dev', merge => true, on_conflict => 'source')")
+                    .after("CREATE OR REPLACE TABLE src WITH (row_key = ARRAY['k']) AS SELECT id, id k FROM src", SHALLOW)
+                    .after(CHANGE_CLONE, "UPDATE dev SET id = 8 WHERE id = 3", CHANGE_SOURCE);
+    static final Scenario REFRESH_BY_ROW = of("refresh_clone by row", "CALL system.refresh_clone(clone => 'main.dev', merge => true)")
+            .after(SHALLOW, CHANGE_CLONE, CHANGE_SOURCE, REWRITE_SOURCE, "INSERT INTO src VALUES 7");
+    static final Scenario REVERT = of("revert of a delete", "CALL system.revert(target => 'main.src', version => 2)")
+            .after(SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE);
 
     static List<Scenario> all()
     {
@@ -63,6 +77,11 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("refresh_clone of a deep clone", "CALL system.refresh_clone('main.dev')", DEEP, CHANGE_SOURCE),
                 of("publish_clone", "CALL system.publish_clone('main.dev')", "ALTER TABLE src SET PROPERTIES change_data_feed_enabled = true", SHALLOW, CHANGE_CLONE),
                 of("publish_clone merging", "CALL system.publish_clone('main.dev', true)", SHALLOW, "INSERT INTO dev VALUES 6", CHANGE_SOURCE),
+                PUBLISH_BY_ROW,
+                PUBLISH_BY_KEY,
+                REFRESH_BY_ROW,
+                REVERT,
+                of("revert of an insert", "CALL system.revert(target => 'main.src', version => 1)", SHALLOW, REWRITE_SOURCE),
                 of("maintain_clones rescuing", "CALL system.maintain_clones()", SHALLOW, REWRITE_SOURCE),
                 of("maintain_clones expiring", "CALL system.maintain_clones()", SHALLOW, "CALL system.shallow_clone(source => 'main.src', target => 'main.next', expires_after => '0s')")
                         .watching("next"),

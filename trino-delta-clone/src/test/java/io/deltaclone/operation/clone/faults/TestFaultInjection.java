@@ -5,6 +5,7 @@ import io.deltaclone.operation.clone.faults.Crashes.Crash;
 import io.deltaclone.testing.FolderImage;
 import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.Sampled;
+import io.deltaclone.testing.Sampling;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.deltaclone.testing.Workbench;
@@ -36,6 +37,7 @@ import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
+import static org.junit.jupiter.api.Assertions.assertAll;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
@@ -119,6 +121,22 @@ final class TestFaultInjection
         log.info("%s: %s calls, %s crash states, %s checked", scenario, crashes.calls(), all.size(), sample.size());
         if (!findings.isEmpty()) {
             fail(String.join("\n", findings));
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.deltaclone.operation.clone.faults.KilledMerge#all")
+    void aKilledMergeIsFinishedAndNothingIsAppliedTwice(KilledMerge merge)
+            throws IOException
+    {
+        List<Crash> all = Crashes.of(bench, merge.scenario()).distinct();
+        List<Crash> aroundCommits = KilledMerge.aroundCommits(all);
+        assertThat(aroundCommits).isNotEmpty();
+        for (Crash crash : Sampling.isOn() ? aroundCommits : all) {
+            assertAll(
+                    "Killed " + crash.place(),
+                    () -> merge.checkRunAgain(bench, crash),
+                    () -> merge.checkRunAgainLater(bench, crash));
         }
     }
 

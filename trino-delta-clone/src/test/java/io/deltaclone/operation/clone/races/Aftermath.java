@@ -6,9 +6,11 @@ import io.deltaclone.testing.Workbench;
 import io.deltaclone.testing.Workbench.Table;
 import io.trino.metadata.QualifiedObjectName;
 import io.trino.spi.type.SqlTimestampWithTimeZone;
+import io.trino.testing.QueryFailedException;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -49,6 +51,26 @@ record Aftermath(Workbench bench, FolderImage image)
         });
         recoverable.forEach(row -> ids.put("dropped " + row.getFirst(), idsWithoutTheOthers((String) row.getFirst(), tables)));
         return ids;
+    }
+
+    /**
+     * A wrong base shows only in the next merges, which then lose a change or apply it twice.
+     *
+     * @return the ids that {@code src} and {@code dev} then share; none if a merge is refused
+     */
+    Optional<List<Integer>> mergeBothWays()
+    {
+        bench.restore(image);
+        try {
+            bench.run(Statement.PUBLISH_BY_ROW.sql());
+            bench.run(Statement.REFRESH_BY_ROW.sql());
+        }
+        catch (QueryFailedException _) {
+            return Optional.empty();
+        }
+        List<Integer> ids = bench.read("src").orElseThrow().ids();
+        assertThat(ids).as("src, once merged both ways").doesNotHaveDuplicates().isEqualTo(bench.read("dev").orElseThrow().ids());
+        return Optional.of(ids);
     }
 
     private List<Integer> idsWithoutTheOthers(String survivor, Map<String, Table> tables)

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ final class PairRace
             "DELTA_CLONE_SOURCE_CHANGED",
             "DELTA_CLONE_HAS_CHANGES",
             "DELTA_CLONE_PUBLISH_CONFLICT",
+            "DELTA_CLONE_REVERT_CONFLICT",
             "DELTA_CLONE_NOT_RECOVERABLE",
             "DELTA_CLONE_FILE_MISSING");
     // What it may say besides when the other deletes a table's folder while it reads or writes there
@@ -66,7 +68,7 @@ final class PairRace
 
     private record Order(FolderImage start, Statement earlier, Statement later) {}
 
-    private record State(FolderImage start, List<String> changes) {}
+    private record State(FolderImage start, List<String> changes, boolean merges) {}
 
     private final Racetrack track;
     private final Workbench bench;
@@ -101,7 +103,7 @@ final class PairRace
         fair.race(start, List.of(first.sql()), List.of(second.sql()), (place, ending) -> {
             trials.add(ending);
             try {
-                Outcome outcome = new Outcome(ending.winners(), tables(start));
+                Outcome outcome = new Outcome(ending.winners(), tables(start, first, second));
                 outcomes.add(outcome);
                 ending.first().ifPresent(refusal -> checkClean(refusal, first, second));
                 ending.second().ifPresent(refusal -> checkClean(refusal, second, first));
@@ -156,7 +158,7 @@ final class PairRace
         outcomes.addAll(inOrder(new Order(start, second, first), Winners.SECOND));
         if (outcomes.isEmpty()) {
             bench.restore(start);
-            outcomes.add(new Outcome(Winners.NEITHER, tables(start)));
+            outcomes.add(new Outcome(Winners.NEITHER, tables(start, first, second)));
         }
         return outcomes;
     }
@@ -179,15 +181,23 @@ final class PairRace
                 break;
             }
             state = bench.image();
-            steps.add(tables(order.start()));
+            steps.add(tables(order.start(), order.earlier(), order.later()));
         }
         return steps;
     }
 
-    private Map<String, List<Integer>> tables(FolderImage start)
+    private Map<String, List<Integer>> tables(FolderImage start, Statement one, Statement other)
     {
         FolderImage now = bench.image();
-        return checked.computeIfAbsent(new State(start, now.outlineSince(start)), _ -> new Aftermath(bench, now).check());
+        boolean merges = one.mergesRows() || other.mergesRows();
+        return checked.computeIfAbsent(new State(start, now.outlineSince(start), merges), _ -> {
+            Aftermath aftermath = new Aftermath(bench, now);
+            Map<String, List<Integer>> tables = new TreeMap<>(aftermath.check());
+            if (merges) {
+                aftermath.mergeBothWays().ifPresent(ids -> tables.put("merged both ways", ids));
+            }
+            return tables;
+        });
     }
 
     /**

@@ -3,6 +3,7 @@ package io.deltaclone.operation.clone.races;
 import java.util.List;
 import java.util.Set;
 
+import static io.deltaclone.operation.clone.races.Statement.Need.APPENDED_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_BRANCH;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.DROPPED_CLONE;
@@ -12,6 +13,7 @@ import static io.deltaclone.operation.clone.races.Statement.Need.ICEBERG_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.Need.REWRITTEN_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_X;
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_Y;
+import static io.deltaclone.operation.clone.races.Statement.Need.UPDATED_CLONE;
 
 /**
  * The statements that are raced in pairs. All act on {@code src} or its shallow clone {@code dev}, and all that take a new name take
@@ -31,6 +33,13 @@ enum Statement
     RESCUE("CALL system.maintain_clones()", REWRITTEN_SOURCE),
     EXPIRE("CALL system.maintain_clones()", EXPIRED_CLONE),
     PUBLISH("CALL system.publish_clone('main.dev', true)", CHANGED_CLONE),
+    PUBLISH_BY_ROW("CALL system.publish_clone(clone => 'main.dev', merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
+    REFRESH_BY_ROW("CALL system.refresh_clone(clone => 'main.dev', merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
+    REVERT_INSERT("CALL system.revert(target => 'main.src', version => 1)", REWRITTEN_SOURCE),
+    // Its row is in the file that no clone has claimed
+    REVERT_DELETE("CALL system.revert(target => 'main.src', version => 2)"),
+    OPTIMIZE_SOURCE("ALTER TABLE src EXECUTE optimize", APPENDED_SOURCE),
+    OPTIMIZE_CLONE("ALTER TABLE dev EXECUTE optimize", CHANGED_CLONE),
     CLONE_TO_ICEBERG(
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
             ICEBERG_SOURCE),
@@ -79,7 +88,9 @@ enum Statement
         DROPPED_CLONE("CALL system.shallow_clone('main.src', 'main.gone')", "SET SESSION lake.drop_retention = '1ms'; DROP TABLE gone"),
         CHANGED_CLONE("INSERT INTO dev VALUES 5"),
         CHANGED_BRANCH("CREATE BRANCH b IN TABLE dev", "INSERT INTO dev@b VALUES 7"),
+        UPDATED_CLONE("UPDATE dev SET id = 8 WHERE id = 2"),
         REWRITTEN_SOURCE("ALTER TABLE src EXECUTE optimize"),
+        APPENDED_SOURCE("INSERT INTO src VALUES 4"),
         EXPIRED_CLONE("ALTER TABLE dev SET PROPERTIES expires_at = '2020-01-01'");
 
         private final List<String> statements;
@@ -144,6 +155,11 @@ enum Statement
 
     boolean isDml()
     {
-        return sql.startsWith("INSERT") || sql.startsWith("DELETE");
+        return sql.startsWith("INSERT") || sql.startsWith("DELETE") || sql.endsWith("optimize");
+    }
+
+    boolean mergesRows()
+    {
+        return sql.contains("merge => true") || sql.contains("revert");
     }
 }

@@ -40,14 +40,22 @@ import static io.deltaclone.operation.clone.races.Racetrack.Winners.BOTH;
 import static io.deltaclone.operation.clone.races.Racetrack.Winners.FIRST;
 import static io.deltaclone.operation.clone.races.Racetrack.Winners.SECOND;
 import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.DROP_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.INSERT_INTO_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.OLD_DEEP_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.OLD_SHALLOW_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OPTIMIZE_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OPTIMIZE_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.PUBLISH_BY_ROW;
+import static io.deltaclone.operation.clone.races.Statement.REFRESH_BY_ROW;
 import static io.deltaclone.operation.clone.races.Statement.RENAME_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_X;
 import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_Y;
+import static io.deltaclone.operation.clone.races.Statement.REVERT_DELETE;
+import static io.deltaclone.operation.clone.races.Statement.REVERT_INSERT;
 import static io.deltaclone.operation.clone.races.Statement.SHALLOW_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.VACUUM_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.VACUUM_SOURCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
@@ -78,7 +86,17 @@ final class TestRaces
             List.of(Statement.CREATE_BRANCH, Statement.DROP_CLONE),
             List.of(Statement.REFRESH, INSERT_INTO_CLONE),
             List.of(Statement.REFRESH, Statement.PUBLISH),
-            List.of(Statement.DETACH, DELETE_FROM_CLONE));
+            List.of(Statement.DETACH, DELETE_FROM_CLONE),
+            List.of(REFRESH_BY_ROW, PUBLISH_BY_ROW),
+            List.of(PUBLISH_BY_ROW, REFRESH_BY_ROW),
+            List.of(PUBLISH_BY_ROW, DELETE_FROM_SOURCE),
+            List.of(PUBLISH_BY_ROW, DELETE_FROM_CLONE),
+            List.of(PUBLISH_BY_ROW, OPTIMIZE_SOURCE),
+            List.of(PUBLISH_BY_ROW, OPTIMIZE_CLONE),
+            List.of(PUBLISH_BY_ROW, VACUUM_SOURCE),
+            List.of(PUBLISH_BY_ROW, VACUUM_CLONE),
+            List.of(REVERT_INSERT, DELETE_FROM_SOURCE),
+            List.of(REVERT_DELETE, VACUUM_SOURCE));
 
     private static final String CLONE = "CALL system.shallow_clone('main.src', 'main.dev')";
     private static final String VACUUM = VACUUM_SOURCE.sql();
@@ -247,8 +265,18 @@ final class TestRaces
     {
         List<String> setup = List.of(CLONE, DELETE_FROM_CLONE.sql());
         List<String> delete = List.of("DELETE FROM src WHERE id = 2");
+        assertThat(race(track, setup, List.of(MERGE), delete, Set.of(), _ -> assertThat(ids("src")).contains(List.of(3))))
+                .containsExactly(BOTH);
+    }
+
+    @Test
+    void aPublishAgainstADeleteOfTheSameRow()
+            throws InterruptedException
+    {
+        List<String> setup = List.of(CLONE, "UPDATE dev SET id = 7 WHERE id = 1");
+        List<String> delete = List.of(DELETE_FROM_SOURCE.sql());
         assertThat(race(track, setup, List.of(MERGE), delete, Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
-                assertThat(ids("src")).contains(winners == BOTH ? List.of(3) : List.of(1, 3))))
+                assertThat(ids("src")).contains(winners == BOTH ? List.of(2, 3, 7) : List.of(2, 3))))
                 .containsExactlyInAnyOrder(BOTH, SECOND);
     }
 
