@@ -34,7 +34,7 @@ final class PythonPeer
         this.child = ChildProcess.startPiped(name, command, environment);
     }
 
-    synchronized List<List<Object>> call(Map<String, String> request)
+    synchronized List<List<Object>> call(Map<String, ?> request)
     {
         JsonNode answer;
         try {

@@ -35,7 +35,8 @@ final class TestMergedTables
         inSpark(source,
                 """
                 CREATE TABLE @ (id int, p string) USING delta PARTITIONED BY (p) TBLPROPERTIES (delta.enableDeletionVectors = %s,
-                delta.enableChangeDataFeed = true, delta.enableRowTracking = true, delta.columnMapping.mode = 'name')""".formatted(vectors));
+                delta.enableChangeDataFeed = true, delta.enableRowTracking = true,
+                delta.columnMapping.mode = 'name')""".formatted(vectors));
         here("CALL system.register_table('@', 'src', '%s')".formatted(source),
                 "INSERT INTO src VALUES (1, 'a b'), (2, 'a b'), (3, '5%')",
                 "INSERT INTO src VALUES (2, 'a b'), (4, 'a b')",
