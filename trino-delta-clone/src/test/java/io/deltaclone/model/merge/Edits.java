@@ -52,7 +52,7 @@ record Edits(Pair pair)
 
     void repeatKey(Side side)
     {
-        pair.anyOf(side.state().rows()).ifPresent(row -> insert(side, List.of(pair.oneIn(2) ? row : row.with("v", 9L))));
+        pair.anyOf(side.state().rows()).ifPresent(row -> insert(side, pair.oneIn(2) ? List.of(row) : List.of(row, row.with("v", 9L))));
     }
 
     void addColumn(Side side)

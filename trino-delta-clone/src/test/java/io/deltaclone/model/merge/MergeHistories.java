@@ -90,7 +90,7 @@ public final class MergeHistories
         });
         deck.add(() -> {
             if (pair.oneIn(2)) {
-                edits.repeatKey(pair.anySide());
+                edits.repeatKey(pair.oneIn(3) ? pair.source : pair.clone);
             }
             else {
                 edits.detach();

@@ -22,8 +22,8 @@ record Merges(Pair pair)
                 attempt(target, Optional.empty());
             }
         }
-        else if (merge.changesRepeatedKey() || merge.targetChangedRepeatedKey() || !merge.conflicts()) {
-            pair.countIf(merge.changesRepeatedKey(), Situation.REPEATED_KEY);
+        else if (merge.touchesRepeatedKey() || !merge.conflicts()) {
+            pair.countIf(merge.repeatsKeyInChangesOf(pair.clone.state()), Situation.REPEATED_KEY);
             startAfresh();
         }
         else {
@@ -53,7 +53,10 @@ record Merges(Pair pair)
                 publishes ? "publish" : "refresh",
                 pair.schema,
                 winner.map(side -> side == pair.clone ? ", on_conflict => 'clone'" : ", on_conflict => 'source'").orElse(""));
-        Refusals refusals = refusals(merge, winner.isEmpty(), "PUBLISH_CONFLICT");
+        Refusals refusals = pair.unlessVacuumed()
+                .mustIf(winner.isEmpty() && merge.conflicts(), "PUBLISH_CONFLICT")
+                .mustIf(merge.repeatsKeyInChangesOf(pair.clone.state()), "DUPLICATE_KEY")
+                .mayIf(merge.touchesRepeatedKey(), "DUPLICATE_KEY");
         int version = target.version();
         if (!pair.change(sql, refusals, target, merge.result(!winner.equals(Optional.of(target))))) {
             return false;
@@ -70,14 +73,6 @@ record Merges(Pair pair)
             new Reports(pair).checkFeedSince(version);
         }
         return true;
-    }
-
-    Refusals refusals(ThreeWay merge, boolean failsOnConflict, String conflict)
-    {
-        return pair.unlessVacuumed()
-                .mustIf(failsOnConflict && merge.conflicts(), conflict)
-                .mustIf(merge.changesRepeatedKey(), "DUPLICATE_KEY")
-                .mayIf(merge.targetChangedRepeatedKey(), "DUPLICATE_KEY");
     }
 
     void publishPlainly()
@@ -101,8 +96,17 @@ record Merges(Pair pair)
     {
         // Without a merge, a refresh may go by the clone's commits rather than by its net rows
         Refusals refusals = pair.unlessVacuumed().mustIf(!pair.clone.state().equals(pair.base), "HAS_CHANGES").mayIf(true, "HAS_CHANGES");
-        if (pair.change(Statements.refresh(pair.schema + ".dev"), refusals, pair.clone, pair.source.state())) {
+        replaceClone(Statements.refresh(pair.schema + ".dev"), refusals);
+    }
+
+    private void replaceClone(String sql, Refusals refusals)
+    {
+        int version = pair.clone.version();
+        if (pair.change(sql, refusals, pair.clone, pair.source.state())) {
             moveBase(pair.source.state());
+        }
+        if (pair.clone.version() > version) {
+            pair.clone.lastReplaced = pair.clone.version();
         }
     }
 
@@ -112,9 +116,7 @@ record Merges(Pair pair)
         source.rows().stream().map(Row::key).distinct()
                 .filter(key -> pair.keyed && source.rowsOf(key).size() > 1)
                 .forEach(key -> new Edits(pair).delete(pair.source, key));
-        String sql = "CALL system.refresh_clone(clone => '%s.dev', discard_changes => true)".formatted(pair.schema);
-        pair.change(sql, Refusals.NONE, pair.clone, pair.source.state());
-        moveBase(pair.source.state());
+        replaceClone("CALL system.refresh_clone(clone => '%s.dev', discard_changes => true)".formatted(pair.schema), Refusals.NONE);
     }
 
     private void moveBase(State base)

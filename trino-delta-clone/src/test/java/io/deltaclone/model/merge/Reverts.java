@@ -14,7 +14,7 @@ record Reverts(Pair pair)
     void any(Side side)
     {
         List<Commit> recent = side.commits.subList(Math.max(1, side.commits.size() - RECENT), side.commits.size()).stream()
-                .filter(commit -> commit.query().isPresent() && !side.undoneBy.containsKey(commit.version()))
+                .filter(commit -> commit.query().isPresent() && !side.reverted.contains(commit.version()))
                 .filter(commit -> commit.state().columns().equals(side.before(commit).columns()))
                 .filter(commit -> !commit.state().equals(side.before(commit)) || pair.oneIn(4))
                 .toList();
@@ -26,7 +26,11 @@ record Reverts(Pair pair)
         ThreeWay merge = new ThreeWay(commit.state(), side.before(commit), side.state(), pair.keyed);
         boolean byQuery = !merge.base().equals(merge.incoming()) && pair.oneIn(3);
         int version = side.version();
-        Refusals refusals = new Merges(pair).refusals(merge, true, "REVERT_CONFLICT");
+        Refusals refusals = pair.unlessVacuumed()
+                .mustIf(merge.conflicts(), "REVERT_CONFLICT")
+                .mayIf(commit.version() < side.lastReplaced, "REVERT_CONFLICT")
+                .mustIf(merge.repeatsKeyInChangesOf(merge.incoming()), "DUPLICATE_KEY")
+                .mayIf(merge.touchesRepeatedKey(), "DUPLICATE_KEY");
         if (!pair.change(call(side, commit, byQuery), refusals, side, merge.result(true))) {
             pair.countIf(merge.conflicts(), Situation.REVERT_REFUSED);
             return;
@@ -37,7 +41,7 @@ record Reverts(Pair pair)
             new Reports(pair).checkFeedSince(version);
         }
         if (!side.state().equals(merge.target())) {
-            side.undoneBy.put(commit.version(), side.version());
+            side.reverted.add(commit.version());
             if (pair.oneIn(2)) {
                 pair.change(call(side, commit, pair.oneIn(2)), Refusals.NONE, side, side.state());
                 pair.countIf(true, Situation.REVERT_REPEATED);

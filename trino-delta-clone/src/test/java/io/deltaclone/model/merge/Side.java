@@ -5,10 +5,10 @@ import io.trino.spi.QueryId;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,8 +25,9 @@ final class Side
     final String name;
     final Path folder;
     final List<Commit> commits = new ArrayList<>();
-    // For each version that has been reverted, the version that did it
-    final Map<Integer, Integer> undoneBy = new HashMap<>();
+    final Set<Integer> reverted = new HashSet<>();
+    // The latest refresh without a merge, which may have undone any commit before it
+    int lastReplaced;
 
     Side(String name, Path folder)
     {

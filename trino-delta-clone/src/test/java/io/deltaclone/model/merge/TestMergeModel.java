@@ -18,8 +18,10 @@ final class TestMergeModel
     void afterEachStatementBothTablesEqualAMergeOfMultisets()
     {
         MergeHistories histories = MergeHistories.inNewCatalog();
-        assertAll(IntStream.range(FIRST_SEED, FIRST_SEED + HISTORIES).mapToObj(seed -> () -> histories.play(seed, _ -> {})));
-        Logger.get(TestMergeModel.class).info("%s histories met %s", HISTORIES, histories.met());
+        assertAll(IntStream.range(FIRST_SEED, FIRST_SEED + HISTORIES).mapToObj(seed -> () -> {
+            histories.play(seed, _ -> {});
+            Logger.get(TestMergeModel.class).info("Up to seed %s: %s", seed, histories.met());
+        }));
         if (System.getProperty("merges.seed") == null) {
             assertThat(histories.met().elementSet()).containsExactlyInAnyOrder(Situation.values());
         }

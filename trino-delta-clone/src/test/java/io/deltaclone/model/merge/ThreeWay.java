@@ -7,6 +7,8 @@ import com.google.common.collect.Sets;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableMultiset.toImmutableMultiset;
+
 /**
  * The judge: a merge of the incoming side's changes since the base into the target, on plain multisets.
  */
@@ -45,22 +47,25 @@ record ThreeWay(State base, State incoming, State target, boolean keyed)
         return Sets.intersection(incoming.keysChangedSince(base), target.keysChangedSince(base));
     }
 
-    boolean changesRepeatedKey()
+    /**
+     * Whether one side has gained, or lost, several rows of a key. No merge can overlook that.
+     */
+    boolean repeatsKeyInChangesOf(State side)
     {
-        return isByKey() && isRepeated(incoming.keysChangedSince(base));
+        return isByKey() && side.changesSince(base).stream()
+                .map(row -> row.only(Set.of(Row.KEY, State.CHANGE_TYPE)))
+                .collect(toImmutableMultiset())
+                .entrySet().stream()
+                .anyMatch(change -> change.getCount() > 1);
     }
 
     /**
-     * Such a key does not affect the result, but a merge may come across it.
+     * Whether a merge notices depends on the files that the rows lie in.
      */
-    boolean targetChangedRepeatedKey()
+    boolean touchesRepeatedKey()
     {
-        return isByKey() && isRepeated(target.keysChangedSince(base));
-    }
-
-    private boolean isRepeated(Set<Object> keys)
-    {
-        return Stream.of(base, incoming, target).anyMatch(state -> state.repeatsAny(keys));
+        Set<Object> keys = Sets.union(incoming.keysChangedSince(base), target.keysChangedSince(base));
+        return isByKey() && Stream.of(base, incoming, target).anyMatch(state -> state.repeatsAny(keys));
     }
 
     State result(boolean incomingWins)
