@@ -24,7 +24,7 @@ record Reverts(Pair pair)
     private void revert(Side side, Commit commit)
     {
         ThreeWay merge = new ThreeWay(commit.state(), side.before(commit), side.state(), pair.keyed);
-        boolean byQuery = !merge.base().equals(merge.incoming()) && pair.oneIn(3);
+        boolean byQuery = !merge.base().equals(merge.incoming()) && pair.oneIn(2);
         int version = side.version();
         Refusals refusals = pair.unlessVacuumed()
                 .mustIf(merge.conflicts(), "REVERT_CONFLICT")
