@@ -4,6 +4,7 @@ import io.deltaclone.testing.Statements;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -22,7 +23,8 @@ record Merges(Pair pair)
                 attempt(target, Optional.empty());
             }
         }
-        else if (merge.touchesRepeatedKey() || !merge.conflicts()) {
+        else if (merge.touchesRepeatedKey() || pair.isPublishUndone() || !merge.conflicts()) {
+            pair.countIf(pair.isPublishUndone(), Situation.MERGE_AFTER_REVERTED_PUBLISH);
             pair.countIf(merge.repeatsKeyInChangesOf(pair.clone.state()), Situation.REPEATED_KEY);
             startAfresh();
         }
@@ -53,25 +55,21 @@ record Merges(Pair pair)
                 publishes ? "publish" : "refresh",
                 pair.schema,
                 winner.map(side -> side == pair.clone ? ", on_conflict => 'clone'" : ", on_conflict => 'source'").orElse(""));
-        Refusals refusals = pair.unlessVacuumed()
+        boolean compacted = pair.sourceCompacted;
+        Refusals refusals = pair.refusalsOfMerge("PUBLISH_CONFLICT")
                 .mustIf(winner.isEmpty() && merge.conflicts(), "PUBLISH_CONFLICT")
                 .mustIf(merge.repeatsKeyInChangesOf(pair.clone.state()), "DUPLICATE_KEY")
                 .mayIf(merge.touchesRepeatedKey(), "DUPLICATE_KEY");
-        int version = target.version();
-        if (!pair.change(sql, refusals, target, merge.result(!winner.equals(Optional.of(target))))) {
+        if (!moveBase(sql, refusals, target, merge.result(!winner.equals(Optional.of(target))))) {
             return false;
         }
         pair.countIf(merge.bothChanged(), publishes ? Situation.PUBLISH_OF_BOTH_SIDES_CHANGES : Situation.REFRESH_OF_BOTH_SIDES_CHANGES);
-        pair.countIf(merge.bothChanged() && pair.sourceCompacted, Situation.MERGE_AFTER_COMPACTION);
+        pair.countIf(merge.bothChanged() && compacted, Situation.MERGE_AFTER_COMPACTION);
         pair.countIf(merge.bothChanged() && merge.base().repeatsAny(merge.keysChangedByBoth()), Situation.MERGE_OF_DUPLICATE_ROWS);
         pair.countIf(Stream.of(merge.incoming(), merge.target()).noneMatch(side -> side.columns().equals(target.state().columns())),
                 Situation.MERGE_OF_COLUMNS);
         pair.countIf(merge.isByKey() && !merge.conflictingKeys().containsAll(merge.keysChangedByBoth()),
                 Situation.MERGE_OF_THE_SAME_CHANGE_TO_A_KEY);
-        moveBase(merge.incoming());
-        if (publishes) {
-            new Reports(pair).checkFeedSince(version);
-        }
         return true;
     }
 
@@ -79,13 +77,13 @@ record Merges(Pair pair)
     {
         boolean diverged = !pair.source.state().equals(pair.base);
         boolean hasChanges = !pair.clone.state().equals(pair.base);
-        Refusals refusals = pair.unlessVacuumed().mustIf(diverged && hasChanges, "PUBLISH_CONFLICT").mayIf(diverged, "PUBLISH_CONFLICT");
+        Refusals refusals = pair.refusalsOfMerge("PUBLISH_CONFLICT")
+                .mustIf(diverged && hasChanges, "PUBLISH_CONFLICT")
+                .mayIf(diverged, "PUBLISH_CONFLICT");
         State expected = (hasChanges ? pair.clone : pair.source).state();
-        int version = pair.source.version();
-        if (pair.change(Statements.publish(pair.schema + ".dev"), refusals, pair.source, expected)) {
-            pair.countIf(hasChanges && pair.sourceCompacted, Situation.PLAIN_PUBLISH_AFTER_COMPACTION);
-            moveBase(pair.clone.state());
-            new Reports(pair).checkFeedSince(version);
+        boolean compacted = pair.sourceCompacted;
+        if (moveBase(Statements.publish(pair.schema + ".dev"), refusals, pair.source, expected)) {
+            pair.countIf(hasChanges && compacted, Situation.PLAIN_PUBLISH_AFTER_COMPACTION);
         }
         else {
             pair.countIf(diverged, Situation.PLAIN_PUBLISH_REFUSED);
@@ -95,16 +93,16 @@ record Merges(Pair pair)
     void refreshPlainly()
     {
         // Without a merge, a refresh may go by the clone's commits rather than by its net rows
-        Refusals refusals = pair.unlessVacuumed().mustIf(!pair.clone.state().equals(pair.base), "HAS_CHANGES").mayIf(true, "HAS_CHANGES");
+        Refusals refusals = pair.refusalsOfMerge("HAS_CHANGES")
+                .mustIf(!pair.clone.state().equals(pair.base), "HAS_CHANGES")
+                .mayIf(true, "HAS_CHANGES");
         replaceClone(Statements.refresh(pair.schema + ".dev"), refusals);
     }
 
     private void replaceClone(String sql, Refusals refusals)
     {
         int version = pair.clone.version();
-        if (pair.change(sql, refusals, pair.clone, pair.source.state())) {
-            moveBase(pair.source.state());
-        }
+        moveBase(sql, refusals, pair.clone, pair.source.state());
         if (pair.clone.version() > version) {
             pair.clone.lastReplaced = pair.clone.version();
         }
@@ -119,9 +117,24 @@ record Merges(Pair pair)
         replaceClone("CALL system.refresh_clone(clone => '%s.dev', discard_changes => true)".formatted(pair.schema), Refusals.NONE);
     }
 
-    private void moveBase(State base)
+    /**
+     * Runs a publish or a refresh. What the other side holds is then the last state that the two have in common.
+     */
+    private boolean moveBase(String sql, Refusals refusals, Side target, State expected)
     {
-        pair.base = base;
+        int sourceVersion = pair.source.version();
+        int cloneVersion = pair.clone.version();
+        if (!pair.change(sql, refusals, target, expected)) {
+            return false;
+        }
+        pair.base = pair.other(target).state();
         pair.sourceCompacted = false;
+        IntStream.rangeClosed(cloneVersion + 1, pair.clone.version()).forEach(pair.clone.baseMoves::add);
+        pair.baseIsLastPublish = pair.source.version() > sourceVersion;
+        if (pair.baseIsLastPublish) {
+            pair.lastPublish = pair.source.version();
+            new Reports(pair).checkFeedSince(sourceVersion);
+        }
+        return true;
     }
 }

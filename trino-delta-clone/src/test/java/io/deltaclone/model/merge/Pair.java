@@ -39,6 +39,9 @@ final class Pair
     // The last state that the two had in common
     State base;
     boolean sourceCompacted;
+    // The source's version that the last publish made, and whether the base is still that publish's
+    int lastPublish;
+    boolean baseIsLastPublish;
     // From then on, any earlier version may lack its files
     boolean vacuumed;
 
@@ -145,6 +148,21 @@ final class Pair
     Refusals unlessVacuumed()
     {
         return Refusals.NONE.mayIf(vacuumed, "FILE_MISSING");
+    }
+
+    boolean isPublishUndone()
+    {
+        return source.isUndone(lastPublish);
+    }
+
+    /**
+     * Once the source has reverted a publish, the clone may hold the only copy of those rows, and nothing may take them from it unasked.
+     */
+    Refusals refusalsOfMerge(String code)
+    {
+        return unlessVacuumed()
+                .mustIf(isPublishUndone() && baseIsLastPublish && !source.state().rows().equals(base.rows()), code)
+                .mayIf(isPublishUndone(), code);
     }
 
     ThreeWay mergeInto(Side target)

@@ -63,7 +63,7 @@ record Reports(Pair pair)
     void checkConflicts()
     {
         ThreeWay merge = pair.mergeInto(pair.source);
-        if (merge.touchesRepeatedKey()) {
+        if (merge.touchesRepeatedKey() || pair.isPublishUndone()) {
             return;
         }
         Predicate<Row> conflicts = merge.isByKey() ? row -> merge.conflictingKeys().contains(row.key()) : merge.overdrawn()::contains;

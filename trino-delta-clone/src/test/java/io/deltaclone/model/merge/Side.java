@@ -5,8 +5,10 @@ import io.trino.spi.QueryId;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -25,7 +27,10 @@ final class Side
     final String name;
     final Path folder;
     final List<Commit> commits = new ArrayList<>();
-    final Set<Integer> reverted = new HashSet<>();
+    // The versions that a publish or a refresh made in the clone
+    final Set<Integer> baseMoves = new HashSet<>();
+    // For each version that has been reverted, the version that did it
+    final Map<Integer, Integer> revertedBy = new HashMap<>();
     // The latest refresh without a merge, which may have undone any commit before it
     int lastReplaced;
 
@@ -43,6 +48,14 @@ final class Side
     int version()
     {
         return commits.size() - 1;
+    }
+
+    /**
+     * Whether the version has been reverted, by a revert that still stands.
+     */
+    boolean isUndone(int version)
+    {
+        return revertedBy.containsKey(version) && !isUndone(revertedBy.get(version));
     }
 
     State before(Commit commit)

@@ -125,7 +125,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|UPDATE|Iceberg refresh");
+        return name.matches("optimize|UPDATE|Iceberg refresh|.* by (row|key)|revert .*");
     }
 
     private Scenario after(String... more)

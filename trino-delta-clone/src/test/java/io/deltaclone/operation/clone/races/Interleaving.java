@@ -38,6 +38,7 @@ final class Interleaving<T>
     private Side turn;
     private boolean held;
     private int callsOfSecondsTurn;
+    private boolean over;
 
     /**
      * @param point the call before which the first is held, counted from 0
@@ -55,6 +56,19 @@ final class Interleaving<T>
      * @return false if the first side ended before it came to the point, and the second was not run
      */
     synchronized boolean run(Executor threads)
+            throws InterruptedException
+    {
+        try {
+            return takeTurns(threads);
+        }
+        finally {
+            // A call that stayed held would keep its locks and permits from every later trial
+            over = true;
+            notifyAll();
+        }
+    }
+
+    private boolean takeTurns(Executor threads)
             throws InterruptedException
     {
         long deadline = System.nanoTime() + MINUTES.toNanos(2);
@@ -103,8 +117,14 @@ final class Interleaving<T>
             notifyAll();
         }
         side.calls.add(event);
-        while (turn != side && !side.result.isDone()) {
-            wait();
+        side.heldCalls++;
+        try {
+            while (turn != side && !side.result.isDone() && !over) {
+                wait();
+            }
+        }
+        finally {
+            side.heldCalls--;
         }
     }
 
@@ -191,6 +211,7 @@ final class Interleaving<T>
         private final CompletableFuture<T> result = new CompletableFuture<>();
         private final List<Event> calls = new ArrayList<>();
         private final Set<Long> threads = new HashSet<>();
+        private int heldCalls;
 
         Side(Function<String, T> work)
         {
@@ -211,14 +232,22 @@ final class Interleaving<T>
         }
 
         /**
-         * Whether it sleeps between two looks at the registry, or needs a lock that the other side took before it was held.
+         * Whether it sleeps between two looks at the registry, or needs a lock or a core that the other side took before it was held.
          */
         boolean isWaitingFor(Side other)
         {
             return !other.result.isDone() && threads.stream()
                     .map(ManagementFactory.getThreadMXBean()::getThreadInfo)
                     .filter(Objects::nonNull)
-                    .anyMatch(thread -> isAsleep(thread) || other.threads.contains(thread.getLockOwnerId()));
+                    .anyMatch(thread -> isAsleep(thread) || other.threads.contains(thread.getLockOwnerId()) || other.keepsCoreFrom(thread));
+        }
+
+        // Merges share one fair semaphore, with a permit for each core
+        private boolean keepsCoreFrom(ThreadInfo thread)
+        {
+            return heldCalls >= Runtime.getRuntime().availableProcessors()
+                    && thread.getLockInfo() != null
+                    && thread.getLockInfo().getClassName().endsWith("Semaphore$FairSync");
         }
 
         private static boolean isAsleep(ThreadInfo thread)
