@@ -12,7 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 final class TestMergeModel
 {
     private static final int FIRST_SEED = Integer.getInteger("merges.seed", 1);
-    private static final int HISTORIES = Integer.getInteger("merges.histories", Sampling.size(4, 24));
+    private static final int HISTORIES = Integer.getInteger("merges.histories", Sampling.size(5, 24));
 
     @Test
     void afterEachStatementBothTablesEqualAMergeOfMultisets()

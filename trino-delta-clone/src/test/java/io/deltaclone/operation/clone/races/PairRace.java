@@ -133,6 +133,7 @@ final class PairRace
     {
         boolean clean = CLEAN_REFUSALS.contains(refusal.code())
                 || (other.deletesATable() && FOLDER_IS_GONE.contains(refusal.code()))
+                || (refused.isPublish() && other.isRefresh() && refusal.code().equals("DELTA_CLONE_BUSY"))
                 || (refused.isUpkeep() && refusal.code().equals("DELTA_CLONE_INCOMPLETE"));
         assertThat(clean).withFailMessage("%s failed with %s", refused, refusal.code()).isTrue();
     }

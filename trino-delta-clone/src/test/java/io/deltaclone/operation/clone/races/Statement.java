@@ -158,6 +158,16 @@ enum Statement
         return sql.startsWith("INSERT") || sql.startsWith("DELETE") || sql.endsWith("optimize");
     }
 
+    boolean isPublish()
+    {
+        return sql.contains("publish_clone");
+    }
+
+    boolean isRefresh()
+    {
+        return sql.contains("refresh_clone");
+    }
+
     boolean mergesRows()
     {
         return sql.contains("merge => true") || sql.contains("revert");
