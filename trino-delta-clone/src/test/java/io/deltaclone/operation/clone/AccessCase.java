@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * What one procedure, function or table of the connector does for each user of {@link TestCloneAccess}.
  * In schema {@code prod}, {@code src} is a table and {@code twin} its clone, with a row more.
  * {@code src@b} is a branch with a row more, and the rules give everybody every right to names with an {@code @}.
+ * The clone {@code rival} has changed a row that {@code src} has deleted.
  * The administrator has dropped {@code gone}, which can be brought back, and the folder {@code LOST} of another clone has vanished.
  */
 record AccessCase(String entryPoint, String statement, Map<String, Outcome> outcomes)
@@ -46,6 +47,7 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
                 denied("clone_schema", "CALL system.clone_schema(source => 'prod', target => 'main', include => ARRAY['src'])").allowing("reader").idleFor("stranger", "outsider"),
                 denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
+                denied("refresh_clone", "CALL system.refresh_clone(clone => 'main.behind', merge => true)").allowing("reader"),
                 denied("publish_clone", "CALL system.publish_clone('prod.twin', true)"),
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src@b', 'main.x')").allowing("reader"),
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src@main', 'main.x')").allowing("reader"),
@@ -62,6 +64,7 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("$history", "SELECT * FROM prod.\"src@b$history\"").allowing("outsider", "reader").allowing(RESTRICTED),
                 denied("clones", "SELECT * FROM system.clones WHERE table_name = 'src@b'")
                         .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
+                denied("revert", "CALL system.revert('prod.src', 1)"),
                 denied("maintain_clones", "CALL system.maintain_clones('prod')").idleFor("stranger", "outsider", "reader").allowing(RESTRICTED),
                 denied("undrop_table", "CALL system.undrop_table('prod.gone', 'main.x')").allowing("reader"),
                 denied("undrop_table", "CALL system.undrop_table('prod.gone')"),
@@ -76,6 +79,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("changed_rows", "SELECT * FROM TABLE(system.changed_rows('prod.src', 'main.behind'))").allowing("reader"),
                 denied("changed_rows", "SELECT * FROM TABLE(system.changed_rows('main.behind', 'prod.src', 0, 1))").allowing("reader"),
                 denied("$diff", "SELECT * FROM prod.\"twin$diff\"").allowing("reader"),
+                denied("$changes", "SELECT * FROM prod.\"rival$changes\"").allowing("reader"),
+                denied("$conflicts", "SELECT * FROM prod.\"rival$conflicts\"").allowing("reader"),
                 denied("$files", "SELECT * FROM prod.\"src$files\"").allowing("reader"),
                 denied("$partitions", "SELECT * FROM prod.\"src$partitions\"").allowing("reader"),
                 denied("$clones", "SELECT * FROM prod.\"src$clones\"").allowing("reader"),

@@ -97,6 +97,9 @@ final class TestCloneAccess
                 "INSERT INTO prod.twin VALUES (4, '%s')".formatted(SECRET),
                 "CALL system.shallow_clone('prod.src', 'prod.src@b')",
                 "INSERT INTO prod.src@b VALUES (5, '%s')".formatted(SECRET),
+                "CALL system.shallow_clone('prod.src', 'prod.rival')",
+                "ALTER TABLE prod.rival SET PROPERTIES row_key = ARRAY['id']",
+                "UPDATE prod.rival SET secret = '%s, too' WHERE id = 3".formatted(SECRET),
                 // This leaves work for refresh_clone, maintain_clones and vacuum
                 "DELETE FROM prod.src WHERE id = 3",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
@@ -134,7 +137,7 @@ final class TestCloneAccess
                         connector.getInstance(new Key<Set<ConnectorTableFunction>>() {}).stream().map(ConnectorTableFunction::getName),
                         connector.getInstance(new Key<Set<SystemTable>>() {}).stream().map(table -> table.getTableMetadata().getTable().getTableName()),
                         connector.getInstance(new Key<Set<MetadataTable>>() {}).stream().map(table -> "$" + table.suffix()),
-                        Stream.of("$diff"))
+                        Stream.of("$diff", "$changes"))
                 .toList();
         assertThat(AccessCase.all()).map(AccessCase::entryPoint).hasSameElementsAs(entryPoints);
     }
