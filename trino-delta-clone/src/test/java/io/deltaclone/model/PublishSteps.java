@@ -1,10 +1,17 @@
 package io.deltaclone.model;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Sets;
+import io.deltaclone.model.Contents.Column;
 import io.deltaclone.model.ModelTable.Change;
 import io.deltaclone.model.ModelTable.Lineage;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -84,7 +91,7 @@ record PublishSteps(Family family)
         boolean edited = clone.wasEditedSince(lineage.baseVersion());
         boolean differs = !clone.contents().equals(clone.base());
         boolean diverged = !source.contents().equals(clone.base());
-        return step.refusedIf(differs && (merge && !clone.reachedSourceByDetour ? !source.contents().hasSchemaOf(clone.base()) : diverged), DELTA_CLONE_PUBLISH_CONFLICT)
+        return step.refusedIf(differs && diverged && (!merge || clone.reachedSourceByDetour), DELTA_CLONE_PUBLISH_CONFLICT)
                 .mayBeRefusedIf(edited && !theirs.isEmpty(), DELTA_CLONE_PUBLISH_CONFLICT)
                 // Vectors that the source does not allow, or row tracking
                 .mayBeRefusedIf(edited && (mayBeRedefined(ours) || mayBeRedefined(theirs)), DELTA_CLONE_UNSUPPORTED_FEATURE)
@@ -116,8 +123,43 @@ record PublishSteps(Family family)
         if (head.equals(clone.base())) {
             return source;
         }
-        Contents before = source.withColumns(head.columns());
-        assertThat(Multisets.difference(head.lostSince(clone.base()), before.rows())).as("rows that both have changed").isEmpty();
-        return head.withRows(Multisets.difference(before.rows(), head.lostSince(clone.base())).stream()).plus(head.gainedSince(clone.base()));
+        Contents base = clone.base();
+        List<Column> columns = mergedColumns(base, head, source);
+        Multiset<List<Object>> both = Multisets.sum(source.withColumns(columns).rows(), head.withColumns(columns).rows());
+        Multiset<List<Object>> before = base.withColumns(columns).rows();
+        assertThat(Multisets.difference(before, both)).as("rows that both have changed").isEmpty();
+        return new Contents(merged(base.mapping(), head.mapping(), source.mapping()), columns, Multisets.difference(both, before));
+    }
+
+    private static List<Column> mergedColumns(Contents base, Contents head, Contents source)
+    {
+        if (source.columns().equals(base.columns())) {
+            return head.columns();
+        }
+        Map<String, Column> old = Maps.uniqueIndex(base.columns(), Column::identity);
+        Map<String, Column> ours = Maps.uniqueIndex(head.columns(), Column::identity);
+        Map<String, Column> theirs = Maps.uniqueIndex(source.columns(), Column::identity);
+        List<Column> columns = new ArrayList<>();
+        for (String id : Sets.union(theirs.keySet(), ours.keySet())) {
+            if (old.containsKey(id) && ours.containsKey(id) && theirs.containsKey(id)) {
+                columns.add(new Column(
+                        id,
+                        merged(old.get(id).name(), ours.get(id).name(), theirs.get(id).name()),
+                        merged(old.get(id).type(), ours.get(id).type(), theirs.get(id).type())));
+            }
+            else {
+                Optional.ofNullable(merged(old.get(id), ours.get(id), theirs.get(id))).ifPresent(columns::add);
+            }
+        }
+        return columns;
+    }
+
+    private static <T> T merged(T base, T ours, T theirs)
+    {
+        if (Objects.equals(ours, base)) {
+            return theirs;
+        }
+        assertThat(theirs).as("what the source has where the clone made %s of %s", ours, base).isIn(base, ours);
+        return ours;
     }
 }

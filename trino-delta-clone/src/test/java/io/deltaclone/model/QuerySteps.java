@@ -32,8 +32,9 @@ record QuerySteps(Family family)
         List<ModelTable> tables = family.tables();
         List<String> selects = new ArrayList<>();
         List<List<Object>> expected = new ArrayList<>();
+        int widest = tables.stream().mapToInt(table -> table.contents().columns().size()).max().orElseThrow();
         for (ModelTable table : tables) {
-            int missing = Contents.MAX_COLUMNS - table.contents().columns().size();
+            int missing = widest - table.contents().columns().size();
             selects.add("SELECT '%1$s', *%2$s FROM %1$s".formatted(table, ", NULL".repeat(missing)));
             List<Object> padding = Collections.nCopies(missing, null);
             table.contents().rows().forEach(row -> expected.add(concat(concat(List.of(table.toString()), row), padding)));
