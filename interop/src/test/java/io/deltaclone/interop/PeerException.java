@@ -8,7 +8,7 @@ import java.util.Map;
 public final class PeerException
         extends RuntimeException
 {
-    PeerException(String error, Map<String, String> request)
+    PeerException(String error, Map<String, ?> request)
     {
         super(error);
         addSuppressed(new Exception("The request was " + request));

@@ -5,7 +5,6 @@ import io.deltaclone.testing.Workbench;
 import java.util.List;
 import java.util.stream.Stream;
 
-
 /**
  * A statement to interrupt. It starts in schema {@code main}, where {@code src} has ids 1, 3 and 4 in two files, one with a deletion vector.
  * {@code LOCATION} stands for one folder outside the schemas'.
