@@ -7,8 +7,6 @@ import com.google.common.collect.Sets;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableMultiset.toImmutableMultiset;
-
 /**
  * The judge: a merge of the incoming side's changes since the base into the target, on plain multisets.
  */
@@ -48,15 +46,13 @@ record ThreeWay(State base, State incoming, State target, boolean keyed)
     }
 
     /**
-     * Whether one side has gained, or lost, several rows of a key. No merge can overlook that.
+     * Whether one side has gained several rows of a key, and the other has not come to the same end. No merge can overlook that.
      */
     boolean repeatsKeyInChangesOf(State side)
     {
-        return isByKey() && side.changesSince(base).stream()
-                .map(row -> row.only(Set.of(Row.KEY, State.CHANGE_TYPE)))
-                .collect(toImmutableMultiset())
-                .entrySet().stream()
-                .anyMatch(change -> change.getCount() > 1);
+        State gained = side.withRows(Multisets.difference(side.rows(), base.rows()).stream());
+        Set<Object> disputed = Sets.filter(side.keysChangedSince(base), key -> !target.rowsOf(key).equals(incoming.rowsOf(key)));
+        return isByKey() && gained.repeatsAny(disputed);
     }
 
     /**
