@@ -55,7 +55,7 @@ final class TestCloneAccess
               {"schema": "system", "privileges": ["SELECT"]},
               {"schema": "prod", "table": ".*@.*", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP"]},
               {"user": "stranger", "schema": "prod", "privileges": []},
-              {"user": "filtered", "schema": "prod", "table": "src[$]history", "privileges": ["SELECT"], "filter": "version = 0"},
+              {"user": "filtered", "schema": "prod", "table": "twin[$]history", "privileges": ["SELECT"], "filter": "version = 0"},
               {"schema": "prod", "table": ".*[$].*", "privileges": ["SELECT"]},
               {"user": "filtered", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "filter": "id = 1"},
               {"user": "masked", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "mask": "'***'"}]},
@@ -184,7 +184,7 @@ final class TestCloneAccess
         assertThat(lake.rows(session("filtered"), "SELECT id FROM " + branch)).containsExactly(List.of(1));
         assertThat(lake.value(session("masked"), "SELECT DISTINCT secret FROM " + branch)).isEqualTo("***");
         assertDenied("partial", "SELECT secret FROM " + branch);
-        assertDenied("filtered", "SELECT version FROM prod.\"src@main$history\"");
+        assertDenied("filtered", "SELECT version FROM prod.\"twin@main$history\"");
         assertDenied("stranger", "SELECT id FROM " + branch);
         assertThatThrownBy(() -> as("stranger", "SELECT id FROM prod.\"src@b\"")).hasMessageContaining("FOR VERSION AS OF 'b'");
         assertThatThrownBy(() -> as("stranger", "SELECT id FROM prod.\"src@main\"")).hasMessageContaining("FOR VERSION AS OF 'main'");
