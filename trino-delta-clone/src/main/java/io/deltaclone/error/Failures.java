@@ -43,6 +43,16 @@ public final class Failures
     }
 
     /**
+     * The message without any row's values, for where others may get to read it.
+     */
+    public static String describe(Throwable failure)
+    {
+        return failure instanceof RowValuesException shown
+                ? shown.withoutValues()
+                : requireNonNullElse(failure.getMessage(), failure.toString());
+    }
+
+    /**
      * @param verb completes "Can't ... the path"
      */
     public static TrinoException ofStorage(String verb, Object path, Exception cause)

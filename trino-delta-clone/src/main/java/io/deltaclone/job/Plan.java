@@ -37,4 +37,22 @@ public interface Plan
     {
         return Optional.empty();
     }
+
+    /**
+     * For a new table whose name a view still has: what drops the view, at the last moment. It may be run twice.
+     */
+    default Optional<Runnable> displacement()
+    {
+        return Optional.empty();
+    }
+
+    /**
+     * Called once the job has ended with its commit.
+     */
+    default void committed(long version) {}
+
+    /**
+     * Called once the job has ended, if it is known not to have committed.
+     */
+    default void failed() {}
 }

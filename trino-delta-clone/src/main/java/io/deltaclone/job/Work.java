@@ -25,6 +25,16 @@ public interface Work
     default void prepare() {}
 
     /**
+     * Fails with {@code TRANSACTION_CONFLICT} if another writer has already made the commit impossible.
+     */
+    default void checkCurrent() {}
+
+    /**
+     * Deletes what {@link #prepare} wrote, when no commit is to follow.
+     */
+    default void discard() {}
+
+    /**
      * Makes the change visible, and passes the gate as the last thing before that.
      *
      * @return the table's version afterwards

@@ -13,6 +13,7 @@ import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.protect.registry.SchemaRecord;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
@@ -82,6 +83,19 @@ public record CloneCatalog(
     public Registry registry(ConnectorSession session)
     {
         return registries.own(session.getIdentity());
+    }
+
+    /**
+     * The same in every catalog that has this schema, and another for a namesake in a second metastore.
+     */
+    public String schemaKey(ConnectorSession session, String schema)
+    {
+        return Keys.of(schema, tables.schemaLocation(session, schema).map(StoragePath::canonical).orElse(name()));
+    }
+
+    public SchemaRecord schemaRecord(ConnectorSession session, String schema)
+    {
+        return registry(session).clonedSchema(schemaKey(session, schema));
     }
 
     public IcebergTables icebergTables(ConnectorSession session)

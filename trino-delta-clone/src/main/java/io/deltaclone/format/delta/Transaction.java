@@ -174,7 +174,7 @@ public final class Transaction
     public Snapshot commit()
     {
         base.ifPresent(this::checkAllowed);
-        Footprint footprint = base.isPresent() ? Footprint.of(base.get(), partitionsRead, definition.isPresent(), this::allActions) : Footprint.creation();
+        Footprint footprint = footprint();
         Optional<Snapshot> previous = base;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
             previous = catchUp(previous, footprint);
@@ -186,6 +186,20 @@ public final class Transaction
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(ThreadLocalRandom.current().nextInt(1 + Math.min(10 * attempt, MAX_BACKOFF_MILLIS))));
         }
         throw ConflictCheck.conflict(log.root(), "other writers took the next version " + MAX_ATTEMPTS + " times in a row");
+    }
+
+    /**
+     * Fails as {@link #commit} would over the commits that are there now.
+     */
+    public void checkConflicts()
+    {
+        catchUp(base, footprint());
+    }
+
+    private Footprint footprint()
+    {
+        return base.map(read -> Footprint.of(read, partitionsRead, definition.isPresent(), this::allActions))
+                .orElseGet(Footprint::creation);
     }
 
     private Stream<Action> allActions()

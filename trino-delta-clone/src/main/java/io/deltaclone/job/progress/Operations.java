@@ -2,7 +2,7 @@ package io.deltaclone.job.progress;
 
 import com.google.common.collect.EvictingQueue;
 import com.google.inject.Inject;
-import io.deltaclone.error.RowValuesException;
+import io.deltaclone.error.Failures;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.LinkedHashSet;
@@ -13,8 +13,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * The running and recent operations of this node, in memory.
@@ -40,6 +38,20 @@ public final class Operations
             work.accept(operation);
             return operation;
         });
+    }
+
+    /**
+     * For the checks of a statement whose tables each get a row of their own later. It has one only if it fails.
+     */
+    public <T> T listingFailure(ConnectorSession session, String type, Object source, Object target, Supplier<T> checks)
+    {
+        try {
+            return checks.get();
+        }
+        catch (RuntimeException e) {
+            fail(start(session, () -> {}, type, source, target), Failures.describe(e));
+            throw e;
+        }
     }
 
     /**
@@ -69,9 +81,7 @@ public final class Operations
             return result;
         }
         catch (RuntimeException | Error e) {
-            fail(operation, e instanceof RowValuesException shown
-                    ? shown.withoutValues()
-                    : requireNonNullElse(e.getMessage(), e.toString()));
+            fail(operation, Failures.describe(e));
             throw e;
         }
     }

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.call;
 
+import com.google.common.reflect.Reflection;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
@@ -8,15 +9,22 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.trino.plugin.base.security.AllowAllAccessControl;
 import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
+import java.lang.reflect.InvocationTargetException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The caller's rights in the catalog that was called, the only one that a procedure can ask about. A denial is an {@link AccessDeniedException}.
@@ -26,6 +34,8 @@ import java.util.Set;
 @SuppressWarnings("NullAway") // the engine's access control demands a null context
 public record CloneRights(ConnectorAccessControl accessControl, ConnectorAccessControl asSpelled)
 {
+    private static final Pattern CHANGE_CHECK = Pattern.compile("checkCan(Create|Drop|Insert|Delete|Add|Alter|Rename|Set)");
+
     public CloneRights(ConnectorAccessControl accessControl)
     {
         this(accessControl, accessControl);
@@ -37,6 +47,27 @@ public record CloneRights(ConnectorAccessControl accessControl, ConnectorAccessC
     public CloneRights forPlainTable()
     {
         return new CloneRights(asSpelled);
+    }
+
+    /**
+     * For planning what is only to be shown: every right to read is asked for, and none to change.
+     */
+    public CloneRights forReview()
+    {
+        return new CloneRights(readingOnly(accessControl), readingOnly(asSpelled));
+    }
+
+    private static ConnectorAccessControl readingOnly(ConnectorAccessControl real)
+    {
+        ConnectorAccessControl allowAll = new AllowAllAccessControl();
+        return Reflection.newProxy(ConnectorAccessControl.class, (_, method, arguments) -> {
+            try {
+                return method.invoke(CHANGE_CHECK.matcher(method.getName()).lookingAt() ? allowAll : real, arguments);
+            }
+            catch (InvocationTargetException e) {
+                throw requireNonNull(e.getCause());
+            }
+        });
     }
 
     public static boolean allowed(Runnable check)
@@ -108,6 +139,26 @@ public record CloneRights(ConnectorAccessControl accessControl, ConnectorAccessC
     public void checkCanCreateView(SchemaTableName view)
     {
         accessControl.checkCanCreateView(null, view);
+    }
+
+    public void checkCanDropView(SchemaTableName view)
+    {
+        accessControl.checkCanDropView(null, view);
+    }
+
+    public void checkCanDropSchema(String schema)
+    {
+        accessControl.checkCanDropSchema(null, schema);
+    }
+
+    public void checkCanRead(SchemaTableName name, ConnectorViewDefinition view)
+    {
+        checkCanSelect(name, view.getColumns().stream().map(ConnectorViewDefinition.ViewColumn::getName).collect(toImmutableSet()));
+    }
+
+    public Set<String> visibleSchemas(Collection<String> schemas)
+    {
+        return accessControl.filterSchemas(null, Set.copyOf(schemas));
     }
 
     /**

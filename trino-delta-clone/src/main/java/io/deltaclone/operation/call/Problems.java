@@ -48,8 +48,18 @@ public final class Problems
         }
         TrinoException first = problems.element().failure();
         boolean shared = keepSharedCode && problems.stream().allMatch(problem -> problem.failure().getErrorCode().equals(first.getErrorCode()));
-        String details = problems.stream().map(problem -> "\n" + problem.subject() + ": " + problem.failure().getRawMessage()).sorted().collect(joining());
+        String details = problems.stream().map(problem -> "\n" + problem.subject() + ": " + Failures.describe(problem.failure())).sorted().collect(joining());
         throw new TrinoException(shared ? first::getErrorCode : DELTA_CLONE_INCOMPLETE, summary + details, first);
+    }
+
+    public boolean isEmpty()
+    {
+        return problems.isEmpty();
+    }
+
+    public void addAll(Problems others)
+    {
+        problems.addAll(others.problems);
     }
 
     private record Problem(String subject, TrinoException failure) {}

@@ -9,6 +9,7 @@ import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 
@@ -59,6 +60,24 @@ public record CloneDecision<T extends OpenTable>(
     public boolean isRestore()
     {
         return existing.filter(found -> origin.selfAndAncestors().contains(found.tableId())).isPresent();
+    }
+
+    /**
+     * Whether a refresh leaves the table that the clone has followed for another under the same name.
+     */
+    public boolean changesSource()
+    {
+        return mode() == CloneMode.REFRESH && !isRestore() && existing.flatMap(OpenTable::lineage)
+                .filter(own -> !own.sourceTableId().equals(origin.tableId()))
+                .isPresent();
+    }
+
+    /**
+     * Whether the target is to get this source's content whatever the two have in common.
+     */
+    public boolean takesAnyLayout()
+    {
+        return isRestore() || request.publication().isPresent() || (mode() == CloneMode.REFRESH && lineage.follow() == Follow.NAME);
     }
 
     public Intent intent()

@@ -21,4 +21,9 @@ public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> p
     {
         return new CloneOptions(kind, mode, properties, expiresAfter, readOnly, pinSnapshot);
     }
+
+    public CloneOptions toReplace(Optional<Duration> expiry)
+    {
+        return new CloneOptions(kind, CloneMode.REPLACE, properties, expiry, readOnly, pinSnapshot);
+    }
 }

@@ -14,6 +14,7 @@ import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
@@ -27,6 +28,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
@@ -73,7 +75,7 @@ final class ClonePlanner<T extends OpenTable>
         tables.checkNewName(target.name());
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         tables.forgetCached(session, target.name());
-        if (!tables.exists(session, target.name())) {
+        if (request.displacement().isPresent() || !tables.exists(session, target.name())) {
             if (!request.mayCreate()) {
                 throw new TableNotFoundException(target.name());
             }
@@ -152,6 +154,11 @@ final class ClonePlanner<T extends OpenTable>
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
                 // With its arguments swapped, a refresh would otherwise overwrite production from a shallow copy for development
                 .filter(its -> its.kind() == CloneKind.DEEP && options.expiresAfter().isEmpty());
+        Optional<Lineage> followingName = lineage.filter(own -> following.isEmpty() && madeFromTarget.isEmpty() && followsName(own));
+        if (followingName.isPresent()) {
+            checkCanFollowName(existing, followingName.get());
+            return false;
+        }
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }
@@ -172,11 +179,29 @@ final class ClonePlanner<T extends OpenTable>
         return following.isEmpty();
     }
 
+    private boolean followsName(Lineage lineage)
+    {
+        return request.follow().orElse(lineage.follow()) == Follow.NAME
+                && origin.name().isPresent()
+                && lineage.sourceName().equals(origin.name())
+                && lineage.sourceCatalog().equals(otherCatalog());
+    }
+
+    // The two tables share no base, so there is nothing to merge against.
+    private void checkCanFollowName(T existing, Lineage lineage)
+    {
+        maker.changeSince(existing, lineage.baseVersion()).filter(_ -> !request.discardChanges()).ifPresent(change -> {
+            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s, and its source has been rebuilt. Keep the changes "
+                    + "in a deep_clone of it. After that, refresh_clone with discard_changes => true gives them up")
+                    .formatted(target.qualifiedName(), change));
+        });
+    }
+
     private TrinoException anotherSource(Lineage lineage)
     {
         return new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s is not the table that %s was cloned from, which was %s with id %s. "
                 + "The clone may hold the last of that table's rows, so keep a deep_clone of it. Then mode => 'replace' makes it follow "
-                + "the new table")
+                + "the new table; follow => 'name' lets every refresh do that")
                 .formatted(origin.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
     }
 
@@ -188,7 +213,7 @@ final class ClonePlanner<T extends OpenTable>
             String tableId,
             boolean followsBack)
     {
-        boolean keepsLineage = !followsBack && existing.filter(this::isRestored).isPresent();
+        boolean keepsLineage = request.publication().isPresent() || (!followsBack && existing.filter(this::isRestored).isPresent());
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
         Lineage lineage = newLineage(tableId, existing, refreshed);
         if (lineage.kind().link().isPresent() && !(origin.root().isLocal() && table.location().isLocal())) {
@@ -244,7 +269,8 @@ final class ClonePlanner<T extends OpenTable>
                         .flatMap(its -> its.foreignOrigin(origin.catalog().name())),
                 overrides,
                 continued.map(Lineage::createdBy).orElse(session.getUser()),
-                continued.map(Lineage::createdAt).orElseGet(ClonePlanner::now));
+                continued.map(Lineage::createdAt).orElseGet(ClonePlanner::now),
+                request.follow().or(() -> before.map(Lineage::follow)).orElse(Follow.TABLE));
     }
 
     // A refresh never makes a clone depend on its source more than it did: a backup stays one, and so does a clone that was detached.
@@ -285,6 +311,9 @@ final class ClonePlanner<T extends OpenTable>
     // Earlier releases have stored these digests, and what they left half done must still be recognised.
     private String statement()
     {
+        if (request.publication().isPresent()) {
+            return Keys.of(origin.tableId(), Long.toString(origin.version()), new TreeMap<>(request.publication().get()).toString());
+        }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options.toString())

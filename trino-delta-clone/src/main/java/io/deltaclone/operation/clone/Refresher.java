@@ -76,6 +76,7 @@ public final class Refresher
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
 
         CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false, false);
+        CloneRequest request = CloneRequest.of(target, options, _ -> true).ofExistingTarget().discardingChanges(discardChanges);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
             Optional<SchemaTableName> name = lineage.sourceName();
             name.ifPresent(found -> checkStillThere(call, found, target, lineage));
@@ -83,7 +84,7 @@ public final class Refresher
                 checkFolderIsCurrent(call, lineage);
             }
             SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST);
-            step.run(clone, source, new CloneRequest(target, options, false, discardChanges, _ -> true), operation);
+            step.run(clone, source, request, operation);
         });
     }
 

@@ -68,9 +68,24 @@ public final class Recovery
 
     public void undrop(Call caller, SchemaTableName name, SchemaTableName newName)
     {
+        planUndrop(caller, name, newName, _ -> true, false).run();
+    }
+
+    /**
+     * Makes the checks, and gives what then brings back the newest of the wanted tables that had the name.
+     *
+     * @param nameComesFree whether what has the new name now is about to go
+     */
+    public Runnable planUndrop(
+            Call caller,
+            SchemaTableName name,
+            SchemaTableName newName,
+            Predicate<DroppedTable> wanted,
+            boolean nameComesFree)
+    {
         ConnectorSession session = caller.session();
         List<DroppedTable> recoverable = catalog.registry(session).dropped().intact().values().stream()
-                .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent())
+                .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent() && wanted.test(table))
                 .sorted(comparing(DroppedTable::droppedAt).reversed())
                 .toList();
         Optional<DroppedTable> own = recoverable.stream()
@@ -94,18 +109,20 @@ public final class Recovery
         checkCanRead(new Call(session, plain, caller.checkCancelled()), table, checkedName);
         catalog.checkSchemaExists(session, newName.getSchemaName());
         catalog.tables().forgetCached(session, newName);
-        if (catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
+        if (!nameComesFree && catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
             throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name"
                     .formatted(catalog.qualify(newName)));
         }
         Optional<CatalogTable> parent = newBranch.map(branch -> tableFor(session, table, branch));
         CatalogTable entry = new CatalogTable(newName, table.location(), table.managed(), parent.map(CatalogTable::location));
-        new Drops(session, catalog, caller.checkCancelled())
-                .undrop(table, entry, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
-                        .filter(found -> found.root().equals(table.location()))
-                        // Whoever brings it back wants it, and the next upkeep would drop it again
-                        .filter(found -> !newName.equals(name) || found.expiry().filter(Instant.now()::isAfter).isPresent())));
-        new BranchNames(session, catalog, caller.checkCancelled()).followAll(parent.orElse(entry));
+        return () -> {
+            new Drops(session, catalog, caller.checkCancelled())
+                    .undrop(table, entry, () -> Expiries.clear(session, () -> catalog.tables().findOpen(session, newName)
+                            .filter(found -> found.root().equals(table.location()))
+                            // Whoever brings it back wants it, and the next upkeep would drop it again
+                            .filter(found -> !newName.equals(name) || found.expiry().filter(Instant.now()::isAfter).isPresent())));
+            new BranchNames(session, catalog, caller.checkCancelled()).followAll(parent.orElse(entry));
+        };
     }
 
     // As a branch of any other table, it would show its rows to that table's readers.

@@ -69,6 +69,21 @@ public final class CloneDefinition
     }
 
     /**
+     * Column mapping can't be switched off again, and need not be: it finds the files' columns under the names that they had.
+     */
+    public static TableDefinition keepingMapping(TableDefinition wanted, TableDefinition present)
+    {
+        if (wanted.mapping() != ColumnMapping.NONE || present.mapping() != ColumnMapping.NAME) {
+            return wanted;
+        }
+        TableDefinition mapped = PropertyChanges.apply(wanted, Map.of(TableSetting.COLUMN_MAPPING.key(), "name"));
+        Map<String, String> properties = new HashMap<>(mapped.metadata().configuration());
+        int highest = Math.max(ColumnIds.highest(mapped.metadata()), ColumnIds.highest(present.metadata()));
+        properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
+        return new TableDefinition(mapped.protocol(), mapped.metadata().withConfiguration(properties));
+    }
+
+    /**
      * A version of a clone's source, with the clone's id and overrides.
      */
     public static TableDefinition asInClone(TableVersion source, Lineage lineage)

@@ -4,13 +4,11 @@ import com.google.common.primitives.Longs;
 import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
-import io.trino.spi.TrinoException;
 
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /**
@@ -41,12 +39,25 @@ public record Reversal(long version, long original, boolean undoes)
                 .parameter(UNDOES, Boolean.toString(undoes));
     }
 
+    public sealed interface Outcome
+    {
+        /**
+         * @param done whether the table is already as the revert would leave it
+         */
+        record Known(boolean done)
+                implements Outcome {}
+
+        /**
+         * That version has replaced the table with other rows than those of one of its own versions.
+         */
+        record Replaced(long version)
+                implements Outcome {}
+    }
+
     /**
-     * Whether the table is already as this would leave it. The rows can't tell: those that a DELETE took could be given back twice.
-     *
-     * @param ifReplaced the failure for a version that has replaced the table with other rows than those of one of its own versions
+     * The rows can't tell this: those that a DELETE took could be given back twice.
      */
-    public boolean isDone(Snapshot table, LongFunction<TrinoException> ifReplaced)
+    public Outcome outcome(Snapshot table)
     {
         long newestThatCounts = table.version();
         Map<Long, Boolean> undone = new HashMap<>();
@@ -57,16 +68,19 @@ public record Reversal(long version, long original, boolean undoes)
                 }
                 recordedIn(commit).ifPresent(revert -> undone.putIfAbsent(revert.original(), revert.undoes()));
                 if (undone.containsKey(original)) {
-                    return undone.get(original) == undoes;
+                    return new Outcome.Known(undone.get(original) == undoes);
                 }
                 if (CloneCommits.overwrites(commit) && !undone.getOrDefault(commit.version(), false)) {
-                    newestThatCounts = CloneCommits.versionTakenFrom(table.tableId(), table, commit)
-                            .orElseThrow(() -> ifReplaced.apply(commit.version()));
+                    Optional<Long> restored = CloneCommits.versionTakenFrom(table.tableId(), table, commit);
+                    if (restored.isEmpty()) {
+                        return new Outcome.Replaced(commit.version());
+                    }
+                    newestThatCounts = restored.get();
                 }
             }
         }
         boolean originalCounts = newestThatCounts >= original;
-        return originalCounts != undoes;
+        return new Outcome.Known(originalCounts != undoes);
     }
 
     static Optional<Reversal> recordedIn(CommitSummary commit)

@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
@@ -40,15 +41,17 @@ public final class MergeCommit
     private final RowWriter writer;
     private final Transaction transaction;
     private final Runnable lastCheck;
+    private final LongConsumer afterwards;
     private List<Action> written = List.of();
 
-    private MergeCommit(Intent intent, MergePlan plan, RowWriter writer, Transaction transaction, Runnable lastCheck)
+    private MergeCommit(Intent intent, MergePlan plan, RowWriter writer, Transaction transaction, Runnable lastCheck, LongConsumer afterwards)
     {
         this.intent = intent;
         this.plan = plan;
         this.writer = writer;
         this.transaction = transaction;
         this.lastCheck = lastCheck;
+        this.afterwards = afterwards;
     }
 
     /**
@@ -66,7 +69,21 @@ public final class MergeCommit
         }
         MergeRights.check(call.rights(), intent.table().name(), plan);
         RowWriter writer = merger.writer(call, sides, sides.target().table(), plan.definition());
-        return new MergeCommit(intent, plan, writer, transaction.user(call.session()), lastCheck);
+        return new MergeCommit(intent, plan, writer, transaction.user(call.session()), lastCheck, _ -> {});
+    }
+
+    /**
+     * @param afterwards gets the committed version, once the job has ended
+     */
+    public MergeCommit followedBy(LongConsumer afterwards)
+    {
+        return new MergeCommit(intent, plan, writer, transaction, lastCheck, afterwards);
+    }
+
+    @Override
+    public void committed(long version)
+    {
+        afterwards.accept(version);
     }
 
     @Override
@@ -100,11 +117,6 @@ public final class MergeCommit
     public void prepare()
     {
         written = writer.orDiscard(() -> writer.write(plan.rows()));
-    }
-
-    @Override
-    public long commit(Gate gate)
-    {
         FileMerge files = plan.files();
         FileTotals added = files.added().plus(FileTotals.of(written(AddFile.class)));
         long removedBytes = written(RemoveFile.class).mapToLong(file -> file.size().orElse(0)).sum();
@@ -116,11 +128,7 @@ public final class MergeCommit
                 .actions(plan.domains()::stream)
                 .actions(() -> files.removes(FileQuery.WITHOUT_STATS).map(add -> add.remove(now, plan.changesRows())))
                 .actions(() -> files.adds(FileQuery.ALL, false).map(placed -> placed.add().withDataChange(plan.changesRows())))
-                .actions(written::stream)
-                .lastCheck(() -> {
-                    lastCheck.run();
-                    gate.pass(Set.of());
-                });
+                .actions(written::stream);
         if (plan.changesDefinition()) {
             transaction.definition(plan.definition());
         }
@@ -128,6 +136,27 @@ public final class MergeCommit
         if (plan.changesDefinition() || plan.byKey()) {
             transaction.readWholeTable().withoutRebase();
         }
+        }
+
+    @Override
+    public void checkCurrent()
+    {
+        transaction.checkConflicts();
+    }
+
+    @Override
+    public void discard()
+    {
+        writer.discard();
+    }
+
+    @Override
+    public long commit(Gate gate)
+    {
+        transaction.lastCheck(() -> {
+            lastCheck.run();
+            gate.pass(Set.of());
+        });
         return writer.orDiscard(() -> transaction.commit().version());
     }
 

@@ -42,4 +42,9 @@ public record MergePlan(
     {
         return !changesDefinition() && !adds() && !removes();
     }
+
+    public MergePlan withDefinition(TableDefinition other)
+    {
+        return new MergePlan(sides, other, domains, files, rows, changesRows, byKey);
+    }
 }

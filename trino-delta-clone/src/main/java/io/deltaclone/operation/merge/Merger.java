@@ -7,7 +7,7 @@ import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.merge.definition.DefinitionMerge;
 import io.deltaclone.operation.merge.row.Conflicts;
-import io.deltaclone.operation.merge.row.RowMerge;
+import io.deltaclone.operation.merge.row.NetRows;
 import io.deltaclone.operation.merge.row.RowReader;
 import io.deltaclone.operation.merge.row.RowWriter;
 import io.deltaclone.operation.merge.side.Side;
@@ -80,7 +80,7 @@ public final class Merger
             return true;
         }
         try {
-            return RowMerge.differ(rowReader(call, sides), sides.with(sides.base(), side, side), side.definition());
+            return !NetRows.of(rowReader(call, sides), sides.with(sides.base(), side, side), side.definition()).equals(NetRows.NONE);
         }
         catch (TrinoException e) {
             if (Failures.hasCode(e, DELTA_CLONE_FILE_MISSING)) {
@@ -105,7 +105,7 @@ public final class Merger
         return new MergePlanner(rowReader(call, sides), winner, definitions, definitions.merge());
     }
 
-    private RowReader rowReader(Call call, Sides sides)
+    RowReader rowReader(Call call, Sides sides)
     {
         ConnectorSession session = call.session();
         return new RowReader(session, reader, fileWork, scans.cutter(session), sides.incoming().table(), call.checkCancelled());
@@ -119,7 +119,7 @@ public final class Merger
         }
     }
 
-    private static <T> T needingFiles(Sides sides, Supplier<T> work)
+    static <T> T needingFiles(Sides sides, Supplier<T> work)
     {
         try {
             return work.get();

@@ -88,8 +88,29 @@ public final class Publisher
 
         operations.track(call.session(), call.checkCancelled(), "publish_clone", request.qualifiedName(), caller.qualify(sourceName), operation -> {
             operation.sourceVersion(clone.version());
-            ConflictRetries.run(() -> tryOnce(call, request, clone, lineage, sourceName, operation));
+            ConflictRetries.run(() -> {
+                operation.enter(Operation.Phase.PLANNING);
+                switch (plan(call, request, clone, lineage, Map.of())) {
+                    case Publication.Commit commit -> job.run(call.session(), commit.plan(), operation);
+                    case Publication.Needless needless -> {
+                        needless.bookkeeping().run();
+                        operation.skip(needless.reason());
+                    }
+                }
+            });
         });
+    }
+
+    /**
+     * For a clone in the caller's catalog.
+     *
+     * @param ifEqual parameters for a commit that is to leave the source with just the clone's content
+     */
+    public Publication plan(Call call, OpenDeltaTable clone, Optional<Winner> merge, Map<String, String> ifEqual)
+    {
+        Request request = new Request(caller, clone.name(), merge, Optional.empty());
+        checkPublishable(call, request, clone.snapshot());
+        return plan(call, request, clone.snapshot(), lineage(call, request, clone.snapshot()), ifEqual);
     }
 
     /**
@@ -122,16 +143,20 @@ public final class Publisher
     private Snapshot openClone(Call call, Request request)
     {
         CloneCatalog catalog = request.cloneCatalog();
-        boolean local = catalog.name().equals(caller.name());
-        if (local) {
+        if (catalog.name().equals(caller.name())) {
             call.rights().checkCanSelect(request.cloneName());
         }
         Snapshot clone = catalog.open(call.session(), request.cloneName()).snapshot();
-        if (local) {
+        checkPublishable(call, request, clone);
+        return clone;
+    }
+
+    private void checkPublishable(Call call, Request request, Snapshot clone)
+    {
+        if (request.cloneCatalog().name().equals(caller.name())) {
             WholeTableAccess.check(call.rights().accessControl(), request.cloneName(), clone.definition(), "publish");
         }
         Protocols.checkWritable(clone.definition().protocol(), clone.root(), "publish");
-        return clone;
     }
 
     private Lineage lineage(Call call, Request request, Snapshot clone)
@@ -156,9 +181,9 @@ public final class Publisher
         });
     }
 
-    private void tryOnce(Call call, Request request, Snapshot clone, Lineage lineage, SchemaTableName sourceName, Operation operation)
+    private Publication plan(Call call, Request request, Snapshot clone, Lineage lineage, Map<String, String> ifEqual)
     {
-        operation.enter(Operation.Phase.PLANNING);
+        SchemaTableName sourceName = sourceName(request, lineage);
         OpenDeltaTable opened = openSource(call, request, lineage, sourceName);
         Snapshot source = opened.snapshot();
         Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
@@ -168,16 +193,15 @@ public final class Publisher
         branch.checkEarlierPublishes(wording);
         boolean hasChanges = branch.hasChanges();
         if (!hasChanges && branch.baseVersion() == lineage.baseVersion()) {
-            operation.skip("The clone has no changes");
-            return;
+            return new Publication.Needless("The clone has no changes", () -> {});
         }
 
         Sides sides = branch.sides(source.definition(), wording);
         Optional<String> divergence = divergence(call, sides, request.merge().isEmpty());
+        Optional<Long> ifUnchanged = Optional.of(source.version()).filter(_ -> divergence.isEmpty());
         if (!hasChanges) {
-            moveBase(call.session(), branch, branch.baseVersion(), Optional.of(source.version()).filter(_ -> divergence.isEmpty()));
-            operation.skip("The changes have been published");
-            return;
+            return new Publication.Needless("The changes have been published", () ->
+                    moveBase(call.session(), branch, branch.baseVersion(), ifUnchanged));
         }
         if (divergence.isEmpty()) {
             sides = sides.with(sides.base(), sides.incoming(), sides.target().withBaseRows());
@@ -190,16 +214,18 @@ public final class Publisher
         source.checkWritable();
         MergePlan plan = merger.plan(call, sides, request.merge().orElse(Winner.NEITHER));
         if (plan.isEmpty()) {
-            operation.targetVersion(source.version());
+            return new Publication.Needless("The source has the clone's changes already", () ->
+                    moveBase(call.session(), branch, clone.version(), ifUnchanged));
         }
-        else {
-            Intent intent = Intent.toChange(caller, opened, Intent.Reading.of(call.session(), request.cloneCatalog(), clone));
-            Transaction commit = describe(branch, request.merge().isPresent());
-            job.run(call.session(), MergeCommit.of(call, merger, intent, plan, commit, () -> checkNotRefreshed(branch)), operation);
-        }
-        Optional<Long> equalVersion = Optional.of(operation.status().targetVersion().orElseThrow())
-                .filter(version -> divergence.isEmpty() && version <= source.version() + 1);
-        moveBase(call.session(), branch, clone.version(), equalVersion);
+        Intent intent = Intent.toChange(caller, opened, Intent.Reading.of(call.session(), request.cloneCatalog(), clone));
+        Transaction commit = describe(branch, request.merge().isPresent());
+        ifUnchanged.ifPresent(_ -> ifEqual.forEach(commit::parameter));
+        return new Publication.Commit(plan, MergeCommit.of(call, merger, intent, plan, commit, () -> checkNotRefreshed(branch))
+                .followedBy(version -> moveBase(
+                        call.session(),
+                        branch,
+                        clone.version(),
+                        ifUnchanged.filter(read -> version == read + 1).map(_ -> version))));
     }
 
     /**

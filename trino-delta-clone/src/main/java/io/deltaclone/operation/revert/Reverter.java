@@ -1,5 +1,6 @@
 package io.deltaclone.operation.revert;
 
+import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.CommitSummary;
@@ -7,11 +8,13 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Job;
+import io.deltaclone.job.Plan;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.lineage.CloneCommits;
+import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Reversal;
 import io.deltaclone.operation.merge.MergeCommit;
@@ -26,11 +29,16 @@ import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.scan.diff.SchemaFit;
 import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -95,7 +103,12 @@ public final class Reverter
         for (CommitSummary commit : newestFirst.apply(table)) {
             operations.track(call.session(), call.checkCancelled(), "revert", qualified, qualified, operation -> {
                 operation.sourceVersion(commit.version());
-                ConflictRetries.run(() -> tryOnce(call, name, table.tableId(), Reversal.of(commit), operation));
+                ConflictRetries.run(() -> {
+                    operation.enter(Operation.Phase.PLANNING);
+                    plan(call, name, table.tableId(), commit, false).ifPresentOrElse(
+                            plan -> job.run(call.session(), plan, operation),
+                            () -> operation.skip("Nothing is left to revert"));
+                });
             });
         }
     }
@@ -108,9 +121,14 @@ public final class Reverter
         return table;
     }
 
-    private void tryOnce(Call call, SchemaTableName name, String tableId, Reversal reversal, Operation operation)
+    /**
+     * Empty if nothing is left to revert.
+     *
+     * @param wholeClone whether a commit that cloned into the table is to be undone with the source and the base that it gave it
+     */
+    public Optional<Plan> plan(Call call, SchemaTableName name, String tableId, CommitSummary reverted, boolean wholeClone)
     {
-        operation.enter(Operation.Phase.PLANNING);
+        Reversal reversal = Reversal.of(reverted);
         OpenDeltaTable opened = open(call, name);
         Snapshot table = opened.snapshot();
         Wording wording = new Wording(
@@ -124,24 +142,39 @@ public final class Reverter
         if (!table.tableId().equals(tableId)) {
             throw wording.conflict("another table has taken its name");
         }
-        if (reversal.isDone(table, version ->
-                wording.conflict("version %s replaced the whole table, and may have undone it already".formatted(version)))) {
-            operation.skip("The commit has been reverted");
-            return;
+        Reversal.Outcome outcome = reversal.outcome(table);
+        if (outcome instanceof Reversal.Outcome.Replaced(long version)) {
+            throw wording.conflict("version %s replaced the whole table, and may have undone it already".formatted(version));
+        }
+        if (outcome.equals(new Reversal.Outcome.Known(true))) {
+            return Optional.empty();
         }
         Sides sides = sides(call, name, table, reversal.version(), wording);
-        MergePlan plan = merger.plan(call, sides, Winner.NEITHER);
+        MergePlan plan = withFormerLineage(merger.plan(call, sides, Winner.NEITHER), wholeClone && isPlainClone(table, reversal));
         if (sides.target().changesRows() && !SchemaFit.keepsEveryField(table.definition(), plan.definition())) {
             throw wording.conflict("that would drop a column, and a later commit has written rows");
         }
         if (plan.isEmpty()) {
-            operation.skip("Nothing is left to revert");
-            return;
+            return Optional.empty();
         }
         Intent intent = Intent.toChange(catalog, opened, Intent.Reading.of(call.session(), catalog, sides.incoming().table()));
         // Two reverts of one DELETE would not get in each other's way otherwise
         Transaction commit = reversal.describe(table.begin(Reversal.OPERATION)).readWholeTable().withoutRebase();
-        job.run(call.session(), MergeCommit.of(call, merger, intent, plan, commit, () -> {}), operation);
+        return Optional.of(MergeCommit.of(call, merger, intent, plan, commit, () -> {}));
+    }
+
+    private static boolean isPlainClone(Snapshot table, Reversal reversal)
+    {
+        return original(table, reversal.original())
+                .filter(commit -> CloneCommits.isClone(commit) && CloneCommits.parameter(commit, CloneCommits.MERGE).isEmpty())
+                .isPresent();
+    }
+
+    private static Optional<CommitSummary> original(Snapshot table, long version)
+    {
+        try (Stream<CommitSummary> commit = table.log().history(version, version)) {
+            return commit.findFirst();
+        }
     }
 
     private static Sides sides(Call call, SchemaTableName name, Snapshot table, long version, Wording wording)
@@ -159,27 +192,48 @@ public final class Reverter
         Snapshot before = table.log().atVersion(version - 1);
         checkCanRead(call, name, after);
         checkCanRead(call, name, before);
-        checkKeepsBase(before, after, wording);
+        // Cloning may have brought column mapping along, which nobody asked for and which must not stand in the way
+        TableDefinition wanted = original(table, version).filter(CloneCommits::isClone).isPresent()
+                ? CloneDefinition.keepingMapping(before.definition(), after.definition())
+                : before.definition();
         boolean changedSince = LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later))
                 && !FileComparison.ofVersions(after, table).isEmpty();
         return new Sides(
                 Side.base("version " + version, after, after.definition()),
-                new Side("version " + before.version(), before, before.definition(), OwnChanges.changesRows(table, version)),
+                new Side("version " + before.version(), before, wanted, OwnChanges.changesRows(table, version)),
                 new Side("now", table, table.definition(), changedSince),
                 table.definition(),
                 Set.of(),
                 wording);
     }
 
-    // The base would stay, so whatever a refresh had taken in would count as deleted by the clone, and a publish would pass that on.
-    private static void checkKeepsBase(Snapshot before, Snapshot after, Wording wording)
+    // If the base stayed, whatever a refresh had taken in would count as deleted by the clone, and a publish would pass that on.
+    private static MergePlan withFormerLineage(MergePlan plan, boolean mayGoBack)
     {
-        Optional<Lineage> lineage = Lineage.of(after);
-        if (lineage.isPresent() && !lineage.equals(Lineage.of(before))) {
-            throw wording.refusal(DELTA_CLONE_REVERT_CONFLICT, ("it gave the clone a new base, which a revert can't take back. Nothing was "
-                    + "changed. Read the rows that you want with FOR VERSION AS OF %s, and write them to the clone")
+        Snapshot before = plan.sides().incoming().table();
+        Snapshot after = plan.sides().base().table();
+        Snapshot now = plan.sides().target().table();
+        Optional<Lineage> former = Lineage.of(before);
+        Optional<Lineage> given = Lineage.of(after);
+        if (given.equals(former) || (given.isEmpty() && !mayGoBack)) {
+            return plan;
+        }
+        // A later change may be on its way to the source, measured against the new base
+        if (!mayGoBack || !Lineage.of(now).equals(given) || (former.isPresent() && OwnChanges.since(now, after.version()).isPresent())) {
+            throw plan.sides().wording().refusal(DELTA_CLONE_REVERT_CONFLICT, ("it gave the clone a new base, which this revert can't "
+                    + "take back. Nothing was changed. Read the rows that you want with FOR VERSION AS OF %s, and write them to the clone")
                     .formatted(before.version()));
         }
+        Map<String, String> properties = new HashMap<>(PropertyChanges.withoutLineage(plan.definition().metadata()).configuration());
+        properties.putAll(Maps.filterKeys(before.definition().metadata().configuration(), PropertyChanges::isLineage));
+        former.filter(lineage -> OwnChanges.since(before, lineage.baseVersion()).isEmpty())
+                .ifPresent(_ -> properties.put(Lineage.BASE_VERSION, Long.toString(now.version() + 1)));
+        // An expiry that has been changed or lifted since is a later change
+        if (!Lineage.expiry(now).equals(Lineage.expiry(after))) {
+            properties.compute(Lineage.EXPIRES_AT, (_, _) -> Lineage.expiry(now).map(Instant::toString).orElse(null));
+        }
+        TableDefinition merged = plan.definition();
+        return plan.withDefinition(new TableDefinition(merged.protocol(), merged.metadata().withConfiguration(properties)));
     }
 
     // Masks are given by column name, so the names of each version count.

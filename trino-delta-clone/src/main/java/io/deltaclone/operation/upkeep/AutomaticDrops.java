@@ -4,22 +4,27 @@ import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
- * Drops a clone that nobody has named in a DROP: one that has expired, or is pruned.
+ * Drops a table that nobody has named in a DROP: one that has expired, is pruned, or whose creation is reverted.
  */
 public final class AutomaticDrops
 {
@@ -50,8 +55,10 @@ public final class AutomaticDrops
 
     /**
      * @param condition asked again just before the name goes, and just after
+     * @param keep whether it must be possible to undrop it even if it holds nothing of its own
+     * @return whether it was dropped
      */
-    public void drop(Call call, CloneCatalog catalog, OpenTable clone, String operation, Predicate<OpenTable> condition)
+    public boolean drop(Call call, CloneCatalog catalog, OpenTable clone, String operation, Predicate<OpenTable> condition, boolean keep)
     {
         ConnectorSession session = call.session();
         CatalogTable entry = catalog.entryOf(session, clone);
@@ -77,20 +84,37 @@ public final class AutomaticDrops
             @Override
             public boolean mayHoldOnlyCopy()
             {
-                return TableFolders.holdsData(clone.storage(), clone.root())
+                return keep
+                        || TableFolders.holdsData(clone.storage(), clone.root())
                         || clone.lineage().filter(lineage -> sources.isSourceThere(session, clone, lineage)).isEmpty();
             }
         };
-        operations.track(session, call.checkCancelled(), operation, clone.lineage().map(Lineage::source)
-                .orElse(clone.root().toString()), catalog.qualify(clone.name()), progress -> {
+        String source = clone.lineage().map(Lineage::source).orElse(clone.root().toString());
+        Operation progress = operations.start(session, call.checkCancelled(), operation, source, catalog.qualify(clone.name()));
+        return operations.complete(progress, () -> {
             // Which files an Iceberg table needs can't be told, so a drop could free none
             if (hasIcebergBorrower(session, catalog, clone)) {
                 progress.skip("An Iceberg clone borrows from it");
+                return false;
             }
-            else if (!new Drops(session, catalog, call.checkCancelled()).dropFor(cause, entry, metadataFile)) {
+            forgetBases(session, catalog, clone);
+            boolean dropped = new Drops(session, catalog, call.checkCancelled()).dropFor(cause, entry, metadataFile);
+            if (!dropped) {
                 progress.skip("It has changed since it was looked at");
             }
+            return dropped;
         });
+    }
+
+    // Otherwise publish_schema would take the missing table for one that a user has dropped, and prune its source.
+    private static void forgetBases(ConnectorSession session, CloneCatalog catalog, OpenTable clone)
+    {
+        Stream<SchemaTableName> formerNames = catalog.registry(session).clones().find(clone.root()).stream()
+                .flatMap(known -> known.names().stream())
+                .map(TableName::inCatalog);
+        Stream.concat(Stream.of(clone.name()), formerNames).distinct()
+                .filter(name -> catalog.tables().schemaExists(session, name.getSchemaName()))
+                .forEach(name -> catalog.schemaRecord(session, name.getSchemaName()).forget(List.of(name.getTableName())));
     }
 
     private static boolean hasIcebergBorrower(ConnectorSession session, CloneCatalog catalog, OpenTable clone)

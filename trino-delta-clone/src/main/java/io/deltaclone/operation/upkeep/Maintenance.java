@@ -20,6 +20,7 @@ import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.DroppedTable;
+import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Lease;
@@ -35,9 +36,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
+import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Comparator.comparing;
 
@@ -76,7 +80,17 @@ public final class Maintenance
 
     public void run(Call call, Optional<String> schema)
     {
-        new Run(call, name -> schema.map(name::equals).orElse(true)).run();
+        // A schema that has been dropped may have left work
+        AtomicBoolean hasWork = new AtomicBoolean();
+        new Run(call, name -> {
+            boolean wanted = schema.map(name::equals).orElse(true);
+            hasWork.compareAndSet(false, wanted);
+            return wanted;
+        }).run();
+        if (schema.isPresent() && !hasWork.get() && !catalog.tables().schemaExists(call.session(), schema.get())) {
+            throw new TrinoException(SCHEMA_NOT_FOUND, ("Schema %s does not exist in catalog %s, and has left nothing to maintain. "
+                    + "Check the name, or leave schema_name out").formatted(schema.get(), catalog.name()));
+        }
     }
 
     private final class Run
@@ -112,6 +126,10 @@ public final class Maintenance
             clones.stream()
                     .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))
                     .forEach(clone -> step(clone.location(), () -> maintain(clone)));
+            problems.attempt("registry", () -> registry.clonedSchemas().forEach(schema ->
+                    step("cloned schema", () -> new SchemaExpiry(call, catalog, drops).maintain(schema, inSchema))));
+            problems.attempt("registry", () -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
+                    .forEach(entries -> entries.deleteOlderThan(Instant.now().minus(SchemaChanges.KEPT))));
             problems.attempt("registry", () -> Lease.deleteDamaged(registry.attempts()));
             forEach("unfinished job", registry.attempts(), this::clearIfAbandoned);
             List<DroppedTable> dropped = new ArrayList<>();
@@ -150,7 +168,7 @@ public final class Maintenance
         private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
         {
             if (mayDrop && AutomaticDrops.hasExpired(clone)) {
-                drops.drop(call, catalog, clone, "expire", AutomaticDrops::hasExpired);
+                drops.drop(call, catalog, clone, "expire", AutomaticDrops::hasExpired, false);
                 return;
             }
             claims.reconcile(clone, known);
@@ -161,13 +179,23 @@ public final class Maintenance
             if (mayDrop && clone instanceof OpenIcebergTable iceberg) {
                 restoreGuards(iceberg);
             }
-            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty()) {
+            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty() && !expiresInTime(clone, known)) {
                 operations.track(session, call.checkCancelled(), "rescue", known.source(), catalog.qualify(clone.name()), operation -> {
                     if (detacher.finish(session, delta.table(), Detacher.Scope.AT_RISK, Instant.now(), operation).files() == 0) {
                         operation.skip("No file is at risk that could be copied");
                     }
                 });
             }
+        }
+
+        // Copies are wasted on a clone that goes before any of its files can. If it holds rows of its own, it could be undropped later.
+        private boolean expiresInTime(OpenTable clone, CloneRecord known)
+        {
+            return clone.expiry()
+                    .filter(expiry -> expiry.isAfter(Instant.now()) && !AutomaticDrops.hasTakenSourceName(clone))
+                    .map(expiry -> TableFolders.holdsData(clone.storage(), clone.root()) ? expiry.plus(Drops.GRACE) : expiry)
+                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore).isPresent())
+                    .isPresent();
         }
 
         private static void restoreGuards(OpenIcebergTable clone)

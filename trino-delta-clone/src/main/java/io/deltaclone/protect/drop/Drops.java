@@ -44,7 +44,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     /**
      * How long a table that nobody dropped by hand can be undropped at least, if it may hold the only copy of some rows.
      */
-    static final Duration GRACE = Duration.ofDays(1);
+    public static final Duration GRACE = Duration.ofDays(1);
 
     /**
      * Why upkeep drops a table. Both questions go to the table as it is at that moment, even once its name has gone.

@@ -208,6 +208,11 @@ public final class EntryFolder<T>
         }
     }
 
+    public void deleteOlderThan(Instant time)
+    {
+        list("").stream().filter(entry -> entry.modified().isBefore(time)).forEach(entry -> delete(entry.key()));
+    }
+
     public void delete(String key)
     {
         delete(List.of(key));

@@ -7,11 +7,14 @@ import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CleanupMarker;
 import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.KnownPeer;
 import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.protect.entry.ReviewedPlan;
 import io.deltaclone.protect.entry.SchemaBaseline;
+import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.protect.entry.SchemaRun;
 import io.deltaclone.protect.entry.SeenPeer;
 import io.deltaclone.protect.entry.SnapshotPin;
@@ -94,6 +97,34 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public EntryFolder<SchemaBaseline> schemaBaselines()
     {
         return new EntryFolder<>(storage, folder.child("baselines"), SchemaBaseline.class);
+    }
+
+    /**
+     * @param key see {@code CloneCatalog.schemaKey}
+     */
+    public SchemaRecord clonedSchema(String key)
+    {
+        return new SchemaRecord(clonedSchemaEntries(), key);
+    }
+
+    public List<SchemaRecord> clonedSchemas()
+    {
+        return clonedSchemaEntries().keys().stream().map(key -> key.replaceFirst("/.*", "")).distinct().map(this::clonedSchema).toList();
+    }
+
+    private EntryFolder<ClonedSchema> clonedSchemaEntries()
+    {
+        return new EntryFolder<>(storage, folder.child("cloned"), ClonedSchema.class);
+    }
+
+    public EntryFolder<SchemaChanges> schemaChanges()
+    {
+        return new EntryFolder<>(storage, folder.child("changes"), SchemaChanges.class);
+    }
+
+    public EntryFolder<ReviewedPlan> reviewedPlans()
+    {
+        return new EntryFolder<>(storage, folder.child("reviewed"), ReviewedPlan.class);
     }
 
     public EntryFolder<SeenPeer> seenPeers()

@@ -54,7 +54,8 @@ public record Lineage(
         Optional<ForeignTable> foreignAncestor,
         Map<String, String> overrides,
         String createdBy,
-        Instant createdAt)
+        Instant createdAt,
+        Follow follow)
 {
     public static final String EXPIRES_AT = "clone.expiresAt";
     public static final String BASE_VERSION = "clone.baseVersion";
@@ -65,6 +66,7 @@ public record Lineage(
     // A release that knew nothing of such a base would take the clone's changes for the source's, and discard them
     private static final String FORMAT_VERSION_WITH_BASE_IN_SOURCE = "2";
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
+    private static final String FOLLOW = PREFIX + "follow";
     private static final String OVERRIDE_PREFIX = PREFIX + "override.";
 
     public Lineage
@@ -109,7 +111,8 @@ public record Lineage(
                             .filter(key -> key.startsWith(OVERRIDE_PREFIX))
                             .collect(toImmutableMap(key -> key.substring(OVERRIDE_PREFIX.length()), properties::get)),
                     required.apply("createdBy"),
-                    Instant.parse(required.apply("createdAt"))));
+                    Instant.parse(required.apply("createdAt")),
+                    "name".equals(properties.get(FOLLOW)) ? Follow.NAME : Follow.TABLE));
         }
         catch (IllegalArgumentException | DateTimeException e) {
             throw damaged(root, e);
@@ -162,7 +165,8 @@ public record Lineage(
                 foreignAncestor,
                 overrides,
                 createdBy,
-                createdAt);
+                createdAt,
+                follow);
     }
 
     /**
@@ -192,6 +196,9 @@ public record Lineage(
         overrides.forEach((key, value) -> properties.put(OVERRIDE_PREFIX + key, value));
         properties.put(PREFIX + "createdBy", createdBy);
         properties.put(PREFIX + "createdAt", createdAt.toString());
+        if (follow == Follow.NAME) {
+            properties.put(FOLLOW, "name");
+        }
         return properties;
     }
 

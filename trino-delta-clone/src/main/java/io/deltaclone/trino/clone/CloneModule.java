@@ -20,7 +20,8 @@ import io.deltaclone.operation.health.KnownClones;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.operation.lifecycle.Recovery;
 import io.deltaclone.operation.lifecycle.TableLifecycle;
-import io.deltaclone.operation.schema.SchemaClone;
+import io.deltaclone.operation.schema.clone.SchemaCloner;
+import io.deltaclone.operation.schema.edit.SchemaEditor;
 import io.deltaclone.operation.source.ForeignFormat;
 import io.deltaclone.operation.source.SourceAccess;
 import io.deltaclone.operation.source.Sources;
@@ -96,7 +97,8 @@ public final class CloneModule
                 Recovery.class,
                 Refresher.class,
                 Detacher.class,
-                SchemaClone.Factory.class,
+                SchemaCloner.class,
+                SchemaEditor.Factory.class,
                 TableLifecycle.class,
                 KnownClones.class,
                 Maintenance.class,

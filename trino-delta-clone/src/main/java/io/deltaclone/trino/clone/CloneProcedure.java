@@ -12,10 +12,9 @@ import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.BranchCatalog;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.storage.LinkKind;
 import io.deltaclone.table.BranchName;
 import io.deltaclone.table.TableName;
-import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
@@ -86,7 +85,8 @@ public final class CloneProcedure
                         optional("read_only", BOOLEAN),
                         optional("format", VARCHAR),
                         optional("link", VARCHAR),
-                        optional("pin_snapshot", BOOLEAN)),
+                        optional("pin_snapshot", BOOLEAN),
+                        optional("follow", VARCHAR)),
                 MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep));
     }
 
@@ -105,17 +105,27 @@ public final class CloneProcedure
             @Nullable Boolean readOnly,
             @Nullable String format,
             @Nullable String link,
-            @Nullable Boolean pinSnapshot)
+            @Nullable Boolean pinSnapshot,
+            @Nullable String follow)
     {
         calls.run(session, accessControl, call -> {
             SourceFormat targetFormat = SourceFormat.valueOf(Arguments.choice("format", format, Format.DELTA).name());
-            CloneOptions options = Arguments.options(kind(deep, link), mode, properties, expiresAfter, readOnly).withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
+            CloneOptions options = Arguments.options(Arguments.kind(deep, link), mode, properties, expiresAfter, readOnly)
+                    .withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
             checkFitTogether(targetFormat, options);
             AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
             Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
             String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
 
-            TableName targetName = Arguments.table("target", target, catalog.name());
+            Optional<Follow> followed = Arguments.follow(follow);
+            if (followed.equals(Optional.of(Follow.NAME)) && (sourceName.isEmpty() || targetFormat != SourceFormat.DELTA)) {
+                throw new TrinoException(
+                        DELTA_CLONE_INVALID_ARGUMENT,
+                        "Argument follow can be 'name' only for a Delta clone of a source that is given by name. Leave it out");
+            }
+            TableName targetName = sourceName.filter(_ -> target != null)
+                    .map(name -> Arguments.tableBeside("target", requireNonNull(target), name))
+                    .orElseGet(() -> Arguments.table("target", target, catalog.name()));
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             checkBranch(session, requireNonNull(target), to, sourceName);
@@ -126,7 +136,7 @@ public final class CloneProcedure
                     name(deep),
                     sourceText,
                     targetName,
-                    operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true), operation));
+                    operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true).following(followed), operation));
         });
     }
 
@@ -165,6 +175,10 @@ public final class CloneProcedure
 
     private TableName sourceName(@Nullable String source, boolean deep)
     {
+        if (Arguments.isBare(source)) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument source can't be '%s': Trino does not tell a procedure "
+                    + "the schema of USE. Write it like 'sales.orders' or 'lake.sales.orders'").formatted(source));
+        }
         TableName name = Arguments.table("source", source, catalog.name());
         if (!name.catalog().equals(catalog.name())) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument source names catalog %s, and only that catalog can check your rights to its tables. If it uses this connector, call %s.system.%s"
@@ -185,17 +199,6 @@ public final class CloneProcedure
             throw Arguments.invalid("version", version, "0 or 12, as the table's $history shows them");
         }
         return AsOf.ofVersion(version);
-    }
-
-    private static CloneKind kind(boolean deep, @Nullable String link)
-    {
-        if (link == null) {
-            return deep ? CloneKind.DEEP : CloneKind.SHALLOW;
-        }
-        if (deep) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for shallow_clone: a deep clone copies its files. Leave it out");
-        }
-        return Arguments.choice("link", link, LinkKind.HARD) == LinkKind.HARD ? CloneKind.HARD_LINKS : CloneKind.SYMBOLIC_LINKS;
     }
 
     private static String name(boolean deep)

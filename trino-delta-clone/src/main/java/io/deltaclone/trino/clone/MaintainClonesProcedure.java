@@ -7,7 +7,6 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.ProcedureMethods;
-import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
@@ -43,11 +42,7 @@ public final class MaintainClonesProcedure
     public void call(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String schemaName)
     {
         calls.run(session, accessControl, call -> {
-            Optional<CatalogSchemaName> schema = Optional.ofNullable(schemaName).map(text -> Arguments.schema("schema_name", text, catalog.name()));
-            if (schema.filter(name -> !name.getCatalogName().equals(catalog.name())).isPresent()) {
-                throw Arguments.invalid("schema_name", schemaName, "'dev', a schema of the catalog that you call");
-            }
-            maintenance.run(call, schema.map(CatalogSchemaName::getSchemaName));
+            maintenance.run(call, Optional.ofNullable(schemaName).map(text -> Arguments.ownSchema("schema_name", text, catalog.name())));
         });
     }
 }

@@ -12,7 +12,6 @@ import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.MergeArguments;
 import io.deltaclone.trino.common.ProcedureMethods;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
@@ -21,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Optional;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.trino.common.Parameters.optional;
 import static io.deltaclone.trino.common.Parameters.required;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
@@ -71,11 +69,7 @@ public final class RefreshCloneProcedure
             CloneTarget target = new CloneTarget(directory.target(catalog, name.catalog()), name.inCatalog(), Optional.empty());
             Optional<Winner> winner = MergeArguments.winner(merge, onConflict);
             boolean discards = Boolean.TRUE.equals(discardChanges);
-            if (winner.isPresent() && discards) {
-                throw new TrinoException(
-                        DELTA_CLONE_INVALID_ARGUMENT,
-                        "Arguments merge and discard_changes contradict each other. To keep the clone's changes, pass only merge => true");
-            }
+            MergeArguments.checkNotBoth(winner.isPresent(), discards);
             winner.ifPresentOrElse(found -> refresher.merge(call, target, found), () -> refresher.refresh(call, target, discards));
         });
     }

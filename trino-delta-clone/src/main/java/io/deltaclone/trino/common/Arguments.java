@@ -3,10 +3,12 @@ package io.deltaclone.trino.common;
 import com.google.common.base.Strings;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneOptions;
+import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.CloneKind;
+import io.deltaclone.table.lineage.Follow;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.spi.connector.ConnectorSession;
@@ -40,6 +42,7 @@ public final class Arguments
     private static final Pattern NAME_PART = Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")++)\"|`((?:[^`]|``)++)`|([^\\s.\"`/:;]++))\\s*(\\.|\\z)");
     private static final Pattern LOCATION = Pattern.compile("(/|[A-Za-z][A-Za-z0-9+.-]*:/).*", Pattern.DOTALL);
     private static final Pattern DURATION = Pattern.compile("(?:interval\\s+)?(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]+)");
+    private static final Pattern LIKE_TOKEN = Pattern.compile("\\\\(.)|[%*]+|.", Pattern.DOTALL);
     private static final Duration LONGEST = Duration.ofDays(365_000);
 
     private Arguments() {}
@@ -60,11 +63,19 @@ public final class Arguments
  */
     public static TableName tableBeside(String argument, String text, TableName other)
     {
-        Matcher first = NAME_PART.matcher(text);
-        if (first.find() && first.group(4).isEmpty()) {
+        if (isBare(text)) {
             return new TableName(other.catalog(), other.schema(), schema(argument, text, other.catalog()).getSchemaName());
         }
         return table(argument, text, other.catalog());
+    }
+
+    /**
+     * Whether it is a name of one part.
+     */
+    public static boolean isBare(@Nullable String text)
+    {
+        Matcher first = NAME_PART.matcher(Strings.nullToEmpty(text));
+        return first.find() && first.group(4).isEmpty();
     }
 
     public static CatalogSchemaName schema(String argument, @Nullable String text, String defaultCatalog)
@@ -170,23 +181,61 @@ public final class Arguments
     }
 
     /**
-     * Accepts the names that match any of the LIKE patterns, in any letter case. A backslash escapes the next character.
+     * Accepts the names that match any of the LIKE patterns, in any letter case and with or without their schema and catalog. A star
+     * is read as a percent sign, and a backslash escapes the next character.
      */
-    public static Predicate<String> likeAny(String argument, List<@Nullable String> patterns)
+    public static Predicate<TableName> likeAny(String argument, List<@Nullable String> patterns)
     {
-        List<Pattern> compiled = new ArrayList<>();
+        List<Predicate<TableName>> tests = new ArrayList<>();
         for (String pattern : patterns) {
             if (pattern == null) {
                 throw invalid(argument, null, "ARRAY['fact%', 'customers']");
             }
-            String regex = Pattern.compile("\\\\(.)|%+|.", Pattern.DOTALL).matcher(pattern.strip().toLowerCase(ENGLISH)).replaceAll(token -> Matcher.quoteReplacement(switch (token.group().charAt(0)) {
-                case '%' -> ".*";
-                case '_' -> ".";
-                default -> Pattern.quote(requireNonNullElse(token.group(1), token.group()));
-            }));
-            compiled.add(Pattern.compile(regex, Pattern.DOTALL));
+            String text = pattern.strip().toLowerCase(ENGLISH);
+            Predicate<String> matches = like(text).or(like(text.replace("\"", "")));
+            tests.add(name -> matches.test(name.table()) || (text.contains(".")
+                    && (matches.test(name.schema() + "." + name.table())
+                    || matches.test(name.catalog() + "." + name.schema() + "." + name.table()))));
         }
-        return name -> compiled.stream().anyMatch(pattern -> pattern.matcher(name).matches());
+        return name -> tests.stream().anyMatch(test -> test.test(name));
+    }
+
+    private static Predicate<String> like(String pattern)
+    {
+        String regex = LIKE_TOKEN.matcher(pattern).replaceAll(token -> Matcher.quoteReplacement(switch (token.group().charAt(0)) {
+            case '%', '*' -> ".*";
+            case '_' -> ".";
+            default -> Pattern.quote(requireNonNullElse(token.group(1), token.group()));
+        }));
+        return Pattern.compile(regex, Pattern.DOTALL).asMatchPredicate();
+    }
+
+    public static Optional<Follow> follow(@Nullable String text)
+    {
+        return Optional.ofNullable(text).map(_ -> choice("follow", text, Follow.TABLE));
+    }
+
+    public static CloneKind kind(boolean deep, @Nullable String link)
+    {
+        if (link == null) {
+            return deep ? CloneKind.DEEP : CloneKind.SHALLOW;
+        }
+        if (deep) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument link is for shallow clones: a deep clone copies its files. Leave it out");
+        }
+        return choice("link", link, LinkKind.HARD) == LinkKind.HARD ? CloneKind.HARD_LINKS : CloneKind.SYMBOLIC_LINKS;
+    }
+
+    /**
+     * A schema of the catalog that was called, the only one that can check the caller's rights.
+     */
+    public static String ownSchema(String argument, @Nullable String text, String catalog)
+    {
+        CatalogSchemaName name = schema(argument, text, catalog);
+        if (!name.getCatalogName().equals(catalog)) {
+            throw invalid(argument, text, "'sales', a schema of the catalog that you call");
+        }
+        return name.getSchemaName();
     }
 
     public static TrinoException invalid(String argument, @Nullable Object value, String example)

@@ -37,4 +37,13 @@ public final class MergeArguments
         }
         return Optional.of(winner).filter(_ -> Boolean.TRUE.equals(merge));
     }
+
+    public static void checkNotBoth(boolean merges, boolean discardsChanges)
+    {
+        if (merges && discardsChanges) {
+            throw new TrinoException(
+                    DELTA_CLONE_INVALID_ARGUMENT,
+                    "Arguments merge and discard_changes contradict each other. To keep the clone's changes, pass only merge => true");
+        }
+    }
 }

@@ -4,11 +4,11 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.operation.lifecycle.SchemaLifecycle;
 import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
@@ -17,8 +17,6 @@ import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.session.PropertyMetadata;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,7 +50,7 @@ public class Schemas
         Storage storage = folders.storage(session);
         Optional<StoragePath> location = Optional.ofNullable((String) properties.get(LOCATION)).map(storage::locate);
         location.ifPresent(folder -> folders.checkSchemaLocation(session, folder));
-        catalog.createSchema(session, schema, location, owner);
+        new SchemaLifecycle(session, folders).create(schema, location, owner);
     }
 
     public Map<String, Object> properties(ConnectorSession session, String schema)
@@ -72,6 +70,8 @@ public class Schemas
         List<CatalogTable> tables = relations.keySet().stream()
                 .flatMap(name -> catalog.findTable(session, name).stream())
                 .toList();
+        SchemaLifecycle schemas = new SchemaLifecycle(session, folders);
+        schemas.forgetOrigin(schema);
         tables.forEach(table -> ignoringDropped(() -> lifecycle.drop(session, table, checkCancelled)));
         relations.forEach((name, type) -> {
             if (type != RelationType.TABLE) {
@@ -79,33 +79,7 @@ public class Schemas
             }
         });
 
-        Optional<StoragePath> folder = reachableFolder(session, schema);
-        catalog.dropSchema(session, schema);
-        folder.ifPresent(path -> deleteIfWithoutFiles(folders.storage(session), path));
-    }
-
-    private Optional<StoragePath> reachableFolder(ConnectorSession session, String schema)
-    {
-        try {
-            return catalog.schemaLocation(session, schema);
-        }
-        catch (TrinoException e) {
-            log.debug(e, "Can't reach the folder of schema %s", schema);
-            return Optional.empty();
-        }
-    }
-
-    private static void deleteIfWithoutFiles(Storage storage, StoragePath folder)
-    {
-        try {
-            storage.checkAllowed(folder);
-            if (!TableFolders.holdsFiles(storage, folder)) {
-                storage.deleteEmptyFolders(folder);
-            }
-        }
-        catch (IOException | UncheckedIOException | TrinoException e) {
-            log.warn(e, "Can't remove the empty folder %s of a dropped schema", folder);
-        }
+        schemas.dropEmptied(schema);
     }
 
     private static void ignoringDropped(Runnable drop)

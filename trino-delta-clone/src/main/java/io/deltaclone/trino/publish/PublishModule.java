@@ -5,6 +5,9 @@ import com.google.inject.Module;
 import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.publish.Publisher;
 import io.deltaclone.operation.revert.Reverter;
+import io.deltaclone.operation.schema.publish.SchemaPlanner;
+import io.deltaclone.operation.schema.publish.SchemaPublisher;
+import io.deltaclone.operation.schema.revert.SchemaReverter;
 import io.deltaclone.scan.diff.DiffScans;
 import io.deltaclone.trino.read.FunctionScan;
 import io.deltaclone.trino.read.MetadataTable;
@@ -29,6 +32,10 @@ public final class PublishModule
                 CloneBases.class,
                 Merger.class,
                 Reverter.class,
+                SchemaReverter.class,
+                SchemaPlanner.class,
+                SchemaPublisher.class,
+                DiffSchemaFunction.class,
                 Publisher.class)) {
             binder.bind(service).in(SINGLETON);
         }
@@ -36,6 +43,9 @@ public final class PublishModule
         newSetBinder(binder, FunctionScan.class).addBinding().to(ChangedRowsFunction.class);
         newSetBinder(binder, Procedure.class).addBinding().toProvider(PublishCloneProcedure.class).in(SINGLETON);
         newSetBinder(binder, Procedure.class).addBinding().toProvider(RevertProcedure.class).in(SINGLETON);
+        newSetBinder(binder, Procedure.class).addBinding().toProvider(PublishSchemaProcedure.class).in(SINGLETON);
+        newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(DiffSchemaFunction.class);
+        newSetBinder(binder, FunctionScan.class).addBinding().to(DiffSchemaFunction.class);
         newSetBinder(binder, MetadataTable.class).addBinding().to(ConflictsTable.class).in(SINGLETON);
     }
 }

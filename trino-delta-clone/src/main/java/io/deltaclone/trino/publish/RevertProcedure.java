@@ -3,6 +3,7 @@ package io.deltaclone.trino.publish;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.deltaclone.operation.revert.Reverter;
+import io.deltaclone.operation.schema.revert.SchemaReverter;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.TableName;
 import io.deltaclone.trino.common.Arguments;
@@ -29,13 +30,15 @@ public final class RevertProcedure
     private final Calls calls;
     private final CloneCatalog catalog;
     private final Reverter reverter;
+    private final SchemaReverter schemaReverter;
 
     @Inject
-    RevertProcedure(Calls calls, CloneCatalog catalog, Reverter reverter)
+    RevertProcedure(Calls calls, CloneCatalog catalog, Reverter reverter, SchemaReverter schemaReverter)
     {
         this.calls = calls;
         this.catalog = catalog;
         this.reverter = reverter;
+        this.schemaReverter = schemaReverter;
     }
 
     @Override
@@ -56,6 +59,14 @@ public final class RevertProcedure
             @Nullable String queryId)
     {
         calls.run(session, accessControl, call -> {
+            if (namesSchema(session, target)) {
+                if (version != null || queryId == null) {
+                    throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument target names a schema, which is reverted by query_id "
+                            + "alone. For a table, write it like 'sales.orders'"));
+                }
+                schemaReverter.revert(call, Arguments.ownSchema("target", target, catalog.name()), queryId.strip().toLowerCase(ENGLISH));
+                return;
+            }
             TableName name = Arguments.table("target", target, catalog.name());
             if (!name.catalog().equals(catalog.name())) {
                 throw new TrinoException(
@@ -74,5 +85,15 @@ public final class RevertProcedure
                         "Give either version or query_id, like version => 12. The table's $history lists both");
             }
         });
+    }
+
+    // Two parts are a catalog and a schema only if no table can be meant.
+    private boolean namesSchema(ConnectorSession session, @Nullable String target)
+    {
+        if (Arguments.isBare(target)) {
+            return true;
+        }
+        TableName table = Arguments.table("target", target, "");
+        return table.catalog().isEmpty() && table.schema().equals(catalog.name()) && !catalog.tables().schemaExists(session, table.schema());
     }
 }

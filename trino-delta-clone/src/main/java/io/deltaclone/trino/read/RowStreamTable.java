@@ -66,8 +66,13 @@ public record RowStreamTable(ConnectorTableMetadata metadata, Rows rows)
     public ConnectorPageSource pageSource(ConnectorTransactionHandle transaction, ConnectorSession session, TupleDomain<Integer> filter, ConnectorAccessControl accessControl)
     {
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            return new Pages(metadata.getColumns().stream().map(ColumnMetadata::getType).toList(), rows.stream(session, filter, accessControl), session.getTimeZoneKey());
+            return pages(session, metadata.getColumns(), rows.stream(session, filter, accessControl));
         }
+    }
+
+    public static ConnectorPageSource pages(ConnectorSession session, List<ColumnMetadata> columns, Stream<? extends List<?>> rows)
+    {
+        return new Pages(columns.stream().map(ColumnMetadata::getType).toList(), rows, session.getTimeZoneKey());
     }
 
     private static final class Pages

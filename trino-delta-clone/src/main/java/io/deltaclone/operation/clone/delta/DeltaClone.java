@@ -148,6 +148,12 @@ final class DeltaClone
     }
 
     @Override
+    public void checkCurrent()
+    {
+        plan.existing().ifPresent(table -> table.begin(CloneCommits.OPERATION).withoutRebase().checkConflicts());
+    }
+
+    @Override
     public long commit(Gate gate)
     {
         DeltaLog log = plan.log();
@@ -161,8 +167,9 @@ final class DeltaClone
         plan.existing().ifPresent(table -> {
             Detours.marks(plan.read(), origin.ancestors(), table).forEach(transaction::action);
             CloneCommits.describe(transaction, origin.tableId(), decision.mode() == CloneMode.REFRESH
-                    && !decision.request().discardChanges());
+                    && !decision.request().discardChanges() && !decision.changesSource());
         });
+        decision.request().publication().ifPresent(parameters -> parameters.forEach(transaction::parameter));
         if (plan.keepsOwnChanges()) {
             transaction.parameter(CloneCommits.MERGE, "true");
         }

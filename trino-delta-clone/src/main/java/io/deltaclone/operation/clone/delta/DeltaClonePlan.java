@@ -99,7 +99,7 @@ record DeltaClonePlan(
     List<Action> stateChanges()
     {
         List<Action> actions = new ArrayList<>(CloneDefinition.clusteringChanges(source, existing()));
-        if (decision.kind() == CloneKind.DEEP) {
+        if (decision.kind() == CloneKind.DEEP && decision.request().publication().isEmpty()) {
             Map<String, SetTransaction> recorded = existing().map(Snapshot::transactions).orElse(Map.of());
             // What has been published is true of the source alone
             source.transactions().values().stream()

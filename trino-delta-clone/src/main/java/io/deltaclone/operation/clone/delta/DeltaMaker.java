@@ -28,9 +28,8 @@ import io.deltaclone.operation.source.SourceCheck;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.operation.source.Sources;
 import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.table.TableVersion;
-import io.deltaclone.table.definition.ColumnIds;
-import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
@@ -40,12 +39,15 @@ import io.deltaclone.table.schema.ColumnMapping;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_RETENTION_TOO_SHORT;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Locale.ENGLISH;
 
@@ -173,6 +175,9 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
                     .formatted(decision.target().qualifiedName()));
         }
         TableDefinition definition = define(decision, defined, kept, existing);
+        if (decision.changesSource()) {
+            checkKeepsHistory(decision, definition);
+        }
         RowKey.checkIfGiven(decision.request().options().properties(), definition);
         existing.ifPresent(table -> checkMapping(decision, table.definition().mapping(), definition.mapping()));
         return operation -> {
@@ -194,24 +199,31 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             Optional<Snapshot> existing)
     {
         TableDefinition derived = CloneDefinition.derive(defined, existing, decision.lineage().tableId(), decision.lineage().overrides());
-        Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
-        // Column mapping can't be switched off again, and need not be: it finds the old files' columns under the names that they had
-        if (decision.isRestore() && derived.mapping() == ColumnMapping.NONE
-                && existing.orElseThrow().definition().mapping() == ColumnMapping.NAME) {
-            derived = PropertyChanges.apply(derived, Map.of(TableSetting.COLUMN_MAPPING.key(), "name"));
-            properties.putAll(derived.metadata().configuration());
-            int highest = Math.max(ColumnIds.highest(derived.metadata()),
-                    ColumnIds.highest(existing.orElseThrow().definition().metadata()));
-            properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
+        if (decision.takesAnyLayout() && existing.isPresent()) {
+            derived = CloneDefinition.keepingMapping(derived, existing.get().definition());
         }
+        Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
         properties.putAll(decision.cloneProperties());
         properties.putAll(kept);
         return new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));
     }
 
+    // The clone may hold the last of the old source's rows, and nobody has asked for this very table to go.
+    private static void checkKeepsHistory(CloneDecision<OpenDeltaTable> decision, TableDefinition definition)
+    {
+        for (TableSetting<Duration> retention : List.of(TableSetting.DELETED_FILE_RETENTION, TableSetting.LOG_RETENTION)) {
+            if (definition.setting(retention).compareTo(Drops.GRACE) < 0) {
+                throw new TrinoException(DELTA_CLONE_RETENTION_TOO_SHORT, ("Can't refresh %1$s from its rebuilt source: with that table's "
+                        + "%2$s, its present rows could not be restored for a day. Clone with mode => 'refresh' and "
+                        + "properties => MAP(ARRAY['%2$s'], ARRAY['interval 1 day'])")
+                        .formatted(decision.target().qualifiedName(), retention.key()));
+            }
+        }
+    }
+
     private void checkMapping(CloneDecision<OpenDeltaTable> decision, ColumnMapping before, ColumnMapping after)
     {
-        boolean related = decision.isRestore() || decision.existing().flatMap(OpenTable::lineage)
+        boolean related = decision.takesAnyLayout() || decision.existing().flatMap(OpenTable::lineage)
                 .filter(lineage -> lineage.sourceTableId().equals(origin().tableId()))
                 .isPresent();
         if (before != after && !(related && before == ColumnMapping.NONE && after == ColumnMapping.NAME)) {

@@ -102,7 +102,8 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
         if (plan.isEmpty()) {
             return plain.plan(decision);
         }
-        if (source.version() == lineage.sourceVersion() && branch.baseVersion() == lineage.baseVersion()) {
+        boolean keepsSettings = decision.request().options().expiresAfter().isEmpty() && decision.lineage().follow() == lineage.follow();
+        if (source.version() == lineage.sourceVersion() && branch.baseVersion() == lineage.baseVersion() && keepsSettings) {
             return _ -> _ -> clone.version();
         }
         Map<String, String> properties = new HashMap<>(branch.overriddenProperties());

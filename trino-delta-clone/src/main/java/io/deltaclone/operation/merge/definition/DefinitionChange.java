@@ -54,9 +54,7 @@ public record DefinitionChange(
         TableDefinition base = sides.base().definition();
         TableDefinition now = side.definition();
         Set<String> overridden = sides.overridden().stream().map(key -> key.strip().toLowerCase(ENGLISH)).collect(toImmutableSet());
-        Predicate<String> shared = key -> CloneDefinition.isInherited(key)
-                && !MAINTAINED.contains(key)
-                && !overridden.contains(key.toLowerCase(ENGLISH));
+        Predicate<String> shared = key -> isSetByUsers(key) && !overridden.contains(key.toLowerCase(ENGLISH));
         return new DefinitionChange(
                 !withoutMarks(base).equals(withoutMarks(now))
                         || !base.metadata().partitionColumns().equals(now.metadata().partitionColumns())
@@ -68,6 +66,11 @@ public record DefinitionChange(
                 !CloneDefinition.clustering(sides.base().table()).equals(CloneDefinition.clustering(side.table())),
                 Sets.filter(differingKeys(base.metadata().configuration(), now.metadata().configuration()), shared::test),
                 advancedIdentities(base, now));
+    }
+
+    public static boolean isSetByUsers(String property)
+    {
+        return CloneDefinition.isInherited(property) && !MAINTAINED.contains(property);
     }
 
     /**

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -53,23 +54,25 @@ final class Matching
         this.ledger = new Ledger(!key.isEmpty());
     }
 
-    /**
-     * @return whether the incoming side's rows differ from the base's
-     */
-    boolean readChanges()
+    NetRows readChanges()
     {
         read(true);
+        LongAdder added = new LongAdder();
+        LongAdder removed = new LongAdder();
         forEachChapter((_, rows) -> {
             synchronized (changedKeys) {
-                rows.values().stream().filter(row -> row.change() != 0).forEach(row -> changedKeys.set(bit(row.key().low())));
+                rows.values().stream().filter(row -> row.change() != 0).forEach(row -> {
+                    changedKeys.set(bit(row.key().low()));
+                    (row.change() > 0 ? added : removed).add(Math.abs(row.change()));
+                });
             }
         });
-        return !changedKeys.isEmpty();
+        return new NetRows(added.sum(), removed.sum());
     }
 
     void submitTo(Judge judge)
     {
-        if (!readChanges()) {
+        if (readChanges().equals(NetRows.NONE)) {
             return;
         }
         read(false);

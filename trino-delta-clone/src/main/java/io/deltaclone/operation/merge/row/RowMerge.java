@@ -70,16 +70,6 @@ public final class RowMerge
         return judge(reader, request, narrow.widen(twins), false);
     }
 
-    /**
-     * Whether the incoming side's rows differ from the base's.
-     */
-    public static boolean differ(RowReader reader, Sides sides, TableDefinition definition)
-    {
-        try (Matching matching = new Matching(reader, Scope.narrow(sides), definition, List.of(), sides.wording())) {
-            return matching.readChanges();
-        }
-    }
-
     private static RowMerge judge(RowReader reader, Request request, Scope scope, boolean narrow)
     {
         Verdict verdict = Verdict.empty();

@@ -91,10 +91,15 @@ public final class RowWriter
         }
         catch (TrinoException e) {
             if (!Failures.isOutcomeUnknown(e)) {
-                written.forEach(NewFiles::discardAll);
+                discard();
             }
             throw e;
         }
+    }
+
+    public void discard()
+    {
+        written.forEach(NewFiles::discardAll);
     }
 
     // A share for each core, with a partition's files side by side so that few files are open at once.

@@ -17,9 +17,15 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
  * @param label names the side beside its rows
  * @param definition in the same terms as the other two, so that a clone's overrides are no difference
  * @param changesRows false if it is known to have the base's rows, in whatever files
+ * @param byPosition whether its columns stand for the others' by their places, as between tables that share no history
  */
-public record Side(String label, Snapshot table, TableDefinition definition, boolean changesRows)
+public record Side(String label, Snapshot table, TableDefinition definition, boolean changesRows, boolean byPosition)
 {
+    public Side(String label, Snapshot table, TableDefinition definition, boolean changesRows)
+    {
+        this(label, table, definition, changesRows, false);
+    }
+
     public static Side base(String label, Snapshot table, TableDefinition definition)
     {
         return new Side(label, table, definition, false);
@@ -48,6 +54,9 @@ public record Side(String label, Snapshot table, TableDefinition definition, boo
      */
     public TableDefinition readAs(TableDefinition wanted)
     {
+        if (byPosition) {
+            return definition;
+        }
         return definition.schema().equals(wanted.schema()) && definition.mapping() == wanted.mapping()
                 ? wanted
                 : SchemaFit.blindToExtraColumns(definition, wanted);

@@ -1,4 +1,4 @@
-package io.deltaclone.operation.schema;
+package io.deltaclone.operation.schema.clone;
 
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
@@ -70,7 +70,7 @@ record ReplaceGuard(SchemaBaseline baseline, CloneCatalog catalog)
         if (change.isEmpty()) {
             return true;
         }
-        if (replaced.isPresent() && baseline.startedAt().plus(SchemaClone.RESUMABLE).isAfter(Instant.now())) {
+        if (replaced.isPresent() && baseline.startedAt().plus(EarlierRun.RESUMABLE).isAfter(Instant.now())) {
             return false;
         }
         throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("%s has changed since a replace of its schema was first tried, at %s: %s. "

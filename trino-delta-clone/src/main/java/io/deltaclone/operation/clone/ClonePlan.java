@@ -1,0 +1,89 @@
+package io.deltaclone.operation.clone;
+
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.error.Failures;
+import io.deltaclone.job.Intent;
+import io.deltaclone.job.Plan;
+import io.deltaclone.job.Work;
+import io.deltaclone.job.progress.Operation;
+import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.protect.entry.SnapshotPin;
+import io.deltaclone.protect.pin.SnapshotPins;
+import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * A decision to clone, as the job takes it.
+ *
+ * @param pin the tag that the source's snapshot is to get
+ */
+record ClonePlan<T extends OpenTable>(
+        ConnectorSession session,
+        CloneDecision<T> decision,
+        SourceFormat format,
+        Function<Operation, Work> work,
+        Optional<SnapshotPin> pin)
+        implements Plan
+{
+    @Override
+    public Intent intent()
+    {
+        return decision.intent();
+    }
+
+    @Override
+    public Work begin(Operation operation)
+    {
+        pin.ifPresent(pins()::pin);
+        return work.apply(operation);
+    }
+
+    @Override
+    public Optional<CloneRecord> record(Optional<CloneRecord> known, Set<Loan> loans)
+    {
+        return decision.record(format, known, loans);
+    }
+
+    @Override
+    public Optional<Runnable> displacement()
+    {
+        return decision.request().displacement();
+    }
+
+    @Override
+    public void committed(long version)
+    {
+        if (decision.adopted()) {
+            StoragePath folder = decision.table().location();
+            Registry registry = decision.target().catalog().registry(session);
+            Failures.tolerate("forget earlier attempts at", folder, () ->
+                    registry.forgetCreationsAt(folder, registry.attemptsFor(decision.target().qualifiedName())));
+        }
+        releaseUnneededPins();
+    }
+
+    @Override
+    public void failed()
+    {
+        releaseUnneededPins();
+    }
+
+    private void releaseUnneededPins()
+    {
+        if (pin.isPresent() || decision.existing().filter(SnapshotPins::isWantedBy).isPresent()) {
+            pins().releaseUnneeded(decision.table().location());
+        }
+    }
+
+    private SnapshotPins pins()
+    {
+        return new SnapshotPins(session, decision.target().catalog());
+    }
+}

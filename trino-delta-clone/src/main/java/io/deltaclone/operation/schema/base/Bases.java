@@ -1,0 +1,160 @@
+package io.deltaclone.operation.schema.base;
+
+import com.google.common.primitives.Longs;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.lineage.CloneCommits;
+import io.deltaclone.operation.lineage.OwnChanges;
+import io.deltaclone.operation.lineage.Reversal;
+import io.deltaclone.operation.merge.NetChanges;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.ClonedSchema;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Tells what has become of a source schema's tables and views since a schema was cloned from it. A publish moves a base by marking
+ * its own commit or view, so no crash can come between the two, and a revert takes the move back.
+ *
+ * @param sourceCatalog holds the schema {@code source}
+ */
+public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String source, NetChanges rows)
+{
+    // Parameters of a commit that gave a table just the content of a cloned schema's table
+    private static final String SCHEMA_ID = "clonedSchemaId";
+    private static final String TABLE_ID = "clonedTableId";
+    // Between this node's clock and the store's
+    private static final Duration CLOCK_SLACK = Duration.ofDays(1);
+
+    public static Map<String, String> marks(String schemaId, OpenDeltaTable published)
+    {
+        return Map.of(SCHEMA_ID, schemaId, TABLE_ID, published.tableId());
+    }
+
+    /**
+     * Empty unless the name came from this source, or has been published to it.
+     */
+    public Optional<ClonedSchema.Base> of(String name)
+    {
+        return Optional.ofNullable(record.bases().get(name))
+                .filter(base -> base.state() != ClonedSchema.State.FORGOTTEN && base.source().equals(source))
+                .filter(_ -> record.origin().filter(origin -> origin.sourceCatalog().equals(sourceCatalog.name())).isPresent());
+    }
+
+    /**
+     * A phrase for how the source's table or view differs from the base; empty if it does not.
+     *
+     * @param withDefinition whether a table's columns and properties count, and not just its rows
+     */
+    public Optional<String> sourceChange(String name, Relation now, boolean withDefinition)
+    {
+        Optional<ClonedSchema.Base> base = of(name);
+        String subject = sourceCatalog.qualify(new SchemaTableName(source, name)).toString();
+        String stranger = base.isPresent()
+                ? subject + " has been made anew since the clone's base"
+                : subject + " exists, and is not known to be what the clone's namesake started from";
+        return switch (now) {
+            case Relation.Absent _ -> base.filter(found -> found.state() == ClonedSchema.State.CLONED)
+                    .map(_ -> subject + " has been dropped or renamed since the clone's base");
+            case Relation.Other _ -> Optional.of(subject + " is neither a Delta table nor a Trino view");
+            case Relation.View view -> isPublished(view.definition()) || base.flatMap(ClonedSchema.Base::view).equals(digest(view))
+                    ? Optional.empty()
+                    : Optional.of(base.isPresent() ? subject + " has been redefined since the clone's base" : stranger);
+            case Relation.Table table -> baseVersion(name, table.open().snapshot())
+                    .map(version -> changeSince(table.open().snapshot(), version, withDefinition).map(change -> subject + " " + change))
+                    .orElse(Optional.of(stranger));
+        };
+    }
+
+    private Optional<String> digest(Relation.View view)
+    {
+        return Optional.of(ViewText.digest(view.definition(), sourceCatalog.name()));
+    }
+
+    /**
+     * How a table has changed after one of its versions; compaction, and writes that cancel out, don't count.
+     */
+    public static Optional<String> changeSince(NetChanges rows, Snapshot table, long version, boolean withDefinition)
+    {
+        if (version == table.version()) {
+            return Optional.empty();
+        }
+        if (version > table.version() || version < table.log().earliestVersion()) {
+            return Optional.of("no longer has version %s in its log, so it may have changed since".formatted(version));
+        }
+        Snapshot before = table.log().atVersion(version);
+        Optional<String> redefined = DefinitionDifference.between(before.definition(), table.definition()).filter(_ -> withDefinition);
+        if (redefined.isPresent()) {
+            return Optional.of("has been altered since its version %s (%s)".formatted(version, redefined.get()));
+        }
+        boolean changed = LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later))
+                && rows.differ(before, table);
+        return changed ? Optional.of("has changed rows since its version " + version) : Optional.empty();
+    }
+
+    private Optional<String> changeSince(Snapshot table, long version, boolean withDefinition)
+    {
+        return changeSince(rows, table, version, withDefinition);
+    }
+
+    /**
+     * The version of the source's table that the clone's namesake is measured against.
+     */
+    public Optional<Long> baseVersion(String name, Snapshot table)
+    {
+        return lastPublish(name, table).map(CommitSummary::version).or(() -> recordedVersion(name, table));
+    }
+
+    /**
+     * Whether the source's table has been given all that the clone's holds.
+     */
+    public boolean isPublished(OpenDeltaTable clone, Snapshot table)
+    {
+        return lastPublish(clone.name().getTableName(), table)
+                .filter(commit -> CloneCommits.parameter(commit, TABLE_ID).equals(Optional.of(clone.tableId())))
+                .flatMap(commit -> CloneCommits.parameter(commit, CloneCommits.SOURCE_VERSION))
+                .map(Longs::tryParse)
+                .filter(version -> OwnChanges.since(clone.snapshot(), version).isEmpty())
+                .isPresent();
+    }
+
+    public boolean isPublished(ConnectorViewDefinition view)
+    {
+        return record.origin().filter(origin -> ViewText.isPublishedBy(view, sourceCatalog.name(), origin.id())).isPresent();
+    }
+
+    private Optional<Long> recordedVersion(String name, Snapshot table)
+    {
+        return of(name).filter(base -> base.tableId().equals(Optional.of(table.tableId()))).map(ClonedSchema.Base::version);
+    }
+
+    private Optional<CommitSummary> lastPublish(String name, Snapshot table)
+    {
+        if (record.origin().isEmpty() || of(name).isEmpty()) {
+            return Optional.empty();
+        }
+        ClonedSchema.Origin origin = record.origin().get();
+        long first = recordedVersion(name, table).orElse(-1L) + 1;
+        try (Stream<CommitSummary> newestFirst = table.log().history(first, table.version())) {
+            return newestFirst.takeWhile(commit -> commit.timestamp().plus(CLOCK_SLACK).isAfter(origin.createdAt()))
+                    .filter(commit -> CloneCommits.parameter(commit, SCHEMA_ID).equals(Optional.of(origin.id())))
+                    // A merge that was committed on top of another's commit holds more than the clone
+                    .filter(commit -> commit.info().orElseThrow().number("readVersion").orElse(-1) == commit.version() - 1)
+                    .filter(commit -> !isReverted(table, commit))
+                    .findFirst();
+        }
+    }
+
+    // Where that can't be told, the commit stands as the base, and the table's rows then differ from it.
+    private static boolean isReverted(Snapshot table, CommitSummary commit)
+    {
+        return Reversal.of(commit).outcome(table) instanceof Reversal.Outcome.Known(boolean done) && done;
+    }
+}

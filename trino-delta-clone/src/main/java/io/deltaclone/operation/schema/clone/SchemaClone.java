@@ -1,0 +1,315 @@
+package io.deltaclone.operation.schema.clone;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.job.progress.Operation;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.Problems;
+import io.deltaclone.operation.call.TableWork;
+import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.operation.clone.CloneRequest;
+import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.clone.delta.DeltaMaker;
+import io.deltaclone.operation.lifecycle.SchemaLifecycle;
+import io.deltaclone.operation.merge.NetChanges;
+import io.deltaclone.operation.schema.base.Bases;
+import io.deltaclone.operation.schema.base.Relation;
+import io.deltaclone.operation.schema.base.ViewReferences;
+import io.deltaclone.operation.schema.edit.Edit;
+import io.deltaclone.operation.schema.edit.SchemaEditor;
+import io.deltaclone.operation.schema.edit.SchemaJournal;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.protect.entry.SchemaRun;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.ErrorType;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.PrincipalType;
+import io.trino.spi.security.TrinoPrincipal;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static java.util.Comparator.comparing;
+
+/**
+ * One pair of schemas in a {@code clone_schema}. It must be closed.
+ */
+final class SchemaClone
+        implements AutoCloseable
+{
+    private final SchemaCloner tools;
+    private final Call call;
+    private final ConnectorSession session;
+    private final SchemaCloneRequest request;
+    private final SchemaPair pair;
+    private final Survey found;
+    private final OriginRecorder recorder;
+    private final Bases bases;
+    private final TableClones tables;
+    private final ViewCopies views;
+    private final Map<String, String> leftOut = new ConcurrentSkipListMap<>();
+    private final Map<String, TableClones.Planned> clones = new ConcurrentSkipListMap<>();
+    private final Map<String, ViewCopies.Planned> copies = new TreeMap<>();
+    private final Map<String, ClonedSchema.Base> newBases = new ConcurrentHashMap<>();
+
+    /**
+     * @param externalFolder where the clones are to lie, if not in the schema's own folder
+     * @param visible the source's names that the caller can see
+     * @param tables the selected names that are to be cloned as tables
+     */
+    private record Survey(
+            boolean targetExists,
+            Optional<StoragePath> externalFolder,
+            Set<SchemaTableName> visible,
+            Set<SchemaTableName> selected,
+            List<SchemaTableName> tables,
+            EarlierRun earlier) {}
+
+    static SchemaClone survey(SchemaCloner tools, Call call, SchemaCloneRequest request, SchemaPair pair, List<SchemaPair> all)
+    {
+        ConnectorSession session = call.session();
+        TableCatalog from = pair.from().tables();
+        TableCatalog to = pair.to().tables();
+        to.checkNewName(pair.target());
+        boolean targetExists = to.schemaExists(session, pair.target());
+        if (!targetExists && !pair.crossesCatalogs()) {
+            call.rights().checkCanCreateSchema(pair.target(), pair.location());
+        }
+        pair.location().ifPresent(location -> pair.to().checkSchemaLocation(session, location));
+        Set<SchemaTableName> relations = from.listRelations(session, pair.source()).keySet();
+        Set<SchemaTableName> visible = call.rights().visible(relations);
+        Set<SchemaTableName> selected = Set.copyOf(Sets.filter(visible, name -> request.selects(pair.from().qualify(name))));
+        Survey survey = new Survey(
+                targetExists,
+                pair.location().filter(folder -> targetExists && !to.schemaLocation(session, pair.target()).equals(Optional.of(folder))),
+                visible,
+                selected,
+                selected.stream()
+                        .filter(name -> from.isDeltaTable(session, name) || (request.otherFormats() && from.isOtherFormat(session, name)))
+                        .sorted(comparing(SchemaTableName::getTableName))
+                        .toList(),
+                EarlierRun.find(session, request, pair, targetExists));
+        ClonedSchema known = targetExists ? pair.to().schemaRecord(session, pair.target()).read() : ClonedSchema.merge(List.of());
+        ViewReferences references = new ViewReferences(
+                pair.from().name(),
+                pair.to().name(),
+                all.stream().collect(toImmutableMap(SchemaPair::source, SchemaPair::target)),
+                name -> relations.contains(name) || (from.schemaExists(session, name.getSchemaName()) && from.exists(session, name)));
+        return new SchemaClone(tools, call, request, survey, new OriginRecorder(session, request, pair, all, known), references);
+    }
+
+    private SchemaClone(SchemaCloner tools, Call call, SchemaCloneRequest request, Survey found, OriginRecorder recorder, ViewReferences references)
+    {
+        this.tools = tools;
+        this.call = call;
+        this.session = call.session();
+        this.request = request;
+        this.pair = recorder.pair();
+        this.found = found;
+        this.recorder = recorder;
+        this.bases = new Bases(recorder.known(), pair.from(), pair.source(), new NetChanges(call, tools.merger()));
+        Overwrites overwrites = new Overwrites(call, request, pair, bases);
+        this.tables = new TableClones(tools, call, request, pair, overwrites);
+        this.views = new ViewCopies(call, request, pair, references, overwrites);
+    }
+
+    boolean includesAnything()
+    {
+        Stream<SchemaTableName> prunable = request.prune() && found.targetExists() ? targetNames().map(pair::inSource) : Stream.empty();
+        return Stream.concat(found.visible().stream(), prunable).map(pair.from()::qualify).anyMatch(request::includes);
+    }
+
+    /**
+     * An earlier try whose instant is worth keeping, which it is only for the sake of tables that were cloned at it. A merge takes the
+     * present, since a clone may have been published since.
+     */
+    Optional<SchemaRun> unfinishedRun()
+    {
+        return found.earlier().run()
+                .filter(_ -> request.ownWork() != SchemaCloneRequest.OwnWork.MERGE)
+                .filter(run -> request.mode() == CloneMode.CREATE || run.startedAt().plus(EarlierRun.RESUMABLE).isAfter(Instant.now()))
+                .filter(_ -> found.tables().stream().map(SchemaTableName::getTableName).anyMatch(this::holdsEarlierWork));
+    }
+
+    private boolean holdsEarlierWork(String name)
+    {
+        return readableTarget(name).table()
+                .filter(table -> found.earlier().guard().filter(guard -> guard.knows(table)).isPresent()
+                        || pair.lineageOf(table, name).isPresent())
+                .isPresent();
+    }
+
+    Stream<Instant> latestCommitTimes()
+    {
+        Queue<Instant> times = new ConcurrentLinkedQueue<>();
+        Problems reportedLater = new Problems();
+        TableWork.of(call, pair.from()).forEach(found.tables(), name ->
+                reportedLater.attempt(name, () -> times.add(pair.from().open(session, name).snapshot().timestamp())));
+        return times.stream();
+    }
+
+    /**
+     * Writes nothing.
+     */
+    void check(SchemaRun run, boolean resuming, Problems refusals)
+    {
+        TableWork.of(call, pair.from()).forEach(found.tables(), name ->
+                refusals.attempt(name, () -> checkTable(name.getTableName(), run, resuming)));
+        for (SchemaTableName source : Sets.difference(found.selected(), Set.copyOf(found.tables()))) {
+            String name = source.getTableName();
+            refusals.attempt(source, () -> pair.from().views().findView(session, source).ifPresentOrElse(
+                    view -> copies.put(name, views.plan(name, view, target(name), found.earlier().run().isPresent(), found.earlier()::mayReplace)),
+                    () -> leftOut.put(name, "It is neither a Delta table nor a Trino view. other_formats => true takes Hive and Iceberg tables")));
+        }
+    }
+
+    private void checkTable(String name, SchemaRun run, boolean resuming)
+    {
+        Optional<StoragePath> location = found.externalFolder().map(folder -> folder.child(SchemaPair.folderName(name)));
+        CloneTarget target = new CloneTarget(pair.to(), pair.inTarget(name), location);
+        Optional<DeltaMaker> maker = tables.open(target, run.asOf());
+        if (maker.isEmpty()) {
+            leftOut.put(name, "It was created after " + run.asOf());
+            return;
+        }
+        Relation present = readableTarget(name);
+        if (resuming && present.table().filter(table -> isDone(table, maker.get().origin(), run)).isPresent()) {
+            noteBase(name, present);
+            return;
+        }
+        CloneRequest plain = CloneRequest.of(target, request.options(), found.earlier()::mayReplace);
+        tables.plan(maker.get(), plain, present, recorder.timeLeft()).ifPresent(clone -> {
+            tables.check(clone, maker.get().source().table(), found.targetExists());
+            clones.put(name, clone);
+        });
+    }
+
+    private boolean isDone(OpenDeltaTable table, Origin source, SchemaRun run)
+    {
+        Optional<Lineage> lineage = table.lineage().filter(made -> made.sourceTableId().equals(source.tableId()));
+        return switch (request.mode()) {
+            case CREATE -> lineage.filter(made -> !made.createdAt().isBefore(run.startedAt())).isPresent();
+            // One that was refreshed on its own since must not go back
+            case REFRESH -> source.format() == SourceFormat.DELTA && lineage.filter(made -> made.sourceVersion() > source.version()).isPresent();
+            case IF_NOT_EXISTS, REPLACE -> false;
+        };
+    }
+
+    void begin(SchemaRun run)
+    {
+        if (!found.targetExists()) {
+            found.earlier().forgetBaseline();
+            TrinoPrincipal owner = new TrinoPrincipal(PrincipalType.USER, session.getUser());
+            new SchemaLifecycle(session, pair.to()).create(pair.target(), pair.location(), owner);
+            new SchemaJournal(session, pair.to(), pair.target()).announceCreation();
+        }
+        found.earlier().record(run);
+        recorder.recordOrigin(!found.targetExists());
+    }
+
+    void carryOut(Problems failures)
+    {
+        SchemaEditor editor = tools.editors().create(call, pair.to(), pair.target(), SchemaCloner.OPERATION);
+        editor.journal().announce(Stream.concat(
+                clones.values().stream().flatMap(clone -> clone.viewDrop().stream()),
+                copies.values().stream().flatMap(copy -> copy.edits().stream())).toList());
+        leftOut.forEach((name, reason) -> track(name, operation -> operation.skip(reason)));
+        TableWork.of(call, pair.from()).forEach(clones.values(), clone -> failures.attempt(pair.inSource(clone.name()), () -> {
+            track(clone.name(), operation -> tools.cloner().run(call, clone.maker(), clone.request(), operation));
+            noteBase(clone.name(), target(clone.name()));
+        }));
+        copies.forEach((name, copy) -> failures.attempt(pair.inTarget(name), () -> {
+            copy.edits().forEach(editor::apply);
+            copy.base().ifPresent(base -> newBases.put(name, base.recordedNow()));
+        }));
+        failures.attempt(pair.target(), () -> recorder.recordBases(newBases));
+        if (request.prune()) {
+            prune(editor, failures);
+        }
+    }
+
+    private void prune(SchemaEditor editor, Problems failures)
+    {
+        List<Edit> drops = new ArrayList<>();
+        Orphans orphans = new Orphans(call, request, pair, bases);
+        targetNames().forEach(name -> failures.attempt(pair.inTarget(name), () -> orphans.find(name).ifPresent(drops::add)));
+        editor.journal().announce(drops);
+        drops.forEach(drop -> failures.attempt(drop.name(), () -> {
+            if (drop instanceof Edit.View) {
+                pair.to().schemaRecord(session, pair.target()).forget(List.of(drop.name().getTableName()));
+            }
+            editor.apply(drop);
+        }));
+    }
+
+    private void noteBase(String name, Relation target)
+    {
+        target.table().flatMap(table -> pair.lineageOf(table, name)).ifPresent(lineage ->
+                newBases.put(name, ClonedSchema.Base.ofTable(pair.source(), lineage.sourceTableId(), lineage.sourceVersion())));
+    }
+
+    void forgetRun(boolean isComplete)
+    {
+        found.earlier().forget(isComplete);
+    }
+
+    Stream<SchemaTableName> leftOut()
+    {
+        return leftOut.keySet().stream().map(pair::inSource);
+    }
+
+    private Stream<String> targetNames()
+    {
+        return pair.to().tables().listRelations(session, pair.target()).keySet().stream().map(SchemaTableName::getTableName).sorted();
+    }
+
+    private Relation target(String name)
+    {
+        return found.targetExists() || clones.containsKey(name) ? Relation.of(session, pair.to(), pair.inTarget(name)) : new Relation.Absent();
+    }
+
+    // What is wrong with a target is for its own clone to report, once that has checked the caller's rights.
+    private Relation readableTarget(String name)
+    {
+        try {
+            return target(name);
+        }
+        catch (TrinoException e) {
+            if (e.getErrorCode().getType() == ErrorType.USER_ERROR) {
+                return new Relation.Other();
+            }
+            throw e;
+        }
+    }
+
+    private void track(String name, Consumer<Operation> work)
+    {
+        TableName source = pair.from().qualify(pair.inSource(name));
+        tools.operations().track(session, call.checkCancelled(), SchemaCloner.OPERATION, source, pair.to().qualify(pair.inTarget(name)), work);
+    }
+
+    @Override
+    public void close()
+    {
+        tables.close();
+    }
+}

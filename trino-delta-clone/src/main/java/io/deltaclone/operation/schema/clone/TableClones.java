@@ -1,0 +1,169 @@
+package io.deltaclone.operation.schema.clone;
+
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.delta.DeltaLog;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.clone.CloneMaker;
+import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.operation.clone.CloneOptions;
+import io.deltaclone.operation.clone.CloneRequest;
+import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.clone.delta.DeltaMaker;
+import io.deltaclone.operation.clone.delta.MergingMaker;
+import io.deltaclone.operation.lineage.CloneDefinition;
+import io.deltaclone.operation.merge.side.Winner;
+import io.deltaclone.operation.schema.base.Relation;
+import io.deltaclone.operation.schema.edit.Edit;
+import io.deltaclone.operation.source.AsOf;
+import io.deltaclone.operation.source.Origin;
+import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.table.TableVersion;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * Plans and makes the clones of one schema's tables. It must be closed.
+ */
+final class TableClones
+        implements AutoCloseable
+{
+    private final SchemaCloner tools;
+    private final Call call;
+    private final SchemaCloneRequest request;
+    private final SchemaPair pair;
+    private final Overwrites overwrites;
+    private final Queue<DeltaMaker> opened = new ConcurrentLinkedQueue<>();
+
+    /**
+     * @param viewDrop for a view that has the clone's name
+     */
+    record Planned(String name, CloneMaker<OpenDeltaTable> maker, CloneRequest request, Optional<Edit.View> viewDrop) {}
+
+    TableClones(SchemaCloner tools, Call call, SchemaCloneRequest request, SchemaPair pair, Overwrites overwrites)
+    {
+        this.tools = tools;
+        this.call = call;
+        this.request = request;
+        this.pair = pair;
+        this.overwrites = overwrites;
+    }
+
+    /**
+     * Empty if the table is younger than the instant.
+     */
+    Optional<DeltaMaker> open(CloneTarget target, Instant instant)
+    {
+        SchemaTableName name = pair.inSource(target.name().getTableName());
+        DeltaMaker latest = open(name, AsOf.LATEST, target);
+        Optional<Snapshot> snapshot = latest.source().snapshot();
+        if (snapshot.isEmpty()) {
+            // A Hive table has only its present state, so it is refused only where the user has asked for another
+            boolean travels = latest.origin().format().hasVersions() ? hasCommitAfter(name, instant) : request.timestamp().isPresent();
+            return Optional.of(travels ? open(name, AsOf.ofTimestamp(instant), target) : latest);
+        }
+        if (!snapshot.get().timestamp().isAfter(instant)) {
+            return Optional.of(latest);
+        }
+        DeltaLog log = snapshot.get().log();
+        return log.findAtTimestamp(instant).isEmpty() && log.earliestVersion() == 0
+                ? Optional.empty()
+                : Optional.of(open(name, AsOf.ofTimestamp(instant), target));
+    }
+
+    private boolean hasCommitAfter(SchemaTableName name, Instant instant)
+    {
+        return pair.from().tables().findIceberg(call.session(), name)
+                .map(table -> table.table().metadata().currentSnapshot())
+                .filter(snapshot -> snapshot.timestampMillis() > instant.toEpochMilli())
+                .isPresent();
+    }
+
+    private DeltaMaker open(SchemaTableName name, AsOf asOf, CloneTarget target)
+    {
+        DeltaMaker maker = tools.makers().open(call, SourceReference.of(name, asOf), target);
+        opened.add(maker);
+        return maker;
+    }
+
+    /**
+     * Empty if what the target has, or lacks, is to stay so.
+     *
+     * @param present what the target has under the name
+     * @param schemaExpiry for a table that a refresh has to clone anew
+     */
+    Optional<Planned> plan(DeltaMaker maker, CloneRequest plain, Relation present, Optional<Duration> schemaExpiry)
+    {
+        String name = plain.target().name().getTableName();
+        boolean refreshes = request.mode() == CloneMode.REFRESH;
+        if (present instanceof Relation.Absent && overwrites.staysDropped(name)) {
+            return Optional.empty();
+        }
+        Optional<Edit.View> viewDrop = present.view().filter(_ -> refreshes || request.mode() == CloneMode.REPLACE)
+                .map(view -> Edit.View.drop(plain.target().name(), view));
+        Optional<OpenDeltaTable> rebuilt = present.table()
+                .filter(table -> refreshes && overwrites.bases().of(name).isPresent() && !isRelated(table, maker.origin()));
+        if ((viewDrop.isPresent() || rebuilt.isPresent()) && !overwrites.mayOverwrite(name, present)) {
+            return Optional.empty();
+        }
+        viewDrop.filter(_ -> !pair.crossesCatalogs()).ifPresent(drop -> drop.checkRights(call.rights()));
+        CloneRequest clone = rebuilt.map(table -> replacing(table, plain, schemaExpiry)).orElse(plain)
+                .following(request.follow())
+                .discardingChanges(request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD)
+                .displacing(viewDrop.map(drop -> () -> drop.apply(call.session(), pair.to())));
+        boolean merges = request.ownWork() == SchemaCloneRequest.OwnWork.MERGE
+                && maker.source().snapshot().isPresent()
+                && rebuilt.isEmpty()
+                && present.table().flatMap(OpenTable::lineage).isPresent();
+        return Optional.of(new Planned(name, merges ? new MergingMaker(call, maker, tools.merger(), Winner.NEITHER) : maker, clone, viewDrop));
+    }
+
+    // These are for the rules of a single refresh to judge.
+    private boolean isRelated(OpenDeltaTable table, Origin source)
+    {
+        return pair.lineageOf(table, table.name().getTableName()).isPresent()
+                || table.lineage().filter(lineage -> lineage.sourceTableId().equals(source.tableId())).isPresent()
+                || source.ancestors().contains(table.tableId());
+    }
+
+    private CloneRequest replacing(OpenDeltaTable table, CloneRequest plain, Optional<Duration> schemaExpiry)
+    {
+        CloneOptions options = request.options().toReplace(request.options().expiresAfter().or(() -> schemaExpiry));
+        return CloneRequest.of(plain.target(), options, now -> {
+            if (!now.tableId().equals(table.tableId()) || now.version() != table.version()) {
+                throw new TrinoException(TRANSACTION_CONFLICT, "%s was written to while it was being refreshed. Run the statement again"
+                        .formatted(plain.target().qualifiedName()));
+            }
+            return true;
+        });
+    }
+
+    void check(Planned clone, TableVersion source, boolean schemaExists)
+    {
+        if (schemaExists) {
+            tools.cloner().plan(call, clone.maker(), clone.request());
+            return;
+        }
+        CloneTarget target = clone.request().target();
+        if (!pair.crossesCatalogs()) {
+            call.rights().forPlainTable().checkCanCreate(target.name(), target.location()); 
+        }
+        pair.to().tables().checkNewName(target.name());
+        CloneDefinition.derive(source, Optional.empty(), source.tableId(), request.options().properties());
+    }
+
+    @Override
+    public void close()
+    {
+        opened.forEach(DeltaMaker::close);
+    }
+}

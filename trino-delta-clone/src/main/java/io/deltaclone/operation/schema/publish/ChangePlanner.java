@@ -1,0 +1,198 @@
+package io.deltaclone.operation.schema.publish;
+
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.error.Failures;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.merge.row.NetRows;
+import io.deltaclone.operation.schema.base.Bases;
+import io.deltaclone.operation.schema.base.Relation;
+import io.deltaclone.operation.schema.base.ViewReferences;
+import io.deltaclone.operation.schema.base.ViewText;
+import io.deltaclone.operation.schema.edit.Edit;
+import io.deltaclone.operation.schema.publish.PlannedChange.Action;
+import io.deltaclone.operation.schema.publish.PlannedChange.Subject;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.ClonedSchema;
+import io.trino.spi.ErrorType;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+
+/**
+ * Decides what a publish does about one name. It plans views and drops itself, and leaves tables to the {@link TablePlanner}.
+ */
+record ChangePlanner(
+        Call call,
+        CloneCatalog catalog,
+        SchemaPlanner.Request request,
+        ClonedSchema.Origin origin,
+        Bases bases,
+        TablePlanner tables)
+{
+    static final String REMEDY = ". To go on from the source as it is now, save what you need of the clone's under another name, "
+            + "and call clone_schema for this name (include) with mode => 'refresh' and discard_changes => true";
+
+    /**
+     * Empty if neither schema has the name.
+     */
+    Optional<PlannedChange> plan(String name)
+    {
+        ConnectorSession session = call.session();
+        SchemaTableName inClone = new SchemaTableName(request.cloneSchema(), name);
+        SchemaTableName inSource = new SchemaTableName(bases.source(), name);
+        Relation cloned = Relation.of(session, catalog, inClone);
+        if (!(cloned instanceof Relation.Absent)) {
+            call.rights().checkCanSelect(inClone);
+        }
+        Subject alone = new Subject(name, cloned, new Relation.Absent());
+        if (isFromAnotherSource(name)) {
+            return Optional.of(alone.none("It was cloned from another schema"));
+        }
+        // Most tables of a large schema end here, without a look at the source
+        if (cloned.table().filter(table -> tables.isUntouchedClone(table, inSource)).isPresent()) {
+            return Optional.of(alone.none());
+        }
+        Subject subject = new Subject(name, cloned, Relation.of(session, catalog, inSource));
+        subject.source().table().ifPresent(table -> call.rights().checkCanSelect(inSource));
+        subject.source().view().ifPresent(view -> call.rights().checkCanRead(inSource, view));
+        try {
+            return switch (cloned) {
+                case Relation.Table table -> Optional.of(tables.plan(subject, table.open(), inSource));
+                case Relation.View view -> Optional.of(planView(subject, inClone, view.definition(), inSource));
+                case Relation.Other _ -> Optional.of(subject.conflict(
+                        "It is neither a Delta table nor a Trino view. Move it to another schema, and publish it by its own means"));
+                case Relation.Absent _ -> subject.source() instanceof Relation.Absent
+                        ? Optional.empty()
+                        : Optional.of(planDrop(subject, inSource));
+            };
+        }
+        catch (TrinoException e) {
+            if (isRefusal(e)) {
+                return Optional.of(subject.conflict(Failures.describe(e)));
+            }
+            throw e;
+        }
+    }
+
+    // What the user can mend in one of the two tables is a row of the plan. A lack of rights, or a failing store, is not.
+    private static boolean isRefusal(TrinoException failure)
+    {
+        return failure.getErrorCode().getType() == ErrorType.USER_ERROR
+                ? Stream.of(PERMISSION_DENIED, TRANSACTION_CONFLICT, DELTA_CLONE_CANCELLED).noneMatch(code -> Failures.hasCode(failure, code))
+                : Failures.hasCode(failure, DELTA_CLONE_FILE_MISSING);
+    }
+
+    private boolean isFromAnotherSource(String name)
+    {
+        return origin.sources().contains(bases.source()) && Optional.ofNullable(bases.record().bases().get(name))
+                .filter(base -> origin.sources().contains(base.source()) && !base.source().equals(bases.source()))
+                .isPresent();
+    }
+
+    private PlannedChange planView(Subject subject, SchemaTableName inClone, ConnectorViewDefinition view, SchemaTableName inSource)
+    {
+        call.rights().checkCanRead(inClone, view);
+        ConnectorViewDefinition pointedBack = references().redirect(view);
+        Optional<ConnectorViewDefinition> present = subject.source().view();
+        if (present.map(this::digest).equals(Optional.of(digest(pointedBack))) || isUnchanged(subject, view, pointedBack)) {
+            return subject.none();
+        }
+        Optional<String> clash = bases.sourceChange(subject.name(), subject.source(), subject.source().table().isEmpty());
+        if (clash.isPresent()) {
+            return subject.conflict(clash.get() + REMEDY);
+        }
+        if (ViewText.names(pointedBack, catalog.qualify(inSource))) {
+            return subject.conflict("It reads from %s, whose place it would take. Drop it, or clone that table".formatted(inSource));
+        }
+        Optional<OpenDeltaTable> table = subject.source().table();
+        if (table.isPresent() && !request.prune()) {
+            return subject.conflict("It would take the place of a table. Pass prune => true to let that table be dropped");
+        }
+        String user = call.session().getUser();
+        Edit.View edit = new Edit.View(inSource, present, Optional.of(ViewText.asPublished(pointedBack, catalog.name(), origin.id(), user)));
+        edit.checkRights(call.rights());
+        boolean isNew = subject.source() instanceof Relation.Absent;
+        return subject.of(
+                isNew ? Action.CREATE : Action.REPLACE,
+                table.map(this::allRemoved).orElse(Optional::empty),
+                Optional.of(ViewText.sql(pointedBack)),
+                table.map(_ -> "It takes the place of a table").or(() -> Optional.of("It runs with the rights of whoever publishes it")
+                        .filter(_ -> !view.isRunAsInvoker())),
+                Stream.concat(table.map(this::drop).stream(), Stream.of(edit)).toList(),
+                !view.isRunAsInvoker() && !(isNew && view.getOwner().equals(Optional.of(user))));
+    }
+
+    private boolean isUnchanged(Subject subject, ConnectorViewDefinition view, ConnectorViewDefinition pointedBack)
+    {
+        Optional<ClonedSchema.Base> base = bases.of(subject.name());
+        if (base.isEmpty()) {
+            return ViewText.isCopy(view) && !(subject.source() instanceof Relation.Absent);
+        }
+        // After a publish, going back to the first text is a change
+        boolean published = subject.source().view().filter(bases::isPublished).isPresent()
+                || (base.get().state() == ClonedSchema.State.PUBLISHED && subject.source().view().isEmpty());
+        return !published
+                && (base.get().copy().equals(Optional.of(digest(view))) || base.get().view().equals(Optional.of(digest(pointedBack))));
+    }
+
+    private PlannedChange planDrop(Subject subject, SchemaTableName inSource)
+    {
+        if (!request.prune()) {
+            return subject.none("It has been dropped in the clone. Only prune => true drops it in the source");
+        }
+        Optional<String> clash = bases.sourceChange(subject.name(), subject.source(), false);
+        if (clash.isPresent()) {
+            return subject.conflict("It has been dropped in the clone, but %s. Leave out prune, or clone it again".formatted(clash.get()));
+        }
+        Optional<OpenDeltaTable> table = subject.source().table();
+        Edit edit = table.map(this::drop).orElseGet(() -> {
+            Edit.View drop = Edit.View.drop(inSource, subject.source().view().orElseThrow());
+            drop.checkRights(call.rights());
+            return drop;
+        });
+        return subject.of(Action.DROP, table.map(this::allRemoved).orElse(Optional::empty), Optional.empty(), Optional.empty(), List.of(edit), false);
+    }
+
+    private Edit drop(OpenDeltaTable table)
+    {
+        call.rights().checkCanReadAll(table.name(), table.snapshot());
+        call.rights().checkCanDrop(table.name());
+        table.snapshot().checkWritable();
+        return Edit.Drop.ifUnchanged(table, "prune");
+    }
+
+    private Supplier<Optional<NetRows>> allRemoved(OpenDeltaTable table)
+    {
+        return () -> Optional.of(new NetRows(0, bases.rows().count(table.snapshot())));
+    }
+
+    private ViewReferences references()
+    {
+        ConnectorSession session = call.session();
+        Map<String, String> schemas = new HashMap<>(origin.sources().contains(bases.source()) ? origin.companions() : Map.of());
+        schemas.put(request.cloneSchema(), bases.source());
+        Predicate<SchemaTableName> exists = name -> catalog.tables().schemaExists(session, name.getSchemaName())
+                && catalog.tables().exists(session, name);
+        return new ViewReferences(catalog.name(), catalog.name(), schemas, name -> exists.test(name)
+                || exists.test(new SchemaTableName(schemas.getOrDefault(name.getSchemaName(), name.getSchemaName()), name.getTableName())));
+    }
+
+    private String digest(ConnectorViewDefinition view)
+    {
+        return ViewText.digest(view, catalog.name());
+    }
+}

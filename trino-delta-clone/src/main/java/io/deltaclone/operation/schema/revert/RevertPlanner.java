@@ -1,0 +1,230 @@
+package io.deltaclone.operation.schema.revert;
+
+import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.Plan;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.Problems;
+import io.deltaclone.operation.call.TableWork;
+import io.deltaclone.operation.lineage.CloneCommits;
+import io.deltaclone.operation.merge.NetChanges;
+import io.deltaclone.operation.schema.base.Bases;
+import io.deltaclone.operation.schema.base.ViewText;
+import io.deltaclone.operation.schema.edit.Edit;
+import io.deltaclone.operation.schema.edit.SchemaJournal;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.SchemaChanges;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.lineage.Lineage;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REVERT_CONFLICT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
+
+/**
+ * Finds what is still to be undone of one query's work on a schema. Commits are found in the tables' logs, under whatever names those
+ * have now, and all else in the journal.
+ */
+final class RevertPlanner
+{
+    // A query's id starts with the time at which it began
+    private static final DateTimeFormatter QUERY_TIME = DateTimeFormatter.ofPattern("uuuuMMdd_HHmmss").withZone(ZoneOffset.UTC);
+    private static final Pattern QUERY_ID = Pattern.compile("(\\d{8}_\\d{6})_.*");
+    private static final Duration CLOCK_SLACK = Duration.ofDays(1);
+
+    private final Call call;
+    private final ConnectorSession session;
+    private final SchemaReverter tools;
+    private final CloneCatalog catalog;
+    private final String schema;
+    private final String queryId;
+    private final List<SchemaChanges> journal;
+    private final Queue<Edit> edits = new ConcurrentLinkedQueue<>();
+    private final Queue<String> rebased = new ConcurrentLinkedQueue<>();
+    private final Problems refusals = new Problems();
+    private volatile boolean isKnownQuery;
+    private volatile boolean hasMore;
+
+    /**
+     * @param rebased the names whose recorded bases will no longer be true
+     * @param hasMore whether a table has an earlier commit of the query, which can be planned only after these edits
+     */
+    record Round(List<Edit> edits, List<String> rebased, boolean hasMore) {}
+
+    RevertPlanner(Call call, SchemaReverter tools, String schema, String queryId, List<SchemaChanges> journal)
+    {
+        this.call = call;
+        this.session = call.session();
+        this.tools = tools;
+        this.catalog = tools.catalog();
+        this.schema = schema;
+        this.queryId = queryId;
+        this.journal = journal;
+    }
+
+    Round plan()
+    {
+        catalog.tables().forgetCached(session);
+        List<SchemaChanges.Name> names = journal.stream().flatMap(entry -> entry.tables().stream()).distinct().toList();
+        Map<StoragePath, Long> gained = names.stream().filter(SchemaChanges.Name::gained)
+                .collect(toImmutableMap(SchemaChanges.Name::location, SchemaChanges.Name::version, Math::max));
+        Set<StoragePath> present = ConcurrentHashMap.newKeySet();
+        TableWork.of(call, catalog).forEach(catalog.tables().listDeltaTables(session, schema), name -> refusals.attempt(name, () -> {
+            CatalogTable table = catalog.table(session, name);
+            present.add(table.location());
+            planTable(catalog.tables().open(session, table), Optional.ofNullable(gained.get(table.location())));
+        }));
+        Map<String, SchemaChanges.View> views = new LinkedHashMap<>();
+        journal.forEach(entry -> entry.views().forEach(view -> views.put(view.name(), view)));
+        views.values().forEach(view -> refusals.attempt(inSchema(view.name()), () -> planView(view)));
+        names.stream().filter(name -> !name.gained() && !present.contains(name.location()))
+                .collect(toImmutableMap(SchemaChanges.Name::location, name -> name, (_, later) -> later))
+                .values()
+                .forEach(name -> refusals.attempt(inSchema(name.name()), () -> planUndrop(name)));
+        refusals.throwIfAny("Can't revert query %s in schema %s, because of these:".formatted(queryId, schema), true);
+        if (!isKnownQuery && journal.isEmpty()) {
+            throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, ("Schema %s shows no change by query '%s'. Name the schema that the "
+                    + "query wrote to. A table's $history gives each commit's queryId in operation_parameters").formatted(schema, queryId));
+        }
+        return new Round(List.copyOf(edits), List.copyOf(rebased), hasMore);
+    }
+
+    /**
+     * @param namedAt the version at which the query has given the table its name
+     */
+    private void planTable(OpenDeltaTable table, Optional<Long> namedAt)
+    {
+        List<CommitSummary> commits = commitsOf(table.snapshot());
+        if (commits.isEmpty() && namedAt.isEmpty()) {
+            return;
+        }
+        isKnownQuery = true;
+        call.rights().checkCanSelect(table.name());
+        if (namedAt.isPresent() || commits.getLast().version() == 0) {
+            planDrop(table, commits.stream().map(CommitSummary::version).findFirst().or(() -> namedAt).orElseThrow());
+            return;
+        }
+        for (CommitSummary commit : commits) {
+            Optional<Plan> plan = tools.reverter().plan(call, table.name(), table.tableId(), commit, true);
+            if (plan.isPresent()) {
+                edits.add(new Edit.Commit(table.name(), catalog.qualify(table.name()), plan.get()));
+                if (!Lineage.of(table.snapshot().log().atVersion(commit.version() - 1)).equals(table.lineage())) {
+                    rebased.add(table.name().getTableName());
+                }
+                if (!commit.equals(commits.getLast())) {
+                    hasMore = true;
+                }
+                return;
+            }
+        }
+    }
+
+    private List<CommitSummary> commitsOf(Snapshot table)
+    {
+        Instant earliest = queryStart().minus(CLOCK_SLACK);
+        try (Stream<CommitSummary> newestFirst = table.log().history(0, table.version())) {
+            return newestFirst.takeWhile(commit -> commit.timestamp().isAfter(earliest))
+                    .filter(commit -> CloneCommits.parameter(commit, "queryId").equals(Optional.of(queryId)))
+                    .toList();
+        }
+    }
+
+    private Instant queryStart()
+    {
+        Matcher id = QUERY_ID.matcher(queryId);
+        try {
+            return id.matches() ? QUERY_TIME.parse(id.group(1), Instant::from) : Instant.EPOCH;
+        }
+        catch (DateTimeException _) {
+            return Instant.EPOCH;
+        }
+    }
+
+    private void planDrop(OpenDeltaTable table, long version)
+    {
+        call.rights().checkCanReadAll(table.name(), table.snapshot());
+        call.rights().checkCanDrop(table.name());
+        Bases.changeSince(new NetChanges(call, tools.merger()), table.snapshot(), version, false).ifPresent(change -> {
+            throw conflict("The query has made this table, which %s. Revert the later commits first; or move it to another schema"
+                    .formatted(change));
+        });
+        edits.add(Edit.Drop.ifUnchanged(table, SchemaReverter.OPERATION));
+    }
+
+    private void planView(SchemaChanges.View change)
+    {
+        SchemaTableName name = inSchema(change.name());
+        Optional<ConnectorViewDefinition> before = SchemaJournal.before(change);
+        Optional<ConnectorViewDefinition> now = catalog.views().findView(session, name);
+        Optional<String> digest = now.map(view -> ViewText.digest(view, catalog.name()));
+        if (digest.equals(before.map(view -> ViewText.digest(view, catalog.name())))) {
+            return;
+        }
+        if (!digest.equals(change.after())) {
+            throw conflict("This view has been changed since. Give it the definition that it had before the query, or after it");
+        }
+        if (now.isEmpty()) {
+            checkComesFree(name);
+        }
+        Edit.View edit = new Edit.View(name, now, before);
+        edit.checkRights(call.rights());
+        edits.add(edit);
+        rebased.add(change.name());
+    }
+
+    private void planUndrop(SchemaChanges.Name dropped)
+    {
+        SchemaTableName name = inSchema(dropped.name());
+        boolean isHeld = tools.recovery().dropped(session, name::equals).stream()
+                .anyMatch(table -> table.location().equals(dropped.location()) && table.recoverableUntil().isPresent());
+        // It may have come back, or never have gone, and lie in another schema now
+        if (!isHeld && catalog.folderUsers(session).find(dropped.location(), Instant.now()).isPresent()) {
+            return;
+        }
+        checkComesFree(name);
+        Runnable undrop = tools.recovery().planUndrop(call, name, name, table -> table.location().equals(dropped.location()), true);
+        edits.add(new Edit.Undrop(name, dropped.location(), catalog.log(session, dropped.location()).latest().version(), undrop));
+    }
+
+    private void checkComesFree(SchemaTableName name)
+    {
+        boolean goes = edits.stream().filter(edit -> edit.name().equals(name))
+                .anyMatch(edit -> edit instanceof Edit.Drop || (edit instanceof Edit.View view && view.after().isEmpty()));
+        if (!goes && catalog.tables().exists(session, name)) {
+            throw conflict("Something else has this name now. Rename that first");
+        }
+    }
+
+    private SchemaTableName inSchema(String name)
+    {
+        return new SchemaTableName(schema, name);
+    }
+
+    private static TrinoException conflict(String reasonAndRemedy)
+    {
+        return new TrinoException(DELTA_CLONE_REVERT_CONFLICT, reasonAndRemedy);
+    }
+}

@@ -1,0 +1,57 @@
+package io.deltaclone.operation.schema.revert;
+
+import com.google.inject.Inject;
+import io.deltaclone.job.progress.Operations;
+import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.lifecycle.Recovery;
+import io.deltaclone.operation.lifecycle.SchemaLifecycle;
+import io.deltaclone.operation.merge.Merger;
+import io.deltaclone.operation.revert.Reverter;
+import io.deltaclone.operation.schema.edit.SchemaEditor;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.SchemaChanges;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.util.List;
+
+/**
+ * Undoes all that one query did to a schema, whole or not at all as far as that can be.
+ */
+public record SchemaReverter(
+        CloneCatalog catalog,
+        Reverter reverter,
+        Recovery recovery,
+        Merger merger,
+        SchemaEditor.Factory editors,
+        Operations operations)
+{
+    static final String OPERATION = "revert";
+
+    @Inject
+    public SchemaReverter {}
+
+    public void revert(Call call, String schema, String queryId)
+    {
+        ConnectorSession session = call.session();
+        catalog.checkSchemaExists(session, schema);
+        SchemaEditor editor = editors.create(call, catalog, schema, OPERATION);
+        List<SchemaChanges> journal = editor.journal().of(queryId);
+        String qualified = catalog.name() + "." + schema;
+        editor.finish(() -> {
+            RevertPlanner.Round round;
+            do {
+                round = operations.listingFailure(session, OPERATION, qualified, qualified, () ->
+                        new RevertPlanner(call, this, schema, queryId, journal).plan());
+                if (!round.edits().isEmpty()) {
+                    List<String> rebased = round.rebased();
+                    editor.commitTogether(round.edits(), () -> catalog.schemaRecord(session, schema).forget(rebased));
+                }
+            }
+            while (round.hasMore());
+        });
+        if (journal.stream().anyMatch(SchemaChanges::createsSchema) && CloneRights.allowed(() -> call.rights().checkCanDropSchema(schema))) {
+            new SchemaLifecycle(session, catalog).dropIfEmpty(schema);
+        }
+    }
+}

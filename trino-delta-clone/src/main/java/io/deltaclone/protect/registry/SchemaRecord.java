@@ -1,0 +1,90 @@
+package io.deltaclone.protect.registry;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.deltaclone.error.Failures;
+import io.deltaclone.protect.entry.ClonedSchema;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static java.util.UUID.randomUUID;
+
+/**
+ * One schema's {@link ClonedSchema}. Statements add entries and never change one, so none can undo another's knowledge.
+ */
+public final class SchemaRecord
+{
+    private static final int BASES_IN_ENTRY = 5000;
+
+    private final EntryFolder<ClonedSchema> entries;
+    private final String key;
+
+    SchemaRecord(EntryFolder<ClonedSchema> entries, String key)
+    {
+        this.entries = entries;
+        this.key = key;
+    }
+
+    public String key()
+    {
+        return key;
+    }
+
+    public ClonedSchema read()
+    {
+        return ClonedSchema.merge(readEntries().values());
+    }
+
+    // An entry goes only once another has taken it in, which the listing may have missed.
+    private Map<String, ClonedSchema> readEntries()
+    {
+        while (true) {
+            List<String> keys = entries.keys(key);
+            Map<String, ClonedSchema> found = entries.read(keys);
+            if (found.size() == keys.size() || keys.equals(entries.keys(key))) {
+                return found;
+            }
+        }
+    }
+
+    public void add(ClonedSchema news)
+    {
+        Map<String, ClonedSchema> known = readEntries();
+        write(ClonedSchema.merge(Stream.concat(Stream.of(news), known.values().stream()).toList()));
+        if (!known.isEmpty()) {
+            Failures.tolerate("delete outdated entries of", key, () -> entries.delete(List.copyOf(known.keySet())));
+        }
+    }
+
+    /**
+     * Comes before anything that nobody asked for by name happens to these tables or views.
+     */
+    public void forget(Collection<String> names)
+    {
+        if (!names.isEmpty() && !entries.keys(key).isEmpty()) {
+            write(new ClonedSchema(Optional.empty(), Maps.toMap(names, _ -> ClonedSchema.Base.none(ClonedSchema.State.FORGOTTEN, ""))));
+        }
+    }
+
+    public void delete()
+    {
+        List<String> keys = entries.keys(key);
+        if (!keys.isEmpty()) {
+            entries.delete(keys);
+        }
+    }
+
+    private void write(ClonedSchema schema)
+    {
+        List<List<String>> shares = Lists.partition(List.copyOf(schema.bases().keySet()), BASES_IN_ENTRY);
+        for (List<String> names : shares.isEmpty() ? List.of(List.<String>of()) : shares) {
+            Map<String, ClonedSchema.Base> bases = Maps.filterKeys(schema.bases(), Set.copyOf(names)::contains);
+            entries.put(key + "/" + randomUUID(), new ClonedSchema(schema.origin(), bases));
+        }
+    }
+}
