@@ -53,6 +53,7 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
      * @param tableId with {@code version}, present for a table
      * @param view for a view, its digest
      * @param copy for a view, the digest of the copy
+     * @param publishedView identifies the clone's view as it was last published
      */
     public record Base(
             State state,
@@ -61,36 +62,45 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
             long version,
             Optional<String> view,
             Optional<String> copy,
+            Optional<String> publishedView,
             Instant recordedAt)
     {
         public static Base ofTable(String source, String tableId, long version)
         {
-            return new Base(State.CLONED, source, Optional.of(tableId), version, Optional.empty(), Optional.empty(), Instant.now());
+            Optional<String> none = Optional.empty();
+            return new Base(State.CLONED, source, Optional.of(tableId), version, none, none, none, Instant.now());
         }
 
         public static Base ofView(String source, String view, String copy)
         {
-            return new Base(State.CLONED, source, Optional.empty(), 0, Optional.of(view), Optional.of(copy), Instant.now());
+            Optional<String> none = Optional.empty();
+            return new Base(State.CLONED, source, none, 0, Optional.of(view), Optional.of(copy), none, Instant.now());
         }
 
         public static Base none(State state, String source)
         {
-            return new Base(state, source, Optional.empty(), 0, Optional.empty(), Optional.empty(), Instant.now());
+            Optional<String> none = Optional.empty();
+            return new Base(state, source, none, 0, none, none, none, Instant.now());
         }
 
         public boolean saysTheSame(@Nullable Base other)
         {
-            return other != null && other.equals(new Base(state, source, tableId, version, view, copy, other.recordedAt));
+            return other != null && other.equals(new Base(state, source, tableId, version, view, copy, publishedView, other.recordedAt));
         }
 
         public Base recordedNow()
         {
-            return new Base(state, source, tableId, version, view, copy, Instant.now());
+            return new Base(state, source, tableId, version, view, copy, publishedView, Instant.now());
         }
 
         public Base published()
         {
-            return new Base(State.PUBLISHED, source, tableId, version, view, copy, Instant.now());
+            return new Base(State.PUBLISHED, source, tableId, version, view, copy, publishedView, Instant.now());
+        }
+
+        public Base withPublishedView(String identity)
+        {
+            return new Base(state, source, tableId, version, view, copy, Optional.of(identity), Instant.now());
         }
     }
 

@@ -130,6 +130,15 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         return record.origin().filter(origin -> ViewText.isPublishedBy(view, sourceCatalog.name(), origin.id())).isPresent();
     }
 
+    /**
+     * Whether the source has been given the clone's view as it is, and has not been put back to the base since.
+     */
+    public boolean wasPublished(String name, ConnectorViewDefinition clone, Relation now)
+    {
+        return of(name).flatMap(ClonedSchema.Base::publishedView).equals(Optional.of(ViewText.identity(clone)))
+                && (now.view().filter(this::isPublished).isPresent() || sourceChange(name, now, false).isPresent());
+    }
+
     private Optional<Long> recordedVersion(String name, Snapshot table)
     {
         return of(name).filter(base -> base.tableId().equals(Optional.of(table.tableId()))).map(ClonedSchema.Base::version);

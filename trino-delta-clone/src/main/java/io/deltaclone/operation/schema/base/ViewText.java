@@ -108,6 +108,14 @@ public final class ViewText
     }
 
     /**
+     * Differs for any two texts.
+     */
+    public static String identity(ConnectorViewDefinition view)
+    {
+        return Keys.of(view.getOriginalSql(), digest(view, ""));
+    }
+
+    /**
      * Whether the view, under this name, would read from itself.
      */
     public static boolean names(ConnectorViewDefinition view, TableName name)

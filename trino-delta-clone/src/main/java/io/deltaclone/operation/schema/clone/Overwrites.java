@@ -63,7 +63,9 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
             case Relation.View view -> {
                 String digest = ViewText.digest(view.definition(), pair.to().name());
                 Optional<String> copy = bases.of(name).flatMap(ClonedSchema.Base::copy);
-                yield !ViewText.isCopy(view.definition()) && !copy.equals(Optional.of(digest));
+                yield !ViewText.isCopy(view.definition())
+                        && !copy.equals(Optional.of(digest))
+                        && !bases.wasPublished(name, view.definition(), source.get());
             }
             case Relation.Table table -> !isUnchangedClone(table.open(), name)
                     && source.get().table().filter(found -> bases.isPublished(table.open(), found.snapshot())).isEmpty();

@@ -14,9 +14,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -99,10 +97,9 @@ public sealed interface Edit
         boolean isDone(ConnectorSession session, CloneCatalog catalog)
         {
             catalog.tables().forgetCached(session, name);
-            Function<ConnectorViewDefinition, List<String>> content = view -> List.of(view.getOriginalSql(), ViewText.digest(view, catalog.name()));
-            Optional<List<String>> now = catalog.views().findView(session, name).map(content);
-            boolean done = now.equals(after.map(content));
-            if (!done && !now.equals(before.map(content))) {
+            Optional<String> now = catalog.views().findView(session, name).map(ViewText::identity);
+            boolean done = now.equals(after.map(ViewText::identity));
+            if (!done && !now.equals(before.map(ViewText::identity))) {
                 throw new TrinoException(TRANSACTION_CONFLICT, "View %s was changed while this statement ran. Run it again"
                         .formatted(catalog.qualify(name)));
             }

@@ -113,7 +113,9 @@ record ChangePlanner(
         }
         Optional<String> clash = bases.sourceChange(subject.name(), subject.source(), subject.source().table().isEmpty());
         if (clash.isPresent()) {
-            return subject.conflict(clash.get() + REMEDY);
+            return bases.wasPublished(subject.name(), view, subject.source())
+                    ? subject.none("It has been published, and the source has changed it since")
+                    : subject.conflict(clash.get() + REMEDY);
         }
         if (ViewText.names(pointedBack, catalog.qualify(inSource))) {
             return subject.conflict("It reads from %s, whose place it would take. Drop it, or clone that table".formatted(inSource));

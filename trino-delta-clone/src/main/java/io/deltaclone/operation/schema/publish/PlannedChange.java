@@ -99,7 +99,7 @@ public record PlannedChange(
         {
             return switch (relation) {
                 case Relation.Table table -> table.open().tableId() + "@" + table.open().version();
-                case Relation.View view -> Keys.of(view.definition().getOriginalSql(), ViewText.digest(view.definition(), ""));
+                case Relation.View view -> ViewText.identity(view.definition());
                 case Relation.Absent _, Relation.Other _ -> "";
             };
         }

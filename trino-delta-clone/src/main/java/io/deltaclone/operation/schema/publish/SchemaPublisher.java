@@ -1,6 +1,7 @@
 package io.deltaclone.operation.schema.publish;
 
 import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.Problems;
@@ -48,6 +49,7 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
                 announce(call.session(), plan);
                 editor.commitTogether(edits, () -> expectedPlan.filter(plan.id()::equals).ifPresent(id ->
                         catalog.registry(call.session()).reviewedPlans().put(reviewKey(plan, id), new ReviewedPlan(plan.parts()))));
+                Failures.tolerate("record the published views of", clone, () -> recordViews(call.session(), plan));
             }
             plan.changes().forEach(change -> change.bookkeeping().run());
         });
@@ -110,5 +112,20 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         if (!bases.isEmpty()) {
             record.add(new ClonedSchema(Optional.of(plan.origin()), bases));
         }
+    }
+
+    // The mark in a published view goes when the source redefines it. The clone's view must not look unpublished then.
+    private void recordViews(ConnectorSession session, SchemaPlan plan)
+    {
+        List<PlannedChange> views = plan.pending().filter(change -> change.isView() && change.action() != PlannedChange.Action.DROP).toList();
+        if (views.isEmpty()) {
+            return;
+        }
+        SchemaRecord record = catalog.schemaRecord(session, plan.cloneSchema());
+        Map<String, ClonedSchema.Base> known = record.read().bases();
+        Map<String, ClonedSchema.Base> bases = new HashMap<>();
+        views.forEach(view -> Optional.ofNullable(known.get(view.name())).filter(base -> base.source().equals(plan.source()))
+                .ifPresent(base -> bases.put(view.name(), base.withPublishedView(view.brought()))));
+        record.add(new ClonedSchema(Optional.empty(), bases));
     }
 }
