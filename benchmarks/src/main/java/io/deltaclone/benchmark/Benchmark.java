@@ -152,6 +152,7 @@ public final class Benchmark
             case MERGE -> new Writes(stage).merge();
             case PUBLISH -> new Branches(stage).publish();
             case CHANGES -> new Branches(stage).changes();
+            case SCHEMA -> new Schemas(stage, stage.race().isSmall()).run();
         }
     }
 }

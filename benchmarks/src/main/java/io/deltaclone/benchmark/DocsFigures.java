@@ -84,7 +84,7 @@ record DocsFigures(Results results)
 
     private String pageFigures()
     {
-        String table = chosen(ON_THE_PAGE).stream()
+        String table = Stream.concat(chosen(ON_THE_PAGE).stream(), of(Row.SCHEMA))
                 .map(found -> cells(
                         work(found),
                         found.ours().seconds(),

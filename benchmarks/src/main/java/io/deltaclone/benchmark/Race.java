@@ -26,6 +26,11 @@ final class Race
         this.small = small;
     }
 
+    boolean isSmall()
+    {
+        return small;
+    }
+
     /**
      * Returns the contestants' timings, in their order.
      *

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -47,6 +48,14 @@ final class Report
                 Progress.say(Results.line(comparisons.getLast()));
             }
         }
+    }
+
+    void addAgainstBudget(String work, Timings ours, String budget, Duration allowed)
+    {
+        Figure limit = new Figure(allowed.toMillis() / 1000.0, 0);
+        Figure found = figure(ours, Cache.WARM);
+        comparisons.add(new Comparison(row, work, Cache.WARM, found, "our budget of " + budget, limit, null, Target.NO_SLOWER));
+        Progress.say(Results.line(comparisons.getLast()));
     }
 
     void addFailure(Throwable failure)

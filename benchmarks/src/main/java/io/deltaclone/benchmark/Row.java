@@ -27,7 +27,8 @@ enum Row
     CTAS(OURS, STOCK),
     MERGE(OURS, STOCK),
     PUBLISH(OURS),
-    CHANGES(OURS);
+    CHANGES(OURS),
+    SCHEMA(OURS);
 
     private final Set<Servers.Kind> servers;
 
@@ -60,6 +61,8 @@ enum Row
                 tables.huge();
             }
             case TPCH, CTAS, MERGE, PUBLISH, CHANGES -> tables.tpch();
+            // The server under test makes these itself
+            case SCHEMA -> {}
         }
     }
 
