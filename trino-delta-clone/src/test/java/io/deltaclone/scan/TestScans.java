@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.deltaclone.format.delta.vector.DeletionVectors;
+import io.deltaclone.job.Work;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.testing.Footers;
@@ -42,8 +43,10 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static io.deltaclone.storage.TestingStorage.commit;
 import static io.deltaclone.storage.TestingStorage.with;
+import static io.deltaclone.testing.Folders.files;
+import static io.deltaclone.trino.common.Arguments.value;
 import static io.deltaclone.write.ForeignCommits.actions;
-import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
+import static io.trino.spi.StandardErrorCode.BRANCH_NOT_FOUND;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -126,7 +129,7 @@ final class TestScans
         assertFails("SELECT * FROM t FOR VERSION AS OF 3", DELTA_CLONE_VERSION_NOT_FOUND, "no version 3");
         assertFails("SELECT * FROM t FOR VERSION AS OF -1", DELTA_CLONE_VERSION_NOT_FOUND, "no version -1");
         assertFails("SELECT * FROM t FOR TIMESTAMP AS OF DATE '2019-01-01'", DELTA_CLONE_VERSION_NOT_FOUND, "2020-01-01");
-        assertFails("SELECT * FROM t FOR VERSION AS OF 'main'", NOT_SUPPORTED, "varchar");
+        assertFails("SELECT * FROM t FOR VERSION AS OF 'audit'", BRANCH_NOT_FOUND, "audit");
     }
 
     @Test

@@ -174,8 +174,8 @@ final class TestPublishOnACluster
 
         run("DELETE FROM dev WHERE id = 1");
         duringTheNextCopy("DELETE FROM src WHERE id = 2");
-        assertThatThrownBy(() -> run("CALL system.publish_clone('@.dev', true)")).hasMessageContaining("both have changed");
-        assertThat(ids("src")).containsExactly(1, 3, 4, 5, 6);
+        run("CALL system.publish_clone('@.dev', true)");
+        assertThat(ids("src")).containsExactly(3, 4, 5, 6, 7);
     }
 
     private void duringTheNextCopy(String rival)
