@@ -25,6 +25,11 @@ public interface TableCatalog
 
     Optional<StoragePath> schemaLocation(ConnectorSession session, String schema);
 
+    /**
+     * Tells a schema from an earlier or later one of the same name, as far as the engine that made it has left anything to go by.
+     */
+    Optional<String> schemaIdentity(ConnectorSession session, String schema);
+
     void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner);
 
     /**

@@ -178,6 +178,12 @@ public final class BranchCatalog
     }
 
     @Override
+    public Optional<String> schemaIdentity(ConnectorSession session, String schema)
+    {
+        return metastore.schemaIdentity(session, schema);
+    }
+
+    @Override
     public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner)
     {
         metastore.createSchema(session, schema, location, owner);

@@ -86,11 +86,11 @@ public record CloneCatalog(
     }
 
     /**
-     * The same in every catalog that has this schema, and another for a namesake in a second metastore.
+     * The same in every catalog that has this schema, and another for any namesake.
      */
     public String schemaKey(ConnectorSession session, String schema)
     {
-        return Keys.of(schema, tables.schemaLocation(session, schema).map(StoragePath::canonical).orElse(name()));
+        return Keys.of(schema, tables.schemaIdentity(session, schema).orElse(name()));
     }
 
     public SchemaRecord schemaRecord(ConnectorSession session, String schema)

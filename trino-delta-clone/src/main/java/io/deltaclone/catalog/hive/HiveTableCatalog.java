@@ -176,6 +176,14 @@ final class HiveTableCatalog
     }
 
     @Override
+    public Optional<String> schemaIdentity(ConnectorSession session, String schema)
+    {
+        Database database = metastores.of(session).getDatabase(schema).orElseThrow(() -> new SchemaNotFoundException(schema));
+        return Optional.of(database.getParameters().getOrDefault(TableEntries.QUERY_ID, "") + database.getLocation().orElse(""))
+                .filter(identity -> !identity.isEmpty());
+    }
+
+    @Override
     public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner)
     {
         if (RESERVED_SCHEMAS.contains(schema)) {

@@ -9,7 +9,6 @@ import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.CloneKind;
-import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 
@@ -77,7 +76,10 @@ public record CloneDecision<T extends OpenTable>(
      */
     public boolean takesAnyLayout()
     {
-        return isRestore() || request.publication().isPresent() || (mode() == CloneMode.REFRESH && lineage.follow() == Follow.NAME);
+        return isRestore() 
+                || request.publication().isPresent()
+                || (mode() == CloneMode.REPLACE && request.discardChanges())
+                || changesSource();
     }
 
     public Intent intent()

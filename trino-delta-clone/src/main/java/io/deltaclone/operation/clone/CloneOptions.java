@@ -22,8 +22,8 @@ public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> p
         return new CloneOptions(kind, mode, properties, expiresAfter, readOnly, pinSnapshot);
     }
 
-    public CloneOptions toReplace(Optional<Duration> expiry)
+    public CloneOptions with(CloneMode otherMode, Optional<Duration> expiry)
     {
-        return new CloneOptions(kind, CloneMode.REPLACE, properties, expiry, readOnly, pinSnapshot);
+        return new CloneOptions(kind, otherMode, properties, expiry, readOnly, pinSnapshot);
     }
 }

@@ -162,7 +162,8 @@ final class ClonePlanner<T extends OpenTable>
         if (following.isEmpty() && madeFromTarget.isEmpty()) {
             throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
         }
-        if (!request.discardChanges()) {
+        // With its arguments swapped, a refresh must not discard what production has gained
+        if (!request.discardChanges() || following.isEmpty()) {
             Optional<String> change = following.isPresent()
                     ? maker.ownChange(existing, following.get())
                     : maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion());

@@ -55,10 +55,9 @@ public final class AutomaticDrops
 
     /**
      * @param condition asked again just before the name goes, and just after
-     * @param keep whether it must be possible to undrop it even if it holds nothing of its own
      * @return whether it was dropped
      */
-    public boolean drop(Call call, CloneCatalog catalog, OpenTable clone, String operation, Predicate<OpenTable> condition, boolean keep)
+    public boolean drop(Call call, CloneCatalog catalog, OpenTable clone, DropCause why, Predicate<OpenTable> condition)
     {
         ConnectorSession session = call.session();
         CatalogTable entry = catalog.entryOf(session, clone);
@@ -68,7 +67,7 @@ public final class AutomaticDrops
             @Override
             public String operation()
             {
-                return operation;
+                return why.operation();
             }
 
             @Override
@@ -84,20 +83,23 @@ public final class AutomaticDrops
             @Override
             public boolean mayHoldOnlyCopy()
             {
-                return keep
+                // After any other drop, a revert may need it
+                return why != DropCause.CLONE_EXPIRY
                         || TableFolders.holdsData(clone.storage(), clone.root())
                         || clone.lineage().filter(lineage -> sources.isSourceThere(session, clone, lineage)).isEmpty();
             }
         };
         String source = clone.lineage().map(Lineage::source).orElse(clone.root().toString());
-        Operation progress = operations.start(session, call.checkCancelled(), operation, source, catalog.qualify(clone.name()));
+        Operation progress = operations.start(session, call.checkCancelled(), why.operation(), source, catalog.qualify(clone.name()));
         return operations.complete(progress, () -> {
             // Which files an Iceberg table needs can't be told, so a drop could free none
             if (hasIcebergBorrower(session, catalog, clone)) {
                 progress.skip("An Iceberg clone borrows from it");
                 return false;
             }
-            forgetBases(session, catalog, clone);
+            if (why != DropCause.PUBLISH) {
+                forgetBases(session, catalog, clone);
+            }
             boolean dropped = new Drops(session, catalog, call.checkCancelled()).dropFor(cause, entry, metadataFile);
             if (!dropped) {
                 progress.skip("It has changed since it was looked at");

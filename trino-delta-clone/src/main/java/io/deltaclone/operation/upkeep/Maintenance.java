@@ -168,7 +168,7 @@ public final class Maintenance
         private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
         {
             if (mayDrop && AutomaticDrops.hasExpired(clone)) {
-                drops.drop(call, catalog, clone, "expire", AutomaticDrops::hasExpired, false);
+                drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, AutomaticDrops::hasExpired);
                 return;
             }
             claims.reconcile(clone, known);

@@ -4,7 +4,7 @@ import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.CloneRights;
-import io.deltaclone.operation.lifecycle.SchemaLifecycle;
+import io.deltaclone.operation.lifecycle.SchemaDrop;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.registry.SchemaRecord;
@@ -73,14 +73,14 @@ record SchemaExpiry(Call call, CloneCatalog catalog, AutomaticDrops drops)
         // A clone_schema may renew the schema at any time
         BooleanSupplier stillExpired = () -> record.read().origin().equals(Optional.of(origin));
         for (OpenDeltaTable table : tables) {
-            if (!drops.drop(call, catalog, table, "expire", now -> goesWithSchema(now) && stillExpired.getAsBoolean(), true)) {
+            if (!drops.drop(call, catalog, table, DropCause.SCHEMA_EXPIRY, now -> goesWithSchema(now) && stillExpired.getAsBoolean())) {
                 return;
             }
         }
         if (stillExpired.getAsBoolean()) {
             record.forget(views.stream().map(SchemaTableName::getTableName).toList());
             views.forEach(view -> catalog.views().dropView(session, view));
-            new SchemaLifecycle(session, catalog).dropIfEmpty(origin.schema());
+            new SchemaDrop(session, catalog).dropIfEmpty(origin.schema());
         }
     }
 

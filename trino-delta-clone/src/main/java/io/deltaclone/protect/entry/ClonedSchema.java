@@ -26,7 +26,8 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
      * @param id marks what is published from the schema, and is new each time that the schema is made
      * @param sources the schemas in {@code sourceCatalog} that it was cloned from
      * @param companions for each schema that was cloned in the same statement, its source
-     * @param expiresAt when the schema goes whole; only for one that was made for the clones
+     * @param madeForClones whether cloning has made the schema, so that it held nothing before
+     * @param expiresAt when the schema goes whole
      */
     public record Origin(
             String id,
@@ -35,6 +36,7 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
             String sourceCatalog,
             Set<String> sources,
             Map<String, String> companions,
+            boolean madeForClones,
             Instant createdAt,
             Optional<Instant> expiresAt,
             Instant recordedAt)
@@ -42,75 +44,82 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
         public static Origin begin(String catalog, String schema, String sourceCatalog, String source)
         {
             Instant now = Instant.now();
-            return new Origin(randomUUID().toString(), catalog, schema, sourceCatalog, Set.of(source), Map.of(), now, Optional.empty(), now);
+            String id = randomUUID().toString();
+            return new Origin(id, catalog, schema, sourceCatalog, Set.of(source), Map.of(), false, now, Optional.empty(), now);
+        }
+
+        public boolean comesFrom(String otherCatalog, String otherSchema)
+        {
+            return sourceCatalog.equals(otherCatalog) && sources.contains(otherSchema);
         }
     }
 
     /**
-     * The table or view that a name in the schema started from.
+     * What a name in the schema started from.
      *
      * @param source its schema
-     * @param tableId with {@code version}, present for a table
-     * @param view for a view, its digest
-     * @param copy for a view, the digest of the copy
      * @param publishedView identifies the clone's view as it was last published
      */
     public record Base(
             State state,
             String source,
-            Optional<String> tableId,
-            long version,
-            Optional<String> view,
-            Optional<String> copy,
+            Optional<TableBase> table,
+            Optional<ViewBase> view,
             Optional<String> publishedView,
             Instant recordedAt)
     {
-        public static Base ofTable(String source, String tableId, long version)
+        public static Base of(String source, TableBase table)
         {
-            Optional<String> none = Optional.empty();
-            return new Base(State.CLONED, source, Optional.of(tableId), version, none, none, none, Instant.now());
+            return new Base(State.CLONED, source, Optional.of(table), Optional.empty(), Optional.empty(), Instant.now());
         }
 
-        public static Base ofView(String source, String view, String copy)
+        public static Base of(String source, ViewBase view)
         {
-            Optional<String> none = Optional.empty();
-            return new Base(State.CLONED, source, none, 0, Optional.of(view), Optional.of(copy), none, Instant.now());
+            return new Base(State.CLONED, source, Optional.empty(), Optional.of(view), Optional.empty(), Instant.now());
         }
 
         public static Base none(State state, String source)
         {
-            Optional<String> none = Optional.empty();
-            return new Base(state, source, none, 0, none, none, none, Instant.now());
+            return new Base(state, source, Optional.empty(), Optional.empty(), Optional.empty(), Instant.now());
         }
 
         public boolean saysTheSame(@Nullable Base other)
         {
-            return other != null && other.equals(new Base(state, source, tableId, version, view, copy, publishedView, other.recordedAt));
+            return other != null && other.equals(new Base(state, source, table, view, publishedView, other.recordedAt));
         }
 
-        public Base recordedNow()
+        public Base in(State next)
         {
-            return new Base(state, source, tableId, version, view, copy, publishedView, Instant.now());
-        }
-
-        public Base published()
-        {
-            return new Base(State.PUBLISHED, source, tableId, version, view, copy, publishedView, Instant.now());
+            return new Base(next, source, table, view, publishedView, Instant.now());
         }
 
         public Base withPublishedView(String identity)
         {
-            return new Base(state, source, tableId, version, view, copy, Optional.of(identity), Instant.now());
+            return new Base(state, source, table, view, Optional.of(identity), Instant.now());
         }
     }
+
+    /**
+     * @param latestVersion the source's at that time. No publish up to it counts any more
+     */
+    public record TableBase(String tableId, long version, long latestVersion) {}
+
+    /**
+     * The digests of a view and of its copy.
+     */
+    public record ViewBase(String original, String copy) {}
 
     public enum State
     {
         CLONED,
         /**
+         * A publish may have given the source's table or view other content than a clone's changes.
+         */
+        REPLACED,
+        /**
          * A publish may have given the name to the source or taken it from there, so the source need not have it.
          */
-        PUBLISHED,
+        MOVED,
         /**
          * Nothing is known of the name any more. If it is missing from the schema, that is not a user's wish.
          */
@@ -128,7 +137,8 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
     public static ClonedSchema merge(Collection<ClonedSchema> entries)
     {
         Map<String, Base> bases = new HashMap<>();
-        entries.forEach(entry -> entry.bases.forEach((name, base) -> bases.merge(name, base, BinaryOperator.maxBy(comparing(Base::recordedAt)))));
+        BinaryOperator<Base> newer = BinaryOperator.maxBy(comparing(Base::recordedAt));
+        entries.forEach(entry -> entry.bases.forEach((name, base) -> bases.merge(name, base, newer)));
         return new ClonedSchema(entries.stream().flatMap(entry -> entry.origin.stream()).max(comparing(Origin::recordedAt)), bases);
     }
 }

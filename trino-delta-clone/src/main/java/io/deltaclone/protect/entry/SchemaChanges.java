@@ -7,11 +7,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What one query is about to do to a schema, as far as its tables' logs will not tell. A revert looks at what has really been done.
+ * What one query does to a schema. Most of it is written beforehand, so a revert looks at what has really been done.
  *
  * @param createsSchema whether the query has made the schema
+ * @param revertedBy the query that has undone it whole
  */
-public record SchemaChanges(boolean createsSchema, List<View> views, List<Name> tables)
+public record SchemaChanges(boolean createsSchema, List<View> views, List<Name> tables, Optional<String> revertedBy)
 {
     /**
      * As long as Delta keeps a log by default.
@@ -25,9 +26,14 @@ public record SchemaChanges(boolean createsSchema, List<View> views, List<Name> 
     public record View(String name, List<String> before, Optional<String> after) {}
 
     /**
-     * A table that gains or loses its name.
-     *
-     * @param version the one that it has then
+     * @param version the table's when it gains or loses its name, or before it is changed
      */
-    public record Name(String name, StoragePath location, boolean gained, long version) {}
+    public record Name(String name, StoragePath location, Effect effect, long version) {}
+
+    public enum Effect
+    {
+        NAMED,
+        CHANGED,
+        DROPPED,
+    }
 }

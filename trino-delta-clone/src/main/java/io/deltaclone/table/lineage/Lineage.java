@@ -58,6 +58,7 @@ public record Lineage(
         Follow follow)
 {
     public static final String EXPIRES_AT = "clone.expiresAt";
+    public static final String OVERRIDE_PREFIX = "clone.override.";
     public static final String BASE_VERSION = "clone.baseVersion";
     public static final String SOURCE_VERSION = "clone.sourceVersion";
 
@@ -67,7 +68,7 @@ public record Lineage(
     private static final String FORMAT_VERSION_WITH_BASE_IN_SOURCE = "2";
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
     private static final String FOLLOW = PREFIX + "follow";
-    private static final String OVERRIDE_PREFIX = PREFIX + "override.";
+    
 
     public Lineage
     {

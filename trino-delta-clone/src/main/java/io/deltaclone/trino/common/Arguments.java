@@ -42,6 +42,8 @@ public final class Arguments
     private static final Pattern NAME_PART = Pattern.compile("\\G\\s*(?:\"((?:[^\"]|\"\")++)\"|`((?:[^`]|``)++)`|([^\\s.\"`/:;]++))\\s*(\\.|\\z)");
     private static final Pattern LOCATION = Pattern.compile("(/|[A-Za-z][A-Za-z0-9+.-]*:/).*", Pattern.DOTALL);
     private static final Pattern DURATION = Pattern.compile("(?:interval\\s+)?(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]+)");
+    // As Trino casts an INTERVAL DAY TO SECOND to text
+    private static final Pattern INTERVAL_LITERAL = Pattern.compile("(\\d{1,5}) (\\d\\d):(\\d\\d):(\\d\\d\\.\\d{3})");
     private static final Pattern LIKE_TOKEN = Pattern.compile("\\\\(.)|[%*]+|.", Pattern.DOTALL);
     private static final Duration LONGEST = Duration.ofDays(365_000);
 
@@ -126,6 +128,10 @@ public final class Arguments
 
     public static Duration duration(String argument, @Nullable String text)
     {
+        Matcher interval = INTERVAL_LITERAL.matcher(Strings.nullToEmpty(text).strip());
+        if (interval.matches()) {
+            return Duration.parse(interval.replaceFirst("P$1DT$2H$3M$4S"));
+        }
         Matcher parts = DURATION.matcher(Strings.nullToEmpty(text).strip().toLowerCase(ENGLISH));
         if (parts.matches()) {
             long unitNanos = switch (parts.group(2)) {

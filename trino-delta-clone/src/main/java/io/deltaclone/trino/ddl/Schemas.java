@@ -4,7 +4,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
-import io.deltaclone.operation.lifecycle.SchemaLifecycle;
+import io.deltaclone.operation.lifecycle.SchemaDrop;
 import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
@@ -50,7 +50,7 @@ public class Schemas
         Storage storage = folders.storage(session);
         Optional<StoragePath> location = Optional.ofNullable((String) properties.get(LOCATION)).map(storage::locate);
         location.ifPresent(folder -> folders.checkSchemaLocation(session, folder));
-        new SchemaLifecycle(session, folders).create(schema, location, owner);
+        catalog.createSchema(session, schema, location, owner);
     }
 
     public Map<String, Object> properties(ConnectorSession session, String schema)
@@ -70,7 +70,7 @@ public class Schemas
         List<CatalogTable> tables = relations.keySet().stream()
                 .flatMap(name -> catalog.findTable(session, name).stream())
                 .toList();
-        SchemaLifecycle schemas = new SchemaLifecycle(session, folders);
+        SchemaDrop schemas = new SchemaDrop(session, folders);
         schemas.forgetOrigin(schema);
         tables.forEach(table -> ignoringDropped(() -> lifecycle.drop(session, table, checkCancelled)));
         relations.forEach((name, type) -> {

@@ -12,10 +12,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLI
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REVERT_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_PLAN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
-import static io.deltaclone.storage.TestingStorage.names;
-import static io.deltaclone.testing.Statements.cloneSchema;
-import static io.deltaclone.testing.Statements.publish;
-import static io.deltaclone.trino.common.Arguments.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 final class TestPublishSchema

@@ -13,11 +13,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUME
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_RETENTION_TOO_SHORT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.storage.TestingStorage.names;
-import static io.deltaclone.testing.Statements.cloneSchema;
-import static io.deltaclone.testing.Statements.publish;
-import static io.deltaclone.testing.Statements.refresh;
-import static io.deltaclone.trino.common.Arguments.value;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 

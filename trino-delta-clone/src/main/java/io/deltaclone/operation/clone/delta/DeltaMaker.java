@@ -199,10 +199,15 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             Optional<Snapshot> existing)
     {
         TableDefinition derived = CloneDefinition.derive(defined, existing, decision.lineage().tableId(), decision.lineage().overrides());
+        ColumnMapping sourceMapping = derived.mapping();
         if (decision.takesAnyLayout() && existing.isPresent()) {
             derived = CloneDefinition.keepingMapping(derived, existing.get().definition());
         }
         Map<String, String> properties = new HashMap<>(derived.metadata().configuration());
+        if (derived.mapping() != sourceMapping && !decision.keepsLineage()) {
+            // As the clone's own setting, it is no difference to a later refresh or publish
+            properties.put(Lineage.OVERRIDE_PREFIX + TableSetting.COLUMN_MAPPING.key(), "name");
+        }
         properties.putAll(decision.cloneProperties());
         properties.putAll(kept);
         return new TableDefinition(derived.protocol(), derived.metadata().withConfiguration(properties));

@@ -16,7 +16,6 @@ import io.trino.spi.connector.SchemaTableName;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -61,10 +60,11 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
                 ? subject + " has been made anew since the clone's base"
                 : subject + " exists, and is not known to be what the clone's namesake started from";
         return switch (now) {
-            case Relation.Absent _ -> base.filter(found -> found.state() == ClonedSchema.State.CLONED)
+            case Relation.Absent _ -> base.filter(found -> found.state() != ClonedSchema.State.MOVED)
                     .map(_ -> subject + " has been dropped or renamed since the clone's base");
             case Relation.Other _ -> Optional.of(subject + " is neither a Delta table nor a Trino view");
-            case Relation.View view -> isPublished(view.definition()) || base.flatMap(ClonedSchema.Base::view).equals(digest(view))
+            case Relation.View view -> isPublished(view.definition())
+                    || base.flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::original).equals(digest(view))
                     ? Optional.empty()
                     : Optional.of(base.isPresent() ? subject + " has been redefined since the clone's base" : stranger);
             case Relation.Table table -> baseVersion(name, table.open().snapshot())
@@ -78,50 +78,52 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         return Optional.of(ViewText.digest(view.definition(), sourceCatalog.name()));
     }
 
-    /**
-     * How a table has changed after one of its versions; compaction, and writes that cancel out, don't count.
-     */
-    public static Optional<String> changeSince(NetChanges rows, Snapshot table, long version, boolean withDefinition)
-    {
-        if (version == table.version()) {
-            return Optional.empty();
-        }
-        if (version > table.version() || version < table.log().earliestVersion()) {
-            return Optional.of("no longer has version %s in its log, so it may have changed since".formatted(version));
-        }
-        Snapshot before = table.log().atVersion(version);
-        Optional<String> redefined = DefinitionDifference.between(before.definition(), table.definition()).filter(_ -> withDefinition);
-        if (redefined.isPresent()) {
-            return Optional.of("has been altered since its version %s (%s)".formatted(version, redefined.get()));
-        }
-        boolean changed = LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later))
-                && rows.differ(before, table);
-        return changed ? Optional.of("has changed rows since its version " + version) : Optional.empty();
-    }
-
     private Optional<String> changeSince(Snapshot table, long version, boolean withDefinition)
     {
-        return changeSince(rows, table, version, withDefinition);
+        return new TableChanges(rows).since(table, version, withDefinition);
     }
 
     /**
      * The version of the source's table that the clone's namesake is measured against.
      */
-    public Optional<Long> baseVersion(String name, Snapshot table)
+    private Optional<Long> baseVersion(String name, Snapshot table)
     {
-        return lastPublish(name, table).map(CommitSummary::version).or(() -> recordedVersion(name, table));
+        return lastPublish(name, table).map(CommitSummary::version).or(() -> recorded(name, table).map(ClonedSchema.TableBase::version));
     }
 
     /**
-     * Whether the source's table has been given all that the clone's holds.
+     * Whether the source's table has been given all that the clone's holds, and nothing has undone that.
      */
     public boolean isPublished(OpenDeltaTable clone, Snapshot table)
     {
         return lastPublish(clone.name().getTableName(), table)
-                .filter(commit -> CloneCommits.parameter(commit, TABLE_ID).equals(Optional.of(clone.tableId())))
+                .filter(commit -> isFrom(commit, clone) && Reversal.of(commit).outcome(table) instanceof Reversal.Outcome.Known)
                 .flatMap(commit -> CloneCommits.parameter(commit, CloneCommits.SOURCE_VERSION))
                 .map(Longs::tryParse)
                 .filter(version -> OwnChanges.since(clone.snapshot(), version).isEmpty())
+                .isPresent();
+    }
+
+    /**
+     * Whether another of the cloned schema's tables has been published over the source's since.
+     */
+    public boolean isOverwritten(OpenDeltaTable clone, Snapshot table)
+    {
+        return lastPublish(clone.name().getTableName(), table).filter(commit -> !isFrom(commit, clone)).isPresent();
+    }
+
+    private static boolean isFrom(CommitSummary commit, OpenDeltaTable clone)
+    {
+        return CloneCommits.parameter(commit, TABLE_ID).equals(Optional.of(clone.tableId()));
+    }
+
+    /**
+     * Whether a table that was made anew holds just what the base did.
+     */
+    public boolean equalsBase(OpenDeltaTable built, Snapshot table)
+    {
+        return baseVersion(built.name().getTableName(), table)
+                .filter(version -> new TableChanges(rows).isSameAsVersion(table, version, built.snapshot()))
                 .isPresent();
     }
 
@@ -139,9 +141,9 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
                 && (now.view().filter(this::isPublished).isPresent() || sourceChange(name, now, false).isPresent());
     }
 
-    private Optional<Long> recordedVersion(String name, Snapshot table)
+    private Optional<ClonedSchema.TableBase> recorded(String name, Snapshot table)
     {
-        return of(name).filter(base -> base.tableId().equals(Optional.of(table.tableId()))).map(ClonedSchema.Base::version);
+        return of(name).flatMap(ClonedSchema.Base::table).filter(base -> base.tableId().equals(table.tableId()));
     }
 
     private Optional<CommitSummary> lastPublish(String name, Snapshot table)
@@ -150,20 +152,25 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
             return Optional.empty();
         }
         ClonedSchema.Origin origin = record.origin().get();
-        long first = recordedVersion(name, table).orElse(-1L) + 1;
+        long first = recorded(name, table).map(ClonedSchema.TableBase::latestVersion).orElse(-1L) + 1;
         try (Stream<CommitSummary> newestFirst = table.log().history(first, table.version())) {
             return newestFirst.takeWhile(commit -> commit.timestamp().plus(CLOCK_SLACK).isAfter(origin.createdAt()))
                     .filter(commit -> CloneCommits.parameter(commit, SCHEMA_ID).equals(Optional.of(origin.id())))
                     // A merge that was committed on top of another's commit holds more than the clone
                     .filter(commit -> commit.info().orElseThrow().number("readVersion").orElse(-1) == commit.version() - 1)
-                    .filter(commit -> !isReverted(table, commit))
+                    .filter(commit -> !isUndone(name, table, commit))
                     .findFirst();
         }
     }
 
-    // Where that can't be told, the commit stands as the base, and the table's rows then differ from it.
-    private static boolean isReverted(Snapshot table, CommitSummary commit)
+    // A table that has been replaced since, as from a backup, has lost the publish for sure if it is back at the recorded base.
+    private boolean isUndone(String name, Snapshot table, CommitSummary commit)
     {
-        return Reversal.of(commit).outcome(table) instanceof Reversal.Outcome.Known(boolean done) && done;
+        return switch (Reversal.of(commit).outcome(table)) {
+            case Reversal.Outcome.Known known -> known.done();
+            case Reversal.Outcome.Replaced _ -> recorded(name, table)
+                    .filter(base -> changeSince(table, base.version(), true).isEmpty())
+                    .isPresent();
+        };
     }
 }

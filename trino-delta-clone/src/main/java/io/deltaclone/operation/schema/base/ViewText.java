@@ -1,17 +1,19 @@
 package io.deltaclone.operation.schema.base;
 
 import io.deltaclone.protect.entry.Keys;
-import io.deltaclone.table.TableName;
 import io.trino.spi.connector.ConnectorViewDefinition;
+import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
 
@@ -76,10 +78,23 @@ public final class ViewText
         return PUBLISH_MARK + schemaId + " " + digest(view, catalog);
     }
 
+    /**
+     * The view with its text and mark, for one who brings it back: it must not lend its former owner's rights again.
+     */
+    public static ConnectorViewDefinition ownedBy(ConnectorViewDefinition view, String user)
+    {
+        return with(view, view.getOriginalSql(), user);
+    }
+
     private static ConnectorViewDefinition marked(ConnectorViewDefinition view, String mark, String owner)
     {
+        return with(view, mark + "\n" + sql(view), owner);
+    }
+
+    private static ConnectorViewDefinition with(ConnectorViewDefinition view, String text, String owner)
+    {
         return new ConnectorViewDefinition(
-                mark + "\n" + sql(view),
+                text,
                 view.getCatalog(),
                 view.getSchema(),
                 view.getColumns(),
@@ -116,15 +131,27 @@ public final class ViewText
     }
 
     /**
-     * Whether the view, under this name, would read from itself.
+     * What it may name in this catalog by schema and table. Some of these are columns.
      */
-    public static boolean names(ConnectorViewDefinition view, TableName name)
+    public static Set<SchemaTableName> qualifiedNames(ConnectorViewDefinition view, String catalog)
     {
-        List<String> full = List.of(name.catalog(), name.schema(), name.table());
+        return dottedNames(view)
+                .map(parts -> parts.size() > 2 && parts.getFirst().equals(catalog) ? parts.subList(1, parts.size()) : parts)
+                .filter(parts -> parts.size() == 2)
+                .map(parts -> new SchemaTableName(parts.getFirst(), parts.getLast()))
+                .collect(toImmutableSet());
+    }
+
+    public static boolean hasBareName(ConnectorViewDefinition view, String name)
+    {
+        return dottedNames(view).anyMatch(List.of(name)::equals);
+    }
+
+    private static Stream<List<String>> dottedNames(ConnectorViewDefinition view)
+    {
         return TOKEN.matcher(sql(view)).results()
                 .flatMap(token -> Stream.ofNullable(token.group("name")))
-                .map(dotted -> parts(dotted).stream().map(ViewText::unquote).toList())
-                .anyMatch(parts -> parts.equals(full) || parts.equals(full.subList(1, full.size())));
+                .map(dotted -> parts(dotted).stream().map(ViewText::unquote).toList());
     }
 
     /**

@@ -39,7 +39,7 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
      */
     void recordOrigin(boolean created)
     {
-        if (isRestore()) {
+        if (goesBackwards()) {
             return;
         }
         ClonedSchema.Origin earlier = known.origin().filter(origin -> origin.sourceCatalog().equals(pair.from().name()))
@@ -58,6 +58,7 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
                 pair.from().name(),
                 Sets.union(earlier.sources(), Set.of(pair.source())),
                 companions,
+                created || earlier.madeForClones(),
                 earlier.createdAt(),
                 expiry,
                 Instant.now());
@@ -72,16 +73,16 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
     void recordBases(Map<String, ClonedSchema.Base> bases)
     {
         Map<String, ClonedSchema.Base> news = Maps.filterEntries(bases, base -> !base.getValue().saysTheSame(known.bases().get(base.getKey())));
-        if (!news.isEmpty() && !isRestore()) {
+        if (!news.isEmpty() && !goesBackwards()) {
             pair.to().schemaRecord(session, pair.target()).add(new ClonedSchema(Optional.empty(), news));
         }
     }
 
     // A schema that is put back from its own clone stays the original.
-    private boolean isRestore()
+    private boolean goesBackwards()
     {
-        return request.mode() == CloneMode.REPLACE && pair.from().schemaRecord(session, pair.source()).read().origin()
-                .filter(origin -> origin.sourceCatalog().equals(pair.to().name()) && origin.sources().contains(pair.target()))
+        return pair.from().schemaRecord(session, pair.source()).read().origin()
+                .filter(origin -> origin.comesFrom(pair.to().name(), pair.target()))
                 .isPresent();
     }
 }

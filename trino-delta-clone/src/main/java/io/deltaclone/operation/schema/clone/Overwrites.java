@@ -35,7 +35,7 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
         }
         Supplier<Relation> source = Suppliers.memoize(() -> Relation.of(call.session(), pair.from(), pair.inSource(name)));
         boolean known = bases.of(name).isPresent();
-        if (!holdsOwnWork(name, target, source) || (known && request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD)) {
+        if ((mayDiscard(name) && request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD) || !holdsOwnWork(name, target, source)) {
             return true;
         }
         if (known && request.ownWork() == SchemaCloneRequest.OwnWork.MERGE) {
@@ -44,7 +44,17 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
             });
             return false;
         }
-        throw refusal(name, target, known ? "it has been changed or made anew in the clone" : "it is not known to come from the source", known);
+        throw refusal(name, target, known ? "it has been changed or made anew in the clone" : "it is not known to come from the source", mayDiscard(name));
+    }
+
+    /**
+     * Never what a schema held before anything was cloned into it.
+     */
+    boolean mayDiscard(String name)
+    {
+        return bases.of(name).isPresent() || bases.record().origin()
+                .filter(origin -> origin.madeForClones() && origin.comesFrom(pair.from().name(), pair.source()))
+                .isPresent();
     }
 
     /**
@@ -62,13 +72,18 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
         return switch (target) {
             case Relation.View view -> {
                 String digest = ViewText.digest(view.definition(), pair.to().name());
-                Optional<String> copy = bases.of(name).flatMap(ClonedSchema.Base::copy);
-                yield !ViewText.isCopy(view.definition())
+                Optional<String> copy = bases.of(name).flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::copy);
+                // The mark outlives a COMMENT or a RENAME, which only a merge promises to keep
+                boolean isCopy = ViewText.isCopy(view.definition())
+                        && (copy.isEmpty() || request.ownWork() != SchemaCloneRequest.OwnWork.MERGE);
+                yield !isCopy
                         && !copy.equals(Optional.of(digest))
                         && !bases.wasPublished(name, view.definition(), source.get());
             }
             case Relation.Table table -> !isUnchangedClone(table.open(), name)
-                    && source.get().table().filter(found -> bases.isPublished(table.open(), found.snapshot())).isEmpty();
+                    && source.get().table().map(OpenDeltaTable::snapshot)
+                    .filter(found -> bases.isPublished(table.open(), found) || bases.equalsBase(table.open(), found))
+                    .isEmpty();
             case Relation.Absent _ -> false;
             case Relation.Other _ -> true;
         };

@@ -3,6 +3,7 @@ package io.deltaclone.operation.schema.clone;
 import com.google.common.collect.Sets;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.error.Failures;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.Problems;
@@ -11,7 +12,6 @@ import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneRequest;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
-import io.deltaclone.operation.lifecycle.SchemaLifecycle;
 import io.deltaclone.operation.merge.NetChanges;
 import io.deltaclone.operation.schema.base.Bases;
 import io.deltaclone.operation.schema.base.Relation;
@@ -21,6 +21,7 @@ import io.deltaclone.operation.schema.edit.SchemaEditor;
 import io.deltaclone.operation.schema.edit.SchemaJournal;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.protect.entry.SchemaRun;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
@@ -35,6 +36,7 @@ import io.trino.spi.security.TrinoPrincipal;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,7 +49,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static java.util.Comparator.comparing;
 
 /**
@@ -109,10 +110,14 @@ final class SchemaClone
                         .toList(),
                 EarlierRun.find(session, request, pair, targetExists));
         ClonedSchema known = targetExists ? pair.to().schemaRecord(session, pair.target()).read() : ClonedSchema.merge(List.of());
+        Map<String, String> targets = new HashMap<>();
+        known.origin().filter(origin -> origin.comesFrom(pair.from().name(), pair.source())).ifPresent(origin -> origin.companions()
+                .forEach((clone, source) -> Optional.of(clone).filter(_ -> to.schemaExists(session, clone)).ifPresent(_ -> targets.put(source, clone))));
+        all.forEach(other -> targets.put(other.source(), other.target()));
         ViewReferences references = new ViewReferences(
                 pair.from().name(),
                 pair.to().name(),
-                all.stream().collect(toImmutableMap(SchemaPair::source, SchemaPair::target)),
+                targets,
                 name -> relations.contains(name) || (from.schemaExists(session, name.getSchemaName()) && from.exists(session, name)));
         return new SchemaClone(tools, call, request, survey, new OriginRecorder(session, request, pair, all, known), references);
     }
@@ -219,7 +224,7 @@ final class SchemaClone
         if (!found.targetExists()) {
             found.earlier().forgetBaseline();
             TrinoPrincipal owner = new TrinoPrincipal(PrincipalType.USER, session.getUser());
-            new SchemaLifecycle(session, pair.to()).create(pair.target(), pair.location(), owner);
+            pair.to().tables().createSchema(session, pair.target(), pair.location(), owner);
             new SchemaJournal(session, pair.to(), pair.target()).announceCreation();
         }
         found.earlier().record(run);
@@ -232,14 +237,19 @@ final class SchemaClone
         editor.journal().announce(Stream.concat(
                 clones.values().stream().flatMap(clone -> clone.viewDrop().stream()),
                 copies.values().stream().flatMap(copy -> copy.edits().stream())).toList());
+        Queue<SchemaChanges.Name> committed = new ConcurrentLinkedQueue<>();
         leftOut.forEach((name, reason) -> track(name, operation -> operation.skip(reason)));
         TableWork.of(call, pair.from()).forEach(clones.values(), clone -> failures.attempt(pair.inSource(clone.name()), () -> {
             track(clone.name(), operation -> tools.cloner().run(call, clone.maker(), clone.request(), operation));
-            noteBase(clone.name(), target(clone.name()));
+            Relation now = target(clone.name());
+            noteBase(clone.name(), now);
+            now.table().filter(table -> table.version() > clone.formerVersion()).ifPresent(table -> committed.add(
+                    new SchemaChanges.Name(clone.name(), table.root(), SchemaChanges.Effect.CHANGED, clone.formerVersion())));
         }));
+        Failures.tolerate("journal the commits in", pair.target(), () -> editor.journal().note(List.copyOf(committed)));
         copies.forEach((name, copy) -> failures.attempt(pair.inTarget(name), () -> {
             copy.edits().forEach(editor::apply);
-            copy.base().ifPresent(base -> newBases.put(name, base.recordedNow()));
+            copy.base().ifPresent(base -> newBases.put(name, base.in(ClonedSchema.State.CLONED)));
         }));
         failures.attempt(pair.target(), () -> recorder.recordBases(newBases));
         if (request.prune()) {
@@ -263,8 +273,7 @@ final class SchemaClone
 
     private void noteBase(String name, Relation target)
     {
-        target.table().flatMap(table -> pair.lineageOf(table, name)).ifPresent(lineage ->
-                newBases.put(name, ClonedSchema.Base.ofTable(pair.source(), lineage.sourceTableId(), lineage.sourceVersion())));
+        target.table().flatMap(tables::baseOf).ifPresent(base -> newBases.put(name, base));
     }
 
     void forgetRun(boolean isComplete)

@@ -7,7 +7,6 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.CloneMode;
-import io.deltaclone.operation.clone.CloneOptions;
 import io.deltaclone.operation.clone.CloneRequest;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
@@ -19,14 +18,17 @@ import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.table.TableVersion;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -42,12 +44,14 @@ final class TableClones
     private final SchemaCloneRequest request;
     private final SchemaPair pair;
     private final Overwrites overwrites;
+    private final Map<String, Long> latestVersions = new ConcurrentHashMap<>();
     private final Queue<DeltaMaker> opened = new ConcurrentLinkedQueue<>();
 
     /**
      * @param viewDrop for a view that has the clone's name
+     * @param formerVersion the target's; -1 if there is none
      */
-    record Planned(String name, CloneMaker<OpenDeltaTable> maker, CloneRequest request, Optional<Edit.View> viewDrop) {}
+    record Planned(String name, CloneMaker<OpenDeltaTable> maker, CloneRequest request, Optional<Edit.View> viewDrop, long formerVersion) {}
 
     TableClones(SchemaCloner tools, Call call, SchemaCloneRequest request, SchemaPair pair, Overwrites overwrites)
     {
@@ -65,6 +69,7 @@ final class TableClones
     {
         SchemaTableName name = pair.inSource(target.name().getTableName());
         DeltaMaker latest = open(name, AsOf.LATEST, target);
+        latestVersions.put(name.getTableName(), latest.origin().version());
         Optional<Snapshot> snapshot = latest.source().snapshot();
         if (snapshot.isEmpty()) {
             // A Hive table has only its present state, so it is refused only where the user has asked for another
@@ -78,6 +83,18 @@ final class TableClones
         return log.findAtTimestamp(instant).isEmpty() && log.earliestVersion() == 0
                 ? Optional.empty()
                 : Optional.of(open(name, AsOf.ofTimestamp(instant), target));
+    }
+
+    /**
+     * Empty unless the table is a clone of the source's namesake, which has been opened.
+     */
+    Optional<ClonedSchema.Base> baseOf(OpenDeltaTable table)
+    {
+        String name = table.name().getTableName();
+        return pair.lineageOf(table, name).map(lineage -> ClonedSchema.Base.of(pair.source(), new ClonedSchema.TableBase(
+                lineage.sourceTableId(),
+                lineage.sourceVersion(),
+                Math.max(lineage.sourceVersion(), latestVersions.getOrDefault(name, 0L)))));
     }
 
     private boolean hasCommitAfter(SchemaTableName name, Instant instant)
@@ -99,7 +116,7 @@ final class TableClones
      * Empty if what the target has, or lacks, is to stay so.
      *
      * @param present what the target has under the name
-     * @param schemaExpiry for a table that a refresh has to clone anew
+     * @param schemaExpiry for a table that is cloned anew into a schema which is to go whole
      */
     Optional<Planned> plan(DeltaMaker maker, CloneRequest plain, Relation present, Optional<Duration> schemaExpiry)
     {
@@ -111,20 +128,23 @@ final class TableClones
         Optional<Edit.View> viewDrop = present.view().filter(_ -> refreshes || request.mode() == CloneMode.REPLACE)
                 .map(view -> Edit.View.drop(plain.target().name(), view));
         Optional<OpenDeltaTable> rebuilt = present.table()
-                .filter(table -> refreshes && overwrites.bases().of(name).isPresent() && !isRelated(table, maker.origin()));
+                .filter(table -> refreshes && overwrites.mayDiscard(name) && !isRelated(table, maker.origin()));
         if ((viewDrop.isPresent() || rebuilt.isPresent()) && !overwrites.mayOverwrite(name, present)) {
             return Optional.empty();
         }
         viewDrop.filter(_ -> !pair.crossesCatalogs()).ifPresent(drop -> drop.checkRights(call.rights()));
-        CloneRequest clone = rebuilt.map(table -> replacing(table, plain, schemaExpiry)).orElse(plain)
+        Optional<Duration> expiry = request.options().expiresAfter().or(() -> schemaExpiry.filter(_ -> request.mode() != CloneMode.REPLACE));
+        CloneRequest clone = rebuilt.map(table -> replacing(table, plain, expiry))
+                .orElseGet(() -> present.table().isPresent() ? plain : CloneRequest.of(plain.target(), request.options().with(request.mode(), expiry), plain.mayReplace()))
                 .following(request.follow())
-                .discardingChanges(request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD)
+                .discardingChanges(rebuilt.isPresent() || request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD)
                 .displacing(viewDrop.map(drop -> () -> drop.apply(call.session(), pair.to())));
         boolean merges = request.ownWork() == SchemaCloneRequest.OwnWork.MERGE
                 && maker.source().snapshot().isPresent()
                 && rebuilt.isEmpty()
                 && present.table().flatMap(OpenTable::lineage).isPresent();
-        return Optional.of(new Planned(name, merges ? new MergingMaker(call, maker, tools.merger(), Winner.NEITHER) : maker, clone, viewDrop));
+        CloneMaker<OpenDeltaTable> chosen = merges ? new MergingMaker(call, maker, tools.merger(), Winner.NEITHER) : maker;
+        return Optional.of(new Planned(name, chosen, clone, viewDrop, present.table().map(OpenTable::version).orElse(-1L)));
     }
 
     // These are for the rules of a single refresh to judge.
@@ -135,10 +155,9 @@ final class TableClones
                 || source.ancestors().contains(table.tableId());
     }
 
-    private CloneRequest replacing(OpenDeltaTable table, CloneRequest plain, Optional<Duration> schemaExpiry)
+    private CloneRequest replacing(OpenDeltaTable table, CloneRequest plain, Optional<Duration> expiry)
     {
-        CloneOptions options = request.options().toReplace(request.options().expiresAfter().or(() -> schemaExpiry));
-        return CloneRequest.of(plain.target(), options, now -> {
+        return CloneRequest.of(plain.target(), request.options().with(CloneMode.REPLACE, expiry), now -> {
             if (!now.tableId().equals(table.tableId()) || now.version() != table.version()) {
                 throw new TrinoException(TRANSACTION_CONFLICT, "%s was written to while it was being refreshed. Run the statement again"
                         .formatted(plain.target().qualifiedName()));

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.schema.clone;
 
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.clone.CloneMode;
@@ -7,7 +8,9 @@ import io.deltaclone.operation.schema.base.Relation;
 import io.deltaclone.operation.schema.base.ViewReferences;
 import io.deltaclone.operation.schema.base.ViewText;
 import io.deltaclone.operation.schema.edit.Edit;
+import io.deltaclone.operation.upkeep.DropCause;
 import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.table.lineage.Follow;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
@@ -17,6 +20,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 
 /**
@@ -46,7 +50,7 @@ record ViewCopies(Call call, SchemaCloneRequest request, SchemaPair pair, ViewRe
         ConnectorViewDefinition copy = ViewText.asCopy(references.redirect(view), call.session().getUser());
         String digest = ViewText.digest(copy, pair.to().name());
         Optional<ClonedSchema.Base> base = Optional.of(
-                ClonedSchema.Base.ofView(pair.source(), ViewText.digest(view, pair.from().name()), digest));
+                ClonedSchema.Base.of(pair.source(), new ClonedSchema.ViewBase(ViewText.digest(view, pair.from().name()), digest)));
         CloneMode mode = request.mode();
         if (target.view().filter(found -> ViewText.digest(found, pair.to().name()).equals(digest)).isPresent()
                 && (resuming || mode != CloneMode.CREATE)) {
@@ -71,9 +75,23 @@ record ViewCopies(Call call, SchemaCloneRequest request, SchemaPair pair, ViewRe
             if (!pair.crossesCatalogs()) {
                 call.rights().checkCanDrop(copyName);
             }
-            table.snapshot().checkWritable();
-            return Edit.Drop.ifUnchanged(table, "prune");
+            checkIsNoBackup(table);
+            return Edit.Drop.ifUnchanged(call.session(), pair.to(), table, DropCause.PRUNE);
         });
         return new Planned(Stream.concat(drop, Stream.of(new Edit.View(copyName, target.view(), Optional.of(copy)))).toList(), base);
+    }
+
+    // A scheduled refresh must not take a backup just as its source has gone.
+    private void checkIsNoBackup(OpenDeltaTable table)
+    {
+        boolean isAskedFor = request.mode() == CloneMode.REPLACE
+                || request.prune()
+                || request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD;
+        if (!isAskedFor && table.lineage()
+                .filter(lineage -> !lineage.kind().borrows() && request.follow().orElse(lineage.follow()) == Follow.TABLE)
+                .isPresent()) {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("The source of %s has become a view, so the clone may hold the last "
+                    + "of its rows. Rename the clone; or pass prune => true to drop it").formatted(pair.to().qualify(table.name())));
+        }
     }
 }

@@ -6,6 +6,7 @@ import io.deltaclone.job.Plan;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.schema.base.ViewText;
+import io.deltaclone.operation.upkeep.DropCause;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
@@ -15,8 +16,10 @@ import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
@@ -28,23 +31,32 @@ public sealed interface Edit
 
     /**
      * @param source for {@code system.clone_operations}
+     * @param readVersion the table's before the commit; -1 for a new one
      */
-    record Commit(SchemaTableName name, TableName source, Plan plan)
+    record Commit(SchemaTableName name, TableName source, Plan plan, long readVersion)
             implements Edit {}
 
     /**
-     * @param cause as {@code system.dropped_tables} is to call it
      * @param condition what must still be true of the table when its name goes
      */
-    record Drop(OpenDeltaTable table, String cause, Predicate<OpenTable> condition)
+    record Drop(OpenDeltaTable table, DropCause cause, Predicate<OpenTable> condition)
             implements Edit
     {
         /**
          * For a table that is to go only as it is now.
          */
-        public static Drop ifUnchanged(OpenDeltaTable table, String cause)
+        public static Drop ifUnchanged(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table, DropCause cause)
         {
-            return new Drop(table, cause, now -> OwnChanges.since(((OpenDeltaTable) now).snapshot(), table.version()).isEmpty());
+            BooleanSupplier hasBranches = () -> !catalog.registry(session).branches().of(table.root()).isEmpty();
+            if (hasBranches.getAsBoolean()) {
+                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("%s has branches, which would go with it. Keep a deep_clone of those "
+                        + "that you need, and drop them first").formatted(catalog.qualify(table.name())));
+            }
+            if (cause != DropCause.REVERT) {
+                table.snapshot().checkWritable();
+            }
+            return new Drop(table, cause, now -> OwnChanges.since(((OpenDeltaTable) now).snapshot(), table.version()).isEmpty()
+                    && !hasBranches.getAsBoolean());
         }
 
         @Override

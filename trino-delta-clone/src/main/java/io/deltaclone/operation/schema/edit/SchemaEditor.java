@@ -142,6 +142,11 @@ public final class SchemaEditor
         work.forEach(staged, table -> Failures.tolerate("end the job on", table.name(), table.job()::close));
     }
 
+    public boolean hasChangedAnything()
+    {
+        return !done.isEmpty();
+    }
+
     public SchemaJournal journal()
     {
         return new SchemaJournal(session, catalog, schema);
@@ -168,7 +173,7 @@ public final class SchemaEditor
             case Edit.View view -> view.apply(session, catalog);
             case Edit.Undrop undrop -> undrop.undrop().run();
             case Edit.Drop drop -> {
-                if (!tools.drops().drop(call, catalog, drop.table(), drop.cause(), drop.condition(), true)) {
+                if (!tools.drops().drop(call, catalog, drop.table(), drop.cause(), drop.condition())) {
                     throw changed(drop);
                 }
             }

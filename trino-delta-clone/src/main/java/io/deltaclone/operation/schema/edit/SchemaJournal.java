@@ -8,7 +8,9 @@ import io.deltaclone.operation.schema.base.ViewText;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.SchemaChanges;
+import io.deltaclone.protect.entry.SchemaChanges.Effect;
 import io.deltaclone.protect.registry.EntryFolder;
+import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 
@@ -32,7 +34,23 @@ public record SchemaJournal(ConnectorSession session, CloneCatalog catalog, Stri
 
     public void announceCreation()
     {
-        put(new SchemaChanges(true, List.of(), List.of()));
+        put(session.getQueryId(), new SchemaChanges(true, List.of(), List.of(), Optional.empty()));
+    }
+
+    /**
+     * Says that this query has undone another.
+     */
+    public void noteRevertOf(String queryId)
+    {
+        put(queryId, new SchemaChanges(false, List.of(), List.of(), Optional.of(session.getQueryId())));
+    }
+
+    /**
+     * Whether a revert has undone the query whole, and has not been undone itself.
+     */
+    public boolean isReverted(String queryId)
+    {
+        return of(queryId).stream().flatMap(entry -> entry.revertedBy().stream()).anyMatch(revert -> !isReverted(revert));
     }
 
     /**
@@ -49,18 +67,26 @@ public record SchemaJournal(ConnectorSession session, CloneCatalog catalog, Stri
                         name,
                         view.before().map(SchemaJournal::encode).orElse(List.of()),
                         view.after().map(after -> ViewText.digest(after, catalog.name()))));
-                case Edit.Drop drop -> names.add(new SchemaChanges.Name(name, drop.table().root(), false, drop.table().version()));
-                case Edit.Undrop undrop -> names.add(new SchemaChanges.Name(name, undrop.location(), true, undrop.version()));
+                case Edit.Drop drop -> names.add(new SchemaChanges.Name(name, drop.table().root(), Effect.DROPPED, drop.table().version()));
+                case Edit.Undrop undrop -> names.add(new SchemaChanges.Name(name, undrop.location(), Effect.NAMED, undrop.version()));
                 case Edit.Commit commit -> {
-                    // Its first commit may be that of an earlier try
-                    if (commit.plan().intent().creates()) {
-                        names.add(new SchemaChanges.Name(name, commit.plan().intent().table().location(), true, 0));
-                    }
+                    StoragePath folder = commit.plan().intent().table().location();
+                    // A new table's first commit may be that of an earlier try, so its log would not tell
+                    names.add(commit.plan().intent().creates()
+                            ? new SchemaChanges.Name(name, folder, Effect.NAMED, 0)
+                            : new SchemaChanges.Name(name, folder, Effect.CHANGED, commit.readVersion()));
                 }
             }
         }
-        Lists.partition(views, VIEWS_IN_ENTRY).forEach(share -> put(new SchemaChanges(false, share, List.of())));
-        Lists.partition(names, NAMES_IN_ENTRY).forEach(share -> put(new SchemaChanges(false, List.of(), share)));
+        Lists.partition(views, VIEWS_IN_ENTRY).forEach(share ->
+                put(session.getQueryId(), new SchemaChanges(false, share, List.of(), Optional.empty())));
+        note(names);
+    }
+
+    public void note(List<SchemaChanges.Name> names)
+    {
+        Lists.partition(names, NAMES_IN_ENTRY).forEach(share ->
+                put(session.getQueryId(), new SchemaChanges(false, List.of(), share, Optional.empty())));
     }
 
     public List<SchemaChanges> of(String queryId)
@@ -80,9 +106,9 @@ public record SchemaJournal(ConnectorSession session, CloneCatalog catalog, Stri
     }
 
     // Keys sort by time, so that a later try's entries are read last.
-    private void put(SchemaChanges changes)
+    private void put(String queryId, SchemaChanges changes)
     {
-        String key = "%s/%s-%s".formatted(folder(session.getQueryId()), System.currentTimeMillis(), randomUUID());
+        String key = "%s/%s-%s".formatted(folder(queryId), System.currentTimeMillis(), randomUUID());
         catalog.registry(session).schemaChanges().put(key, changes);
     }
 

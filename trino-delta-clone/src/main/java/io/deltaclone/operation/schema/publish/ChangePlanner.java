@@ -6,11 +6,11 @@ import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.merge.row.NetRows;
 import io.deltaclone.operation.schema.base.Bases;
 import io.deltaclone.operation.schema.base.Relation;
-import io.deltaclone.operation.schema.base.ViewReferences;
 import io.deltaclone.operation.schema.base.ViewText;
 import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.schema.publish.PlannedChange.Action;
 import io.deltaclone.operation.schema.publish.PlannedChange.Subject;
+import io.deltaclone.operation.upkeep.DropCause;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.trino.spi.ErrorType;
@@ -19,11 +19,8 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -106,9 +103,9 @@ record ChangePlanner(
     private PlannedChange planView(Subject subject, SchemaTableName inClone, ConnectorViewDefinition view, SchemaTableName inSource)
     {
         call.rights().checkCanRead(inClone, view);
-        ConnectorViewDefinition pointedBack = references().redirect(view);
-        Optional<ConnectorViewDefinition> present = subject.source().view();
-        if (present.map(this::digest).equals(Optional.of(digest(pointedBack))) || isUnchanged(subject, view, pointedBack)) {
+        ViewReturn way = new ViewReturn(call.session(), catalog, origin, bases, inSource, view, subject.source());
+        ConnectorViewDefinition pointedBack = way.pointedBack();
+        if (way.isUnchanged(pointedBack)) {
             return subject.none();
         }
         Optional<String> clash = bases.sourceChange(subject.name(), subject.source(), subject.source().table().isEmpty());
@@ -117,38 +114,25 @@ record ChangePlanner(
                     ? subject.none("It has been published, and the source has changed it since")
                     : subject.conflict(clash.get() + REMEDY);
         }
-        if (ViewText.names(pointedBack, catalog.qualify(inSource))) {
-            return subject.conflict("It reads from %s, whose place it would take. Drop it, or clone that table".formatted(inSource));
-        }
         Optional<OpenDeltaTable> table = subject.source().table();
-        if (table.isPresent() && !request.prune()) {
-            return subject.conflict("It would take the place of a table. Pass prune => true to let that table be dropped");
+        Optional<String> objection = way.objection(pointedBack).or(() -> table.filter(_ -> !request.prune())
+                .map(_ -> "It would take the place of a table. Pass prune => true to let that table be dropped"));
+        if (objection.isPresent()) {
+            return subject.conflict(objection.get());
         }
         String user = call.session().getUser();
-        Edit.View edit = new Edit.View(inSource, present, Optional.of(ViewText.asPublished(pointedBack, catalog.name(), origin.id(), user)));
+        ConnectorViewDefinition published = ViewText.asPublished(pointedBack, catalog.name(), origin.id(), user);
+        Edit.View edit = new Edit.View(inSource, subject.source().view(), Optional.of(published));
         edit.checkRights(call.rights());
         boolean isNew = subject.source() instanceof Relation.Absent;
         return subject.of(
                 isNew ? Action.CREATE : Action.REPLACE,
                 table.map(this::allRemoved).orElse(Optional::empty),
                 Optional.of(ViewText.sql(pointedBack)),
-                table.map(_ -> "It takes the place of a table").or(() -> Optional.of("It runs with the rights of whoever publishes it")
-                        .filter(_ -> !view.isRunAsInvoker())),
+                table.map(_ -> "It takes the place of a table")
+                        .or(() -> Optional.of("It runs with the rights of whoever publishes it").filter(_ -> !view.isRunAsInvoker())),
                 Stream.concat(table.map(this::drop).stream(), Stream.of(edit)).toList(),
                 !view.isRunAsInvoker() && !(isNew && view.getOwner().equals(Optional.of(user))));
-    }
-
-    private boolean isUnchanged(Subject subject, ConnectorViewDefinition view, ConnectorViewDefinition pointedBack)
-    {
-        Optional<ClonedSchema.Base> base = bases.of(subject.name());
-        if (base.isEmpty()) {
-            return ViewText.isCopy(view) && !(subject.source() instanceof Relation.Absent);
-        }
-        // After a publish, going back to the first text is a change
-        boolean published = subject.source().view().filter(bases::isPublished).isPresent()
-                || (base.get().state() == ClonedSchema.State.PUBLISHED && subject.source().view().isEmpty());
-        return !published
-                && (base.get().copy().equals(Optional.of(digest(view))) || base.get().view().equals(Optional.of(digest(pointedBack))));
     }
 
     private PlannedChange planDrop(Subject subject, SchemaTableName inSource)
@@ -173,28 +157,11 @@ record ChangePlanner(
     {
         call.rights().checkCanReadAll(table.name(), table.snapshot());
         call.rights().checkCanDrop(table.name());
-        table.snapshot().checkWritable();
-        return Edit.Drop.ifUnchanged(table, "prune");
+        return Edit.Drop.ifUnchanged(call.session(), catalog, table, DropCause.PUBLISH);
     }
 
     private Supplier<Optional<NetRows>> allRemoved(OpenDeltaTable table)
     {
         return () -> Optional.of(new NetRows(0, bases.rows().count(table.snapshot())));
-    }
-
-    private ViewReferences references()
-    {
-        ConnectorSession session = call.session();
-        Map<String, String> schemas = new HashMap<>(origin.sources().contains(bases.source()) ? origin.companions() : Map.of());
-        schemas.put(request.cloneSchema(), bases.source());
-        Predicate<SchemaTableName> exists = name -> catalog.tables().schemaExists(session, name.getSchemaName())
-                && catalog.tables().exists(session, name);
-        return new ViewReferences(catalog.name(), catalog.name(), schemas, name -> exists.test(name)
-                || exists.test(new SchemaTableName(schemas.getOrDefault(name.getSchemaName(), name.getSchemaName()), name.getTableName())));
-    }
-
-    private String digest(ConnectorViewDefinition view)
-    {
-        return ViewText.digest(view, catalog.name());
     }
 }

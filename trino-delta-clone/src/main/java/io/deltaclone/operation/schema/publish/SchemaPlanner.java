@@ -16,8 +16,10 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,6 +29,7 @@ import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.stream.Collectors.toCollection;
 
 /**
@@ -55,6 +58,11 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         ClonedSchema record = catalog.schemaRecord(session, clone).read();
         String source = source(request, record);
         catalog.checkSchemaExists(session, source);
+        if (record.origin().isEmpty()
+                && catalog.schemaRecord(session, source).read().origin().filter(its -> its.comesFrom(catalog.name(), clone)).isPresent()) {
+            throw new TrinoException(DELTA_CLONE_NOT_A_CLONE, "Schema %s is the original, and %s its clone. Pass only clone => '%2$s'"
+                    .formatted(clone, source));
+        }
         ClonedSchema.Origin origin = record.origin().orElseGet(() -> ClonedSchema.Origin.begin(catalog.name(), clone, catalog.name(), source));
         Bases bases = new Bases(record, catalog, source, new NetChanges(call, merger));
 
@@ -68,7 +76,22 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         ChangePlanner planner = new ChangePlanner(call, catalog, request, origin, bases, new TablePlanner(call, this, request, origin, bases));
         Map<String, PlannedChange> changes = new ConcurrentSkipListMap<>();
         TableWork.of(call, catalog).forEach(names, name -> planner.plan(name).ifPresent(change -> changes.put(name, change)));
+        checkDropsAreWishes(session, clone, record, changes.values());
         return new SchemaPlan(clone, source, origin, List.copyOf(changes.values()));
+    }
+
+    // An expiry or a DROP SCHEMA changes the record before it drops a table, so only a record that is read afterwards can tell.
+    private void checkDropsAreWishes(ConnectorSession session, String clone, ClonedSchema before, Collection<PlannedChange> changes)
+    {
+        List<String> drops = changes.stream().filter(change -> change.action() == PlannedChange.Action.DROP).map(PlannedChange::name).toList();
+        if (drops.isEmpty()) {
+            return;
+        }
+        Map<String, ClonedSchema.Base> now = catalog.schemaRecord(session, clone).read().bases();
+        if (!drops.stream().allMatch(name -> Objects.equals(now.get(name), before.bases().get(name)))) {
+            throw new TrinoException(TRANSACTION_CONFLICT, ("Schema %s was being dropped, expired or refreshed while it was compared "
+                    + "with its source. Run the statement again").formatted(clone));
+        }
     }
 
     private String source(Request request, ClonedSchema record)

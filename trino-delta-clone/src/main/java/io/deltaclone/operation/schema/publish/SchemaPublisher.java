@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.schema.edit.SchemaEditor;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
@@ -38,7 +40,7 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
     {
         String clone = catalog.name() + "." + request.cloneSchema();
         SchemaPlan first = operations.listingFailure(call.session(), OPERATION, clone, request.source().orElse(""), () ->
-                checkedPlan(call, request, expectedPlan));
+                ConflictRetries.get(() -> checkedPlan(call, request, expectedPlan)));
         SchemaEditor editor = editors.create(call, catalog, first.source(), OPERATION);
         SchemaPlanner.Request pinned = new SchemaPlanner.Request(request.cloneSchema(), Optional.of(first.source()), request.merge(), request.prune());
         AtomicBoolean isFirstTry = new AtomicBoolean(true);
@@ -52,6 +54,9 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
                 Failures.tolerate("record the published views of", clone, () -> recordViews(call.session(), plan));
             }
             plan.changes().forEach(change -> change.bookkeeping().run());
+            // From now on the id stands for nothing to do, so a later rerun can't bring back what has been reverted or dropped
+            expectedPlan.ifPresent(id -> Failures.tolerate("close the reviewed plan of", clone, () ->
+                    catalog.registry(call.session()).reviewedPlans().put(reviewKey(plan, id), new ReviewedPlan(Set.of()))));
         });
     }
 
@@ -101,12 +106,16 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         for (PlannedChange change : plan.pending().toList()) {
             Optional<ClonedSchema.Base> base = Optional.ofNullable(known.get(change.name()))
                     .filter(found -> found.state() != ClonedSchema.State.FORGOTTEN);
-            boolean movesName = change.edits().size() > 1 || change.action() == PlannedChange.Action.DROP;
+            boolean movesName = change.edits().size() > 1
+                    || change.action() == PlannedChange.Action.DROP
+                    || change.action() == PlannedChange.Action.CREATE;
             if (base.isEmpty()) {
-                bases.put(change.name(), ClonedSchema.Base.none(ClonedSchema.State.PUBLISHED, plan.source()));
+                ClonedSchema.State state = movesName ? ClonedSchema.State.MOVED : ClonedSchema.State.CLONED;
+                bases.put(change.name(), ClonedSchema.Base.none(state, plan.source()));
             }
-            else if (movesName && base.get().source().equals(plan.source())) {
-                bases.put(change.name(), base.get().published());
+            else if (base.get().source().equals(plan.source()) && change.action() != PlannedChange.Action.PUBLISH) {
+                boolean hasMoved = movesName || base.get().state() == ClonedSchema.State.MOVED;
+                bases.put(change.name(), base.get().in(hasMoved ? ClonedSchema.State.MOVED : ClonedSchema.State.REPLACED));
             }
         }
         if (!bases.isEmpty()) {

@@ -19,6 +19,7 @@ import io.deltaclone.operation.publish.Publication;
 import io.deltaclone.operation.schema.base.Bases;
 import io.deltaclone.operation.schema.base.DefinitionDifference;
 import io.deltaclone.operation.schema.base.Relation;
+import io.deltaclone.operation.schema.base.TableChanges;
 import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.schema.publish.PlannedChange.Action;
 import io.deltaclone.operation.schema.publish.PlannedChange.Subject;
@@ -45,7 +46,14 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
 {
     boolean isUntouchedClone(OpenDeltaTable table, SchemaTableName source)
     {
-        return lineageTo(table, source).filter(lineage -> lineage.baseVersion() == table.version()).isPresent();
+        return !mayBeOverwritten(source)
+                && lineageTo(table, source).filter(lineage -> lineage.baseVersion() == table.version()).isPresent();
+    }
+
+    // By a publish of whatever had the clone's name meanwhile.
+    private boolean mayBeOverwritten(SchemaTableName source)
+    {
+        return bases.of(source.getTableName()).filter(base -> base.state() != ClonedSchema.State.CLONED).isPresent();
     }
 
     private static Optional<Lineage> lineageTo(OpenDeltaTable table, SchemaTableName source)
@@ -61,6 +69,9 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         }
         Optional<Snapshot> source = subject.source().table().map(OpenDeltaTable::snapshot)
                 .filter(found -> found.tableId().equals(lineage.get().sourceTableId()));
+        if (mayBeOverwritten(target) && source.filter(found -> !bases.isOverwritten(table, found)).isEmpty()) {
+            return planWhole(subject, table, target);
+        }
         // A publish that has been undone has left the clone no base to measure from. Its overrides must not reach the source, though
         if (source.filter(found -> Publications.of(table.snapshot(), lineage.get(), found).undoing().isPresent()).isPresent()
                 && lineage.get().overrides().isEmpty()) {
@@ -85,7 +96,11 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
                     () -> Optional.of(bases.rows().of(commit.merge())),
                     DefinitionDifference.between(commit.merge().sides().into(), commit.merge().definition()),
                     Optional.empty(),
-                    List.of(new Edit.Commit(target, tools.catalog().qualify(clone.name()), commit.plan())),
+                    List.of(new Edit.Commit(
+                            target,
+                            tools.catalog().qualify(clone.name()),
+                            commit.plan(),
+                            commit.merge().sides().target().table().version())),
                     false);
         };
     }
@@ -100,7 +115,7 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
                 .filter(published -> published.baseVersion() != base || published.undoing().isPresent())
                 .isEmpty();
         return hasKnownBase
-                && Bases.changeSince(bases.rows(), head, base, true).isEmpty()
+                && new TableChanges(bases.rows()).since(head, base, true).isEmpty()
                 && CloneDefinition.clustering(head).equals(CloneDefinition.clustering(head.log().atVersion(base)));
     }
 
@@ -111,28 +126,24 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         Optional<OpenDeltaTable> present = subject.source().table();
         Optional<Snapshot> source = present.map(OpenDeltaTable::snapshot);
         source.ifPresent(found -> call.rights().checkCanReadAll(target, found));
-        if (source.filter(found -> bases.isPublished(table, found) || isSame(found, built)).isPresent()) {
+        if (source.filter(found -> bases.isPublished(table, found) || new TableChanges(bases.rows()).isSame(found, built)).isPresent()) {
             return subject.none();
         }
         Optional<String> clash = bases.sourceChange(subject.name(), subject.source(), true);
         if (clash.isPresent()) {
-            boolean sameAsBase = source.flatMap(found -> bases.baseVersion(subject.name(), found)
-                            .filter(version -> version >= found.log().earliestVersion() && version <= found.version())
-                            .map(found.log()::atVersion))
-                    .filter(base -> isSame(base, built))
-                    .isPresent();
-            return sameAsBase
-                    ? subject.none()
-                    : subject.conflict("It is no clone of its namesake, so it can only replace it whole, and " + clash.get() + ChangePlanner.REMEDY);
+            return source.filter(found -> bases.equalsBase(table, found)).isPresent()
+                    ? subject.none("It holds what its base did, and only the source has changed")
+                    : subject.conflict("It can only replace its namesake whole, but " + clash.get() + ChangePlanner.REMEDY);
         }
         Optional<Edit.View> viewDrop = subject.source().view().map(view -> Edit.View.drop(target, view));
         viewDrop.ifPresent(drop -> drop.checkRights(call.rights()));
-        Edit commit = new Edit.Commit(target, tools.catalog().qualify(table.name()), copy(table, target, present, viewDrop));
+        Plan copy = copy(table, target, present, viewDrop);
+        Edit commit = new Edit.Commit(target, tools.catalog().qualify(table.name()), copy, source.map(Snapshot::version).orElse(-1L));
         return subject.of(
                 subject.source() instanceof Relation.Absent ? Action.CREATE : Action.REPLACE,
                 () -> Optional.of(source.map(found -> bases.rows().between(found, built))
                         .orElseGet(() -> new NetRows(bases.rows().count(built), 0))),
-                source.flatMap(found -> difference(found, built)),
+                source.flatMap(found -> DefinitionDifference.between(found.definition(), TableChanges.replacing(found, built))),
                 viewDrop.map(_ -> "It takes the place of a view"),
                 Stream.concat(viewDrop.stream(), Stream.of(commit)).toList(),
                 false);
@@ -144,7 +155,8 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         CloneCatalog catalog = tools.catalog();
         CloneTarget target = new CloneTarget(catalog, name, Optional.empty());
         CloneMode mode = present.isPresent() ? CloneMode.REPLACE : CloneMode.CREATE;
-        CloneOptions options = new CloneOptions(CloneKind.DEEP, mode, Map.of(), Optional.empty(), false, false);
+        Map<String, String> lasting = present.map(found -> TableChanges.lastingProperties(found.snapshot(), table.snapshot())).orElse(Map.of());
+        CloneOptions options = new CloneOptions(CloneKind.DEEP, mode, lasting, Optional.empty(), false, false);
         CloneRequest copying = CloneRequest.of(target, options, now -> present.filter(planned -> isSameVersion(planned, now)).isPresent())
                 .publishing(Bases.marks(origin.id(), table))
                 .displacing(viewDrop.map(drop -> () -> drop.apply(call.session(), catalog)));
@@ -158,17 +170,5 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
     private static boolean isSameVersion(OpenTable one, OpenTable other)
     {
         return one.tableId().equals(other.tableId()) && one.version() == other.version();
-    }
-
-    private boolean isSame(Snapshot source, Snapshot built)
-    {
-        return difference(source, built).isEmpty()
-                && CloneDefinition.clustering(source).equals(CloneDefinition.clustering(built))
-                && !bases.rows().differ(source, built);
-    }
-
-    private static Optional<String> difference(Snapshot source, Snapshot built)
-    {
-        return DefinitionDifference.between(source.definition(), CloneDefinition.keepingMapping(built.definition(), source.definition()));
     }
 }

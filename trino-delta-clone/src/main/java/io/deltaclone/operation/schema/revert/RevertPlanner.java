@@ -1,7 +1,9 @@
 package io.deltaclone.operation.schema.revert;
 
+import com.google.common.collect.Maps;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Plan;
@@ -10,14 +12,16 @@ import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.merge.NetChanges;
-import io.deltaclone.operation.schema.base.Bases;
+import io.deltaclone.operation.schema.base.TableChanges;
 import io.deltaclone.operation.schema.base.ViewText;
 import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.schema.edit.SchemaJournal;
+import io.deltaclone.operation.upkeep.DropCause;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.Lineage;
+import io.trino.spi.ErrorType;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
@@ -28,6 +32,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +46,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REVERT_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 
@@ -54,6 +60,7 @@ final class RevertPlanner
     private static final DateTimeFormatter QUERY_TIME = DateTimeFormatter.ofPattern("uuuuMMdd_HHmmss").withZone(ZoneOffset.UTC);
     private static final Pattern QUERY_ID = Pattern.compile("(\\d{8}_\\d{6})_.*");
     private static final Duration CLOCK_SLACK = Duration.ofDays(1);
+    private static final String ONE_BY_ONE = "To go on without it, revert the other tables one by one";
 
     private final Call call;
     private final ConnectorSession session;
@@ -89,21 +96,19 @@ final class RevertPlanner
     {
         catalog.tables().forgetCached(session);
         List<SchemaChanges.Name> names = journal.stream().flatMap(entry -> entry.tables().stream()).distinct().toList();
-        Map<StoragePath, Long> gained = names.stream().filter(SchemaChanges.Name::gained)
-                .collect(toImmutableMap(SchemaChanges.Name::location, SchemaChanges.Name::version, Math::max));
+        Map<StoragePath, SchemaChanges.Name> touched = Maps.uniqueIndex(latest(names), SchemaChanges.Name::location);
+        checkStillJournalled();
         Set<StoragePath> present = ConcurrentHashMap.newKeySet();
         TableWork.of(call, catalog).forEach(catalog.tables().listDeltaTables(session, schema), name -> refusals.attempt(name, () -> {
             CatalogTable table = catalog.table(session, name);
             present.add(table.location());
-            planTable(catalog.tables().open(session, table), Optional.ofNullable(gained.get(table.location())));
+            planTable(table, Optional.ofNullable(touched.get(table.location())));
         }));
         Map<String, SchemaChanges.View> views = new LinkedHashMap<>();
         journal.forEach(entry -> entry.views().forEach(view -> views.put(view.name(), view)));
         views.values().forEach(view -> refusals.attempt(inSchema(view.name()), () -> planView(view)));
-        names.stream().filter(name -> !name.gained() && !present.contains(name.location()))
-                .collect(toImmutableMap(SchemaChanges.Name::location, name -> name, (_, later) -> later))
-                .values()
-                .forEach(name -> refusals.attempt(inSchema(name.name()), () -> planUndrop(name)));
+        touched.values().stream().filter(name -> !present.contains(name.location()))
+                .forEach(name -> refusals.attempt(inSchema(name.name()), () -> planAbsent(name)));
         refusals.throwIfAny("Can't revert query %s in schema %s, because of these:".formatted(queryId, schema), true);
         if (!isKnownQuery && journal.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, ("Schema %s shows no change by query '%s'. Name the schema that the "
@@ -112,13 +117,43 @@ final class RevertPlanner
         return new Round(List.copyOf(edits), List.copyOf(rebased), hasMore);
     }
 
-    /**
-     * @param namedAt the version at which the query has given the table its name
-     */
-    private void planTable(OpenDeltaTable table, Optional<Long> namedAt)
+    private static Collection<SchemaChanges.Name> latest(List<SchemaChanges.Name> names)
     {
-        List<CommitSummary> commits = commitsOf(table.snapshot());
+        return names.stream().collect(toImmutableMap(SchemaChanges.Name::location, name -> name, (_, later) -> later)).values();
+    }
+
+    private void checkStillJournalled()
+    {
+        Instant start = queryStart();
+        if (journal.isEmpty() && start.isAfter(Instant.EPOCH) && start.plus(SchemaChanges.KEPT).isBefore(Instant.now())) {
+            throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, ("Schema %s shows no change by query '%s', which is over %s days old, "
+                    + "so its views and drops would be unknown. Revert its tables one by one")
+                    .formatted(schema, queryId, SchemaChanges.KEPT.toDays()));
+        }
+    }
+
+    private void planTable(CatalogTable entry, Optional<SchemaChanges.Name> noted)
+    {
+        OpenDeltaTable table;
+        List<CommitSummary> commits;
+        try {
+            table = catalog.tables().open(session, entry);
+            commits = commitsOf(table.snapshot());
+        }
+        catch (TrinoException e) {
+            boolean isDamaged = e.getErrorCode().getType() == ErrorType.USER_ERROR || Failures.hasCode(e, DELTA_CLONE_BAD_LOG);
+            // The query has no known part in it
+            if (isDamaged && noted.isEmpty() && !journal.isEmpty()) {
+                return;
+            }
+            throw e;
+        }
+        Optional<Long> namedAt = noted.filter(name -> name.effect() == SchemaChanges.Effect.NAMED).map(SchemaChanges.Name::version);
         if (commits.isEmpty() && namedAt.isEmpty()) {
+            if (noted.filter(name -> name.effect() == SchemaChanges.Effect.CHANGED
+                    && name.version() + 1 < table.snapshot().log().earliestVersion()).isPresent()) {
+                throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, "The query's commit has left this table's log. " + ONE_BY_ONE);
+            }
             return;
         }
         isKnownQuery = true;
@@ -130,7 +165,7 @@ final class RevertPlanner
         for (CommitSummary commit : commits) {
             Optional<Plan> plan = tools.reverter().plan(call, table.name(), table.tableId(), commit, true);
             if (plan.isPresent()) {
-                edits.add(new Edit.Commit(table.name(), catalog.qualify(table.name()), plan.get()));
+                edits.add(new Edit.Commit(table.name(), catalog.qualify(table.name()), plan.get(), table.version()));
                 if (!Lineage.of(table.snapshot().log().atVersion(commit.version() - 1)).equals(table.lineage())) {
                     rebased.add(table.name().getTableName());
                 }
@@ -167,11 +202,11 @@ final class RevertPlanner
     {
         call.rights().checkCanReadAll(table.name(), table.snapshot());
         call.rights().checkCanDrop(table.name());
-        Bases.changeSince(new NetChanges(call, tools.merger()), table.snapshot(), version, false).ifPresent(change -> {
+        new TableChanges(new NetChanges(call, tools.merger())).since(table.snapshot(), version, false).ifPresent(change -> {
             throw conflict("The query has made this table, which %s. Revert the later commits first; or move it to another schema"
                     .formatted(change));
         });
-        edits.add(Edit.Drop.ifUnchanged(table, SchemaReverter.OPERATION));
+        edits.add(Edit.Drop.ifUnchanged(session, catalog, table, DropCause.REVERT));
     }
 
     private void planView(SchemaChanges.View change)
@@ -189,10 +224,21 @@ final class RevertPlanner
         if (now.isEmpty()) {
             checkComesFree(name);
         }
-        Edit.View edit = new Edit.View(name, now, before);
+        Edit.View edit = new Edit.View(name, now, before.map(view -> ViewText.ownedBy(view, session.getUser())));
         edit.checkRights(call.rights());
         edits.add(edit);
         rebased.add(change.name());
+    }
+
+    private void planAbsent(SchemaChanges.Name table)
+    {
+        if (table.effect() == SchemaChanges.Effect.DROPPED) {
+            planUndrop(table);
+        }
+        // A table that the query has made is meant to go anyway
+        else if (table.effect() == SchemaChanges.Effect.CHANGED && table.version() >= 0) {
+            throw conflict("The table that the query has changed has since been dropped, rebuilt or moved to another schema. " + ONE_BY_ONE);
+        }
     }
 
     private void planUndrop(SchemaChanges.Name dropped)

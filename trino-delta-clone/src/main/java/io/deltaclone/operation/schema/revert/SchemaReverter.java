@@ -1,11 +1,12 @@
 package io.deltaclone.operation.schema.revert;
 
 import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.lifecycle.Recovery;
-import io.deltaclone.operation.lifecycle.SchemaLifecycle;
+import io.deltaclone.operation.lifecycle.SchemaDrop;
 import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.revert.Reverter;
 import io.deltaclone.operation.schema.edit.SchemaEditor;
@@ -26,7 +27,7 @@ public record SchemaReverter(
         SchemaEditor.Factory editors,
         Operations operations)
 {
-    static final String OPERATION = "revert";
+    private static final String OPERATION = "revert";
 
     @Inject
     public SchemaReverter {}
@@ -37,6 +38,19 @@ public record SchemaReverter(
         catalog.checkSchemaExists(session, schema);
         SchemaEditor editor = editors.create(call, catalog, schema, OPERATION);
         List<SchemaChanges> journal = editor.journal().of(queryId);
+        // Its views and drops may have been made again since, by a query that is not to be undone
+        if (!editor.journal().isReverted(queryId)) {
+            undo(call, editor, schema, queryId, journal);
+        }
+        if (journal.stream().anyMatch(SchemaChanges::createsSchema)
+                && CloneRights.allowed(() -> call.rights().checkCanDropSchema(schema))) {
+            new SchemaDrop(session, catalog).dropIfEmpty(schema);
+        }
+    }
+
+    private void undo(Call call, SchemaEditor editor, String schema, String queryId, List<SchemaChanges> journal)
+    {
+        ConnectorSession session = call.session();
         String qualified = catalog.name() + "." + schema;
         editor.finish(() -> {
             RevertPlanner.Round round;
@@ -50,8 +64,8 @@ public record SchemaReverter(
             }
             while (round.hasMore());
         });
-        if (journal.stream().anyMatch(SchemaChanges::createsSchema) && CloneRights.allowed(() -> call.rights().checkCanDropSchema(schema))) {
-            new SchemaLifecycle(session, catalog).dropIfEmpty(schema);
+        if (editor.hasChangedAnything()) {
+            Failures.tolerate("note the revert of", queryId, () -> editor.journal().noteRevertOf(queryId));
         }
     }
 }

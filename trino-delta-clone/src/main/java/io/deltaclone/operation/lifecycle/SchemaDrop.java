@@ -9,24 +9,17 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.security.TrinoPrincipal;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
 
 /**
- * Makes and drops schemas' entries, and keeps what the registry says of a schema from passing to a later one of the same name.
+ * Drops a schema's entry, with its empty folder and what the registry says of its origin.
  */
-public record SchemaLifecycle(ConnectorSession session, CloneCatalog catalog)
+public record SchemaDrop(ConnectorSession session, CloneCatalog catalog)
 {
-    private static final Logger log = Logger.get(SchemaLifecycle.class);
-
-    public void create(String schema, Optional<StoragePath> location, TrinoPrincipal owner)
-    {
-        catalog.tables().createSchema(session, schema, location, owner);
-        forgetOrigin(schema);
-    }
+    private static final Logger log = Logger.get(SchemaDrop.class);
 
     /**
      * Comes before the schema's first table goes, or a publish could take the missing tables for ones that it is to drop.
