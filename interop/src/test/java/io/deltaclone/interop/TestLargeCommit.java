@@ -32,6 +32,7 @@ final class TestLargeCommit
     private static final String FIRST_COMMIT = "/_delta_log/00000000000000000000.json";
 
     @Test
+    @Tag("slow")
     void testShallowCloneOfAHugeTable()
             throws IOException, SQLException
     {

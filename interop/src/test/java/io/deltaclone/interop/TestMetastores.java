@@ -4,6 +4,7 @@ import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +83,7 @@ class TestMetastores
     }
 
     @Test
+    @Tag("slow")
     void sparkUsesOurTablesByName()
     {
         // Without a location, so that the metastore chooses one

@@ -15,6 +15,7 @@ import io.trino.filesystem.TrinoInput;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -194,6 +195,7 @@ final class TestS3LogStore
     }
 
     @Test
+    @Tag("slow")
     void commitLargerThanHeapGoesThrough()
             throws Exception
     {

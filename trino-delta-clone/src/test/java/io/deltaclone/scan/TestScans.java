@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.delta.kernel.internal.deletionvectors.Base85Codec;
 import io.deltaclone.format.delta.vector.DeletionVectors;
-import io.deltaclone.job.Work;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.testing.Footers;
@@ -43,8 +42,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static io.deltaclone.storage.TestingStorage.commit;
 import static io.deltaclone.storage.TestingStorage.with;
-import static io.deltaclone.testing.Folders.files;
-import static io.deltaclone.trino.common.Arguments.value;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static io.trino.spi.StandardErrorCode.BRANCH_NOT_FOUND;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;

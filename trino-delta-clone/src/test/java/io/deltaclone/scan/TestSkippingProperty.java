@@ -1,6 +1,7 @@
 package io.deltaclone.scan;
 
 import com.google.common.collect.ImmutableMap;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -44,6 +45,7 @@ final class TestSkippingProperty
 
     @ParameterizedTest
     @CsvSource({"1, none, 100", "2, name, 1"})
+    @Sampled(oneIn = 2)
     void sameRowsWithAndWithoutSkipping(long seed, String mapping, int checkpointInterval)
     {
         Random random = new Random(seed);

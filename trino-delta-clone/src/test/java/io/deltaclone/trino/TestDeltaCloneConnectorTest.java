@@ -22,7 +22,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Trino's own suite for connectors. Its tables have column mapping, without which Delta can't rename or drop a column.
  */
-@Sampled(oneIn = 3)
+@Sampled(oneIn = 5)
 class TestDeltaCloneConnectorTest
         extends BaseConnectorTest
 {

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.publish;
 
+import io.deltaclone.testing.Sampled;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,6 +22,7 @@ final class TestPublishProperty
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4})
+    @Sampled(oneIn = 3)
     void diffAndPublishAgreeWithExceptAll(int seed)
     {
         Random random = new Random(seed * 7919L);

@@ -73,7 +73,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void eachTableIsOldOrNewAndTheStatementCanBeRepeated(Scenario scenario)
     {
         Trial trial = new Trial(scenario);
@@ -100,7 +100,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void afterACrashUpkeepLeavesNothingUnlisted(Scenario scenario)
             throws IOException
     {

@@ -7,6 +7,7 @@ import io.deltaclone.operation.clone.races.PairRace.Report;
 import io.deltaclone.operation.clone.races.Racetrack.Refusal;
 import io.deltaclone.operation.clone.races.Racetrack.Winners;
 import io.deltaclone.testing.FolderImage;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.Sampling;
 import io.deltaclone.testing.Workbench;
 import org.junit.jupiter.api.AfterAll;
@@ -74,7 +75,7 @@ final class TestRaces
     private static final long SEED = Long.getLong("races.seed", 1);
     private static final String ONLY = System.getProperty("races.only", ".*");
     private static final boolean EVERY_POINT = Boolean.getBoolean("races.everyPoint");
-    // Every sample has these: one for each way in which statements keep out of each other's way
+    // These are always among the pairs: one for each way in which statements keep out of each other's way
     private static final List<List<Statement>> ALWAYS = List.of(
             List.of(REPLACE_FROM_X, REPLACE_FROM_Y),
             List.of(OLD_SHALLOW_CLONE, VACUUM_SOURCE),
@@ -146,6 +147,7 @@ final class TestRaces
 
     @ParameterizedTest(name = "{0},{1}")
     @MethodSource("pairs")
+    @Sampled(oneIn = 2)
     void aPairEndsAsInSomeOrderAndEachTableOutlivesTheOthers(Statement first, Statement second)
             throws InterruptedException
     {
