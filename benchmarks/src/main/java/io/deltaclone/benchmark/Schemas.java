@@ -21,7 +21,8 @@ final class Schemas
     private static final Runs RUNS = new Runs(1, 3, 0);
     private static final String CLONE = "CALL system.clone_schema('many', 'many_dev')";
     private static final String DROP = "DROP SCHEMA many_dev CASCADE";
-    private static final String DIFF = "SELECT count(*), count_if(action <> 'none'), sum(rows_added) FROM TABLE(system.diff_schema('many_dev'))";
+    private static final String DIFF =
+            "SELECT count(*), count_if(action <> 'none'), sum(rows_added) FROM TABLE(system.diff_schema('many_dev'))";
     private static final String PUBLISH = "CALL system.publish_schema('many_dev')";
 
     private final Stage stage;
@@ -54,9 +55,11 @@ final class Schemas
         ours.sql(CLONE);
         change(changed);
         List<List<Object>> diff = new ArrayList<>();
-        time("diff %s, %s changed".formatted(schema, changed), diff::clear, () -> diff.addAll(ours.sql(DIFF)), () -> checkDiff(diff, changed));
+        time("diff %s, %s changed".formatted(schema, changed), diff::clear, () -> diff.addAll(ours.sql(DIFF)), () ->
+                checkDiff(diff, changed));
         ours.sql(PUBLISH);
-        time("publish %s, %s changed".formatted(schema, changed), () -> change(changed), () -> ours.sql(PUBLISH), () -> checkPublished(changed));
+        time("publish %s, %s changed".formatted(schema, changed), () -> change(changed), () -> ours.sql(PUBLISH), () ->
+                checkPublished(changed));
         timeWindow(tables / 10);
         ours.sql(DROP);
         ours.sql("DROP SCHEMA many CASCADE");
@@ -65,7 +68,8 @@ final class Schemas
     private void time(String work, Step before, Step statement, Step check)
             throws Exception
     {
-        Timings timings = stage.race().run(work, List.of(), new Contestant(ours.name(), RUNS, NOTHING, before, statement, check)).getFirst();
+        Timings timings = stage.race().run(work, List.of(), new Contestant(ours.name(), RUNS, NOTHING, before, statement, check))
+                .getFirst();
         stage.report().addAgainstBudget(work, timings, "10 ms a table", FOR_A_TABLE.multipliedBy(tables));
     }
 
@@ -110,7 +114,8 @@ final class Schemas
             throws SQLException
     {
         for (int table = 0; table < count; table++) {
-            assertThat(ours.sql("SELECT id FROM many.t%s WHERE id = %s".formatted(table, round))).as("the new row of t%s", table).hasSize(1);
+            assertThat(ours.sql("SELECT id FROM many.t%s WHERE id = %s".formatted(table, round))).as("the new row of t%s", table)
+                    .hasSize(1);
         }
         checkDiff(ours.sql(DIFF), 0);
     }

@@ -48,7 +48,8 @@ public final class Problems
         }
         TrinoException first = problems.element().failure();
         boolean shared = keepSharedCode && problems.stream().allMatch(problem -> problem.failure().getErrorCode().equals(first.getErrorCode()));
-        String details = problems.stream().map(problem -> "\n" + problem.subject() + ": " + Failures.describe(problem.failure())).sorted().collect(joining());
+        String details = problems.stream().map(problem -> "\n" + problem.subject() + ": " + Failures.describe(problem.failure())).sorted()
+                .collect(joining());
         throw new TrinoException(shared ? first::getErrorCode : DELTA_CLONE_INCOMPLETE, summary + details, first);
     }
 

@@ -109,7 +109,8 @@ public final class Recovery
         checkCanRead(new Call(session, plain, caller.checkCancelled()), table, checkedName);
         catalog.checkSchemaExists(session, newName.getSchemaName());
         catalog.tables().forgetCached(session, newName);
-        if (!nameComesFree && catalog.tables().exists(session, newName) && !catalog.tables().standsFor(session, newName, table.location())) {
+        if (!nameComesFree && catalog.tables().exists(session, newName)
+                && !catalog.tables().standsFor(session, newName, table.location())) {
             throw new TrinoException(TABLE_ALREADY_EXISTS, "Table %s already exists. Pass another new_name"
                     .formatted(catalog.qualify(newName)));
         }

@@ -44,7 +44,8 @@ public final class MergeCommit
     private final LongConsumer afterwards;
     private List<Action> written = List.of();
 
-    private MergeCommit(Intent intent, MergePlan plan, RowWriter writer, Transaction transaction, Runnable lastCheck, LongConsumer afterwards)
+    private MergeCommit(Intent intent, MergePlan plan, RowWriter writer, Transaction transaction, Runnable lastCheck,
+            LongConsumer afterwards)
     {
         this.intent = intent;
         this.plan = plan;

@@ -194,7 +194,8 @@ public final class Maintenance
             return clone.expiry()
                     .filter(expiry -> expiry.isAfter(Instant.now()) && !AutomaticDrops.hasTakenSourceName(clone))
                     .map(expiry -> TableFolders.holdsData(clone.storage(), clone.root()) ? expiry.plus(Drops.GRACE) : expiry)
-                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore).isPresent())
+                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore)
+                            .isPresent())
                     .isPresent();
         }
 

@@ -136,7 +136,8 @@ public final class CloneProcedure
                     name(deep),
                     sourceText,
                     targetName,
-                    operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true).following(followed), operation));
+                    operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true)
+                            .following(followed), operation));
         });
     }
 

@@ -94,6 +94,7 @@ public final class RevertProcedure
             return true;
         }
         TableName table = Arguments.table("target", target, "");
-        return table.catalog().isEmpty() && table.schema().equals(catalog.name()) && !catalog.tables().schemaExists(session, table.schema());
+        return table.catalog().isEmpty() && table.schema().equals(catalog.name())
+                && !catalog.tables().schemaExists(session, table.schema());
     }
 }

@@ -113,7 +113,8 @@ final class TestPublishSchema
         run("CREATE TABLE mapped WITH (column_mapping_mode = 'name', partitioned_by = ARRAY['p']) AS SELECT 1 id, 'x' p");
         run("CREATE TABLE plain AS SELECT 1 id, 'x' p", cloneSchema());
         rebuild("mapped", "SELECT 'one' id, 2.5e0 price");
-        inDev("DROP TABLE plain", "CREATE TABLE plain WITH (column_mapping_mode = 'name', partitioned_by = ARRAY['p']) AS SELECT 1 id, 'x' p");
+        inDev("DROP TABLE plain",
+                "CREATE TABLE plain WITH (column_mapping_mode = 'name', partitioned_by = ARRAY['p']) AS SELECT 1 id, 'x' p");
         assertThat(rows(diff("rows_added, rows_removed"))).containsExactly(row(1L, 1L), row(0L, 0L));
         assertThat((String) column(diff("schema_changes")).getFirst())
                 .isEqualTo("drop column p, change column id from integer to varchar, add column price double, partition by []");

@@ -57,7 +57,8 @@ final class TestSchemaRefresh
         create("a", 1);
         run(cloneSchema(), "INSERT INTO a VALUES 2");
         assertFails(
-                "CALL system.clone_schema(source => '%s', target => '%s', mode => 'refresh', discard_changes => true)".formatted(dev, schema),
+                "CALL system.clone_schema(source => '%s', target => '%s', mode => 'refresh', discard_changes => true)"
+                        .formatted(dev, schema),
                 DELTA_CLONE_NOT_A_CLONE,
                 "records no source");
         assertThat(ids("a")).containsExactly(1, 2);
@@ -138,7 +139,8 @@ final class TestSchemaRefresh
     void clonesSeveralSchemasWithViewsAcrossThem()
     {
         create("a", 1);
-        run("CREATE SCHEMA %s_marts".formatted(schema), "CREATE VIEW %1$s_marts.v SECURITY INVOKER AS SELECT * FROM %1$s.a".formatted(schema));
+        run("CREATE SCHEMA %s_marts".formatted(schema), "CREATE VIEW %1$s_marts.v SECURITY INVOKER AS SELECT * FROM %1$s.a"
+                .formatted(schema));
         run("CALL system.clone_schema('%s%%', '%s%%')".formatted(schema, dev), "INSERT INTO %s.a VALUES 2".formatted(dev));
         assertThat(ids(dev + "_marts.v")).containsExactly(1, 2);
         run("CREATE VIEW %1$s_marts.w AS SELECT * FROM %1$s.a".formatted(dev), "CALL system.publish_schema('%s_marts')".formatted(dev));
@@ -200,7 +202,8 @@ final class TestSchemaRefresh
     {
         List.of("customer", "nation", "nations").forEach(table -> create(table, 1));
         assertFails(cloneSchema("include => ARRAY['nope']"), DELTA_CLONE_INVALID_ARGUMENT, "selects no table");
-        assertThat((String) value("SELECT error FROM system.clone_operations WHERE target = 'lake.%s'".formatted(dev))).contains("selects no");
+        assertThat((String) value("SELECT error FROM system.clone_operations WHERE target = 'lake.%s'".formatted(dev)))
+                .contains("selects no");
         run(cloneSchema("include => ARRAY['nat*', '\"Customer\"']", "exclude => ARRAY['%s.nations', 'nothing']".formatted(schema)));
         assertThat(names(dev)).containsExactly("customer", "nation");
         assertFails("CALL system.maintain_clones('nope')", SCHEMA_NOT_FOUND, "nope");

@@ -50,7 +50,8 @@ public final class DefinitionDifference
                 changes.add("alter column " + name);
             }
         });
-        if (!List.copyOf(Sets.intersection(old.keySet(), now.keySet())).equals(List.copyOf(Sets.intersection(now.keySet(), old.keySet())))) {
+        if (!List.copyOf(Sets.intersection(old.keySet(), now.keySet()))
+                .equals(List.copyOf(Sets.intersection(now.keySet(), old.keySet())))) {
             changes.add("reorder the columns");
         }
         if (!before.metadata().partitionColumns().equals(after.metadata().partitionColumns())) {

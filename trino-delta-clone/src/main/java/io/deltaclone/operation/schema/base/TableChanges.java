@@ -115,6 +115,7 @@ public record TableChanges(NetChanges rows)
 
     private static SetMultimap<String, String> physicalNames(TableDefinition table)
     {
-        return table.schema().allFields().collect(ImmutableSetMultimap.toImmutableSetMultimap(DeltaField::name, field -> field.physicalName(table.mapping())));
+        return table.schema().allFields()
+                .collect(ImmutableSetMultimap.toImmutableSetMultimap(DeltaField::name, field -> field.physicalName(table.mapping())));
     }
 }

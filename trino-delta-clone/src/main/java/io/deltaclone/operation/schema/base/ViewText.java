@@ -117,7 +117,8 @@ public final class ViewText
             int skipped = implied && parts.size() >= 3 && parts.getFirst().equals(catalog) ? 1 : 0;
             return parts.size() == 1 ? written.getFirst() : parts.stream().skip(skipped).map(ViewText::quote).collect(joining("."));
         });
-        List<?> columns = view.getColumns().stream().map(column -> List.of(column.getName(), column.getType(), column.getComment())).toList();
+        List<?> columns = view.getColumns().stream().map(column -> List.of(column.getName(), column.getType(), column.getComment()))
+                .toList();
         List<?> traits = List.of(view.getCatalog(), view.getSchema(), columns, view.getComment(), view.isRunAsInvoker(), view.getPath());
         return Keys.of(sql, traits.toString());
     }

@@ -28,7 +28,8 @@ record EarlierRun(Registry registry, String runKey, String baselineKey, Optional
         CloneCatalog to = pair.to();
         Registry registry = to.registry(session);
         String arguments = List.of(request.options(), request.timestamp(), pair.location()).toString();
-        String runKey = Keys.of(pair.from().name(), pair.source(), to.name(), pair.target(), session.getUser(), request.selection(), arguments);
+        String runKey =
+                Keys.of(pair.from().name(), pair.source(), to.name(), pair.target(), session.getUser(), request.selection(), arguments);
         // A second try often has other arguments, such as an exclude for the table that failed
         String baselineKey = Keys.of(pair.from().name(), pair.source(), to.name(), pair.target());
         Optional<SchemaRun> run = registry.schemaRuns().find(runKey).filter(_ -> targetExists);

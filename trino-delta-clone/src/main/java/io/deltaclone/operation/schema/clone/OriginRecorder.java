@@ -72,7 +72,8 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
 
     void recordBases(Map<String, ClonedSchema.Base> bases)
     {
-        Map<String, ClonedSchema.Base> news = Maps.filterEntries(bases, base -> !base.getValue().saysTheSame(known.bases().get(base.getKey())));
+        Map<String, ClonedSchema.Base> news = Maps.filterEntries(bases, base ->
+                !base.getValue().saysTheSame(known.bases().get(base.getKey())));
         if (!news.isEmpty() && !goesBackwards()) {
             pair.to().schemaRecord(session, pair.target()).add(new ClonedSchema(Optional.empty(), news));
         }

@@ -29,7 +29,8 @@ record Orphans(Call call, SchemaCloneRequest request, SchemaPair pair, Bases bas
             return Optional.empty();
         }
         Relation target = Relation.of(session, pair.to(), pair.inTarget(name));
-        Optional<Edit> drop = target.table().filter(this::isOrphan).<Edit>map(table -> new Edit.Drop(table, DropCause.PRUNE, this::isOrphan))
+        Optional<Edit> drop = target.table().filter(this::isOrphan)
+                .<Edit>map(table -> new Edit.Drop(table, DropCause.PRUNE, this::isOrphan))
                 .or(() -> target.view().filter(view -> isOrphan(name, view)).map(view -> Edit.View.drop(pair.inTarget(name), view)));
         drop.filter(_ -> !pair.crossesCatalogs()).ifPresent(edit -> {
             if (edit instanceof Edit.View view) {
@@ -57,7 +58,8 @@ record Orphans(Call call, SchemaCloneRequest request, SchemaPair pair, Bases bas
 
     private boolean isOrphan(String name, ConnectorViewDefinition view)
     {
-        return bases.of(name).flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::copy).equals(Optional.of(ViewText.digest(view, pair.to().name())))
+        return bases.of(name).flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::copy)
+                .equals(Optional.of(ViewText.digest(view, pair.to().name())))
                 && (!pair.crossesCatalogs() || ViewText.isCopyBy(view, call.session().getUser()));
     }
 

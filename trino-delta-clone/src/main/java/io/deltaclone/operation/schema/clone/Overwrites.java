@@ -40,11 +40,14 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
         }
         if (known && request.ownWork() == SchemaCloneRequest.OwnWork.MERGE) {
             bases.sourceChange(name, source.get(), true).ifPresent(change -> {
-                throw refusal(name, target, "it has been made anew in the clone, and %s, so the two can't be merged".formatted(change), true);
+                throw refusal(name, target, "it has been made anew in the clone, and %s, so the two can't be merged"
+                        .formatted(change), true);
             });
             return false;
         }
-        throw refusal(name, target, known ? "it has been changed or made anew in the clone" : "it is not known to come from the source", mayDiscard(name));
+        throw refusal(name, target, known
+                ? "it has been changed or made anew in the clone"
+                : "it is not known to come from the source", mayDiscard(name));
     }
 
     /**
@@ -91,7 +94,8 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
 
     private boolean isUnchangedClone(OpenDeltaTable table, String name)
     {
-        return pair.lineageOf(table, name).filter(lineage -> OwnChanges.since(table.snapshot(), lineage.baseVersion()).isEmpty()).isPresent();
+        return pair.lineageOf(table, name).filter(lineage -> OwnChanges.since(table.snapshot(), lineage.baseVersion()).isEmpty())
+                .isPresent();
     }
 
     // The target's own access rules can't be asked from another catalog.

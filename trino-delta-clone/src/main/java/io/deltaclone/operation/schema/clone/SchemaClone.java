@@ -112,7 +112,8 @@ final class SchemaClone
         ClonedSchema known = targetExists ? pair.to().schemaRecord(session, pair.target()).read() : ClonedSchema.merge(List.of());
         Map<String, String> targets = new HashMap<>();
         known.origin().filter(origin -> origin.comesFrom(pair.from().name(), pair.source())).ifPresent(origin -> origin.companions()
-                .forEach((clone, source) -> Optional.of(clone).filter(_ -> to.schemaExists(session, clone)).ifPresent(_ -> targets.put(source, clone))));
+                .forEach((clone, source) ->
+                        Optional.of(clone).filter(_ -> to.schemaExists(session, clone)).ifPresent(_ -> targets.put(source, clone))));
         all.forEach(other -> targets.put(other.source(), other.target()));
         ViewReferences references = new ViewReferences(
                 pair.from().name(),
@@ -122,7 +123,8 @@ final class SchemaClone
         return new SchemaClone(tools, call, request, survey, new OriginRecorder(session, request, pair, all, known), references);
     }
 
-    private SchemaClone(SchemaCloner tools, Call call, SchemaCloneRequest request, Survey found, OriginRecorder recorder, ViewReferences references)
+    private SchemaClone(SchemaCloner tools, Call call, SchemaCloneRequest request, Survey found, OriginRecorder recorder,
+            ViewReferences references)
     {
         this.tools = tools;
         this.call = call;
@@ -182,8 +184,10 @@ final class SchemaClone
         for (SchemaTableName source : Sets.difference(found.selected(), Set.copyOf(found.tables()))) {
             String name = source.getTableName();
             refusals.attempt(source, () -> pair.from().views().findView(session, source).ifPresentOrElse(
-                    view -> copies.put(name, views.plan(name, view, target(name), found.earlier().run().isPresent(), found.earlier()::mayReplace)),
-                    () -> leftOut.put(name, "It is neither a Delta table nor a Trino view. other_formats => true takes Hive and Iceberg tables")));
+                    view -> copies.put(name,
+                            views.plan(name, view, target(name), found.earlier().run().isPresent(), found.earlier()::mayReplace)),
+                    () -> leftOut.put(name,
+                            "It is neither a Delta table nor a Trino view. other_formats => true takes Hive and Iceberg tables")));
         }
     }
 
@@ -214,7 +218,8 @@ final class SchemaClone
         return switch (request.mode()) {
             case CREATE -> lineage.filter(made -> !made.createdAt().isBefore(run.startedAt())).isPresent();
             // One that was refreshed on its own since must not go back
-            case REFRESH -> source.format() == SourceFormat.DELTA && lineage.filter(made -> made.sourceVersion() > source.version()).isPresent();
+            case REFRESH -> source.format() == SourceFormat.DELTA
+                    && lineage.filter(made -> made.sourceVersion() > source.version()).isPresent();
             case IF_NOT_EXISTS, REPLACE -> false;
         };
     }
@@ -293,7 +298,9 @@ final class SchemaClone
 
     private Relation target(String name)
     {
-        return found.targetExists() || clones.containsKey(name) ? Relation.of(session, pair.to(), pair.inTarget(name)) : new Relation.Absent();
+        return found.targetExists() || clones.containsKey(name)
+                ? Relation.of(session, pair.to(), pair.inTarget(name))
+                : new Relation.Absent();
     }
 
     // What is wrong with a target is for its own clone to report, once that has checked the caller's rights.
@@ -313,7 +320,8 @@ final class SchemaClone
     private void track(String name, Consumer<Operation> work)
     {
         TableName source = pair.from().qualify(pair.inSource(name));
-        tools.operations().track(session, call.checkCancelled(), SchemaCloner.OPERATION, source, pair.to().qualify(pair.inTarget(name)), work);
+        tools.operations().track(session, call.checkCancelled(), SchemaCloner.OPERATION, source, pair.to().qualify(pair.inTarget(name)),
+                work);
     }
 
     @Override

@@ -48,7 +48,8 @@ public record SchemaCloner(
         try {
             String source = catalog.name() + "." + request.source();
             String target = request.targetCatalog().name() + "." + request.target();
-            SchemaRun run = operations.listingFailure(call.session(), OPERATION, source, target, () -> check(call, request, schemas, refusals));
+            SchemaRun run = operations.listingFailure(call.session(), OPERATION, source, target, () ->
+                    check(call, request, schemas, refusals));
             carryOut(request, schemas, run, refusals);
         }
         finally {
@@ -97,7 +98,8 @@ public record SchemaCloner(
         failures.throwIfAny("All else was cloned as of %s%s. %s:".formatted(
                 run.asOf(),
                 leftOut.isEmpty() ? "" : ", leaving out " + Joiner.on(", ").join(leftOut),
-                keepsInstant ? "The same statement will finish these at that instant" : "Mend these, or leave them out with exclude"), false);
+                keepsInstant ? "The same statement will finish these at that instant" : "Mend these, or leave them out with exclude"),
+                        false);
     }
 
     // While the entry is there, the same statement takes the same instant, so a failure to delete it can't be passed over.

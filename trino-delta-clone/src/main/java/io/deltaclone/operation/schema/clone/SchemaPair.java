@@ -47,7 +47,8 @@ record SchemaPair(CloneCatalog from, String source, CloneCatalog to, String targ
         List<SchemaPair> pairs = call.rights().visibleSchemas(from.tables().listSchemas(session)).stream().sorted()
                 .filter(schema -> !targetsMatch || wildcard(target, schema).isEmpty())
                 .flatMap(schema -> wildcard(source, schema).map(middle -> String.join(middle, target)).stream()
-                        .map(name -> new SchemaPair(from, schema, to, name, request.location().map(folder -> folder.child(folderName(name))))))
+                        .map(name -> new SchemaPair(from, schema, to, name, request.location()
+                                .map(folder -> folder.child(folderName(name))))))
                 .toList();
         if (pairs.isEmpty()) {
             throw new TrinoException(SCHEMA_NOT_FOUND, "No schema in catalog %s matches '%s'. Check the pattern with SHOW SCHEMAS"
@@ -72,7 +73,8 @@ record SchemaPair(CloneCatalog from, String source, CloneCatalog to, String targ
                         .formatted(pair.source()));
             }
             if (!pair.crossesCatalogs() && pairs.stream().map(SchemaPair::source).anyMatch(pair.target()::equals)) {
-                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments source and target both name schema %s. Give target another, like 'dev'"
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                        "Arguments source and target both name schema %s. Give target another, like 'dev'"
                         .formatted(pair.target()));
             }
         }

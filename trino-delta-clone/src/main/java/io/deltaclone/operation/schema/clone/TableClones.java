@@ -133,9 +133,12 @@ final class TableClones
             return Optional.empty();
         }
         viewDrop.filter(_ -> !pair.crossesCatalogs()).ifPresent(drop -> drop.checkRights(call.rights()));
-        Optional<Duration> expiry = request.options().expiresAfter().or(() -> schemaExpiry.filter(_ -> request.mode() != CloneMode.REPLACE));
+        Optional<Duration> expiry = request.options().expiresAfter().or(() ->
+                schemaExpiry.filter(_ -> request.mode() != CloneMode.REPLACE));
         CloneRequest clone = rebuilt.map(table -> replacing(table, plain, expiry))
-                .orElseGet(() -> present.table().isPresent() ? plain : CloneRequest.of(plain.target(), request.options().with(request.mode(), expiry), plain.mayReplace()))
+                .orElseGet(() -> present.table().isPresent()
+                        ? plain
+                        : CloneRequest.of(plain.target(), request.options().with(request.mode(), expiry), plain.mayReplace()))
                 .following(request.follow())
                 .discardingChanges(rebuilt.isPresent() || request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD)
                 .displacing(viewDrop.map(drop -> () -> drop.apply(call.session(), pair.to())));

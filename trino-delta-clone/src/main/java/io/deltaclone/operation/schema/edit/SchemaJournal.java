@@ -97,7 +97,8 @@ public record SchemaJournal(ConnectorSession session, CloneCatalog catalog, Stri
 
     public static Optional<ConnectorViewDefinition> before(SchemaChanges.View view)
     {
-        return Optional.of(String.join("", view.before())).filter(text -> !text.isEmpty()).map(BaseEncoding.base64()::decode).map(VIEW::fromJson);
+        return Optional.of(String.join("", view.before())).filter(text -> !text.isEmpty()).map(BaseEncoding.base64()::decode)
+                .map(VIEW::fromJson);
     }
 
     private static List<String> encode(ConnectorViewDefinition view)

@@ -89,7 +89,8 @@ record ChangePlanner(
     private static boolean isRefusal(TrinoException failure)
     {
         return failure.getErrorCode().getType() == ErrorType.USER_ERROR
-                ? Stream.of(PERMISSION_DENIED, TRANSACTION_CONFLICT, DELTA_CLONE_CANCELLED).noneMatch(code -> Failures.hasCode(failure, code))
+                ? Stream.of(PERMISSION_DENIED, TRANSACTION_CONFLICT, DELTA_CLONE_CANCELLED)
+                        .noneMatch(code -> Failures.hasCode(failure, code))
                 : Failures.hasCode(failure, DELTA_CLONE_FILE_MISSING);
     }
 
@@ -150,7 +151,8 @@ record ChangePlanner(
             drop.checkRights(call.rights());
             return drop;
         });
-        return subject.of(Action.DROP, table.map(this::allRemoved).orElse(Optional::empty), Optional.empty(), Optional.empty(), List.of(edit), false);
+        return subject.of(Action.DROP, table.map(this::allRemoved)
+                .orElse(Optional::empty), Optional.empty(), Optional.empty(), List.of(edit), false);
     }
 
     private Edit drop(OpenDeltaTable table)

@@ -53,7 +53,8 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         catalog.checkSchemaExists(session, clone);
         Set<SchemaTableName> present = catalog.tables().listRelations(session, clone).keySet();
         if (!call.rights().visible(present).containsAll(present)) {
-            throw new AccessDeniedException("Cannot publish or compare schema %s: it has tables or views that you may not see".formatted(clone));
+            throw new AccessDeniedException("Cannot publish or compare schema %s: it has tables or views that you may not see"
+                    .formatted(clone));
         }
         ClonedSchema record = catalog.schemaRecord(session, clone).read();
         String source = source(request, record);
@@ -63,7 +64,8 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
             throw new TrinoException(DELTA_CLONE_NOT_A_CLONE, "Schema %s is the original, and %s its clone. Pass only clone => '%2$s'"
                     .formatted(clone, source));
         }
-        ClonedSchema.Origin origin = record.origin().orElseGet(() -> ClonedSchema.Origin.begin(catalog.name(), clone, catalog.name(), source));
+        ClonedSchema.Origin origin = record.origin()
+                .orElseGet(() -> ClonedSchema.Origin.begin(catalog.name(), clone, catalog.name(), source));
         Bases bases = new Bases(record, catalog, source, new NetChanges(call, merger));
 
         Set<String> names = present.stream().map(SchemaTableName::getTableName).collect(toCollection(TreeSet::new));
@@ -73,7 +75,8 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
                 .toList();
         call.rights().visible(missing).forEach(name -> names.add(name.getTableName()));
 
-        ChangePlanner planner = new ChangePlanner(call, catalog, request, origin, bases, new TablePlanner(call, this, request, origin, bases));
+        ChangePlanner planner =
+                new ChangePlanner(call, catalog, request, origin, bases, new TablePlanner(call, this, request, origin, bases));
         Map<String, PlannedChange> changes = new ConcurrentSkipListMap<>();
         TableWork.of(call, catalog).forEach(names, name -> planner.plan(name).ifPresent(change -> changes.put(name, change)));
         checkDropsAreWishes(session, clone, record, changes.values());
@@ -83,7 +86,8 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
     // An expiry or a DROP SCHEMA changes the record before it drops a table, so only a record that is read afterwards can tell.
     private void checkDropsAreWishes(ConnectorSession session, String clone, ClonedSchema before, Collection<PlannedChange> changes)
     {
-        List<String> drops = changes.stream().filter(change -> change.action() == PlannedChange.Action.DROP).map(PlannedChange::name).toList();
+        List<String> drops = changes.stream().filter(change -> change.action() == PlannedChange.Action.DROP).map(PlannedChange::name)
+                .toList();
         if (drops.isEmpty()) {
             return;
         }

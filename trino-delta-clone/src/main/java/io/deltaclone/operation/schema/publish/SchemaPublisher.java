@@ -42,7 +42,8 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         SchemaPlan first = operations.listingFailure(call.session(), OPERATION, clone, request.source().orElse(""), () ->
                 ConflictRetries.get(() -> checkedPlan(call, request, expectedPlan)));
         SchemaEditor editor = editors.create(call, catalog, first.source(), OPERATION);
-        SchemaPlanner.Request pinned = new SchemaPlanner.Request(request.cloneSchema(), Optional.of(first.source()), request.merge(), request.prune());
+        SchemaPlanner.Request pinned =
+                new SchemaPlanner.Request(request.cloneSchema(), Optional.of(first.source()), request.merge(), request.prune());
         AtomicBoolean isFirstTry = new AtomicBoolean(true);
         editor.finish(() -> {
             SchemaPlan plan = isFirstTry.getAndSet(false) ? first : checkedPlan(call, pinned, expectedPlan);
@@ -88,7 +89,8 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         List<String> views = plan.pending().filter(PlannedChange::runsAsPublisher).map(PlannedChange::name).toList();
         if (!views.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_UNEXPECTED_PLAN, ("Can't publish schema %s unreviewed: the views %s would run with your "
-                    + "rights. Read their text in diff_schema, and pass its plan_id as expected_plan").formatted(plan.cloneSchema(), views));
+                    + "rights. Read their text in diff_schema, and pass its plan_id as expected_plan")
+                            .formatted(plan.cloneSchema(), views));
         }
     }
 
@@ -126,7 +128,8 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
     // The mark in a published view goes when the source redefines it. The clone's view must not look unpublished then.
     private void recordViews(ConnectorSession session, SchemaPlan plan)
     {
-        List<PlannedChange> views = plan.pending().filter(change -> change.isView() && change.action() != PlannedChange.Action.DROP).toList();
+        List<PlannedChange> views = plan.pending().filter(change -> change.isView() && change.action() != PlannedChange.Action.DROP)
+                .toList();
         if (views.isEmpty()) {
             return;
         }

@@ -155,7 +155,8 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         CloneCatalog catalog = tools.catalog();
         CloneTarget target = new CloneTarget(catalog, name, Optional.empty());
         CloneMode mode = present.isPresent() ? CloneMode.REPLACE : CloneMode.CREATE;
-        Map<String, String> lasting = present.map(found -> TableChanges.lastingProperties(found.snapshot(), table.snapshot())).orElse(Map.of());
+        Map<String, String> lasting = present.map(found -> TableChanges.lastingProperties(found.snapshot(), table.snapshot()))
+                .orElse(Map.of());
         CloneOptions options = new CloneOptions(CloneKind.DEEP, mode, lasting, Optional.empty(), false, false);
         CloneRequest copying = CloneRequest.of(target, options, now -> present.filter(planned -> isSameVersion(planned, now)).isPresent())
                 .publishing(Bases.marks(origin.id(), table))
@@ -163,7 +164,8 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         DeltaMaker maker = tools.makers().open(call, SourceReference.of(table.name(), AsOf.ofVersion(table.version())), target);
         return Optional.of(maker).filter(found -> found.origin().tableId().equals(table.tableId()))
                 .flatMap(found -> tools.cloner().plan(call, found, present.isPresent() ? copying.ofExistingTarget() : copying))
-                .orElseThrow(() -> new TrinoException(TRANSACTION_CONFLICT, "%s or %s changed while the two were compared. Run the statement again"
+                .orElseThrow(() ->
+                        new TrinoException(TRANSACTION_CONFLICT, "%s or %s changed while the two were compared. Run the statement again"
                         .formatted(table.name(), name)));
     }
 
