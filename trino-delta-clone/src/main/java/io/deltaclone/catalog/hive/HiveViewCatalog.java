@@ -1,5 +1,6 @@
 package io.deltaclone.catalog.hive;
 
+import com.google.common.reflect.Reflection;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.ViewCatalog;
 import io.trino.metastore.Table;
@@ -48,7 +49,11 @@ final class HiveViewCatalog
     @Override
     public void createView(ConnectorSession session, SchemaTableName name, ConnectorViewDefinition definition, boolean replace)
     {
-        views(session).createView(session, name, definition, replace);
+        // The entry gets the session's user as its owner, and that outranks the definition's
+        ConnectorSession asOwner = Reflection.newProxy(ConnectorSession.class, (_, method, arguments) -> method.getName().equals("getUser")
+                ? definition.getOwner().orElse(session.getUser())
+                : method.invoke(session, arguments));
+        views(session).createView(asOwner, name, definition, replace);
     }
 
     @Override

@@ -22,8 +22,9 @@ public record SchemaChanges(boolean createsSchema, List<View> views, List<Name> 
     /**
      * @param before the former definition in pieces, since an entry's strings are short; none if there was no such view
      * @param after the digest of the new one
+     * @param user who has run the query
      */
-    public record View(String name, List<String> before, Optional<String> after) {}
+    public record View(String name, List<String> before, Optional<String> after, String user) {}
 
     /**
      * @param version the table's when it gains or loses its name, or before it is changed

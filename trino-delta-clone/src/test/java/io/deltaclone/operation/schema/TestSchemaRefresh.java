@@ -130,7 +130,8 @@ final class TestSchemaRefresh
         assertFails("CALL system.publish_clone('%s.a')".formatted(dev), DELTA_CLONE_SOURCE_CHANGED, "dropped or");
         assertThat(plan("merge => true")).containsExactly("a conflict");
         run("DROP TABLE a",
-                "CREATE TABLE a WITH (extra_properties = MAP(ARRAY['delta.deletedFileRetentionDuration'], ARRAY['interval 1 hour'])) AS " + select(5));
+                "CREATE TABLE a WITH (extra_properties = MAP(ARRAY['delta.deletedFileRetentionDuration'], ARRAY['interval 1 hour'])) AS "
+                        + select(5));
         assertFails(refresh("discard_changes => true"), DELTA_CLONE_RETENTION_TOO_SHORT, "for a day");
         assertThat(ids(dev + ".a")).containsExactly(2, 3);
     }

@@ -20,6 +20,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.collect.ImmutableSetMultimap.toImmutableSetMultimap;
 
 /**
  * Whether tables differ in what a reader gets. Compaction, and writes that cancel out, don't count.
@@ -57,9 +58,9 @@ public record TableChanges(NetChanges rows)
         if (redefined.isPresent()) {
             return Optional.of("has been altered since its version %s (%s)".formatted(version, redefined.get()));
         }
-        boolean changed = hasEmptiedColumn(before, table)
-                || (LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later))
-                && rows.differ(before, table));
+        boolean mayDiffer = hasRenewedColumn(before, table)
+                || LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later));
+        boolean changed = mayDiffer && haveOtherRows(before, table);
         return changed ? Optional.of("has changed rows since its version " + version) : Optional.empty();
     }
 
@@ -70,8 +71,7 @@ public record TableChanges(NetChanges rows)
     {
         return DefinitionDifference.between(source.definition(), replacing(source, built)).isEmpty()
                 && CloneDefinition.clustering(source).equals(CloneDefinition.clustering(built))
-                && !hasEmptiedColumn(source, built)
-                && !rows.differ(source, built);
+                && !haveOtherRows(source, built);
     }
 
     boolean isSameAsVersion(Snapshot source, long version, Snapshot built)
@@ -105,17 +105,22 @@ public record TableChanges(NetChanges rows)
     }
 
     // A column that has been dropped and added again reads as null from the very same files.
-    private static boolean hasEmptiedColumn(Snapshot before, Snapshot after)
+    private boolean haveOtherRows(Snapshot before, Snapshot after)
+    {
+        return (hasRenewedColumn(before, after) && FileComparison.ofVersions(before, after).keptTotals().files() > 0)
+                || rows.differ(before, after);
+    }
+
+    private static boolean hasRenewedColumn(Snapshot before, Snapshot after)
     {
         SetMultimap<String, String> old = physicalNames(before.definition());
         return physicalNames(after.definition()).entries().stream()
-                .anyMatch(field -> old.containsKey(field.getKey()) && !old.containsEntry(field.getKey(), field.getValue()))
-                && FileComparison.ofVersions(before, after).keptTotals().files() > 0;
+                .anyMatch(field -> old.containsKey(field.getKey()) && !old.containsEntry(field.getKey(), field.getValue()));
     }
 
     private static SetMultimap<String, String> physicalNames(TableDefinition table)
     {
         return table.schema().allFields()
-                .collect(ImmutableSetMultimap.toImmutableSetMultimap(DeltaField::name, field -> field.physicalName(table.mapping())));
+                .collect(toImmutableSetMultimap(DeltaField::name, field -> field.physicalName(table.mapping())));
     }
 }

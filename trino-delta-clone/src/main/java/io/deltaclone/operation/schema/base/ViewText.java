@@ -78,23 +78,10 @@ public final class ViewText
         return PUBLISH_MARK + schemaId + " " + digest(view, catalog);
     }
 
-    /**
-     * The view with its text and mark, for one who brings it back: it must not lend its former owner's rights again.
-     */
-    public static ConnectorViewDefinition ownedBy(ConnectorViewDefinition view, String user)
-    {
-        return with(view, view.getOriginalSql(), user);
-    }
-
     private static ConnectorViewDefinition marked(ConnectorViewDefinition view, String mark, String owner)
     {
-        return with(view, mark + "\n" + sql(view), owner);
-    }
-
-    private static ConnectorViewDefinition with(ConnectorViewDefinition view, String text, String owner)
-    {
         return new ConnectorViewDefinition(
-                text,
+                mark + "\n" + sql(view),
                 view.getCatalog(),
                 view.getSchema(),
                 view.getColumns(),

@@ -39,7 +39,7 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
      */
     void recordOrigin(boolean created)
     {
-        if (goesBackwards()) {
+        if (!created && goesBackwards()) {
             return;
         }
         ClonedSchema.Origin earlier = known.origin().filter(origin -> origin.sourceCatalog().equals(pair.from().name()))
@@ -70,11 +70,11 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
         record.add(new ClonedSchema(Optional.of(origin), Map.of()));
     }
 
-    void recordBases(Map<String, ClonedSchema.Base> bases)
+    void recordBases(Map<String, ClonedSchema.Base> bases, boolean created)
     {
         Map<String, ClonedSchema.Base> news = Maps.filterEntries(bases, base ->
                 !base.getValue().saysTheSame(known.bases().get(base.getKey())));
-        if (!news.isEmpty() && !goesBackwards()) {
+        if (!news.isEmpty() && (created || !goesBackwards())) {
             pair.to().schemaRecord(session, pair.target()).add(new ClonedSchema(Optional.empty(), news));
         }
     }
@@ -84,6 +84,8 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
     {
         return pair.from().schemaRecord(session, pair.source()).read().origin()
                 .filter(origin -> origin.comesFrom(pair.to().name(), pair.target()))
+                // If each has been cloned from the other, the younger is the clone
+                .filter(origin -> known.origin().filter(own -> own.createdAt().isAfter(origin.createdAt())).isEmpty())
                 .isPresent();
     }
 }

@@ -256,7 +256,7 @@ final class SchemaClone
             copy.edits().forEach(editor::apply);
             copy.base().ifPresent(base -> newBases.put(name, base.in(ClonedSchema.State.CLONED)));
         }));
-        failures.attempt(pair.target(), () -> recorder.recordBases(newBases));
+        failures.attempt(pair.target(), () -> recorder.recordBases(newBases, !found.targetExists()));
         if (request.prune()) {
             prune(editor, failures);
         }

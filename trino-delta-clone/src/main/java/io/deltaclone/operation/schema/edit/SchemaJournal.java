@@ -66,7 +66,8 @@ public record SchemaJournal(ConnectorSession session, CloneCatalog catalog, Stri
                 case Edit.View view -> views.add(new SchemaChanges.View(
                         name,
                         view.before().map(SchemaJournal::encode).orElse(List.of()),
-                        view.after().map(after -> ViewText.digest(after, catalog.name()))));
+                        view.after().map(after -> ViewText.digest(after, catalog.name())),
+                        session.getUser()));
                 case Edit.Drop drop -> names.add(new SchemaChanges.Name(name, drop.table().root(), Effect.DROPPED, drop.table().version()));
                 case Edit.Undrop undrop -> names.add(new SchemaChanges.Name(name, undrop.location(), Effect.NAMED, undrop.version()));
                 case Edit.Commit commit -> {

@@ -26,6 +26,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.security.AccessDeniedException;
 
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -224,10 +225,23 @@ final class RevertPlanner
         if (now.isEmpty()) {
             checkComesFree(name);
         }
-        Edit.View edit = new Edit.View(name, now, before.map(view -> ViewText.ownedBy(view, session.getUser())));
+        before.filter(view -> !view.isRunAsInvoker()).ifPresent(view -> checkMayLendOwner(change, view));
+        Edit.View edit = new Edit.View(name, now, before);
         edit.checkRights(call.rights());
         edits.add(edit);
         rebased.add(change.name());
+    }
+
+    // The view comes back with its owner's rights, and may have been taken away because it showed too much.
+    private void checkMayLendOwner(SchemaChanges.View change, ConnectorViewDefinition view)
+    {
+        String user = session.getUser();
+        if (!user.equals(change.user())
+                && !view.getOwner().equals(Optional.of(user))
+                && !catalog.config().getAdministrators().contains(user)) {
+            throw new AccessDeniedException(("Cannot bring back view %s: only its owner may, the user who ran the query, or one in "
+                    + "delta.clone.administrators").formatted(catalog.qualify(inSchema(change.name()))));
+        }
     }
 
     private void planAbsent(SchemaChanges.Name table)
@@ -237,7 +251,8 @@ final class RevertPlanner
         }
         // A table that the query has made is meant to go anyway
         else if (table.effect() == SchemaChanges.Effect.CHANGED && table.version() >= 0) {
-            throw conflict("The table that the query has changed has since been dropped, rebuilt or moved to another schema. " + ONE_BY_ONE);
+            throw conflict("The table that the query has changed has since been dropped, rebuilt or moved to another schema. "
+                    + ONE_BY_ONE);
         }
     }
 
