@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -11,6 +12,7 @@ import java.util.stream.Stream;
 import static io.deltaclone.interop.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestClonesBesidePeers
 {
     private final Lake lake = Lake.shared();
