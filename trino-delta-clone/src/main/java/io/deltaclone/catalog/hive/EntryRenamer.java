@@ -66,6 +66,10 @@ class EntryRenamer
                 .setTableName(newName.getTableName())
                 // A metastore takes an existing entry with the same query id for its own retry
                 .setParameter(TableEntries.QUERY_ID, session.getQueryId());
+        if (TableEntries.isView(entry)) {
+            // The file metastore reads a view back with a location, and refuses to make one that has it
+            renamed.withStorage(storage -> storage.setLocation(""));
+        }
         if (managed) {
             metastores.replaceEntry(session, withTwin(Table.builder(entry), newName).build());
             withTwin(renamed, oldName);

@@ -37,6 +37,7 @@ public final class Operation
     private final AtomicReference<FileTotals> done = new AtomicReference<>(FileTotals.NONE);
     private final AtomicReference<FileTotals> copied = new AtomicReference<>(FileTotals.NONE);
 
+    private volatile boolean isOfSchema;
     private volatile Phase phase = Phase.PLANNING;
     private volatile OptionalLong sourceVersion = OptionalLong.empty();
     private volatile OptionalLong targetVersion = OptionalLong.empty();
@@ -61,7 +62,8 @@ public final class Operation
             FileTotals copied,
             Instant startedAt,
             Optional<Instant> endedAt,
-            Optional<String> message) {}
+            Optional<String> message,
+            boolean isOfSchema) {}
 
     Operation(ConnectorSession session, String type, String source, String target, Runnable checkCancelled, CloneStats stats)
     {
@@ -72,6 +74,14 @@ public final class Operation
         this.target = target;
         this.checkCancelled = checkCancelled;
         this.stats = stats;
+    }
+
+    /**
+     * Says that its source and target are schemas.
+     */
+    void markAsOfSchema()
+    {
+        isOfSchema = true;
     }
 
     public void checkCancelled()
@@ -132,6 +142,21 @@ public final class Operation
 
     public Status status()
     {
-        return new Status(queryId, user, type, source, sourceVersion, target, targetVersion, phase, requireNonNull(done.get()), total, requireNonNull(copied.get()), startedAt, endedAt, message);
+        return new Status(
+                queryId,
+                user,
+                type,
+                source,
+                sourceVersion,
+                target,
+                targetVersion,
+                phase,
+                requireNonNull(done.get()),
+                total,
+                requireNonNull(copied.get()),
+                startedAt,
+                endedAt,
+                message,
+                isOfSchema);
     }
 }

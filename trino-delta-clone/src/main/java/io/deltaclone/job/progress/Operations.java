@@ -49,7 +49,11 @@ public final class Operations
             return checks.get();
         }
         catch (RuntimeException e) {
-            fail(start(session, () -> {}, type, source, target), Failures.describe(e));
+            synchronized (this) {
+                Operation operation = start(session, () -> {}, type, source, target);
+                operation.markAsOfSchema();
+                fail(operation, Failures.describe(e));
+            }
             throw e;
         }
     }

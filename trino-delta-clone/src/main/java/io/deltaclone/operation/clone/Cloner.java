@@ -3,12 +3,14 @@ package io.deltaclone.operation.clone;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.error.Failures;
 import io.deltaclone.job.Job;
 import io.deltaclone.job.NameTakenException;
 import io.deltaclone.job.Plan;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
+import io.deltaclone.operation.lineage.SchemaBases;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
@@ -43,7 +45,7 @@ public final class Cloner
     public void run(Call call, SourceReference source, SourceFormat format, CloneRequest request, Operation operation)
     {
         try (CloneMaker<?> maker = requireNonNull(formats.get(format)).open(call, source, request.target())) {
-            run(call, maker, request, operation);
+            runAlone(call, maker, request, operation);
         }
     }
 
@@ -54,9 +56,18 @@ public final class Cloner
     {
         ConflictRetries.run(() -> {
             try (CloneMaker<?> maker = requireNonNull(formats.get(format)).openToMerge(call, source, request.target(), winner)) {
-                run(call, maker, request, operation);
+                runAlone(call, maker, request, operation);
             }
         });
+    }
+
+    private void runAlone(Call call, CloneMaker<?> maker, CloneRequest request, Operation operation)
+    {
+        run(call, maker, request, operation);
+        CloneTarget target = request.target();
+        Origin origin = maker.origin();
+        origin.name().ifPresent(source -> Failures.tolerate("record the base of", target.name(), () ->
+                SchemaBases.follow(call.session(), target.catalog(), target.name(), origin.catalog(), source)));
     }
 
     public <T extends OpenTable> void run(Call call, CloneMaker<T> maker, CloneRequest request, Operation operation)

@@ -27,6 +27,10 @@ public final class Publications
 {
     public static final String OPERATION = "PUBLISH";
 
+    /**
+     * A parameter of a publish that has found changes in the source, and kept them.
+     */
+    public static final String DIVERGED = "sourceHadChanged";
     private static final String PREFIX = "clone.published.";
     // A copy of a clone's folder has the same id and the same version numbers. So a second set-transaction identifies the very commit
     private static final String FINGERPRINT = ".commit";

@@ -104,13 +104,13 @@ public final class Publisher
     /**
      * For a clone in the caller's catalog.
      *
-     * @param ifEqual parameters for a commit that is to leave the source with just the clone's content
+     * @param parameters for the commit
      */
-    public Publication plan(Call call, OpenDeltaTable clone, Optional<Winner> merge, Map<String, String> ifEqual)
+    public Publication plan(Call call, OpenDeltaTable clone, Optional<Winner> merge, Map<String, String> parameters)
     {
         Request request = new Request(caller, clone.name(), merge, Optional.empty());
         checkPublishable(call, request, clone.snapshot());
-        return plan(call, request, clone.snapshot(), lineage(call, request, clone.snapshot()), ifEqual);
+        return plan(call, request, clone.snapshot(), lineage(call, request, clone.snapshot()), parameters);
     }
 
     /**
@@ -181,7 +181,7 @@ public final class Publisher
         });
     }
 
-    private Publication plan(Call call, Request request, Snapshot clone, Lineage lineage, Map<String, String> ifEqual)
+    private Publication plan(Call call, Request request, Snapshot clone, Lineage lineage, Map<String, String> parameters)
     {
         SchemaTableName sourceName = sourceName(request, lineage);
         OpenDeltaTable opened = openSource(call, request, lineage, sourceName);
@@ -219,7 +219,8 @@ public final class Publisher
         }
         Intent intent = Intent.toChange(caller, opened, Intent.Reading.of(call.session(), request.cloneCatalog(), clone));
         Transaction commit = describe(branch, request.merge().isPresent());
-        ifUnchanged.ifPresent(_ -> ifEqual.forEach(commit::parameter));
+        parameters.forEach(commit::parameter);
+        divergence.ifPresent(_ -> commit.parameter(Publications.DIVERGED, "true"));
         return new Publication.Commit(plan, MergeCommit.of(call, merger, intent, plan, commit, () -> checkNotRefreshed(branch))
                 .followedBy(version -> moveBase(
                         call.session(),

@@ -66,11 +66,11 @@ final class OperationsTable
                 .map(OperationsTable::row));
     }
 
-    // A location, or a table in another catalog, is something that no access rule here can speak for.
+    // A location, or a table in another catalog, is something that no access rule here can speak for. A schema's error may name any table.
     private boolean isVisible(Operation.Status status, CloneRights rights)
     {
         return Stream.of(status.source(), status.target()).allMatch(text -> {
-            if (Arguments.isLocation(text)) {
+            if (status.isOfSchema() || Arguments.isLocation(text)) {
                 return false;
             }
             TableName name = Arguments.table("table", text, catalog);

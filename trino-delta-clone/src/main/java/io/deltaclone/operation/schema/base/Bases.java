@@ -6,6 +6,7 @@ import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.OwnChanges;
+import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.operation.lineage.Reversal;
 import io.deltaclone.operation.merge.NetChanges;
 import io.deltaclone.protect.CloneCatalog;
@@ -16,6 +17,7 @@ import io.trino.spi.connector.SchemaTableName;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -26,7 +28,7 @@ import java.util.stream.Stream;
  */
 public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String source, NetChanges rows)
 {
-    // Parameters of a commit that gave a table just the content of a cloned schema's table
+    // Parameters of each commit that publishes a cloned schema's table
     private static final String SCHEMA_ID = "clonedSchemaId";
     private static final String TABLE_ID = "clonedTableId";
     // Between this node's clock and the store's
@@ -45,6 +47,11 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         return Optional.ofNullable(record.bases().get(name))
                 .filter(base -> base.state() != ClonedSchema.State.FORGOTTEN && base.source().equals(source))
                 .filter(_ -> record.origin().filter(origin -> origin.sourceCatalog().equals(sourceCatalog.name())).isPresent());
+    }
+
+    public boolean isForgotten(String name)
+    {
+        return Optional.ofNullable(record.bases().get(name)).filter(base -> base.state() == ClonedSchema.State.FORGOTTEN).isPresent();
     }
 
     /**
@@ -122,7 +129,10 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
      */
     public boolean equalsBase(OpenDeltaTable built, Snapshot table)
     {
-        return baseVersion(built.name().getTableName(), table)
+        String name = built.name().getTableName();
+        // After a merge, going back to the base's rows takes back what was merged
+        boolean isMerged = newestPublish(name, table, _ -> true).filter(commit -> !leavesEqual(commit)).isPresent();
+        return !isMerged && baseVersion(name, table)
                 .filter(version -> new TableChanges(rows).isSameAsVersion(table, version, built.snapshot()))
                 .isPresent();
     }
@@ -148,6 +158,18 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
 
     private Optional<CommitSummary> lastPublish(String name, Snapshot table)
     {
+        return newestPublish(name, table, Bases::leavesEqual);
+    }
+
+    // A merge with the source's changes, also with those that came just before its commit, holds more than the clone.
+    private static boolean leavesEqual(CommitSummary publish)
+    {
+        return CloneCommits.parameter(publish, Publications.DIVERGED).isEmpty()
+                && publish.info().orElseThrow().number("readVersion").orElse(-1) == publish.version() - 1;
+    }
+
+    private Optional<CommitSummary> newestPublish(String name, Snapshot table, Predicate<CommitSummary> wanted)
+    {
         if (record.origin().isEmpty() || of(name).isEmpty()) {
             return Optional.empty();
         }
@@ -156,9 +178,7 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         try (Stream<CommitSummary> newestFirst = table.log().history(first, table.version())) {
             return newestFirst.takeWhile(commit -> commit.timestamp().plus(CLOCK_SLACK).isAfter(origin.createdAt()))
                     .filter(commit -> CloneCommits.parameter(commit, SCHEMA_ID).equals(Optional.of(origin.id())))
-                    // A merge that was committed on top of another's commit holds more than the clone
-                    .filter(commit -> commit.info().orElseThrow().number("readVersion").orElse(-1) == commit.version() - 1)
-                    .filter(commit -> !isUndone(name, table, commit))
+                    .filter(commit -> wanted.test(commit) && !isUndone(name, table, commit))
                     .findFirst();
         }
     }

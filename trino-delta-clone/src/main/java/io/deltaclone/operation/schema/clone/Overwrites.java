@@ -66,7 +66,7 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
     boolean staysDropped(String name)
     {
         return request.ownWork() == SchemaCloneRequest.OwnWork.MERGE
-                && bases.of(name).filter(base -> base.state() == ClonedSchema.State.CLONED).isPresent()
+                && bases.of(name).isPresent()
                 && bases.sourceChange(name, Relation.of(call.session(), pair.from(), pair.inSource(name)), false).isEmpty();
     }
 

@@ -12,6 +12,7 @@ import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
 import io.deltaclone.operation.clone.delta.MergingMaker;
 import io.deltaclone.operation.lineage.CloneDefinition;
+import io.deltaclone.operation.lineage.SchemaBases;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.schema.base.Relation;
 import io.deltaclone.operation.schema.edit.Edit;
@@ -91,10 +92,7 @@ final class TableClones
     Optional<ClonedSchema.Base> baseOf(OpenDeltaTable table)
     {
         String name = table.name().getTableName();
-        return pair.lineageOf(table, name).map(lineage -> ClonedSchema.Base.of(pair.source(), new ClonedSchema.TableBase(
-                lineage.sourceTableId(),
-                lineage.sourceVersion(),
-                Math.max(lineage.sourceVersion(), latestVersions.getOrDefault(name, 0L)))));
+        return SchemaBases.of(table, pair.to().name(), pair.from().qualify(pair.inSource(name)), latestVersions.getOrDefault(name, 0L));
     }
 
     private boolean hasCommitAfter(SchemaTableName name, Instant instant)

@@ -138,6 +138,9 @@ record ChangePlanner(
 
     private PlannedChange planDrop(Subject subject, SchemaTableName inSource)
     {
+        if (bases.isForgotten(subject.name())) {
+            return subject.none("Its clone has gone without a DROP, as by expiry. If that had changes, system.dropped_tables may list it");
+        }
         if (!request.prune()) {
             return subject.none("It has been dropped in the clone. Only prune => true drops it in the source");
         }

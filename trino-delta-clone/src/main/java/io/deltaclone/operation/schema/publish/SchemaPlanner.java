@@ -70,7 +70,7 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
 
         Set<String> names = present.stream().map(SchemaTableName::getTableName).collect(toCollection(TreeSet::new));
         List<SchemaTableName> missing = record.bases().keySet().stream()
-                .filter(name -> !names.contains(name) && bases.of(name).isPresent())
+                .filter(name -> !names.contains(name) && (bases.of(name).isPresent() || bases.isForgotten(name)))
                 .map(name -> new SchemaTableName(source, name))
                 .toList();
         call.rights().visible(missing).forEach(name -> names.add(name.getTableName()));

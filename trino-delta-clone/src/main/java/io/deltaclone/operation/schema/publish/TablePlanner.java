@@ -1,5 +1,6 @@
 package io.deltaclone.operation.schema.publish;
 
+import com.google.common.collect.Sets;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.format.delta.Snapshot;
@@ -27,6 +28,7 @@ import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.TrinoException;
@@ -35,6 +37,7 @@ import io.trino.spi.connector.SchemaTableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -72,9 +75,8 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         if (mayBeOverwritten(target) && source.filter(found -> !bases.isOverwritten(table, found)).isEmpty()) {
             return planWhole(subject, table, target);
         }
-        // A publish that has been undone has left the clone no base to measure from. Its overrides must not reach the source, though
-        if (source.filter(found -> Publications.of(table.snapshot(), lineage.get(), found).undoing().isPresent()).isPresent()
-                && lineage.get().overrides().isEmpty()) {
+        // A publish that has been undone has left the clone no base to measure from
+        if (source.filter(found -> Publications.of(table.snapshot(), lineage.get(), found).undoing().isPresent()).isPresent()) {
             return planWhole(subject, table, target);
         }
         if (source.isEmpty() && OwnChanges.since(table.snapshot(), lineage.get().baseVersion()).isEmpty()) {
@@ -134,6 +136,13 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
             return source.filter(found -> bases.equalsBase(table, found)).isPresent()
                     ? subject.none("It holds what its base did, and only the source has changed")
                     : subject.conflict("It can only replace its namesake whole, but " + clash.get() + ChangePlanner.REMEDY);
+        }
+        Set<String> overrides = Sets.difference(
+                table.lineage().map(lineage -> lineage.overrides().keySet()).orElse(Set.of()),
+                Set.of(TableSetting.COLUMN_MAPPING.key()));
+        if (!overrides.isEmpty()) {
+            return subject.conflict(("It would be published whole, with the properties %s that were meant for a clone alone. "
+                    + "Build it anew with CREATE OR REPLACE TABLE ... AS").formatted(overrides));
         }
         Optional<Edit.View> viewDrop = subject.source().view().map(view -> Edit.View.drop(target, view));
         viewDrop.ifPresent(drop -> drop.checkRights(call.rights()));

@@ -1,0 +1,51 @@
+package io.deltaclone.operation.lineage;
+
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.protect.registry.SchemaRecord;
+import io.deltaclone.table.TableName;
+import io.trino.spi.connector.ConnectorSession;
+import io.trino.spi.connector.SchemaTableName;
+
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Keeps a cloned schema's record in step when one of its tables is cloned or refreshed on its own.
+ */
+public final class SchemaBases
+{
+    private SchemaBases() {}
+
+    /**
+     * Empty unless the table is a clone of its namesake in that schema.
+     *
+     * @param latestVersion the source's
+     */
+    public static Optional<ClonedSchema.Base> of(OpenTable table, String catalog, TableName source, long latestVersion)
+    {
+        return table.lineage()
+                .filter(lineage -> lineage.sourceName().equals(Optional.of(source.inCatalog()))
+                        && lineage.sourceCatalog().orElse(catalog).equals(source.catalog()))
+                .map(lineage -> ClonedSchema.Base.of(source.schema(), new ClonedSchema.TableBase(
+                        lineage.sourceTableId(),
+                        lineage.sourceVersion(),
+                        Math.max(lineage.sourceVersion(), latestVersion))));
+    }
+
+    public static void follow(ConnectorSession session, CloneCatalog catalog, SchemaTableName clone, CloneCatalog from, SchemaTableName source)
+    {
+        if (!clone.getTableName().equals(source.getTableName()) || catalog.qualify(clone).equals(from.qualify(source))) {
+            return;
+        }
+        SchemaRecord record = catalog.schemaRecord(session, clone.getSchemaName());
+        if (record.read().origin().filter(origin -> origin.comesFrom(from.name(), source.getSchemaName())).isEmpty()) {
+            return;
+        }
+        long latest = from.tables().findOpen(session, source).map(OpenTable::version).orElse(0L);
+        catalog.tables().findOpen(session, clone)
+                .flatMap(table -> of(table, catalog.name(), from.qualify(source), latest))
+                .ifPresent(base -> record.add(new ClonedSchema(Optional.empty(), Map.of(clone.getTableName(), base))));
+    }
+}
