@@ -28,8 +28,15 @@ public record SchemaChanges(boolean createsSchema, List<View> views, List<Name> 
 
     /**
      * @param version the table's when it gains or loses its name, or before it is changed
+     * @param formerBase the one that a refresh has moved
      */
-    public record Name(String name, StoragePath location, Effect effect, long version) {}
+    public record Name(String name, StoragePath location, Effect effect, long version, Optional<ClonedSchema.Base> formerBase)
+    {
+        public static Name of(String name, StoragePath location, Effect effect, long version)
+        {
+            return new Name(name, location, effect, version, Optional.empty());
+        }
+    }
 
     public enum Effect
     {

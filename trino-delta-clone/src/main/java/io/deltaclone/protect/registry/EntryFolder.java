@@ -34,6 +34,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
 
 /**
  * A registry's entries of one kind, a small JSON file each. An entry that can't be read is an error, never an absence.
@@ -208,9 +209,14 @@ public final class EntryFolder<T>
         }
     }
 
+    /**
+     * The entries of a subfolder stay for as long as its youngest does.
+     */
     public void deleteOlderThan(Instant time)
     {
-        list("").stream().filter(entry -> entry.modified().isBefore(time)).forEach(entry -> delete(entry.key()));
+        list("").stream().collect(groupingBy(entry -> entry.key().replaceFirst("/.*", ""))).values().stream()
+                .filter(entries -> entries.stream().allMatch(entry -> entry.modified().isBefore(time)))
+                .forEach(entries -> delete(entries.stream().map(Listed::key).toList()));
     }
 
     public void delete(String key)

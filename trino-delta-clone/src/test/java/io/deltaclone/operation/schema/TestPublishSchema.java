@@ -204,7 +204,8 @@ final class TestPublishSchema
         run("INSERT INTO b VALUES 2");
         assertFails(revert(schema, published), DELTA_CLONE_REVERT_CONFLICT, schema + ".b", "has changed rows");
         assertThat(ids("a")).containsExactly(1, 2);
-        assertFails(revert(schema, "20200101_000000_00000_aaaaa"), DELTA_CLONE_VERSION_NOT_FOUND, "no change");
+        assertFails(revert(schema, "20200101_000000_00000_aaaaa"), DELTA_CLONE_VERSION_NOT_FOUND, "30 days");
+        assertFails(revert(schema, query("SELECT 1")), DELTA_CLONE_VERSION_NOT_FOUND, "no change");
         assertFails("CALL system.revert('%s', 1)".formatted(schema), DELTA_CLONE_INVALID_ARGUMENT, "query_id");
     }
 }

@@ -72,10 +72,11 @@ record OriginRecorder(ConnectorSession session, SchemaCloneRequest request, Sche
 
     void recordBases(Map<String, ClonedSchema.Base> bases, boolean created)
     {
-        Map<String, ClonedSchema.Base> news = Maps.filterEntries(bases, base ->
-                !base.getValue().saysTheSame(known.bases().get(base.getKey())));
+        SchemaRecord record = pair.to().schemaRecord(session, pair.target());
+        Map<String, ClonedSchema.Base> recorded = record.read().bases();
+        Map<String, ClonedSchema.Base> news = Maps.filterEntries(bases, base -> !base.getValue().saysTheSame(recorded.get(base.getKey())));
         if (!news.isEmpty() && (created || !goesBackwards())) {
-            pair.to().schemaRecord(session, pair.target()).add(new ClonedSchema(Optional.empty(), news));
+            record.add(new ClonedSchema(Optional.empty(), news));
         }
     }
 

@@ -248,8 +248,12 @@ final class SchemaClone
             track(clone.name(), operation -> tools.cloner().run(call, clone.maker(), clone.request(), operation));
             Relation now = target(clone.name());
             noteBase(clone.name(), now);
-            now.table().filter(table -> table.version() > clone.formerVersion()).ifPresent(table -> committed.add(
-                    new SchemaChanges.Name(clone.name(), table.root(), SchemaChanges.Effect.CHANGED, clone.formerVersion())));
+            now.table().filter(table -> table.version() > clone.formerVersion()).ifPresent(table -> committed.add(new SchemaChanges.Name(
+                    clone.name(),
+                    table.root(),
+                    SchemaChanges.Effect.CHANGED,
+                    clone.formerVersion(),
+                    bases.of(clone.name()))));
         }));
         Failures.tolerate("journal the commits in", pair.target(), () -> editor.journal().note(List.copyOf(committed)));
         copies.forEach((name, copy) -> failures.attempt(pair.inTarget(name), () -> {

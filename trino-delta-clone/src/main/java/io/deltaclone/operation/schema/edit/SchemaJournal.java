@@ -68,14 +68,14 @@ public record SchemaJournal(ConnectorSession session, CloneCatalog catalog, Stri
                         view.before().map(SchemaJournal::encode).orElse(List.of()),
                         view.after().map(after -> ViewText.digest(after, catalog.name())),
                         session.getUser()));
-                case Edit.Drop drop -> names.add(new SchemaChanges.Name(name, drop.table().root(), Effect.DROPPED, drop.table().version()));
-                case Edit.Undrop undrop -> names.add(new SchemaChanges.Name(name, undrop.location(), Effect.NAMED, undrop.version()));
+                case Edit.Drop drop -> names.add(SchemaChanges.Name.of(name, drop.table().root(), Effect.DROPPED, drop.table().version()));
+                case Edit.Undrop undrop -> names.add(SchemaChanges.Name.of(name, undrop.location(), Effect.NAMED, undrop.version()));
                 case Edit.Commit commit -> {
                     StoragePath folder = commit.plan().intent().table().location();
                     // A new table's first commit may be that of an earlier try, so its log would not tell
                     names.add(commit.plan().intent().creates()
-                            ? new SchemaChanges.Name(name, folder, Effect.NAMED, 0)
-                            : new SchemaChanges.Name(name, folder, Effect.CHANGED, commit.readVersion()));
+                            ? SchemaChanges.Name.of(name, folder, Effect.NAMED, 0)
+                            : SchemaChanges.Name.of(name, folder, Effect.CHANGED, commit.readVersion()));
                 }
             }
         }

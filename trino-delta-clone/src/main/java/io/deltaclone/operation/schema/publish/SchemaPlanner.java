@@ -80,7 +80,7 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         Map<String, PlannedChange> changes = new ConcurrentSkipListMap<>();
         TableWork.of(call, catalog).forEach(names, name -> planner.plan(name).ifPresent(change -> changes.put(name, change)));
         checkDropsAreWishes(session, clone, record, changes.values());
-        return new SchemaPlan(clone, source, origin, List.copyOf(changes.values()));
+        return new SchemaPlan(clone, source, origin, record.bases(), List.copyOf(changes.values()));
     }
 
     // An expiry or a DROP SCHEMA changes the record before it drops a table, so only a record that is read afterwards can tell.

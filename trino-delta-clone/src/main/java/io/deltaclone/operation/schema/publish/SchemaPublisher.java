@@ -49,9 +49,12 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
             SchemaPlan plan = isFirstTry.getAndSet(false) ? first : checkedPlan(call, pinned, expectedPlan);
             List<Edit> edits = plan.pending().flatMap(change -> change.edits().stream()).toList();
             if (!edits.isEmpty()) {
-                announce(call.session(), plan);
-                editor.commitTogether(edits, () -> expectedPlan.filter(plan.id()::equals).ifPresent(id ->
-                        catalog.registry(call.session()).reviewedPlans().put(reviewKey(plan, id), new ReviewedPlan(plan.parts()))));
+                editor.commitTogether(edits, () -> {
+                    // In this order, since the announcement gives the plan another id
+                    expectedPlan.filter(plan.id()::equals).ifPresent(id ->
+                            catalog.registry(call.session()).reviewedPlans().put(reviewKey(plan, id), new ReviewedPlan(plan.parts())));
+                    announce(call.session(), plan);
+                });
                 Failures.tolerate("record the published views of", clone, () -> recordViews(call.session(), plan));
             }
             plan.changes().forEach(change -> change.bookkeeping().run());

@@ -126,9 +126,9 @@ final class RevertPlanner
     private void checkStillJournalled()
     {
         Instant start = queryStart();
-        if (journal.isEmpty() && start.isAfter(Instant.EPOCH) && start.plus(SchemaChanges.KEPT).isBefore(Instant.now())) {
-            throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, ("Schema %s shows no change by query '%s', which is over %s days old, "
-                    + "so its views and drops would be unknown. Revert its tables one by one")
+        if (start.isAfter(Instant.EPOCH) && start.plus(SchemaChanges.KEPT).isBefore(Instant.now())) {
+            throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, ("Schema %s keeps no changes of query '%s', which is over %s days "
+                    + "old, so its views and drops would be unknown. Revert its tables one by one")
                     .formatted(schema, queryId, SchemaChanges.KEPT.toDays()));
         }
     }

@@ -11,10 +11,14 @@ import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.revert.Reverter;
 import io.deltaclone.operation.schema.edit.SchemaEditor;
 import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.entry.SchemaChanges;
 import io.trino.spi.connector.ConnectorSession;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /**
  * Undoes all that one query did to a schema, whole or not at all as far as that can be.
@@ -60,12 +64,24 @@ public record SchemaReverter(
                 if (!round.edits().isEmpty()) {
                     List<String> rebased = round.rebased();
                     editor.commitTogether(round.edits(), () -> catalog.schemaRecord(session, schema).forget(rebased));
+                    Failures.tolerate("put back the bases of", schema, () -> putBackBases(session, schema, rebased, journal));
                 }
             }
             while (round.hasMore());
         });
         if (editor.hasChangedAnything()) {
             Failures.tolerate("note the revert of", queryId, () -> editor.journal().noteRevertOf(queryId));
+        }
+    }
+
+    private void putBackBases(ConnectorSession session, String schema, List<String> names, List<SchemaChanges> journal)
+    {
+        Map<String, ClonedSchema.Base> bases = new HashMap<>();
+        journal.stream().flatMap(entry -> entry.tables().stream())
+                .filter(table -> names.contains(table.name()))
+                .forEach(table -> table.formerBase().ifPresent(base -> bases.put(table.name(), base.in(base.state()))));
+        if (!bases.isEmpty()) {
+            catalog.schemaRecord(session, schema).add(new ClonedSchema(Optional.empty(), bases));
         }
     }
 }
