@@ -76,7 +76,7 @@ public record CloneDecision<T extends OpenTable>(
      */
     public boolean takesAnyLayout()
     {
-        return isRestore() 
+        return isRestore()
                 || request.publication().isPresent()
                 || (mode() == CloneMode.REPLACE && request.discardChanges())
                 || changesSource();

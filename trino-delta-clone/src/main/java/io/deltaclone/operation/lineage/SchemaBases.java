@@ -34,7 +34,11 @@ public final class SchemaBases
                         Math.max(lineage.sourceVersion(), latestVersion))));
     }
 
-    public static void follow(ConnectorSession session, CloneCatalog catalog, SchemaTableName clone, CloneCatalog from,
+    public static void follow(
+            ConnectorSession session,
+            CloneCatalog catalog,
+            SchemaTableName clone,
+            CloneCatalog from,
             SchemaTableName source)
     {
         if (!clone.getTableName().equals(source.getTableName()) || catalog.qualify(clone).equals(from.qualify(source))) {

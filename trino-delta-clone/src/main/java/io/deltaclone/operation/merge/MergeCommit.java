@@ -44,7 +44,12 @@ public final class MergeCommit
     private final LongConsumer afterwards;
     private List<Action> written = List.of();
 
-    private MergeCommit(Intent intent, MergePlan plan, RowWriter writer, Transaction transaction, Runnable lastCheck,
+    private MergeCommit(
+            Intent intent,
+            MergePlan plan,
+            RowWriter writer,
+            Transaction transaction,
+            Runnable lastCheck,
             LongConsumer afterwards)
     {
         this.intent = intent;
@@ -137,7 +142,7 @@ public final class MergeCommit
         if (plan.changesDefinition() || plan.byKey()) {
             transaction.readWholeTable().withoutRebase();
         }
-        }
+    }
 
     @Override
     public void checkCurrent()

@@ -68,7 +68,6 @@ public record Lineage(
     private static final String FORMAT_VERSION_WITH_BASE_IN_SOURCE = "2";
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
     private static final String FOLLOW = PREFIX + "follow";
-    
 
     public Lineage
     {

@@ -227,7 +227,8 @@ public final class Arguments
             return deep ? CloneKind.DEEP : CloneKind.SHALLOW;
         }
         if (deep) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+            throw new TrinoException(
+                    DELTA_CLONE_INVALID_ARGUMENT,
                     "Argument link is for shallow clones: a deep clone copies its files. Leave it out");
         }
         return choice("link", link, LinkKind.HARD) == LinkKind.HARD ? CloneKind.HARD_LINKS : CloneKind.SYMBOLIC_LINKS;

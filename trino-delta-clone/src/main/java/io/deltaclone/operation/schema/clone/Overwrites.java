@@ -109,7 +109,7 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
             throw request.mode() == CloneMode.REFRESH && isRedefined
                     ? refusal(name, target, "it has been changed, or is not a copy", false)
                     : new AccessDeniedException("Cannot replace %s from catalog %s: it is not yours"
-                            .formatted(pair.to().qualify(pair.inTarget(name)), pair.from().name()));
+                                                .formatted(pair.to().qualify(pair.inTarget(name)), pair.from().name()));
         }
     }
 

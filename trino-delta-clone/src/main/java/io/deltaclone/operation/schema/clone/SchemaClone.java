@@ -123,7 +123,12 @@ final class SchemaClone
         return new SchemaClone(tools, call, request, survey, new OriginRecorder(session, request, pair, all, known), references);
     }
 
-    private SchemaClone(SchemaCloner tools, Call call, SchemaCloneRequest request, Survey found, OriginRecorder recorder,
+    private SchemaClone(
+            SchemaCloner tools,
+            Call call,
+            SchemaCloneRequest request,
+            Survey found,
+            OriginRecorder recorder,
             ViewReferences references)
     {
         this.tools = tools;
@@ -184,9 +189,11 @@ final class SchemaClone
         for (SchemaTableName source : Sets.difference(found.selected(), Set.copyOf(found.tables()))) {
             String name = source.getTableName();
             refusals.attempt(source, () -> pair.from().views().findView(session, source).ifPresentOrElse(
-                    view -> copies.put(name,
+                    view -> copies.put(
+                            name,
                             views.plan(name, view, target(name), found.earlier().run().isPresent(), found.earlier()::mayReplace)),
-                    () -> leftOut.put(name,
+                    () -> leftOut.put(
+                            name,
                             "It is neither a Delta table nor a Trino view. other_formats => true takes Hive and Iceberg tables")));
         }
     }
@@ -324,7 +331,12 @@ final class SchemaClone
     private void track(String name, Consumer<Operation> work)
     {
         TableName source = pair.from().qualify(pair.inSource(name));
-        tools.operations().track(session, call.checkCancelled(), SchemaCloner.OPERATION, source, pair.to().qualify(pair.inTarget(name)),
+        tools.operations().track(
+                session,
+                call.checkCancelled(),
+                SchemaCloner.OPERATION,
+                source,
+                pair.to().qualify(pair.inTarget(name)),
                 work);
     }
 

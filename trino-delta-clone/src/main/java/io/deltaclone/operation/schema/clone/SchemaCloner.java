@@ -96,10 +96,10 @@ public record SchemaCloner(
         failures.addAll(refusals);
         List<SchemaTableName> leftOut = schemas.stream().flatMap(SchemaClone::leftOut).toList();
         failures.throwIfAny("All else was cloned as of %s%s. %s:".formatted(
-                run.asOf(),
-                leftOut.isEmpty() ? "" : ", leaving out " + Joiner.on(", ").join(leftOut),
-                keepsInstant ? "The same statement will finish these at that instant" : "Mend these, or leave them out with exclude"),
-                        false);
+                        run.asOf(),
+                        leftOut.isEmpty() ? "" : ", leaving out " + Joiner.on(", ").join(leftOut),
+                        keepsInstant ? "The same statement will finish these at that instant" : "Mend these, or leave them out with exclude"),
+                false);
     }
 
     // While the entry is there, the same statement takes the same instant, so a failure to delete it can't be passed over.

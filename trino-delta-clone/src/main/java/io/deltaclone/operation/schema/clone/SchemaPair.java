@@ -75,7 +75,7 @@ record SchemaPair(CloneCatalog from, String source, CloneCatalog to, String targ
             if (!pair.crossesCatalogs() && pairs.stream().map(SchemaPair::source).anyMatch(pair.target()::equals)) {
                 throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
                         "Arguments source and target both name schema %s. Give target another, like 'dev'"
-                        .formatted(pair.target()));
+                                .formatted(pair.target()));
             }
         }
         return pairs;

@@ -175,7 +175,7 @@ final class TableClones
         }
         CloneTarget target = clone.request().target();
         if (!pair.crossesCatalogs()) {
-            call.rights().forPlainTable().checkCanCreate(target.name(), target.location()); 
+            call.rights().forPlainTable().checkCanCreate(target.name(), target.location());
         }
         pair.to().tables().checkNewName(target.name());
         CloneDefinition.derive(source, Optional.empty(), source.tableId(), request.options().properties());

@@ -80,7 +80,12 @@ public final class SchemaEditor
             throw new TrinoException(Failures.isOutcomeUnknown(e) ? e::getErrorCode : DELTA_CLONE_INCOMPLETE, ("This %s has changed %s in "
                     + "%s, and then stopped. The same statement finishes the rest; revert(target => '%s', query_id => '%s') takes that "
                     + "part back. It stopped at this: %s")
-                    .formatted(operation, String.join(", ", done), schema, schema.replace("'", "''"), session.getQueryId(),
+                    .formatted(
+                            operation,
+                            String.join(", ", done),
+                            schema,
+                            schema.replace("'", "''"),
+                            session.getQueryId(),
                             e.getRawMessage()), e);
         }
     }

@@ -64,7 +64,7 @@ record ChangePlanner(
             return Optional.of(alone.none());
         }
         Subject subject = new Subject(name, cloned, Relation.of(session, catalog, inSource));
-        subject.source().table().ifPresent(table -> call.rights().checkCanSelect(inSource));
+        subject.source().table().ifPresent(_ -> call.rights().checkCanSelect(inSource));
         subject.source().view().ifPresent(view -> call.rights().checkCanRead(inSource, view));
         try {
             return switch (cloned) {
@@ -90,7 +90,7 @@ record ChangePlanner(
     {
         return failure.getErrorCode().getType() == ErrorType.USER_ERROR
                 ? Stream.of(PERMISSION_DENIED, TRANSACTION_CONFLICT, DELTA_CLONE_CANCELLED)
-                        .noneMatch(code -> Failures.hasCode(failure, code))
+                  .noneMatch(code -> Failures.hasCode(failure, code))
                 : Failures.hasCode(failure, DELTA_CLONE_FILE_MISSING);
     }
 

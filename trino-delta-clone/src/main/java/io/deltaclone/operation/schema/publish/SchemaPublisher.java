@@ -93,7 +93,7 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         if (!views.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_UNEXPECTED_PLAN, ("Can't publish schema %s unreviewed: the views %s would run with your "
                     + "rights. Read their text in diff_schema, and pass its plan_id as expected_plan")
-                            .formatted(plan.cloneSchema(), views));
+                    .formatted(plan.cloneSchema(), views));
         }
     }
 

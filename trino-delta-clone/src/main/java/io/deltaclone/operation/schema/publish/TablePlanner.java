@@ -175,7 +175,7 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
                 .flatMap(found -> tools.cloner().plan(call, found, present.isPresent() ? copying.ofExistingTarget() : copying))
                 .orElseThrow(() ->
                         new TrinoException(TRANSACTION_CONFLICT, "%s or %s changed while the two were compared. Run the statement again"
-                        .formatted(table.name(), name)));
+                                .formatted(table.name(), name)));
     }
 
     private static boolean isSameVersion(OpenTable one, OpenTable other)
