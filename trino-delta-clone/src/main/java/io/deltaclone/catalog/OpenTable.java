@@ -51,6 +51,14 @@ public sealed interface OpenTable
         return Lineage.expiry(tableId(), properties(), root());
     }
 
+    /**
+     * Whether nothing has been committed since a job has made or cloned it. A table that a publish makes has no lineage.
+     */
+    default boolean isAsCloned()
+    {
+        return lineage().map(Lineage::baseVersion).orElse(0L) == version();
+    }
+
     default boolean borrows()
     {
         try (Stream<HeldFile> files = heldFiles()) {

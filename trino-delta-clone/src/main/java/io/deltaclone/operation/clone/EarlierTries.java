@@ -10,7 +10,6 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
-import io.deltaclone.table.lineage.Lineage;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -76,7 +75,7 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
     private boolean isWorkOf(List<Attempt> attempts, OpenTable table)
     {
         return attempts.stream().anyMatch(attempt -> attempt.tableId().equals(table.tableId()) && attempt.statement().equals(statement))
-                && table.lineage().map(Lineage::baseVersion).orElse(0L) == table.version();
+                && table.isAsCloned();
     }
 
     // The attempt may be old, and its folder in other use by now.

@@ -92,6 +92,6 @@ public record AbandonedCreations(ConnectorSession session, CloneCatalog catalog,
     private static boolean isAsCloned(OpenTable table, Attempt attempt)
     {
         return table.tableId().equals(attempt.tableId())
-                && table.lineage().filter(lineage -> lineage.baseVersion() == table.version()).isPresent();
+                && table.isAsCloned();
     }
 }

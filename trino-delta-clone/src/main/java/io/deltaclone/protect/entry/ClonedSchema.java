@@ -58,14 +58,13 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
      * What a name in the schema started from.
      *
      * @param source its schema
-     * @param publishedView identifies the clone's view as it was last published
      */
     public record Base(
             State state,
             String source,
             Optional<TableBase> table,
             Optional<ViewBase> view,
-            Optional<String> publishedView,
+            Optional<PublishedView> publishedView,
             Instant recordedAt)
     {
         public static Base of(String source, TableBase table)
@@ -93,9 +92,9 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
             return new Base(next, source, table, view, publishedView, Instant.now());
         }
 
-        public Base withPublishedView(String identity)
+        public Base withPublishedView(PublishedView published)
         {
-            return new Base(state, source, table, view, Optional.of(identity), Instant.now());
+            return new Base(state, source, table, view, Optional.of(published), Instant.now());
         }
     }
 
@@ -108,6 +107,11 @@ public record ClonedSchema(Optional<Origin> origin, Map<String, Base> bases)
      * The digests of a view and of its copy.
      */
     public record ViewBase(String original, String copy) {}
+
+    /**
+     * The clone's view as it was last published, and the query that did it.
+     */
+    public record PublishedView(String identity, String queryId) {}
 
     public enum State
     {

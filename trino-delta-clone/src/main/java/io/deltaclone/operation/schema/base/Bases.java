@@ -25,8 +25,9 @@ import java.util.stream.Stream;
  * its own commit or view, so no crash can come between the two, and a revert takes the move back.
  *
  * @param sourceCatalog holds the schema {@code source}
+ * @param isReverted whether a query has been undone in that schema
  */
-public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String source, NetChanges rows)
+public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String source, NetChanges rows, Predicate<String> isReverted)
 {
     // Parameters of each commit that publishes a cloned schema's table
     private static final String SCHEMA_ID = "clonedSchemaId";
@@ -147,7 +148,9 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
      */
     public boolean wasPublished(String name, ConnectorViewDefinition clone, Relation now)
     {
-        return of(name).flatMap(ClonedSchema.Base::publishedView).equals(Optional.of(ViewText.identity(clone)))
+        return of(name).flatMap(ClonedSchema.Base::publishedView)
+                .filter(published -> published.identity().equals(ViewText.identity(clone)) && !isReverted.test(published.queryId()))
+                .isPresent()
                 && (now.view().filter(this::isPublished).isPresent() || sourceChange(name, now, false).isPresent());
     }
 

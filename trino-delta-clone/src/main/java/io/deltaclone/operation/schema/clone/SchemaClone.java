@@ -138,7 +138,8 @@ final class SchemaClone
         this.pair = recorder.pair();
         this.found = found;
         this.recorder = recorder;
-        this.bases = new Bases(recorder.known(), pair.from(), pair.source(), new NetChanges(call, tools.merger()));
+        SchemaJournal journal = new SchemaJournal(session, pair.from(), pair.source());
+        this.bases = new Bases(recorder.known(), pair.from(), pair.source(), new NetChanges(call, tools.merger()), journal::isReverted);
         Overwrites overwrites = new Overwrites(call, request, pair, bases);
         this.tables = new TableClones(tools, call, request, pair, overwrites);
         this.views = new ViewCopies(call, request, pair, references, overwrites);

@@ -9,6 +9,7 @@ import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.merge.NetChanges;
 import io.deltaclone.operation.publish.Publisher;
 import io.deltaclone.operation.schema.base.Bases;
+import io.deltaclone.operation.schema.edit.SchemaJournal;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.trino.spi.TrinoException;
@@ -25,7 +26,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-import static com.google.common.collect.Iterables.getOnlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_CLONE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
@@ -66,7 +66,8 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         }
         ClonedSchema.Origin origin = record.origin()
                 .orElseGet(() -> ClonedSchema.Origin.begin(catalog.name(), clone, catalog.name(), source));
-        Bases bases = new Bases(record, catalog, source, new NetChanges(call, merger));
+        SchemaJournal journal = new SchemaJournal(session, catalog, source);
+        Bases bases = new Bases(record, catalog, source, new NetChanges(call, merger), journal::isReverted);
 
         Set<String> names = present.stream().map(SchemaTableName::getTableName).collect(toCollection(TreeSet::new));
         List<SchemaTableName> missing = record.bases().keySet().stream()
@@ -117,6 +118,6 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments clone and source both name schema %s. Leave out source"
                     .formatted(clone));
         }
-        return getOnlyElement(sources);
+        return sources.iterator().next();
     }
 }
