@@ -1,10 +1,16 @@
-"""Renders the dbt package's macros with Jinja, given the little of dbt's context that they use."""
+"""Runs the dbt package's macros with Jinja, given the little of dbt's context that they use."""
 import peer
 
 import pathlib
+import sys
 import types
 
-import jinja2
+import jinja2.sandbox
+import trino
+
+MACROS, SERVER = sys.argv[1:]
+ENVIRONMENT = jinja2.sandbox.SandboxedEnvironment(undefined=jinja2.StrictUndefined, extensions=["jinja2.ext.do"])
+TEMPLATES = [ENVIRONMENT.from_string(file.read_text()) for file in pathlib.Path(MACROS).glob("*.sql")]
 
 
 class Returned(Exception):
@@ -15,20 +21,34 @@ def leave(value):
     raise Returned(value)
 
 
-def relation(request, name):
-    return types.SimpleNamespace(**{part: request[f"{name}.{part}"] for part in ("database", "schema", "identifier")})
+def refuse(message):
+    raise ValueError(message)
+
+
+def run_query(sql):
+    with trino.dbapi.connect(SERVER, user="user") as connection:
+        return types.SimpleNamespace(rows=connection.cursor().execute(sql).fetchall())
 
 
 def run(request):
+    """Answers with the lines that the macro has printed, or else with its value."""
     package = types.SimpleNamespace()
-    environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
-    macros = environment.from_string(pathlib.Path(request["file"]).read_text(), {"return": leave, "trino_delta_clone": package}).module
-    vars(package).update(vars(macros))
-    arguments = [relation(request, name) for name in ("this", "defer") if f"{name}.database" in request]
+    printed = []
+    context = {
+        "trino_delta_clone": package,
+        "return": leave,
+        "exceptions": types.SimpleNamespace(raise_compiler_error=refuse),
+        "run_query": run_query,
+        "print": printed.append,
+        "target": request.get("target"),
+    }
+    for template in TEMPLATES:
+        vars(package).update(vars(template.make_module(context)))
     try:
-        return [[str(getattr(macros, request["macro"])(*arguments))]]
+        value = str(getattr(package, request["macro"])(**request["arguments"]))
     except Returned as returned:
-        return [[returned.args[0]]]
+        value = returned.args[0]
+    return [[line] for line in "\n".join(printed).splitlines()] or [[value]]
 
 
 peer.serve(run)

@@ -22,6 +22,7 @@ import java.util.Properties;
 import java.util.function.Supplier;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static com.google.common.collect.MoreCollectors.onlyElement;
 
 /**
  * Trino's production server with the packaged plugin, as bin/sandbox --serve starts it.
@@ -122,6 +123,18 @@ public final class RealServer
         try (Connection connection = connect(catalog); Statement statement = connection.createStatement()) {
             return statement.execute(sql) ? Rows.of(statement.getResultSet()) : List.of();
         }
+    }
+
+    /**
+     * Ends a server of one node with no chance to clean up.
+     */
+    void kill()
+    {
+        ProcessHandle node = sandbox.process().children()
+                .filter(child -> child.info().command().orElse("").endsWith("/java"))
+                .collect(onlyElement());
+        node.destroyForcibly();
+        node.onExit().join();
     }
 
     int port()

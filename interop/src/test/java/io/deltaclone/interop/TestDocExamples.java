@@ -1,5 +1,8 @@
 package io.deltaclone.interop;
 
+import com.google.common.collect.BiMap;
+import com.google.common.collect.HashBiMap;
+import com.google.common.collect.Streams;
 import io.deltaclone.testing.Docs;
 import io.deltaclone.testing.Lake;
 import org.assertj.core.api.SoftAssertions;
@@ -12,8 +15,10 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static java.util.Objects.requireNonNullElse;
@@ -28,6 +33,8 @@ final class TestDocExamples
     private static final Pattern STEP = Pattern.compile(
             "(?ms)^<!-- given\n(?<given>.*?)^-->$|^(?<example>```sql\n(?<sql>.*?)^```\n)(\n```text\n(?<shown>.*?)^```\n)?");
     private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:\\d\\d:\\d\\d\\.\\d{3}");
+    // Of a plan or a query
+    private static final Pattern ID = Pattern.compile("\\b(?:[0-9a-f]{16}|\\d{8}_\\d{6}_\\d{5}_\\w{5})\\b");
     private static final String SAMPLE_PAGE = "docs/guides/README.md";
 
     static List<String> pagesWithSql()
@@ -59,14 +66,18 @@ final class TestDocExamples
 
         SoftAssertions outputs = new SoftAssertions();
         StringBuilder rewritten = new StringBuilder();
+        BiMap<String, String> realIds = HashBiMap.create();
         Matcher step = STEP.matcher(text);
         while (step.find()) {
             if (step.group("given") != null) {
                 shell.run(step.group("given"));
                 continue;
             }
-            String output = shell.run(step.group("sql"));
+            String realOutput = shell.run(replaceIds(step.group("sql"), realIds));
             String shown = requireNonNullElse(step.group("shown"), "");
+            // An id that the page shows stands for the real one from here on
+            Streams.forEachPair(newIds(shown, realIds), newIds(realOutput, realIds.inverse()), realIds::put);
+            String output = replaceIds(realOutput, realIds.inverse());
             outputs.assertThat(withoutTimes(output)).as("%s: %s", page, step.group("sql")).isEqualTo(withoutTimes(shown));
             if (!withoutTimes(output).equals(withoutTimes(shown))) {
                 step.appendReplacement(rewritten, Matcher.quoteReplacement(step.group("example") + "\n```text\n" + output + "```\n"));
@@ -94,6 +105,16 @@ final class TestDocExamples
             assertThat(python.log()).contains(Docs.blocks(page, "text").getLast());
         }
         server.sql("lake", "DROP SCHEMA tour CASCADE");
+    }
+
+    private static Stream<String> newIds(String text, Map<String, String> known)
+    {
+        return ID.matcher(text).results().map(MatchResult::group).distinct().filter(id -> !known.containsKey(id));
+    }
+
+    private static String replaceIds(String text, Map<String, String> replacements)
+    {
+        return ID.matcher(text).replaceAll(id -> replacements.getOrDefault(id.group(), id.group()));
     }
 
     private static String withoutTimes(String output)

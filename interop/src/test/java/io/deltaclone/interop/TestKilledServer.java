@@ -52,10 +52,7 @@ final class TestKilledServer
                 });
                 background.submit(() -> server.sql(CATALOG, CLONE));
                 assertThat(halfWay.await(2, TimeUnit.MINUTES)).isTrue();
-                List<ProcessHandle> nodes = server.sandbox().process().children().filter(child -> child.info().command().orElse("").endsWith("/java")).toList();
-                assertThat(nodes).hasSize(1);
-                nodes.getFirst().destroyForcibly();
-                nodes.getFirst().onExit().join();
+                server.kill();
             }
             finally {
                 afterDeath.complete(Fault.DROP_REQUEST);
