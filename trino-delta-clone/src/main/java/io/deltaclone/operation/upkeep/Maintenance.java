@@ -168,7 +168,7 @@ public final class Maintenance
         private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
         {
             if (mayDrop && AutomaticDrops.hasExpired(clone)) {
-                drops.drop(call, catalog, clone, "expire", AutomaticDrops::hasExpired, false);
+                drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, AutomaticDrops::hasExpired);
                 return;
             }
             claims.reconcile(clone, known);
@@ -194,7 +194,8 @@ public final class Maintenance
             return clone.expiry()
                     .filter(expiry -> expiry.isAfter(Instant.now()) && !AutomaticDrops.hasTakenSourceName(clone))
                     .map(expiry -> TableFolders.holdsData(clone.storage(), clone.root()) ? expiry.plus(Drops.GRACE) : expiry)
-                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore).isPresent())
+                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore)
+                            .isPresent())
                     .isPresent();
         }
 

@@ -80,7 +80,8 @@ public final class SchemaEditor
             throw new TrinoException(Failures.isOutcomeUnknown(e) ? e::getErrorCode : DELTA_CLONE_INCOMPLETE, ("This %s has changed %s in "
                     + "%s, and then stopped. The same statement finishes the rest; revert(target => '%s', query_id => '%s') takes that "
                     + "part back. It stopped at this: %s")
-                    .formatted(operation, String.join(", ", done), schema, schema.replace("'", "''"), session.getQueryId(), e.getRawMessage()), e);
+                    .formatted(operation, String.join(", ", done), schema, schema.replace("'", "''"), session.getQueryId(),
+                            e.getRawMessage()), e);
         }
     }
 
@@ -142,6 +143,11 @@ public final class SchemaEditor
         work.forEach(staged, table -> Failures.tolerate("end the job on", table.name(), table.job()::close));
     }
 
+    public boolean hasChangedAnything()
+    {
+        return !done.isEmpty();
+    }
+
     public SchemaJournal journal()
     {
         return new SchemaJournal(session, catalog, schema);
@@ -168,7 +174,7 @@ public final class SchemaEditor
             case Edit.View view -> view.apply(session, catalog);
             case Edit.Undrop undrop -> undrop.undrop().run();
             case Edit.Drop drop -> {
-                if (!tools.drops().drop(call, catalog, drop.table(), drop.cause(), drop.condition(), true)) {
+                if (!tools.drops().drop(call, catalog, drop.table(), drop.cause(), drop.condition())) {
                     throw changed(drop);
                 }
             }

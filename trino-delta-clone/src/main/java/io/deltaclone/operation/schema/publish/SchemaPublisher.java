@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.schema.edit.SchemaEditor;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
@@ -38,9 +40,10 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
     {
         String clone = catalog.name() + "." + request.cloneSchema();
         SchemaPlan first = operations.listingFailure(call.session(), OPERATION, clone, request.source().orElse(""), () ->
-                checkedPlan(call, request, expectedPlan));
+                ConflictRetries.get(() -> checkedPlan(call, request, expectedPlan)));
         SchemaEditor editor = editors.create(call, catalog, first.source(), OPERATION);
-        SchemaPlanner.Request pinned = new SchemaPlanner.Request(request.cloneSchema(), Optional.of(first.source()), request.merge(), request.prune());
+        SchemaPlanner.Request pinned =
+                new SchemaPlanner.Request(request.cloneSchema(), Optional.of(first.source()), request.merge(), request.prune());
         AtomicBoolean isFirstTry = new AtomicBoolean(true);
         editor.finish(() -> {
             SchemaPlan plan = isFirstTry.getAndSet(false) ? first : checkedPlan(call, pinned, expectedPlan);
@@ -52,6 +55,9 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
                 Failures.tolerate("record the published views of", clone, () -> recordViews(call.session(), plan));
             }
             plan.changes().forEach(change -> change.bookkeeping().run());
+            // From now on the id stands for nothing to do, so a later rerun can't bring back what has been reverted or dropped
+            expectedPlan.ifPresent(id -> Failures.tolerate("close the reviewed plan of", clone, () ->
+                    catalog.registry(call.session()).reviewedPlans().put(reviewKey(plan, id), new ReviewedPlan(Set.of()))));
         });
     }
 
@@ -83,7 +89,8 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         List<String> views = plan.pending().filter(PlannedChange::runsAsPublisher).map(PlannedChange::name).toList();
         if (!views.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_UNEXPECTED_PLAN, ("Can't publish schema %s unreviewed: the views %s would run with your "
-                    + "rights. Read their text in diff_schema, and pass its plan_id as expected_plan").formatted(plan.cloneSchema(), views));
+                    + "rights. Read their text in diff_schema, and pass its plan_id as expected_plan")
+                            .formatted(plan.cloneSchema(), views));
         }
     }
 
@@ -101,12 +108,16 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         for (PlannedChange change : plan.pending().toList()) {
             Optional<ClonedSchema.Base> base = Optional.ofNullable(known.get(change.name()))
                     .filter(found -> found.state() != ClonedSchema.State.FORGOTTEN);
-            boolean movesName = change.edits().size() > 1 || change.action() == PlannedChange.Action.DROP;
+            boolean movesName = change.edits().size() > 1
+                    || change.action() == PlannedChange.Action.DROP
+                    || change.action() == PlannedChange.Action.CREATE;
             if (base.isEmpty()) {
-                bases.put(change.name(), ClonedSchema.Base.none(ClonedSchema.State.PUBLISHED, plan.source()));
+                ClonedSchema.State state = movesName ? ClonedSchema.State.MOVED : ClonedSchema.State.CLONED;
+                bases.put(change.name(), ClonedSchema.Base.none(state, plan.source()));
             }
-            else if (movesName && base.get().source().equals(plan.source())) {
-                bases.put(change.name(), base.get().published());
+            else if (base.get().source().equals(plan.source()) && change.action() != PlannedChange.Action.PUBLISH) {
+                boolean hasMoved = movesName || base.get().state() == ClonedSchema.State.MOVED;
+                bases.put(change.name(), base.get().in(hasMoved ? ClonedSchema.State.MOVED : ClonedSchema.State.REPLACED));
             }
         }
         if (!bases.isEmpty()) {
@@ -117,7 +128,8 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
     // The mark in a published view goes when the source redefines it. The clone's view must not look unpublished then.
     private void recordViews(ConnectorSession session, SchemaPlan plan)
     {
-        List<PlannedChange> views = plan.pending().filter(change -> change.isView() && change.action() != PlannedChange.Action.DROP).toList();
+        List<PlannedChange> views = plan.pending().filter(change -> change.isView() && change.action() != PlannedChange.Action.DROP)
+                .toList();
         if (views.isEmpty()) {
             return;
         }
