@@ -41,7 +41,7 @@
     {% do exceptions.raise_compiler_error('Schema ' ~ environment ~ ' is production. Pass another environment, or choose another target') %}
   {% endif %}
   {% set catalog = trino_delta_clone.quoted_name(target.database) %}
-  {% set schemas = run_query('SHOW SCHEMAS FROM ' ~ catalog).rows | map('first') | list %}
+  {% set schemas = run_query('SHOW SCHEMAS FROM ' ~ catalog).rows | map(attribute='Schema') | list %}
   {#- A misspelt production would get past the check above. -#}
   {% if trino_delta_clone.schema_name(production) not in schemas %}
     {% do exceptions.raise_compiler_error('Argument production names no schema of catalog ' ~ catalog ~ ': ' ~ production) %}

@@ -27,7 +27,9 @@ def refuse(message):
 
 def run_query(sql):
     with trino.dbapi.connect(SERVER, user="user") as connection:
-        return types.SimpleNamespace(rows=connection.cursor().execute(sql).fetchall())
+        cursor = connection.cursor()
+        rows = cursor.execute(sql).fetchall()
+        return types.SimpleNamespace(rows=[{column.name: value for column, value in zip(cursor.description, row)} for row in rows])
 
 
 def run(request):
