@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.SharedLakeTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
@@ -10,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Spark reads the tables that the publish of a schema, and its revert, have written.
  */
+@Tag("slow")
 final class TestPublishedSchemas
         extends SharedLakeTest
 {
