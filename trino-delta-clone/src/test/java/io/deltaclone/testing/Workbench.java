@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 import static com.google.common.io.MoreFiles.deleteRecursively;
 import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
@@ -150,9 +151,39 @@ public final class Workbench
      */
     public MaterializedResult run(String label, String statement)
     {
+        return client(label).execute(located(statement));
+    }
+
+    /**
+     * @return the query's id
+     */
+    public String runForId(String statement)
+    {
+        return client("").executeForId(located(statement)).toString();
+    }
+
+    /**
+     * Fills in {@code PLAN_ID}, that of publishing the schema {@code other} with {@code prune}, and {@code QUERY_ID}, that of the last
+     * query which has committed to {@code src}.
+     */
+    public String withIds(String statement)
+    {
+        String plan = "SELECT DISTINCT plan_id FROM TABLE(system.diff_schema(clone => 'other', prune => true))";
+        String query = "SELECT max_by(operation_parameters['queryId'], version) FROM \"src$history\"";
+        return Pattern.compile("PLAN_ID|QUERY_ID").matcher(statement)
+                .replaceAll(found -> (String) run(found.group().equals("PLAN_ID") ? plan : query).getOnlyValue());
+    }
+
+    private String located(String statement)
+    {
+        return statement.replace("LOCATION", "file://" + externalFolder());
+    }
+
+    private FrugalClient client(String label)
+    {
         Identity identity = Identity.forUser(USER).withExtraCredentials(Map.of(StorageSpy.LABEL, label)).build();
         Session session = Session.builder(lake.runner().getDefaultSession()).setIdentity(identity).setOriginalIdentity(identity).build();
-        return new FrugalClient(lake, session).execute(statement.replace("LOCATION", "file://" + externalFolder()));
+        return new FrugalClient(lake, session);
     }
 
     public Path externalFolder()
@@ -211,6 +242,11 @@ public final class Workbench
                     .collect(groupingBy(row -> localPath((String) row.getField(1)), mapping(row -> (Integer) row.getField(0), toList())));
             return new Table(localPath(scanner.location(table)), !catalog.equals(Lake.CATALOG), new TreeMap<>(files));
         });
+    }
+
+    public SchemaReader schemas()
+    {
+        return new SchemaReader(lake, Lake.CATALOG);
     }
 
     public static Path localPath(String location)

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * In schema {@code prod}, {@code src} is a table and {@code twin} its clone, with a row more.
  * {@code src@b} is a branch with a row more, and the rules give everybody every right to names with an {@code @}.
  * The clone {@code rival} has changed a row that {@code src} has deleted.
+ * {@code staging.twin} is a clone of {@code twin} with a row more, and the rules give everybody every right to it.
  * The administrator has dropped {@code gone}, which can be brought back, and the folder {@code LOST} of another clone has vanished.
  */
 record AccessCase(String entryPoint, String statement, Map<String, Outcome> outcomes)
@@ -54,6 +55,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'prod.src@x')"),
                 denied("publish_clone", "CALL system.publish_clone('prod.src@b', true)"),
                 denied("refresh_clone", "CALL system.refresh_clone('prod.src@b', true)"),
+                denied("publish_schema", "CALL system.publish_schema('staging', 'prod')"),
+                denied("diff_schema", "SELECT * FROM TABLE(system.diff_schema('staging', 'prod'))").allowing("reader"),
                 denied("drop_branch", "CALL system.drop_branch('prod.src@b')").allowing(RESTRICTED),
                 denied("changed_rows", "SELECT * FROM TABLE(system.changed_rows('prod.src@b', 'prod.src@b', 0, 1))").allowing("reader"),
                 denied("table_changes", "SELECT * FROM TABLE(system.table_changes('prod', 'src@b', 0))").allowing("reader"),

@@ -61,7 +61,7 @@ final class TestCloneAccess
               {"user": "masked", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "mask": "'***'"}]},
               {"user": "partial", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "allow": false}]},
               {"user": "reader|colleague", "schema": "prod", "privileges": ["SELECT", "GRANT_SELECT"]},
-              {"schema": "main|copied", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]}],
+              {"schema": "main|copied|staging", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]}],
              "schemas": [{"user": "admin", "owner": true}, {"schema": "main|copied", "owner": true}],
              "functions": [{"privileges": ["EXECUTE"]}],
              "procedures": [{"privileges": ["EXECUTE"]}]}""";
@@ -95,6 +95,8 @@ final class TestCloneAccess
                 "CALL system.shallow_clone('prod.src', 'main.behind')",
                 "CALL system.shallow_clone('prod.src', 'prod.twin')",
                 "INSERT INTO prod.twin VALUES (4, '%s')".formatted(SECRET),
+                "CALL system.clone_schema(source => 'prod', target => 'staging', include => ARRAY['twin'])",
+                "INSERT INTO staging.twin VALUES (6, '%s')".formatted(SECRET),
                 "CALL system.shallow_clone('prod.src', 'prod.src@b')",
                 "INSERT INTO prod.src@b VALUES (5, '%s')".formatted(SECRET),
                 "CALL system.shallow_clone('prod.src', 'prod.rival')",

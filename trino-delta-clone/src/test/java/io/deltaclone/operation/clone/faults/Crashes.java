@@ -47,6 +47,7 @@ final class Crashes
     private final Set<Path> usersFolders = new HashSet<>();
     private final List<State> oldAndNew = new ArrayList<>();
     private int calls;
+    private String queryId;
 
     private Crashes(Workbench bench, Scenario scenario)
     {
@@ -76,10 +77,16 @@ final class Crashes
         return List.copyOf(distinct.values());
     }
 
+    String queryId()
+    {
+        return queryId;
+    }
+
     private void record()
             throws IOException
     {
         FolderImage start = bench.setUp(scenario.setup());
+        String statement = bench.withIds(scenario.statement());
         if (start.folders().contains(bench.externalFolder())) {
             usersFolders.add(bench.externalFolder());
         }
@@ -95,7 +102,7 @@ final class Crashes
             }
         });
         try {
-            bench.run(scenario.statement());
+            queryId = bench.runForId(statement);
         }
         finally {
             bench.spy().reset();
@@ -112,9 +119,9 @@ final class Crashes
         State before = oldAndNew.getFirst();
         State after = oldAndNew.getLast();
         for (String table : scenario.tables()) {
-            assertThat(state.tables().get(table)).as(table).isIn(before.tables().get(table), after.tables().get(table));
+            assertThat(state.tables().get(table)).as(table).isIn(Scenario.oldOrNew(table, before.tables(), after.tables()));
             assertThat(state.tablesAfterUpkeep().get(table)).as("%s after upkeep", table)
-                    .isIn(before.tablesAfterUpkeep().get(table), after.tablesAfterUpkeep().get(table));
+                    .isIn(Scenario.oldOrNew(table, before.tablesAfterUpkeep(), after.tablesAfterUpkeep()));
         }
         if (!scenario.leavesOrphansToVacuum()) {
             for (String folder : state.dataFiles().elementSet()) {
@@ -146,7 +153,7 @@ final class Crashes
                 abandoned.add(folder);
             }
         }
-        Stream.concat(scenario.tables().stream().filter(name -> !name.endsWith(".ids")), Stream.of("ice"))
+        Stream.concat(scenario.tables().stream().filter(name -> observer.viewText(name).isEmpty()), Stream.of("ice"))
                 .map(bench::read)
                 .flatMap(Optional::stream)
                 .forEach(table -> listed.add(table.folder()));
@@ -191,6 +198,9 @@ final class Crashes
                 case "clones" -> file.endsWith("format-2.json");
                 // It holds no file back, and lets the same statement go on at the same instant
                 case "schemas" -> true;
+                case "cloned" -> bench.rows("SHOW SCHEMAS").contains(List.of("other"));
+                // A revert needs the one for 30 days, and the same statement the other
+                case "changes", "reviewed" -> true;
                 default -> false;
             };
             if (!accountedFor) {

@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone.faults;
 
 import com.google.common.collect.Maps;
+import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.Workbench;
 import io.trino.testing.QueryFailedException;
@@ -8,6 +9,7 @@ import io.trino.testing.QueryFailedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -32,11 +34,21 @@ record Observer(Workbench bench, Scenario scenario)
             return readView(name);
         }
         Set<String> state = new TreeSet<>();
+        viewText(name).ifPresent(state::add);
+        if (!state.isEmpty()) {
+            return state;
+        }
         bench.read(name).ifPresent(table -> {
             table.files().forEach((file, ids) -> state.add(folderOf(file) + new TreeSet<>(ids)));
             state.add(table.ids().size() + " rows");
         });
         return state;
+    }
+
+    Optional<String> viewText(String name)
+    {
+        int dot = name.indexOf('.');
+        return bench.schemas().viewText(dot < 0 ? Lake.SCHEMA : name.substring(0, dot), name.substring(dot + 1));
     }
 
     private Set<String> readView(String name)

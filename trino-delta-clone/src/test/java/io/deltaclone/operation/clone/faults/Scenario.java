@@ -3,11 +3,14 @@ package io.deltaclone.operation.clone.faults;
 import io.deltaclone.testing.Workbench;
 
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
  * A statement to interrupt. It starts in schema {@code main}, where {@code src} has ids 1, 3 and 4 in two files, one with a deletion vector.
- * {@code LOCATION} stands for one folder outside the schemas'.
+ * {@code LOCATION} stands for one folder outside the schemas'. For {@code PLAN_ID} and {@code QUERY_ID} see {@link Workbench#withIds}.
  *
  * @param tables all that the statement or its failure could harm
  * @param lenders the tables that are dropped at the end, which the others must outlive
@@ -41,6 +44,32 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
             .after(SHALLOW, CHANGE_CLONE, CHANGE_SOURCE, REWRITE_SOURCE, "INSERT INTO src VALUES 7");
     static final Scenario REVERT = of("revert of a delete", "CALL system.revert(target => 'main.src', version => 2)")
             .after(SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE);
+
+    private static final String CLONE_SCHEMA = "CALL system.clone_schema('main', 'other')";
+    private static final String REFRESH_SCHEMA = "CALL system.clone_schema(source => 'main', target => 'other', mode => 'refresh', %s)";
+    private static final String[] PRODUCTION = {
+            "CREATE TABLE dev AS SELECT 9 id",
+            "CREATE TABLE gone AS SELECT 10 id",
+            "CREATE VIEW redefined SECURITY INVOKER AS SELECT id FROM main.src",
+            "CREATE VIEW to_table AS SELECT 11 id",
+    };
+    private static final String[] WORK_IN_CLONE = {
+            "UPDATE other.src SET id = 6 WHERE id = 4",
+            "CREATE OR REPLACE TABLE other.dev AS SELECT 12 id",
+            "DROP TABLE other.gone",
+    };
+    private static final String[] ENVIRONMENT = {"other.src", "other.dev", "other.gone", "other.redefined", "other.to_table"};
+
+    private static final Scenario PUBLISH_SCHEMA =
+            of("publish_schema", "CALL system.publish_schema(clone => 'other', prune => true, expected_plan => 'PLAN_ID')", PRODUCTION)
+                    .after(CLONE_SCHEMA)
+                    .after(WORK_IN_CLONE)
+                    .after("CREATE TABLE other.fresh AS SELECT 13 id")
+                    .after("CREATE OR REPLACE VIEW other.redefined SECURITY INVOKER AS SELECT id FROM other.fresh")
+                    .after("DROP VIEW other.to_table", "CREATE TABLE other.to_table AS SELECT 14 id")
+                    .watching("gone", "fresh", "redefined", "to_table", "other.fresh")
+                    .watching(ENVIRONMENT)
+                    .lentBy("other.src", "other.dev", "other.fresh", "other.to_table");
 
     static List<Scenario> all()
     {
@@ -111,7 +140,28 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("DROP of a table with a branch", "DROP TABLE dev", CHANGED_BRANCH).watching("dev@b"),
                 of("rename of a table with a branch", "ALTER TABLE dev RENAME TO next", CHANGED_BRANCH).watching("dev@b", "next", "next@b"),
                 of("rename of a source", "ALTER TABLE src RENAME TO next", SHALLOW).watching("next").lentBy("src", "next"),
-                of("rename of a clone", "ALTER TABLE dev RENAME TO next", SHALLOW).watching("next"));
+                of("rename of a clone", "ALTER TABLE dev RENAME TO next", SHALLOW).watching("next"),
+                PUBLISH_SCHEMA,
+                PUBLISH_SCHEMA.after("CALL system.publish_schema(clone => 'other', prune => true)")
+                        .running("revert of a schema", "CALL system.revert(target => 'main', query_id => 'QUERY_ID')"),
+                of("clone_schema merging", REFRESH_SCHEMA.formatted("merge => true"), PRODUCTION)
+                        .after(CLONE_SCHEMA)
+                        .after(WORK_IN_CLONE)
+                        .after(CHANGE_SOURCE, "CREATE OR REPLACE VIEW redefined AS SELECT 13 id")
+                        .watching("gone")
+                        .watching(ENVIRONMENT),
+                of("clone_schema discarding", REFRESH_SCHEMA.formatted("discard_changes => true, follow => 'name'"), PRODUCTION)
+                        .after("CREATE TABLE to_view AS SELECT 13 id", CLONE_SCHEMA, "CREATE OR REPLACE TABLE other.dev AS SELECT 12 id")
+                        .after("DROP TABLE gone", "CREATE TABLE gone AS SELECT 14 id")
+                        .after("DROP VIEW to_table", "CREATE TABLE to_table AS SELECT 15 id")
+                        .after("DROP TABLE to_view", "CREATE VIEW to_view AS SELECT 16 id")
+                        .watching("gone", "to_table", "other.to_view")
+                        .watching(ENVIRONMENT)
+                        .lentBy("src", "dev", "gone", "to_table"),
+                of("maintain_clones expiring a schema", "CALL system.maintain_clones()", "CREATE VIEW redefined AS SELECT 1 id")
+                        .after("CALL system.clone_schema(source => 'main', target => 'other', expires_after => '0s')")
+                        .after("CREATE TABLE other.dev AS SELECT 12 id")
+                        .watching(ENVIRONMENT));
     }
 
     private static Scenario of(String name, String statement, String... setup)
@@ -124,7 +174,41 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|UPDATE|Iceberg refresh|.* by (row|key)|revert .*");
+        return name.matches("optimize|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+    }
+
+    /**
+     * The schema in which a {@code revert} must take back whatever part of the statement was done.
+     */
+    Optional<String> revertedIn()
+    {
+        return switch (name) {
+            case "publish_schema", "revert of a schema" -> Optional.of("main");
+            case "clone_schema discarding" -> Optional.of("other");
+            default -> Optional.empty();
+        };
+    }
+
+    /**
+     * Whether nothing may change until all that can be prepared has been.
+     */
+    boolean commitsTogether()
+    {
+        return revertedIn().equals(Optional.of("main"));
+    }
+
+    /**
+     * What the name may hold half way. No metastore swaps a view for a table in one step, so such a name is free in between.
+     */
+    static List<Set<String>> oldOrNew(String table, Map<String, Set<String>> before, Map<String, Set<String>> after)
+    {
+        boolean changesKind = table.matches(".*to_(table|view)") && !before.get(table).equals(after.get(table));
+        return List.of(before.get(table), after.get(table), changesKind ? Set.of() : after.get(table));
+    }
+
+    private Scenario running(String name, String statement)
+    {
+        return new Scenario(name, setup, statement, tables, lenders);
     }
 
     private Scenario after(String... more)

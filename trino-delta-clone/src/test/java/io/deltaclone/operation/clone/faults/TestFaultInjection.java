@@ -34,10 +34,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
 import static org.junit.jupiter.api.Assertions.assertAll;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
@@ -53,6 +55,8 @@ final class TestFaultInjection
     private static final int CRASHES_PER_STATEMENT = Integer.getInteger("crashes.perStatement", 1);
     private static final int FAULTS_PER_STATEMENT = Integer.getInteger("faults.perStatement", 2);
     private static final long SEED = Long.getLong("faults.seed", 1);
+    private static final int FIRST_CALL = Integer.getInteger("faults.firstCall", 0);
+    private static final int LAST_CALL = Integer.getInteger("faults.lastCall", Integer.MAX_VALUE);
     private static final String ONLY = System.getProperty("faults.statements", ".*");
 
     // One thing at a time, so that every run makes its calls in the same order
@@ -140,6 +144,35 @@ final class TestFaultInjection
         }
     }
 
+    static Stream<Scenario> schemaScenarios()
+    {
+        return Scenario.all().stream().filter(scenario -> scenario.revertedIn().isPresent());
+    }
+
+    @ParameterizedTest
+    @MethodSource("schemaScenarios")
+    @Sampled(oneIn = 3)
+    void aKilledStatementOnASchemaIsFinishedOrTakenBack(Scenario scenario)
+            throws IOException
+    {
+        assumeTrue(scenario.name().matches(ONLY));
+        HalfDoneSchema schema = HalfDoneSchema.of(bench, scenario);
+        Crashes crashes = Crashes.of(bench, scenario);
+        List<Crash> all = crashes.distinct();
+        List<Crash> halfDone = all.stream().filter(crash -> schema.isHalfDone(crash.image())).collect(toCollection(ArrayList::new));
+        assertThat(halfDone).as("states in which a reader sees a part of it").isNotEmpty();
+        if (scenario.commitsTogether()) {
+            schema.checkFilesCameFirst(halfDone.getFirst().image(), all.getLast().image());
+        }
+        Collections.shuffle(halfDone, new Random(SEED));
+        List<Crash> sample = Stream.concat(halfDone.stream(), all.stream()).distinct().limit(CRASHES_PER_STATEMENT).toList();
+        log.info("%s: %s crash states, %s half done, %s checked", scenario, all.size(), halfDone.size(), sample.size());
+        assertAll(sample.stream().map(crash -> () -> assertAll(
+                "Killed " + crash.place(),
+                () -> schema.checkFinished(crash.image()),
+                () -> schema.checkTakenBack(crash.image(), crashes.queryId()))));
+    }
+
     @Test
     void aCloneThatWasKilledAfterItsLastStepIsNotTakenForARival()
     {
@@ -171,6 +204,7 @@ final class TestFaultInjection
     private static List<Fault> sample(List<Event> calls, Random random)
     {
         List<Fault> faults = new ArrayList<>(Fault.ofEach(calls));
+        faults.removeIf(fault -> fault.call() < FIRST_CALL || fault.call() > LAST_CALL);
         Collections.shuffle(faults, random);
         Stream<Fault> ofWrites = faults.stream().filter(fault -> calls.get(fault.call()).isWrite()).limit(FAULTS_PER_STATEMENT / 2);
         return Stream.concat(ofWrites, faults.stream()).distinct().limit(FAULTS_PER_STATEMENT).sorted(comparing(Fault::call)).toList();
@@ -180,7 +214,9 @@ final class TestFaultInjection
     {
         private final Scenario scenario;
         private final Observer observer;
+        private final Optional<HalfDoneSchema> schema;
         private final FolderImage start;
+        private final String statement;
         private final List<Event> calls = new CopyOnWriteArrayList<>();
         private final Set<Object> outcomes = new HashSet<>();
         private final Map<String, Set<String>> before;
@@ -192,7 +228,9 @@ final class TestFaultInjection
         {
             this.scenario = scenario;
             observer = new Observer(bench, scenario);
+            schema = scenario.revertedIn().map(_ -> HalfDoneSchema.of(bench, scenario));
             start = bench.setUp(scenario.setup());
+            statement = bench.withIds(scenario.statement());
             before = observer.tables();
             assertThat(attempt("counter", event -> {
                 if (!event.done() && event.label().equals("counter")) {
@@ -215,15 +253,21 @@ final class TestFaultInjection
             });
             FolderImage interrupted = bench.image();
             // Most faults leave just what another did. Reading the tables is what takes time, so that is done once for each outcome
-            boolean ownsUp = told.matches("(?s).*(was dropped|Everything was cloned).*");
+            boolean ownsUp = told.matches("(?s).*(was dropped|Everything was cloned|takes that part back).*");
             if (!outcomes.add(List.of(failure.map(e -> code(e) + fault.kind().lasts() + ownsUp), interrupted.outlineSince(start)))) {
                 return;
             }
             if (failure.isPresent()) {
                 Map<String, Set<String>> now = observer.tables();
-                now.forEach((table, state) -> assertThat(state).as("%s after: %s", table, told).isIn(before.get(table), after.get(table)));
+                now.forEach((table, state) ->
+                        assertThat(state).as("%s after: %s", table, told).isIn(Scenario.oldOrNew(table, before, after)));
                 if (!now.equals(before)) {
+                    if (scenario.commitsTogether()) {
+                        assertThat(code(failure.get())).as("the code, though tables have changed, of: %s", told)
+                                .isIn("DELTA_CLONE_INCOMPLETE", "DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN");
+                    }
                     observer.checkProtected(now);
+                    schema.ifPresent(found -> found.checkTakenBack(interrupted, failure.get().getQueryId().toString()));
                     bench.restore(interrupted);
                 }
                 repeat(fault, failure.get(), now);
@@ -276,7 +320,7 @@ final class TestFaultInjection
             bench.run("CALL system.flush_metadata_cache()");
             spy.listen(listener);
             try {
-                bench.run(label, scenario.statement());
+                bench.run(label, statement);
                 return Optional.empty();
             }
             catch (QueryFailedException e) {

@@ -35,7 +35,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class PairRace
 {
     // What a statement may say when the other got in its way.
-    private static final Set<String> CLEAN_REFUSALS = Set.of(
+    static final Set<String> CLEAN_REFUSALS = Set.of(
             "TRANSACTION_CONFLICT",
             "NOT_FOUND",
             "TABLE_NOT_FOUND",
@@ -52,7 +52,7 @@ final class PairRace
             "DELTA_CLONE_NOT_RECOVERABLE",
             "DELTA_CLONE_FILE_MISSING");
     // What it may say besides when the other deletes a table's folder while it reads or writes there
-    private static final Set<String> FOLDER_IS_GONE = Set.of(
+    static final Set<String> FOLDER_IS_GONE = Set.of(
             "DELTA_CLONE_NOT_A_DELTA_TABLE",
             "DELTA_CLONE_VERSION_NOT_FOUND",
             "DELTA_CLONE_BAD_LOG",
