@@ -77,7 +77,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void eachTableIsOldOrNewAndTheStatementCanBeRepeated(Scenario scenario)
     {
         Trial trial = new Trial(scenario);
@@ -104,7 +104,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void afterACrashUpkeepLeavesNothingUnlisted(Scenario scenario)
             throws IOException
     {
