@@ -92,7 +92,7 @@ final class History
         });
     }
 
-    // As the conflict's message advises. What the source has not got, or the clone has not got from it, must be dropped by hand.
+    // As the conflict's message advises. A clone whose source has gone must be dropped by hand.
     private void giveUp(Name name)
     {
         if (name.source == Content.ABSENT) {

@@ -51,8 +51,8 @@ record Refreshes(Environment environment, boolean merge)
         if (name.clone == ABSENT) {
             return merge && !name.sourceHasChanged() ? Effect.KEEP : Effect.COPY;
         }
-        // Both sides have made something under this name, and the clone's may be an only copy
-        if (base == ABSENT) {
+        // Both sides have made something under this name
+        if (base == ABSENT && merge) {
             return Effect.REFUSE;
         }
         if (name.linked && name.source instanceof Table && !name.source.isSameTableAs(base) && !environment.followsNames) {

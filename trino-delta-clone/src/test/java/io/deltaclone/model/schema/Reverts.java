@@ -18,15 +18,12 @@ record Reverts(Environment environment)
     {
         String statement = "CALL system.revert(target => '%s', query_id => '%s')".formatted(environment.source, published.queryId());
         boolean conflicts = published.changes().stream().anyMatch(change -> result(change).isEmpty());
-        // A table that was replaced since may have had the publish undone already. Where all have gone, the query may be unknown
+        // A table that was replaced since may have had the publish undone already.
         boolean replaced = published.changes().stream().anyMatch(change -> change.name().replacedSincePublish);
-        boolean gone = published.changes().stream().noneMatch(change -> change.name().source.isSameTableAs(change.after()));
-        String codes = gone ? "DELTA_CLONE_(REVERT_CONFLICT|VERSION_NOT_FOUND)" : "DELTA_CLONE_REVERT_CONFLICT";
-        boolean hasEffect = published.changes().stream().anyMatch(change -> !result(change).equals(Optional.of(change.name().source)));
         environment.countIf(conflicts, Situation.REVERT_REFUSED);
-        if (environment.attempt(statement, replaced || (gone && !hasEffect), conflicts, codes).isPresent()) {
+        if (environment.attempt(statement, replaced, conflicts, "DELTA_CLONE_REVERT_CONFLICT").isPresent()) {
             published.changes().forEach(this::apply);
-            if (!replaced && hasEffect && environment.oneIn(3)) {
+            if (environment.oneIn(3)) {
                 environment.run("%s", statement);
             }
         }
@@ -42,7 +39,7 @@ record Reverts(Environment environment)
         if (change.before().isSameTableAs(change.after())) {
             return now instanceof Table table && now.isSameTableAs(change.after())
                     ? Content.merge(change.after(), change.before(), now).map(table::with)
-                    : Optional.of(now);
+                    : Optional.empty();
         }
         if (now.equals(change.after()) || now.equals(change.before())) {
             return Optional.of(change.before());

@@ -69,8 +69,8 @@ record HalfDoneSchema(Workbench bench, Scenario scenario, String statement, Map<
                     .isTrue();
         }
         assertThat(contents()).as("after the revert").isEqualTo(before);
-        // A base that the two have left wrong shows only now.
-        bench.run(statement);
+        // A base that the two have left wrong shows only now. A plan has to be reviewed anew
+        bench.run(scenario.statement().contains("PLAN_ID") ? bench.withIds(scenario.statement()) : statement);
         assertThat(contents()).as("after the revert and the statement").isEqualTo(after);
     }
 
