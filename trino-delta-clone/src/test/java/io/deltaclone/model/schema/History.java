@@ -1,5 +1,6 @@
 package io.deltaclone.model.schema;
 
+import io.airlift.log.Logger;
 import io.deltaclone.model.schema.Publishes.Plan;
 import io.deltaclone.model.schema.Publishes.Published;
 
@@ -40,11 +41,13 @@ final class History
             finish();
         }
         catch (AssertionError | RuntimeException e) {
-            throw new AssertionError("The history of %s failed at its last statement: %s\n\n%s\n\n%s".formatted(
+            String report = "The history of %s failed at its last statement: %s\n\n%s\n\n%s".formatted(
                     environment.source,
                     e.getMessage(),
                     environment.names.stream().map(Name::toString).collect(joining("\n")),
-                    String.join(";\n", environment.statements)), e);
+                    String.join(";\n", environment.statements));
+            Logger.get(History.class).error("%s", report);
+            throw new AssertionError(report, e);
         }
     }
 

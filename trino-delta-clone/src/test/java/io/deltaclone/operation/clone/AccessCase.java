@@ -46,7 +46,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'dev.main.x')").allowing("reader"),
                 denied("shallow_clone", "CALL system.shallow_clone(source => 'main.wanted', target => 'prod.twin', mode => 'replace')").allowing(RESTRICTED),
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
-                denied("clone_schema", "CALL system.clone_schema(source => 'prod', target => 'main', include => ARRAY['src'])").allowing("reader").idleFor("stranger", "outsider"),
+                denied("clone_schema", "CALL system.clone_schema(source => 'prod', target => 'main', exclude => ARRAY['twin', 'rival', 'ids'])")
+                        .allowing("reader").idleFor("stranger", "outsider"),
                 denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
                 denied("refresh_clone", "CALL system.refresh_clone(clone => 'main.behind', merge => true)").allowing("reader"),
                 denied("publish_clone", "CALL system.publish_clone('prod.twin', true)"),
@@ -89,7 +90,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("$clones", "SELECT * FROM prod.\"src$clones\"").allowing("reader"),
                 denied("$history", "SELECT * FROM prod.\"src$history\"").allowing("outsider", "reader").allowing(RESTRICTED),
                 denied("$properties", "SELECT * FROM prod.\"src$properties\"").allowing("outsider", "reader").allowing(RESTRICTED),
-                denied("clones", "SELECT * FROM system.clones WHERE table_name = 'twin'").idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
+                denied("clones", "SELECT * FROM system.clones WHERE schema_name = 'prod' AND table_name = 'twin'")
+                        .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
                 denied("dropped_tables", "SELECT * FROM system.dropped_tables WHERE table_name = 'gone'")
                         .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
                 denied("clone_operations", "SELECT * FROM system.clone_operations WHERE source = 'lake.prod.src' AND \"user\" = 'admin'")
