@@ -29,7 +29,8 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 final class SchemaRace
 {
-    private static final Set<String> SCHEMA_REFUSALS = Set.of("DELTA_CLONE_INCOMPLETE", "DELTA_CLONE_BUSY");
+    private static final Set<String> SCHEMA_REFUSALS =
+            Set.of("DELTA_CLONE_INCOMPLETE", "DELTA_CLONE_BUSY", "DELTA_CLONE_UNEXPECTED_PLAN");
     private static final String STOPPED_HALF_WAY = "(?s)(This \\w+ has changed|All else was cloned).*";
     private static final Set<String> SCHEMA_IS_GONE = Set.of("SCHEMA_NOT_FOUND", "DELTA_CLONE_NOT_A_CLONE");
 
@@ -38,13 +39,18 @@ final class SchemaRace
      */
     private record Serial(Set<Integer> ran, Map<String, Held> contents) {}
 
+    /**
+     * @param insertedIntoDropped whether the rival's row is in a table that the other statement has dropped, and an undrop brings back
+     */
+    private record Left(Map<String, Held> contents, boolean insertedIntoDropped) {}
+
     private final Racetrack track;
     private final Workbench bench;
     private final List<SchemaStatement> pair;
     private final FolderImage start;
     private final List<String> sql;
     private final List<Serial> serials = new ArrayList<>();
-    private final Map<List<String>, Map<String, Held>> checked = new HashMap<>();
+    private final Map<List<String>, Left> checked = new HashMap<>();
 
     SchemaRace(Racetrack track, SchemaStatement first, SchemaStatement second)
     {
@@ -68,9 +74,9 @@ final class SchemaRace
         track.race(start, List.of(sql.getFirst()), List.of(sql.getLast()), (place, ending) -> {
             trials.add(ending);
             try {
-                Map<String, Held> contents = checked.computeIfAbsent(bench.image().outlineSince(start), _ -> checkAftermath());
-                outcomes.add(List.of(ending.winners(), contents));
-                judge(List.of(ending.first(), ending.second()), contents);
+                Left left = checked.computeIfAbsent(bench.image().outlineSince(start), _ -> checkAftermath());
+                outcomes.add(List.of(ending.winners(), left));
+                judge(List.of(ending.first(), ending.second()), left);
             }
             catch (AssertionError | RuntimeException e) {
                 findings.putIfAbsent(e.toString().replaceAll("\\p{XDigit}{4,}", "#"), "held before %s; %s".formatted(place, ending));
@@ -89,16 +95,22 @@ final class SchemaRace
         }
     }
 
-    private void judge(List<Optional<Refusal>> endings, Map<String, Held> contents)
+    private void judge(List<Optional<Refusal>> endings, Left left)
     {
+        Map<String, Held> contents = left.contents();
         Set<Integer> whole = new HashSet<>();
         Set<Integer> partly = new HashSet<>();
         for (int side : List.of(0, 1)) {
             Optional<Refusal> refusal = endings.get(side);
             refusal.ifPresent(found -> checkClean(found, pair.get(side), pair.get(1 - side)));
-            // These two go table by table, and upkeep passes over one that is being changed
-            boolean piecemeal = pair.get(side) == SchemaStatement.EXPIRE
-                    || (pair.get(side) == SchemaStatement.DROP_SCHEMA && refusal.isPresent());
+            boolean piecemeal = switch (pair.get(side)) {
+                // It passes over a table that is being changed
+                case EXPIRE -> true;
+                case DROP_SCHEMA -> refusal.isPresent();
+                case PUBLISH -> refusal.isEmpty() && pair.get(1 - side).discards();
+                case INSERT_INTO_PRUNED, INSERT_INTO_CREATED -> left.insertedIntoDropped();
+                default -> false;
+            };
             if (piecemeal || refusal.filter(found -> found.message().matches(STOPPED_HALF_WAY)).isPresent()) {
                 partly.add(side);
             }
@@ -113,11 +125,21 @@ final class SchemaRace
                     .contains(production(contents));
         }
         for (String name : Sets.union(contents.keySet(), serials.getFirst().contents().keySet())) {
+            Held atStart = serials.getFirst().contents().get(name.replace("other.", "main."));
+            if (refreshes() && name.startsWith("other.") && atStart != null && atStart.equals(contents.get(name))) {
+                continue;
+            }
             Set<Integer> writers = Sets.filter(whole, side -> changesAlone(side, name));
             assertThat(possible.stream().filter(serial -> serial.ran().containsAll(writers)).map(serial -> serial.contents().get(name)))
                     .as("%s after the serial orders", name)
                     .contains(contents.get(name));
         }
+    }
+
+    // A refresh takes production as it was when it began, whatever has been published since.
+    private boolean refreshes()
+    {
+        return pair.stream().anyMatch(SchemaStatement::isRefresh);
     }
 
     private boolean changesAlone(int side, String name)
@@ -136,25 +158,42 @@ final class SchemaRace
 
     /**
      * A wrong base shows only in the next publish, and a borrowed file only once its lender has gone.
-     *
-     * @return the contents before that
      */
-    private Map<String, Held> checkAftermath()
+    private Left checkAftermath()
     {
         Map<String, Held> contents = contents();
         Leases.lapse(bench.lake());
+        boolean late = isInDropped(SchemaStatement.INSERT_INTO_PRUNED, "gone", 22)
+                || isInDropped(SchemaStatement.INSERT_INTO_CREATED, "fresh", 32);
         SchemaStatement again = pair.contains(SchemaStatement.REVERT) ? SchemaStatement.REVERT : SchemaStatement.PUBLISH;
-        boolean finished = track.attempt(List.of(sql.get(pair.indexOf(again)))).isEmpty();
+        boolean finished = track.attempt(List.of(pair.contains(again) ? sql.get(pair.indexOf(again)) : again.sql())).isEmpty();
         Map<String, Held> later = contents();
         later.forEach((name, held) -> assertThat(held.ids()).as("%s after another %s", name, again).doesNotHaveDuplicates());
         if (finished && again == SchemaStatement.PUBLISH) {
-            later.keySet().stream().filter(name -> name.startsWith("dev.") && later.containsKey(name.replace("dev.", "main.")))
+            later.keySet().stream().filter(name -> name.startsWith("other.") && later.containsKey(name.replace("other.", "main.")))
                     .forEach(name -> checkArrived(name, later));
         }
-        bench.run("DROP SCHEMA IF EXISTS dev CASCADE");
+        if (refreshes()) {
+            bench.run(SchemaStatement.REFRESH_MERGING.sql());
+            assertThat(bench.schemas().read("other")).as("the clone, once published and refreshed again")
+                    .containsAllEntriesOf(bench.schemas().read("main"));
+        }
+        bench.run("DROP SCHEMA IF EXISTS other CASCADE");
         bench.run("CALL system.maintain_clones()");
         assertThat(production(contents())).as("production without its clone").isEqualTo(production(later));
-        return contents;
+        return new Left(contents, late);
+    }
+
+    private boolean isInDropped(SchemaStatement insert, String table, int id)
+    {
+        if (!pair.contains(insert)) {
+            return false;
+        }
+        FolderImage image = bench.image();
+        boolean found = track.attempt(List.of("CALL system.undrop_table('main.%s', 'back')".formatted(table))).isEmpty()
+                && bench.read("back").orElseThrow().ids().contains(id);
+        bench.restore(image);
+        return found;
     }
 
     // What the clone has been given since it was made must be in production, unless the rival has deleted it there.
@@ -162,7 +201,7 @@ final class SchemaRace
     {
         if (!pair.contains(SchemaStatement.DELETE_FROM_CHANGED)) {
             List<Integer> added = contents.get(name).ids().stream().filter(id -> !Set.of(1, 2, 11, 21).contains(id)).toList();
-            assertThat(contents.get(name.replace("dev.", "main.")).ids()).as("the rows of %s, once published again", name)
+            assertThat(contents.get(name.replace("other.", "main.")).ids()).as("the rows of %s, once published again", name)
                     .containsAll(added);
         }
     }
@@ -170,7 +209,7 @@ final class SchemaRace
     private Map<String, Held> contents()
     {
         Map<String, Held> contents = new TreeMap<>();
-        for (String schema : List.of("main", "dev")) {
+        for (String schema : List.of("main", "other")) {
             bench.schemas().read(schema).forEach((name, held) -> contents.put(schema + "." + name, held));
         }
         return contents;
