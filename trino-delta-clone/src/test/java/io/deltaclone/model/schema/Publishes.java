@@ -78,6 +78,10 @@ record Publishes(Environment environment, boolean merge, boolean prune)
             boolean comparable = name.clone instanceof View || (name.source.isSameTableAs(name.base.content()) && !name.base.behind());
             return comparable || !(name.touched || name.reverted) ? Set.of("none") : Set.of("none", "conflict");
         }
+        // Nothing tells a view whose publish was reverted from one that the source has changed after a publish
+        if (name.clone instanceof View && name.reverted && !name.touched && name.sourceHasChanged()) {
+            return Set.of("none", "conflict");
+        }
         if (name.clone instanceof View && name.source instanceof Table && !prune) {
             return Set.of("conflict");
         }
