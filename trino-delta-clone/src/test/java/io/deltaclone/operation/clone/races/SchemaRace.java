@@ -174,7 +174,8 @@ final class SchemaRace
                     .forEach(name -> checkArrived(name, later));
         }
         if (refreshes()) {
-            bench.run(SchemaStatement.REFRESH_MERGING.sql());
+            // A table that was pruned and cloned again at once has just been published as a new one
+            bench.run(SchemaStatement.REFRESH_MERGING.sql().replace(")", ", follow => 'name')"));
             assertThat(bench.schemas().read("other")).as("the clone, once published and refreshed again")
                     .containsAllEntriesOf(bench.schemas().read("main"));
         }
