@@ -46,7 +46,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'dev.main.x')").allowing("reader"),
                 denied("shallow_clone", "CALL system.shallow_clone(source => 'main.wanted', target => 'prod.twin', mode => 'replace')").allowing(RESTRICTED),
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
-                denied("clone_schema", "CALL system.clone_schema(source => 'prod', target => 'main', exclude => ARRAY['twin', 'rival', 'ids'])")
+                denied("clone_schema",
+                        "CALL system.clone_schema(source => 'prod', target => 'main', exclude => ARRAY['twin', 'rival', 'ids'])")
                         .allowing("reader").idleFor("stranger", "outsider"),
                 denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
                 denied("refresh_clone", "CALL system.refresh_clone(clone => 'main.behind', merge => true)").allowing("reader"),
