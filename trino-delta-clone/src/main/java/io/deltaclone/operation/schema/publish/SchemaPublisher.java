@@ -140,7 +140,8 @@ public record SchemaPublisher(CloneCatalog catalog, SchemaPlanner planner, Schem
         Map<String, ClonedSchema.Base> known = record.read().bases();
         Map<String, ClonedSchema.Base> bases = new HashMap<>();
         views.forEach(view -> Optional.ofNullable(known.get(view.name())).filter(base -> base.source().equals(plan.source()))
-                .ifPresent(base -> bases.put(view.name(), 
+                .ifPresent(base -> bases.put(
+                        view.name(),
                         base.withPublishedView(new ClonedSchema.PublishedView(view.brought(), session.getQueryId())))));
         record.add(new ClonedSchema(Optional.empty(), bases));
     }
