@@ -85,8 +85,8 @@ public final class TableFolders
     }
 
     /**
- * Delta or Iceberg. False if that can't be told.
- */
+     * Delta or Iceberg. False if that can't be told.
+     */
     public static boolean isAnyTable(Storage storage, StoragePath folder)
     {
         return isTable(storage, folder) || isIcebergTable(storage, folder);

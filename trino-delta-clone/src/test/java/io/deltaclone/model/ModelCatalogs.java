@@ -33,7 +33,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class ModelCatalogs
 {
     static final List<String> SCHEMAS = List.of("s", "z");
-    private static final Pattern LASTING_ENTRY = Pattern.compile("clones/format-2\\.json|claims/.*/registry-[^/]*\\.json");
+    private static final Pattern LASTING_ENTRY = Pattern.compile("clones/format-2\\.json|changes/.*|claims/.*/registry-[^/]*\\.json");
 
     private final Lake lake = Lake.shared();
     private final String prefix = "model_" + randomNameSuffix() + "_";
@@ -149,6 +149,9 @@ final class ModelCatalogs
                 // The file metastore leaves a folder for each name, and in it the grants of an Iceberg table that was renamed
                 assertThat(below(lake.folder().resolve(catalog, schema), true)).as("files and folders in %s.%s", catalog, schema)
                         .allMatch(path -> path.matches("t\\d(/\\.trinoPermissions.*)?"));
+                // The record of a cloned schema goes with the schema
+                execute("DROP SCHEMA " + new Place(catalog, schema));
+                execute("CREATE SCHEMA " + new Place(catalog, schema));
             }
             assertThat(below(registry(catalog), false)).as("registry of %s", catalog).allMatch(LASTING_ENTRY.asMatchPredicate());
         }

@@ -3,6 +3,7 @@ package io.deltaclone.operation.clone;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.error.Failures;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.entry.CloneRecord;
@@ -33,6 +34,7 @@ import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static java.util.UUID.randomUUID;
@@ -71,15 +73,21 @@ final class ClonePlanner<T extends OpenTable>
         if (otherCatalog().isEmpty()) {
             (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanCreate(target.name(), target.location());
         }
-        TableCatalog tables = target.catalog().tables();
-        tables.checkNewName(target.name());
+        target.catalog().tables().checkNewName(target.name());
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
-        tables.forgetCached(session, target.name());
-        if (request.displacement().isPresent() || !tables.exists(session, target.name())) {
+        if (mustCreate()) {
             if (!request.mayCreate()) {
                 throw new TableNotFoundException(target.name());
             }
-            return Optional.of(create());
+            try {
+                return Optional.of(create());
+            }
+            catch (TrinoException e) {
+                // A rival may have made the table in that folder since the name was looked up
+                if (!Failures.hasCode(e, DELTA_CLONE_LOCATION_NOT_EMPTY) || mustCreate()) {
+                    throw e;
+                }
+            }
         }
         return switch (options.mode()) {
             case IF_NOT_EXISTS -> Optional.empty();
@@ -89,6 +97,13 @@ final class ClonePlanner<T extends OpenTable>
             }
             case REPLACE, REFRESH -> replace();
         };
+    }
+
+    private boolean mustCreate()
+    {
+        TableCatalog tables = target.catalog().tables();
+        tables.forgetCached(session, target.name());
+        return request.displacement().isPresent() || !tables.exists(session, target.name());
     }
 
     private CloneDecision<T> create()

@@ -229,7 +229,7 @@ public final class Arguments
         if (deep) {
             throw new TrinoException(
                     DELTA_CLONE_INVALID_ARGUMENT,
-                    "Argument link is for shallow clones: a deep clone copies its files. Leave it out");
+                    "Argument link is for shallow_clone, and clone_schema without deep: a deep clone copies its files. Leave it out");
         }
         return choice("link", link, LinkKind.HARD) == LinkKind.HARD ? CloneKind.HARD_LINKS : CloneKind.SYMBOLIC_LINKS;
     }

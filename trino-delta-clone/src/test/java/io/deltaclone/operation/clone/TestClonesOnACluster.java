@@ -290,6 +290,31 @@ final class TestClonesOnACluster
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"create", "if_not_exists", "replace"})
+    void aCloneThatLosesItsFolderToARivalMeetsTheRivalsTable(String mode)
+            throws Exception
+    {
+        run(SIX_FILES);
+        String location = lake.newLocation();
+        String clone = "CALL system.deep_clone(source => '$.src', target => '$.copy', location => '%s', mode => '%s')"
+                .formatted(location, mode);
+        Gate folder = new Gate(event -> event.subject().contains(location + "/_delta_log"));
+        spy.listen(folder::on);
+        Future<?> loser = start(clone);
+        folder.awaitArrival();
+        run(clone);
+        folder.open();
+
+        if (mode.equals("create")) {
+            assertThatThrownBy(loser::get).hasMessageContaining("already exists");
+        }
+        else {
+            loser.get();
+        }
+        assertThat(value("SELECT count(v) FROM copy")).isEqualTo(6L);
+    }
+
+    @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void whicheverWriteFailsTheSameStatementThenSucceeds(boolean afterTakingEffect)
             throws IOException
