@@ -25,8 +25,8 @@ public final class Job
     }
 
     /**
- * For tasks that the workers run ahead of {@link #run}, so that cleanups spare their copies and upkeep finds them after a crash.
- */
+     * For tasks that the workers run ahead of {@link #run}, so that cleanups spare their copies and upkeep finds them after a crash.
+     */
     public Lease<Attempt> announce(ConnectorSession session, Intent intent)
     {
         return intent.catalog().leases().post(session.getIdentity(), intent.toAttempt(session.getUser()));

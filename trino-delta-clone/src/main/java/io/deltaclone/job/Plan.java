@@ -20,8 +20,8 @@ public interface Plan
     Work begin(Operation operation);
 
     /**
- * Whether the table may have been dropped, because the plan is what gives it a name again.
- */
+     * Whether the table may have been dropped, because the plan is what gives it a name again.
+     */
     default boolean revives()
     {
         return false;

@@ -205,8 +205,8 @@ public record CloneCatalog(
     }
 
     /**
- * Whether a table of this catalog is the managed table of another, which does not honour this one's claims.
- */
+     * Whether a table of this catalog is the managed table of another, which does not honour this one's claims.
+     */
     public boolean isRegisteredFromStranger(ConnectorSession session, SchemaTableName name, StoragePath folder)
     {
         if (!MANAGED_SUFFIX.matcher(folder.name()).find()) {

@@ -91,8 +91,8 @@ public final class Registries
     }
 
     /**
- * A peer that nothing has been written to has no folder yet. So only one that has been seen to hold claims can be known to be away.
- */
+     * A peer that nothing has been written to has no folder yet. So only one that has been seen to hold claims can be known to be away.
+     */
     public void checkPeers(ConnectorIdentity user)
     {
         List<Registry> configured = ownAndPeers(user);

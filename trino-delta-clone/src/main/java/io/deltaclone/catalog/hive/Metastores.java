@@ -84,8 +84,8 @@ class Metastores
     }
 
     /**
- * The current entry of a table that is not Delta.
- */
+     * The current entry of a table that is not Delta.
+     */
     Optional<Table> findForeignEntry(ConnectorSession session, SchemaTableName name)
     {
         if (isHiveSystemSchema(name.getSchemaName())) {

@@ -57,8 +57,8 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
     }
 
     /**
- * For a table that has lost its catalog entry: the latest metadata in its folder, if that follows from this.
- */
+     * For a table that has lost its catalog entry: the latest metadata in its folder, if that follows from this.
+     */
     public IcebergTable orSuccessor()
     {
         List<StoragePath> latest = MetadataFiles.latest(storage, root());

@@ -70,8 +70,8 @@ public final class Operations
     }
 
     /**
- * For work that {@code system.clone_operations} does not show.
- */
+     * For work that {@code system.clone_operations} does not show.
+     */
     public Operation unlisted(ConnectorSession session)
     {
         return new Operation(session, "", "", "", () -> {}, stats);

@@ -19,8 +19,8 @@ public final class OwnChanges
     private OwnChanges() {}
 
     /**
- * A phrase that describes the first change after a version; empty if there is none.
- */
+     * A phrase that describes the first change after a version; empty if there is none.
+     */
     public static Optional<String> since(Snapshot clone, long base)
     {
         if (clone.version() == base) {

@@ -23,8 +23,8 @@ public final class SourceCheck
     private SourceCheck() {}
 
     /**
- * @return the latest version
- */
+     * @return the latest version
+     */
     public static Snapshot verify(Snapshot source, FileWork fileWork, Runnable checkCancelled)
     {
         Snapshot latest = source.log().findLatest().orElseThrow(() ->

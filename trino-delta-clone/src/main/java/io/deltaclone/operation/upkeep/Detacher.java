@@ -67,8 +67,8 @@ public final class Detacher
     }
 
     /**
- * Covers the copies that {@link #transfers} hands out, until the caller ends it.
- */
+     * Covers the copies that {@link #transfers} hands out, until the caller ends it.
+     */
     public Lease<Attempt> announce(ConnectorSession session, OpenDeltaTable clone)
     {
         return job.announce(session, intent(session, clone));
@@ -122,8 +122,8 @@ public final class Detacher
     }
 
     /**
- * For when no job runs on the table any more.
- */
+     * For when no job runs on the table any more.
+     */
     public void releasePins(ConnectorSession session, OpenDeltaTable clone)
     {
         if (SnapshotPins.isWantedBy(clone)) {

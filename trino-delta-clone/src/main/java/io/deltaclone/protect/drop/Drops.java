@@ -37,8 +37,8 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable checkCancelled)
 {
     /**
- * The session property.
- */
+     * The session property.
+     */
     public static final String RETENTION = "drop_retention";
 
     /**
@@ -244,8 +244,8 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     }
 
     /**
- * @param onceNamed runs before upkeep can touch the table again; after a failure the same statement runs it anew
- */
+     * @param onceNamed runs before upkeep can touch the table again; after a failure the same statement runs it anew
+     */
     public void undrop(DroppedTable table, CatalogTable entry, Runnable onceNamed)
     {
         SchemaTableName name = entry.name();

@@ -35,8 +35,8 @@ public record SnapshotPin(TableName cloneName, StoragePath location, SourceForma
     }
 
     /**
- * How the tags of the clone in a folder start.
- */
+     * How the tags of the clone in a folder start.
+     */
     public static String tagPrefix(StoragePath clone)
     {
         return "clone_%s_".formatted(Keys.of(clone).substring(0, 16));

@@ -122,8 +122,8 @@ public final class EntryFolder<T>
     }
 
     /**
- * For a statement that must go on past the damage of an entry that is not its own.
- */
+     * For a statement that must go on past the damage of an entry that is not its own.
+     */
     public Map<String, T> intact()
     {
         Map<String, T> entries = new LinkedHashMap<>();

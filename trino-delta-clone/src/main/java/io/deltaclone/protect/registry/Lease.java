@@ -85,8 +85,8 @@ public final class Lease<T extends Leased>
     }
 
     /**
- * One that has ended and can't be read says nothing any more.
- */
+     * One that has ended and can't be read says nothing any more.
+     */
     public static void deleteDamaged(EntryFolder<? extends Leased> folder)
     {
         folder.list("").stream().filter(entry -> hasVisiblyEnded(entry) && !folder.isIntact(entry.key()))

@@ -305,8 +305,8 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     }
 
     /**
- * For a folder that has a name again.
- */
+     * For a folder that has a name again.
+     */
     public void forgetDrop(StoragePath table)
     {
         for (StoragePath path : new RealPaths(storage).withRealPaths(Set.of(table))) {
@@ -318,8 +318,8 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     }
 
     /**
- * Deletes the half-written files that a killed server has left on a local disk, once they are too old to be anyone's.
- */
+     * Deletes the half-written files that a killed server has left on a local disk, once they are too old to be anyone's.
+     */
     public void deleteStagedFiles(StoragePath below)
     {
         try {

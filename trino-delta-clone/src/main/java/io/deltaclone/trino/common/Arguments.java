@@ -61,8 +61,8 @@ public final class Arguments
     }
 
     /**
- * As {@link #table}, but a bare name lies in the schema of another table.
- */
+     * As {@link #table}, but a bare name lies in the schema of another table.
+     */
     public static TableName tableBeside(String argument, String text, TableName other)
     {
         if (isBare(text)) {
