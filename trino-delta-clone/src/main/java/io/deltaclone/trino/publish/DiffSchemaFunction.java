@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.schema.publish.SchemaPlan;
 import io.deltaclone.operation.schema.publish.SchemaPlanner;
 import io.deltaclone.trino.common.Arguments;
@@ -78,7 +79,8 @@ final class DiffSchemaFunction
                 (Boolean) Arguments.value(arguments, MERGE).orElse(null),
                 (Boolean) Arguments.value(arguments, PRUNE).orElse(null));
         SchemaDiff diff = calls.get(session, accessControl, call -> {
-            SchemaPlan plan = planner.plan(new Call(session, call.rights().forReview(), call.checkCancelled()), request);
+            Call review = new Call(session, call.rights().forReview(), call.checkCancelled());
+            SchemaPlan plan = ConflictRetries.get(() -> planner.plan(review, request));
             return new SchemaDiff(plan.id(), plan.changes().stream().map(SchemaDiff.Row::of).toList());
         });
         return TableFunctionAnalysis.builder()

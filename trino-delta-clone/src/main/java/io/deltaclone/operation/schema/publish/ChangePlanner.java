@@ -46,12 +46,11 @@ record ChangePlanner(
     /**
      * Empty if neither schema has the name.
      */
-    Optional<PlannedChange> plan(String name)
+    Optional<PlannedChange> plan(SchemaTableName inClone, Relation cloned)
     {
         ConnectorSession session = call.session();
-        SchemaTableName inClone = new SchemaTableName(request.cloneSchema(), name);
+        String name = inClone.getTableName();
         SchemaTableName inSource = new SchemaTableName(bases.source(), name);
-        Relation cloned = Relation.of(session, catalog, inClone);
         if (!(cloned instanceof Relation.Absent)) {
             call.rights().checkCanSelect(inClone);
         }

@@ -51,7 +51,8 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         String clone = request.cloneSchema();
         catalog.tables().forgetCached(session);
         catalog.checkSchemaExists(session, clone);
-        Set<SchemaTableName> present = catalog.tables().listRelations(session, clone).keySet();
+        ListedNames listed = ListedNames.of(session, catalog, clone);
+        Set<SchemaTableName> present = listed.present();
         if (!call.rights().visible(present).containsAll(present)) {
             throw new AccessDeniedException("Cannot publish or compare schema %s: it has tables or views that you may not see"
                     .formatted(clone));
@@ -79,7 +80,11 @@ public record SchemaPlanner(CloneCatalog catalog, Publisher publisher, Cloner cl
         ChangePlanner planner =
                 new ChangePlanner(call, catalog, request, origin, bases, new TablePlanner(call, this, request, origin, bases));
         Map<String, PlannedChange> changes = new ConcurrentSkipListMap<>();
-        TableWork.of(call, catalog).forEach(names, name -> planner.plan(name).ifPresent(change -> changes.put(name, change)));
+        TableWork.of(call, catalog).forEach(names, name -> {
+            SchemaTableName inClone = new SchemaTableName(clone, name);
+            planner.plan(inClone, listed.open(inClone)).ifPresent(change -> changes.put(name, change));
+        });
+        listed.checkUnchanged();
         checkDropsAreWishes(session, clone, record, changes.values());
         return new SchemaPlan(clone, source, origin, record.bases(), List.copyOf(changes.values()));
     }

@@ -32,6 +32,7 @@ final class SchemaRace
     private static final Set<String> SCHEMA_REFUSALS =
             Set.of("DELTA_CLONE_INCOMPLETE", "DELTA_CLONE_BUSY", "DELTA_CLONE_UNEXPECTED_PLAN");
     private static final String STOPPED_HALF_WAY = "(?s)(This \\w+ has changed|All else was cloned).*";
+    private static final String REPLACING_THE_VIEW = "(?s)call \\d+, (getTable|replaceTable)metastore\\[main, v[,\\]].*";
     private static final Set<String> SCHEMA_IS_GONE = Set.of("SCHEMA_NOT_FOUND", "DELTA_CLONE_NOT_A_CLONE");
 
     /**
@@ -76,7 +77,7 @@ final class SchemaRace
             try {
                 Left left = checked.computeIfAbsent(bench.image().outlineSince(start), _ -> checkAftermath());
                 outcomes.add(List.of(ending.winners(), left));
-                judge(List.of(ending.first(), ending.second()), left);
+                judge(place, List.of(ending.first(), ending.second()), left);
             }
             catch (AssertionError | RuntimeException e) {
                 findings.putIfAbsent(e.toString().replaceAll("\\p{XDigit}{4,}", "#"), "held before %s; %s".formatted(place, ending));
@@ -95,7 +96,7 @@ final class SchemaRace
         }
     }
 
-    private void judge(List<Optional<Refusal>> endings, Left left)
+    private void judge(String place, List<Optional<Refusal>> endings, Left left)
     {
         Map<String, Held> contents = left.contents();
         Set<Integer> whole = new HashSet<>();
@@ -109,6 +110,8 @@ final class SchemaRace
                 case DROP_SCHEMA -> refusal.isPresent();
                 case PUBLISH -> refusal.isEmpty() && pair.get(1 - side).discards();
                 case INSERT_INTO_PRUNED, INSERT_INTO_CREATED -> left.insertedIntoDropped();
+                // A metastore can't replace a view on the condition that it is as it was just read
+                case REDEFINE_VIEW -> side == 1 && place.matches(REPLACING_THE_VIEW);
                 default -> false;
             };
             if (piecemeal || refusal.filter(found -> found.message().matches(STOPPED_HALF_WAY)).isPresent()) {

@@ -37,6 +37,10 @@ final class TestSchemaRaces
     private static final int PAIRS = Integer.getInteger("races.pairs", Sampling.size(1, 12));
     private static final long SEED = Long.getLong("races.seed", 1);
     private static final String ONLY = System.getProperty("races.only", ".*");
+    // dbt renames all the time, and a publish that took a rename for a DROP would prune the source's table
+    private static final List<List<SchemaStatement>> ALWAYS = List.of(
+            List.of(SchemaStatement.PUBLISH, SchemaStatement.RENAME_REBUILT),
+            List.of(SchemaStatement.RENAME_REBUILT, SchemaStatement.PUBLISH));
 
     // One table at a time, so that every run makes its calls in the same order
     private final Workbench bench = Workbench.start(Map.of("delta.clone.cleanup-wait", "30s", "delta.clone.table-concurrency", "1"));
@@ -57,9 +61,10 @@ final class TestSchemaRaces
                 .distinct()
                 .collect(toCollection(ArrayList::new));
         Collections.shuffle(all, new Random(SEED));
-        return all.stream()
+        return Stream.concat(ALWAYS.stream(), all.stream())
+                .distinct()
                 .filter(pair -> (pair.getFirst() + "," + pair.getLast()).matches(ONLY))
-                .limit(PAIRS)
+                .limit(ALWAYS.size() + PAIRS)
                 .map(pair -> Arguments.of(pair.toArray()));
     }
 
