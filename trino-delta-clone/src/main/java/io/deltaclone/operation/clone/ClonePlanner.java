@@ -75,7 +75,8 @@ final class ClonePlanner<T extends OpenTable>
         }
         target.catalog().tables().checkNewName(target.name());
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
-        if (mustCreate()) {
+        Set<String> rivals = Set.of();
+        while (mustCreate()) {
             if (!request.mayCreate()) {
                 throw new TableNotFoundException(target.name());
             }
@@ -83,8 +84,13 @@ final class ClonePlanner<T extends OpenTable>
                 return Optional.of(create());
             }
             catch (TrinoException e) {
-                // A rival may have made the table in that folder since the name was looked up
-                if (!Failures.hasCode(e, DELTA_CLONE_LOCATION_NOT_EMPTY) || mustCreate()) {
+                if (!Failures.hasCode(e, DELTA_CLONE_LOCATION_NOT_EMPTY)) {
+                    throw e;
+                }
+                // A rival may have begun in that folder meanwhile. Its attempt shows before its first file, and until its table has a name
+                Set<String> before = rivals;
+                rivals = earlierTries().tableIds();
+                if (before.containsAll(rivals) && mustCreate()) {
                     throw e;
                 }
             }

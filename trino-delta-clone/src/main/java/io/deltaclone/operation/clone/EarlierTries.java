@@ -15,8 +15,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 import static java.util.UUID.randomUUID;
+import static java.util.stream.Collectors.toSet;
 
 /**
  * Finds what the same user's earlier attempts to create a table have left, so that a statement that is run again goes on from there.
@@ -58,6 +60,11 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
                 .filter(table -> table.format() == maker.format() && isWorkOf(endedAttempts(table), table))
                 .map(_ -> maker.existing(target))
                 .filter(table -> isWorkOf(attempts(), table));
+    }
+
+    Set<String> tableIds()
+    {
+        return attempts().stream().map(Attempt::tableId).collect(toSet());
     }
 
     // A run that has made the table withdraws its attempt at once. If it has just been killed instead, only the lapse of its lease shows

@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +29,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static io.trino.testing.assertions.Assert.assertEventually;
@@ -272,21 +275,44 @@ final class TestClonesOnACluster
     {
         run(SIX_FILES);
         for (String location : List.of("NULL", "'" + lake.newLocation() + "'")) {
-            List<Future<?>> racers = Stream.<Future<?>>generate(() -> start("CALL system.deep_clone('$.src', '$.copy', %s)".formatted(location))).limit(6).toList();
-            int winners = 0;
-            for (Future<?> racer : racers) {
-                try {
-                    racer.get();
-                    winners++;
-                }
-                catch (ExecutionException e) {
-                    assertThat(e).hasMessageContaining("already exists");
-                }
-            }
-            assertThat(winners).isEqualTo(1);
+            List<Integer> winners = race(racer -> ("CALL system.deep_clone(source => '$.src', target => '$.copy', location => %s, "
+                    + "properties => MAP(ARRAY['racer'], ARRAY['%s']))").formatted(location, racer), "already exists|Location .* empty folder");
+            assertThat(winners).hasSize(1);
+            assertThat(value("SELECT value FROM \"copy$properties\" WHERE key = 'racer'")).isEqualTo(winners.getFirst().toString());
             assertThat(value("SELECT count(v) FROM copy")).isEqualTo(6L);
             run("DROP TABLE copy");
         }
+    }
+
+    // One of them may take another's table for the work of a run that was cut off, and succeed too
+    @Test
+    void racingRunsOfOneCloneMakeOneTable()
+            throws Exception
+    {
+        run(SIX_FILES);
+        for (String location : List.of("NULL", "'" + lake.newLocation() + "'")) {
+            assertThat(race(_ -> "CALL system.deep_clone('$.src', '$.copy', %s)".formatted(location), "already exists")).isNotEmpty();
+            assertThat(value("SELECT count(*) FROM \"copy$history\"")).isEqualTo(1L);
+            assertThat(value("SELECT count(v) FROM copy")).isEqualTo(6L);
+            run("DROP TABLE copy");
+        }
+    }
+
+    private List<Integer> race(IntFunction<String> statement, String refusal)
+            throws InterruptedException
+    {
+        List<Future<?>> racers = IntStream.range(0, 6).<Future<?>>mapToObj(racer -> start(statement.apply(racer))).toList();
+        List<Integer> winners = new ArrayList<>();
+        for (int racer = 0; racer < racers.size(); racer++) {
+            try {
+                racers.get(racer).get();
+                winners.add(racer);
+            }
+            catch (ExecutionException e) {
+                assertThat(e).hasMessageFindingMatch(refusal);
+            }
+        }
+        return winners;
     }
 
     @ParameterizedTest
@@ -311,6 +337,29 @@ final class TestClonesOnACluster
         else {
             loser.get();
         }
+        assertThat(value("SELECT count(v) FROM copy")).isEqualTo(6L);
+    }
+
+    @Test
+    void aCloneDoesNotTakeARivalsCopiesForForeignFiles()
+            throws Exception
+    {
+        run(SIX_FILES);
+        String location = lake.newLocation();
+        String clone = "CALL system.deep_clone('$.src', '$.copy', '%s')".formatted(location);
+        Gate folder = new Gate(event -> event.subject().contains(location + "/_delta_log"));
+        spy.listen(folder::on);
+        Future<?> winner = start(clone);
+        folder.awaitArrival();
+        Gate commit = new Gate(event -> event.method().equals("publishIfAbsent") && event.subject().contains("stageCommit"));
+        spy.listen(commit::on);
+        Future<?> loser = start(clone);
+        commit.awaitArrival();
+        folder.open();
+        winner.get();
+        commit.open();
+
+        assertThatThrownBy(loser::get).hasMessageContaining("already exists");
         assertThat(value("SELECT count(v) FROM copy")).isEqualTo(6L);
     }
 
@@ -351,7 +400,7 @@ final class TestClonesOnACluster
 
     private String sql(String template)
     {
-        return template.replace("$", schema);
+        return template.replaceAll("(?<!\\w)\\$", schema);
     }
 
     private void run(String... statements)
