@@ -72,7 +72,8 @@ final class TestKilledServer
                 assertThat(DeltaRs.shared().read(folder)).containsExactlyInAnyOrderElementsOf(IntStream.rangeClosed(1, 6).mapToObj(id -> row("x", id)).toList());
                 assertThat(Minio.shared().client().listObjectsV2(request -> request.bucket(bucket)).contents())
                         .as("no folder was given up, and no work is left pending")
-                        .allMatch(object -> ("s3://%s/%s".formatted(bucket, object.key())).startsWith(folder) || object.key().startsWith("registry/clones/"));
+                        .allMatch(object -> ("s3://%s/%s".formatted(bucket, object.key())).startsWith(folder)
+                                || object.key().startsWith("registry/borrowers/"));
             }
         }
     }

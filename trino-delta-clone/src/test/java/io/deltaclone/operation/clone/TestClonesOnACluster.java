@@ -275,8 +275,9 @@ final class TestClonesOnACluster
     {
         run(SIX_FILES);
         for (String location : List.of("NULL", "'" + lake.newLocation() + "'")) {
-            List<Integer> winners = race(racer -> ("CALL system.deep_clone(source => '$.src', target => '$.copy', location => %s, "
-                    + "properties => MAP(ARRAY['racer'], ARRAY['%s']))").formatted(location, racer), "already exists|Location .* empty folder");
+            String clone = "CALL system.deep_clone(source => '$.src', target => '$.copy', location => %s, "
+                    + "properties => MAP(ARRAY['racer'], ARRAY['%s']))";
+            List<Integer> winners = race(racer -> clone.formatted(location, racer), "already exists|Location .* empty folder");
             assertThat(winners).hasSize(1);
             assertThat(value("SELECT value FROM \"copy$properties\" WHERE key = 'racer'")).isEqualTo(winners.getFirst().toString());
             assertThat(value("SELECT count(v) FROM copy")).isEqualTo(6L);
