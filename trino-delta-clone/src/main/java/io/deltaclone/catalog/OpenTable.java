@@ -59,6 +59,11 @@ public sealed interface OpenTable
         return lineage().map(Lineage::baseVersion).orElse(0L) == version();
     }
 
+    default boolean isSameVersionAs(OpenTable other)
+    {
+        return tableId().equals(other.tableId()) && version() == other.version();
+    }
+
     default boolean borrows()
     {
         try (Stream<HeldFile> files = heldFiles()) {

@@ -30,8 +30,13 @@ public record TableName(String catalog, String schema, String table)
         return Stream.of(catalog, schema, table).map(TableName::quoteIfNeeded).collect(joining("."));
     }
 
-    private static String quoteIfNeeded(String identifier)
+    public static String quoteIfNeeded(String identifier)
     {
-        return identifier.matches("[a-z_][a-z0-9_]*") ? identifier : '"' + identifier.replace("\"", "\"\"") + '"';
+        return identifier.matches("[a-z_][a-z0-9_]*") ? identifier : quote(identifier);
+    }
+
+    public static String quote(String identifier)
+    {
+        return '"' + identifier.replace("\"", "\"\"") + '"';
     }
 }

@@ -5,6 +5,8 @@ import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -22,6 +24,8 @@ public final class CloneCommits
 
     private static final String SOURCE_ID = "clone.sourceTableId";
     private static final String KEEPS_CHANGES = "clone.keepsChanges";
+    // Between this node's clock and the store's
+    private static final Duration CLOCK_SLACK = Duration.ofDays(1);
 
     private CloneCommits() {}
 
@@ -31,6 +35,11 @@ public final class CloneCommits
     public static void describe(Transaction commit, String sourceTableId, boolean keepsChanges)
     {
         commit.tag(SOURCE_ID, sourceTableId).tag(KEEPS_CHANGES, Boolean.toString(keepsChanges));
+    }
+
+    public static boolean mayBeAfter(CommitSummary commit, Instant time)
+    {
+        return commit.timestamp().plus(CLOCK_SLACK).isAfter(time);
     }
 
     public static boolean isClone(CommitSummary commit)

@@ -26,8 +26,7 @@ public final class SchemaBases
     public static Optional<ClonedSchema.Base> of(OpenTable table, String catalog, TableName source, long latestVersion)
     {
         return table.lineage()
-                .filter(lineage -> lineage.sourceName().equals(Optional.of(source.inCatalog()))
-                        && lineage.sourceCatalog().orElse(catalog).equals(source.catalog()))
+                .filter(lineage -> lineage.qualifiedSource(catalog).equals(Optional.of(source)))
                 .map(lineage -> ClonedSchema.Base.of(source.schema(), new ClonedSchema.TableBase(
                         lineage.sourceTableId(),
                         lineage.sourceVersion(),

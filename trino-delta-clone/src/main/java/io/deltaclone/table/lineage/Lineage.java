@@ -144,7 +144,15 @@ public record Lineage(
         if (sourceFormat == SourceFormat.DELTA) {
             return foreignAncestor;
         }
-        return Optional.of(new ForeignTable(sourceFormat, sourceName.map(name -> TableName.of(sourceCatalog.orElse(cloneCatalog), name)), sourceLocation, sourceTableId));
+        return Optional.of(new ForeignTable(sourceFormat, qualifiedSource(cloneCatalog), sourceLocation, sourceTableId));
+    }
+
+    /**
+     * Empty if the source was given by its location.
+     */
+    public Optional<TableName> qualifiedSource(String cloneCatalog)
+    {
+        return sourceName.map(name -> TableName.of(sourceCatalog.orElse(cloneCatalog), name));
     }
 
     public Lineage withBase(long sourceVersion, long baseVersion, boolean baseInSource)

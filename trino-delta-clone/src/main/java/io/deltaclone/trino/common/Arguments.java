@@ -1,6 +1,7 @@
 package io.deltaclone.trino.common;
 
 import com.google.common.base.Strings;
+import io.airlift.slice.Slice;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneOptions;
 import io.deltaclone.storage.LinkKind;
@@ -254,5 +255,10 @@ public final class Arguments
     public static Optional<Object> value(Map<String, Argument> arguments, String argument)
     {
         return Optional.ofNullable((ScalarArgument) arguments.get(argument)).map(ScalarArgument::getValue);
+    }
+
+    public static Optional<String> text(Map<String, Argument> arguments, String argument)
+    {
+        return value(arguments, argument).map(text -> ((Slice) text).toStringUtf8());
     }
 }

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_ROW_KEY;
+import static io.deltaclone.table.TableName.quote;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 import static java.util.stream.Collectors.joining;
@@ -98,7 +99,7 @@ record ChangeQueries(TableName name, TableDefinition table)
 
     private String netRows()
     {
-        return NET_ROWS.formatted(aliases(fields()), identifier(name.catalog()), literal(name.toString()));
+        return NET_ROWS.formatted(aliases(fields()), quote(name.catalog()), literal(name.toString()));
     }
 
     private String changedColumns()
@@ -122,7 +123,7 @@ record ChangeQueries(TableName name, TableDefinition table)
     private static ConnectorViewDefinition view(Map<ViewColumn, String> columns, UnaryOperator<String> query, String comment)
     {
         String output = columns.entrySet().stream()
-                .map(column -> column.getValue() + " AS " + identifier(column.getKey().getName()))
+                .map(column -> column.getValue() + " AS " + quote(column.getKey().getName()))
                 .collect(joining(", "));
         return new ConnectorViewDefinition(
                 query.apply(output),
@@ -163,11 +164,6 @@ record ChangeQueries(TableName name, TableDefinition table)
     private String aliases(List<DeltaField> fields)
     {
         return fields.stream().map(this::alias).collect(joining(", "));
-    }
-
-    private static String identifier(String text)
-    {
-        return '"' + text.replace("\"", "\"\"") + '"';
     }
 
     private static String literal(String text)

@@ -2,7 +2,6 @@ package io.deltaclone.trino.publish;
 
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
-import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.protect.CloneCatalog;
@@ -119,7 +118,7 @@ final class ChangedRowsFunction
     private SchemaTableName table(Map<String, Argument> arguments, String argument)
     {
         String label = argument.toLowerCase(ENGLISH);
-        TableName name = Arguments.table(label, value(arguments, argument).map(text -> ((Slice) text).toStringUtf8()).orElse(null), catalog.name());
+        TableName name = Arguments.table(label, Arguments.text(arguments, argument).orElse(null), catalog.name());
         if (!name.catalog().equals(catalog.name())) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument %s can't be %s: a function can check your rights only in its own catalog. Name a table in %s, like 'sales.orders'"
                     .formatted(label, name, catalog.name()));

@@ -2,7 +2,6 @@ package io.deltaclone.trino.publish;
 
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
-import io.airlift.slice.Slice;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.schema.publish.SchemaPlan;
@@ -26,7 +25,6 @@ import io.trino.spi.function.table.Descriptor;
 import io.trino.spi.function.table.ReturnTypeSpecification;
 import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
-import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Map;
@@ -74,8 +72,8 @@ final class DiffSchemaFunction
     {
         SchemaPlanner.Request request = PublishSchemaProcedure.request(
                 planner.catalog(),
-                text(arguments, CLONE),
-                text(arguments, SOURCE),
+                Arguments.text(arguments, CLONE).orElse(null),
+                Arguments.text(arguments, SOURCE).orElse(null),
                 (Boolean) Arguments.value(arguments, MERGE).orElse(null),
                 (Boolean) Arguments.value(arguments, PRUNE).orElse(null));
         SchemaDiff diff = calls.get(session, accessControl, call -> {
@@ -89,11 +87,6 @@ final class DiffSchemaFunction
                         Lists.transform(SchemaDiff.COLUMNS, ColumnMetadata::getType)))
                 .handle(diff)
                 .build();
-    }
-
-    private static @Nullable String text(Map<String, Argument> arguments, String argument)
-    {
-        return Arguments.value(arguments, argument).map(text -> ((Slice) text).toStringUtf8()).orElse(null);
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.deltaclone.trino.read;
 
 import com.google.common.collect.Lists;
 import com.google.inject.Inject;
-import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.TypeChanges;
 import io.deltaclone.scan.WholeTableAccess;
@@ -11,6 +10,7 @@ import io.deltaclone.scan.changes.ChangeRange;
 import io.deltaclone.scan.changes.ChangeSplit;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.TransactionTables;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
@@ -92,8 +92,8 @@ final class TableChangesFunction
 
     private static String name(Map<String, Argument> arguments, String argument)
     {
-        return value(arguments, argument)
-                .map(text -> ((Slice) text).toStringUtf8().strip())
+        return Arguments.text(arguments, argument)
+                .map(String::strip)
                 .filter(text -> !text.isEmpty())
                 .orElseThrow(() -> new TrinoException(INVALID_FUNCTION_ARGUMENT, "%s cannot be null or empty. Write table_changes('sales', 'orders')".formatted(argument.toLowerCase(ENGLISH))));
     }

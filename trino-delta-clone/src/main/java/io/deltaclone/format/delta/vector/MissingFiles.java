@@ -7,9 +7,9 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.table.TableName.quoteIfNeeded;
 
 /**
  * Explains a file that the log names and the storage lacks.
@@ -17,7 +17,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 public record MissingFiles(StoragePath root, TableDefinition table, Optional<SchemaTableName> name)
 {
     private static final String CLONE_SOURCE = "clone.source";
-    private static final Pattern PLAIN_IDENTIFIER = Pattern.compile("[a-z_][a-z0-9_]*");
 
     public TrinoException describe(String kind, StoragePath file, Exception cause)
     {
@@ -49,12 +48,8 @@ public record MissingFiles(StoragePath root, TableDefinition table, Optional<Sch
 
     private String refresh()
     {
-        String argument = name.map(value -> quote(value.getSchemaName()) + "." + quote(value.getTableName())).orElse("<schema>.<table>").replace("'", "''");
+        String argument = name.map(value -> quoteIfNeeded(value.getSchemaName()) + "." + quoteIfNeeded(value.getTableName()))
+                .orElse("<schema>.<table>").replace("'", "''");
         return "CALL system.refresh_clone(clone => '%s', discard_changes => true)".formatted(argument);
-    }
-
-    private static String quote(String identifier)
-    {
-        return PLAIN_IDENTIFIER.matcher(identifier).matches() ? identifier : '"' + identifier.replace("\"", "\"\"") + '"';
     }
 }

@@ -14,7 +14,6 @@ import io.deltaclone.protect.entry.ClonedSchema;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -32,8 +31,6 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
     // Parameters of each commit that publishes a cloned schema's table
     private static final String SCHEMA_ID = "clonedSchemaId";
     private static final String TABLE_ID = "clonedTableId";
-    // Between this node's clock and the store's
-    private static final Duration CLOCK_SLACK = Duration.ofDays(1);
 
     public static Map<String, String> marks(String schemaId, OpenDeltaTable published)
     {
@@ -179,7 +176,7 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         ClonedSchema.Origin origin = record.origin().get();
         long first = recorded(name, table).map(ClonedSchema.TableBase::latestVersion).orElse(-1L) + 1;
         try (Stream<CommitSummary> newestFirst = table.log().history(first, table.version())) {
-            return newestFirst.takeWhile(commit -> commit.timestamp().plus(CLOCK_SLACK).isAfter(origin.createdAt()))
+            return newestFirst.takeWhile(commit -> CloneCommits.mayBeAfter(commit, origin.createdAt()))
                     .filter(commit -> CloneCommits.parameter(commit, SCHEMA_ID).equals(Optional.of(origin.id())))
                     .filter(commit -> wanted.test(commit) && !isUndone(name, table, commit))
                     .findFirst();

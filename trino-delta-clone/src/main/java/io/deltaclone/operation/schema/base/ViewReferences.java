@@ -1,5 +1,6 @@
 package io.deltaclone.operation.schema.base;
 
+import io.deltaclone.table.TableName;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -48,12 +49,12 @@ public record ViewReferences(String from, String to, Map<String, String> schemas
         }
         else if (parts.size() >= 2 && inCatalog && !from.equals(to) && exists(parts.get(0), parts.get(1))) {
             // Another schema's table stays the same table, although the view's default catalog changes
-            return ViewText.quote(from) + "." + unchanged;
+            return TableName.quote(from) + "." + unchanged;
         }
         if (schema < 0 || !exists(parts.get(schema), parts.get(schema + 1))) {
             return unchanged;
         }
-        Stream<String> qualifier = Stream.of(to, requireNonNull(schemas.get(parts.get(schema)))).map(ViewText::quote);
+        Stream<String> qualifier = Stream.of(to, requireNonNull(schemas.get(parts.get(schema)))).map(TableName::quote);
         return Stream.concat(qualifier, written.stream().skip(schema + 1L)).collect(joining("."));
     }
 

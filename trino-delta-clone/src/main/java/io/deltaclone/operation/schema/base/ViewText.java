@@ -1,6 +1,7 @@
 package io.deltaclone.operation.schema.base;
 
 import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.table.TableName;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -102,7 +103,7 @@ public final class ViewText
         String sql = replaceNames(sql(view), written -> {
             List<String> parts = written.stream().map(ViewText::unquote).toList();
             int skipped = implied && parts.size() >= 3 && parts.getFirst().equals(catalog) ? 1 : 0;
-            return parts.size() == 1 ? written.getFirst() : parts.stream().skip(skipped).map(ViewText::quote).collect(joining("."));
+            return parts.size() == 1 ? written.getFirst() : parts.stream().skip(skipped).map(TableName::quote).collect(joining("."));
         });
         List<?> columns = view.getColumns().stream().map(column -> List.of(column.getName(), column.getType(), column.getComment()))
                 .toList();
@@ -162,10 +163,5 @@ public final class ViewText
     {
         return (identifier.startsWith("\"") ? identifier.substring(1, identifier.length() - 1).replace("\"\"", "\"") : identifier)
                 .toLowerCase(ENGLISH);
-    }
-
-    static String quote(String identifier)
-    {
-        return '"' + identifier.replace("\"", "\"\"") + '"';
     }
 }

@@ -106,7 +106,6 @@ record SchemaPair(CloneCatalog from, String source, CloneCatalog to, String targ
      */
     Optional<Lineage> lineageOf(OpenTable table, String name)
     {
-        return table.lineage().filter(lineage -> lineage.sourceName().equals(Optional.of(inSource(name)))
-                && lineage.sourceCatalog().orElse(to.name()).equals(from.name()));
+        return table.lineage().filter(lineage -> lineage.qualifiedSource(to.name()).equals(Optional.of(from.qualify(inSource(name)))));
     }
 }

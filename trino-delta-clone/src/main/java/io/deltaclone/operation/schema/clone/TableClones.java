@@ -159,7 +159,7 @@ final class TableClones
     private CloneRequest replacing(OpenDeltaTable table, CloneRequest plain, Optional<Duration> expiry)
     {
         return CloneRequest.of(plain.target(), request.options().with(CloneMode.REPLACE, expiry), now -> {
-            if (!now.tableId().equals(table.tableId()) || now.version() != table.version()) {
+            if (!now.isSameVersionAs(table)) {
                 throw new TrinoException(TRANSACTION_CONFLICT, "%s was written to while it was being refreshed. Run the statement again"
                         .formatted(plain.target().qualifiedName()));
             }

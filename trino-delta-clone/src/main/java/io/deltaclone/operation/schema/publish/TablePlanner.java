@@ -2,7 +2,6 @@ package io.deltaclone.operation.schema.publish;
 
 import com.google.common.collect.Sets;
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Plan;
 import io.deltaclone.operation.call.Call;
@@ -167,7 +166,7 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         Map<String, String> lasting = present.map(found -> TableChanges.lastingProperties(found.snapshot(), table.snapshot()))
                 .orElse(Map.of());
         CloneOptions options = new CloneOptions(CloneKind.DEEP, mode, lasting, Optional.empty(), false, false);
-        CloneRequest copying = CloneRequest.of(target, options, now -> present.filter(planned -> isSameVersion(planned, now)).isPresent())
+        CloneRequest copying = CloneRequest.of(target, options, now -> present.filter(now::isSameVersionAs).isPresent())
                 .publishing(Bases.marks(origin.id(), table))
                 .displacing(viewDrop.map(drop -> () -> drop.apply(call.session(), catalog)));
         DeltaMaker maker = tools.makers().open(call, SourceReference.of(table.name(), AsOf.ofVersion(table.version())), target);
@@ -176,10 +175,5 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
                 .orElseThrow(() ->
                         new TrinoException(TRANSACTION_CONFLICT, "%s or %s changed while the two were compared. Run the statement again"
                                 .formatted(table.name(), name)));
-    }
-
-    private static boolean isSameVersion(OpenTable one, OpenTable other)
-    {
-        return one.tableId().equals(other.tableId()) && one.version() == other.version();
     }
 }

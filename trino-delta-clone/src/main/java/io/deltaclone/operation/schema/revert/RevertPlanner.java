@@ -29,7 +29,6 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -60,7 +59,6 @@ final class RevertPlanner
     // A query's id starts with the time at which it began
     private static final DateTimeFormatter QUERY_TIME = DateTimeFormatter.ofPattern("uuuuMMdd_HHmmss").withZone(ZoneOffset.UTC);
     private static final Pattern QUERY_ID = Pattern.compile("(\\d{8}_\\d{6})_.*");
-    private static final Duration CLOCK_SLACK = Duration.ofDays(1);
     private static final String ONE_BY_ONE = "To go on without it, revert the other tables one by one";
 
     private final Call call;
@@ -180,9 +178,9 @@ final class RevertPlanner
 
     private List<CommitSummary> commitsOf(Snapshot table)
     {
-        Instant earliest = queryStart().minus(CLOCK_SLACK);
+        Instant start = queryStart();
         try (Stream<CommitSummary> newestFirst = table.log().history(0, table.version())) {
-            return newestFirst.takeWhile(commit -> commit.timestamp().isAfter(earliest))
+            return newestFirst.takeWhile(commit -> CloneCommits.mayBeAfter(commit, start))
                     .filter(commit -> CloneCommits.parameter(commit, "queryId").equals(Optional.of(queryId)))
                     .toList();
         }
