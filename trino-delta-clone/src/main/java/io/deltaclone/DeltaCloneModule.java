@@ -9,6 +9,7 @@ import io.deltaclone.operation.source.parquet.ParquetSourceModule;
 import io.deltaclone.storage.stores.StorageModule;
 import io.deltaclone.trino.ConnectorModule;
 import io.deltaclone.trino.branch.BranchModule;
+import io.deltaclone.trino.execute.ExecuteModule;
 import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.read.ReadModule;
 import io.deltaclone.trino.write.WriteModule;
@@ -38,6 +39,7 @@ class DeltaCloneModule
         install(new BranchModule());
         install(new ReadModule());
         install(new WriteModule());
+        install(new ExecuteModule());
         install(new PublishModule());
         install(new ParquetSourceModule());
     }

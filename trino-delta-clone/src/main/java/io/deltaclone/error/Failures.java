@@ -7,6 +7,7 @@ import io.trino.spi.TrinoException;
 
 import java.io.UncheckedIOException;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static java.util.Objects.requireNonNullElse;
@@ -31,6 +32,13 @@ public final class Failures
     public static boolean isOutcomeUnknown(Throwable failure)
     {
         return hasCode(failure, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN);
+    }
+
+    public static void checkNotKilled(boolean killed)
+    {
+        if (killed) {
+            throw new TrinoException(DELTA_CLONE_CANCELLED, "The query was killed. The same statement goes on where it stopped");
+        }
     }
 
     /**

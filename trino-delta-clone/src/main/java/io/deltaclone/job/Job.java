@@ -1,7 +1,7 @@
 package io.deltaclone.job;
 
 import com.google.inject.Inject;
-import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.cluster.Workers;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.entry.Attempt;
@@ -14,22 +14,14 @@ import io.trino.spi.connector.ConnectorSession;
  */
 public final class Job
 {
-    private final FileWork fileWork;
+    private final Workers workers;
     private final CatalogDirectory directory;
 
     @Inject
-    Job(FileWork fileWork, CatalogDirectory directory)
+    Job(Workers workers, CatalogDirectory directory)
     {
-        this.fileWork = fileWork;
+        this.workers = workers;
         this.directory = directory;
-    }
-
-    /**
-     * For tasks that the workers run ahead of {@link #run}, so that cleanups spare their copies and upkeep finds them after a crash.
-     */
-    public Lease<Attempt> announce(ConnectorSession session, Intent intent)
-    {
-        return intent.catalog().leases().post(session.getIdentity(), intent.toAttempt(session.getUser()));
     }
 
     /**
@@ -48,11 +40,11 @@ public final class Job
     public StagedJob stage(ConnectorSession session, Plan plan, Operation operation)
     {
         // Post the attempt first: a cleanup that starts after this line will see it, and one that started before is waited out
-        Lease<Attempt> lease = announce(session, plan.intent());
+        Lease<Attempt> lease = plan.intent().catalog().leases().post(session.getIdentity(), plan.intent().toAttempt(session.getUser()));
         Borrowing borrowing = new Borrowing(session, plan.intent(), directory, operation::checkCancelled);
-        StagedJob job = new StagedJob(session, plan, operation, lease, borrowing);
+        StagedJob job = new StagedJob(session, plan, operation, lease, borrowing, workers.of(session, operation::checkCancelled));
         try {
-            job.prepare(fileWork);
+            job.prepare();
             return job;
         }
         catch (Throwable e) {

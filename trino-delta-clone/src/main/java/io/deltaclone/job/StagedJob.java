@@ -4,10 +4,10 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
-import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operation.Phase;
+import io.deltaclone.job.work.Runner;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.AbandonedCreations;
 import io.deltaclone.protect.entry.Attempt;
@@ -42,13 +42,15 @@ public final class StagedJob
     private final Operation operation;
     private final Lease<Attempt> lease;
     private final Borrowing borrowing;
+    private final Runner runner;
     private Optional<Work> prepared = Optional.empty();
     private boolean hasWritten;
     private Optional<RuntimeException> failure = Optional.empty();
     private OptionalLong committed = OptionalLong.empty();
 
-    StagedJob(ConnectorSession session, Plan plan, Operation operation, Lease<Attempt> lease, Borrowing borrowing)
+    StagedJob(ConnectorSession session, Plan plan, Operation operation, Lease<Attempt> lease, Borrowing borrowing, Runner runner)
     {
+        this.runner = runner;
         this.session = session;
         this.plan = plan;
         this.intent = plan.intent();
@@ -57,7 +59,7 @@ public final class StagedJob
         this.borrowing = borrowing;
     }
 
-    void prepare(FileWork fileWork)
+    void prepare()
     {
         settlingFailure(() -> {
             operation.enter(Phase.WAITING);
@@ -68,7 +70,7 @@ public final class StagedJob
             if (tasks.isPresent()) {
                 operation.enter(Phase.COPYING);
                 hasWritten = true;
-                tasks.get().run(fileWork, operation);
+                tasks.get().run(runner, operation);
             }
             work.prepare();
             prepared = Optional.of(work);
@@ -96,6 +98,7 @@ public final class StagedJob
         Work work = prepared.orElseThrow();
         prepared = Optional.empty();
         settlingFailure(() -> {
+            runner.dismissWorkers();
             operation.enter(Phase.COMMITTING);
             committed = OptionalLong.of(work.commit(this::passGate));
             operation.targetVersion(committed.orElseThrow());
@@ -150,9 +153,11 @@ public final class StagedJob
     {
         failure = Optional.of(cause);
         if (intent.creates()) {
-            return settleCreation(session, intent, intent.toAttempt(session.getUser()), lease.abandon(), cause);
+            String key = lease.abandon();
+            // The attempt is all that lists a copy which arrives late
+            return !runner.hasStragglers() && settleCreation(session, intent, intent.toAttempt(session.getUser()), key, cause);
         }
-        if (hasWritten) {
+        if (hasWritten || runner.hasStragglers()) {
             // The same statement can use the copies. If none comes, upkeep deletes them
             lease.abandon();
         }

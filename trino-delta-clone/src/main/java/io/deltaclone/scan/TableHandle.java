@@ -10,7 +10,7 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.TableDefinition;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.connector.ConnectorSplit;
+import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTableHandle;
 import io.trino.spi.connector.SchemaTableName;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +19,8 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -40,7 +40,7 @@ public final class TableHandle
     // These stay on the coordinator. The query holds the snapshot; its plan, which is kept longer, must not.
     private final WeakReference<@Nullable Snapshot> snapshot;
     private final Optional<Predicate<AddFile>> fileFilter;
-    private final Optional<Supplier<Stream<? extends ConnectorSplit>>> work;
+    private final Optional<Function<SplitSources, ConnectorSplitSource>> work;
 
     @JsonCreator
     public TableHandle(
@@ -53,7 +53,7 @@ public final class TableHandle
         this(name, root, version, definition, selection, new WeakReference<>(null), Optional.empty(), Optional.empty());
     }
 
-    private TableHandle(SchemaTableName name, StoragePath root, long version, TableDefinition definition, Selection selection, WeakReference<@Nullable Snapshot> snapshot, Optional<Predicate<AddFile>> fileFilter, Optional<Supplier<Stream<? extends ConnectorSplit>>> work)
+    private TableHandle(SchemaTableName name, StoragePath root, long version, TableDefinition definition, Selection selection, WeakReference<@Nullable Snapshot> snapshot, Optional<Predicate<AddFile>> fileFilter, Optional<Function<SplitSources, ConnectorSplitSource>> work)
     {
         this.name = name;
         this.root = root;
@@ -125,7 +125,7 @@ public final class TableHandle
 
     /**
      * Scans only the files that the filter accepts. It is asked last, once for each file, and sees statistics.
-     * The split source reports the accepted adds as its table execute information.
+     * The split source reports one {@code ActionSpool} of the accepted adds as its table execute information.
      */
     public TableHandle withFileFilter(Predicate<AddFile> filter)
     {
@@ -133,14 +133,14 @@ public final class TableHandle
     }
 
     /**
-     * Scans no file, but hands exactly these splits to the workers. The split source reports an empty list as its table execute information.
+     * Scans no file, but hands exactly these splits to the workers. Their source must report table execute information.
      */
-    public TableHandle withWork(Supplier<Stream<? extends ConnectorSplit>> splits)
+    public TableHandle withSplits(Function<SplitSources, ConnectorSplitSource> splits)
     {
         return new TableHandle(name, root, version, definition, selection, snapshot, fileFilter, Optional.of(splits));
     }
 
-    Optional<Supplier<Stream<? extends ConnectorSplit>>> work()
+    public Optional<Function<SplitSources, ConnectorSplitSource>> work()
     {
         return work;
     }

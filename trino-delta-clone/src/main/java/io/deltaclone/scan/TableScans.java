@@ -61,7 +61,7 @@ public final class TableScans
             return new FixedSplitSource(new SingleRowSplit(table.version()));
         }
         if (table.work().isPresent()) {
-            return splitSources.of(SplitFeed.of(table.work().get().get(), Optional.of(List.of())), 0);
+            return table.work().get().apply(splitSources);
         }
         boolean skipping = ReadSession.skipsData(session);
         ExpressionPruner pruner = new ExpressionPruner(evaluator, session, table, skipping ? constraint : Constraint.alwaysTrue());

@@ -1,7 +1,7 @@
 package io.deltaclone.scan;
 
-import com.google.common.collect.ImmutableList;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.scan.skipping.FileSkipper;
@@ -11,7 +11,6 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.predicate.TupleDomain;
 import org.jspecify.annotations.Nullable;
 
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +32,7 @@ final class TableSplitFeed
     private final boolean withStats;
     private final ExpressionPruner pruner;
     private final Function<DataFile, List<FileSplit>> cutter;
-    private final List<Object> chosen = new ArrayList<>();
+    private final ActionSpool chosen = new ActionSpool();
 
     private TupleDomain<ColumnHandle> dynamicFilter = TupleDomain.all();
     private FileSkipper skipper;
@@ -99,7 +98,7 @@ final class TableSplitFeed
     @Override
     public Optional<List<Object>> tableExecuteInfo()
     {
-        return table.fileFilter().map(_ -> ImmutableList.copyOf(chosen));
+        return table.fileFilter().map(_ -> List.of(chosen));
     }
 
     @Override

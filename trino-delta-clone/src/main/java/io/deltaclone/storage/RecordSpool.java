@@ -1,26 +1,31 @@
 package io.deltaclone.storage;
 
+import com.google.common.primitives.Ints;
 import io.trino.spi.TrinoException;
+import org.jspecify.annotations.Nullable;
 
 import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static java.lang.Math.toIntExact;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 /**
- * Records in a temporary file, so that a list of any length can be gone through many times. Thread-safe.
+ * Records in a temporary file, so that a list of any length can be gone through many times. The first few stay on the heap, so a short
+ * list costs no file. The file goes when this is closed or no longer reachable. Thread-safe.
  */
 public final class RecordSpool
         implements AutoCloseable
@@ -28,8 +33,8 @@ public final class RecordSpool
     private static final int BUFFER_BYTES = 64 * 1024;
 
     private final String contents;
-    private final FileChannel channel;
-    private final DataOutputStream output;
+    private final ByteArrayOutputStream unwritten = new ByteArrayOutputStream();
+    private @Nullable FileChannel channel;
     private long length;
     private long count;
 
@@ -39,14 +44,6 @@ public final class RecordSpool
     public RecordSpool(String contents)
     {
         this.contents = contents;
-        try {
-            Path file = Files.createTempFile("delta-clone-", ".spool");
-            channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
-        }
-        catch (IOException e) {
-            throw failure(e);
-        }
-        output = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES));
     }
 
     /**
@@ -54,12 +51,10 @@ public final class RecordSpool
      */
     public synchronized long append(byte[] record)
     {
-        try {
-            output.writeInt(record.length);
-            output.write(record);
-        }
-        catch (IOException e) {
-            throw failure(e);
+        unwritten.writeBytes(Ints.toByteArray(record.length));
+        unwritten.writeBytes(record);
+        if (unwritten.size() >= BUFFER_BYTES) {
+            flush();
         }
         long offset = length;
         length += Integer.BYTES + record.length;
@@ -69,33 +64,44 @@ public final class RecordSpool
 
     public byte[] read(long offset)
     {
-        flush();
-        return next(new DataInputStream(inputFrom(offset)));
+        return next(new DataInputStream(open(offset)));
     }
 
-    public Stream<byte[]> records()
+    public synchronized Stream<byte[]> records()
     {
-        long records = flush();
-        DataInputStream input = new DataInputStream(new BufferedInputStream(inputFrom(0), BUFFER_BYTES));
-        return LongStream.range(0, records).mapToObj(_ -> next(input));
+        DataInputStream input = new DataInputStream(channel == null ? open(0) : new BufferedInputStream(open(0), BUFFER_BYTES));
+        return LongStream.range(0, count).mapToObj(_ -> next(input));
     }
 
     @Override
-    public void close()
+    public synchronized void close()
     {
         try {
-            channel.close();
+            if (channel != null) {
+                channel.close();
+            }
         }
         catch (IOException e) {
             throw failure(e);
         }
     }
 
-    private synchronized long flush()
+    private synchronized InputStream open(long offset)
+    {
+        return channel == null
+                ? new ByteArrayInputStream(unwritten.toByteArray(), toIntExact(offset), BUFFER_BYTES)
+                : inputFrom(flush(), offset);
+    }
+
+    private FileChannel flush()
     {
         try {
-            output.flush();
-            return count;
+            if (channel == null) {
+                channel = FileChannel.open(Files.createTempFile("delta-clone-", ".spool"), READ, WRITE, DELETE_ON_CLOSE);
+            }
+            unwritten.writeTo(Channels.newOutputStream(channel));
+            unwritten.reset();
+            return channel;
         }
         catch (IOException e) {
             throw failure(e);
@@ -115,7 +121,7 @@ public final class RecordSpool
     }
 
     // Each reader keeps its own position.
-    private InputStream inputFrom(long offset)
+    private static InputStream inputFrom(FileChannel channel, long offset)
     {
         return new InputStream()
         {

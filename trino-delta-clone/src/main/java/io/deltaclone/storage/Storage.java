@@ -18,6 +18,8 @@ import java.util.stream.Stream;
  */
 public interface Storage
 {
+    String catalog();
+
     /**
      * Turns a location from a user, a catalog property or a metastore into a path that means the same to every engine.
      */

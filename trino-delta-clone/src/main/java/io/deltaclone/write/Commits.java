@@ -2,9 +2,9 @@ package io.deltaclone.write;
 
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.table.action.AddFile;
-import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.write.common.Fragment.FeedFile;
 import io.deltaclone.write.common.Fragment.FileChange;
@@ -58,20 +58,22 @@ public final class Commits
         if (inserted + updated + deleted == 0) {
             return;
         }
-        List<FileAction> changes = FileChanges.actions(() -> targetScan.files(snapshot), fragments, now);
-        long vectors = changes.stream().filter(AddFile.class::isInstance).count();
-        beginWrite("MERGE", fragments, scans)
-                .actions(changes::stream)
-                .actions(() -> fragments.of(FeedFile.class).map(FeedFile::toAction))
-                .metric("numTargetRowsInserted", inserted)
-                .metric("numTargetRowsUpdated", updated)
-                .metric("numTargetRowsDeleted", deleted)
-                .metric("numTargetRowsCopied", fragments.sum(WrittenFile.class, WrittenFile::rows) - inserted - updated)
-                .metric("numTargetFilesAdded", fragments.of(WrittenFile.class).count())
-                .metric("numTargetFilesRemoved", fragments.of(FileChange.class).count() - vectors)
-                .metric("numTargetDeletionVectorsAdded", vectors)
-                .metric("numTargetChangeFilesAdded", fragments.of(FeedFile.class).count())
-                .commit();
+        try (ActionSpool changes = new ActionSpool()) {
+            FileChanges.addActions(() -> targetScan.files(snapshot), fragments.of(FileChange.class), now, changes);
+            long vectors = changes.of(AddFile.class).count();
+            beginWrite("MERGE", fragments, scans)
+                    .actions(changes::stream)
+                    .actions(() -> fragments.of(FeedFile.class).map(FeedFile::toAction))
+                    .metric("numTargetRowsInserted", inserted)
+                    .metric("numTargetRowsUpdated", updated)
+                    .metric("numTargetRowsDeleted", deleted)
+                    .metric("numTargetRowsCopied", fragments.sum(WrittenFile.class, WrittenFile::rows) - inserted - updated)
+                    .metric("numTargetFilesAdded", fragments.of(WrittenFile.class).count())
+                    .metric("numTargetFilesRemoved", fragments.of(FileChange.class).count() - vectors)
+                    .metric("numTargetDeletionVectorsAdded", vectors)
+                    .metric("numTargetChangeFilesAdded", fragments.of(FeedFile.class).count())
+                    .commit();
+        }
     }
 
     /**
@@ -100,18 +102,18 @@ public final class Commits
     /**
      * Swaps files for others that hold the same rows. Only a rival that removes one of them conflicts.
      */
-    public void optimize(List<AddFile> replaced, Fragments fragments)
+    public void optimize(ActionSpool replaced, Fragments fragments)
     {
-        if (!replaced.isEmpty()) {
-            FileTally removed = FileTally.of(replaced.stream());
+        FileTally removed = FileTally.of(replaced.of(AddFile.class));
+        if (removed.files() > 0) {
             begin("OPTIMIZE")
-                    .actions(() -> replaced.stream().map(file -> file.remove(now, false)))
+                    .actions(() -> replaced.of(AddFile.class).map(file -> file.remove(now, false)))
                     .actions(() -> fragments.newFiles().map(file -> file.withDataChange(false)))
                     .metric("numRemovedFiles", removed.files())
                     .metric("numRemovedBytes", removed.bytes())
                     .metric("numAddedFiles", fragments.of(WrittenFile.class).count())
                     .metric("numAddedBytes", fragments.sum(WrittenFile.class, WrittenFile::size))
-                    .metric("numDeletionVectorsRemoved", replaced.stream().filter(file -> file.deletionVector().isPresent()).count())
+                    .metric("numDeletionVectorsRemoved", replaced.of(AddFile.class).filter(file -> file.deletionVector().isPresent()).count())
                     .commit();
         }
     }

@@ -6,22 +6,21 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.airlift.slice.Slice;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DeletionVector;
-import io.deltaclone.table.action.FileAction;
-import io.deltaclone.table.action.RemoveFile;
+import io.deltaclone.table.file.FileKey;
+import io.deltaclone.table.file.FileKeySet;
+import io.deltaclone.table.file.FileRecords;
 import io.deltaclone.write.common.Fragment.FileChange;
 import io.deltaclone.write.common.Fragments;
 import io.trino.spi.TrinoException;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 
@@ -38,30 +37,30 @@ public final class FileChanges
 
     private FileChanges() {}
 
-    public static List<FileAction> actions(Supplier<Stream<AddFile>> liveFiles, Fragments fragments, long now)
+    public static void addActions(Supplier<Stream<AddFile>> liveFiles, Stream<FileChange> changed, long now, ActionSpool actions)
     {
-        // Two changes to a file would mean that two sinks each knew only some of its removed rows
-        Map<String, FileChange> changes = fragments.of(FileChange.class).collect(toImmutableMap(FileChange::path, change -> change));
-        if (changes.isEmpty()) {
-            return List.of();
+        try (FileRecords changes = FileRecords.of("the changed files", changed, FileChanges::key, Fragments::toBytes);
+                Stream<AddFile> files = changes.size() == 0 ? Stream.empty() : liveFiles.get()) {
+            FileKeySet found = new FileKeySet();
+            LongAdder entries = new LongAdder();
+            files.forEach(file -> changes.find(FileKey.ofText(file.path())).ifPresent(record -> {
+                FileChange change = (FileChange) Fragments.fromBytes(record);
+                found.add(key(change));
+                entries.increment();
+                actions.add(file.remove(now, true));
+                change.newVector().ifPresent(vector -> actions.add(withVector(file, vector, change.physicalRows())));
+            }));
+            // Two changes to a file would mean that two sinks each knew only some of its removed rows
+            if (found.size() != changes.size() || entries.sum() != changes.size()) {
+                throw new TrinoException(DELTA_CLONE_BAD_LOG, ("The statement changed %s files, but the log has %s live entries for them. "
+                        + "Rewrite the table with ALTER TABLE ... EXECUTE optimize").formatted(changes.size(), entries.sum()));
+            }
         }
-        List<FileAction> actions = new ArrayList<>();
-        try (Stream<AddFile> files = liveFiles.get()) {
-            files.forEach(file -> {
-                FileChange change = changes.get(file.path());
-                if (change != null) {
-                    actions.add(file.remove(now, true));
-                    change.newVector().ifPresent(vector -> actions.add(withVector(file, vector, change.physicalRows())));
-                }
-            });
-        }
-        long found = actions.stream().filter(RemoveFile.class::isInstance).count();
-        if (found != changes.size()) {
-            throw new TrinoException(
-                    DELTA_CLONE_BAD_LOG,
-                    "The statement changed %s files, but the log has %s live entries for them. Rewrite the table with ALTER TABLE ... EXECUTE optimize".formatted(changes.size(), found));
-        }
-        return actions;
+    }
+
+    private static FileKey key(FileChange change)
+    {
+        return FileKey.ofText(change.path());
     }
 
     private static AddFile withVector(AddFile file, DeletionVector vector, long physicalRows)

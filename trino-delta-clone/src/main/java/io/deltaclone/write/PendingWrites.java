@@ -2,18 +2,23 @@ package io.deltaclone.write;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.airlift.log.Logger;
+import io.airlift.slice.Slice;
 import io.deltaclone.error.Failures;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.common.WriteId;
 import io.deltaclone.write.common.WriteTarget;
+import io.deltaclone.write.file.FragmentReports;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
@@ -41,14 +46,15 @@ public final class PendingWrites
     /**
      * Runs the commit, and deletes the write's files if it is known to have failed.
      */
-    public void commit(WriteTarget target, Runnable commit)
+    public void commit(WriteTarget target, Collection<Slice> reported, Consumer<Fragments> commit)
     {
         Pending write = pending.remove(target.id());
         if (write == null) {
             throw new TrinoException(DELTA_CLONE_CANCELLED, "The statement ended before its commit to %s. The table is unchanged; run it again".formatted(target.root()));
         }
-        try {
-            commit.run();
+        try (Fragments fragments = new Fragments()) {
+            FragmentReports.decode(reported, write.storage(), target.root(), fragments::add);
+            commit.accept(fragments);
         }
         // Any other exception is a fault that says nothing about the outcome
         catch (TrinoException e) {

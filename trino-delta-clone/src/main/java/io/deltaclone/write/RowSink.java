@@ -2,7 +2,7 @@ package io.deltaclone.write;
 
 import io.airlift.slice.Slice;
 import io.deltaclone.write.common.Fragment;
-import io.deltaclone.write.common.Fragments;
+import io.deltaclone.write.file.FragmentReports;
 import io.deltaclone.write.file.NewFiles;
 import io.deltaclone.write.file.PartitionedWriter;
 import io.deltaclone.write.rule.RowRules;
@@ -59,7 +59,7 @@ final class RowSink
     {
         List<Fragment> fragments = new ArrayList<>(writer.finish());
         rules.stream().flatMap(RowRules::identityMarks).forEach(fragments::add);
-        return CompletableFuture.completedFuture(new Fragments(fragments).encode());
+        return CompletableFuture.completedFuture(FragmentReports.encode(fragments, files));
     }
 
     @Override

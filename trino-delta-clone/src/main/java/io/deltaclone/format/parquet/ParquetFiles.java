@@ -1,5 +1,6 @@
 package io.deltaclone.format.parquet;
 
+import com.google.common.primitives.Bytes;
 import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.trino.filesystem.TrinoInputFile;
@@ -19,6 +20,7 @@ import java.util.function.IntConsumer;
 
 import static io.deltaclone.format.parquet.StoredFooter.MAGIC;
 import static io.trino.plugin.base.util.Closables.closeAllSuppress;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 /**
  * Opens Parquet files with the catalog's {@code parquet.*} settings.
@@ -49,6 +51,17 @@ public final class ParquetFiles
         try (ParquetDataSource source = new TrinoParquetDataSource(file, options, stats)) {
             StoredFooter footer = StoredFooter.decode(MetadataReader.readFooterBytes(source, options), source.getId());
             return new ParquetFooter(footer.whole(source.getId()));
+        }
+    }
+
+    /**
+     * A file that has just this one's footer.
+     */
+    public byte[] withoutRows(TrinoInputFile file)
+            throws IOException
+    {
+        try (ParquetDataSource source = new TrinoParquetDataSource(file, options, stats)) {
+            return Bytes.concat(MAGIC.getBytes(US_ASCII), MetadataReader.readFooterBytes(source, options).getBytes());
         }
     }
 

@@ -33,14 +33,10 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
     }
 
     /**
+     * @param unchangedSince a time after which the source is known not to have been written, which saves asking for its size
      * @return the bytes copied; empty if the file was there already, or was linked
      */
-    public OptionalLong run(Transfer transfer)
-    {
-        return run(transfer, SourceListing.NONE);
-    }
-
-    public OptionalLong run(Transfer transfer, SourceListing listing)
+    public OptionalLong run(Transfer transfer, Optional<Instant> unchangedSince)
     {
         try {
             sourceStorage.checkAllowed(transfer.from());
@@ -57,7 +53,6 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
             if (reusableSince.isPresent() && targetStorage.find(transfer.to()).filter(copy -> copy.size() == size && copy.lastModified().isAfter(reusableSince.get())).isPresent()) {
                 return OptionalLong.empty();
             }
-            Optional<Instant> unchangedSince = listing.unchangedSince(transfer.from(), size);
             if (unchangedSince.isEmpty() || !targetStorage.tryCopyUnchanged(sourceStorage, transfer.from(), size, unchangedSince.get(), transfer.to())) {
                 targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
             }

@@ -53,11 +53,12 @@ public final class SourceListing
     }
 
     /**
-     * If the file was listed with this size, a time after which it had not been written.
+     * If the source was listed with its size, a time after which it had not been written.
      */
-    Optional<Instant> unchangedSince(StoragePath file, long size)
+    Optional<Instant> unchangedSince(Transfer transfer)
     {
-        return !sized.isEmpty() && sized.contains(key(file, size)) ? Optional.of(newest) : Optional.empty();
+        return Optional.of(newest).filter(_ ->
+                !sized.isEmpty() && transfer.size().isPresent() && sized.contains(key(transfer.from(), transfer.size().getAsLong())));
     }
 
     private void add(StoredFile file)

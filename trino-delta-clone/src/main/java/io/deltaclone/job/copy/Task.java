@@ -1,5 +1,6 @@
 package io.deltaclone.job.copy;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.deltaclone.storage.StoragePath;
 
 import java.time.Instant;
@@ -14,6 +15,7 @@ import java.util.Optional;
  */
 public record Task(long size, List<Transfer> transfers, Optional<Instant> reusableSince, List<StoragePath> mustExist)
 {
+    @JsonIgnore
     public boolean isEmpty()
     {
         return transfers.isEmpty() && mustExist.isEmpty();

@@ -4,8 +4,10 @@ import io.deltaclone.table.file.FileTotals;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 import static java.util.Objects.requireNonNull;
@@ -37,6 +39,7 @@ public final class Operation
     private final AtomicReference<FileTotals> done = new AtomicReference<>(FileTotals.NONE);
     private final AtomicReference<FileTotals> copied = new AtomicReference<>(FileTotals.NONE);
 
+    private final Map<String, Long> metrics = new ConcurrentHashMap<>();
     private volatile boolean isOfSchema;
     private volatile Phase phase = Phase.PLANNING;
     private volatile OptionalLong sourceVersion = OptionalLong.empty();
@@ -123,6 +126,30 @@ public final class Operation
     {
         copied.updateAndGet(files -> files.plusFile(size));
         stats.fileCopied(size);
+    }
+
+    /**
+     * @param name one of {@link Metrics}
+     */
+    public void metric(String name, long value)
+    {
+        metrics.put(name, value);
+    }
+
+    /**
+     * What the commit adds to the table and removes from it.
+     */
+    public void changed(FileTotals added, FileTotals removed)
+    {
+        metric(Metrics.ADDED_FILES, added.files());
+        metric(Metrics.ADDED_BYTES, added.bytes());
+        metric(Metrics.REMOVED_FILES, removed.files());
+        metric(Metrics.REMOVED_BYTES, removed.bytes());
+    }
+
+    Map<String, Long> metrics()
+    {
+        return Map.copyOf(metrics);
     }
 
     public void skip(String reason)

@@ -1,12 +1,14 @@
 package io.deltaclone.job.progress;
 
 import com.google.common.collect.EvictingQueue;
+import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.deltaclone.error.Failures;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -105,6 +107,16 @@ public final class Operations
             recent.add(operation);
             stats.ended(outcome == Operation.Phase.FAILED);
         }
+    }
+
+    /**
+     * Of the query's last operation, which must just have ended on this node.
+     */
+    public synchronized Map<String, Long> metricsOf(String queryId)
+    {
+        return Streams.findLast(recent.stream().filter(operation -> operation.status().queryId().equals(queryId)))
+                .map(Operation::metrics)
+                .orElse(Map.of());
     }
 
     public synchronized List<Operation.Status> all()

@@ -2,6 +2,7 @@ package io.deltaclone.operation.merge;
 
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Plan;
 import io.deltaclone.job.Work;
@@ -14,7 +15,6 @@ import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.merge.row.RowWriter;
 import io.deltaclone.operation.merge.side.Sides;
-import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.TableSetting;
@@ -22,11 +22,9 @@ import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
 
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 
@@ -42,7 +40,8 @@ public final class MergeCommit
     private final Transaction transaction;
     private final Runnable lastCheck;
     private final LongConsumer afterwards;
-    private List<Action> written = List.of();
+    private ActionSpool written = new ActionSpool();
+    private Optional<Operation> operation = Optional.empty();
 
     private MergeCommit(
             Intent intent,
@@ -103,6 +102,7 @@ public final class MergeCommit
     {
         plan.sides().target().table().checkNotDropped();
         operation.expect(plan.files().added());
+        this.operation = Optional.of(operation);
         return this;
     }
 
@@ -124,13 +124,16 @@ public final class MergeCommit
     {
         written = writer.orDiscard(() -> writer.write(plan.rows()));
         FileMerge files = plan.files();
-        FileTotals added = files.added().plus(FileTotals.of(written(AddFile.class)));
-        long removedBytes = written(RemoveFile.class).mapToLong(file -> file.size().orElse(0)).sum();
+        FileTotals added = files.added().plus(FileTotals.of(written.of(AddFile.class)));
+        FileTotals removed = files.removed().plus(new FileTotals(
+                written.of(RemoveFile.class).count(),
+                written.of(RemoveFile.class).mapToLong(file -> file.size().orElse(0)).sum()));
+        operation.orElseThrow().changed(added, removed);
         long now = System.currentTimeMillis();
         transaction.metric("numAddedFiles", added.files())
                 .metric("numAddedBytes", added.bytes())
-                .metric("numRemovedFiles", files.removed().files() + written(RemoveFile.class).count())
-                .metric("numRemovedBytes", files.removed().bytes() + removedBytes)
+                .metric("numRemovedFiles", removed.files())
+                .metric("numRemovedBytes", removed.bytes())
                 .actions(plan.domains()::stream)
                 .actions(() -> files.removes(FileQuery.WITHOUT_STATS).map(add -> add.remove(now, plan.changesRows())))
                 .actions(() -> files.adds(FileQuery.ALL, false).map(placed -> placed.add().withDataChange(plan.changesRows())))
@@ -164,10 +167,5 @@ public final class MergeCommit
             gate.pass(Set.of());
         });
         return writer.orDiscard(() -> transaction.commit().version());
-    }
-
-    private <T extends Action> Stream<T> written(Class<T> kind)
-    {
-        return written.stream().filter(kind::isInstance).map(kind::cast);
     }
 }

@@ -17,7 +17,6 @@ import io.trino.spi.TrinoException;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_ROW_KEY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
@@ -133,12 +132,11 @@ final class MergePlanner
 
     private MergePlan planByRow(RowEdits edits)
     {
-        Set<String> whole = edits.wholeFiles();
         // A commit that has change files must have all its rows in them
-        if (!whole.isEmpty() && !(merged.setting(TableSetting.CHANGE_DATA_FEED) && edits.removes())) {
-            FileMerge files = FileMerge.adding(add -> whole.contains(add.path()), sides);
+        if (edits.addsWholeFiles() && !(merged.setting(TableSetting.CHANGE_DATA_FEED) && edits.removes())) {
+            FileMerge files = FileMerge.adding(edits::addsWhole, sides);
             if (canCommit(files)) {
-                return plan(files, edits.without(whole));
+                return plan(files, edits.withoutWholeFiles());
             }
         }
         return plan(FileMerge.none(sides), edits);

@@ -3,11 +3,11 @@ package io.deltaclone.operation.merge;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.job.copy.Placement;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
-import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.RemoveFile;
@@ -19,7 +19,6 @@ import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
@@ -28,7 +27,7 @@ import java.util.stream.Stream;
  *
  * @param written the actions for the plan's single rows
  */
-public record MergedVersion(MergePlan plan, List<Action> written)
+public record MergedVersion(MergePlan plan, ActionSpool written)
         implements TableVersion
 {
     @Override
@@ -66,12 +65,12 @@ public record MergedVersion(MergePlan plan, List<Action> written)
     {
         FileKeySet removed = new FileKeySet();
         try (Stream<AddFile> removes = plan.files().removes(FileQuery.WITHOUT_STATS)) {
-            Stream.concat(removes, written(RemoveFile.class)).forEach(file -> removed.add(FileKey.ofLogicalFile(root(), file)));
+            Stream.concat(removes, written.of(RemoveFile.class)).forEach(file -> removed.add(FileKey.ofLogicalFile(root(), file)));
         }
         return Streams.concat(
                 target().files(query).filter(add -> !removed.contains(FileKey.ofLogicalFile(root(), add))),
                 plan.files().adds(query, true).map(Placement.Placed::add),
-                written(AddFile.class));
+                written.of(AddFile.class));
     }
 
     @Override
@@ -99,10 +98,5 @@ public record MergedVersion(MergePlan plan, List<Action> written)
     private Snapshot target()
     {
         return plan.sides().target().table();
-    }
-
-    private <T extends Action> Stream<T> written(Class<T> kind)
-    {
-        return written.stream().filter(kind::isInstance).map(kind::cast);
     }
 }

@@ -3,7 +3,9 @@ package io.deltaclone.operation.merge;
 import com.google.inject.Inject;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.cluster.Workers;
 import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.work.Site;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.merge.definition.DefinitionMerge;
 import io.deltaclone.operation.merge.row.Conflicts;
@@ -14,11 +16,9 @@ import io.deltaclone.operation.merge.side.Side;
 import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.scan.TableScans;
-import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.TableDefinition;
-import io.deltaclone.write.Sinks;
 import io.deltaclone.write.common.WriteId;
 import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.TrinoException;
@@ -36,18 +36,16 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
  */
 public final class Merger
 {
-    private final FileReader reader;
+    private final Workers workers;
     private final FileWork fileWork;
     private final TableScans scans;
-    private final Sinks sinks;
 
     @Inject
-    Merger(FileReader reader, FileWork fileWork, TableScans scans, Sinks sinks)
+    Merger(Workers workers, FileWork fileWork, TableScans scans)
     {
-        this.reader = reader;
+        this.workers = workers;
         this.fileWork = fileWork;
         this.scans = scans;
-        this.sinks = sinks;
     }
 
     /**
@@ -96,7 +94,7 @@ public final class Merger
     public RowWriter writer(Call call, Sides sides, Snapshot table, TableDefinition definition)
     {
         WriteTarget output = new WriteTarget(WriteId.ofJob(), table.root(), definition, WriteTarget.of(table).clusteringColumns());
-        return new RowWriter(rowReader(call, sides), sinks, sides, table.storage(), output);
+        return new RowWriter(rowReader(call, sides), sides, table.storage(), output);
     }
 
     private MergePlanner planner(Call call, Sides sides, Winner winner)
@@ -108,7 +106,8 @@ public final class Merger
     RowReader rowReader(Call call, Sides sides)
     {
         ConnectorSession session = call.session();
-        return new RowReader(session, reader, fileWork, scans.cutter(session), sides.incoming().table(), call.checkCancelled());
+        Site site = workers.site(session, call.checkCancelled());
+        return new RowReader(site, workers.of(session, call.checkCancelled()), fileWork, scans.cutter(session), sides.incoming().table());
     }
 
     private static OptionalLong countRows(Snapshot table)

@@ -14,17 +14,13 @@ import io.deltaclone.job.copy.Placement;
 import io.deltaclone.job.copy.SourceListing;
 import io.deltaclone.job.copy.Task;
 import io.deltaclone.job.copy.Tasks;
-import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.job.copy.Transfers;
 import io.deltaclone.job.progress.Operation;
-import io.deltaclone.job.progress.Operation.Phase;
 import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.health.CloneHealth;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.pin.SnapshotPins;
-import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
@@ -66,41 +62,18 @@ public final class Detacher
         this.sources = sources;
     }
 
-    /**
-     * Covers the copies that {@link #transfers} hands out, until the caller ends it.
-     */
-    public Lease<Attempt> announce(ConnectorSession session, OpenDeltaTable clone)
-    {
-        return job.announce(session, intent(session, clone));
-    }
-
     private Intent intent(ConnectorSession session, OpenDeltaTable clone)
     {
         return Intent.toChange(catalog, clone, Intent.Reading.of(session, catalog, clone.snapshot()));
     }
 
     /**
-     * The copies to make, for workers to do ahead of {@link #finish}. A file counts as done once it is handed out. The stream must be
-     * closed.
-     */
-    public Stream<Transfer> transfers(ConnectorSession session, OpenDeltaTable clone, Scope scope, Operation operation)
-    {
-        Moves moves = moves(session, clone, scope);
-        operation.expect(moves.totals());
-        operation.enter(Phase.COPYING);
-        return moves.tasks(Instant.now()).mapMulti((task, out) -> {
-            task.transfers().forEach(out);
-            operation.placed(task.size());
-        });
-    }
-
-    /**
-     * Copies what is not there yet and commits. Where a writer gets in first it plans again, so the table stays in use.
+     * Where a writer gets in first it plans again, so the table stays in use.
      *
      * @param copiedSince copies made since then are this statement's own, whatever the table's retention
      * @return the files that were replaced
      */
-    public FileTotals finish(ConnectorSession session, CatalogTable table, Scope scope, Instant copiedSince, Operation operation)
+    public FileTotals detach(ConnectorSession session, CatalogTable table, Scope scope, Instant copiedSince, Operation operation)
     {
         return ConflictRetries.get(() -> {
             OpenDeltaTable clone = catalog.tables().open(session, table);

@@ -145,6 +145,7 @@ public final class Maintenance
             });
             problems.attempt("registry", () -> catalog.registries().checkPeers(session.getIdentity()));
             problems.attempt("registry", () -> Lease.deleteLapsed(registry.markers()));
+            problems.attempt("registry", () -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
             problems.attempt("registry", () -> registry.deleteStagedFiles(registry.folder()));
             problems.throwIfAny("maintain_clones did all but the following:", false);
         }
@@ -181,7 +182,7 @@ public final class Maintenance
             }
             if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty() && !expiresInTime(clone, known)) {
                 operations.track(session, call.checkCancelled(), "rescue", known.source(), catalog.qualify(clone.name()), operation -> {
-                    if (detacher.finish(session, delta.table(), Detacher.Scope.AT_RISK, Instant.now(), operation).files() == 0) {
+                    if (detacher.detach(session, delta.table(), Detacher.Scope.AT_RISK, Instant.now(), operation).files() == 0) {
                         operation.skip("No file is at risk that could be copied");
                     }
                 });

@@ -1,5 +1,7 @@
 package io.deltaclone.protect.registry;
 
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Maps;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
@@ -21,18 +23,22 @@ import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 /**
  * One registry folder, with the storage and the logs through which its clones are reached.
@@ -145,6 +151,33 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public BranchEntries branches()
     {
         return new BranchEntries(storage, folder.child("branches"));
+    }
+
+    /**
+     * Where workers leave the results of their tasks, for the few moments until the coordinator has read them.
+     */
+    public StoragePath taskReports()
+    {
+        return folder.child("reports");
+    }
+
+    /**
+     * Deletes the reports that no coordinator has come for.
+     */
+    public void deleteTaskReports(Instant olderThan)
+    {
+        try (Stream<StoredFile> files = storage.list(taskReports())) {
+            Map<StoragePath, Instant> newest = files.collect(toImmutableMap(
+                    file -> file.path().parent(),
+                    StoredFile::lastModified,
+                    Comparators::max));
+            for (StoragePath statement : Maps.filterValues(newest, olderThan::isAfter).keySet()) {
+                storage.deleteFolder(statement);
+            }
+        }
+        catch (IOException | UncheckedIOException e) {
+            throw Failures.ofStorage("clean up", taskReports(), e);
+        }
     }
 
     public FormatOne formatOne()

@@ -1,5 +1,6 @@
 package io.deltaclone.scan.diff;
 
+import io.airlift.json.JsonCodec;
 import io.deltaclone.error.Failures;
 import io.deltaclone.scan.file.FileScan;
 import io.deltaclone.scan.skipping.Column;
@@ -13,6 +14,7 @@ import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileIdentity;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
+import io.deltaclone.table.file.FileRecords;
 import io.deltaclone.table.file.StoredFiles;
 import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
@@ -20,8 +22,6 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.TypeUtils;
 
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -51,7 +51,9 @@ public record ChangedRows(boolean gained, StoragePath root, DataFile file, Optio
     {
         Side before = Side.of(false, baseRoot, lost);
         Side after = Side.of(true, otherRoot, gained);
-        return Stream.concat(before.rows(lost.get(), after), after.rows(gained.get(), before));
+        return Stream.concat(before.rows(lost.get(), after), after.rows(gained.get(), before))
+                .onClose(before.vectors()::close)
+                .onClose(after.vectors()::close);
     }
 
     public static Block label(boolean gained)
@@ -102,28 +104,31 @@ public record ChangedRows(boolean gained, StoragePath root, DataFile file, Optio
         return new ChangedRows(gained, root, relocated, only.map(relocate));
     }
 
-    private record Side(boolean gained, StoragePath root, FileKeySet files, Map<FileKey, DeletionVector> vectors)
+    private record Side(boolean gained, StoragePath root, FileKeySet files, FileRecords vectors)
     {
+        private static final JsonCodec<DeletionVector> VECTOR = JsonCodec.jsonCodec(DeletionVector.class);
+
         static Side of(boolean gained, StoragePath root, Supplier<Stream<AddFile>> adds)
         {
-            Side side = new Side(gained, root, new FileKeySet(), new HashMap<>());
+            FileKeySet files = new FileKeySet();
             try (Stream<AddFile> stream = adds.get()) {
-                stream.forEach(side::remember);
+                Stream<AddFile> withVectors = stream.mapMulti((add, out) -> {
+                    files.add(FileIdentity.ofData(root, add));
+                    add.deletionVector().ifPresent(_ -> out.accept(add));
+                });
+                return new Side(gained, root, files, FileRecords.of(
+                        "the deletion vectors of the changed files",
+                        withVectors,
+                        add -> FileIdentity.ofData(root, add),
+                        add -> VECTOR.toJsonBytes(add.deletionVector().orElseThrow())));
             }
-            return side;
-        }
-
-        private void remember(AddFile add)
-        {
-            FileKey key = FileIdentity.ofData(root, add);
-            files.add(key);
-            add.deletionVector().ifPresent(vector -> vectors.put(key, vector));
         }
 
         // It is used to read the other table's file, so it needs its full path.
         private Optional<DeletionVector> vectorOf(FileKey key)
         {
-            return Optional.ofNullable(vectors.get(key)).map(vector -> vector.file(root).map(file -> vector.movedTo("p", file.toUri())).orElse(vector));
+            return vectors.find(key).map(VECTOR::fromJson)
+                    .map(vector -> vector.file(root).map(file -> vector.movedTo("p", file.toUri())).orElse(vector));
         }
 
         Stream<ChangedRows> rows(Stream<AddFile> adds, Side opposite)

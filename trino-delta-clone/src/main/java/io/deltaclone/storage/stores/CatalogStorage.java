@@ -37,15 +37,23 @@ import static java.util.stream.Collectors.groupingBy;
 final class CatalogStorage
         implements Storage
 {
+    private final String catalog;
     private final Map<StoreKind, FileStore> stores;
     private final Optional<DynamoDbLogStores> dynamoDb;
     private final AllowedLocations allowedLocations;
 
-    CatalogStorage(Map<StoreKind, FileStore> stores, Optional<DynamoDbLogStores> dynamoDb, AllowedLocations allowedLocations)
+    CatalogStorage(String catalog, Map<StoreKind, FileStore> stores, Optional<DynamoDbLogStores> dynamoDb, AllowedLocations allowedLocations)
     {
+        this.catalog = catalog;
         this.stores = ImmutableMap.copyOf(stores);
         this.dynamoDb = requireNonNull(dynamoDb, "dynamoDb is null");
         this.allowedLocations = requireNonNull(allowedLocations, "allowedLocations is null");
+    }
+
+    @Override
+    public String catalog()
+    {
+        return catalog;
     }
 
     @Override

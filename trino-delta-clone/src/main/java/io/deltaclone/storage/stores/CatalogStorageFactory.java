@@ -14,6 +14,7 @@ import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.filesystem.azure.AzureFileSystemConfig;
 import io.trino.filesystem.gcs.GcsStorageFactory;
+import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.security.ConnectorIdentity;
 
 import java.util.EnumMap;
@@ -25,6 +26,7 @@ import static java.util.Objects.requireNonNull;
 public final class CatalogStorageFactory
         implements StorageFactory
 {
+    private final CatalogName catalog;
     private final TrinoFileSystemFactory fileSystems;
     private final Optional<LocalStore> local;
     private final Optional<S3Stores> s3;
@@ -35,6 +37,7 @@ public final class CatalogStorageFactory
 
     @Inject
     CatalogStorageFactory(
+            CatalogName catalog,
             TrinoFileSystemFactory fileSystems,
             Optional<LocalStore> local,
             Optional<S3Stores> s3,
@@ -43,6 +46,7 @@ public final class CatalogStorageFactory
             Optional<DynamoDbLogStores> dynamoDb,
             AllowedLocations allowedLocations)
     {
+        this.catalog = catalog;
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
         this.local = requireNonNull(local, "local is null");
         this.s3 = requireNonNull(s3, "s3 is null");
@@ -61,7 +65,7 @@ public final class CatalogStorageFactory
         s3.ifPresent(shared -> stores.put(StoreKind.S3, shared.create(identity, fileSystem)));
         azureExclusiveSizeLimit.ifPresent(limit -> stores.put(StoreKind.AZURE, new SpoolingStore(fileSystem, limit)));
         gcs.ifPresent(clients -> stores.put(StoreKind.GCS, new GcsStore(fileSystem, Suppliers.memoize(() -> clients.create(identity)))));
-        return new CatalogStorage(stores, dynamoDb, allowedLocations);
+        return new CatalogStorage(catalog.toString(), stores, dynamoDb, allowedLocations);
     }
 
     // Trino's multipart stream numbers its blocks from zero, so two writers of one blob overwrite each other's.

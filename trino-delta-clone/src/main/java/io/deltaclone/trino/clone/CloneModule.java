@@ -39,8 +39,6 @@ import io.deltaclone.protect.RegistryConfig;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.read.MetadataTable;
-import io.deltaclone.trino.read.SplitWorker;
-import io.deltaclone.trino.write.WriteModule;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.procedure.Procedure;
@@ -105,8 +103,7 @@ public final class CloneModule
                 Vacuum.class,
                 Calls.class,
                 CloneProcedure.class,
-                VacuumProcedure.class,
-                DetachProcedure.class)) {
+                VacuumProcedure.class)) {
             binder.bind(service).in(SINGLETON);
         }
         // Dashboards know the MBean by the package that its class was released in
@@ -122,10 +119,6 @@ public final class CloneModule
         procedures.addBinding().toProvider(VacuumProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(UndropTableProcedure.class).in(SINGLETON);
         procedures.addBinding().toProvider(ForgetCloneProcedure.class).in(SINGLETON);
-
-        WriteModule.bindTableProcedure(binder, DetachProcedure.class, DetachProcedure.METADATA);
-        newSetBinder(binder, QueryEndListener.class).addBinding().to(DetachProcedure.class);
-        newSetBinder(binder, SplitWorker.class).addBinding().to(CopyWorker.class).in(SINGLETON);
 
         Multibinder<SystemTable> systemTables = newSetBinder(binder, SystemTable.class);
         systemTables.addBinding().toProvider(ClonesTable.class).in(SINGLETON);

@@ -69,7 +69,7 @@ public final class CloneProcedure
         this.operations = operations;
     }
 
-    Procedure declare(boolean deep)
+    public Procedure declare(boolean deep)
     {
         return new Procedure(
                 "system",

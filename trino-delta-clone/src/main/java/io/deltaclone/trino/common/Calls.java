@@ -1,9 +1,9 @@
 package io.deltaclone.trino.common;
 
 import com.google.inject.Inject;
+import io.deltaclone.error.Failures;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.CloneRights;
-import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.CatalogSchemaTableName;
@@ -18,8 +18,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
-
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
 
 /**
  * Runs a procedure's body so that killing its query stops it. The engine does not interrupt a CALL; but it does tell
@@ -67,11 +65,7 @@ public final class Calls
 
     public static Runnable stoppingWhen(AtomicBoolean killed)
     {
-        return () -> {
-            if (killed.get()) {
-                throw new TrinoException(DELTA_CLONE_CANCELLED, "The query was killed. The same statement goes on where it stopped");
-            }
-        };
+        return () -> Failures.checkNotKilled(killed.get());
     }
 
     @Override

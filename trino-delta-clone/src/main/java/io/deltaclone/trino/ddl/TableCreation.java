@@ -12,7 +12,7 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
-import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
@@ -26,10 +26,11 @@ import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
@@ -54,7 +55,7 @@ public class TableCreation
 
     public void createEmpty(ConnectorSession session, ConnectorTableMetadata metadata, SaveMode mode)
     {
-        commit(session, plan(session, metadata, mode == SaveMode.REPLACE), "", List.of(), Map.of());
+        commit(session, plan(session, metadata, mode == SaveMode.REPLACE), "", Stream::empty, Map.of());
     }
 
     /**
@@ -86,7 +87,7 @@ public class TableCreation
      * Commits the table with its files, and makes its entry.
      * After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} no commit names the files.
      */
-    public void commit(ConnectorSession session, NewTable plan, List<AddFile> files, Map<String, Long> metrics)
+    public void commit(ConnectorSession session, NewTable plan, Supplier<Stream<? extends Action>> files, Map<String, Long> metrics)
     {
         commit(session, plan, " AS SELECT", files, metrics);
     }
@@ -106,7 +107,7 @@ public class TableCreation
         return new NewTable(table, NewDefinitions.replace(session, metadata, replaced.definition()), OptionalLong.of(replaced.version()));
     }
 
-    private void commit(ConnectorSession session, NewTable plan, String operationSuffix, List<AddFile> files, Map<String, Long> metrics)
+    private void commit(ConnectorSession session, NewTable plan, String operationSuffix, Supplier<Stream<? extends Action>> files, Map<String, Long> metrics)
     {
         DeltaLog log = catalog.log(session, plan.table());
         boolean replacing = plan.replacedVersion().isPresent();
@@ -117,7 +118,7 @@ public class TableCreation
                 .parameter("isManaged", String.valueOf(plan.table().managed()))
                 .parameter("partitionBy", OperationParameters.json(plan.definition().metadata().partitionColumns()))
                 .parameter("properties", OperationParameters.json(plan.definition().metadata().configuration()))
-                .actions(files::stream);
+                .actions(files);
         metrics.forEach(transaction::metric);
         transaction.commit();
         if (!replacing) {

@@ -190,6 +190,9 @@ public final class ScanPlanner
 
     void validate(ConnectorSession session, TableHandle table)
     {
+        if (table.work().isPresent()) {
+            return;
+        }
         TableDefinition definition = table.definition();
         TypeChanges.checkReadable(table.name(), definition.schema());
         boolean unfiltered = !definition.partitionFields().isEmpty()

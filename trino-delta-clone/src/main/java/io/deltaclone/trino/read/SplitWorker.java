@@ -6,7 +6,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
 
 /**
- * Does, on a worker, the splits of one kind that {@link TableHandle#withWork} hands out. Bind one into the set of these.
+ * Does, on a worker, the splits of one kind that {@link TableHandle#withSplits} hands out. Bind one into the set of these.
  */
 public interface SplitWorker
 {

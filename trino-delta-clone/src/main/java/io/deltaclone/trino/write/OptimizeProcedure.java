@@ -4,15 +4,16 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Multiset;
 import com.google.inject.Inject;
-import io.airlift.slice.Slice;
 import io.airlift.units.DataSize;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.write.Commits;
 import io.deltaclone.write.Sinks;
 import io.deltaclone.write.common.Fragments;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -20,7 +21,6 @@ import io.trino.spi.connector.TableProcedureExecutionMode;
 import io.trino.spi.connector.TableProcedureMetadata;
 import org.jspecify.annotations.Nullable;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -53,7 +53,11 @@ public final class OptimizeProcedure
     }
 
     @Override
-    public Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties)
+    public Map<String, String> plan(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            OpenDeltaTable table,
+            Map<String, Object> properties)
     {
         table.snapshot().checkWritable();
         return Map.of(THRESHOLD, String.valueOf(((DataSize) requireNonNull(properties.get(THRESHOLD))).toBytes()));
@@ -95,14 +99,13 @@ public final class OptimizeProcedure
             ConnectorSession session,
             ExecuteHandle handle,
             OpenDeltaTable table,
-            Collection<Slice> fragments,
-            List<AddFile> scannedFiles)
+            Fragments fragments,
+            ActionSpool scannedFiles)
     {
-        Fragments written = Fragments.decode(fragments);
-        new Commits(session, table.snapshot()).optimize(scannedFiles, written);
+        new Commits(session, table.snapshot()).optimize(scannedFiles, fragments);
         return ImmutableMap.of(
-                "rewritten_data_files_count", (long) scannedFiles.size(),
-                "removed_delete_files_count", scannedFiles.stream().filter(file -> file.deletionVector().isPresent()).count(),
-                "added_data_files_count", written.newFiles().count());
+                "rewritten_data_files_count", scannedFiles.stream().count(),
+                "removed_delete_files_count", scannedFiles.of(AddFile.class).filter(file -> file.deletionVector().isPresent()).count(),
+                "added_data_files_count", fragments.newFiles().count());
     }
 }

@@ -1,16 +1,17 @@
 package io.deltaclone.trino.write;
 
-import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
-import io.deltaclone.table.action.AddFile;
+import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.common.WriteId;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
+import io.trino.spi.connector.SchemaTableName;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,11 +23,33 @@ import java.util.Optional;
 public interface TableProcedure
 {
     /**
+     * File-based rules let anyone who may read a table run its procedures, but these commit to it.
+     */
+    @SuppressWarnings("NullAway") // the engine's access control demands a null context
+    default void checkAccess(ConnectorAccessControl accessControl, SchemaTableName table)
+    {
+        accessControl.checkCanInsertIntoTable(null, table, Optional.empty());
+        accessControl.checkCanDeleteFromTable(null, table, Optional.empty());
+    }
+
+    /**
+     * False if the sinks leave no files that a failure would have to delete.
+     */
+    default boolean writesRows()
+    {
+        return true;
+    }
+
+    /**
      * Checks the statement; EXPLAIN calls this and {@link #scan} too.
      *
      * @return the handle's arguments
      */
-    Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties);
+    Map<String, String> plan(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            OpenDeltaTable table,
+            Map<String, Object> properties);
 
     /**
      * The columns that the sinks get, in the order of {@link Column#all}.
@@ -54,6 +77,6 @@ public interface TableProcedure
             ConnectorSession session,
             ExecuteHandle handle,
             OpenDeltaTable table,
-            Collection<Slice> fragments,
-            List<AddFile> scannedFiles);
+            Fragments fragments,
+            ActionSpool scannedFiles);
 }

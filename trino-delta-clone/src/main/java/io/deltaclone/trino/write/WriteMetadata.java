@@ -5,7 +5,6 @@ import io.airlift.slice.Slice;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.trino.common.TableProperties;
-import io.deltaclone.write.common.Fragments;
 import io.trino.spi.connector.BeginTableExecuteResult;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorAccessControl;
@@ -62,7 +61,7 @@ public interface WriteMetadata
     @Override
     default Optional<ConnectorOutputMetadata> finishCreateTable(ConnectorSession session, ConnectorOutputTableHandle handle, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        writes().finishCreate(session, (CreateHandle) handle, Fragments.decode(fragments));
+        writes().finishCreate(session, (CreateHandle) handle, fragments);
         return Optional.empty();
     }
 
@@ -98,7 +97,7 @@ public interface WriteMetadata
             Collection<Slice> fragments,
             Collection<ComputedStatistics> statistics)
     {
-        writes().finishInsert(session, (InsertHandle) handle, sources, Fragments.decode(fragments));
+        writes().finishInsert(session, (InsertHandle) handle, sources, fragments);
         return Optional.empty();
     }
 
@@ -129,7 +128,7 @@ public interface WriteMetadata
     @Override
     default void finishMerge(ConnectorSession session, ConnectorMergeTableHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> fragments, Collection<ComputedStatistics> statistics)
     {
-        writes().finishMerge(session, (MergeHandle) handle, sources, Fragments.decode(fragments));
+        writes().finishMerge(session, (MergeHandle) handle, sources, fragments);
     }
 
     @Override

@@ -4,10 +4,10 @@ import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.storage.StorageFactory;
-import io.deltaclone.table.action.AddFile;
 import io.deltaclone.trino.common.QueryTables;
 import io.deltaclone.trino.ddl.NewTable;
 import io.deltaclone.trino.ddl.TableCreation;
@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -95,9 +96,10 @@ public final class WritePlanner
         return handle;
     }
 
-    void finishCreate(ConnectorSession session, CreateHandle handle, Fragments fragments)
+    void finishCreate(ConnectorSession session, CreateHandle handle, Collection<Slice> reported)
     {
-        pending.commit(handle.target(), () -> creation.commit(session, handle.table(), fragments.newFiles().toList(), fragments.outputMetrics()));
+        pending.commit(handle.target(), reported, fragments ->
+                creation.commit(session, handle.table(), fragments::newFiles, fragments.outputMetrics()));
     }
 
     Optional<ConnectorTableLayout> insertLayout(TableHandle table)
@@ -121,9 +123,10 @@ public final class WritePlanner
         return new InsertHandle(table.name(), begin(snapshot), names);
     }
 
-    void finishInsert(ConnectorSession session, InsertHandle handle, List<ConnectorTableHandle> sources, Fragments fragments)
+    void finishInsert(ConnectorSession session, InsertHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> reported)
     {
-        pending.commit(handle.target(), () -> commits(session, handle.name()).insert(fragments, scans(sources)));
+        pending.commit(handle.target(), reported, fragments ->
+                commits(session, handle.name()).insert(fragments, scans(sources)));
     }
 
     MergeHandle beginMerge(ConnectorSession session, TableHandle table, Collection<Collection<ColumnHandle>> updatedColumns)
@@ -134,9 +137,10 @@ public final class WritePlanner
         return new MergeHandle(table, begin(snapshot), assignments);
     }
 
-    void finishMerge(ConnectorSession session, MergeHandle handle, List<ConnectorTableHandle> sources, Fragments fragments)
+    void finishMerge(ConnectorSession session, MergeHandle handle, List<ConnectorTableHandle> sources, Collection<Slice> reported)
     {
-        pending.commit(handle.target(), () -> commits(session, handle.scan().name()).merge(fragments, handle.scan(), scans(sources)));
+        pending.commit(handle.target(), reported, fragments ->
+                commits(session, handle.scan().name()).merge(fragments, handle.scan(), scans(sources)));
     }
 
     OptionalLong removeFiles(ConnectorSession session, String operation, TableHandle table)
@@ -146,11 +150,10 @@ public final class WritePlanner
 
     ExecuteHandle planExecute(ConnectorSession session, ConnectorAccessControl accessControl, TableHandle table, String procedure, Map<String, Object> properties)
     {
-        // File-based rules let anyone who may read a table run its procedures, but these commit to it
-        accessControl.checkCanInsertIntoTable(null, table.name(), Optional.empty());
-        accessControl.checkCanDeleteFromTable(null, table.name(), Optional.empty());
+        procedures.named(procedure).checkAccess(accessControl, table.name());
         OpenDeltaTable open = tables.get(session, table.name());
-        return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), procedures.named(procedure).plan(session, open, properties));
+        Map<String, String> arguments = procedures.named(procedure).plan(session, accessControl, open, properties);
+        return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), arguments);
     }
 
     TableProcedure procedure(ExecuteHandle handle)
@@ -167,15 +170,25 @@ public final class WritePlanner
                             .formatted(handle.procedure().toLowerCase(ENGLISH)));
         }
         OpenDeltaTable open = tables.get(session, handle.name());
-        pending.begin(open.snapshot().storage(), handle.target(), false);
+        if (procedure(handle).writesRows()) {
+            pending.begin(open.snapshot().storage(), handle.target(), false);
+        }
         return procedure(handle).scan(session, handle, open, selected);
     }
 
     Map<String, Long> finishExecute(ConnectorSession session, ExecuteHandle handle, Collection<Slice> fragments, List<Object> scannedFiles)
     {
         Map<String, Long> result = new LinkedHashMap<>();
-        List<AddFile> files = scannedFiles.stream().map(AddFile.class::cast).toList();
-        pending.commit(handle.target(), () -> result.putAll(procedure(handle).finish(session, handle, tables.get(session, handle.name()), fragments, files)));
+        try (ActionSpool files = scannedFiles.stream().map(ActionSpool.class::cast).findFirst().orElseGet(ActionSpool::new)) {
+            Consumer<Fragments> finish = written ->
+                    result.putAll(procedure(handle).finish(session, handle, tables.get(session, handle.name()), written, files));
+            if (procedure(handle).writesRows()) {
+                pending.commit(handle.target(), fragments, finish);
+            }
+            else {
+                finish.accept(new Fragments());
+            }
+        }
         return result;
     }
 

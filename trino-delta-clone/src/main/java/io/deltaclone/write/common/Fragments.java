@@ -2,38 +2,53 @@ package io.deltaclone.write.common;
 
 import com.google.common.collect.ImmutableMap;
 import io.airlift.json.JsonCodec;
-import io.airlift.slice.Slice;
+import io.deltaclone.storage.RecordSpool;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.write.common.Fragment.WrittenFile;
 
-import java.util.Collection;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-import static io.airlift.slice.Slices.wrappedBuffer;
-
 /**
- * Everything that the workers of one statement have reported.
+ * Everything that the workers of one statement have reported. It lies on disk once it is large. Thread-safe.
  */
-public record Fragments(List<Fragment> all)
+public final class Fragments
+        implements AutoCloseable
 {
     private static final JsonCodec<Fragment> CODEC = JsonCodec.jsonCodec(Fragment.class);
 
-    public static Fragments decode(Collection<Slice> fragments)
+    private final Map<Class<? extends Fragment>, RecordSpool> byKind = new ConcurrentHashMap<>();
+
+    /**
+     * One line of JSON.
+     */
+    public static byte[] toBytes(Fragment fragment)
     {
-        return new Fragments(fragments.stream().map(fragment -> CODEC.fromJson(fragment.getInput())).toList());
+        return CODEC.toJsonBytes(fragment);
     }
 
-    public Collection<Slice> encode()
+    public static Fragment fromBytes(byte[] fragment)
     {
-        return all.stream().map(fragment -> wrappedBuffer(CODEC.toJsonBytes(fragment))).toList();
+        return CODEC.fromJson(fragment);
+    }
+
+    public void add(byte[] fragment)
+    {
+        byKind.computeIfAbsent(CODEC.fromJson(fragment).getClass(), _ -> new RecordSpool("the list of written files")).append(fragment);
     }
 
     public <T extends Fragment> Stream<T> of(Class<T> kind)
     {
-        return all.stream().filter(kind::isInstance).map(kind::cast);
+        RecordSpool spool = byKind.get(kind);
+        return spool == null ? Stream.empty() : spool.records().map(CODEC::fromJson).map(kind::cast);
+    }
+
+    @Override
+    public void close()
+    {
+        byKind.values().forEach(RecordSpool::close);
     }
 
     public <T extends Fragment> long sum(Class<T> kind, ToLongFunction<T> measure)

@@ -5,8 +5,8 @@ import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.write.common.Fragment;
 import io.deltaclone.write.common.Fragment.RowTally;
-import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.expression.term.Environment;
+import io.deltaclone.write.file.FragmentReports;
 import io.deltaclone.write.file.NewFiles;
 import io.deltaclone.write.rule.RowRules;
 import io.trino.spi.Page;
@@ -95,7 +95,7 @@ public final class MergeSink
         fragments.addAll(changes.finish());
         fragments.add(new RowTally(insertedRows, count(RemovedRows::updated), count(RemovedRows::deleted)));
         Stream.ofNullable(insertRules).flatMap(RowRules::identityMarks).forEach(fragments::add);
-        return CompletableFuture.completedFuture(new Fragments(fragments).encode());
+        return CompletableFuture.completedFuture(FragmentReports.encode(fragments, files));
     }
 
     @Override

@@ -64,7 +64,7 @@ final class TestCloneAccess
               {"schema": "main|copied|staging", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]}],
              "schemas": [{"user": "admin", "owner": true}, {"schema": "main|copied", "owner": true}],
              "functions": [{"privileges": ["EXECUTE"]}],
-             "procedures": [{"privileges": ["EXECUTE"]}]}""";
+             "procedures": [{"user": "colleague", "procedure": "deep_clone", "privileges": []}, {"privileges": ["EXECUTE"]}]}""";
 
     private static final String SECRET = "hush";
 
@@ -127,6 +127,13 @@ final class TestCloneAccess
     void stop()
     {
         lake.close();
+    }
+
+    @Test
+    void anExecuteFormNeedsTheRightToItsCall()
+    {
+        assertThatThrownBy(() -> as("colleague", "ALTER TABLE prod.src EXECUTE deep_clone('main.x')"))
+                .hasMessageContaining("Access Denied: Cannot execute procedure lake.system.deep_clone");
     }
 
     @Test

@@ -13,6 +13,7 @@ import io.deltaclone.job.copy.Task;
 import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.job.copy.Transfers;
+import io.deltaclone.job.progress.Metrics;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
@@ -53,7 +54,7 @@ final class DeltaClone
     private final FileTotals sourceTotals;
     private final List<Action> stateChanges;
     private final Predicate<StoragePath> isStored;
-    private final Runnable checkCancelled;
+    private final Operation operation;
     private FileTotals transferred = FileTotals.NONE;
 
     private DeltaClone(
@@ -63,7 +64,7 @@ final class DeltaClone
             FileTotals sourceTotals,
             List<Action> stateChanges,
             Predicate<StoragePath> isStored,
-            Runnable checkCancelled)
+            Operation operation)
     {
         this.session = session;
         this.plan = plan;
@@ -72,7 +73,7 @@ final class DeltaClone
         this.sourceTotals = sourceTotals;
         this.stateChanges = stateChanges;
         this.isStored = isStored;
-        this.checkCancelled = checkCancelled;
+        this.operation = operation;
     }
 
     static Work begin(ConnectorSession session, DeltaClonePlan plan, Operation operation)
@@ -84,6 +85,8 @@ final class DeltaClone
         FileTotals sourceTotals = plan.source().totals();
         FileDifference difference = FileDifference.of(plan, ComparedFiles.of(plan, sourceTotals), plan.placements(session), isStored);
         operation.expect(difference.added());
+        operation.metric(Metrics.SOURCE_FILES, sourceTotals.files());
+        operation.metric(Metrics.SOURCE_BYTES, sourceTotals.bytes());
         List<Action> stateChanges = plan.stateChanges();
         if (difference.isEmpty() && stateChanges.isEmpty() && plan.existing().filter(plan::isDefinedAsPlanned).isPresent()) {
             Snapshot table = plan.existing().orElseThrow();
@@ -102,7 +105,7 @@ final class DeltaClone
                             + "on it and "
                             + "refresh with discard_changes => true").formatted(plan.decision().target().qualifiedName()));
         }
-        return new DeltaClone(session, plan, difference, sourceTotals, stateChanges, isStored, operation::checkCancelled);
+        return new DeltaClone(session, plan, difference, sourceTotals, stateChanges, isStored, operation);
     }
 
     @Override
@@ -193,6 +196,9 @@ final class DeltaClone
                 .actions(() -> difference.adds().map(placed -> admit(placed.add(), lenders)))
                 .lastCheck(() -> gate.pass(lenders.folders()))
                 .commit();
+        operation.changed(difference.added(), difference.removed());
+        operation.metric(Metrics.COPIED_FILES, transferred.files());
+        operation.metric(Metrics.COPIED_BYTES, transferred.bytes());
         return name(session, plan, committed, () -> {});
     }
 
@@ -207,7 +213,7 @@ final class DeltaClone
 
     private AddFile admit(AddFile add, Lenders lenders)
     {
-        checkCancelled.run();
+        operation.checkCancelled();
         StoragePath root = plan.log().root();
         for (StoragePath file : add.storedFiles(root)) {
             if (Lenders.isBorrowed(root, file)) {

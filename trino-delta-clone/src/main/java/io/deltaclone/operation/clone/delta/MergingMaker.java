@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.job.progress.Operation;
@@ -28,7 +29,6 @@ import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -111,7 +111,7 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
         RowWriter writer = merger.writer(call, sides, clone, forWriting(plan.definition()));
         Function<Operation, Work> refresh = plain.plan(
                 decision,
-                new MergedVersion(plan, List.of()),
+                new MergedVersion(plan, new ActionSpool()),
                 properties,
                 _ -> new MergedVersion(plan, writer.write(plan.rows())));
         return operation -> new Discarding(writer.orDiscard(() -> refresh.apply(operation)), writer);

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,7 +32,7 @@ public final class Conflicts
 
     private final RowReader reader;
     private final RowMerge.Request request;
-    private final List<Marks.Marked> shown;
+    private final Supplier<Stream<Marks.Marked>> shown;
     private final long conflicts;
     private final long duplicates;
 
@@ -40,7 +41,7 @@ public final class Conflicts
      */
     public record Row(String side, Page page, int position) {}
 
-    Conflicts(RowReader reader, RowMerge.Request request, List<Marks.Marked> shown, long conflicts, long duplicates)
+    Conflicts(RowReader reader, RowMerge.Request request, Supplier<Stream<Marks.Marked>> shown, long conflicts, long duplicates)
     {
         this.reader = reader;
         this.request = request;
@@ -72,20 +73,23 @@ public final class Conflicts
      */
     public Stream<Row> rows(TableDefinition columns)
     {
-        if (!shown.stream().allMatch(marked -> marked.part().side().fits(columns))) {
-            Wording wording = request.sides().wording();
-            throw wording.conflict("the rows of %s do not fit the column types of %s".formatted(wording.target(), wording.incoming()));
+        try (Stream<Marks.Marked> parts = shown.get()) {
+            if (!parts.allMatch(marked -> marked.part().side().fits(columns))) {
+                Wording wording = request.sides().wording();
+                throw wording.conflict("the rows of %s do not fit the column types of %s".formatted(wording.target(), wording.incoming()));
+            }
         }
+        Stream<Marks.Marked> parts = shown.get();
         AtomicReference<Stream<Page>> open = new AtomicReference<>(Stream.empty());
         Runnable closeFile = () -> requireNonNull(open.get()).close();
         // An iterator over Stream.flatMap would hold all the rows of a file at once
-        Iterator<Row> rows = Iterators.concat(Iterators.transform(shown.iterator(), marked -> {
+        Iterator<Row> rows = Iterators.concat(Iterators.transform(parts.iterator(), marked -> {
             closeFile.run();
-            Stream<Page> pages = reader.pages(marked, columns, List.of());
+            Stream<Page> pages = reader.pages(marked, columns);
             open.set(pages);
             return Iterators.concat(Iterators.transform(pages.iterator(), page -> rows(marked.part(), page).iterator()));
         }));
-        return Streams.stream(rows).onClose(closeFile);
+        return Streams.stream(rows).onClose(closeFile).onClose(parts::close);
     }
 
     private Stream<Row> rows(Part part, Page page)

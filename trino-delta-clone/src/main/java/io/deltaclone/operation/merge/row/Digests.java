@@ -29,15 +29,23 @@ import static io.trino.spi.type.RealType.REAL;
  */
 record Digests(long[] high, long[] low)
 {
-    // Drawn anew in each process, so that no two rows can be made to look alike for good
-    private static final long HIGH_SEED = new SecureRandom().nextLong();
-    private static final long LOW_SEED = new SecureRandom().nextLong();
+    /**
+     * Drawn anew for each merge, so that no two rows can be made to look alike for good.
+     */
+    public record Seeds(long high, long low)
+    {
+        static Seeds random()
+        {
+            SecureRandom random = new SecureRandom();
+            return new Seeds(random.nextLong(), random.nextLong());
+        }
+    }
 
-    static Digests of(SourcePage page, List<Type> types, int[] channels)
+    static Digests of(Seeds seeds, SourcePage page, List<Type> types, int[] channels)
     {
         Digests digests = new Digests(new long[page.getPositionCount()], new long[page.getPositionCount()]);
-        Arrays.fill(digests.high, HIGH_SEED);
-        Arrays.fill(digests.low, LOW_SEED);
+        Arrays.fill(digests.high, seeds.high());
+        Arrays.fill(digests.low, seeds.low());
         for (int channel : channels) {
             digests.add(types.get(channel), page.getBlock(channel));
         }

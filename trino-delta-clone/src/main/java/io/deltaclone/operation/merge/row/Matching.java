@@ -1,24 +1,21 @@
 package io.deltaclone.operation.merge.row;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import io.deltaclone.operation.merge.side.Role;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.table.definition.TableDefinition;
-import io.deltaclone.table.schema.TrinoTypes;
-import io.trino.spi.type.Type;
 
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_DUPLICATE_KEY;
-import static java.lang.Math.floorMod;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -27,7 +24,6 @@ import static java.util.Objects.requireNonNull;
 final class Matching
         implements AutoCloseable
 {
-    private static final int FILTER_BITS = 1 << 24;
     private static final int PROBED_COLUMNS = 2;
     private static final long SPARE_ROWS_IN_CHAPTER = 500_000;
 
@@ -39,7 +35,9 @@ final class Matching
     private final Ledger ledger;
     // Has a bit set for the key of each changed row
     private final BitSet changedKeys = new BitSet();
-    private final Map<Integer, Long> incomingRows = new ConcurrentHashMap<>();
+    private final Digests.Seeds seeds = Digests.Seeds.random();
+    // By part
+    private long[] incomingRows = new long[0];
 
     /**
      * @param key the channels of the row key; none to match whole rows
@@ -62,7 +60,7 @@ final class Matching
         forEachChapter((_, rows) -> {
             synchronized (changedKeys) {
                 rows.values().stream().filter(row -> row.change() != 0).forEach(row -> {
-                    changedKeys.set(bit(row.key().low()));
+                    changedKeys.set(Digesting.bit(row.key().low()));
                     (row.change() > 0 ? added : removed).add(Math.abs(row.change()));
                 });
             }
@@ -88,28 +86,26 @@ final class Matching
     boolean isWholeNewFile(Marks.Marked marked)
     {
         return marked.part().rows().only().isEmpty()
-                && marked.positions().getLongCardinality() == incomingRows.getOrDefault(marked.part().number(), -1L);
+                && marked.part().number() < incomingRows.length
+                && marked.positions().getLongCardinality() == incomingRows[marked.part().number()];
     }
 
     private void read(boolean changes)
     {
-        List<Type> types = definition.schema().fields().stream().map(field -> TrinoTypes.toTrino(field.type())).toList();
-        int[] all = IntStream.range(0, types.size()).toArray();
-        int[] probed = probedChannels();
-        reader.forEachPage(scope.parts().filter(part -> part.isChange() == changes), definition, (part, page) -> {
-            if (!changes) {
-                long[] keys = Digests.of(page, types, probed).low();
-                if (!RowReader.keep(page, row -> changedKeys.get(bit(keys[row])))) {
-                    return;
-                }
+        Optional<byte[]> wanted = changes ? Optional.empty() : Optional.of(changedKeys.toByteArray());
+        Digesting digesting = new Digesting(definition, probedChannels(), seeds, wanted);
+        reader.digest(digesting, scope.parts().filter(part -> part.isChange() == changes), definition, (part, digests) -> {
+            if (changes && part.roles().contains(Role.INCOMING)) {
+                countIncoming(part.number(), digests.length / Digesting.ROW_BYTES);
             }
-            else if (part.roles().contains(Role.INCOMING)) {
-                incomingRows.merge(part.number(), (long) page.getPositionCount(), Long::sum);
-            }
-            if (page.getPositionCount() > 0) {
-                ledger.add(part, Digests.of(page, types, probed), Digests.of(page, types, all), page.getBlock(types.size()));
-            }
+            ledger.add(part, digests);
         });
+    }
+
+    private synchronized void countIncoming(int part, int rows)
+    {
+        incomingRows = Longs.ensureCapacity(incomingRows, part + 1, part);
+        incomingRows[part] += rows;
     }
 
     // Without a key, a table's first columns are the likeliest to rule out a row before the others are decoded.
@@ -142,11 +138,6 @@ final class Matching
             }
         });
         return rows;
-    }
-
-    private static int bit(long key)
-    {
-        return floorMod(key, FILTER_BITS);
     }
 
     @Override

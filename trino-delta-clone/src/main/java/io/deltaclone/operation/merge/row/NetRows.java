@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
+import static java.util.function.Function.identity;
+
 /**
  * How many rows one version has that another lacks, and the reverse, with duplicates counted.
  */
@@ -38,7 +40,7 @@ public record NetRows(long added, long removed)
         Stream<Part> uncounted = side.table().files().map(DataFile::of).mapMulti((file, parts) -> file.liveRows().ifPresentOrElse(
                 rows::add,
                 () -> parts.accept(new Part(0, side, new ChangedRows(true, side.root(), file, Optional.empty()), Set.of()))));
-        reader.forEachPage(uncounted, side.definition(), (_, page) -> rows.add(page.getPositionCount()));
+        reader.forEachPage(uncounted, identity(), side.definition(), (_, page) -> rows.add(page.getPositionCount()));
         return rows.sum();
     }
 }

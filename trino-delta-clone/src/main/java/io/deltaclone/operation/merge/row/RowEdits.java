@@ -1,26 +1,65 @@
 package io.deltaclone.operation.merge.row;
 
-import java.util.List;
-import java.util.Set;
-import java.util.function.Predicate;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.file.FileKey;
+import io.deltaclone.table.file.FileKeySet;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import java.util.BitSet;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * The single rows that a merge gives to its target and takes from it.
  */
 public final class RowEdits
 {
-    public static final RowEdits NONE = new RowEdits(List.of(), List.of(), Set.of());
+    public static final RowEdits NONE = new RowEdits(Selection.NONE, Selection.NONE, WholeFiles.none());
 
-    private final List<Marks.Marked> added;
-    private final List<Marks.Marked> removed;
-    private final Set<Integer> wholeFiles;
+    private final Selection added;
+    private final Selection removed;
+    private final WholeFiles wholeFiles;
 
     /**
-     * @param wholeFiles the parts that are files of which every row is added
+     * @param parts each stream must be closed
      */
-    RowEdits(List<Marks.Marked> added, List<Marks.Marked> removed, Set<Integer> wholeFiles)
+    record Selection(long rows, Supplier<Stream<Marks.Marked>> parts)
+    {
+        static final Selection NONE = new Selection(0, Stream::empty);
+
+        static Selection of(Marks marks, Scope scope)
+        {
+            return new Selection(marks.rowCount(), () -> marks.in(scope));
+        }
+    }
+
+    /**
+     * The parts that are files of which every row is added.
+     *
+     * @param paths as the incoming side logs them
+     */
+    record WholeFiles(BitSet parts, FileKeySet paths, long rows)
+    {
+        static WholeFiles none()
+        {
+            return new WholeFiles(new BitSet(), new FileKeySet(), 0);
+        }
+
+        static WholeFiles of(Stream<Marks.Marked> files)
+        {
+            BitSet parts = new BitSet();
+            FileKeySet paths = new FileKeySet();
+            LongAdder rows = new LongAdder();
+            files.forEach(marked -> {
+                parts.set(marked.part().number());
+                paths.add(FileKey.ofText(marked.part().rows().file().path()));
+                rows.add(marked.positions().getLongCardinality());
+            });
+            return new WholeFiles(parts, paths, rows.sum());
+        }
+    }
+
+    RowEdits(Selection added, Selection removed, WholeFiles wholeFiles)
     {
         this.added = added;
         this.removed = removed;
@@ -29,40 +68,42 @@ public final class RowEdits
 
     public boolean adds()
     {
-        return !added.isEmpty();
+        return added.rows() > 0;
     }
 
     public boolean removes()
     {
-        return !removed.isEmpty();
+        return removed.rows() > 0;
+    }
+
+    public boolean addsWholeFiles()
+    {
+        return !wholeFiles.paths().isEmpty();
     }
 
     /**
-     * The paths, as the incoming side logs them, of the files of which every row is added.
+     * @param file of the incoming side
      */
-    public Set<String> wholeFiles()
+    public boolean addsWhole(AddFile file)
     {
-        return added.stream()
-                .filter(marked -> wholeFiles.contains(marked.part().number()))
-                .map(marked -> marked.part().rows().file().path())
-                .collect(toImmutableSet());
+        return wholeFiles.paths().contains(FileKey.ofText(file.path()));
     }
 
     /**
-     * Without the rows of some of the {@link #wholeFiles}, which get to the target in another way.
+     * For when those files get to the target in another way.
      */
-    public RowEdits without(Set<String> files)
+    public RowEdits withoutWholeFiles()
     {
-        Predicate<Part> isGiven = part -> wholeFiles.contains(part.number()) && files.contains(part.rows().file().path());
-        return new RowEdits(added.stream().filter(marked -> !isGiven.test(marked.part())).toList(), removed, Set.of());
+        Supplier<Stream<Marks.Marked>> rest = () -> added.parts().get().filter(marked -> !wholeFiles.parts().get(marked.part().number()));
+        return new RowEdits(new Selection(added.rows() - wholeFiles.rows(), rest), removed, WholeFiles.none());
     }
 
-    List<Marks.Marked> added()
+    Selection added()
     {
         return added;
     }
 
-    List<Marks.Marked> removed()
+    Selection removed()
     {
         return removed;
     }

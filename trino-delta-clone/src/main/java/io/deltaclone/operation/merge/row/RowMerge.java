@@ -8,17 +8,13 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.TableDefinition;
 import io.trino.spi.Page;
 import io.trino.spi.connector.SourcePage;
-import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
  * The outcome of merging three sides row by row. Nothing has been written.
@@ -30,8 +26,7 @@ public final class RowMerge
     private final Scope scope;
     private final Verdict verdict;
     private final boolean plain;
-    private final List<Marks.Marked> added;
-    private final Set<Integer> wholeFiles;
+    private final RowEdits.WholeFiles wholeFiles;
 
     /**
      * @param definition the merged one, which the files of all three sides fit
@@ -40,21 +35,13 @@ public final class RowMerge
      */
     public record Request(Sides sides, TableDefinition definition, List<Integer> key, Winner winner, long mostShown) {}
 
-    private RowMerge(
-            RowReader reader,
-            Request request,
-            Scope scope,
-            Verdict verdict,
-            boolean plain,
-            List<Marks.Marked> added,
-            Set<Integer> wholeFiles)
+    private RowMerge(RowReader reader, Request request, Scope scope, Verdict verdict, boolean plain, RowEdits.WholeFiles wholeFiles)
     {
         this.reader = reader;
         this.request = request;
         this.scope = scope;
         this.verdict = verdict;
         this.plain = plain;
-        this.added = added;
         this.wholeFiles = wholeFiles;
     }
 
@@ -76,22 +63,19 @@ public final class RowMerge
         try (Matching matching = new Matching(reader, scope, request.definition(), request.key(), request.sides().wording())) {
             long mostShown = narrow ? Long.MAX_VALUE : request.mostShown();
             matching.submitTo(new Judge(!request.key().isEmpty(), !narrow, request.winner(), mostShown, verdict));
-            List<Marks.Marked> added = verdict.added().in(scope);
-            Set<Integer> wholeFiles = added.stream()
-                    .filter(marked -> !marked.part().roles().contains(Role.TARGET) && matching.isWholeNewFile(marked))
-                    .map(marked -> marked.part().number())
-                    .collect(toImmutableSet());
-            return new RowMerge(reader, request, scope, verdict, narrow, added, wholeFiles);
+            try (Stream<Marks.Marked> added = verdict.added().in(scope)) {
+                return new RowMerge(reader, request, scope, verdict, narrow, RowEdits.WholeFiles.of(
+                        added.filter(marked -> !marked.part().roles().contains(Role.TARGET) && matching.isWholeNewFile(marked))));
+            }
         }
     }
 
     private Predicate<AddFile> mayHoldShownRows()
     {
         ValueRanges ranges = new ValueRanges(request.definition());
-        for (Marks.Marked marked : verdict.shown().in(scope)) {
-            try (Stream<Page> pages = reader.pages(marked, request.definition(), List.of())) {
-                pages.forEach(ranges::add);
-            }
+        try (Stream<Marks.Marked> shown = verdict.shown().in(scope);
+                Stream<Page> pages = shown.flatMap(marked -> reader.pages(marked, request.definition()))) {
+            pages.forEach(ranges::add);
         }
         return new FileSkipper(request.sides().target().root(), request.definition(), ranges.toDomain())::matches;
     }
@@ -106,12 +90,12 @@ public final class RowMerge
 
     public Conflicts conflicts()
     {
-        return new Conflicts(reader, request, verdict.shown().in(scope), verdict.conflicts().get(), verdict.duplicates().get());
+        return new Conflicts(reader, request, () -> verdict.shown().in(scope), verdict.conflicts().get(), verdict.duplicates().get());
     }
 
     public RowEdits edits()
     {
-        return new RowEdits(added, verdict.removed().in(scope), wholeFiles);
+        return new RowEdits(RowEdits.Selection.of(verdict.added(), scope), RowEdits.Selection.of(verdict.removed(), scope), wholeFiles);
     }
 
     /**
@@ -119,8 +103,8 @@ public final class RowMerge
      */
     public void forEachGainedPage(Consumer<Page> consumer)
     {
-        reader.forEachPage(added.stream().map(Marks.Marked::part), request.definition(), (part, page) ->
-                select(page, verdict.added().of(part)::contains, consumer));
+        reader.forEachPage(verdict.added().in(scope), Marks.Marked::part, request.definition(), (added, page) ->
+                select(page, added.positions()::contains, consumer));
     }
 
     /**
@@ -129,14 +113,12 @@ public final class RowMerge
     public void forEachKeptPage(Consumer<Page> consumer)
     {
         Stream<Part> parts = scope.parts().filter(part -> part.roles().contains(Role.TARGET) && !part.roles().contains(Role.INCOMING));
-        reader.forEachPage(parts, request.definition(), (part, page) -> {
-            Roaring64NavigableMap removed = verdict.removed().of(part);
-            select(page, position -> !removed.contains(position), consumer);
-        });
+        reader.forEachPage(verdict.removed().on(parts), Marks.Marked::part, request.definition(), (removed, page) ->
+                select(page, position -> !removed.positions().contains(position), consumer));
     }
 
     private static void select(SourcePage page, LongPredicate positions, Consumer<Page> consumer)
     {
-        Optional.of(RowReader.select(page, positions)).filter(rows -> rows.getPositionCount() > 0).ifPresent(consumer);
+        Optional.of(PartSource.select(page, positions)).filter(rows -> rows.getPositionCount() > 0).ifPresent(consumer);
     }
 }

@@ -1,35 +1,32 @@
 package io.deltaclone.operation.merge.row;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.deltaclone.error.Failures;
-import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.AddFile;
 import io.deltaclone.write.FileChanges;
-import io.deltaclone.write.Sinks;
-import io.deltaclone.write.common.Fragment;
 import io.deltaclone.write.common.Fragment.FeedFile;
 import io.deltaclone.write.common.Fragment.FileChange;
 import io.deltaclone.write.common.Fragment.WrittenFile;
 import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.common.WriteTarget;
-import io.deltaclone.write.file.NewFiles;
-import io.deltaclone.write.merge.ChangeWriter;
-import io.deltaclone.write.merge.RemovedRows;
-import io.deltaclone.write.merge.RowRemover;
-import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Function;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+
+import static java.util.function.Function.identity;
 
 /**
  * Writes the files that carry out a merge's {@link RowEdits}. They can be taken back until they are committed.
@@ -37,21 +34,21 @@ import java.util.stream.Stream;
 public final class RowWriter
 {
     private static final long ROWS_WORTH_A_THREAD = 10_000;
+    private static final int PARTS_SORTED_AT_ONCE = 4096;
+    private static final int FILES_DELETED_AT_ONCE = 1000;
 
     private final RowReader reader;
-    private final Sinks sinks;
     private final Sides sides;
     private final Storage storage;
     private final WriteTarget output;
-    private final Queue<NewFiles> written = new ConcurrentLinkedQueue<>();
+    private final Fragments written = new Fragments();
 
     /**
      * @param storage that of the output's folder
      */
-    public RowWriter(RowReader reader, Sinks sinks, Sides sides, Storage storage, WriteTarget output)
+    public RowWriter(RowReader reader, Sides sides, Storage storage, WriteTarget output)
     {
         this.reader = reader;
-        this.sinks = sinks;
         this.sides = sides;
         this.storage = storage;
         this.output = output;
@@ -60,25 +57,19 @@ public final class RowWriter
     /**
      * @return the actions for the target's log, which name files in another folder by their full paths
      */
-    public List<Action> write(RowEdits edits)
+    public ActionSpool write(RowEdits edits)
     {
         // A feed's readers need no change files for a commit that only adds rows
         boolean withFeed = output.writesChangeFeed() && edits.removes();
-        Stream<Function<NewFiles, List<Fragment>>> tasks = Stream.concat(
-                shares(edits.removed()).map(share -> files -> remove(share, files, withFeed)),
-                shares(edits.added()).map(share -> files -> add(share, files, withFeed)));
-        Queue<Fragment> results = new ConcurrentLinkedQueue<>();
-        reader.work().compute(tasks, reader.checkCancelled(), task -> {
-            NewFiles files = new NewFiles(storage, output);
-            written.add(files);
-            results.addAll(task.apply(files));
-        });
-        Fragments fragments = new Fragments(results.stream().map(this::seenFromTarget).toList());
-        return ImmutableList.<Action>builder()
-                .addAll(FileChanges.actions(sides.target().table()::files, fragments, System.currentTimeMillis()))
-                .addAll(fragments.newFiles().iterator())
-                .addAll(fragments.of(FeedFile.class).map(FeedFile::toAction).iterator())
-                .build();
+        write(new Editing(storage, output, sides.target().root(), true, withFeed), edits.removed());
+        write(new Editing(storage, output, sides.target().root(), false, withFeed), edits.added());
+
+        ActionSpool actions = new ActionSpool();
+        Stream<FileChange> changes = written.of(FileChange.class).map(this::seenFromTarget);
+        FileChanges.addActions(sides.target().table()::files, changes, System.currentTimeMillis(), actions);
+        written.of(WrittenFile.class).map(this::seenFromTarget).forEach(actions::add);
+        written.of(FeedFile.class).map(FeedFile::toAction).forEach(actions::add);
+        return actions;
     }
 
     /**
@@ -99,57 +90,63 @@ public final class RowWriter
 
     public void discard()
     {
-        written.forEach(NewFiles::discardAll);
+        StoragePath folder = output.root();
+        Stream<StoragePath> files = Streams.concat(
+                written.of(WrittenFile.class).map(file -> folder.resolveUri(file.path())),
+                written.of(FeedFile.class).map(file -> folder.resolveUri(file.path())),
+                written.of(FileChange.class).flatMap(change -> change.newVector().flatMap(vector -> vector.file(folder)).stream()));
+        Failures.tolerate("delete the files of a failed merge in", folder, () ->
+                Iterators.partition(files.iterator(), FILES_DELETED_AT_ONCE).forEachRemaining(this::delete));
+    }
+
+    private void delete(List<StoragePath> files)
+    {
+        try {
+            storage.delete(Set.copyOf(files));
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void write(Editing editing, RowEdits.Selection rows)
+    {
+        if (rows.rows() == 0) {
+            return;
+        }
+        try (Stream<Marks.Marked> parts = rows.parts().get()) {
+            Stream<Editing.Share> shares = Streams.stream(Iterators.partition(parts.iterator(), PARTS_SORTED_AT_ONCE))
+                    .flatMap(this::shares);
+            reader.runner().run(editing, shares, identity(), (_, fragment) -> written.add(fragment));
+        }
     }
 
     // A share for each core, with a partition's files side by side so that few files are open at once.
-    private static Stream<List<Marks.Marked>> shares(List<Marks.Marked> parts)
+    private Stream<Editing.Share> shares(List<Marks.Marked> parts)
     {
         long rows = parts.stream().mapToLong(marked -> marked.positions().getLongCardinality()).sum();
-        int shares = Math.clamp(rows / ROWS_WORTH_A_THREAD, 1, Runtime.getRuntime().availableProcessors());
-        List<Marks.Marked> sorted = parts.stream()
+        int shares = Math.clamp(rows / ROWS_WORTH_A_THREAD, 1, reader.runner().cores());
+        List<Editing.Rows> sorted = parts.stream()
                 .sorted(Comparator.comparing(marked -> marked.part().rows().file().partitionValues().toString()))
+                .map(marked -> Editing.Rows.of(reader.source(marked.part(), output.definition()), marked.positions()))
                 .toList();
-        return Lists.partition(sorted, Math.max(1, Math.ceilDiv(parts.size(), shares))).stream();
+        return Lists.partition(sorted, Math.ceilDiv(parts.size(), shares)).stream().map(Editing.Share::new);
     }
 
-    private List<Fragment> remove(List<Marks.Marked> parts, NewFiles files, boolean withFeed)
+    private AddFile seenFromTarget(WrittenFile file)
     {
-        ChangeWriter changes = sinks.changeWriter(reader.session(), files, withFeed);
-        Snapshot target = sides.target().table();
-        List<FileChange> changed = new RowRemover(reader.session(), reader.files(), target.storage(), target.root(), files, changes)
-                .remove(parts.stream().map(marked -> RemovedRows.deleted(marked.part().rows().file(), marked.positions())).toList());
-        return Stream.concat(changed.stream(), changes.finish().stream()).toList();
+        AddFile add = file.toAction();
+        return isInTarget() ? add : add.withLocation(output.root().resolveUri(file.path()).toUri(), Optional.empty());
     }
 
-    private List<Fragment> add(List<Marks.Marked> parts, NewFiles files, boolean withFeed)
+    private FileChange seenFromTarget(FileChange change)
     {
-        ChangeWriter changes = sinks.changeWriter(reader.session(), files, withFeed);
-        for (Marks.Marked marked : parts) {
-            try (Stream<Page> pages = reader.pages(marked, output.definition(), List.of())) {
-                pages.forEach(changes::inserted);
-            }
-        }
-        return changes.finish();
+        return isInTarget() ? change : new FileChange(change.path(), change.physicalRows(), change.newVector()
+                .map(vector -> vector.movedTo("p", vector.file(output.root()).orElseThrow().toUri())));
     }
 
-    private Fragment seenFromTarget(Fragment fragment)
+    private boolean isInTarget()
     {
-        StoragePath folder = output.root();
-        if (folder.equals(sides.target().root())) {
-            return fragment;
-        }
-        return switch (fragment) {
-            case WrittenFile file -> new WrittenFile(
-                    folder.resolveUri(file.path()).toUri(),
-                    file.partitionValues(),
-                    file.size(),
-                    file.modificationTime(),
-                    file.rows(),
-                    file.stats());
-            case FileChange change -> new FileChange(change.path(), change.physicalRows(), change.newVector()
-                    .map(vector -> vector.movedTo("p", vector.file(folder).orElseThrow().toUri())));
-            default -> fragment;
-        };
+        return output.root().equals(sides.target().root());
     }
 }

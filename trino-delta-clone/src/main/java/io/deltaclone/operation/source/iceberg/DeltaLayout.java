@@ -8,7 +8,7 @@ import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.format.iceberg.IdentityPartitions;
 import io.deltaclone.format.iceberg.PhysicalNames;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.work.Runner;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.Protocols;
@@ -57,7 +57,7 @@ record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDel
     /**
      * @param base the target as it last equalled a source
      */
-    static DeltaLayout of(IcebergSnapshot source, Optional<Snapshot> base, ParquetFiles parquet, FileWork fileWork, Runnable checkCancelled)
+    static DeltaLayout of(IcebergSnapshot source, Optional<Snapshot> base, ParquetFiles parquet, Runner runner, Runnable checkCancelled)
     {
         // The types are refused first, since that takes no manifest
         DeltaStruct columns = DeltaSchema.of(source, String::valueOf);
@@ -93,8 +93,7 @@ record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDel
                 source,
                 checked.map(clone -> notIn(source, clone)).orElse(_ -> true),
                 parquet,
-                fileWork,
-                checkCancelled,
+                runner,
                 (task, stored) -> {
                     checkNeedsNoDefault(source, defaulted, task, stored);
                     if (!Rewrites.constants(source, partitionIds, task, stored).isEmpty()) {

@@ -1,22 +1,25 @@
 package io.deltaclone.operation.source.iceberg;
 
-import io.airlift.units.DataSize;
 import io.deltaclone.format.iceberg.FileColumns;
-import io.deltaclone.format.iceberg.IcebergFailures;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
+import io.deltaclone.format.parquet.ParquetFailures;
 import io.deltaclone.format.parquet.ParquetFile;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.work.FooterFetch;
+import io.deltaclone.job.work.FooterFetch.Decoder;
+import io.deltaclone.job.work.Runner;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
-import io.trino.filesystem.TrinoInputFile;
-import io.trino.parquet.ParquetReaderOptions;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.mapping.NameMapping;
 
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -34,6 +37,21 @@ final class Footers
 
     private Footers() {}
 
+    public record Fetch(Storage storage)
+            implements FooterFetch
+    {
+        @Override
+        public <R> R reading(StoragePath file, Callable<R> step)
+        {
+            try {
+                return step.call();
+            }
+            catch (Exception e) {
+                throw ParquetFailures.describe(file.toString(), e);
+            }
+        }
+    }
+
     /**
      * @param check is given each file that is read
      */
@@ -41,26 +59,26 @@ final class Footers
             IcebergSnapshot source,
             Predicate<FileScanTask> wanted,
             ParquetFiles parquet,
-            FileWork fileWork,
-            Runnable checkCancelled,
+            Runner runner,
             BiConsumer<FileScanTask, FileColumns> check)
     {
         Footers footers = new Footers();
         Optional<NameMapping> mapping = FileColumns.nameMapping(source.table());
-        // Otherwise a small file would be fetched whole
-        ParquetReaderOptions options = ParquetReaderOptions.builder(parquet.options()).withSmallFileThreshold(DataSize.ofBytes(0)).build();
+        Decoder<FileScanTask, FileColumns> decoder = (task, footer) -> {
+            try (ParquetFile file = parquet.open(footer, newSimpleAggregatedMemoryContext())) {
+                return FileColumns.of(source, mapping, task.file().location(), file);
+            }
+        };
         try (Stream<FileScanTask> tasks = source.tasks(false)) {
-            fileWork.forEach(tasks.filter(wanted), checkCancelled, task -> {
-                String location = task.file().location();
-                FileColumns columns = IcebergFailures.guard(location, () -> {
-                    TrinoInputFile input = source.table().storage().inputFile(source.table().resolve(location));
-                    try (ParquetFile file = parquet.open(input, newSimpleAggregatedMemoryContext(), options)) {
-                        return FileColumns.of(source, mapping, location, file);
-                    }
-                });
-                check.accept(task, columns);
-                footers.add(task, columns);
-            });
+            new Fetch(source.table().storage()).forEach(
+                    runner,
+                    tasks.filter(wanted),
+                    task -> new FooterFetch.File(source.table().resolve(task.file().location()), OptionalLong.empty()),
+                    decoder,
+                    (task, columns) -> {
+                        check.accept(task, columns);
+                        footers.add(task, columns);
+                    });
         }
         return footers;
     }

@@ -5,7 +5,9 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.format.parquet.ParquetFiles;
+import io.deltaclone.job.cluster.Workers;
 import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.work.Runner;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.ForeignFormat;
@@ -18,6 +20,7 @@ import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.lang.annotation.Retention;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -31,13 +34,15 @@ public final class IcebergFormat
     private final CloneCatalog catalog;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
+    private final Workers workers;
 
     @Inject
-    IcebergFormat(CloneCatalog catalog, ParquetFiles parquet, FileWork fileWork)
+    IcebergFormat(CloneCatalog catalog, ParquetFiles parquet, FileWork fileWork, Workers workers)
     {
         this.catalog = catalog;
         this.parquet = parquet;
         this.fileWork = fileWork;
+        this.workers = workers;
     }
 
     @Override
@@ -66,7 +71,8 @@ public final class IcebergFormat
 
     private ForeignVersion asDelta(Call call, IcebergSnapshot source, Optional<Snapshot> targetBase)
     {
-        DeltaLayout layout = DeltaLayout.of(source, targetBase, parquet, fileWork, call.checkCancelled());
+        Runner runner = workers.of(call.session(), call.checkCancelled());
+        DeltaLayout layout = DeltaLayout.of(source, targetBase, parquet, runner, call.checkCancelled());
         return new IcebergVersion(source, Set.of(source.table().root()), layout, parquet, fileWork);
     }
 

@@ -6,9 +6,11 @@ import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.parquet.ParquetFailures;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.format.parquet.ParquetFooter;
 import io.deltaclone.job.copy.FileWork;
+import io.deltaclone.job.work.FooterFetch;
+import io.deltaclone.job.work.Runner;
 import io.deltaclone.storage.RecordSpool;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
@@ -17,10 +19,11 @@ import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
-import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -39,18 +42,20 @@ final class FooterScan
     private final DataFiles dataFiles;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
+    private final Runner runner;
     private final boolean mayLosePrecision;
     private final FileSchemas schemas = new FileSchemas();
     private final Set<StoragePath> folders = new LinkedHashSet<>();
     private RecordSpool files = new RecordSpool("the source's file list");
     private boolean anyUnread;
 
-    FooterScan(ParquetTable table, DataFiles dataFiles, ParquetFiles parquet, FileWork fileWork, ConnectorSession session)
+    FooterScan(ParquetTable table, DataFiles dataFiles, ParquetFiles parquet, FileWork fileWork, Runner runner, ConnectorSession session)
     {
         this.table = table;
         this.dataFiles = dataFiles;
         this.parquet = parquet;
         this.fileWork = fileWork;
+        this.runner = runner;
         this.mayLosePrecision = ParquetSourceSession.allowsPrecisionLoss(session);
     }
 
@@ -113,24 +118,36 @@ final class FooterScan
                 anyUnread |= stats.isPresent() && file.schema() == SourceFile.UNREAD;
                 stats.ifPresentOrElse(known -> described.append(file.described(file.schema(), known).toBytes()), () -> out.accept(file));
             });
-            fileWork.forEach(toRead, dataFiles.checkCancelled(), file -> described.append(schemas.describe(file, footer(file)).toBytes()));
+            new Fetch(dataFiles.storage()).forEach(
+                    runner,
+                    toRead,
+                    file -> new FooterFetch.File(file.path(), OptionalLong.of(file.size())),
+                    (_, footer) -> parquet.readFooter(footer),
+                    (file, footer) -> described.append(schemas.describe(file, footer).toBytes()));
         }
     }
 
-    private ParquetFooter footer(SourceFile file)
+    public record Fetch(Storage storage)
+            implements FooterFetch
     {
-        try {
-            return parquet.readFooter(dataFiles.storage().inputFile(file.path(), file.size()));
-        }
-        catch (IOException | RuntimeException e) {
-            if (ParquetFailures.isMissingFile(e)) {
-                throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s was deleted while its table was being cloned. Run the statement again".formatted(file.path()), e);
+        @Override
+        public <R> R reading(StoragePath file, Callable<R> step)
+        {
+            try {
+                return step.call();
             }
-            TrinoException failure = ParquetFailures.describe(file.path().toString(), e);
-            if (Failures.hasCode(failure, DELTA_CLONE_BAD_DATA_FILE)) {
-                throw new TrinoException(DELTA_CLONE_NOT_PARQUET, "File %s is not a whole Parquet file: %s. Move it away, or start its name with an underscore".formatted(file.path(), Throwables.getRootCause(e).getMessage()), e);
+            catch (Exception e) {
+                if (ParquetFailures.isMissingFile(e)) {
+                    throw new TrinoException(DELTA_CLONE_FILE_MISSING, ("File %s was deleted while its table was being cloned. "
+                            + "Run the statement again").formatted(file), e);
+                }
+                TrinoException failure = ParquetFailures.describe(file.toString(), e);
+                if (Failures.hasCode(failure, DELTA_CLONE_BAD_DATA_FILE)) {
+                    throw new TrinoException(DELTA_CLONE_NOT_PARQUET, ("File %s is not a whole Parquet file: %s. Move it away, or start "
+                            + "its name with an underscore").formatted(file, Throwables.getRootCause(e).getMessage()), e);
+                }
+                throw failure;
             }
-            throw failure;
         }
     }
 

@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import io.deltaclone.catalog.hive.HivePartitions;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.parquet.ParquetFiles;
+import io.deltaclone.job.cluster.Workers;
 import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.source.AsOf;
@@ -20,6 +21,7 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.type.TypeManager;
 
+import java.lang.annotation.Retention;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -37,16 +39,25 @@ public final class ParquetFormat
     private final TypeManager types;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
+    private final Workers workers;
     private final Optional<Boolean> recursive;
 
     @Inject
-    ParquetFormat(CloneCatalog catalog, HivePartitions partitions, TypeManager types, ParquetFiles parquet, FileWork fileWork, ParquetSourceConfig config)
+    ParquetFormat(
+            CloneCatalog catalog,
+            HivePartitions partitions,
+            TypeManager types,
+            ParquetFiles parquet,
+            FileWork fileWork,
+            Workers workers,
+            ParquetSourceConfig config)
     {
         this.catalog = catalog;
         this.partitions = partitions;
         this.types = types;
         this.parquet = parquet;
         this.fileWork = fileWork;
+        this.workers = workers;
         this.recursive = config.getRecursiveDirectories();
     }
 
@@ -70,7 +81,7 @@ public final class ParquetFormat
         checkLatest(asOf, entry.getSchemaTableName() + " is a Parquet table");
         DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
         HiveTable table = new HiveTable(hive, types, () -> partitions.of(call.session(), entry), files, fileWork, recursive);
-        return new FooterScan(table, files, parquet, fileWork, call.session()).run(targetBase);
+        return scan(call, table, files).run(targetBase);
     }
 
     @Override
@@ -78,7 +89,7 @@ public final class ParquetFormat
     {
         checkLatest(asOf, location + " has no _delta_log, so it is taken as a folder of Parquet files");
         DataFiles files = new DataFiles(catalog.storage(call.session()), call.checkCancelled());
-        return new FooterScan(new ParquetFolder(location, files), files, parquet, fileWork, call.session()).run(targetBase);
+        return scan(call, new ParquetFolder(location, files), files).run(targetBase);
     }
 
     @Override
@@ -111,6 +122,11 @@ public final class ParquetFormat
                 return Optional.empty();
             }
         };
+    }
+
+    private FooterScan scan(Call call, ParquetTable table, DataFiles files)
+    {
+        return new FooterScan(table, files, parquet, fileWork, workers.of(call.session(), call.checkCancelled()), call.session());
     }
 
     private static void checkLatest(AsOf asOf, String source)

@@ -31,6 +31,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)";
     private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
     private static final String[] CHANGED_BRANCH = {SHALLOW, "CREATE BRANCH b IN TABLE dev", "UPDATE dev@b SET id = 6 WHERE id = 4"};
+    // Otherwise so little work would stay on the coordinator
+    private static final String ON_WORKERS = "SET SESSION lake.max_split_size = '200B'; ";
     private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
 
     static final Scenario PUBLISH_BY_ROW = of("publish_clone by row", "CALL system.publish_clone(clone => 'main.dev', merge => true)")
@@ -80,6 +82,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("shallow_clone of a clone", "CALL system.shallow_clone('main.dev', 'main.next')", SHALLOW, CHANGE_CLONE).watching("next").lentBy("src", "dev"),
                 of("shallow_clone replacing", "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", "CREATE TABLE dev AS SELECT 9 id"),
                 of("deep_clone", DEEP),
+                of("deep_clone on the workers", ON_WORKERS + "ALTER TABLE src EXECUTE deep_clone('dev')"),
+                REFRESH_BY_ROW.running("EXECUTE refresh by row", ON_WORKERS + "ALTER TABLE dev EXECUTE refresh(merge => true)"),
+                PUBLISH_BY_ROW.running("publish on the workers by row", ON_WORKERS + "ALTER TABLE dev EXECUTE publish(merge => true)"),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),

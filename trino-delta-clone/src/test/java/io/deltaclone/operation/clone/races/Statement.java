@@ -3,6 +3,11 @@ package io.deltaclone.operation.clone.races;
 import java.util.List;
 import java.util.Set;
 
+import static io.deltaclone.benchmark.Row.PUBLISH;
+import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.DROP_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.INSERT_INTO_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.APPENDED_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_BRANCH;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_CLONE;
@@ -14,6 +19,21 @@ import static io.deltaclone.operation.clone.races.Statement.Need.REWRITTEN_SOURC
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_X;
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_Y;
 import static io.deltaclone.operation.clone.races.Statement.Need.UPDATED_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OLD_DEEP_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OLD_SHALLOW_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OPTIMIZE_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.OPTIMIZE_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.PUBLISH_BY_ROW;
+import static io.deltaclone.operation.clone.races.Statement.REFRESH_BY_ROW;
+import static io.deltaclone.operation.clone.races.Statement.RENAME_SOURCE;
+import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_X;
+import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_Y;
+import static io.deltaclone.operation.clone.races.Statement.REVERT_DELETE;
+import static io.deltaclone.operation.clone.races.Statement.REVERT_INSERT;
+import static io.deltaclone.operation.clone.races.Statement.SHALLOW_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.VACUUM_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.VACUUM_SOURCE;
+import static io.deltaclone.testing.Statements.REFRESH;
 
 /**
  * The statements that are raced in pairs. All act on {@code src} or its shallow clone {@code dev}, and all that take a new name take
@@ -35,6 +55,9 @@ enum Statement
     PUBLISH("CALL system.publish_clone('main.dev', true)", CHANGED_CLONE),
     PUBLISH_BY_ROW("CALL system.publish_clone(clone => 'main.dev', merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
     REFRESH_BY_ROW("CALL system.refresh_clone(clone => 'main.dev', merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
+    EXECUTE_DEEP_CLONE("ALTER TABLE src EXECUTE deep_clone(target => 'fresh', version => 0)"),
+    EXECUTE_PUBLISH("ALTER TABLE dev EXECUTE publish(merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
+    EXECUTE_REFRESH("ALTER TABLE dev EXECUTE refresh"),
     REVERT_INSERT("CALL system.revert(target => 'main.src', version => 1)", REWRITTEN_SOURCE),
     // Its row is in the file that no clone has claimed
     REVERT_DELETE("CALL system.revert(target => 'main.src', version => 2)"),
@@ -160,12 +183,12 @@ enum Statement
 
     boolean isPublish()
     {
-        return sql.contains("publish_clone");
+        return sql.contains("publish");
     }
 
     boolean isRefresh()
     {
-        return sql.contains("refresh_clone");
+        return sql.contains("refresh");
     }
 
     boolean mergesRows()

@@ -1,0 +1,40 @@
+package io.deltaclone.job.cluster;
+
+import com.fasterxml.jackson.annotation.JsonIgnore;
+import io.airlift.slice.SizeOf;
+import io.deltaclone.storage.StoragePath;
+import io.trino.spi.SplitWeight;
+import io.trino.spi.connector.ConnectorSplit;
+
+import java.util.List;
+
+/**
+ * Some tasks for a worker, as {@link TaskJson} writes them.
+ *
+ * @param catalog the one whose storage reaches the mailbox
+ * @param weight in full splits
+ */
+public record TaskSplit(
+        String catalog,
+        StoragePath mailbox,
+        long number,
+        String routineClass,
+        String routine,
+        List<String> tasks,
+        int weight)
+        implements ConnectorSplit
+{
+    @JsonIgnore
+    @Override
+    public SplitWeight getSplitWeight()
+    {
+        return SplitWeight.fromProportion(weight);
+    }
+
+    @JsonIgnore
+    @Override
+    public long getRetainedSizeInBytes()
+    {
+        return SizeOf.instanceSize(TaskSplit.class) + SizeOf.estimatedSizeOf(tasks, SizeOf::estimatedSizeOf);
+    }
+}
