@@ -139,6 +139,7 @@ public final class Benchmark
     {
         switch (row) {
             case DEEP_MINIO -> new DeepCloneOnMinio(stage).run();
+            case DEEP_WORKERS -> new DeepCloneOnWorkers(stage).run();
             case DEEP_LOCAL -> new DeepCloneOnDisk(stage).run();
             case SHALLOW_FEW -> shallow.few();
             case SHALLOW_100K -> shallow.medium();

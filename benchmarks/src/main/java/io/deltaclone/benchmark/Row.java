@@ -28,7 +28,8 @@ enum Row
     MERGE(OURS, STOCK),
     PUBLISH(OURS),
     CHANGES(OURS),
-    SCHEMA(OURS);
+    SCHEMA(OURS),
+    DEEP_WORKERS;
 
     private final Set<Servers.Kind> servers;
 
@@ -62,7 +63,7 @@ enum Row
             }
             case TPCH, CTAS, MERGE, PUBLISH, CHANGES -> tables.tpch();
             // The server under test makes these itself
-            case SCHEMA -> {}
+            case SCHEMA, DEEP_WORKERS -> {}
         }
     }
 

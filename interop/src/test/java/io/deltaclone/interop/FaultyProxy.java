@@ -3,6 +3,7 @@ package io.deltaclone.interop;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Bytes;
+import com.google.common.util.concurrent.Uninterruptibles;
 
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -14,6 +15,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -33,7 +35,7 @@ import static java.util.Locale.ENGLISH;
  * Stands on loopback between the connector and one of the tests' servers. It records each request, and can spoil it as a
  * network or a lesser store would. Bytes are passed on as they are, so that signatures stay valid.
  */
-final class FaultyProxy
+public final class FaultyProxy
         implements AutoCloseable
 {
     enum Fault
@@ -109,6 +111,16 @@ final class FaultyProxy
         return new FaultyProxy(Minio.shared().endpoint(), Integer.MAX_VALUE);
     }
 
+    public static FaultyProxy delaying(URI server, Duration delay)
+    {
+        FaultyProxy proxy = new FaultyProxy(server, Integer.MAX_VALUE);
+        proxy.inject(_ -> {
+            Uninterruptibles.sleepUninterruptibly(delay);
+            return Fault.NONE;
+        });
+        return proxy;
+    }
+
     /**
      * Passes one request at a time: unlike DynamoDB, Moto checks a condition and writes in two steps.
      */
@@ -117,7 +129,7 @@ final class FaultyProxy
         return new FaultyProxy(Moto.shared().endpoint(), 1);
     }
 
-    String endpoint()
+    public String endpoint()
     {
         return Loopback.httpUri(listener.getLocalPort()).toString();
     }

@@ -37,6 +37,8 @@ public final class ExecuteModule
         newSetBinder(binder, SplitWorker.class).addBinding().to(TaskWorker.class).in(SINGLETON);
         WriteModule.bindTableProcedure(binder, DetachProcedure.class, DetachProcedure.METADATA);
 
+        binder.bind(RefreshCloneProcedure.class).in(SINGLETON);
+        binder.bind(PublishCloneProcedure.class).in(SINGLETON);
         Provider<CloneProcedure> clone = binder.getProvider(CloneProcedure.class);
         Provider<RefreshCloneProcedure> refresh = binder.getProvider(RefreshCloneProcedure.class);
         Provider<PublishCloneProcedure> publish = binder.getProvider(PublishCloneProcedure.class);

@@ -21,9 +21,6 @@ public final class Fragments
 
     private final Map<Class<? extends Fragment>, RecordSpool> byKind = new ConcurrentHashMap<>();
 
-    /**
-     * One line of JSON.
-     */
     public static byte[] toBytes(Fragment fragment)
     {
         return CODEC.toJsonBytes(fragment);

@@ -7,17 +7,16 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.write.common.Fragment;
 import io.deltaclone.write.common.Fragments;
 
-import java.io.BufferedReader;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Consumer;
 
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.airlift.slice.Slices.wrappedBuffer;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * How a sink's fragments reach the coordinator. The engine keeps all that the sinks return on its heap, so a long list goes through a file
@@ -35,12 +34,15 @@ public final class FragmentReports
         if (fragments.size() <= MOST_RETURNED) {
             return fragments.stream().map(fragment -> wrappedBuffer(Fragments.toBytes(fragment))).toList();
         }
-        String name = PREFIX + files.target().id().newFileId() + ".json";
+        String name = PREFIX + files.target().id().newFileId() + ".bin";
         NewFile list = files.start(name);
         try {
+            DataOutputStream output = new DataOutputStream(list);
+            output.writeInt(fragments.size());
             for (Fragment fragment : fragments) {
-                list.write(Fragments.toBytes(fragment));
-                list.write('\n');
+                byte[] bytes = Fragments.toBytes(fragment);
+                output.writeInt(bytes.length);
+                output.write(bytes);
             }
             list.publish();
         }
@@ -62,12 +64,14 @@ public final class FragmentReports
             }
             StoragePath list = root.child(report.toStringUtf8());
             try {
-                try (BufferedReader lines = new BufferedReader(new InputStreamReader(storage.inputFile(list).newStream(), UTF_8))) {
-                    lines.lines().forEach(line -> fragments.accept(line.getBytes(UTF_8)));
+                try (DataInputStream input = new DataInputStream(new BufferedInputStream(storage.inputFile(list).newStream()))) {
+                    for (int left = input.readInt(); left > 0; left--) {
+                        fragments.accept(input.readNBytes(input.readInt()));
+                    }
                 }
                 storage.delete(List.of(list));
             }
-            catch (IOException | UncheckedIOException e) {
+            catch (IOException e) {
                 throw Failures.ofStorage("read", list, e);
             }
         }

@@ -51,7 +51,10 @@ record Merges(Pair pair)
     {
         boolean publishes = target == pair.source;
         ThreeWay merge = pair.mergeInto(target);
-        String sql = "CALL system.%s_clone(clone => '%s.dev', merge => true%s)".formatted(
+        String form = publishes == winner.isEmpty()
+                ? "CALL system.%s_clone(clone => '%s.dev', merge => true%s)"
+                : "ALTER TABLE %2$s.dev EXECUTE %1$s(merge => true%3$s)";
+        String sql = form.formatted(
                 publishes ? "publish" : "refresh",
                 pair.schema,
                 winner.map(side -> side == pair.clone ? ", on_conflict => 'clone'" : ", on_conflict => 'source'").orElse(""));

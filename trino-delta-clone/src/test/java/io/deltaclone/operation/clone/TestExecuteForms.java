@@ -6,7 +6,6 @@ import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.Session;
 import io.trino.plugin.exchange.filesystem.FileSystemExchangePlugin;
-import io.trino.server.testing.TestingTrinoServer;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -36,6 +36,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -253,26 +254,24 @@ final class TestExecuteForms
     {
         StorageSpy spy = new StorageSpy();
         try (Lake lake = cluster(spy)) {
-            TestingTrinoServer lost = lake.runner().getServers().stream().filter(server -> !server.isCoordinator()).findFirst().orElseThrow();
-            String lostNode = lost.getCurrentNode().getNodeIdentifier();
             lake.execute(source());
-            CountDownLatch atWork = new CountDownLatch(1);
+            CompletableFuture<String> lostNode = new CompletableFuture<>();
             spy.listen(event -> {
-                if (event.method().equals("copy") && event.node().equals(lostNode)) {
-                    atWork.countDown();
+                if (event.method().equals("copy") && (lostNode.complete(event.node()) || lostNode.get().equals(event.node()))) {
                     new CountDownLatch(1).await();
                 }
             });
-            Session retrying = Session.builder(lake.runner().getDefaultSession()).setSystemProperty("retry_policy", "TASK")
-                    .setCatalogSessionProperty(Lake.CATALOG, "max_split_size", "10B").build();
+            Session retrying = Session.builder(lake.runner().getDefaultSession()).setSystemProperty("retry_policy", "TASK").build();
             Future<?> clone = background.submit(() -> lake.execute(retrying, "ALTER TABLE src EXECUTE deep_clone('copy')"));
-            assertThat(atWork.await(1, TimeUnit.MINUTES)).isTrue();
+            String node = lostNode.get(1, TimeUnit.MINUTES);
 
-            lost.close();
+            lake.runner().getServers().stream()
+                    .filter(server -> server.getCurrentNode().getNodeIdentifier().equals(node))
+                    .collect(onlyElement())
+                    .close();
 
             clone.get();
-            assertThat(lake.value(Session.builder(retrying).setCatalogSessionProperty(Lake.CATALOG, "max_split_size", "1MB").build(),
-                    "SELECT count(v) FROM copy")).isEqualTo((long) FILES);
+            assertThat(lake.value(retrying, "SELECT count(v) FROM copy")).isEqualTo((long) FILES);
         }
     }
 
