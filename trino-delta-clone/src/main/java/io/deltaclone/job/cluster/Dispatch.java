@@ -5,11 +5,11 @@ import io.trino.spi.connector.ConnectorSplit;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -21,7 +21,7 @@ public final class Dispatch
     private static final int FILLERS = 50;
 
     private final Map<Long, TaskSplit> open = new LinkedHashMap<>();
-    private final Queue<TaskSplit> unsent = new ArrayDeque<>();
+    private final Queue<ConnectorSplit> unsent = new ArrayDeque<>();
     private boolean flushing;
     private int fullBatch;
     private boolean dismissed;
@@ -35,7 +35,7 @@ public final class Dispatch
     {
         unsent.clear();
         unsent.addAll(open.values());
-        flushing = true;
+        flush();
     }
 
     /**
@@ -50,9 +50,9 @@ public final class Dispatch
             await(LONGEST_WAIT);
         }
         if (unsent.isEmpty() && !dismissed && flushing && isGathering) {
-            return IntStream.range(0, Math.min(most, FILLERS)).<ConnectorSplit>mapToObj(FillerSplit::new).toList();
+            return Collections.nCopies(Math.min(most, FILLERS), FillerSplit.LIGHT);
         }
-        return Stream.<ConnectorSplit>generate(unsent::remove).limit(Math.min(most, unsent.size())).toList();
+        return Stream.generate(unsent::remove).limit(Math.min(most, unsent.size())).toList();
     }
 
     public synchronized boolean isDismissed()
@@ -102,6 +102,7 @@ public final class Dispatch
      */
     synchronized void flush()
     {
+        unsent.add(FillerSplit.HEAVY);
         flushing = true;
         notifyAll();
     }

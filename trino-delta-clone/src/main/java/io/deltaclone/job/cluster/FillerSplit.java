@@ -6,18 +6,27 @@ import io.trino.spi.SplitWeight;
 import io.trino.spi.connector.ConnectorSplit;
 
 /**
- * Does nothing but make up a batch that the engine will schedule.
+ * Has no work, but gets the engine to schedule the splits before it.
  *
- * @param position in its batch; the engine can't send a split without a field
+ * @param weight raw
  */
-public record FillerSplit(int position)
+public record FillerSplit(long weight)
         implements ConnectorSplit
 {
+    /**
+     * Makes up a batch.
+     */
+    static final FillerSplit LIGHT = new FillerSplit(1);
+    /**
+     * Fits in no task with others. Under {@code retry_policy=TASK}, a failed task is retried only once no more splits can join it.
+     */
+    static final FillerSplit HEAVY = new FillerSplit(SplitWeight.rawValueForStandardSplitCount(10_000));
+
     @JsonIgnore
     @Override
     public SplitWeight getSplitWeight()
     {
-        return SplitWeight.fromRawValue(1);
+        return SplitWeight.fromRawValue(weight);
     }
 
     @JsonIgnore

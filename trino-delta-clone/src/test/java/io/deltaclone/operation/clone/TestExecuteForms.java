@@ -15,7 +15,6 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -199,12 +198,12 @@ final class TestExecuteForms
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"NONE", "QUERY", "TASK"})
-    void aFailedCopyIsRetriedOrResumed(String retries)
+    @CsvSource({"NONE, 20", "QUERY, 20", "TASK, 20", "TASK, 40"})
+    void aFailedCopyIsRetriedOrResumed(String retries, int failing)
     {
         AtomicInteger started = new AtomicInteger();
         spy.listen(event -> {
-            if (event.method().equals("copy") && !event.done() && started.incrementAndGet() == 20) {
+            if (event.method().equals("copy") && !event.done() && started.incrementAndGet() == failing) {
                 throw new IOException("injected fault");
             }
         });
@@ -270,7 +269,7 @@ final class TestExecuteForms
                     .collect(onlyElement())
                     .close();
 
-            clone.get();
+            clone.get(2, TimeUnit.MINUTES);
             assertThat(lake.value(retrying, "SELECT count(v) FROM copy")).isEqualTo((long) FILES);
         }
     }
