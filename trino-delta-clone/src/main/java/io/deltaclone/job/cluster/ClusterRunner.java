@@ -34,6 +34,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
     private static final int HEAVIEST_SPLIT = 16;
     private static final Duration SHORTEST_POLL = Duration.ofMillis(20);
     private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
+    private static final Duration LONGEST_STALL = Duration.ofSeconds(10);
 
     @Override
     public <I, T> void run(Routine<T> routine, Stream<I> items, Function<I, T> toTask, BiConsumer<I, byte[]> results)
@@ -156,9 +157,19 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         private void awaitUntilOpen(int most)
         {
             runner.dispatch.flush();
+            Stopwatch stalled = Stopwatch.createStarted();
             while (open.size() > most) {
                 runner.dispatch.sleep(Comparators.min(SHORTEST_POLL.plus(sinceStart.elapsed().dividedBy(50)), LONGEST_POLL));
+                int before = open.size();
                 collect();
+                // A task that waits for further splits may hold the only node that a retried task could have. Flushing ends it
+                if (open.size() == before && stalled.elapsed().compareTo(LONGEST_STALL) > 0) {
+                    runner.dispatch.flush();
+                    stalled.reset().start();
+                }
+                else if (open.size() < before) {
+                    stalled.reset().start();
+                }
             }
         }
 

@@ -64,6 +64,7 @@ final class TestExecuteForms
                 .catalogProperty("delta.clone.copy-concurrency", "2")
                 .catalog("far", Map.of("delta.clone.accept-from", "lake"))
                 .serverProperty("retry-initial-delay", "10ms")
+                .serverProperty("retry-max-delay", "10ms")
                 .serverProperty("query.remote-task.max-error-duration", "2s")
                 .runner(runner -> runner.addCoordinatorProperty("node-scheduler.include-coordinator", "false"))
                 .build();
