@@ -31,8 +31,12 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)";
     private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
     private static final String[] CHANGED_BRANCH = {SHALLOW, "CREATE BRANCH b IN TABLE dev", "UPDATE dev@b SET id = 6 WHERE id = 4"};
-    // Otherwise so little work would stay on the coordinator
-    private static final String ON_WORKERS = "SET SESSION lake.max_split_size = '200B'; ";
+    // Less work would stay on the coordinator
+    private static final String SMALL_SPLITS = "SET SESSION lake.max_split_size = '1kB'; ";
+    private static final String SIX_FILES = "CREATE OR REPLACE TABLE src WITH (partitioned_by = ARRAY['part']) AS "
+            + "SELECT CAST(id AS integer) id, id % 6 part FROM UNNEST(sequence(1, 12)) t(id)";
+    private static final String[] BOTH_CHANGED =
+            {SIX_FILES, SHALLOW, "UPDATE dev SET id = id + 100 WHERE id <= 6", "UPDATE src SET id = 200 WHERE id = 12"};
     private static final String REWRITE_SOURCE = "ALTER TABLE src EXECUTE optimize";
 
     static final Scenario PUBLISH_BY_ROW = of("publish_clone by row", "CALL system.publish_clone(clone => 'main.dev', merge => true)")
@@ -82,9 +86,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("shallow_clone of a clone", "CALL system.shallow_clone('main.dev', 'main.next')", SHALLOW, CHANGE_CLONE).watching("next").lentBy("src", "dev"),
                 of("shallow_clone replacing", "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", "CREATE TABLE dev AS SELECT 9 id"),
                 of("deep_clone", DEEP),
-                of("deep_clone on the workers", ON_WORKERS + "ALTER TABLE src EXECUTE deep_clone('dev')"),
-                REFRESH_BY_ROW.running("EXECUTE refresh by row", ON_WORKERS + "ALTER TABLE dev EXECUTE refresh(merge => true)"),
-                PUBLISH_BY_ROW.running("publish on the workers by row", ON_WORKERS + "ALTER TABLE dev EXECUTE publish(merge => true)"),
+                of("deep_clone on the workers", "ALTER TABLE src EXECUTE deep_clone('dev')", SIX_FILES),
+                of("refresh on the workers by row", SMALL_SPLITS + "ALTER TABLE dev EXECUTE refresh(merge => true)", BOTH_CHANGED),
+                of("publish on the workers by row", SMALL_SPLITS + "ALTER TABLE dev EXECUTE publish(merge => true)", BOTH_CHANGED),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
