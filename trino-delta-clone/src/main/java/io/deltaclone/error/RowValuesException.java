@@ -2,6 +2,9 @@ package io.deltaclone.error;
 
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
+import org.jspecify.annotations.Nullable;
+
+import java.util.function.UnaryOperator;
 
 /**
  * A failure that shows a table's values to the caller. Whatever others can read must get {@link #withoutValues} instead.
@@ -15,6 +18,15 @@ public final class RowValuesException
     {
         super(code, message + ". " + values);
         this.withoutValues = message;
+    }
+
+    /**
+     * @param message makes the message around the values
+     */
+    public RowValuesException(ErrorCodeSupplier code, UnaryOperator<String> message, String values, @Nullable Throwable cause)
+    {
+        super(code, message.apply(values), cause);
+        this.withoutValues = message.apply("***");
     }
 
     public String withoutValues()

@@ -1,5 +1,6 @@
 package io.deltaclone.write.expression;
 
+import io.deltaclone.error.RowValuesException;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Primitive;
@@ -186,6 +187,10 @@ public final class SparkExpression
     private TrinoException failure(Throwable cause)
     {
         String reason = requireNonNullElse(cause.getMessage(), "a value is too long");
-        return new TrinoException(DELTA_CLONE_BAD_WRITE_VALUE, "The %s fails on a row: %s. Correct the row's values".formatted(description, reason), cause);
+        return new RowValuesException(
+                DELTA_CLONE_BAD_WRITE_VALUE,
+                shown -> "The %s fails on a row: %s. Correct the row's values".formatted(description, shown),
+                reason,
+                cause);
     }
 }

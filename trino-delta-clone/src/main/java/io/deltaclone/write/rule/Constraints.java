@@ -3,6 +3,7 @@ package io.deltaclone.write.rule;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.google.common.base.Ascii;
+import io.deltaclone.error.RowValuesException;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.schema.DeltaField;
@@ -12,7 +13,6 @@ import io.deltaclone.table.schema.TrinoTypes;
 import io.deltaclone.write.expression.SparkExpression;
 import io.deltaclone.write.expression.term.Environment;
 import io.trino.spi.Page;
-import io.trino.spi.TrinoException;
 
 import java.util.List;
 import java.util.StringJoiner;
@@ -62,7 +62,11 @@ final class Constraints
         return page -> {
             for (int position = 0; position < page.getPositionCount(); position++) {
                 if (!expression.isTrue(page, position)) {
-                    throw new TrinoException(CONSTRAINT_VIOLATION, "The %s is violated by a row with %s".formatted(expression.description(), describeRow(constraint, schema, page, position)));
+                    throw new RowValuesException(
+                            CONSTRAINT_VIOLATION,
+                            shown -> "The %s is violated by a row with %s".formatted(expression.description(), shown),
+                            describeRow(constraint, schema, page, position),
+                            null);
                 }
             }
         };

@@ -1,12 +1,12 @@
 package io.deltaclone.write.rule;
 
+import io.deltaclone.error.RowValuesException;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.deltaclone.write.expression.SparkExpression;
 import io.deltaclone.write.expression.term.Environment;
 import io.trino.spi.Page;
-import io.trino.spi.TrinoException;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.Type;
 
@@ -34,9 +34,12 @@ final class GeneratedColumn
         Block given = page.getBlock(channel);
         for (int position = 0; position < page.getPositionCount(); position++) {
             if (!given.isNull(position) && !expression.yields(page, position, given)) {
-                throw new TrinoException(
+                throw new RowValuesException(
                         CONSTRAINT_VIOLATION,
-                        "The value %s is not what the %s gives. Leave the column out, and it is computed".formatted(type.getObjectValue(given, position), expression.description()));
+                        shown -> "The value %s is not what the %s gives. Leave the column out, and it is computed"
+                                .formatted(shown, expression.description()),
+                        String.valueOf(type.getObjectValue(given, position)),
+                        null);
             }
         }
         return given.hasNull() ? recompute(page) : page;

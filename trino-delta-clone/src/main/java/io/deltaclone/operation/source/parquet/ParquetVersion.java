@@ -1,6 +1,7 @@
 package io.deltaclone.operation.source.parquet;
 
 import io.airlift.slice.Slice;
+import io.deltaclone.error.RowValuesException;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.operation.source.ForeignVersion;
@@ -179,10 +180,11 @@ final class ParquetVersion
                 values.put(column.name(), PartitionValues.format(column.type(), PartitionValues.parse(column, text)));
             }
             catch (TrinoException e) {
-                throw new TrinoException(
+                throw new RowValuesException(
                         DELTA_CLONE_INCOMPATIBLE_FILES,
-                        "File %s lies in partition %s=%s, but that column has type %s. Rename the partition"
-                                .formatted(file.path(), column.name(), text, TrinoTypes.toTrino(column.type()).getDisplayName()),
+                        shown -> "File %s lies in partition %s=%s, but that column has type %s. Rename the partition"
+                                .formatted(file.path(), column.name(), shown, TrinoTypes.toTrino(column.type()).getDisplayName()),
+                        String.valueOf(text),
                         e);
             }
         }
