@@ -5,6 +5,7 @@ import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Keys;
@@ -248,8 +249,13 @@ final class ClonePlanner<T extends OpenTable>
         // A creation that is run again keeps the expiry that its first run set
         boolean resumed = !named || options.mode() == CloneMode.CREATE;
         Optional<Instant> keptExpiry = existing.filter(_ -> keepsLineage || refreshed.isPresent() || resumed).flatMap(OpenTable::expiry);
-        options.expiresAfter().filter(_ -> !resumed || keptExpiry.isEmpty()).map(now()::plus).or(() -> keptExpiry)
-                .ifPresent(expiry -> properties.put(Lineage.EXPIRES_AT, expiry.toString()));
+        Optional<Instant> newExpiry = options.expiresAfter().filter(_ -> !resumed || keptExpiry.isEmpty()).map(now()::plus);
+        newExpiry.or(() -> keptExpiry).ifPresent(expiry -> {
+            properties.put(Lineage.EXPIRES_AT, expiry.toString());
+            if (newExpiry.isPresent() ? mayDropTarget() : Lineage.isExpiryApproved(existing.orElseThrow().properties())) {
+                properties.put(Lineage.APPROVED_EXPIRY, expiry.toString());
+            }
+        });
         if (lineage.kind().borrows() && (options.pinSnapshot() || refreshed.filter(SnapshotPins::isWantedBy).isPresent())) {
             properties.put(SnapshotPin.WANTED, "true");
         }
@@ -257,6 +263,13 @@ final class ClonePlanner<T extends OpenTable>
             properties.put(TableSetting.READ_ONLY.key(), "true");
         }
         return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, properties, statement());
+    }
+
+    // From another catalog, users set the expiry only of clones that they have made, and may replace.
+    private boolean mayDropTarget()
+    {
+        return otherCatalog().isPresent() || CloneRights.allowed(() ->
+                (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanDrop(target.name()));
     }
 
     // A table whose own source has been rebuilt from it is not restored: it goes on following that name.

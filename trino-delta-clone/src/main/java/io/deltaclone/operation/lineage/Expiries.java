@@ -45,6 +45,7 @@ public final class Expiries
         Metadata metadata = clone.definition().metadata();
         Map<String, String> properties = new HashMap<>(metadata.configuration());
         properties.remove(Lineage.EXPIRES_AT);
+        properties.remove(Lineage.APPROVED_EXPIRY);
         clone.begin("UNSET TBLPROPERTIES")
                 .user(session)
                 .parameter("properties", "[\"%s\"]".formatted(Lineage.EXPIRES_AT))
@@ -54,7 +55,8 @@ public final class Expiries
 
     private static void clear(OpenIcebergTable clone)
     {
-        TableMetadata next = TableMetadata.buildFrom(clone.table().metadata()).removeProperties(Set.of(Lineage.EXPIRES_AT)).build();
+        Set<String> keys = Set.of(Lineage.EXPIRES_AT, Lineage.APPROVED_EXPIRY);
+        TableMetadata next = TableMetadata.buildFrom(clone.table().metadata()).removeProperties(keys).build();
         if (!clone.committer().commit(next)) {
             throw new TrinoException(TRANSACTION_CONFLICT, "%s was changed while its expiry was being taken off. Run the statement again"
                     .formatted(clone.name()));

@@ -232,6 +232,8 @@ public final class Reverter
         if (!Lineage.expiry(now).equals(Lineage.expiry(after))) {
             properties.compute(Lineage.EXPIRES_AT, (_, _) -> Lineage.expiry(now).map(Instant::toString).orElse(null));
         }
+        // A revert needs no right to drop the clone, so it brings no approval back
+        properties.compute(Lineage.APPROVED_EXPIRY, (key, _) -> now.definition().metadata().configuration().get(key));
         TableDefinition merged = plan.definition();
         return plan.withDefinition(new TableDefinition(merged.protocol(), merged.metadata().withConfiguration(properties)));
     }

@@ -58,6 +58,10 @@ public record Lineage(
         Follow follow)
 {
     public static final String EXPIRES_AT = "clone.expiresAt";
+    /**
+     * Repeats the expiry if whoever set it was found to have the right to drop the clone.
+     */
+    public static final String APPROVED_EXPIRY = "clone.approvedExpiry";
     public static final String OVERRIDE_PREFIX = "clone.override.";
     public static final String BASE_VERSION = "clone.baseVersion";
     public static final String SOURCE_VERSION = "clone.sourceVersion";
@@ -134,6 +138,11 @@ public record Lineage(
         catch (DateTimeException e) {
             throw damaged(root, e);
         }
+    }
+
+    public static boolean isExpiryApproved(Map<String, String> properties)
+    {
+        return properties.containsKey(EXPIRES_AT) && properties.get(EXPIRES_AT).equals(properties.get(APPROVED_EXPIRY));
     }
 
     /**

@@ -5,10 +5,13 @@ import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.trino.common.TableProperties;
+import io.deltaclone.trino.common.TimeArguments;
 import io.trino.spi.TrinoException;
 
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,6 +19,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
+import static java.time.ZoneOffset.UTC;
 
 /**
  * Sets and removes Delta table properties. An empty value removes one.
@@ -53,9 +57,23 @@ final class SettingChanges
                 set.put(key, value.get());
             }
         });
+        if (changes.containsKey(Lineage.EXPIRES_AT)) {
+            carryApproval(table.metadata().configuration(), configuration);
+        }
         TableDefinition changed = validatedChange.apply(table.withMetadata(table.metadata().withConfiguration(configuration)), set);
         RowKey.checkIfGiven(set, changed);
         return changed;
+    }
+
+    // The engine gives ALTER TABLE no way to ask whether the user may drop the table. So an approval outlasts only a postponement.
+    private static void carryApproval(Map<String, String> before, Map<String, String> after)
+    {
+        String approved = after.remove(Lineage.APPROVED_EXPIRY);
+        String expiry = after.get(Lineage.EXPIRES_AT);
+        if (approved != null && expiry != null && Lineage.isExpiryApproved(before)
+                && TimeArguments.parse(approved, UTC).filter(time -> !time.isAfter(Instant.parse(expiry))).isPresent()) {
+            after.put(Lineage.APPROVED_EXPIRY, expiry);
+        }
     }
 
     private static void checkRemovable(TableDefinition table, String key)
