@@ -2,6 +2,7 @@ package io.deltaclone.operation.health;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.error.Failures;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.CloneRecord;
@@ -69,6 +70,20 @@ public final class Descendants
                         || recorded.registry().hasClaims(recorded.record()))
                 .map(recorded -> new Descendant(recorded.record(), names(session, recorded)))
                 .toList();
+    }
+
+    /**
+     * Only those with a claim on the folder, which takes no look at other clones. Those whose records are damaged are left out.
+     */
+    public List<Descendant> borrowersOf(ConnectorSession session, StoragePath folder)
+    {
+        List<Descendant> found = new ArrayList<>();
+        for (Registry.Interests interests : catalog.registries().interestsIn(session.getIdentity(), folder)) {
+            interests.claims().forEach(claim -> Failures.tolerate("name the clone at", claim.borrower(), () ->
+                    interests.registry().clones().find(claim.borrower())
+                            .ifPresent(clone -> found.add(new Descendant(clone, names(session, new Recorded(interests.registry(), clone)))))));
+        }
+        return found;
     }
 
     private static boolean descends(Recorded candidate, OpenTable table, Set<String> origins)
