@@ -1,6 +1,7 @@
 package io.deltaclone.operation.call;
 
 import io.deltaclone.protect.CloneCatalog;
+import io.opentelemetry.context.Context;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Collection;
@@ -29,7 +30,7 @@ public record TableWork(int concurrency, Runnable checkCancelled)
     {
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         try (ExecutorService threads = Executors.newFixedThreadPool(concurrency, daemonThreadsNamed("delta-clone-schema-%s"))) {
-            items.forEach(item -> threads.execute(() -> {
+            items.forEach(item -> Context.current().wrap(threads).execute(() -> {
                 try {
                     if (failure.get() == null) {
                         checkCancelled.run();
