@@ -3,7 +3,6 @@ package io.deltaclone.protect;
 import com.google.common.collect.Iterators;
 import io.deltaclone.protect.entry.CleanupMarker;
 import io.deltaclone.protect.registry.Lease;
-import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.protect.registry.Registry.Interests;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -13,6 +12,9 @@ import io.trino.spi.security.ConnectorIdentity;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The right to delete in one folder, and to take back the claims of the table there. While it is open, no job starts to rely on the
@@ -54,11 +56,7 @@ public final class Cleanup
 
     private Deletable deletableBeside(List<Interests> interests)
     {
-        Registry own = registries.own(user);
-        return new Deletable(
-                folder,
-                CloneNeeds.read(interests, own, folder),
-                Enclaves.find(own.storage(), folder, registries.knownFolders(user)));
+        return Deletable.beside(interests, registries, user, folder, Optional.empty());
     }
 
     /**
@@ -78,12 +76,22 @@ public final class Cleanup
     public void delete(Iterator<StoragePath> files)
             throws IOException
     {
+        delete(files, file -> file, _ -> {});
+    }
+
+    /**
+     * @param deleted told of each file once it has gone
+     */
+    public <T> void delete(Iterator<T> files, Function<T, StoragePath> path, Consumer<T> deleted)
+            throws IOException
+    {
         Storage storage = registries.own(user).storage();
-        Iterator<List<StoragePath>> batches = Iterators.partition(files, DELETE_BATCH);
+        Iterator<List<T>> batches = Iterators.partition(files, DELETE_BATCH);
         while (batches.hasNext()) {
-            List<StoragePath> batch = batches.next();
+            List<T> batch = batches.next();
             marker.checkHeld();
-            storage.delete(batch);
+            storage.delete(batch.stream().map(path).toList());
+            batch.forEach(deleted);
         }
     }
 

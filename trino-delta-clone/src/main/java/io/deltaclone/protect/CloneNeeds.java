@@ -14,6 +14,7 @@ import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
@@ -22,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -36,18 +38,20 @@ public final class CloneNeeds
     private final Registry own;
     private final StoragePath folder;
     private final FolderFiles files;
+    private final Optional<Holders> holders;
     private boolean receivingCopies;
 
-    private CloneNeeds(Registry own, StoragePath folder, FolderFiles files)
+    private CloneNeeds(Registry own, StoragePath folder, FolderFiles files, Optional<Holders> holders)
     {
         this.own = own;
         this.folder = folder;
         this.files = files;
+        this.holders = holders;
     }
 
-    static CloneNeeds read(List<Interests> all, Registry own, StoragePath folder)
+    static CloneNeeds read(List<Interests> all, Registry own, StoragePath folder, Optional<Holders> holders)
     {
-        CloneNeeds needs = new CloneNeeds(own, folder, FolderFiles.in(own.storage(), folder));
+        CloneNeeds needs = new CloneNeeds(own, folder, FolderFiles.in(own.storage(), folder), holders);
         Set<StoragePath> borrowers = all.stream().flatMap(found -> found.claims().stream()).map(Claim::borrower).collect(toImmutableSet());
         for (Interests interests : all) {
             for (Attempt attempt : interests.attempts()) {
@@ -104,7 +108,7 @@ public final class CloneNeeds
                 || borrowers.contains(attempt.location())) {
             Snapshot source = (readsThisTable ? own : registry).log(attempt.sourceLocation()).atVersion(attempt.sourceVersion());
             try (Stream<AddFile> live = source.files(FileQuery.WITHOUT_STATS)) {
-                files.addAll(source, live);
+                files.addAll(source, live, witness(attempt.location()));
             }
         }
     }
@@ -141,10 +145,15 @@ public final class CloneNeeds
         Optional<Snapshot> clone = registry.log(claim.borrower()).findLatest();
         clone.ifPresent(snapshot -> {
             try (Stream<FileAction> needed = neededBy(registry, snapshot)) {
-                files.addAll(snapshot, needed);
+                files.addAll(snapshot, needed, witness(claim.borrower()));
             }
         });
         return clone.isPresent();
+    }
+
+    private Consumer<FileKey> witness(StoragePath clone)
+    {
+        return holders.map(found -> found.neededBy(clone)).orElse(_ -> {});
     }
 
     // Its records can only tell that it needs less than its log says.

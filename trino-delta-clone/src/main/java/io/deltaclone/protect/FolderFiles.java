@@ -8,6 +8,8 @@ import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 
+import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -35,12 +37,26 @@ public final class FolderFiles
      */
     public void addAll(Snapshot table, Stream<? extends FileAction> actions)
     {
-        RealPaths realPaths = new RealPaths(table.storage());
-        actions.forEach(action -> {
-            for (StoragePath file : action.storedFiles(table.root())) {
-                realPaths.behind(file).stream().filter(realFolder::contains).forEach(real -> keys.add(FileKey.of(real)));
-            }
-        });
+        addAll(table, actions, _ -> {});
+    }
+
+    void addAll(Snapshot table, Stream<? extends FileAction> actions, Consumer<FileKey> witness)
+    {
+        addAll(table.storage(), actions.flatMap(action -> action.storedFiles(table.root()).stream()), witness);
+    }
+
+    public void addAll(Storage storage, Stream<StoragePath> files)
+    {
+        addAll(storage, files, _ -> {});
+    }
+
+    private void addAll(Storage storage, Stream<StoragePath> files, Consumer<FileKey> witness)
+    {
+        RealPaths realPaths = new RealPaths(storage);
+        files.forEach(file -> realPaths.behind(file).stream().filter(realFolder::contains).map(FileKey::of).forEach(key -> {
+            keys.add(key);
+            witness.accept(key);
+        }));
     }
 
     /**
@@ -48,7 +64,17 @@ public final class FolderFiles
      */
     public boolean contains(StoragePath listed)
     {
-        return folder.relativize(listed).filter(relative -> keys.contains(FileKey.of(realFolder.child(relative)))).isPresent();
+        return keyOf(listed).filter(keys::contains).isPresent();
+    }
+
+    boolean contains(FileKey file)
+    {
+        return keys.contains(file);
+    }
+
+    Optional<FileKey> keyOf(StoragePath listed)
+    {
+        return folder.relativize(listed).map(relative -> FileKey.of(realFolder.child(relative)));
     }
 
     public boolean isEmpty()

@@ -1,10 +1,13 @@
 package io.deltaclone.protect;
 
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.CleanupMarker;
 import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.MaintenanceTurn;
+import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
@@ -17,10 +20,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
@@ -114,6 +120,38 @@ public final class Leases
     public boolean isEarlierReleaseCleaning(ConnectorIdentity user)
     {
         return markers(user).anyMatch(posted -> !posted.marker().readsClaims());
+    }
+
+    /**
+     * The right to run a catalog's background upkeep, unless another node is at it or has ended a run that began within the interval. To
+     * record that its run has ended, the holder abandons the lease.
+     */
+    public Optional<Lease<MaintenanceTurn>> takeMaintenanceTurn(ConnectorIdentity user, String catalog, Duration interval)
+    {
+        EntryFolder<MaintenanceTurn> turns = registries.own(user).maintenanceTurns(catalog);
+        Instant now = Instant.now();
+        Predicate<MaintenanceTurn> counts = turn -> turn.isLive()
+                || (turn.leaseUntil().equals(Instant.EPOCH) && Duration.between(turn.startedAt(), now).abs().compareTo(interval) < 0);
+        List<String> earlier = turns.keys();
+        if (turns.intact().values().stream().anyMatch(counts)) {
+            return Optional.empty();
+        }
+        // Post first and then look again, so that of two nodes at least one sees the other
+        String key = randomUUID().toString();
+        Lease<MaintenanceTurn> lease = Lease.post(turns, key, until -> new MaintenanceTurn(now, until), duration(), renewals);
+        try {
+            Map<String, MaintenanceTurn> others = Maps.filterKeys(turns.intact(), other -> !other.equals(key));
+            if (others.values().stream().noneMatch(counts)) {
+                turns.delete(earlier);
+                return Optional.of(lease);
+            }
+        }
+        catch (RuntimeException e) {
+            lease.close();
+            throw e;
+        }
+        lease.close();
+        return Optional.empty();
     }
 
     private Cleanup postMarker(ConnectorIdentity user, StoragePath folder, String key, boolean changesName)

@@ -103,7 +103,7 @@ public final class Registries
             if (!wasSeen && peer.isMarked()) {
                 seen.put(key, new SeenPeer(peer.folder()));
             }
-            else if (wasSeen && peer.isKnownEmpty(peer.folder())) {
+            else if (wasSeen && peer.isKnownAbsent()) {
                 throw new TrinoException(DELTA_CLONE_BAD_REGISTRY,
                         ("The peer registry %s has held claims, and is not there. Bring it back; "
                                 + "or, if its clones are gone for good, have an administrator call forget_clone('%1$s')")
@@ -142,7 +142,7 @@ public final class Registries
                 .map(other -> other.registries().own(user))
                 .filter(running -> running.folder().equals(referral.registry()))
                 .orElseGet(() -> from.at(referral.registry()));
-        if (referral.registryWasMarked() && registry.isKnownEmpty(registry.folder())) {
+        if (referral.registryWasMarked() && registry.isKnownAbsent()) {
             throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("Catalog %s has borrowed from %s, and its registry %s is not there. "
                     + "Bring it back; or, if that catalog and its clones are gone for good, have an administrator call "
                     + "forget_clone('%3$s') in a catalog whose registry is %4$s")

@@ -14,6 +14,10 @@ public final class CloneStats
     private final LongAdder failed = new LongAdder();
     private final LongAdder filesCopied = new LongAdder();
     private final LongAdder bytesCopied = new LongAdder();
+    private final LongAdder recordingFailures = new LongAdder();
+    private final LongAdder maintenanceFinished = new LongAdder();
+    private final LongAdder maintenanceFailed = new LongAdder();
+    private volatile boolean lastMaintenanceFailed;
 
     void started()
     {
@@ -30,6 +34,23 @@ public final class CloneStats
     {
         filesCopied.increment();
         bytesCopied.add(size);
+    }
+
+    void recordingFailed()
+    {
+        recordingFailures.increment();
+    }
+
+    public void maintenanceFinished()
+    {
+        lastMaintenanceFailed = false;
+        maintenanceFinished.increment();
+    }
+
+    public void maintenanceFailed()
+    {
+        lastMaintenanceFailed = true;
+        maintenanceFailed.increment();
     }
 
     @Managed
@@ -60,5 +81,29 @@ public final class CloneStats
     public long getBytesCopied()
     {
         return bytesCopied.sum();
+    }
+
+    @Managed
+    public long getRecordingFailures()
+    {
+        return recordingFailures.sum();
+    }
+
+    @Managed
+    public long getMaintenanceRunsFinished()
+    {
+        return maintenanceFinished.sum();
+    }
+
+    @Managed
+    public long getMaintenanceRunsFailed()
+    {
+        return maintenanceFailed.sum();
+    }
+
+    @Managed
+    public boolean isLastMaintenanceFailed()
+    {
+        return lastMaintenanceFailed;
     }
 }

@@ -2,33 +2,52 @@ package io.deltaclone.job.progress;
 
 import com.google.common.collect.EvictingQueue;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.deltaclone.error.Failures;
+import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.Tracer;
+import io.opentelemetry.context.Scope;
+import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorSession;
+import org.jspecify.annotations.Nullable;
 
+import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The running and recent operations of this node, in memory.
+ * This node's running and recent operations, and the way to those that the registry has.
  */
 public final class Operations
 {
+    private static final Logger log = Logger.get(Operations.class);
     private static final int RECENT = 1000;
 
     private final CloneStats stats;
+    private final StoredHistory history;
+    private final HistoryWriter writer;
+    private final Tracer tracer;
+    private final String node;
     private final Set<Operation> running = new LinkedHashSet<>();
     private final Queue<Operation> recent = EvictingQueue.create(RECENT);
 
     @Inject
-    Operations(CloneStats stats)
+    Operations(CloneStats stats, StoredHistory history, HistoryWriter writer, ConnectorContext context)
     {
         this.stats = stats;
+        this.history = history;
+        this.writer = writer;
+        this.tracer = context.getTracer();
+        this.node = context.getCurrentNode().getNodeIdentifier();
     }
 
     public void track(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target, Consumer<Operation> work)
@@ -49,11 +68,7 @@ public final class Operations
             return checks.get();
         }
         catch (RuntimeException e) {
-            synchronized (this) {
-                Operation operation = start(session, () -> {}, type, source, target);
-                operation.markAsOfSchema();
-                fail(operation, Failures.describe(e));
-            }
+            fail(startOnMany(session, () -> {}, type, source, target), Failures.describe(e));
             throw e;
         }
     }
@@ -61,10 +76,31 @@ public final class Operations
     /**
      * The caller must end it, by {@link #complete} or {@link #fail}.
      */
-    public synchronized Operation start(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target)
+    public Operation start(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target)
     {
-        Operation operation = new Operation(session, type, source.toString(), target.toString(), checkCancelled, stats);
+        return enlist(session, create(session, checkCancelled, type, source, target));
+    }
+
+    /**
+     * As {@link #start}, where source and target are schemas or a catalog.
+     */
+    public Operation startOnMany(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target)
+    {
+        Operation operation = create(session, checkCancelled, type, source, target);
+        operation.markAsOfSchema();
+        return enlist(session, operation);
+    }
+
+    private Operation create(ConnectorSession session, Runnable checkCancelled, String type, Object source, Object target)
+    {
+        Span span = tracer.spanBuilder("delta-clone." + type).startSpan();
+        return new Operation(session, type, source.toString(), target.toString(), checkCancelled, stats, node, span);
+    }
+
+    private synchronized Operation enlist(ConnectorSession session, Operation operation)
+    {
         running.add(operation);
+        writer.add(session, operation);
         stats.started();
         return operation;
     }
@@ -74,12 +110,12 @@ public final class Operations
      */
     public Operation unlisted(ConnectorSession session)
     {
-        return new Operation(session, "", "", "", () -> {}, stats);
+        return new Operation(session, "", "", "", () -> {}, stats, node, Span.getInvalid());
     }
 
     public <T> T complete(Operation operation, Supplier<T> work)
     {
-        try {
+        try (Scope _ = operation.span().makeCurrent()) {
             T result = work.get();
             end(operation, Operation.Phase.FINISHED, Optional.empty());
             return result;
@@ -107,6 +143,42 @@ public final class Operations
         }
     }
 
+    /**
+     * Those of all nodes that share the registry. If it can't be read in full, a failed one of the reader's own says so.
+     *
+     * @param since those that have begun before may be left out
+     */
+    public Stream<Operation.Status> all(ConnectorSession reader, Instant since)
+    {
+        if (!history.isEnabled()) {
+            return all().stream();
+        }
+        // Taken before the registry is read, so that one which is written and forgotten meanwhile is not missed
+        Map<String, Operation.Status> own = new LinkedHashMap<>();
+        Stream.concat(writer.unwritten().stream().map(Operation::status), all().stream()).forEach(status -> own.put(status.id(), status));
+        AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
+        Stream<Operation.Status> stored = history.read(reader.getIdentity(), since, failure::set)
+                .filter(status -> !own.containsKey(status.id()));
+        Stream<Operation.Status> warning = Stream.of(failure).flatMap(last -> Stream.ofNullable(last.get()))
+                .map(cause -> unreadable(reader, cause));
+        Instant cutoff = Instant.now().minus(history.retention());
+        return Stream.concat(stored, Stream.concat(own.values().stream(), warning))
+                .filter(status -> status.endedAt().filter(cutoff::isAfter).isEmpty());
+    }
+
+    // The query must not fail instead: this node's own rows may be the ones that say what is wrong with the registry.
+    private Operation.Status unreadable(ConnectorSession reader, RuntimeException cause)
+    {
+        log.warn(cause, "Can't read all operations");
+        Operation note = new Operation(reader, "clone_operations", "", "", () -> {}, stats, node, Span.getInvalid());
+        note.end(Operation.Phase.FAILED, Optional.of("Rows are missing here, because the registry's operations can't all be read. "
+                + "The server's log says why"));
+        return note.status();
+    }
+
+    /**
+     * This node's, as far as they are in memory.
+     */
     public synchronized List<Operation.Status> all()
     {
         return Stream.concat(recent.stream(), running.stream()).map(Operation::status).toList();

@@ -19,8 +19,10 @@ import java.util.Set;
 
 /**
  * Catches up with what other engines have done to the tables of branches.
+ *
+ * @param dropsOrphans whether a branch goes once its table has
  */
-record BranchUpkeep(Call call, CloneCatalog catalog, FolderUsers users)
+record BranchUpkeep(Call call, CloneCatalog catalog, FolderUsers users, boolean dropsOrphans)
 {
     void maintain(BranchEntry entry)
     {
@@ -31,7 +33,7 @@ record BranchUpkeep(Call call, CloneCatalog catalog, FolderUsers users)
                 new BranchNames(session, catalog, call.checkCancelled()).follow(table.get(), entry);
             }
         }
-        else if (CloneRights.allowed(() -> call.rights().checkCanDrop(entry.table().inCatalog())) && isTableGone(entry)) {
+        else if (dropsOrphans && CloneRights.allowed(() -> call.rights().checkCanDrop(entry.table().inCatalog())) && isTableGone(entry)) {
             new Drops(session, catalog, call.checkCancelled())
                     .dropFor(orphaned(entry), entry.in(entry.table().inCatalog()), Optional.empty());
         }

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.upkeep;
 
+import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.FolderUsers;
@@ -18,9 +19,11 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.AbandonedCreations;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.entry.BranchEntry;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.entry.SchemaChanges;
+import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Lease;
@@ -28,6 +31,8 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.Lineage;
+import io.trino.plugin.base.security.AllowAllAccessControl;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
@@ -36,7 +41,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -51,6 +55,8 @@ import static java.util.Comparator.comparing;
  */
 public final class Maintenance
 {
+    public static final String OPERATION = "maintain_clones";
+
     private final CloneCatalog catalog;
     private final CatalogDirectory directory;
     private final AutomaticDrops drops;
@@ -80,16 +86,53 @@ public final class Maintenance
 
     public void run(Call call, Optional<String> schema)
     {
-        // A schema that has been dropped may have left work
-        AtomicBoolean hasWork = new AtomicBoolean();
-        new Run(call, name -> {
-            boolean wanted = schema.map(name::equals).orElse(true);
-            hasWork.compareAndSet(false, wanted);
-            return wanted;
-        }).run();
-        if (schema.isPresent() && !hasWork.get() && !catalog.tables().schemaExists(call.session(), schema.get())) {
+        ConnectorSession session = call.session();
+        // Asked first, since the run may take the last that is left of the schema
+        boolean unknown = schema.filter(name -> !catalog.tables().schemaExists(session, name) && !hasLeftWork(session, name)).isPresent();
+        if (unknown) {
             throw new TrinoException(SCHEMA_NOT_FOUND, ("Schema %s does not exist in catalog %s, and has left nothing to maintain. "
                     + "Check the name, or leave schema_name out").formatted(schema.get(), catalog.name()));
+        }
+        String subject = catalog.name() + schema.map(name -> "." + name).orElse("");
+        Run run = new Run(call, name -> schema.map(name::equals).orElse(true), false);
+        operations.listingFailure(session, OPERATION, subject, subject, () -> {
+            run.run();
+            return run;
+        });
+    }
+
+    /**
+     * With no user whose rights could be asked. So the only tables that it drops are clones whose expiry has been approved.
+     */
+    public void runUnattended(ConnectorSession session, Runnable checkCancelled)
+    {
+        Run run = new Run(new Call(session, new CloneRights(new AllowAllAccessControl()), checkCancelled), _ -> true, true);
+        operations.complete(operations.startOnMany(session, checkCancelled, OPERATION, catalog.name(), catalog.name()), () -> {
+            run.run();
+            return run;
+        });
+    }
+
+    // Whether the registry still speaks of a schema that has been dropped.
+    private boolean hasLeftWork(ConnectorSession session, String schema)
+    {
+        Registry registry = catalog.registry(session);
+        try {
+            Stream<TableName> tables = Streams.concat(
+                    registry.branches().all().startingWith("").values().stream().map(BranchEntry::table),
+                    registry.clones().all(failure -> {
+                        throw failure;
+                    }).stream().flatMap(clone -> clone.names().stream()),
+                    registry.attempts().startingWith("").values().stream().map(Attempt::target),
+                    registry.dropped().startingWith("").values().stream().map(DroppedTable::name),
+                    registry.pins().startingWith("").values().stream().map(SnapshotPin::cloneName));
+            return tables.anyMatch(name -> name.schema().equals(schema)) || registry.clonedSchemas().stream()
+                    .flatMap(record -> record.read().origin().stream())
+                    .anyMatch(origin -> origin.schema().equals(schema));
+        }
+        catch (TrinoException _) {
+            // The run does what it can, and names the failure
+            return true;
         }
     }
 
@@ -98,16 +141,18 @@ public final class Maintenance
         private final Call call;
         private final ConnectorSession session;
         private final Predicate<String> inSchema;
+        private final boolean unattended;
         private final Registry registry;
         private final FolderUsers users;
         private final ClaimUpkeep claims;
         private final Problems problems = new Problems();
 
-        Run(Call call, Predicate<String> inSchema)
+        Run(Call call, Predicate<String> inSchema, boolean unattended)
         {
             this.call = call;
             this.session = call.session();
             this.inSchema = inSchema;
+            this.unattended = unattended;
             this.registry = catalog.registry(session);
             this.users = catalog.folderUsers(session);
             this.claims = new ClaimUpkeep(session, catalog, users);
@@ -119,7 +164,7 @@ public final class Maintenance
             problems.attempt("registry", () -> claims.convertFormatOne(problems));
             forEach("branch", registry.branches().all(), (_, branch) -> {
                 if (branch.table().catalog().equals(catalog.name()) && inSchema.test(branch.table().schema())) {
-                    new BranchUpkeep(call, catalog, users).maintain(branch);
+                    new BranchUpkeep(call, catalog, users, !unattended).maintain(branch);
                 }
             });
             List<CloneRecord> clones = registry.clones().all(failure -> problems.add("registry", failure));
@@ -127,7 +172,7 @@ public final class Maintenance
                     .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))
                     .forEach(clone -> step(clone.location(), () -> maintain(clone)));
             problems.attempt("registry", () -> registry.clonedSchemas().forEach(schema ->
-                    step("cloned schema", () -> new SchemaExpiry(call, catalog, drops).maintain(schema, inSchema))));
+                    step("cloned schema", () -> new SchemaExpiry(call, catalog, drops, !unattended).maintain(schema, inSchema))));
             problems.attempt("registry", () -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
                     .forEach(entries -> entries.deleteOlderThan(Instant.now().minus(SchemaChanges.KEPT))));
             problems.attempt("registry", () -> Lease.deleteDamaged(registry.attempts()));
@@ -167,9 +212,13 @@ public final class Maintenance
 
         private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
         {
-            if (mayDrop && AutomaticDrops.hasExpired(clone)) {
-                drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, AutomaticDrops::hasExpired);
+            if (mayDrop && isToGo(clone)) {
+                drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, this::isToGo);
                 return;
+            }
+            if (mayDrop && unattended && AutomaticDrops.hasExpired(clone)) {
+                operations.track(session, call.checkCancelled(), "expire", known.source(), catalog.qualify(clone.name()), operation ->
+                        operation.skip("Whoever set its expiry is not known to have had the right to drop it. Call maintain_clones"));
             }
             claims.reconcile(clone, known);
             // A publish writes to the clone's log after its job has ended, so no attempt leads there
@@ -188,11 +237,17 @@ public final class Maintenance
             }
         }
 
+        private boolean isToGo(OpenTable clone)
+        {
+            return AutomaticDrops.hasExpired(clone) && (!unattended || Lineage.isExpiryApproved(clone.properties()));
+        }
+
         // Copies are wasted on a clone that goes before any of its files can. If it holds rows of its own, it could be undropped later.
         private boolean expiresInTime(OpenTable clone, CloneRecord known)
         {
             return clone.expiry()
                     .filter(expiry -> expiry.isAfter(Instant.now()) && !AutomaticDrops.hasTakenSourceName(clone))
+                    .filter(_ -> !unattended || Lineage.isExpiryApproved(clone.properties()))
                     .map(expiry -> TableFolders.holdsData(clone.storage(), clone.root()) ? expiry.plus(Drops.GRACE) : expiry)
                     .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore)
                             .isPresent())
@@ -236,15 +291,17 @@ public final class Maintenance
             // Where a borrowed file has been lost since, a copy that was never committed may be the only one
             table.filter(found -> sources.health(session, found, registry.clones().find(found.root())).report()
                             .status() != CloneHealth.Status.BROKEN)
-                    .ifPresent(found -> vacuum.deleteCopies(session.getIdentity(), found.snapshot().log(), start, call.checkCancelled()));
+                    .map(found -> found.snapshot().log())
+                    .ifPresent(log -> operations.track(session, call.checkCancelled(), "abandon", attempt.target(), attempt.target(), operation ->
+                            vacuum.deleteCopies(session.getIdentity(), log, start, operation)));
         }
 
         // A catalog that runs beside this one knows better what has become of its own tables.
         private boolean isOursToFinish(DroppedTable table)
         {
             String owner = table.name().catalog();
-            return mayDrop(table.name())
-                    && (owner.equals(catalog.name()) || table.state() == DroppedTable.State.LISTED || directory.find(owner).isEmpty());
+            boolean standsIn = !unattended && (table.state() == DroppedTable.State.LISTED || directory.find(owner).isEmpty());
+            return mayDrop(table.name()) && (owner.equals(catalog.name()) || standsIn);
         }
 
         private Optional<OpenTable> open(SchemaTableName name, StoragePath folder)

@@ -22,8 +22,10 @@ import java.util.function.Predicate;
 /**
  * Drops what is left of a cloned schema whose time has passed, once its clones have gone: the tables that were built in it, its views,
  * and the schema itself. Anything that was meant to last keeps all the rest.
+ *
+ * @param dropsSchemas false to delete only the records of schemas that are gone
  */
-record SchemaExpiry(Call call, CloneCatalog catalog, AutomaticDrops drops)
+record SchemaExpiry(Call call, CloneCatalog catalog, AutomaticDrops drops, boolean dropsSchemas)
 {
     void maintain(SchemaRecord record, Predicate<String> inSchema)
     {
@@ -43,7 +45,7 @@ record SchemaExpiry(Call call, CloneCatalog catalog, AutomaticDrops drops)
                 record.delete();
             }
         }
-        else if (hasExpired(origin.get())) {
+        else if (dropsSchemas && hasExpired(origin.get())) {
             expire(record, origin.get());
         }
     }

@@ -224,7 +224,7 @@ public final class EntryFolder<T>
         delete(List.of(key));
     }
 
-    void delete(List<String> keys)
+    public void delete(List<String> keys)
     {
         try {
             storage.delete(keys.stream().map(this::file).toList());

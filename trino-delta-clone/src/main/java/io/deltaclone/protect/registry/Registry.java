@@ -11,6 +11,7 @@ import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.KnownPeer;
+import io.deltaclone.protect.entry.MaintenanceTurn;
 import io.deltaclone.protect.entry.Referral;
 import io.deltaclone.protect.entry.ReviewedPlan;
 import io.deltaclone.protect.entry.SchemaBaseline;
@@ -21,6 +22,7 @@ import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.trino.spi.TrinoException;
@@ -39,6 +41,9 @@ import java.util.stream.Stream;
  */
 public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
 {
+    private static final String OPERATIONS = "operations";
+    private static final String MAINTENANCE = "maintenance";
+
     /**
      * What a registry holds against a cleanup of one folder.
      *
@@ -130,6 +135,16 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public EntryFolder<SeenPeer> seenPeers()
     {
         return new EntryFolder<>(storage, folder.child("seen"), SeenPeer.class);
+    }
+
+    public <T> EntryFolder<T> operations(Class<T> type)
+    {
+        return new EntryFolder<>(storage, folder.child(OPERATIONS), type);
+    }
+
+    public EntryFolder<MaintenanceTurn> maintenanceTurns(String catalog)
+    {
+        return new EntryFolder<>(storage, folder.child(MAINTENANCE).child(Keys.of(catalog)), MaintenanceTurn.class);
     }
 
     public KeptFiles keptFiles(StoragePath droppedTable)
@@ -349,6 +364,20 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
             return formatOne().isFenced();
         }
         catch (TrinoException _) {
+            return false;
+        }
+    }
+
+    /**
+     * What is written in the background proves nothing, since it also appears in the place of a disk that is not mounted. False if the
+     * folder can't be listed.
+     */
+    public boolean isKnownAbsent()
+    {
+        try (Stream<StoredFile> files = storage.list(folder)) {
+            return files.allMatch(file -> folder.child(OPERATIONS).contains(file.path()) || folder.child(MAINTENANCE).contains(file.path()));
+        }
+        catch (IOException | UncheckedIOException | TrinoException _) {
             return false;
         }
     }

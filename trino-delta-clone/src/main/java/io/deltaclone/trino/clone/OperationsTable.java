@@ -1,24 +1,38 @@
 package io.deltaclone.trino.clone;
 
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
+import io.deltaclone.catalog.CloneConfig;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.upkeep.Maintenance;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.read.RowStreamTable;
+import io.trino.spi.TrinoException;
 import io.trino.spi.catalog.CatalogName;
 import io.trino.spi.connector.ColumnMetadata;
+import io.trino.spi.connector.ConnectorAccessControl;
+import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
+import io.trino.spi.predicate.TupleDomain;
 
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static io.trino.spi.type.BigintType.BIGINT;
+import static io.trino.spi.type.DateTimeEncoding.unpackMillisUtc;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
@@ -46,39 +60,74 @@ final class OperationsTable
             new ColumnMetadata("bytes_copied", BIGINT),
             new ColumnMetadata("started_at", TIMESTAMP_TZ_MILLIS),
             new ColumnMetadata("ended_at", TIMESTAMP_TZ_MILLIS),
-            new ColumnMetadata("error", VARCHAR)));
+            new ColumnMetadata("error", VARCHAR),
+            new ColumnMetadata("files_deleted", BIGINT),
+            new ColumnMetadata("bytes_deleted", BIGINT),
+            new ColumnMetadata("files_kept", BIGINT),
+            new ColumnMetadata("bytes_kept", BIGINT),
+            new ColumnMetadata("node_id", VARCHAR)));
+    private static final String WITHHELD = "Only its own user, and those in delta.clone.administrators, see why it failed";
+    private static final int STARTED_AT = Lists.transform(METADATA.getColumns(), ColumnMetadata::getName).indexOf("started_at");
 
     private final Operations operations;
     private final String catalog;
+    private final Set<String> administrators;
 
     @Inject
-    OperationsTable(Operations operations, CatalogName catalog)
+    OperationsTable(Operations operations, CatalogName catalog, CloneConfig config)
     {
         this.operations = operations;
         this.catalog = catalog.toString();
+        this.administrators = config.getAdministrators();
     }
 
     @Override
     public SystemTable get()
     {
-        return new RowStreamTable(METADATA, (session, _, accessControl) -> operations.all().stream()
-                .filter(status -> status.user().equals(session.getUser()) || isVisible(status, new CloneRights(accessControl)))
-                .map(OperationsTable::row));
+        return new RowStreamTable(METADATA, this::rows);
     }
 
-    // A location, or a table in another catalog, is something that no access rule here can speak for. A schema's error may name any table.
-    private boolean isVisible(Operation.Status status, CloneRights rights)
+    private Stream<List<?>> rows(ConnectorSession session, TupleDomain<Integer> filter, ConnectorAccessControl accessControl)
     {
-        return Stream.of(status.source(), status.target()).allMatch(text -> {
-            if (status.isOfSchema() || Arguments.isLocation(text)) {
-                return false;
+        CloneRights rights = new CloneRights(accessControl);
+        Map<String, Boolean> answers = new HashMap<>();
+        Predicate<String> visible = table -> answers.computeIfAbsent(table, _ -> isVisible(table, rights));
+        return operations.all(session, earliestStart(filter)).mapMulti((status, rows) -> {
+            // The error of a statement on a schema may name any table
+            if (status.user().equals(session.getUser())
+                    || (!status.isOfSchema() && visible.test(status.source()) && visible.test(status.target()))) {
+                rows.accept(row(status, status.message()));
             }
-            TableName name = Arguments.table("table", text, catalog);
-            return name.catalog().equals(catalog) && !rights.visible(List.of(name.inCatalog())).isEmpty();
+            // Whether the whole catalog is being kept up concerns all its users
+            else if (status.type().equals(Maintenance.OPERATION) && status.target().equals(catalog)) {
+                rows.accept(row(status, status.message().map(text -> administrators.contains(session.getUser()) ? text : WITHHELD)));
+            }
         });
     }
 
-    private static List<?> row(Operation.Status status)
+    private static Instant earliestStart(TupleDomain<Integer> filter)
+    {
+        return Optional.of(filter.getDomain(STARTED_AT, TIMESTAMP_TZ_MILLIS).getValues())
+                .filter(values -> !values.isNone())
+                .flatMap(values -> values.getRanges().getSpan().getLowValue())
+                .map(packed -> Instant.ofEpochMilli(unpackMillisUtc((long) packed)))
+                .orElse(Instant.EPOCH);
+    }
+
+    // A location, or a table in another catalog, is something that no access rule here can speak for.
+    private boolean isVisible(String text, CloneRights rights)
+    {
+        TableName name;
+        try {
+            name = Arguments.table("table", text, catalog);
+        }
+        catch (TrinoException _) {
+            return false;
+        }
+        return name.catalog().equals(catalog) && !rights.visible(List.of(name.inCatalog())).isEmpty();
+    }
+
+    private static List<?> row(Operation.Status status, Optional<String> error)
     {
         return List.of(
                 status.queryId(),
@@ -97,6 +146,11 @@ final class OperationsTable
                 status.copied().bytes(),
                 status.startedAt(),
                 status.endedAt(),
-                status.message());
+                error,
+                status.deleted().files(),
+                status.deleted().bytes(),
+                status.kept().files(),
+                status.kept().bytes(),
+                status.node());
     }
 }

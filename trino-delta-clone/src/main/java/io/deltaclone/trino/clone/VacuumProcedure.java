@@ -2,6 +2,7 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
+import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.upkeep.OnClones;
 import io.deltaclone.operation.upkeep.Vacuum;
 import io.deltaclone.operation.upkeep.VacuumConfig;
@@ -37,14 +38,16 @@ public final class VacuumProcedure
     private final CloneCatalog catalog;
     private final Vacuum vacuum;
     private final VacuumConfig config;
+    private final Operations operations;
 
     @Inject
-    VacuumProcedure(Calls calls, CloneCatalog catalog, Vacuum vacuum, VacuumConfig config)
+    VacuumProcedure(Calls calls, CloneCatalog catalog, Vacuum vacuum, VacuumConfig config, Operations operations)
     {
         this.calls = calls;
         this.catalog = catalog;
         this.vacuum = vacuum;
         this.config = config;
+        this.operations = operations;
     }
 
     @Override
@@ -75,8 +78,8 @@ public final class VacuumProcedure
                         .formatted(retention, minimum, catalog.name(), MIN_RETENTION));
             }
             call.rights().checkCanRewrite(name);
-            vacuum.run(session.getIdentity(), catalog.tables()
-                    .log(session, catalog.table(session, name)), kept, policy, call.checkCancelled());
+            operations.track(session, call.checkCancelled(), "vacuum", catalog.qualify(name), catalog.qualify(name), operation ->
+                    vacuum.run(session.getIdentity(), catalog.tables().log(session, catalog.table(session, name)), kept, policy, operation));
         });
     }
 }
