@@ -123,6 +123,8 @@ public final class Lake
                 "fs.local.enabled", "true",
                 "local.location", "/",
                 "delta.clone.registry-location", "file://" + folder.resolve("registry"),
+                // Tests count calls and compare files, which writes in the background would disturb
+                "delta.clone.operations-retention", "0s",
                 "delta.clone.fast-forward-enabled", "true",
                 "delta.register-table-procedure.enabled", "true"));
         all.putAll(properties);

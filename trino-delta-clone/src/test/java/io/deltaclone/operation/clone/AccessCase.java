@@ -75,6 +75,10 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("undrop_table", "CALL system.undrop_table('prod.gone')"),
                 denied("forget_clone", "CALL system.forget_clone('LOST')").allowing("reader").allowing(RESTRICTED),
                 denied("vacuum", "CALL system.vacuum('prod', 'src', '0s', 'break')").allowing(RESTRICTED),
+                denied("vacuum_plan", "SELECT * FROM TABLE(system.vacuum_plan('prod.src', '0s'))").allowing("reader"),
+                denied("vacuum_plan", "SELECT * FROM TABLE(system.vacuum_plan('prod.src@b', '0s'))").idleFor("reader", "admin"),
+                denied("storage", "SELECT * FROM system.storage WHERE schema_name = 'prod'")
+                        .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
                 denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
                 denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
                 denied("register_table", "CALL dev.system.register_table('prod', 'x', 'LOCATION')").allowing(RESTRICTED),
