@@ -53,8 +53,6 @@ public final class Connectors
     public static Client addCatalog(String name, String connectorName, Path metastore, Path registry, Map<String, String> properties)
     {
         Map<String, String> all = new HashMap<>(properties);
-        // Tests count calls and compare files, which writes in the background would disturb
-        all.putIfAbsent("delta.clone.operations-retention", "0s");
         all.putAll(Map.of(
                 "hive.metastore", "file",
                 "hive.metastore.catalog.dir", "file://" + metastore,

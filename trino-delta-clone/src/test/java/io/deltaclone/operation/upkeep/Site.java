@@ -6,7 +6,6 @@ import io.deltaclone.testing.Client;
 import io.deltaclone.testing.Connectors;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
-
 import javax.management.JMException;
 import javax.management.ObjectName;
 
@@ -14,7 +13,6 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.Map;
 
 import static io.trino.testing.TestingNames.randomNameSuffix;
@@ -41,9 +39,7 @@ final class Site
     {
         String cluster = name + "_" + randomNameSuffix();
         Connectors.install(cluster, new DeltaCloneConnectorFactory(spy), _ -> name);
-        Map<String, String> all = new HashMap<>(properties);
-        all.putIfAbsent("delta.clone.operations-retention", "7d");
-        Client client = Connectors.addCatalog(cluster, cluster, folder.resolve("tables"), registry, all);
+        Client client = Connectors.addCatalog(cluster, cluster, folder.resolve("tables"), registry, properties);
         clusters.register(() -> stop(client));
         if (Files.notExists(folder.resolve("tables/main"))) {
             client.run("CREATE SCHEMA main");

@@ -6,6 +6,7 @@ import io.deltaclone.testing.Folders;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -14,6 +15,8 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -148,6 +151,31 @@ final class TestBackgroundUpkeep
         assertThat(site.statistic("LastMaintenanceFailed")).isEqualTo(false);
         Site.stop(client);
         assertThat(Folders.files(site.registry.resolve("maintenance"))).hasSizeLessThan(2);
+    }
+
+    @Test
+    @Tag("slow")
+    void upkeepAndPlansStayOnTheCoordinator()
+    {
+        StorageSpy spy = new StorageSpy();
+        Set<String> nodes = ConcurrentHashMap.newKeySet();
+        spy.listen(event -> {
+            if (event.subject().contains("/registry/")) {
+                nodes.add(event.node());
+            }
+        });
+        Lake.Builder cluster = Lake.builder().workers(1).module(spy).catalog(Lake.CATALOG, OFTEN)
+                .runner(runner -> runner.addCoordinatorProperty("node-scheduler.include-coordinator", "false"));
+        try (Lake lake = cluster.build()) {
+            lake.execute("CREATE TABLE src AS SELECT 1 id");
+            lake.execute("CALL system.shallow_clone('main.src', 'main.dev')");
+            lake.execute("TRUNCATE TABLE src");
+            assertThat(lake.execute("SELECT needed_by FROM TABLE(system.vacuum_plan('main.src', '0s'))").getOnlyValue())
+                    .isEqualTo("lake.main.dev");
+            assertEventually(() -> assertThat(lake.execute("SELECT status FROM system.clones").getOnlyValue()).isEqualTo("independent"));
+            assertThat(nodes).containsExactly((String) lake.execute("SELECT node_id FROM system.runtime.nodes WHERE coordinator")
+                    .getOnlyValue());
+        }
     }
 
     @Test
