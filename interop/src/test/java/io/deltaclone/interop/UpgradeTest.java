@@ -113,9 +113,12 @@ abstract class UpgradeTest
 
     private static Catalog catalog(String name, String owner, Map<String, String> properties)
     {
+        // These tests compare and delete registries, which writes in the background would disturb
+        Map<String, String> current = new HashMap<>(properties);
+        current.put("delta.clone.operations-retention", "0s");
         return CATALOGS.computeIfAbsent(name, _ -> new Catalog(
                 Connectors.addCatalog(name + FirstRelease.SUFFIX, FirstRelease.CONNECTOR, metastore(owner), registry(owner), properties),
-                Connectors.addCatalog(name, CONNECTOR, metastore(owner), registry(owner), properties)));
+                Connectors.addCatalog(name, CONNECTOR, metastore(owner), registry(owner), current)));
     }
 
     // Each client of a file metastore remembers its listings until it writes something itself

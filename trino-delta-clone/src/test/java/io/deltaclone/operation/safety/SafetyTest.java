@@ -108,6 +108,8 @@ abstract class SafetyTest
     {
         Map<String, String> all = new HashMap<>(properties);
         all.put("delta.clone.administrators", "nobody," + ADMINISTRATOR);
+        // These tests count calls and compare files, which writes in the background would disturb
+        all.put("delta.clone.operations-retention", "0s");
         Client client = CATALOGS.computeIfAbsent(name, _ -> Connectors.addCatalog(name, CONNECTOR, metastore(metastoreOf), registry, all));
         if (metastoresInUse.add(metastoreOf)) {
             client.run("CREATE SCHEMA " + Lake.SCHEMA);
