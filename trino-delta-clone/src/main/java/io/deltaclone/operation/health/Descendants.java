@@ -81,7 +81,8 @@ public final class Descendants
         for (Registry.Interests interests : catalog.registries().interestsIn(session.getIdentity(), folder)) {
             interests.claims().forEach(claim -> Failures.tolerate("name the clone at", claim.borrower(), () ->
                     interests.registry().clones().find(claim.borrower())
-                            .ifPresent(clone -> found.add(new Descendant(clone, names(session, new Recorded(interests.registry(), clone)))))));
+                            .map(clone -> new Descendant(clone, names(session, new Recorded(interests.registry(), clone))))
+                            .ifPresent(found::add)));
         }
         return found;
     }
