@@ -15,13 +15,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 import static com.google.common.collect.Comparators.min;
 import static com.google.common.util.concurrent.MoreExecutors.shutdownAndAwaitTermination;
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
+import static java.util.concurrent.Executors.newSingleThreadScheduledExecutor;
 
 /**
  * Writes this node's operations to the registry in the background, so that no statement waits for that or fails by it. A query's
@@ -41,7 +41,7 @@ public final class HistoryWriter
 
     private final StoredHistory history;
     private final CloneStats stats;
-    private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor(daemonThreadsNamed("delta-clone-history-%s"));
+    private final ScheduledExecutorService thread = newSingleThreadScheduledExecutor(daemonThreadsNamed("delta-clone-history-%s"));
     private final Set<Page> unfinished = new LinkedHashSet<>();
     private final Map<String, Page> openByQuery = new HashMap<>();
     private boolean started;

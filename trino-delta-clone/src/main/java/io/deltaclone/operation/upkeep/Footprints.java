@@ -90,7 +90,8 @@ public record Footprints(CloneCatalog catalog)
 
     private Bytes measure(ConnectorSession session, Storage storage, StoragePath root, FolderFiles liveFiles, OptionalLong borrowed)
     {
-        Optional<Deletable> needs = orEmpty(root, () -> Deletable.preview(catalog.registries(), session.getIdentity(), root, Optional.empty()));
+        Optional<Deletable> needs = orEmpty(root, () ->
+                Deletable.preview(catalog.registries(), session.getIdentity(), root, Optional.empty()));
         long live = 0;
         long kept = 0;
         long history = 0;

@@ -282,6 +282,7 @@ public final class Maintenance
 
         private void deleteUncommittedCopies(Attempt attempt, Instant start)
         {
+            TableName name = attempt.target();
             Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
                     .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
                     .map(snapshot ->
@@ -292,7 +293,7 @@ public final class Maintenance
             table.filter(found -> sources.health(session, found, registry.clones().find(found.root())).report()
                             .status() != CloneHealth.Status.BROKEN)
                     .map(found -> found.snapshot().log())
-                    .ifPresent(log -> operations.track(session, call.checkCancelled(), "abandon", attempt.target(), attempt.target(), operation ->
+                    .ifPresent(log -> operations.track(session, call.checkCancelled(), "abandon", name, name, operation ->
                             vacuum.deleteCopies(session.getIdentity(), log, start, operation)));
         }
 

@@ -375,7 +375,8 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public boolean isKnownAbsent()
     {
         try (Stream<StoredFile> files = storage.list(folder)) {
-            return files.allMatch(file -> folder.child(OPERATIONS).contains(file.path()) || folder.child(MAINTENANCE).contains(file.path()));
+            return files.map(StoredFile::path)
+                    .allMatch(file -> folder.child(OPERATIONS).contains(file) || folder.child(MAINTENANCE).contains(file));
         }
         catch (IOException | UncheckedIOException | TrinoException _) {
             return false;

@@ -2,6 +2,7 @@ package io.deltaclone.trino.clone;
 
 import com.google.inject.Inject;
 import com.google.inject.Provider;
+import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.upkeep.OnClones;
 import io.deltaclone.operation.upkeep.Vacuum;
@@ -78,8 +79,10 @@ public final class VacuumProcedure
                         .formatted(retention, minimum, catalog.name(), MIN_RETENTION));
             }
             call.rights().checkCanRewrite(name);
-            operations.track(session, call.checkCancelled(), "vacuum", catalog.qualify(name), catalog.qualify(name), operation ->
-                    vacuum.run(session.getIdentity(), catalog.tables().log(session, catalog.table(session, name)), kept, policy, operation));
+            operations.track(session, call.checkCancelled(), "vacuum", catalog.qualify(name), catalog.qualify(name), operation -> {
+                DeltaLog log = catalog.tables().log(session, catalog.table(session, name));
+                vacuum.run(session.getIdentity(), log, kept, policy, operation);
+            });
         });
     }
 }

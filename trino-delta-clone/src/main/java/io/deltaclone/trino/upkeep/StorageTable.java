@@ -74,7 +74,8 @@ record StorageTable(CloneCatalog catalog, KnownClones clones, Recovery recovery,
                 inSchema.test(name.getSchemaName()) && hasName.test(name.getTableName()) && !rights.visible(List.of(name)).isEmpty());
         return Stream.concat(
                 names.stream().flatMap(name -> footprints.of(session, name).stream().map(bytes -> row(name, bytes, Optional.empty()))),
-                dropped.stream().map(table -> row(table.name().inCatalog(), footprints.of(session, table), Optional.of(table.droppedAt()))));
+                dropped.stream().map(table ->
+                        row(table.name().inCatalog(), footprints.of(session, table), Optional.of(table.droppedAt()))));
     }
 
     private static List<?> row(SchemaTableName name, Footprints.Bytes bytes, Optional<Instant> droppedAt)
