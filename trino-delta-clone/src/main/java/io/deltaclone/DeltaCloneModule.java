@@ -12,6 +12,7 @@ import io.deltaclone.trino.branch.BranchModule;
 import io.deltaclone.trino.execute.ExecuteModule;
 import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.read.ReadModule;
+import io.deltaclone.trino.upkeep.UpkeepModule;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
 
@@ -41,6 +42,7 @@ class DeltaCloneModule
         install(new WriteModule());
         install(new ExecuteModule());
         install(new PublishModule());
+        install(new UpkeepModule());
         install(new ParquetSourceModule());
     }
 }
