@@ -73,6 +73,17 @@ public interface Storage
             throws IOException;
 
     /**
+     * Whether {@link #copy} asks the store to copy by itself, and the store then keeps a {@linkplain #storeChecksum checksum}.
+     */
+    boolean copiesOnServer(Storage sourceStorage, StoragePath source, StoragePath target);
+
+    /**
+     * Empty if the store keeps none that can be computed from the file's bytes.
+     */
+    Optional<StoreChecksum> storeChecksum(StoragePath path)
+            throws IOException;
+
+    /**
      * Local disk only. Links to the file that {@code source} finally names, and atomically replaces any file at {@code target}.
      */
     void link(LinkKind kind, StoragePath source, StoragePath target)

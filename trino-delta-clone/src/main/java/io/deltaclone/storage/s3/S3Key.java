@@ -54,6 +54,18 @@ record S3Key(S3Access access, StoragePath path)
         }
     }
 
+    long partSize(int number)
+    {
+        return access.client().headObject(request -> request
+                        .overrideConfiguration(access::sign).requestPayer(access.payer()).bucket(bucket()).key(key()).partNumber(number))
+                .contentLength();
+    }
+
+    static boolean isWrittenHere(HeadObjectResponse object)
+    {
+        return object.metadata().keySet().stream().anyMatch(WRITE_ID::equalsIgnoreCase);
+    }
+
     /**
      * Whether the object is that of the given write; empty if there is no object.
      */
@@ -87,6 +99,7 @@ record S3Key(S3Access access, StoragePath path)
                 .copySourceSSECustomerAlgorithm(source.access.customerAlgorithm())
                 .copySourceSSECustomerKey(source.access.customerSecret())
                 .copySourceSSECustomerKeyMD5(source.access.customerDigest())
+                .metadata(Map.of(WRITE_ID, UUID.randomUUID().toString()))
                 .metadataDirective(MetadataDirective.REPLACE).contentType(CONTENT_TYPE).taggingDirective(TaggingDirective.REPLACE));
     }
 

@@ -3,6 +3,7 @@ package io.deltaclone.storage.s3;
 import io.deltaclone.storage.ForwardingInputFile;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoreChecksum;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.object.ObjectStore;
 import io.trino.filesystem.TrinoFileSystem;
@@ -96,6 +97,23 @@ public final class S3Store
             throws IOException
     {
         return source instanceof S3File file && serverSideCopy.tryCopyUnchanged(file.key.get(), size, since, key(target));
+    }
+
+    public boolean copiesOnServer(TrinoInputFile source, StoragePath target)
+    {
+        try {
+            return source instanceof S3File file && key(target).access().isSamePrincipal(file.key.get().access());
+        }
+        catch (SdkException _) {
+            // The copy itself will say what is wrong with the credentials
+            return false;
+        }
+    }
+
+    public Optional<StoreChecksum> checksum(StoragePath path)
+            throws IOException
+    {
+        return EntityTags.checksum(key(path));
     }
 
     @Override

@@ -7,6 +7,7 @@ import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoreChecksum;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalPaths;
@@ -106,6 +107,19 @@ final class CatalogStorage
             throws IOException
     {
         return storeOf(target) instanceof S3Store s3 && s3.tryCopyUnchanged(sourceStorage.inputFile(source), size, since, target);
+    }
+
+    @Override
+    public boolean copiesOnServer(Storage sourceStorage, StoragePath source, StoragePath target)
+    {
+        return storeOf(target) instanceof S3Store s3 && s3.copiesOnServer(sourceStorage.inputFile(source), target);
+    }
+
+    @Override
+    public Optional<StoreChecksum> storeChecksum(StoragePath path)
+            throws IOException
+    {
+        return storeOf(path) instanceof S3Store s3 ? s3.checksum(path) : Optional.empty();
     }
 
     @Override
