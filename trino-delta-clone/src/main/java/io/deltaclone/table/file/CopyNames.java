@@ -26,6 +26,8 @@ public final class CopyNames
     public static final long JOB_MARK = 0xC10E_D10BL;
 
     private static final Pattern DATA_FILE = Pattern.compile("(clone|link)-([0-9a-f]{32})\\.parquet");
+    // Other engines' VACUUM spares names with a leading underscore
+    private static final Pattern CHECKSUM_FILE = Pattern.compile("_(clone-[0-9a-f]{32}\\.parquet)\\.crc32c");
     private static final Pattern VECTOR_FILE = Pattern.compile("deletion_vector_([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\\.bin");
     private static final Pattern EXTENSION = Pattern.compile("\\.(parquet|orc|avro|puffin)$");
     // Writers name their vector files by random UUIDs, which have version 4; version 8 is for custom ones
@@ -90,11 +92,28 @@ public final class CopyNames
     }
 
     /**
-     * Whether the file is a copy or a link made by a clone.
+     * Where the checksum of a data file's copy is recorded; empty for any other file.
+     */
+    public static Optional<StoragePath> checksumFile(StoragePath copy)
+    {
+        return Optional.of("_" + copy.name() + ".crc32c").filter(CHECKSUM_FILE.asMatchPredicate()).map(copy.parent()::child);
+    }
+
+    /**
+     * For a checksum's file its copy, with which it stays or goes; otherwise the file itself.
+     */
+    public static StoragePath subjectOf(StoragePath file)
+    {
+        Matcher name = CHECKSUM_FILE.matcher(file.name());
+        return name.matches() ? file.parent().child(name.group(1)) : file;
+    }
+
+    /**
+     * Whether the file is a copy or a link made by a clone, or a copy's checksum.
      */
     public static boolean isCopy(StoragePath file)
     {
-        return DATA_FILE.matcher(file.name()).matches() || vectorId(file).filter(id -> id.version() == COPY_UUID_VERSION).isPresent();
+        return DATA_FILE.matcher(subjectOf(file).name()).matches() || vectorId(file).filter(id -> id.version() == COPY_UUID_VERSION).isPresent();
     }
 
     /**
