@@ -5,6 +5,7 @@ import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 
@@ -48,7 +49,9 @@ public final class FolderFiles
      */
     public boolean contains(StoragePath listed)
     {
-        return folder.relativize(listed).filter(relative -> keys.contains(FileKey.of(realFolder.child(relative)))).isPresent();
+        return folder.relativize(CopyNames.subjectOf(listed))
+                .filter(relative -> keys.contains(FileKey.of(realFolder.child(relative))))
+                .isPresent();
     }
 
     public boolean isEmpty()

@@ -189,7 +189,7 @@ public final class Vacuum
     // By convention such names belong to other tools, the log among them.
     private static boolean isHidden(Snapshot table, StoragePath file)
     {
-        List<String> segments = Splitter.on('/').splitToList(table.root().relativize(file).orElseThrow());
+        List<String> segments = Splitter.on('/').splitToList(table.root().relativize(CopyNames.subjectOf(file)).orElseThrow());
         // Iceberg readers may be served from this folder
         if (segments.size() > 1 && segments.getFirst().equals("metadata")) {
             return true;
