@@ -27,9 +27,15 @@ public record AddFile(
     /**
      * A file that has just been written. The commit assigns its row ids.
      */
-    public static AddFile written(String path, Map<String, @Nullable String> partitionValues, long size, long modificationTime, Slice stats)
+    public static AddFile written(
+            String path,
+            Map<String, @Nullable String> partitionValues,
+            long size,
+            long modificationTime,
+            Slice stats,
+            Map<String, @Nullable String> tags)
     {
-        return new AddFile(path, partitionValues, size, modificationTime, true, Optional.of(stats), Map.of(), Optional.empty(), Optional.empty(), Optional.empty());
+        return new AddFile(path, partitionValues, size, modificationTime, true, Optional.of(stats), tags, Optional.empty(), Optional.empty(), Optional.empty());
     }
 
     /**

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.action.DeletionVector;
+import io.deltaclone.table.file.Checksums;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Map;
@@ -20,12 +21,19 @@ import static io.airlift.slice.Slices.utf8Slice;
 @JsonSubTypes({@Type(Fragment.WrittenFile.class), @Type(Fragment.FeedFile.class), @Type(Fragment.FileChange.class), @Type(Fragment.IdentityMark.class), @Type(Fragment.RowTally.class)})
 public sealed interface Fragment
 {
-    record WrittenFile(String path, Map<String, @Nullable String> partitionValues, long size, long modificationTime, long rows, String stats)
+    record WrittenFile(
+            String path,
+            Map<String, @Nullable String> partitionValues,
+            long size,
+            long modificationTime,
+            long rows,
+            String stats,
+            int checksum)
             implements Fragment
     {
         public AddFile toAction()
         {
-            return AddFile.written(path, partitionValues, size, modificationTime, utf8Slice(stats));
+            return AddFile.written(path, partitionValues, size, modificationTime, utf8Slice(stats), Checksums.asTags(checksum));
         }
     }
 

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.function.Function;
+import java.util.zip.CRC32C;
 
 /**
  * A file that takes up nothing on the store until its first byte, which for most Parquet files comes just before their last.
@@ -21,6 +22,7 @@ public final class NewFile
     private final StoragePath path;
     private final AggregatedMemoryContext memory;
     private final Function<IOException, TrinoException> failure;
+    private final CRC32C checksum = new CRC32C();
     private @Nullable StagedFile staged;
 
     NewFile(Storage storage, StoragePath path, AggregatedMemoryContext memory, Function<IOException, TrinoException> failure)
@@ -42,6 +44,7 @@ public final class NewFile
     {
         try {
             staged().output().write(bytes, offset, length);
+            checksum.update(bytes, offset, length);
         }
         catch (IOException e) {
             // Trino's Parquet writer would pass it on unchecked, as an internal error
@@ -56,6 +59,11 @@ public final class NewFile
             staged = null;
             file.publish();
         }
+    }
+
+    int checksum()
+    {
+        return (int) checksum.getValue();
     }
 
     StoragePath path()

@@ -67,6 +67,7 @@ final class OpenFile
         if (layout.isChangeFeed()) {
             return new FeedFile(path, partitionValues, size());
         }
-        return new WrittenFile(path, partitionValues, size(), System.currentTimeMillis(), statistics.rows(), statistics.toJson());
+        return new WrittenFile(
+                path, partitionValues, size(), System.currentTimeMillis(), statistics.rows(), statistics.toJson(), output.checksum());
     }
 }

@@ -146,7 +146,8 @@ public final class RowWriter
                     file.size(),
                     file.modificationTime(),
                     file.rows(),
-                    file.stats());
+                    file.stats(),
+                    file.checksum());
             case FileChange change -> new FileChange(change.path(), change.physicalRows(), change.newVector()
                     .map(vector -> vector.movedTo("p", vector.file(folder).orElseThrow().toUri())));
             default -> fragment;
