@@ -1,13 +1,17 @@
 package io.deltaclone.job.copy;
 
+import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.WrongSizeException;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.Checksums;
+import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +20,7 @@ import java.util.OptionalLong;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 
 /**
  * Carries out transfers into one table's folder, on any node. Thread-safe.
@@ -54,14 +59,16 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
                 checkUnchanged(transfer);
                 return OptionalLong.empty();
             }
-            if (reusableSince.isPresent() && targetStorage.find(transfer.to()).filter(copy -> copy.size() == size && copy.lastModified().isAfter(reusableSince.get())).isPresent()) {
+            boolean records = transfer.needsChecksum() && !targetStorage.copiesOnServer(sourceStorage, transfer.from(), transfer.to());
+            if (isReusable(transfer, size, records)) {
                 return OptionalLong.empty();
             }
-            Optional<Instant> unchangedSince = listing.unchangedSince(transfer.from(), size);
-            if (unchangedSince.isEmpty() || !targetStorage.tryCopyUnchanged(sourceStorage, transfer.from(), size, unchangedSince.get(), transfer.to())) {
-                targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+            if (records) {
+                copyAndRecord(transfer, size);
             }
-            checkUnchanged(transfer);
+            else {
+                copy(transfer, size, listing);
+            }
             return OptionalLong.of(size);
         }
         catch (FileNotFoundException e) {
@@ -73,6 +80,50 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
         catch (IOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't copy %s to %s: %s. Once that is mended, the same statement goes on where it stopped".formatted(transfer.from(), transfer.to(), e.getMessage()), e);
         }
+    }
+
+    private boolean isReusable(Transfer transfer, long size, boolean records)
+            throws IOException
+    {
+        return reusableSince.isPresent()
+                && targetStorage.find(transfer.to())
+                .filter(copy -> copy.size() == size && copy.lastModified().isAfter(reusableSince.get()))
+                .isPresent()
+                // A try that ended between the two has left a copy that nothing vouches for
+                && (!records || Checksums.recorded(targetStorage, transfer.to()).isPresent());
+    }
+
+    private void copy(Transfer transfer, long size, SourceListing listing)
+            throws IOException
+    {
+        Optional<Instant> since = listing.unchangedSince(transfer.from(), size);
+        if (since.isEmpty() || !targetStorage.tryCopyUnchanged(sourceStorage, transfer.from(), size, since.get(), transfer.to())) {
+            targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+        }
+        checkUnchanged(transfer);
+    }
+
+    // The checksum is always the original's, so that it also shows a copy that went wrong.
+    private void copyAndRecord(Transfer transfer, long size)
+            throws IOException
+    {
+        // A copy of a copy must not vouch for what has happened to the first one
+        Optional<Integer> inherited = Checksums.recorded(sourceStorage, transfer.from());
+        TrinoInputFile original = sourceStorage.inputFile(transfer.from());
+        int checksum;
+        if (transfer.from().isLocal() && transfer.to().isLocal()) {
+            // The system copies faster than we could, and leaves the original in its cache
+            targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+            checksum = inherited.isPresent() ? inherited.get() : Checksums.transfer(original, size, OutputStream.nullOutputStream());
+        }
+        else {
+            try (StagedFile staged = targetStorage.stage(transfer.to(), newSimpleAggregatedMemoryContext())) {
+                checksum = Checksums.transfer(original, size, staged.output());
+                staged.publish();
+            }
+        }
+        checkUnchanged(transfer);
+        Checksums.record(targetStorage, transfer.to(), inherited.orElse(checksum));
     }
 
     // Asked again after copying, so that an overwrite in the middle of it is seen too. The name promises the old content, so the copy must go.

@@ -8,6 +8,7 @@ import io.deltaclone.storage.UriCodec;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DeletionVector;
+import io.deltaclone.table.file.Checksums;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileStamp;
 import io.trino.spi.TrinoException;
@@ -99,7 +100,8 @@ public final class Placement
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "A hard link to %s would change if that Parquet source's file is overwritten in place. Use link => 'symbolic', or deep_clone".formatted(file));
         }
         String name = link.equals(Optional.of(LinkKind.SYMBOLIC)) ? CopyNames.symbolicLink(file, add) : CopyNames.copy(file, add);
-        transfers.add(new Transfer(file, targetRoot.child(name), OptionalLong.of(add.size()), FileStamp.of(add), link));
+        transfers.add(new Transfer(
+                file, targetRoot.child(name), OptionalLong.of(add.size()), FileStamp.of(add), link, Checksums.logged(add).isEmpty()));
         return name;
     }
 

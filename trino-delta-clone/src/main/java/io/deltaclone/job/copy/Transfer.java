@@ -12,5 +12,18 @@ import java.util.OptionalLong;
  *
  * @param size empty for a vector file, whose size the log does not give
  * @param stamp what the original must still show, if it is one that may be overwritten
+ * @param needsChecksum for a data file whose add has none
  */
-public record Transfer(StoragePath from, StoragePath to, OptionalLong size, Optional<FileStamp> stamp, Optional<LinkKind> link) {}
+public record Transfer(
+        StoragePath from,
+        StoragePath to,
+        OptionalLong size,
+        Optional<FileStamp> stamp,
+        Optional<LinkKind> link,
+        boolean needsChecksum)
+{
+    public Transfer(StoragePath from, StoragePath to, OptionalLong size, Optional<FileStamp> stamp, Optional<LinkKind> link)
+    {
+        this(from, to, size, stamp, link, false);
+    }
+}
