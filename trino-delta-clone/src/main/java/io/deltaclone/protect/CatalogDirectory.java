@@ -40,6 +40,18 @@ public final class CatalogDirectory
         return Optional.ofNullable(catalogs.get(name));
     }
 
+    /**
+     * The other catalogs that give this one clones or take them from it, in any number of steps.
+     */
+    public List<CloneCatalog> linkedTo(CloneCatalog catalog)
+    {
+        List<CloneCatalog> downstream = downstreamOf(catalog.name());
+        return catalogs.values().stream()
+                .filter(other -> !other.name().equals(catalog.name()))
+                .filter(other -> downstream.contains(other) || downstreamOf(other.name()).contains(catalog))
+                .toList();
+    }
+
     Collection<CloneCatalog> all()
     {
         return catalogs.values();

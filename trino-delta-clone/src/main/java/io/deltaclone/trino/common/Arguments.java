@@ -4,6 +4,7 @@ import com.google.common.base.Strings;
 import io.airlift.slice.Slice;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneOptions;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -79,6 +80,19 @@ public final class Arguments
     {
         Matcher first = NAME_PART.matcher(Strings.nullToEmpty(text));
         return first.find() && first.group(4).isEmpty();
+    }
+
+    /**
+     * For a {@code target} that may be a table or a schema. Two parts are a catalog and a schema only if no table can be meant.
+     */
+    public static boolean namesSchema(ConnectorSession session, CloneCatalog catalog, @Nullable String target)
+    {
+        if (isBare(target)) {
+            return true;
+        }
+        TableName table = table("target", target, "");
+        return table.catalog().isEmpty() && table.schema().equals(catalog.name())
+                && !catalog.tables().schemaExists(session, table.schema());
     }
 
     public static CatalogSchemaName schema(String argument, @Nullable String text, String defaultCatalog)

@@ -59,7 +59,7 @@ public final class RevertProcedure
             @Nullable String queryId)
     {
         calls.run(session, accessControl, call -> {
-            if (namesSchema(session, target)) {
+            if (Arguments.namesSchema(session, catalog, target)) {
                 if (version != null || queryId == null) {
                     throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument target names a schema, which is reverted by query_id "
                             + "alone. For a table, write it like 'sales.orders'"));
@@ -85,16 +85,5 @@ public final class RevertProcedure
                         "Give either version or query_id, like version => 12. The table's $history lists both");
             }
         });
-    }
-
-    // Two parts are a catalog and a schema only if no table can be meant.
-    private boolean namesSchema(ConnectorSession session, @Nullable String target)
-    {
-        if (Arguments.isBare(target)) {
-            return true;
-        }
-        TableName table = Arguments.table("target", target, "");
-        return table.catalog().isEmpty() && table.schema().equals(catalog.name())
-                && !catalog.tables().schemaExists(session, table.schema());
     }
 }
