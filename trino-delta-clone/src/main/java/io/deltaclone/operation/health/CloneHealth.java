@@ -20,8 +20,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * How far a clone of any format depends on other tables, and whether they still keep what it reads. It looks at live files only. Not
- * thread-safe.
+ * How far a clone of any format depends on other tables, and whether they and its own folder still keep what it reads. It looks at live
+ * files only, and reads none. Not thread-safe.
  */
 public final class CloneHealth
 {
@@ -51,6 +51,7 @@ public final class CloneHealth
     private final OpenTable clone;
     private final Function<StoragePath, Lender> opener;
     private final Lenders lenders;
+    private final OwnFolder own;
     private final Map<StoragePath, Lender> opened = new HashMap<>();
     private long ownBytes;
     private FileTotals borrowed = FileTotals.NONE;
@@ -63,6 +64,7 @@ public final class CloneHealth
         this.clone = clone;
         this.opener = opener;
         this.lenders = new Lenders(clone.storage(), clone.root(), knownLenders);
+        this.own = new OwnFolder(clone);
     }
 
     /**
@@ -81,7 +83,9 @@ public final class CloneHealth
         }
         if (lost.isPresent()) {
             return new Report(ownBytes, borrowed, filesAtRisk, Optional.empty(), Status.BROKEN, Optional.of(
-                    "%s is gone or has been overwritten. Restore it from a backup".formatted(lost.get())));
+                    "%s is gone or has been overwritten. %s".formatted(lost.get(), clone.format() == SourceFormat.DELTA
+                            ? "Run ALTER TABLE ... EXECUTE repair, or restore it from a backup"
+                            : "Restore it from a backup")));
         }
         if (clone instanceof OpenIcebergTable iceberg && SourceGuards.endangersLenders(iceberg.table().metadata())) {
             return report(
@@ -113,6 +117,11 @@ public final class CloneHealth
     {
         boolean ownsData = !Lenders.isBorrowed(clone.root(), held.paths().getFirst());
         ownBytes += ownsData ? held.size() : 0;
+        for (StoragePath file : held.paths()) {
+            if (lost.isEmpty() && clone.root().contains(file) && !own.has(file, held.size())) {
+                lost = Optional.of(file);
+            }
+        }
         List<StoragePath> lent = held.paths().stream().filter(file -> Lenders.isBorrowed(clone.root(), file)).map(lenders::lent).toList();
         if (lent.isEmpty()) {
             return;
