@@ -112,6 +112,7 @@ final class History
                 // The sequels may be about a table that has gone
                 return;
             }
+            new RepairSteps(family, statements::add).playSometimes(tally.steps()).ifPresent(tally::met);
             afterEachStep.accept(family.tables());
         }
         if (succeeded) {

@@ -33,6 +33,11 @@ final class Tally
         cases.addAll(met);
     }
 
+    void met(Case situation)
+    {
+        cases.add(situation);
+    }
+
     private void count(Move move)
     {
         if (move.isQuery()) {

@@ -39,6 +39,11 @@ public final class Workbench
     public static final String LOSE_EXTERNAL_FOLDER = "lose the external folder";
 
     /**
+     * Another, followed by a table's name: it {@linkplain Damage#blemish blemishes} the file from which the table has its id 1.
+     */
+    public static final String BLEMISH = "blemish a file of ";
+
+    /**
      * @param files the values of the column {@code id} in each data file
      */
     public record Table(Path folder, boolean iceberg, SortedMap<Path, List<Integer>> files)
@@ -109,6 +114,14 @@ public final class Workbench
 
     private void take(String step)
     {
+        if (step.startsWith(BLEMISH)) {
+            read(step.substring(BLEMISH.length())).orElseThrow().files().forEach((file, ids) -> {
+                if (ids.contains(1)) {
+                    Damage.blemish(file);
+                }
+            });
+            return;
+        }
         if (!step.equals(LOSE_EXTERNAL_FOLDER)) {
             run(step);
             return;

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
  * {@code src@b} is a branch with a row more, and the rules give everybody every right to names with an {@code @}.
  * The clone {@code rival} has changed a row that {@code src} has deleted.
  * {@code staging.twin} is a clone of {@code twin} with a row more, and the rules give everybody every right to it.
+ * A file each of {@code src} and {@code twin} is blemished, and {@code attic.spare} has a sound copy of the second.
  * The administrator has dropped {@code gone}, which can be brought back, and the folder {@code LOST} of another clone has vanished.
  */
 record AccessCase(String entryPoint, String statement, Map<String, Outcome> outcomes)
@@ -77,6 +78,10 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("vacuum", "CALL system.vacuum('prod', 'src', '0s', 'break')").allowing(RESTRICTED),
                 denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
                 denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
+                denied("repair", "ALTER TABLE prod.twin EXECUTE repair(level => 'content')").allowing("partial"),
+                denied("verify", "SELECT * FROM TABLE(system.verify('prod.src', 'content'))").allowing("reader"),
+                denied("verify", "SELECT * FROM TABLE(system.verify('prod.src@b', 'content'))").allowing("reader"),
+                denied("verify", "SELECT * FROM TABLE(system.verify('prod', 'content'))").allowing("reader").idleFor("stranger", "outsider"),
                 denied("register_table", "CALL dev.system.register_table('prod', 'x', 'LOCATION')").allowing(RESTRICTED),
                 denied("unregister_table", "CALL system.unregister_table('prod', 'src')").allowing(RESTRICTED),
                 denied("flush_metadata_cache", "CALL system.flush_metadata_cache()").idleFor(USERS.toArray(String[]::new)).idleFor("admin"),

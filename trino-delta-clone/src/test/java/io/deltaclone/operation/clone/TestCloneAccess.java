@@ -6,9 +6,11 @@ import com.google.inject.Injector;
 import com.google.inject.Key;
 import com.google.inject.Provider;
 import io.deltaclone.operation.clone.AccessCase.Outcome;
+import io.deltaclone.testing.Damage;
 import io.deltaclone.testing.FolderImage;
 import io.deltaclone.testing.Folders;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Workbench;
 import io.deltaclone.trino.read.MetadataTable;
 import io.trino.Session;
 import io.trino.spi.connector.SystemTable;
@@ -106,6 +108,11 @@ final class TestCloneAccess
                 "DELETE FROM prod.src WHERE id = 3",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
         dropAndLoseTables();
+        as("admin", "CALL system.deep_clone('prod.twin', 'attic.spare')");
+        for (String table : List.of("prod.src", "prod.twin")) {
+            Damage.blemish(Workbench.localPath((String) lake.value(session("admin"), "SELECT min(\"$path\") FROM %s WHERE id = 1"
+                    .formatted(table))));
+        }
         sourceLocation = lake.location(session("admin"), "prod.src");
         lake.execute(Session.builder(session("admin")).setSchema("prod").build(), "CREATE VIEW ids AS SELECT id FROM src WHERE id IN (SELECT id FROM main.wanted)");
     }

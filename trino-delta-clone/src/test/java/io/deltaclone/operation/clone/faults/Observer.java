@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone.faults;
 
 import com.google.common.collect.Maps;
+import io.deltaclone.testing.Damage;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.Workbench;
@@ -39,7 +40,8 @@ record Observer(Workbench bench, Scenario scenario)
             return state;
         }
         bench.read(name).ifPresent(table -> {
-            table.files().forEach((file, ids) -> state.add(folderOf(file) + new TreeSet<>(ids)));
+            table.files().forEach((file, ids) ->
+                    state.add(folderOf(file) + new TreeSet<>(ids) + (Damage.isBlemished(file) ? " blemished" : "")));
             state.add(table.ids().size() + " rows");
         });
         return state;

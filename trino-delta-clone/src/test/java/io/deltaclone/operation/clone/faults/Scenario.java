@@ -121,6 +121,10 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         "DROP TABLE next"),
                 of("vacuum", "CALL system.vacuum('main', 'src', '0s')", SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE),
                 of("detach", "ALTER TABLE dev EXECUTE detach", SHALLOW),
+                of("repair", "ALTER TABLE dev EXECUTE repair(level => 'content')", DEEP, Workbench.BLEMISH + "dev"),
+                of("repair of a borrowed file", "ALTER TABLE dev EXECUTE repair(level => 'content')", SHALLOW)
+                        .after("CALL system.deep_clone('main.src', 'main.next')", Workbench.BLEMISH + "src")
+                        .watching("next"),
                 of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),
                 of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
                 of("register_table", "CALL system.register_table('main', 'dev', 'LOCATION')", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION')", "DROP TABLE dev"),

@@ -1,5 +1,7 @@
 package io.deltaclone.operation.clone.races;
 
+import io.deltaclone.testing.Workbench;
+
 import java.util.List;
 import java.util.Set;
 
@@ -30,6 +32,8 @@ enum Statement
     REFRESH("CALL system.refresh_clone('main.dev')"),
     RESTORE("CALL system.shallow_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", CHANGED_CLONE),
     DETACH("ALTER TABLE dev EXECUTE detach"),
+    REPAIR_SOURCE("ALTER TABLE src EXECUTE repair(level => 'content')", Need.BLEMISHED_SOURCE),
+    REPAIR_CLONE("ALTER TABLE dev EXECUTE repair(level => 'content')", Need.BLEMISHED_SOURCE),
     RESCUE("CALL system.maintain_clones()", REWRITTEN_SOURCE),
     EXPIRE("CALL system.maintain_clones()", EXPIRED_CLONE),
     PUBLISH("CALL system.publish_clone('main.dev', true)", CHANGED_CLONE),
@@ -78,6 +82,7 @@ enum Statement
      */
     enum Need
     {
+        BLEMISHED_SOURCE("CALL system.deep_clone('main.src', 'main.spare')", Workbench.BLEMISH + "src"),
         ICEBERG_SOURCE("CREATE TABLE iceberg.main.ice AS SELECT 30 id"),
         ICEBERG_CLONE(
                 "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)",
