@@ -140,6 +140,7 @@ public final class Benchmark
         switch (row) {
             case DEEP_MINIO -> new DeepCloneOnMinio(stage).run();
             case DEEP_LOCAL -> new DeepCloneOnDisk(stage).run();
+            case VERIFY -> new Verification(stage).run();
             case SHALLOW_FEW -> shallow.few();
             case SHALLOW_100K -> shallow.medium();
             case SHALLOW_1M -> shallow.large();

@@ -60,7 +60,7 @@ final class DeepCloneOnDisk
         return checksums.stream().sorted().toList();
     }
 
-    private static List<Path> dataFiles(Path table)
+    static List<Path> dataFiles(Path table)
             throws IOException
     {
         try (Stream<Path> files = Files.walk(table)) {

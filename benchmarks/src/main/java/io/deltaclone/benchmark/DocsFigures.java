@@ -38,6 +38,7 @@ record DocsFigures(Results results)
             REFRESH,
             DEEP_LOCAL,
             DEEP_MINIO,
+            Row.VERIFY,
             QUERY_DAY,
             QUERY_ID,
             TPCH,

@@ -16,6 +16,7 @@ enum Row
 {
     DEEP_MINIO(CLONER, MINIO),
     DEEP_LOCAL(CLONER),
+    VERIFY(CLONER),
     SHALLOW_FEW(CLONER, SPARK),
     SHALLOW_100K(CLONER, SPARK),
     SHALLOW_1M(CLONER, SPARK),
@@ -50,7 +51,7 @@ enum Row
     {
         switch (this) {
             case DEEP_MINIO -> tables.buckets();
-            case DEEP_LOCAL -> tables.bulky();
+            case DEEP_LOCAL, VERIFY -> tables.bulky();
             case SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, REFRESH, QUERY_DAY, QUERY_ID -> {
                 tables.few();
                 tables.medium();
