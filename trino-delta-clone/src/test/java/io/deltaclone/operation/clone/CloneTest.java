@@ -101,7 +101,7 @@ abstract class CloneTest
     static List<Path> dataFiles(Path folder)
             throws IOException
     {
-        return files(folder).stream().filter(file -> !file.toString().contains("_delta_log")).toList();
+        return files(folder).stream().filter(file -> !file.toString().matches(".*(_delta_log.*|\\.crc32c)")).toList();
     }
 
     static Map<Path, HashCode> contents(Path folder)
