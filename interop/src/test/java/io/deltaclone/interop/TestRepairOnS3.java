@@ -47,7 +47,9 @@ final class TestRepairOnS3
     {
         standby = new Minio(Workspace.newFolder("standby"));
         primary = FaultyProxy.beforeMinio();
-        lake = Lake.builder().workers(1).runner(runner -> runner.addCoordinatorProperty("node-scheduler.include-coordinator", "false")).build();
+        lake = Lake.builder().workers(1)
+                .runner(runner -> runner.addCoordinatorProperty("node-scheduler.include-coordinator", "false"))
+                .build();
         Map<String, String> properties = new HashMap<>(Minio.shared().catalogProperties());
         properties.put("s3.endpoint", primary.endpoint());
         lake.addCatalog(PRIMARY, properties);

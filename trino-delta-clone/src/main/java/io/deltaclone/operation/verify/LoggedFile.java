@@ -26,8 +26,8 @@ public record LoggedFile(
 {
     static LoggedFile ofData(StoragePath root, AddFile add)
     {
-        return new LoggedFile(
-                root.resolveUri(add.path()), add.size(), add.modificationTime(), FileStamp.of(add), Checksums.logged(add), Optional.empty());
+        StoragePath path = root.resolveUri(add.path());
+        return new LoggedFile(path, add.size(), add.modificationTime(), FileStamp.of(add), Checksums.logged(add), Optional.empty());
     }
 
     /**

@@ -23,7 +23,8 @@ record Place(Storage storage, StoragePath path)
     boolean isSameFile(StoragePath other)
     {
         try {
-            return path.equals(other) || (path.isLocal() && other.isLocal() && Files.isSameFile(Path.of(path.path()), Path.of(other.path())));
+            return path.equals(other)
+                    || (path.isLocal() && other.isLocal() && Files.isSameFile(Path.of(path.path()), Path.of(other.path())));
         }
         catch (IOException _) {
             return false;

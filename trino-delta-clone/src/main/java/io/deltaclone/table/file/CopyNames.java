@@ -113,7 +113,8 @@ public final class CopyNames
      */
     public static boolean isCopy(StoragePath file)
     {
-        return DATA_FILE.matcher(subjectOf(file).name()).matches() || vectorId(file).filter(id -> id.version() == COPY_UUID_VERSION).isPresent();
+        return DATA_FILE.matcher(subjectOf(file).name()).matches()
+                || vectorId(file).filter(id -> id.version() == COPY_UUID_VERSION).isPresent();
     }
 
     /**

@@ -17,7 +17,7 @@ record LinkedCatalogs(ConnectorContext context, Relatives relatives)
 
     void bringToWorkers(ConnectorSession session)
     {
-        relatives.catalogs().stream().skip(1).forEach(catalog ->
-                context.getMetadataProvider().getRelationMetadata(session, new CatalogSchemaTableName(catalog.name(), "system", "relative")));
+        relatives.catalogs().stream().skip(1).forEach(catalog -> context.getMetadataProvider()
+                .getRelationMetadata(session, new CatalogSchemaTableName(catalog.name(), "system", "relative")));
     }
 }

@@ -79,7 +79,13 @@ final class RepairProcedure
     private record Run(Operation operation, AtomicBoolean killed, Lease<Attempt> attempt) {}
 
     @Inject
-    RepairProcedure(CloneCatalog catalog, LinkedCatalogs linked, Repairer repairer, Inspector inspector, FileWork fileWork, Operations operations)
+    RepairProcedure(
+            CloneCatalog catalog,
+            LinkedCatalogs linked,
+            Repairer repairer,
+            Inspector inspector,
+            FileWork fileWork,
+            Operations operations)
     {
         this.catalog = catalog;
         this.linked = linked;
@@ -148,14 +154,15 @@ final class RepairProcedure
     {
         Run run = run(session, table);
         List<Repairs> batches = fragments.stream().map(fragment -> CODEC.fromJson(fragment.getInput())).toList();
-        FileTotals repaired = new FileTotals(sum(batches, batch -> batch.repaired().files()), sum(batches, batch -> batch.repaired().bytes()));
+        FileTotals repaired = batches.stream().map(Repairs::repaired).reduce(FileTotals.NONE, FileTotals::plus);
         return operations.complete(run.operation(), () -> {
             run.operation().expect(repaired);
             repairer.commit(session, table, batches, run.operation());
             run.attempt().close();
             batches.stream().flatMap(batch -> batch.example().stream()).findFirst().ifPresent(example -> {
-                throw new TrinoException(DELTA_CLONE_NOT_REPAIRABLE, ("Repaired %s files of %s. For %s more, no relative has a sound copy, "
-                        + "as for %s. system.verify lists them. Restore them from a backup, or run this again once every relative can be read")
+                throw new TrinoException(DELTA_CLONE_NOT_REPAIRABLE, ("Repaired %s files of %s. Another %s could not be put back from any "
+                        + "relative, such as %s. system.verify lists them. Restore them from a backup, or run this again once every "
+                        + "relative can be read")
                         .formatted(repaired.files(), catalog.qualify(table.name()), sum(batches, Repairs::faulty), example));
             });
             return ImmutableMap.of(

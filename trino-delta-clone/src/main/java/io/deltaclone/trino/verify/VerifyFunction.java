@@ -78,7 +78,13 @@ final class VerifyFunction
 
     @Inject
     @SuppressWarnings("NullAway") // an argument is made optional by a default of null
-    VerifyFunction(Calls calls, CloneCatalog catalog, LinkedCatalogs linked, SplitSources splitSources, FileWork fileWork, Inspector inspector)
+    VerifyFunction(
+            Calls calls,
+            CloneCatalog catalog,
+            LinkedCatalogs linked,
+            SplitSources splitSources,
+            FileWork fileWork,
+            Inspector inspector)
     {
         super("system",
                 "verify",

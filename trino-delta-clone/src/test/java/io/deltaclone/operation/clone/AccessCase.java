@@ -81,7 +81,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("repair", "ALTER TABLE prod.twin EXECUTE repair(level => 'content')").allowing("partial"),
                 denied("verify", "SELECT * FROM TABLE(system.verify('prod.src', 'content'))").allowing("reader"),
                 denied("verify", "SELECT * FROM TABLE(system.verify('prod.src@b', 'content'))").allowing("reader"),
-                denied("verify", "SELECT * FROM TABLE(system.verify('prod', 'content'))").allowing("reader").idleFor("stranger", "outsider"),
+                denied("verify", "SELECT * FROM TABLE(system.verify('prod', 'content'))")
+                        .allowing("reader").idleFor("stranger", "outsider"),
                 denied("register_table", "CALL dev.system.register_table('prod', 'x', 'LOCATION')").allowing(RESTRICTED),
                 denied("unregister_table", "CALL system.unregister_table('prod', 'src')").allowing(RESTRICTED),
                 denied("flush_metadata_cache", "CALL system.flush_metadata_cache()").idleFor(USERS.toArray(String[]::new)).idleFor("admin"),

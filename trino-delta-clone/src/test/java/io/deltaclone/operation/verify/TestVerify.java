@@ -1,5 +1,6 @@
 package io.deltaclone.operation.verify;
 
+import com.google.common.collect.Lists;
 import io.deltaclone.format.delta.vector.VectorCheck;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.DeletionVector;
@@ -70,6 +71,43 @@ final class TestVerify
         assertThat(repair("dr", "content")).containsEntry("repaired_files_count", 3L).containsEntry("unverified_files_count", 0L);
         assertThat(contents("dr")).isEqualTo(sound);
         assertThat(status("dr")).isEqualTo("independent");
+    }
+
+    @Test
+    void aReplicaThatHasLostAllOfManyFilesGetsEachBackOnce()
+            throws IOException
+    {
+        // Enough for batches of several files
+        create("src", 70);
+        run("INSERT INTO src SELECT id + 2, p FROM src", "DELETE FROM src WHERE id % 10 = 0", clone("deep", "src", "dr", ""));
+        Map<Path, String> sound = contents("dr");
+        List<Path> files = storedFiles("dr");
+        for (Path file : files) {
+            Files.delete(file);
+        }
+
+        assertThat(verify("dr", "size")).containsExactlyInAnyOrderElementsOf(Lists.transform(files, file -> fault(file, "missing", true)));
+        assertThat(repair("dr", "size")).containsEntry("repaired_files_count", (long) files.size());
+        assertThat(contents("dr")).isEqualTo(sound);
+    }
+
+    @Test
+    void aClonesOverwrittenParquetFileComesBackFromADeepClone()
+            throws IOException
+    {
+        create("seed", 1);
+        Path file = Files.copy(fileOf("seed", 10), Files.createDirectories(path(lake.newLocation())).resolve("rows.parquet"));
+        for (String kind : List.of("shallow", "deep")) {
+            run("CALL system.%1$s_clone('file://%2$s', '%3$s.%1$s')".formatted(kind, file.getParent(), schema));
+        }
+        Files.delete(fileOf("deep", 10));
+        repair("deep", "size");
+        Files.write(file, new byte[3]);
+
+        assertThat(verify("shallow", "size")).containsExactly(fault(file, "overwritten", true));
+        repair("shallow", "size");
+        assertThat(column("SELECT id FROM shallow")).containsExactlyInAnyOrder(10, 11);
+        assertThat(verify("shallow", "content")).isEmpty();
     }
 
     @Test
