@@ -13,6 +13,7 @@ import io.deltaclone.trino.execute.ExecuteModule;
 import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.read.ReadModule;
 import io.deltaclone.trino.upkeep.UpkeepModule;
+import io.deltaclone.trino.verify.VerifyModule;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
 
@@ -43,6 +44,7 @@ class DeltaCloneModule
         install(new ExecuteModule());
         install(new PublishModule());
         install(new UpkeepModule());
+        install(new VerifyModule());
         install(new ParquetSourceModule());
     }
 }

@@ -141,6 +141,7 @@ public final class Benchmark
             case DEEP_MINIO -> new DeepCloneOnMinio(stage).run();
             case DEEP_WORKERS -> new DeepCloneOnWorkers(stage).run();
             case DEEP_LOCAL -> new DeepCloneOnDisk(stage).run();
+            case VERIFY -> new Verification(stage).run();
             case SHALLOW_FEW -> shallow.few();
             case SHALLOW_100K -> shallow.medium();
             case SHALLOW_1M -> shallow.large();

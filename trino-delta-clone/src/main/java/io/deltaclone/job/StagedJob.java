@@ -72,6 +72,7 @@ public final class StagedJob
                 hasWritten = true;
                 tasks.get().run(runner, operation);
             }
+            hasWritten |= work.copiesWhilePreparing();
             work.prepare();
             prepared = Optional.of(work);
         });

@@ -25,6 +25,14 @@ public interface Work
     default void prepare() {}
 
     /**
+     * Whether {@link #prepare} makes copies, which a failure leaves for the next try or for upkeep.
+     */
+    default boolean copiesWhilePreparing()
+    {
+        return false;
+    }
+
+    /**
      * Fails with {@code TRANSACTION_CONFLICT} if another writer has already made the commit impossible.
      */
     default void checkCurrent() {}

@@ -5,6 +5,7 @@ import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 
@@ -74,7 +75,7 @@ public final class FolderFiles
 
     Optional<FileKey> keyOf(StoragePath listed)
     {
-        return folder.relativize(listed).map(relative -> FileKey.of(realFolder.child(relative)));
+        return folder.relativize(CopyNames.subjectOf(listed)).map(relative -> FileKey.of(realFolder.child(relative)));
     }
 
     public boolean isEmpty()

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -30,7 +31,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
     // Sending so few would take longer than doing them
     private static final int MOST_TASKS_KEPT_HERE = 4;
     private static final int MOST_TASKS_IN_SPLIT = 16;
-    private static final int MOST_OPEN_SPLITS = 2000;
+    private static final int MOST_OPEN_FILES = 20_000;
     private static final int HEAVIEST_SPLIT = 16;
     private static final Duration SHORTEST_POLL = Duration.ofMillis(20);
     private static final Duration LONGEST_POLL = Duration.ofSeconds(1);
@@ -71,6 +72,8 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         return Math.max(1, nodes.getWorkerNodes().size());
     }
 
+    private record Sent<I>(List<I> items, long files) {}
+
     private static final class Round<I, T>
     {
         private final ClusterRunner runner;
@@ -80,11 +83,12 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         private final Supplier<String> routineJson;
         private final Supplier<Integer> workers;
         private final long splitBytes;
-        private final Map<Long, List<I>> open = new HashMap<>();
+        private final Map<Long, Sent<I>> open = new HashMap<>();
         private final List<I> unsent = new ArrayList<>();
         private final Stopwatch sinceStart = Stopwatch.createStarted();
         private final Stopwatch sincePoll = Stopwatch.createStarted();
         private long unsentBytes;
+        private long openFiles;
         private long splits;
 
         Round(ClusterRunner runner, Routine<T> routine, Function<I, T> toTask, BiConsumer<I, byte[]> results)
@@ -102,14 +106,17 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         {
             runner.dispatch.checkCancelled();
             unsent.add(item);
-            unsentBytes += routine.bytes(toTask.apply(item));
+            T task = toTask.apply(item);
+            unsentBytes += routine.bytes(task);
+            openFiles += routine.files(task);
             if (splits > 0 || unsent.size() > MOST_TASKS_KEPT_HERE || unsentBytes >= splitBytes) {
                 while (!unsent.isEmpty() && (unsent.size() >= splitSize() || unsentBytes >= splitBytes)) {
                     send(Math.min(unsent.size(), splitSize()));
                 }
             }
-            if (open.size() >= MOST_OPEN_SPLITS) {
-                awaitUntilOpen(MOST_OPEN_SPLITS / 2);
+            if (openFiles >= MOST_OPEN_FILES) {
+                sendRest();
+                awaitUntilOpen(MOST_OPEN_FILES / 2);
             }
             else if (!open.isEmpty() && sincePoll.elapsed().compareTo(LONGEST_POLL) > 0) {
                 collect();
@@ -122,10 +129,15 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
                 runner.local.run(routine, unsent.stream(), toTask, results);
                 return;
             }
+            sendRest();
+            awaitUntilOpen(0);
+        }
+
+        private void sendRest()
+        {
             if (!unsent.isEmpty()) {
                 send(unsent.size());
             }
-            awaitUntilOpen(0);
         }
 
         // The first splits are small, so that a short job still reaches every worker.
@@ -142,7 +154,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             long bytes = tasks.stream().mapToLong(routine::bytes).sum();
             unsentBytes -= bytes;
             long number = runner.mailbox.newNumber();
-            open.put(number, items);
+            open.put(number, new Sent<>(items, tasks.stream().mapToLong(routine::files).sum()));
             splits++;
             runner.dispatch.offer(new TaskSplit(
                     runner.mailbox.catalog(),
@@ -154,11 +166,11 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
                     Math.clamp(bytes / splitBytes, 1, HEAVIEST_SPLIT)));
         }
 
-        private void awaitUntilOpen(int most)
+        private void awaitUntilOpen(int mostFiles)
         {
             runner.dispatch.flush();
             Stopwatch stalled = Stopwatch.createStarted();
-            while (open.size() > most) {
+            while (openFiles > mostFiles) {
                 runner.dispatch.sleep(Comparators.min(SHORTEST_POLL.plus(sinceStart.elapsed().dividedBy(50)), LONGEST_POLL));
                 int before = open.size();
                 collect();
@@ -179,12 +191,12 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             // A split that the engine has run again reports a second time
             Stream<Long> awaited = reported.stream().filter(open::containsKey);
             runner.local.fileWork().forEach(awaited, runner.dispatch::checkCancelled, number -> {
-                List<I> items = requireNonNull(open.get(number));
+                List<I> items = requireNonNull(open.get(number)).items();
                 runner.mailbox.read(number, (task, result) -> results.accept(items.get(task), result));
             });
             runner.mailbox.delete(reported);
             reported.forEach(number -> {
-                open.remove(number);
+                Optional.ofNullable(open.remove(number)).ifPresent(sent -> openFiles -= sent.files());
                 runner.dispatch.settle(number);
             });
             sincePoll.reset().start();

@@ -1,13 +1,11 @@
 package io.deltaclone.job.cluster;
 
 import com.google.inject.Inject;
-import io.deltaclone.format.parquet.ParquetFiles;
+import com.google.inject.Injector;
 import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.job.work.Runner;
 import io.deltaclone.job.work.Site;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.scan.file.FileReader;
-import io.deltaclone.write.Sinks;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -20,19 +18,15 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class Workers
 {
     private final FileWork fileWork;
-    private final FileReader reader;
-    private final Sinks sinks;
-    private final ParquetFiles parquet;
+    private final Injector services;
     private final NodeManager nodes;
     private final Map<String, ClusterRunner> runnersByQuery = new ConcurrentHashMap<>();
 
     @Inject
-    Workers(FileWork fileWork, FileReader reader, Sinks sinks, ParquetFiles parquet, NodeManager nodes)
+    Workers(FileWork fileWork, Injector services, NodeManager nodes)
     {
         this.fileWork = fileWork;
-        this.reader = reader;
-        this.sinks = sinks;
-        this.parquet = parquet;
+        this.services = services;
         this.nodes = nodes;
     }
 
@@ -66,7 +60,7 @@ public final class Workers
 
     public Site site(ConnectorSession session, Runnable checkCancelled)
     {
-        return new Site(session, reader, sinks, parquet, checkCancelled);
+        return new Site(session, services, checkCancelled);
     }
 
     LocalRunner local(ConnectorSession session, Runnable checkCancelled)

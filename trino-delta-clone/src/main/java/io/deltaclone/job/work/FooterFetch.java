@@ -1,6 +1,7 @@
 package io.deltaclone.job.work;
 
 import io.airlift.slice.Slices;
+import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.filesystem.TrinoInputFile;
@@ -71,7 +72,7 @@ public interface FooterFetch
     @Override
     default void run(Site site, File file, Consumer<byte[]> results)
     {
-        results.accept(reading(file.path(), () -> site.parquet().withoutRows(open(file))));
+        results.accept(reading(file.path(), () -> site.service(ParquetFiles.class).withoutRows(open(file))));
     }
 
     private TrinoInputFile open(File file)

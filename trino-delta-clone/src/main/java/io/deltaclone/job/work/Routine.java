@@ -22,5 +22,13 @@ public interface Routine<T>
      */
     long bytes(T task);
 
+    /**
+     * How many files the task names, at least one, which is what it costs to hold.
+     */
+    default int files(T task)
+    {
+        return 1;
+    }
+
     void run(Site site, T task, Consumer<byte[]> results);
 }

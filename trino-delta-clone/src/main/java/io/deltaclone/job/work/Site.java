@@ -1,11 +1,17 @@
 package io.deltaclone.job.work;
 
-import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.scan.file.FileReader;
-import io.deltaclone.write.Sinks;
+import com.google.inject.Injector;
 import io.trino.spi.connector.ConnectorSession;
 
 /**
  * What a task can use on the node that runs it.
+ *
+ * @param services those of the catalog in which the statement runs
  */
-public record Site(ConnectorSession session, FileReader reader, Sinks sinks, ParquetFiles parquet, Runnable checkCancelled) {}
+public record Site(ConnectorSession session, Injector services, Runnable checkCancelled)
+{
+    public <T> T service(Class<T> type)
+    {
+        return services.getInstance(type);
+    }
+}

@@ -12,6 +12,7 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.file.StoredFiles;
@@ -94,7 +95,7 @@ record Sweep(Snapshot table, FolderFiles retained, Predicate<StoredFile> candida
     // By convention such names belong to other tools, the log among them.
     static boolean isHidden(StoragePath root, StoragePath file, Predicate<String> isPartitionFolder)
     {
-        List<String> segments = Splitter.on('/').splitToList(root.relativize(file).orElseThrow());
+        List<String> segments = Splitter.on('/').splitToList(root.relativize(CopyNames.subjectOf(file)).orElseThrow());
         // Iceberg readers may be served from this folder
         if (segments.size() > 1 && segments.getFirst().equals("metadata")) {
             return true;

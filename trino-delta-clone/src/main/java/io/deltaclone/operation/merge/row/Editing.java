@@ -4,8 +4,10 @@ import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import io.deltaclone.job.work.Routine;
 import io.deltaclone.job.work.Site;
+import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.write.Sinks;
 import io.deltaclone.write.common.Fragment;
 import io.deltaclone.write.common.Fragment.FileChange;
 import io.deltaclone.write.common.Fragments;
@@ -84,12 +86,18 @@ public record Editing(Storage storage, WriteTarget output, StoragePath target, b
     }
 
     @Override
+    public int files(Share share)
+    {
+        return share.parts().size();
+    }
+
+    @Override
     public void run(Site site, Share share, Consumer<byte[]> results)
     {
         NewFiles files = new NewFiles(storage, output);
         List<Fragment> fragments = new ArrayList<>();
         try {
-            ChangeWriter changes = site.sinks().changeWriter(site.session(), files, withFeed);
+            ChangeWriter changes = site.service(Sinks.class).changeWriter(site.session(), files, withFeed);
             if (removes) {
                 fragments.addAll(remove(site, share, files, changes));
             }
@@ -109,7 +117,7 @@ public record Editing(Storage storage, WriteTarget output, StoragePath target, b
     private List<FileChange> remove(Site site, Share share, NewFiles files, ChangeWriter changes)
     {
         Storage targetStorage = share.parts().getFirst().source().storage();
-        return new RowRemover(site.session(), site.reader(), targetStorage, target, files, changes)
+        return new RowRemover(site.session(), site.service(FileReader.class), targetStorage, target, files, changes)
                 .remove(share.parts().stream().map(rows -> RemovedRows.deleted(rows.source().rows().file(), rows.bitmap())).toList());
     }
 

@@ -3,6 +3,7 @@ package io.deltaclone.operation.merge.row;
 import io.deltaclone.job.work.Site;
 import io.deltaclone.scan.diff.ChangedRows;
 import io.deltaclone.scan.file.FilePageSource;
+import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.scan.file.FileScan;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.storage.Storage;
@@ -90,7 +91,7 @@ public record PartSource(Storage storage, TableDefinition definition, ChangedRow
     private FilePageSource open(Site site, long start, long length)
     {
         List<Column> columns = Stream.concat(definition.schema().fields().stream().map(Column::of), Stream.of(Column.ROW_INDEX)).toList();
-        return rows.openOrCopies(keeper, () -> keeperStorage, found -> site.reader().open(
+        return rows.openOrCopies(keeper, () -> keeperStorage, found -> site.service(FileReader.class).open(
                 site.session(),
                 storage,
                 new FileScan(
