@@ -7,6 +7,7 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.trino.spi.connector.ConnectorSession;
 import org.jspecify.annotations.Nullable;
 
@@ -79,9 +80,12 @@ public final class Transaction
         return this;
     }
 
+    /**
+     * The table keeps its lasting marks, whatever is given.
+     */
     public Transaction definition(TableDefinition definition)
     {
-        this.definition = Optional.of(definition);
+        this.definition = Optional.of(base.map(table -> LastingMarks.of(table.definition()).addTo(definition)).orElse(definition));
         return this;
     }
 

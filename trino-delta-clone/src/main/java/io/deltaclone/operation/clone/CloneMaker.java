@@ -9,6 +9,7 @@ import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 
@@ -43,6 +44,14 @@ public interface CloneMaker<T extends OpenTable>
     SourceFormat format();
 
     Origin origin();
+
+    /**
+     * The marks that a clone gets from the source as it was opened.
+     */
+    default LastingMarks marks()
+    {
+        return LastingMarks.NONE;
+    }
 
     /**
      * The table that has the target's name. Fails unless it has this format.

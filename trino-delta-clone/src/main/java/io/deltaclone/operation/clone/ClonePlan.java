@@ -6,12 +6,14 @@ import io.deltaclone.job.Intent;
 import io.deltaclone.job.Plan;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.progress.Operation;
+import io.deltaclone.operation.lineage.MarkedTable;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -41,6 +43,7 @@ record ClonePlan<T extends OpenTable>(
     @Override
     public Work begin(Operation operation)
     {
+        MarkedTable.remember(session, decision.target().catalog(), decision.target().name(), LastingMarks.of(decision.cloneProperties()));
         pin.ifPresent(pins()::pin);
         return work.apply(operation);
     }

@@ -1,10 +1,12 @@
 package io.deltaclone.operation.clone;
 
+import com.google.common.collect.ImmutableSet;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.lineage.MarkedTable;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Keys;
@@ -16,6 +18,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Follow;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
@@ -99,7 +102,8 @@ final class ClonePlanner<T extends OpenTable>
             case IF_NOT_EXISTS -> Optional.empty();
             case CREATE -> {
                 T made = earlierTries().finished().orElseThrow(target::alreadyExists);
-                yield Optional.of(decision(target.catalog().entryOf(session, made), Optional.of(made), true, true, made.tableId(), false));
+                CatalogTable entry = target.catalog().entryOf(session, made);
+                yield Optional.of(decision(entry, Optional.of(made), true, true, made.tableId(), false, checkedMarks(Optional.of(made))));
             }
             case REPLACE, REFRESH -> replace();
         };
@@ -114,19 +118,20 @@ final class ClonePlanner<T extends OpenTable>
 
     private CloneDecision<T> create()
     {
+        LastingMarks marks = checkedMarks(Optional.empty());
         target.location().ifPresent(this::checkApartFromSource);
         Optional<CatalogTable> branchOf = branch.table();
         branchOf.ifPresent(table -> branch.checkNew(table, maker.format()));
         UnaryOperator<CatalogTable> entry = table -> branchOf.map(table::asBranchOf).orElse(table);
         Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable();
         if (earlier.isPresent()) {
-            return decision(entry.apply(earlier.get().table()), earlier.get().committed(), false, true, earlier.get().tableId(), false);
+            return decision(entry.apply(earlier.get().table()), earlier.get().committed(), false, true, earlier.get().tableId(), false, marks);
         }
         StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
         checkApartFromSource(location);
         target.catalog().checkFree(session, location);
         CatalogTable table = entry.apply(new CatalogTable(target.name(), location, target.location().isEmpty()));
-        return decision(table, Optional.empty(), false, false, randomUUID().toString(), false);
+        return decision(table, Optional.empty(), false, false, randomUUID().toString(), false, marks);
     }
 
     private Optional<CloneDecision<T>> replace()
@@ -139,9 +144,30 @@ final class ClonePlanner<T extends OpenTable>
         if (!request.mayReplace().test(existing)) {
             return Optional.empty();
         }
+        LastingMarks marks = checkedMarks(Optional.of(existing));
         boolean followsBack = options.mode() == CloneMode.REFRESH && checkRefreshable(existing);
         return Optional.of(
-                decision(target.catalog().entryOf(session, existing), Optional.of(existing), true, true, existing.tableId(), followsBack));
+                decision(target.catalog().entryOf(session, existing), Optional.of(existing), true, true, existing.tableId(), followsBack, marks));
+    }
+
+    /**
+     * The marks that the target is to have. Refuses what those of either table forbid.
+     */
+    private LastingMarks checkedMarks(Optional<T> existing)
+    {
+        LastingMarks ofName = origin.name().map(name -> MarkedTable.ofName(session, origin.catalog(), name)).orElse(LastingMarks.NONE);
+        Set<String> identities = ImmutableSet.of(origin.tableId(), origin.displayName(), origin.root().canonical());
+        MarkedTable from = new MarkedTable(origin.displayName(), identities, maker.marks().plus(ofName));
+        MarkedTable to = MarkedTable.of(session, target.catalog(), target.name(), existing);
+        if (request.publication().isPresent()) {
+            from.checkMayPublishTo(to);
+        }
+        from.checkMayReplace(to);
+        // A schema's refresh replaces the tables that have been rebuilt
+        if (options.mode() == CloneMode.REFRESH || request.discardChanges()) {
+            to.checkMayRefreshFrom(from);
+        }
+        return from.marks().plus(to.marks());
     }
 
     private void checkReplaceable(T existing)
@@ -233,7 +259,8 @@ final class ClonePlanner<T extends OpenTable>
             boolean named,
             boolean adopted,
             String tableId,
-            boolean followsBack)
+            boolean followsBack,
+            LastingMarks marks)
     {
         boolean keepsLineage = request.publication().isPresent() || (!followsBack && existing.filter(this::isRestored).isPresent());
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
@@ -256,7 +283,8 @@ final class ClonePlanner<T extends OpenTable>
         if (options.readOnly()) {
             properties.put(TableSetting.READ_ONLY.key(), "true");
         }
-        return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, properties, statement());
+        Map<String, String> marked = marks.addTo(properties);
+        return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, marked, statement());
     }
 
     // A table whose own source has been rebuilt from it is not restored: it goes on following that name.

@@ -48,7 +48,9 @@ public record SchemaDrop(ConnectorSession session, CloneCatalog catalog)
     public void dropEmptied(String schema)
     {
         Optional<StoragePath> folder = reachableFolder(schema);
+        String key = catalog.schemaKey(session, schema);
         catalog.tables().dropSchema(session, schema);
+        Failures.tolerate("forget the marks of", schema, () -> catalog.registry(session).clonedSchema(key).deleteMarks());
         folder.ifPresent(path -> deleteIfWithoutFiles(catalog.storage(session), path));
     }
 

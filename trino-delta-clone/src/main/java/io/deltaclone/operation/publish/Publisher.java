@@ -11,6 +11,7 @@ import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.ConflictRetries;
+import io.deltaclone.operation.lineage.MarkedTable;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.operation.lineage.SourceCatalog;
@@ -28,6 +29,7 @@ import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
@@ -38,6 +40,7 @@ import io.trino.spi.security.AccessDeniedException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
@@ -186,6 +189,8 @@ public final class Publisher
         SchemaTableName sourceName = sourceName(request, lineage);
         OpenDeltaTable opened = openSource(call, request, lineage, sourceName);
         Snapshot source = opened.snapshot();
+        new MarkedTable(request.qualifiedName().toString(), Set.of(), LastingMarks.of(clone.definition()))
+                .checkMayPublishTo(MarkedTable.of(call.session(), caller, sourceName, Optional.of(opened)));
         Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
         Wording wording = branch.wording(
                 "publish %s to %s".formatted(request.qualifiedName(), caller.qualify(sourceName)),

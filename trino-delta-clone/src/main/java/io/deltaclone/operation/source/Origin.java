@@ -87,6 +87,14 @@ public record Origin(
     }
 
     /**
+     * All that this table and its ancestors are known by, for a lasting mark that is to guard them.
+     */
+    public Set<String> identities()
+    {
+        return Sets.union(selfAndAncestors(), descent);
+    }
+
+    /**
      * The ids of this table and of all that it descends from.
      */
     public Set<String> selfAndAncestors()

@@ -40,6 +40,7 @@ record SchemaExpiry(Call call, CloneCatalog catalog, AutomaticDrops drops)
         if (!catalog.tables().schemaExists(session, schema) || !catalog.schemaKey(session, schema).equals(record.key())) {
             // A file metastore on a disk that is away shows no schema at all
             if (!catalog.tables().listSchemas(session).isEmpty()) {
+                record.deleteMarks();
                 record.delete();
             }
         }

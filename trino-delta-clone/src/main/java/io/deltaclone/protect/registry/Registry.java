@@ -11,6 +11,7 @@ import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.KnownPeer;
+import io.deltaclone.protect.entry.MarkedName;
 import io.deltaclone.protect.entry.Referral;
 import io.deltaclone.protect.entry.ReviewedPlan;
 import io.deltaclone.protect.entry.SchemaBaseline;
@@ -104,7 +105,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
      */
     public SchemaRecord clonedSchema(String key)
     {
-        return new SchemaRecord(clonedSchemaEntries(), key);
+        return new SchemaRecord(clonedSchemaEntries(), new EntryFolder<>(storage, folder.child("marked"), MarkedName.class), key);
     }
 
     public List<SchemaRecord> clonedSchemas()

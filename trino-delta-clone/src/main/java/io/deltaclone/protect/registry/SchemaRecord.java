@@ -4,12 +4,16 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.deltaclone.error.Failures;
 import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.MarkedName;
+import io.deltaclone.table.lineage.LastingMarks;
 
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 import static java.util.UUID.randomUUID;
@@ -22,11 +26,13 @@ public final class SchemaRecord
     private static final int BASES_IN_ENTRY = 5000;
 
     private final EntryFolder<ClonedSchema> entries;
+    private final EntryFolder<MarkedName> markedNames;
     private final String key;
 
-    SchemaRecord(EntryFolder<ClonedSchema> entries, String key)
+    SchemaRecord(EntryFolder<ClonedSchema> entries, EntryFolder<MarkedName> markedNames, String key)
     {
         this.entries = entries;
+        this.markedNames = markedNames;
         this.key = key;
     }
 
@@ -76,6 +82,31 @@ public final class SchemaRecord
         List<String> keys = entries.keys(key);
         if (!keys.isEmpty()) {
             entries.delete(keys);
+        }
+    }
+
+    public LastingMarks marksOf(String name)
+    {
+        return markedNames.read(markedNames.keys(key + "/" + Keys.of(name))).values().stream()
+                .map(entry -> LastingMarks.of(entry.marks()))
+                .reduce(LastingMarks.NONE, LastingMarks::plus);
+    }
+
+    public void mark(String name, LastingMarks marks)
+    {
+        Map<String, String> properties = new TreeMap<>(marks.addTo(Map.of()));
+        String entry = String.join("/", key, Keys.of(name), Keys.of(properties.toString()));
+        markedNames.putUnlessIntact(entry, new MarkedName(name, properties));
+    }
+
+    /**
+     * Only for a schema that has gone: the marks must outlast its tables.
+     */
+    public void deleteMarks()
+    {
+        List<String> keys = markedNames.keys(key);
+        if (!keys.isEmpty()) {
+            markedNames.delete(keys);
         }
     }
 

@@ -1,6 +1,8 @@
 package io.deltaclone.table.lineage;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.BiMap;
+import com.google.common.collect.ImmutableBiMap;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
 import io.airlift.json.JsonCodec;
@@ -66,6 +68,9 @@ public record Lineage(
     private static final String FORMAT_VERSION = "1";
     // A release that knew nothing of such a base would take the clone's changes for the source's, and discard them
     private static final String FORMAT_VERSION_WITH_BASE_IN_SOURCE = "2";
+    // One that knew nothing of lasting marks would let a masked or partial clone overwrite its source
+    private static final BiMap<String, String> MARKED_VERSIONS =
+            ImmutableBiMap.of(FORMAT_VERSION, "3", FORMAT_VERSION_WITH_BASE_IN_SOURCE, "4");
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
     private static final String FOLLOW = PREFIX + "follow";
 
@@ -90,7 +95,8 @@ public record Lineage(
         }
         UnaryOperator<String> required = key -> Optional.ofNullable(properties.get(PREFIX + key)).orElseThrow(() -> new IllegalArgumentException(PREFIX + key + " is missing"));
         try {
-            if (!Set.of(FORMAT_VERSION, FORMAT_VERSION_WITH_BASE_IN_SOURCE).contains(required.apply("formatVersion"))) {
+            String formatVersion = MARKED_VERSIONS.inverse().getOrDefault(required.apply("formatVersion"), required.apply("formatVersion"));
+            if (!MARKED_VERSIONS.containsKey(formatVersion)) {
                 throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, required.apply("formatVersion")));
             }
             return Optional.of(new Lineage(
@@ -104,7 +110,7 @@ public record Lineage(
                     required.apply("sourceTableId"),
                     Long.parseLong(required.apply("sourceVersion")),
                     Long.parseLong(required.apply("baseVersion")),
-                    required.apply("formatVersion").equals(FORMAT_VERSION_WITH_BASE_IN_SOURCE),
+                    formatVersion.equals(FORMAT_VERSION_WITH_BASE_IN_SOURCE),
                     Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
                     Optional.ofNullable(properties.get(PREFIX + "foreignAncestor")).map(FOREIGN_TABLE::fromJson),
                     properties.keySet().stream()
@@ -208,6 +214,11 @@ public record Lineage(
             properties.put(FOLLOW, "name");
         }
         return properties;
+    }
+
+    static void requireKnowledgeOfMarks(Map<String, String> properties)
+    {
+        properties.computeIfPresent(PREFIX + "formatVersion", (_, version) -> MARKED_VERSIONS.getOrDefault(version, version));
     }
 
     private static TrinoException damaged(StoragePath root, RuntimeException cause)

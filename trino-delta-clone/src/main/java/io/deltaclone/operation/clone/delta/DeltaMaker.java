@@ -33,6 +33,7 @@ import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.deltaclone.table.schema.ColumnMapping;
@@ -107,6 +108,12 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     public Origin origin()
     {
         return source.origin();
+    }
+
+    @Override
+    public LastingMarks marks()
+    {
+        return LastingMarks.of(source.table().definition());
     }
 
     @Override

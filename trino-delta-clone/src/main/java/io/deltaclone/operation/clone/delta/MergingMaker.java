@@ -24,6 +24,7 @@ import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 
@@ -51,6 +52,12 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
     public Origin origin()
     {
         return plain.origin();
+    }
+
+    @Override
+    public LastingMarks marks()
+    {
+        return plain.marks();
     }
 
     @Override
