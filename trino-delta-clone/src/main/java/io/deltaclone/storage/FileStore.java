@@ -5,6 +5,7 @@ import io.trino.memory.context.AggregatedMemoryContext;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -62,6 +63,12 @@ public interface FileStore
 
     void deleteEmptyFolders(StoragePath folder)
             throws IOException;
+
+    default void deleteEmptyFolders(StoragePath folder, Instant stagedBefore)
+            throws IOException
+    {
+        deleteEmptyFolders(folder);
+    }
 
     static void checkSize(TrinoInputFile source, long expected, long actual)
             throws IOException

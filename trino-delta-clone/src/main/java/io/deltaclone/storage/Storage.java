@@ -102,5 +102,11 @@ public interface Storage
     void deleteEmptyFolders(StoragePath folder)
             throws IOException;
 
+    /**
+     * The same, and deletes every staged file that was last written before the given time, even if its writer is still running.
+     */
+    void deleteEmptyFolders(StoragePath folder, Instant stagedBefore)
+            throws IOException;
+
     LogStore logStore(StoragePath tableRoot);
 }

@@ -174,7 +174,13 @@ public final class LocalStore
     public void deleteEmptyFolders(StoragePath folder)
             throws IOException
     {
-        Instant cutoff = Instant.now().minus(ABANDONED_AFTER);
+        deleteEmptyFolders(folder, Instant.now().minus(ABANDONED_AFTER));
+    }
+
+    @Override
+    public void deleteEmptyFolders(StoragePath folder, Instant cutoff)
+            throws IOException
+    {
         Files.walkFileTree(toFile(folder), new LocalCleanup(LocalPaths.toFile(root), (file, attributes) ->
                 LocalStagedFile.isTemporary(file.getFileName().toString()) && attributes.lastModifiedTime().toInstant().isBefore(cutoff)));
     }

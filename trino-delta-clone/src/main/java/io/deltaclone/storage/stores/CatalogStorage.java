@@ -149,6 +149,13 @@ final class CatalogStorage
     }
 
     @Override
+    public void deleteEmptyFolders(StoragePath folder, Instant stagedBefore)
+            throws IOException
+    {
+        storeOf(folder).deleteEmptyFolders(folder, stagedBefore);
+    }
+
+    @Override
     public LogStore logStore(StoragePath tableRoot)
     {
         FileStore store = storeOf(tableRoot);
