@@ -26,6 +26,7 @@ import io.deltaclone.trino.write.ExecuteHandle;
 import io.deltaclone.trino.write.TableProcedure;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.TableProcedureExecutionMode;
@@ -71,7 +72,11 @@ final class DetachProcedure
     }
 
     @Override
-    public Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties)
+    public Map<String, String> plan(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            OpenDeltaTable table,
+            Map<String, Object> properties)
     {
         Protocols.checkWritable(table.snapshot().definition().protocol(), table.snapshot().root(), "detach");
         return Map.of(SCOPE, Arguments.choice(SCOPE, (String) properties.get(SCOPE), Scope.ALL).name());

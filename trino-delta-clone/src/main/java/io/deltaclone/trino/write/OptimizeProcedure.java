@@ -13,6 +13,7 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.write.Commits;
 import io.deltaclone.write.Sinks;
 import io.deltaclone.write.common.Fragments;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
@@ -53,7 +54,11 @@ public final class OptimizeProcedure
     }
 
     @Override
-    public Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties)
+    public Map<String, String> plan(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            OpenDeltaTable table,
+            Map<String, Object> properties)
     {
         table.snapshot().checkWritable();
         return Map.of(THRESHOLD, String.valueOf(((DataSize) requireNonNull(properties.get(THRESHOLD))).toBytes()));

@@ -6,9 +6,11 @@ import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.write.common.WriteId;
+import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
+import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Collection;
 import java.util.List;
@@ -22,11 +24,25 @@ import java.util.Optional;
 public interface TableProcedure
 {
     /**
+     * File-based rules let anyone who may read a table run its procedures, but these commit to it.
+     */
+    @SuppressWarnings("NullAway") // the engine's access control demands a null context
+    default void checkAccess(ConnectorAccessControl accessControl, SchemaTableName table)
+    {
+        accessControl.checkCanInsertIntoTable(null, table, Optional.empty());
+        accessControl.checkCanDeleteFromTable(null, table, Optional.empty());
+    }
+
+    /**
      * Checks the statement; EXPLAIN calls this and {@link #scan} too.
      *
      * @return the handle's arguments
      */
-    Map<String, String> plan(ConnectorSession session, OpenDeltaTable table, Map<String, Object> properties);
+    Map<String, String> plan(
+            ConnectorSession session,
+            ConnectorAccessControl accessControl,
+            OpenDeltaTable table,
+            Map<String, Object> properties);
 
     /**
      * The columns that the sinks get, in the order of {@link Column#all}.

@@ -146,11 +146,10 @@ public final class WritePlanner
 
     ExecuteHandle planExecute(ConnectorSession session, ConnectorAccessControl accessControl, TableHandle table, String procedure, Map<String, Object> properties)
     {
-        // File-based rules let anyone who may read a table run its procedures, but these commit to it
-        accessControl.checkCanInsertIntoTable(null, table.name(), Optional.empty());
-        accessControl.checkCanDeleteFromTable(null, table.name(), Optional.empty());
+        procedures.named(procedure).checkAccess(accessControl, table.name());
         OpenDeltaTable open = tables.get(session, table.name());
-        return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), procedures.named(procedure).plan(session, open, properties));
+        Map<String, String> arguments = procedures.named(procedure).plan(session, accessControl, open, properties);
+        return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), arguments);
     }
 
     TableProcedure procedure(ExecuteHandle handle)
