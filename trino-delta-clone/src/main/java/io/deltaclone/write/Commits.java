@@ -105,6 +105,7 @@ public final class Commits
         if (!replaced.isEmpty()) {
             FileTally removed = FileTally.of(replaced.stream());
             begin("OPTIMIZE")
+                    .evenIfReadOnly()
                     .actions(() -> replaced.stream().map(file -> file.remove(now, false)))
                     .actions(() -> fragments.newFiles().map(file -> file.withDataChange(false)))
                     .metric("numRemovedFiles", removed.files())

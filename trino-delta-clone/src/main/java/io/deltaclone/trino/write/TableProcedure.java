@@ -72,4 +72,14 @@ public interface TableProcedure
             OpenDeltaTable table,
             Collection<Slice> fragments,
             List<AddFile> scannedFiles);
+
+    /**
+     * Runs after {@link #finish}, whose commit stands, so a failure here deletes no file.
+     *
+     * @return more rows of the result
+     */
+    default Map<String, Long> followUp(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table)
+    {
+        return Map.of();
+    }
 }

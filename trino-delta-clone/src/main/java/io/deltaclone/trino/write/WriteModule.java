@@ -43,6 +43,7 @@ public final class WriteModule
         newOptionalBinder(binder, ConnectorPageSinkProvider.class).setBinding().to(DeltaClonePageSinkProvider.class).in(SINGLETON);
         newOptionalBinder(binder, ConnectorNodePartitioningProvider.class).setBinding().toInstance((_, _, handle, _, buckets) -> ((WriterPartitioning.Handle) handle).partitioning().bucketFunction(buckets));
 
+        binder.bind(OptimizeProcedure.class).in(SINGLETON);
         bindTableProcedure(binder, OptimizeProcedure.class, OptimizeProcedure.METADATA);
     }
 }

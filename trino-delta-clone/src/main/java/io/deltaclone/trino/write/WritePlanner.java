@@ -175,6 +175,7 @@ public final class WritePlanner
         Map<String, Long> result = new LinkedHashMap<>();
         List<AddFile> files = scannedFiles.stream().map(AddFile.class::cast).toList();
         pending.commit(handle.target(), () -> result.putAll(procedure(handle).finish(session, handle, tables.get(session, handle.name()), fragments, files)));
+        result.putAll(procedure(handle).followUp(session, handle, tables.get(session, handle.name())));
         return result;
     }
 
