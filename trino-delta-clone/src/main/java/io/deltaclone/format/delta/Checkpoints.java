@@ -10,6 +10,7 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -23,7 +24,7 @@ final class Checkpoints
      * Streams a snapshot's whole state into its checkpoint, leaving out only what has expired.
      * Nothing is published unless its files add up as expected, since a checkpoint would make a commit's lost lines final.
      */
-    static void write(Snapshot snapshot, LiveTotals expected)
+    static void write(Snapshot snapshot, LiveTotals expected, Instant tombstoneCutoff)
             throws IOException
     {
         TableDefinition table = snapshot.definition();
@@ -35,7 +36,7 @@ final class Checkpoints
                 .forEach(state::add);
 
         try (CheckpointWriter writer = new CheckpointWriter(snapshot.log().files().store(), snapshot.version(), table);
-                Stream<FileAction> files = snapshot.filesAndTombstones(snapshot.tombstoneCutoff(), true)) {
+                Stream<FileAction> files = snapshot.filesAndTombstones(tombstoneCutoff, true)) {
             Iterator<Action> actions = Iterators.concat(state.iterator(), files.iterator());
             LiveTotals.Counter live = new LiveTotals.Counter();
             while (actions.hasNext()) {

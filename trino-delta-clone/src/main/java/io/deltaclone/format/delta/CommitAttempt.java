@@ -189,13 +189,17 @@ final class CommitAttempt
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
         tolerate("write a checkpoint", () -> {
+            // A purge writes its own, without tombstones
+            if (info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
+                return;
+            }
             long interval = log.checkpointInterval(table);
             if (checkpoint.isPresent()) {
                 checkpoint.get().publish();
             }
             // The second test makes up for a checkpoint that failed; the first keeps concurrent writers from all making one
             else if (checkpointed || (version > 0 && version % interval == 0) || version - lastCheckpoint > 2 * interval || added.files() + removed.files() >= LARGE_COMMIT_ACTIONS) {
-                Checkpoints.write(committed, totals.get());
+                Checkpoints.write(committed, totals.get(), committed.tombstoneCutoff());
                 new LogCleanup(committed).run();
             }
         });
@@ -220,7 +224,7 @@ final class CommitAttempt
                 .orElseGet(() -> countFiles(snapshot));
     }
 
-    private static LiveTotals countFiles(Snapshot snapshot)
+    static LiveTotals countFiles(Snapshot snapshot)
     {
         LiveTotals.Counter counter = new LiveTotals.Counter();
         try (Stream<AddFile> files = snapshot.files(FileQuery.WITHOUT_STATS)) {

@@ -50,6 +50,8 @@ final class LogCleanup
             return;
         }
         long firstKept = kept.get().version();
+        // What a purge has left of its earlier commits expires with its own
+        listing = files.listAllFrom(0);
         // Commits go before checkpoints, as checkpoint protection asks
         files.store().delete(listing.compactions().stream().filter(compaction -> compaction.first() <= firstKept).map(LogListing.Compaction::file).toList());
         files.store().delete(listing.commits().headMap(firstKept).values());

@@ -9,6 +9,7 @@ import io.deltaclone.format.delta.json.CommitFileReader;
 import io.deltaclone.format.delta.json.LiveTotals;
 import io.deltaclone.format.delta.json.LogErrors;
 import io.deltaclone.format.delta.json.LogNames;
+import io.deltaclone.format.delta.json.PurgedCommit;
 import io.deltaclone.format.delta.json.VersionChecksum;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.storage.LogStore;
@@ -38,7 +39,15 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
  */
 record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean verifiesChecksums)
 {
+    /**
+     * Without the versions that a purge has removed.
+     */
     LogListing listFrom(long version)
+    {
+        return listAllFrom(version).withoutPurged(commit -> PurgedCommit.is(store, commit));
+    }
+
+    LogListing listAllFrom(long version)
     {
         try {
             return LogListing.of(store.folder(), store.listFrom(LogNames.prefix(version)));

@@ -2,6 +2,7 @@ package io.deltaclone.format.delta;
 
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
+import com.google.common.collect.Multimaps;
 import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.kernel.CheckpointChoice;
 import io.deltaclone.storage.StoragePath;
@@ -20,6 +21,7 @@ import java.util.stream.LongStream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.reverseOrder;
 
 /**
  * The files of a log from some version on, by kind.
@@ -64,6 +66,24 @@ record LogListing(
             }
         }
         return listing;
+    }
+
+    /**
+     * A purge writes a checkpoint, and then overwrites the commit before it. Whatever is still left below that is on its way out.
+     */
+    LogListing withoutPurged(Predicate<StoredFile> isPurged)
+    {
+        return checkpointParts.keySet().stream()
+                .sorted(reverseOrder())
+                .filter(version -> Optional.ofNullable(commits.get(version - 1)).filter(isPurged).isPresent())
+                .findFirst()
+                .map(first -> new LogListing(
+                        folder,
+                        new TreeMap<>(commits.tailMap(first, true)),
+                        new TreeMap<>(checksums.tailMap(first, true)),
+                        Multimaps.filterKeys(checkpointParts, version -> version >= first),
+                        compactions.stream().filter(compaction -> compaction.first() >= first).toList()))
+                .orElse(this);
     }
 
     Optional<CheckpointChoice> checkpointUpTo(long version)

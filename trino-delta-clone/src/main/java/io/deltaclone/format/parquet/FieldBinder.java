@@ -2,6 +2,7 @@ package io.deltaclone.format.parquet;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Sets;
 import io.deltaclone.format.parquet.writer.Validity;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
@@ -38,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
@@ -56,6 +58,7 @@ final class FieldBinder
     private final ColumnMapping mapping;
     private final LeafBinder leaves;
     private final Map<List<String>, ColumnDescriptor> comparableLeaves = new HashMap<>();
+    private final Set<ColumnIO> boundValues = Sets.newIdentityHashSet();
 
     FieldBinder(String file, ColumnMapping mapping, LegacyCalendar calendar)
     {
@@ -70,6 +73,15 @@ final class FieldBinder
     Optional<BoundField> bindColumn(GroupColumnIO stored, DeltaField column)
     {
         return bindField(stored, column, List.of());
+    }
+
+    /**
+     * Whether the columns that have been bound so far show every leaf at or below this one.
+     */
+    boolean hasBoundAll(ColumnIO stored)
+    {
+        return boundValues.contains(stored) || (stored instanceof GroupColumnIO group
+                && IntStream.range(0, group.getChildrenCount()).mapToObj(group::getChild).allMatch(this::hasBoundAll));
     }
 
     /**
@@ -143,6 +155,9 @@ final class FieldBinder
 
     private BoundField bindValue(ColumnIO stored, DeltaType type, List<String> path)
     {
+        if (stored instanceof PrimitiveColumnIO || type == Primitive.VARIANT) {
+            boundValues.add(stored);
+        }
         if (stored instanceof PrimitiveColumnIO leaf) {
             noteIfComparable(leaf, type, path);
             return leaves.bind(leaf, type).orElseThrow(() -> mismatch(stored, type, path));

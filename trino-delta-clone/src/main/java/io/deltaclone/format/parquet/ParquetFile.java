@@ -113,6 +113,20 @@ public final class ParquetFile
         return filledLeaves.stream().anyMatch(leaf -> leaf.size() >= path.size() && IntStream.range(0, path.size()).allMatch(depth -> path.get(depth).equalsIgnoreCase(leaf.get(depth))));
     }
 
+    /**
+     * False if the file has a column or a field that reading these would not show, such as a dropped one.
+     */
+    public boolean storesOnly(List<DeltaField> columns, ColumnMapping mapping)
+    {
+        return namingFile(() -> {
+            MessageType fields = footer.getFileMetaData().getSchema();
+            MessageColumnIO stored = ParquetTypeUtils.getColumnIO(fields, fields);
+            FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, LegacyCalendar.NONE);
+            columns.forEach(column -> binder.bindColumn(stored, column));
+            return binder.hasBoundAll(stored);
+        });
+    }
+
     private static boolean isAllNull(ColumnMetaData column)
     {
         Statistics statistics = column.getStatistics();

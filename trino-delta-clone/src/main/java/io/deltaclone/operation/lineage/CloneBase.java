@@ -41,7 +41,7 @@ public final class CloneBase
         }
         if (version < clone.log().earliestVersion()) {
             throw new TrinoException(DELTA_CLONE_BASE_EXPIRED,
-                    ("The base of %s, its version %s, has left the log (delta.logRetentionDuration), "
+                    ("The base of %s, its version %s, has left the log (delta.logRetentionDuration, or a purge), "
                             + "so its changes are unknown. Compare it with its source by changed_rows, and write there what should stay")
                             .formatted(name, version));
         }

@@ -23,6 +23,7 @@ import java.util.stream.Stream;
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.format.delta.json.ActionParser.MAX_LINE_BYTES;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -130,6 +131,11 @@ public final class CommitFileReader
     private void parse(JsonNode line)
     {
         checkArgument(line.isObject() || line.isMissingNode(), "a line is not a JSON object");
+        // A listing leaves such commits out, so this reader began before the purge. It must not take the commit for an empty one
+        if (PurgedCommit.isFirstLine(line)) {
+            throw new TrinoException(TRANSACTION_CONFLICT, ("The table was purged while this statement ran, which removed %s. "
+                    + "Run the statement again").formatted(file.location()));
+        }
         for (ActionKind kind : kinds) {
             if (line.hasNonNull(kind.key())) {
                 parsed.add(ActionParser.parse(kind, line.path(kind.key())));

@@ -17,6 +17,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
  * Turns a failure to read a log file into an error that names the file.
@@ -28,6 +29,9 @@ public final class LogErrors
     public static TrinoException unreadable(Object file, Exception cause)
     {
         if (cause instanceof TrinoException known && !Failures.hasCode(known, DELTA_CLONE_BAD_DATA_FILE) && known.getErrorCode().getName().startsWith("DELTA_CLONE")) {
+            return known;
+        }
+        if (cause instanceof TrinoException known && Failures.hasCode(known, TRANSACTION_CONFLICT)) {
             return known;
         }
         List<Throwable> causes = Throwables.getCausalChain(cause);

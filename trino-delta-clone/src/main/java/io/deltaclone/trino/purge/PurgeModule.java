@@ -1,0 +1,28 @@
+package io.deltaclone.trino.purge;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import io.deltaclone.operation.purge.FileInspector;
+import io.deltaclone.operation.purge.OldCopies;
+import io.deltaclone.operation.purge.Purger;
+import io.deltaclone.trino.common.QueryEndListener;
+import io.deltaclone.trino.write.WriteModule;
+
+import java.util.List;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.Multibinder.newSetBinder;
+
+public final class PurgeModule
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        for (Class<?> service : List.of(FileInspector.class, OldCopies.class, Purger.class, PurgeProcedure.class)) {
+            binder.bind(service).in(SINGLETON);
+        }
+        WriteModule.bindTableProcedure(binder, PurgeProcedure.class, PurgeProcedure.METADATA);
+        newSetBinder(binder, QueryEndListener.class).addBinding().to(PurgeProcedure.class);
+    }
+}
