@@ -10,6 +10,7 @@ import io.deltaclone.storage.stores.StorageModule;
 import io.deltaclone.trino.ConnectorModule;
 import io.deltaclone.trino.branch.BranchModule;
 import io.deltaclone.trino.publish.PublishModule;
+import io.deltaclone.trino.purge.PurgeModule;
 import io.deltaclone.trino.read.ReadModule;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
@@ -39,6 +40,7 @@ class DeltaCloneModule
         install(new ReadModule());
         install(new WriteModule());
         install(new PublishModule());
+        install(new PurgeModule());
         install(new ParquetSourceModule());
     }
 }
