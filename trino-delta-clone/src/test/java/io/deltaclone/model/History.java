@@ -55,6 +55,7 @@ final class History
                 play(family.tables().isEmpty() ? Move.CREATE : move);
             }
             family.anyDelta().ifPresent(table -> new BranchSteps(family, statements::add).play(table));
+            family.tables().stream().filter(ModelTable::isDelta).forEach(table -> take(Move.VACUUM, new UpkeepSteps(family).purge(table)));
             dropEverything();
             catalogs.assertEmpty();
         }

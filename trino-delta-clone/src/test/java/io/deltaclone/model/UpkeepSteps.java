@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * Statements that move or delete files, and must change no table's rows.
@@ -65,6 +66,21 @@ record UpkeepSteps(Family family)
         return countBorrowers(step, table, Case.VACUUM_BESIDE_HEALTHY_CLONE)
                 .mayBeRefusedIf(failForClones, DELTA_CLONE_FILES_IN_USE)
                 .then(() -> table.oldestSafeVersion = table.version());
+    }
+
+    /**
+     * Only for the end of a history: the model does not know what a purged clone may no longer do.
+     */
+    Step purge(ModelTable table)
+    {
+        return new Step("ALTER TABLE %s EXECUTE purge(on_clones => 'keep')", table).then(() -> {
+            table.lenders = Set.of();
+            // The first of its two commits is left out if no file needs rewriting
+            table.commit(Change.COMPACTION);
+            table.commit(Change.NOTHING);
+            table.oldestSafeVersion = table.version();
+            assertThatThrownBy(() -> family.catalogs.scan(table.name, table.version() - 1)).hasMessageContaining("has no version");
+        });
     }
 
     Step countBorrowers(Step cleanup, ModelTable lender, Case besideHealthyClone)

@@ -76,6 +76,7 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("forget_clone", "CALL system.forget_clone('LOST')").allowing("reader").allowing(RESTRICTED),
                 denied("vacuum", "CALL system.vacuum('prod', 'src', '0s', 'break')").allowing(RESTRICTED),
                 denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
+                denied("purge", "ALTER TABLE prod.twin EXECUTE purge(on_clones => 'keep')").allowing("partial"),
                 denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
                 denied("register_table", "CALL dev.system.register_table('prod', 'x', 'LOCATION')").allowing(RESTRICTED),
                 denied("unregister_table", "CALL system.unregister_table('prod', 'src')").allowing(RESTRICTED),

@@ -60,6 +60,7 @@ final class TestCloneAccess
               {"user": "filtered", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "filter": "id = 1"},
               {"user": "masked", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "mask": "'***'"}]},
               {"user": "partial", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "OWNERSHIP"], "columns": [{"name": "secret", "allow": false}]},
+              {"user": "writer", "schema": "prod", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE"]},
               {"user": "reader|colleague", "schema": "prod", "privileges": ["SELECT", "GRANT_SELECT"]},
               {"schema": "main|copied|staging", "privileges": ["SELECT", "INSERT", "DELETE", "UPDATE", "OWNERSHIP", "GRANT_SELECT"]}],
              "schemas": [{"user": "admin", "owner": true}, {"schema": "main|copied", "owner": true}],
@@ -198,6 +199,21 @@ final class TestCloneAccess
         as("admin", "CALL system.shallow_clone('prod.src', 'prod.src@regretted')");
         lake.execute(masked, "CALL system.drop_branch('prod.src@regretted')");
         assertDenied("masked", "CALL system.undrop_table('prod.src@regretted', 'main.unmasked')");
+    }
+
+    @Test
+    void aPurgeNeedsTheRightToDropAndNamesNoHiddenClone()
+    {
+        assertDenied("writer", "ALTER TABLE prod.twin EXECUTE purge(on_clones => 'keep')");
+
+        as("admin",
+                "CREATE TABLE main.erased AS SELECT 1 id",
+                "CALL system.deep_clone('main.erased', 'main.seen')",
+                "CALL system.deep_clone('main.erased', 'hidden.unseen')");
+        assertThat(lake.rows(session("writer"), "ALTER TABLE main.erased EXECUTE purge"))
+                .contains(List.of("clones_with_old_rows_count", 2L), List.of("old_rows_in lake.main.seen", 1L))
+                .noneMatch(row -> row.toString().contains("unseen"));
+        as("admin", "DROP TABLE main.erased", "DROP TABLE main.seen", "DROP TABLE hidden.unseen");
     }
 
     @Test

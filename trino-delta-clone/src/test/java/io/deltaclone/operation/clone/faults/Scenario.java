@@ -120,6 +120,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         "DROP TABLE src",
                         "DROP TABLE next"),
                 of("vacuum", "CALL system.vacuum('main', 'src', '0s')", SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE),
+                of("purge of a source", "ALTER TABLE src EXECUTE purge(on_clones => 'keep')", SHALLOW, CHANGE_SOURCE),
+                of("purge of a clone", "ALTER TABLE dev EXECUTE purge", SHALLOW, CHANGE_CLONE),
                 of("detach", "ALTER TABLE dev EXECUTE detach", SHALLOW),
                 of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),
                 of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
@@ -174,7 +176,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**

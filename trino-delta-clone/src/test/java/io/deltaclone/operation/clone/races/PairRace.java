@@ -57,6 +57,12 @@ final class PairRace
             "DELTA_CLONE_VERSION_NOT_FOUND",
             "DELTA_CLONE_BAD_LOG",
             "DELTA_CLONE_STORAGE_ERROR");
+    // And when the other is a purge, which also deletes the files that earlier writers have staged
+    private static final Set<String> HISTORY_IS_GONE = Set.of(
+            "DELTA_CLONE_MARKED",
+            "DELTA_CLONE_VERSION_NOT_FOUND",
+            "DELTA_CLONE_BASE_EXPIRED",
+            "DELTA_CLONE_STORAGE_ERROR");
 
     /**
      * @param points the calls that the first statement makes when it runs alone
@@ -134,6 +140,8 @@ final class PairRace
         boolean clean = CLEAN_REFUSALS.contains(refusal.code())
                 || (other.deletesATable() && FOLDER_IS_GONE.contains(refusal.code()))
                 || (refused.isPublish() && other.isRefresh() && refusal.code().equals("DELTA_CLONE_BUSY"))
+                || (other.isPurge() && HISTORY_IS_GONE.contains(refusal.code()))
+                || (refused.isPurge() && refusal.code().equals("DELTA_CLONE_BUSY"))
                 || (refused.isUpkeep() && refusal.code().equals("DELTA_CLONE_INCOMPLETE"));
         assertThat(clean).withFailMessage("%s failed with %s", refused, refusal.code()).isTrue();
     }

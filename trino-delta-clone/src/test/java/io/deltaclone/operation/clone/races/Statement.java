@@ -46,6 +46,8 @@ enum Statement
     REFRESH_ICEBERG("CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE, ICEBERG_CLONE),
     VACUUM_SOURCE("CALL system.vacuum('main', 'src', '0s')", REWRITTEN_SOURCE),
     VACUUM_CLONE("CALL system.vacuum('main', 'dev', '0s')", CHANGED_CLONE),
+    PURGE_SOURCE("ALTER TABLE src EXECUTE purge(on_clones => 'keep')", REWRITTEN_SOURCE),
+    PURGE_CLONE("ALTER TABLE dev EXECUTE purge(on_clones => 'keep')"),
     DROP_SOURCE("DROP TABLE src"),
     DROP_CLONE("DROP TABLE dev"),
     DROP_X("DROP TABLE x", TABLE_X),
@@ -155,7 +157,12 @@ enum Statement
 
     boolean isDml()
     {
-        return sql.startsWith("INSERT") || sql.startsWith("DELETE") || sql.endsWith("optimize");
+        return sql.startsWith("INSERT") || sql.startsWith("DELETE") || sql.endsWith("optimize") || isPurge();
+    }
+
+    boolean isPurge()
+    {
+        return sql.contains("purge");
     }
 
     boolean isPublish()

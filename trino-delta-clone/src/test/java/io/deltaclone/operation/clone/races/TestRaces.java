@@ -88,6 +88,7 @@ final class TestRaces
             List.of(Statement.REFRESH, INSERT_INTO_CLONE),
             List.of(Statement.REFRESH, Statement.PUBLISH),
             List.of(Statement.DETACH, DELETE_FROM_CLONE),
+            List.of(INSERT_INTO_CLONE, Statement.PURGE_CLONE),
             List.of(REFRESH_BY_ROW, PUBLISH_BY_ROW),
             List.of(PUBLISH_BY_ROW, REFRESH_BY_ROW),
             List.of(PUBLISH_BY_ROW, DELETE_FROM_SOURCE),
