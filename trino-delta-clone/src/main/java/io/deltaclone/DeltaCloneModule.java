@@ -9,6 +9,7 @@ import io.deltaclone.operation.source.parquet.ParquetSourceModule;
 import io.deltaclone.storage.stores.StorageModule;
 import io.deltaclone.trino.ConnectorModule;
 import io.deltaclone.trino.branch.BranchModule;
+import io.deltaclone.trino.execute.ExecuteModule;
 import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.purge.PurgeModule;
 import io.deltaclone.trino.read.ReadModule;
@@ -39,6 +40,7 @@ class DeltaCloneModule
         install(new BranchModule());
         install(new ReadModule());
         install(new WriteModule());
+        install(new ExecuteModule());
         install(new PublishModule());
         install(new PurgeModule());
         install(new ParquetSourceModule());

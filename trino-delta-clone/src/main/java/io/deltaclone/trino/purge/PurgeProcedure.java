@@ -4,8 +4,8 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.airlift.json.JsonCodec;
-import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.CloneRights;
@@ -25,6 +25,7 @@ import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.write.ExecuteHandle;
 import io.deltaclone.trino.write.OptimizeProcedure;
 import io.deltaclone.trino.write.TableProcedure;
+import io.deltaclone.write.common.Fragments;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
@@ -34,7 +35,6 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableProcedureExecutionMode;
 import io.trino.spi.connector.TableProcedureMetadata;
 
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -145,10 +145,10 @@ final class PurgeProcedure
             ConnectorSession session,
             ExecuteHandle handle,
             OpenDeltaTable table,
-            Collection<Slice> fragments,
-            List<AddFile> scannedFiles)
+            Fragments fragments,
+            ActionSpool scannedFiles)
     {
-        long hiddenRows = scannedFiles.stream().mapToLong(AddFile::deletedRows).sum();
+        long hiddenRows = scannedFiles.of(AddFile.class).mapToLong(AddFile::deletedRows).sum();
         return ImmutableMap.<String, Long>builder()
                 .putAll(optimize.finish(session, handle, table, fragments, scannedFiles))
                 .put("removed_hidden_rows_count", hiddenRows)

@@ -4,9 +4,9 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Multiset;
 import com.google.inject.Inject;
-import io.airlift.slice.Slice;
 import io.airlift.units.DataSize;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.action.AddFile;
@@ -21,7 +21,6 @@ import io.trino.spi.connector.TableProcedureExecutionMode;
 import io.trino.spi.connector.TableProcedureMetadata;
 import org.jspecify.annotations.Nullable;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,14 +99,13 @@ public final class OptimizeProcedure
             ConnectorSession session,
             ExecuteHandle handle,
             OpenDeltaTable table,
-            Collection<Slice> fragments,
-            List<AddFile> scannedFiles)
+            Fragments fragments,
+            ActionSpool scannedFiles)
     {
-        Fragments written = Fragments.decode(fragments);
-        new Commits(session, table.snapshot()).optimize(scannedFiles, written);
+        new Commits(session, table.snapshot()).optimize(scannedFiles, fragments);
         return ImmutableMap.of(
-                "rewritten_data_files_count", (long) scannedFiles.size(),
-                "removed_delete_files_count", scannedFiles.stream().filter(file -> file.deletionVector().isPresent()).count(),
-                "added_data_files_count", written.newFiles().count());
+                "rewritten_data_files_count", scannedFiles.stream().count(),
+                "removed_delete_files_count", scannedFiles.of(AddFile.class).filter(file -> file.deletionVector().isPresent()).count(),
+                "added_data_files_count", fragments.newFiles().count());
     }
 }

@@ -1,10 +1,10 @@
 package io.deltaclone.trino.write;
 
-import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
-import io.deltaclone.table.action.AddFile;
+import io.deltaclone.write.common.Fragments;
 import io.deltaclone.write.common.WriteId;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSink;
@@ -12,7 +12,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableLayout;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +30,14 @@ public interface TableProcedure
     {
         accessControl.checkCanInsertIntoTable(null, table, Optional.empty());
         accessControl.checkCanDeleteFromTable(null, table, Optional.empty());
+    }
+
+    /**
+     * False if the sinks leave no files that a failure would have to delete.
+     */
+    default boolean writesRows()
+    {
+        return true;
     }
 
     /**
@@ -70,8 +77,8 @@ public interface TableProcedure
             ConnectorSession session,
             ExecuteHandle handle,
             OpenDeltaTable table,
-            Collection<Slice> fragments,
-            List<AddFile> scannedFiles);
+            Fragments fragments,
+            ActionSpool scannedFiles);
 
     /**
      * Runs after {@link #finish}, whose commit stands, so a failure here deletes no file.

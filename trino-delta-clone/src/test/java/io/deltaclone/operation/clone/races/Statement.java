@@ -35,6 +35,9 @@ enum Statement
     PUBLISH("CALL system.publish_clone('main.dev', true)", CHANGED_CLONE),
     PUBLISH_BY_ROW("CALL system.publish_clone(clone => 'main.dev', merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
     REFRESH_BY_ROW("CALL system.refresh_clone(clone => 'main.dev', merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
+    EXECUTE_DEEP_CLONE("ALTER TABLE src EXECUTE deep_clone(target => 'fresh', version => 0)"),
+    EXECUTE_PUBLISH("ALTER TABLE dev EXECUTE publish(merge => true)", CHANGED_CLONE, UPDATED_CLONE, REWRITTEN_SOURCE),
+    EXECUTE_REFRESH("ALTER TABLE dev EXECUTE refresh"),
     REVERT_INSERT("CALL system.revert(target => 'main.src', version => 1)", REWRITTEN_SOURCE),
     // Its row is in the file that no clone has claimed
     REVERT_DELETE("CALL system.revert(target => 'main.src', version => 2)"),
@@ -167,12 +170,12 @@ enum Statement
 
     boolean isPublish()
     {
-        return sql.contains("publish_clone");
+        return sql.contains("publish");
     }
 
     boolean isRefresh()
     {
-        return sql.contains("refresh_clone");
+        return sql.contains("refresh");
     }
 
     boolean mergesRows()
