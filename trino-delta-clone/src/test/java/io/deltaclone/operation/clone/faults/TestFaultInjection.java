@@ -334,8 +334,9 @@ final class TestFaultInjection
 
     private List<List<Object>> clones(Scenario scenario)
     {
-        // A publish stands once the source has its mark, whatever the clone has recorded; a DROP may leave a log that can still be counted
-        String versions = scenario.name().matches("(publish|DROP).*") ? "" : ", source_version, versions_behind";
+        // A publish stands once the source has its mark, whatever the clone has recorded; a DROP may leave a log that can still be counted.
+        // A purge that is run again commits again
+        String versions = scenario.name().matches("(publish|DROP|purge).*") ? "" : ", source_version, versions_behind";
         return bench.rows("SELECT schema_name, table_name, kind, status%s FROM system.clones".formatted(versions));
     }
 

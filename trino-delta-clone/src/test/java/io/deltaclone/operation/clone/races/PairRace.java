@@ -165,7 +165,8 @@ final class PairRace
         Set<Outcome> outcomes = new HashSet<>();
         outcomes.addAll(inOrder(new Order(start, first, second), Winners.FIRST));
         outcomes.addAll(inOrder(new Order(start, second, first), Winners.SECOND));
-        if (outcomes.isEmpty()) {
+        // A purge's rewrite may fail a job that has just begun, which then stops the purge
+        if (outcomes.isEmpty() || first.isPurge() || second.isPurge()) {
             bench.restore(start);
             outcomes.add(new Outcome(Winners.NEITHER, tables(start, first, second)));
         }
