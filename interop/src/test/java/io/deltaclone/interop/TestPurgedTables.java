@@ -54,7 +54,7 @@ final class TestPurgedTables
             assertThatThrownBy(() -> inSpark(travel)).isInstanceOf(PeerException.class);
         }
         assertThatThrownBy(() -> inSpark("SELECT * FROM table_changes('@', 1)")).isInstanceOf(PeerException.class);
-        assertThat(inSpark("SELECT operation FROM (DESCRIBE HISTORY @)")).containsOnly(row("PURGE"), row("PURGED"));
+        assertThat(inSpark("DESCRIBE HISTORY @")).map(commit -> commit.get(4)).containsOnly("PURGE", "PURGED");
 
         inSpark("INSERT INTO @ VALUES (5, 'eve')");
         inSpark("DELETE FROM @ WHERE id = 1");

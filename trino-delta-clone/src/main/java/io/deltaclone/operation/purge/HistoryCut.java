@@ -102,11 +102,7 @@ final class HistoryCut
 
     Committed commit(FileInspector inspector, Runnable checkCancelled)
     {
-        // Cleanups spare a running job's copies, which would leave old rows behind
-        if (cleanup.hasRunningJob()) {
-            throw new TrinoException(DELTA_CLONE_BUSY, ("Can't purge %s while a refresh, publish or other job is writing to it. Nothing "
-                    + "was deleted. Run the statement again when that has ended").formatted(catalog.qualify(table.name())));
-        }
+        checkNoJobIsRunning(session, catalog, table);
         survey(latest().snapshot(), _ -> true);
         return ConflictRetries.get(() -> {
             OpenDeltaTable latest = latest();
@@ -128,6 +124,17 @@ final class HistoryCut
                     .commit();
             return new Committed(committed, versions, cleanSince);
         });
+    }
+
+    /**
+     * Cleanups spare a running job's copies, which would leave old rows behind.
+     */
+    static void checkNoJobIsRunning(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table)
+    {
+        if (catalog.registry(session).hasRunningJob(table.root())) {
+            throw new TrinoException(DELTA_CLONE_BUSY, ("Can't purge %s while a refresh, publish or other job is writing to it. Nothing "
+                    + "was deleted. Run the statement again when that has ended").formatted(catalog.qualify(table.name())));
+        }
     }
 
     private OpenDeltaTable latest()

@@ -61,10 +61,11 @@ public final class Purger
     }
 
     /**
-     * Accepts the live files to rewrite. Fails now if clones would stop the purge afterwards.
+     * Accepts the live files to rewrite. Fails now if a job or a clone would stop the purge afterwards.
      */
     public Predicate<AddFile> filesToRewrite(ConnectorSession session, OpenDeltaTable table, OnClones onClones, Runnable checkCancelled)
     {
+        HistoryCut.checkNoJobIsRunning(session, catalog, table);
         FileKeySet keys;
         try (Stream<AddFile> files = table.snapshot().filesAsLogged(FileQuery.ALL)) {
             keys = inspector.toRewrite(table.snapshot(), files, checkCancelled);

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.purge;
 
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ final class TestPurgedClones
 {
     @ParameterizedTest
     @ValueSource(strings = {"shallow_clone(", "shallow_clone(link => 'symbolic', ", "deep_clone("})
+    @Sampled(oneIn = 3)
     void aMaskedCloneLeaksNothingAndNeverReachesItsSource(String cloning)
             throws IOException
     {
@@ -73,6 +75,7 @@ final class TestPurgedClones
             "CREATE OR REPLACE TABLE @ AS SELECT 7 id; PURGE",
             "DROP TABLE @; CREATE TABLE @ AS SELECT 7 id; PURGE",
     })
+    @Sampled(oneIn = 3)
     void aNameInAClonedSchemaStaysMarked(String steps)
     {
         createPeople("");

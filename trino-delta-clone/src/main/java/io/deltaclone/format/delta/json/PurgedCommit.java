@@ -14,16 +14,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 /**
  * What a purge writes over an earlier commit. The file has to stay: a writer that began before the purge would otherwise find its version
  * free, and make a commit that no reader sees. Its protocol names a feature that no engine has, so every engine refuses that version.
+ * It also adds a file that does not exist, for an engine that has read the protocol earlier and would take it for an empty commit.
  */
 public final class PurgedCommit
 {
     // All have one size, so that a listing tells which files are worth a look
-    private static final int SIZE = 307;
+    private static final int SIZE = 419;
     private static final String START = "{\"commitInfo\":{\"operation\":\"PURGED\",";
     private static final String REST = """
             "inCommitTimestamp":%1$s,"timestamp":%1$s,"operationParameters":{}}}
             {"protocol":{"minReaderVersion":3,"minWriterVersion":7,\
-            "readerFeatures":["versionWasPurged"],"writerFeatures":["versionWasPurged"]}}""";
+            "readerFeatures":["versionWasPurged"],"writerFeatures":["versionWasPurged"]}}
+            {"add":{"path":"version-was-purged","partitionValues":{},"size":1,"modificationTime":%1$s,"dataChange":true}}""";
 
     private PurgedCommit() {}
 
