@@ -125,7 +125,8 @@ final class ClonePlanner<T extends OpenTable>
         UnaryOperator<CatalogTable> entry = table -> branchOf.map(table::asBranchOf).orElse(table);
         Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable();
         if (earlier.isPresent()) {
-            return decision(entry.apply(earlier.get().table()), earlier.get().committed(), false, true, earlier.get().tableId(), false, marks);
+            CatalogTable begun = entry.apply(earlier.get().table());
+            return decision(begun, earlier.get().committed(), false, true, earlier.get().tableId(), false, marks);
         }
         StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
         checkApartFromSource(location);
@@ -146,8 +147,8 @@ final class ClonePlanner<T extends OpenTable>
         }
         LastingMarks marks = checkedMarks(Optional.of(existing));
         boolean followsBack = options.mode() == CloneMode.REFRESH && checkRefreshable(existing);
-        return Optional.of(
-                decision(target.catalog().entryOf(session, existing), Optional.of(existing), true, true, existing.tableId(), followsBack, marks));
+        CatalogTable entry = target.catalog().entryOf(session, existing);
+        return Optional.of(decision(entry, Optional.of(existing), true, true, existing.tableId(), followsBack, marks));
     }
 
     /**
