@@ -11,6 +11,7 @@ import io.deltaclone.trino.ConnectorModule;
 import io.deltaclone.trino.branch.BranchModule;
 import io.deltaclone.trino.execute.ExecuteModule;
 import io.deltaclone.trino.publish.PublishModule;
+import io.deltaclone.trino.purge.PurgeModule;
 import io.deltaclone.trino.read.ReadModule;
 import io.deltaclone.trino.upkeep.UpkeepModule;
 import io.deltaclone.trino.verify.VerifyModule;
@@ -45,6 +46,7 @@ class DeltaCloneModule
         install(new PublishModule());
         install(new UpkeepModule());
         install(new VerifyModule());
+        install(new PurgeModule());
         install(new ParquetSourceModule());
     }
 }

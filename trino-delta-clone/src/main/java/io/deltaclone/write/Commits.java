@@ -107,6 +107,7 @@ public final class Commits
         FileTally removed = FileTally.of(replaced.of(AddFile.class));
         if (removed.files() > 0) {
             begin("OPTIMIZE")
+                    .evenIfReadOnly()
                     .actions(() -> replaced.of(AddFile.class).map(file -> file.remove(now, false)))
                     .actions(() -> fragments.newFiles().map(file -> file.withDataChange(false)))
                     .metric("numRemovedFiles", removed.files())

@@ -79,4 +79,14 @@ public interface TableProcedure
             OpenDeltaTable table,
             Fragments fragments,
             ActionSpool scannedFiles);
+
+    /**
+     * Runs after {@link #finish}, whose commit stands, so a failure here deletes no file.
+     *
+     * @return more rows of the result
+     */
+    default Map<String, Long> followUp(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table)
+    {
+        return Map.of();
+    }
 }

@@ -189,6 +189,7 @@ public final class WritePlanner
                 finish.accept(new Fragments());
             }
         }
+        result.putAll(procedure(handle).followUp(session, handle, tables.get(session, handle.name())));
         return result;
     }
 

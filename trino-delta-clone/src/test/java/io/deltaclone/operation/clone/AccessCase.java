@@ -85,6 +85,7 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("storage", "SELECT * FROM system.storage WHERE schema_name = 'prod'")
                         .idleFor("stranger", "outsider").allowing("reader").allowing(RESTRICTED),
                 denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
+                denied("purge", "ALTER TABLE prod.twin EXECUTE purge(on_clones => 'keep')").allowing("partial"),
                 denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
                 denied("repair", "ALTER TABLE prod.twin EXECUTE repair(level => 'content')").allowing("partial"),
                 denied("verify", "SELECT * FROM TABLE(system.verify('prod.src', 'content'))").allowing("reader"),

@@ -129,6 +129,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         "DROP TABLE src",
                         "DROP TABLE next"),
                 of("vacuum", "CALL system.vacuum('main', 'src', '0s')", SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE),
+                of("purge of a source", "ALTER TABLE src EXECUTE purge(on_clones => 'keep')", SHALLOW, CHANGE_SOURCE),
+                of("purge of a clone", "ALTER TABLE dev EXECUTE purge", SHALLOW, CHANGE_CLONE),
                 of("detach", "ALTER TABLE dev EXECUTE detach", SHALLOW),
                 of("repair", "ALTER TABLE dev EXECUTE repair(level => 'content')", DEEP, Workbench.BLEMISH + "dev"),
                 of("repair of a borrowed file", "ALTER TABLE dev EXECUTE repair(level => 'content')", SHALLOW)
@@ -187,7 +189,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**
