@@ -75,14 +75,16 @@ final class CommitAttempt
         this.version = previous.map(Snapshot::version).orElse(-1L) + 1;
         this.checkpointed = checkpointed;
         TableDefinition wanted = changed.orElseGet(() -> previous.orElseThrow().definition());
-        long now = System.currentTimeMillis();
+        // A commit that repeats another table's comes with its time
+        long now = info.path("timestamp").asLong(System.currentTimeMillis());
         this.inCommitTimestamp = wanted.setting(TableSetting.IN_COMMIT_TIMESTAMPS) && wanted.supports(TableFeature.IN_COMMIT_TIMESTAMP)
                 ? OptionalLong.of(Math.max(now, previous.map(snapshot -> snapshot.timestamp().toEpochMilli() + 1).orElse(now)))
                 : OptionalLong.empty();
         this.table = changed.isPresent() ? withTimestampOrigin(wanted) : wanted;
         ObjectNode stamped = info.objectNode();
         inCommitTimestamp.ifPresent(timestamp -> stamped.put("inCommitTimestamp", timestamp));
-        this.info = new CommitInfo(stamped.put("timestamp", inCommitTimestamp.orElse(now)).setAll(info));
+        stamped.put("timestamp", now).setAll(info);
+        this.info = new CommitInfo(stamped.put("timestamp", inCommitTimestamp.orElse(now)));
     }
 
     // Where in-commit timestamps begin is a fact about this log, so it never comes from the caller.

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import io.deltaclone.table.definition.TableSetting;
 import io.trino.spi.connector.ConnectorSession;
 
+import java.util.List;
 import java.util.Optional;
 
 import static java.util.UUID.randomUUID;
@@ -45,6 +46,13 @@ final class Provenance
     {
         json.put("userId", session.getUser()).put("userName", session.getUser());
         parameter("queryId", session.getQueryId());
+    }
+
+    void repeat(CommitSummary original)
+    {
+        // The rest is true of the original alone
+        original.info().ifPresent(info -> json.setAll(info.json().deepCopy().remove(List.of("inCommitTimestamp", "txnId", "tags"))));
+        json.put("timestamp", original.timestamp().toEpochMilli());
     }
 
     ObjectNode describe(Optional<Snapshot> base, Footprint footprint)

@@ -79,6 +79,15 @@ public final class Transaction
         return this;
     }
 
+    /**
+     * Gives the commit the description and the time of another table's. A time that is not after the previous commit's is moved on.
+     */
+    public Transaction repeating(CommitSummary original)
+    {
+        provenance.repeat(original);
+        return this;
+    }
+
     public Transaction definition(TableDefinition definition)
     {
         this.definition = Optional.of(definition);
