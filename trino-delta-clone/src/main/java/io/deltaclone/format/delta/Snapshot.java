@@ -202,6 +202,19 @@ public final class Snapshot
         }
     }
 
+    /**
+     * For a refresh and a vacuum, which a read-only replica lets through.
+     */
+    public void checkRefreshable()
+    {
+        if (definition.isRefreshOnly()) {
+            Protocols.checkWritable(definition.protocol(), root(), "write to");
+        }
+        else {
+            checkWritable();
+        }
+    }
+
     public Transaction begin(String operation)
     {
         return new Transaction(log, Optional.of(this), operation);
@@ -212,7 +225,10 @@ public final class Snapshot
         return segment;
     }
 
-    private UnaryOperator<AddFile> withSafeStatistics()
+    /**
+     * Makes an add of this version fit to be committed to another table.
+     */
+    public UnaryOperator<AddFile> withSafeStatistics()
     {
         return SafeStatistics.of(new DeltaStruct(definition.dataFields()), definition.mapping())
                 .<UnaryOperator<AddFile>>map(safe -> add -> add.withStats(add.stats().map(safe::apply)))

@@ -116,6 +116,11 @@ public final class TableDefinition
         return setting(TableSetting.READ_ONLY) && !hasForeignLineage();
     }
 
+    public boolean isRefreshOnly()
+    {
+        return isReadOnly() && setting(TableSetting.REFRESHABLE);
+    }
+
     /**
      * Whether the {@code clone.*} properties are another table's, as they are in a copy that another engine made.
      */

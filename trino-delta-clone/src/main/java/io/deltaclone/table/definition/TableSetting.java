@@ -71,6 +71,15 @@ public record TableSetting<T>(
      * Set by a clone's {@code read_only}; only this connector honours it.
      */
     public static final TableSetting<Boolean> READ_ONLY = flag("clone.readOnly", false);
+    /**
+     * Beside {@link #READ_ONLY}, it lets a refresh through.
+     */
+    public static final TableSetting<Boolean> REFRESHABLE = flag("clone.refreshable", false);
+    /**
+     * Whether a refresh repeats each version of the source.
+     */
+    public static final TableSetting<Boolean> HISTORY = flag("clone.history", false);
+
     public static final TableSetting<Long> HIGHEST_COLUMN_ID = number(MAX_COLUMN_ID, 0, 0);
     public static final TableSetting<Long> CHECKPOINT_INTERVAL = number("delta.checkpointInterval", 10, 1).orDefault();
     public static final TableSetting<Long> INDEXED_COLUMNS = number("delta.dataSkippingNumIndexedCols", 32, -1).orDefault();

@@ -41,6 +41,10 @@ final class SettingChanges
         if (!Collections.disjoint(changes.keySet(), TableProperties.CLONE_KEYS) && table.hasForeignLineage()) {
             configuration.keySet().removeIf(PropertyChanges::isLineage);
         }
+        // Whoever sets read_only by hand wants the table to stay as it is, or to be free of the mark
+        if (changes.containsKey(TableSetting.READ_ONLY.key())) {
+            configuration.remove(TableSetting.REFRESHABLE.key());
+        }
         changes.forEach((key, value) -> {
             if (value.isEmpty()) {
                 checkRemovable(table, key);
