@@ -1,7 +1,9 @@
 package io.deltaclone.operation.upkeep;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
+import io.deltaclone.format.delta.CommitRange;
 import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
@@ -18,6 +20,8 @@ import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.CopyNames;
+import io.deltaclone.table.file.FileKey;
+import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.file.StoredFiles;
@@ -34,6 +38,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.Comparators.min;
@@ -62,9 +67,9 @@ public final class Vacuum
      */
     public void run(ConnectorIdentity user, DeltaLog log, Duration retention, OnClones onClones, Runnable checkCancelled)
     {
-        log.latest().checkWritable();
+        log.latest().checkRefreshable();
         Instant cutoff = Instant.now().minus(retention);
-        sweep(user, log, cutoff, file -> file.lastModified().isBefore(cutoff), onClones, Snapshot::checkWritable, checkCancelled);
+        sweep(user, log, cutoff, file -> file.lastModified().isBefore(cutoff), onClones, Snapshot::checkRefreshable, checkCancelled);
     }
 
     /**
@@ -73,7 +78,10 @@ public final class Vacuum
     void deleteCopies(ConnectorIdentity user, DeltaLog log, Instant jobStart, Runnable checkCancelled)
     {
         Instant since = jobStart.minus(CLOCK_SLACK);
-        Predicate<StoredFile> candidate = file -> CopyNames.isCopy(file.path()) && file.lastModified().isAfter(since);
+        // A clone with history also commits change files, and files whose tombstones have expired already
+        Supplier<FileKeySet> committed = Suppliers.memoize(() -> CommitRange.upTo(log.latest()).filesNamedSince(since));
+        Predicate<StoredFile> candidate = file -> CopyNames.isCopy(file.path()) && file.lastModified().isAfter(since)
+                && !committed.get().contains(FileKey.of(file.path()));
         Consumer<Snapshot> check = table -> Protocols.checkWritable(table.definition().protocol(), table.root(), "clean up");
         sweep(user, log, min(since, log.latest().tombstoneCutoff()), candidate, OnClones.KEEP, check, checkCancelled);
     }

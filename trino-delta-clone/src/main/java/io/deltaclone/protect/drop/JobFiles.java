@@ -5,6 +5,7 @@ import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.lineage.SourceFormat;
 
@@ -45,7 +46,7 @@ public final class JobFiles
 
     private static boolean isDelta(StoragePath folder, StoragePath file)
     {
-        return CopyNames.isCopy(file) && file.parent().equals(folder);
+        return CopyNames.isCopy(file) && (file.parent().equals(folder) || file.parent().equals(folder.child(ChangeFile.FOLDER)));
     }
 
     private static boolean isIceberg(StoragePath folder, StoragePath file)

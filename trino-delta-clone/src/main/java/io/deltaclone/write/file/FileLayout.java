@@ -1,6 +1,7 @@
 package io.deltaclone.write.file;
 
 import com.google.common.collect.ImmutableList;
+import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -17,7 +18,7 @@ import java.util.UUID;
  */
 public final class FileLayout
 {
-    public static final String CHANGE_FEED_FOLDER = "_change_data";
+    public static final String CHANGE_FEED_FOLDER = ChangeFile.FOLDER;
     private static final DeltaField CHANGE_TYPE = DeltaField.of("_change_type", Primitive.STRING);
 
     private final boolean changeFeed;
