@@ -8,6 +8,7 @@ import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -80,6 +81,14 @@ public record CloneDecision<T extends OpenTable>(
                 || request.publication().isPresent()
                 || (mode() == CloneMode.REPLACE && request.discardChanges())
                 || changesSource();
+    }
+
+    /**
+     * Whether the target is to get each of the source's versions under its own number.
+     */
+    public boolean repeatsHistory()
+    {
+        return !keepsLineage && TableSetting.HISTORY.in(cloneProperties);
     }
 
     public Intent intent()

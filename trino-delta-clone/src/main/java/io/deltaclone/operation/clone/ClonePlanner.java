@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone;
 
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
@@ -237,7 +238,8 @@ final class ClonePlanner<T extends OpenTable>
     {
         boolean keepsLineage = request.publication().isPresent() || (!followsBack && existing.filter(this::isRestored).isPresent());
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
-        Lineage lineage = newLineage(tableId, existing, refreshed);
+        boolean history = new HistoryRules(origin, request).decide(maker.format(), existing.filter(_ -> named), keepsLineage);
+        Lineage lineage = newLineage(tableId, existing, refreshed, history);
         if (lineage.kind().link().isPresent() && !(origin.root().isLocal() && table.location().isLocal())) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
                     "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
@@ -253,8 +255,17 @@ final class ClonePlanner<T extends OpenTable>
         if (lineage.kind().borrows() && (options.pinSnapshot() || refreshed.filter(SnapshotPins::isWantedBy).isPresent())) {
             properties.put(SnapshotPin.WANTED, "true");
         }
-        if (options.readOnly()) {
+        if (history) {
+            properties.put(TableSetting.HISTORY.key(), "true");
+        }
+        boolean staysReadOnly = refreshed.filter(clone -> clone instanceof OpenDeltaTable delta
+                && delta.snapshot().definition().isRefreshOnly()).isPresent();
+        if (options.readOnly() || staysReadOnly) {
             properties.put(TableSetting.READ_ONLY.key(), "true");
+            // Without either it is a backup, which not even a refresh may change
+            if (history || options.mode() == CloneMode.REFRESH) {
+                properties.put(TableSetting.REFRESHABLE.key(), "true");
+            }
         }
         return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, properties, statement());
     }
@@ -267,13 +278,18 @@ final class ClonePlanner<T extends OpenTable>
         return origin.selfAndAncestors().contains(table.tableId()) && !rebuiltSource;
     }
 
-    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed)
+    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed, boolean history)
     {
         Optional<Lineage> continued = existing.flatMap(OpenTable::lineage)
                 .filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> before = refreshed.flatMap(OpenTable::lineage);
         Map<String, String> overrides = new HashMap<>(before.map(Lineage::overrides).orElse(Map.of()));
         overrides.putAll(options.properties());
+        if (history) {
+            // Only then can a commit have another time than that of its file
+            overrides.put(TableSetting.IN_COMMIT_TIMESTAMPS.key(), "true");
+            HistoryRules.checkOverrides(overrides);
+        }
         return new Lineage(
                 tableId,
                 before.map(lineage -> kindAfterRefresh(refreshed.orElseThrow(), lineage.kind())).orElse(options.kind()),
@@ -338,7 +354,7 @@ final class ClonePlanner<T extends OpenTable>
         }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
         return maker.format() == SourceFormat.DELTA
-                ? Keys.of(origin.tableId(), version, options.toString())
+                ? Keys.of(origin.tableId(), version, options + (request.history().orElse(false) ? " with history" : ""))
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());
     }
 

@@ -15,6 +15,7 @@ import java.util.function.Predicate;
  * @param follow empty to go on as the clone did
  * @param publication present if the target is only to get the source's content, and not to become its clone: the commit's parameters
  * @param displacement drops the view that has the target's name
+ * @param history whether the target is to have the source's versions; empty for a refresh to go on as the clone did
  */
 public record CloneRequest(
         CloneTarget target,
@@ -24,35 +25,51 @@ public record CloneRequest(
         Predicate<OpenTable> mayReplace,
         Optional<Follow> follow,
         Optional<Map<String, String>> publication,
-        Optional<Runnable> displacement)
+        Optional<Runnable> displacement,
+        Optional<Boolean> history)
 {
     public static CloneRequest of(CloneTarget target, CloneOptions options, Predicate<OpenTable> mayReplace)
     {
-        return new CloneRequest(target, options, true, false, mayReplace, Optional.empty(), Optional.empty(), Optional.empty());
+        return new CloneRequest(
+                target,
+                options,
+                true,
+                false,
+                mayReplace,
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty(),
+                Optional.empty());
     }
 
     public CloneRequest ofExistingTarget()
     {
-        return new CloneRequest(target, options, false, discardChanges, mayReplace, follow, publication, displacement);
+        return new CloneRequest(target, options, false, discardChanges, mayReplace, follow, publication, displacement, history);
     }
 
     public CloneRequest discardingChanges(boolean discards)
     {
-        return new CloneRequest(target, options, mayCreate, discards, mayReplace, follow, publication, displacement);
+        return new CloneRequest(target, options, mayCreate, discards, mayReplace, follow, publication, displacement, history);
     }
 
     public CloneRequest following(Optional<Follow> followed)
     {
-        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, followed, publication, displacement);
+        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, followed, publication, displacement, history);
+    }
+
+    public CloneRequest withHistory(Optional<Boolean> wanted)
+    {
+        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, follow, publication, displacement, wanted);
     }
 
     public CloneRequest publishing(Map<String, String> parameters)
     {
-        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, follow, Optional.of(parameters), displacement);
+        Optional<Map<String, String>> published = Optional.of(parameters);
+        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, follow, published, displacement, history);
     }
 
     public CloneRequest displacing(Optional<Runnable> dropView)
     {
-        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, follow, publication, dropView);
+        return new CloneRequest(target, options, mayCreate, discardChanges, mayReplace, follow, publication, dropView, history);
     }
 }

@@ -86,7 +86,8 @@ public final class CloneProcedure
                         optional("format", VARCHAR),
                         optional("link", VARCHAR),
                         optional("pin_snapshot", BOOLEAN),
-                        optional("follow", VARCHAR)),
+                        optional("follow", VARCHAR),
+                        optional("history", BOOLEAN)),
                 MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep));
     }
 
@@ -106,7 +107,8 @@ public final class CloneProcedure
             @Nullable String format,
             @Nullable String link,
             @Nullable Boolean pinSnapshot,
-            @Nullable String follow)
+            @Nullable String follow,
+            @Nullable Boolean history)
     {
         calls.run(session, accessControl, call -> {
             SourceFormat targetFormat = SourceFormat.valueOf(Arguments.choice("format", format, Format.DELTA).name());
@@ -137,7 +139,8 @@ public final class CloneProcedure
                     sourceText,
                     targetName,
                     operation -> cloner.run(call, from, targetFormat, CloneRequest.of(to, options, _ -> true)
-                            .following(followed), operation));
+                            .following(followed)
+                            .withHistory(Optional.ofNullable(history)), operation));
         });
     }
 

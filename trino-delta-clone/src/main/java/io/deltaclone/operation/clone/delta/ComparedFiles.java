@@ -52,7 +52,15 @@ record ComparedFiles(Function<FileQuery, Stream<AddFile>> ofSource, Function<Fil
                             && isAsCloned(clone, lineage))
                     .flatMap(lineage -> changedSince(lineage.sourceVersion(), delta, sourceTotals, clone)));
         }
-        return recent.orElseGet(() -> new ComparedFiles(source::files, query -> plan.existing().map(table -> table.files(query)).orElseGet(Stream::empty), sourceTotals));
+        return recent.orElseGet(() -> all(plan, sourceTotals));
+    }
+
+    static ComparedFiles all(DeltaClonePlan plan, FileTotals sourceTotals)
+    {
+        return new ComparedFiles(
+                plan.source()::files,
+                query -> plan.existing().map(table -> table.files(query)).orElseGet(Stream::empty),
+                sourceTotals);
     }
 
     // After a merge in either direction, the base is not a copy of the source's version.

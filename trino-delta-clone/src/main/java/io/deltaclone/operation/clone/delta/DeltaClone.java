@@ -18,6 +18,7 @@ import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.Detours;
+import io.deltaclone.operation.lineage.RefreshCommit;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Loan;
@@ -170,6 +171,9 @@ final class DeltaClone
                     && !decision.request().discardChanges() && !decision.changesSource());
         });
         decision.request().publication().ifPresent(parameters -> parameters.forEach(transaction::parameter));
+        if (!decision.keepsLineage()) {
+            RefreshCommit.tags(decision.table().name()).forEach(transaction::tag);
+        }
         if (plan.keepsOwnChanges()) {
             transaction.parameter(CloneCommits.MERGE, "true");
         }
@@ -196,7 +200,7 @@ final class DeltaClone
         return name(session, plan, committed, () -> {});
     }
 
-    private static long name(ConnectorSession session, DeltaClonePlan plan, Snapshot table, Runnable beforehand)
+    static long name(ConnectorSession session, DeltaClonePlan plan, Snapshot table, Runnable beforehand)
     {
         if (!plan.decision().named()) {
             beforehand.run();
@@ -208,14 +212,7 @@ final class DeltaClone
     private AddFile admit(AddFile add, Lenders lenders)
     {
         checkCancelled.run();
-        StoragePath root = plan.log().root();
-        for (StoragePath file : add.storedFiles(root)) {
-            if (Lenders.isBorrowed(root, file)) {
-                plan.source().storage().checkAllowed(file);
-                plan.log().storage().checkAllowed(file);
-                lenders.lenderOf(lenders.lent(file));
-            }
-        }
+        plan.admit(add.storedFiles(plan.log().root()), lenders);
         return add.withDataChange(true);
     }
 }

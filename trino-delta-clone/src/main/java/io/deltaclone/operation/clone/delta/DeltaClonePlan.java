@@ -16,6 +16,7 @@ import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.SetTransaction;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.connector.ConnectorSession;
@@ -91,6 +92,20 @@ record DeltaClonePlan(
                 .orElse(Set.of());
         return file -> !source.root().contains(file)
                 && (log.root().contains(file) || lenders.stream().anyMatch(folder -> folder.contains(file)));
+    }
+
+    /**
+     * Refuses the borrowed files that lie out of bounds, and notes the lenders of the others.
+     */
+    void admit(List<StoragePath> files, Lenders lenders)
+    {
+        for (StoragePath file : files) {
+            if (Lenders.isBorrowed(log.root(), file)) {
+                source.storage().checkAllowed(file);
+                log.storage().checkAllowed(file);
+                lenders.lenderOf(lenders.lent(file));
+            }
+        }
     }
 
     /**

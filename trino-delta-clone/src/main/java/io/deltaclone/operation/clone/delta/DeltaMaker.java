@@ -54,7 +54,7 @@ import static java.util.Locale.ENGLISH;
 /**
  * Makes clones that are Delta tables, from a source of any format.
  */
-public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork fileWork)
+public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
         implements CloneMaker<OpenDeltaTable>
 {
     public record Opener(Sources sources, FileWork fileWork, Merger merger)
@@ -72,7 +72,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
         @Override
         public DeltaMaker open(Call call, SourceReference source, CloneTarget target)
         {
-            return new DeltaMaker(call.session(), sources.open(call, source, () -> baseOf(call.session(), target)), fileWork);
+            return new DeltaMaker(call, sources.open(call, source, () -> baseOf(call.session(), target)), fileWork);
         }
 
         @Override
@@ -112,13 +112,13 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     @Override
     public OpenDeltaTable existing(CloneTarget target)
     {
-        return target.catalog().open(session, target.name());
+        return target.catalog().open(call.session(), target.name());
     }
 
     @Override
     public Optional<OpenDeltaTable> committedIn(CloneCatalog catalog, CatalogTable table)
     {
-        return catalog.tables().log(session, table).findLatest().map(snapshot -> new OpenDeltaTable(table, snapshot));
+        return catalog.tables().log(call.session(), table).findLatest().map(snapshot -> new OpenDeltaTable(table, snapshot));
     }
 
     @Override
@@ -130,7 +130,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     @Override
     public Optional<String> ownChange(OpenDeltaTable clone, Lineage lineage)
     {
-        clone.snapshot().checkWritable();
+        clone.snapshot().checkRefreshable();
         Optional<Publications> published = source.snapshot().map(latest -> Publications.of(clone.snapshot(), lineage, latest));
         return OwnChanges.since(clone.snapshot(), published.map(Publications::baseVersion).orElse(lineage.baseVersion()))
                 .or(() -> published.flatMap(Publications::undoing));
@@ -166,7 +166,10 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
             Function<Operation, TableVersion> prepare)
     {
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
-        if (decision.named() && decision.mode() != CloneMode.CREATE) {
+        if (decision.named() && decision.mode() == CloneMode.REFRESH) {
+            existing.orElseThrow().checkRefreshable();
+        }
+        if (decision.named() && decision.mode() == CloneMode.REPLACE) {
             existing.orElseThrow().checkWritable();
         }
         if (decision.named() && decision.mode() == CloneMode.REPLACE
@@ -180,19 +183,24 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
         }
         RowKey.checkIfGiven(decision.request().options().properties(), definition);
         existing.ifPresent(table -> checkMapping(decision, table.definition().mapping(), definition.mapping()));
+        // A merge defines the target by something else than a version of the source
+        Optional<HistoryPlan> history = source.snapshot()
+                .filter(read -> decision.repeatsHistory() && read.equals(defined))
+                .map(read -> HistoryPlan.of(call, decision, read, logOf(decision)));
         return operation -> {
             checkStillCurrent(decision, operation);
             DeltaClonePlan plan = new DeltaClonePlan(decision, definition, source.table(), prepare.apply(operation), logOf(decision));
-            return DeltaClone.begin(session, plan, operation);
+            return history.flatMap(versions -> HistoryClone.begin(call.session(), versions, fileWork, operation))
+                    .orElseGet(() -> DeltaClone.begin(call.session(), plan, operation));
         };
     }
 
     private DeltaLog logOf(CloneDecision<OpenDeltaTable> decision)
     {
-        return decision.target().catalog().tables().log(session, decision.table());
+        return decision.target().catalog().tables().log(call.session(), decision.table());
     }
 
-    private static TableDefinition define(
+    static TableDefinition define(
             CloneDecision<OpenDeltaTable> decision,
             TableVersion defined,
             Map<String, String> kept,
