@@ -2,6 +2,7 @@ package io.deltaclone.operation.lifecycle;
 
 import io.airlift.log.Logger;
 import io.deltaclone.error.Failures;
+import io.deltaclone.operation.lineage.SchemaManifests;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.registry.SchemaRecord;
 import io.deltaclone.storage.Storage;
@@ -49,6 +50,8 @@ public record SchemaDrop(ConnectorSession session, CloneCatalog catalog)
     {
         Optional<StoragePath> folder = reachableFolder(schema);
         catalog.tables().dropSchema(session, schema);
+        folder.ifPresent(path -> Failures.tolerate("delete the manifest in", path, () ->
+                new SchemaManifests(session, catalog, path).delete(schema)));
         folder.ifPresent(path -> deleteIfWithoutFiles(catalog.storage(session), path));
     }
 

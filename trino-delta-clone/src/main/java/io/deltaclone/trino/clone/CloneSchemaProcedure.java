@@ -79,7 +79,8 @@ public final class CloneSchemaProcedure
                         optional("on_error", VARCHAR),
                         optional("follow", VARCHAR),
                         optional("merge", BOOLEAN),
-                        optional("other_formats", BOOLEAN)),
+                        optional("other_formats", BOOLEAN),
+                        optional("history", BOOLEAN)),
                 ProcedureMethods.bind(this, "call"));
     }
 
@@ -103,7 +104,8 @@ public final class CloneSchemaProcedure
             @Nullable String onError,
             @Nullable String follow,
             @Nullable Boolean merge,
-            @Nullable Boolean otherFormats)
+            @Nullable Boolean otherFormats,
+            @Nullable Boolean history)
     {
         calls.run(session, accessControl, call -> {
             String from = Arguments.ownSchema("source", source, catalog.name());
@@ -125,7 +127,8 @@ public final class CloneSchemaProcedure
                     ownWork(options.mode(), Boolean.TRUE.equals(discardChanges), Boolean.TRUE.equals(merge), timestamp != null),
                     Arguments.choice("on_error", onError, OnError.FAIL) == OnError.CONTINUE,
                     Arguments.follow(follow),
-                    Boolean.TRUE.equals(otherFormats));
+                    Boolean.TRUE.equals(otherFormats),
+                    Optional.ofNullable(history));
             cloner.run(call, request);
         });
     }

@@ -1,5 +1,6 @@
 package io.deltaclone.trino.clone;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Streams;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
@@ -11,6 +12,7 @@ import io.deltaclone.operation.health.CloneHealth.Status;
 import io.deltaclone.operation.health.KnownClones;
 import io.deltaclone.operation.health.KnownClones.KnownClone;
 import io.deltaclone.operation.health.SourceStates;
+import io.deltaclone.operation.replica.Freshness;
 import io.deltaclone.operation.upkeep.AutomaticDrops;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.Attempt;
@@ -25,7 +27,10 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
+import io.trino.spi.type.StandardTypes;
+import io.trino.spi.type.TypeManager;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -47,7 +52,7 @@ final class ClonesTable
         implements Provider<SystemTable>
 {
     private static final Logger log = Logger.get(ClonesTable.class);
-    private static final ConnectorTableMetadata METADATA = new ConnectorTableMetadata(new SchemaTableName("system", "clones"), List.of(
+    private static final List<ColumnMetadata> COLUMNS_BEFORE_LAG = List.of(
             new ColumnMetadata("schema_name", VARCHAR),
             new ColumnMetadata("table_name", VARCHAR),
             new ColumnMetadata("kind", VARCHAR),
@@ -63,24 +68,33 @@ final class ClonesTable
             new ColumnMetadata("files_at_risk", BIGINT),
             new ColumnMetadata("safe_until", TIMESTAMP_TZ_MILLIS),
             new ColumnMetadata("status", VARCHAR),
-            new ColumnMetadata("reason", VARCHAR)));
+            new ColumnMetadata("reason", VARCHAR),
+            new ColumnMetadata("refreshed_at", TIMESTAMP_TZ_MILLIS));
 
     private final CloneCatalog catalog;
     private final KnownClones knownClones;
     private final SourceStates sources;
+    private final Freshness.Reader freshness;
+    private final List<ColumnMetadata> columns;
 
     @Inject
-    ClonesTable(CloneCatalog catalog, KnownClones knownClones, SourceStates sources)
+    ClonesTable(CloneCatalog catalog, KnownClones knownClones, SourceStates sources, Freshness.Reader freshness, TypeManager types)
     {
         this.catalog = catalog;
         this.knownClones = knownClones;
         this.sources = sources;
+        this.freshness = freshness;
+        // Only the engine has the interval types
+        this.columns = ImmutableList.<ColumnMetadata>builder()
+                .addAll(COLUMNS_BEFORE_LAG)
+                .add(new ColumnMetadata("lag", types.fromSqlType(StandardTypes.INTERVAL_DAY_TO_SECOND)))
+                .build();
     }
 
     @Override
     public SystemTable get()
     {
-        return new RowStreamTable(METADATA, this::rows);
+        return new RowStreamTable(new ConnectorTableMetadata(new SchemaTableName("system", "clones"), columns), this::rows);
     }
 
     private Stream<List<?>> rows(ConnectorSession session, TupleDomain<Integer> filter, ConnectorAccessControl accessControl)
@@ -102,7 +116,7 @@ final class ClonesTable
         List<Attempt> abandoned = knownClones.abandoned(session, rights, onUnreadable);
         return Streams.concat(
                 clones.stream().flatMap(clone -> describe(session, clone).stream()),
-                abandoned.stream().map(ClonesTable::describe),
+                abandoned.stream().map(this::describe),
                 unreadable.stream());
     }
 
@@ -117,7 +131,7 @@ final class ClonesTable
                 return Optional.empty();
             }
             OpenTable clone = found.get();
-            clone.lineage().ifPresent(lineage -> addLineage(session, lineage, values));
+            clone.lineage().ifPresent(lineage -> addLineage(session, clone, lineage, values));
             values.put("expires_at", clone.expiry());
             CloneHealth.Report report = sources.health(session, clone, Optional.of(known.record())).report();
             // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
@@ -140,17 +154,20 @@ final class ClonesTable
         return Optional.of(row(values));
     }
 
-    private void addLineage(ConnectorSession session, Lineage lineage, Map<String, Object> values)
+    private void addLineage(ConnectorSession session, OpenTable clone, Lineage lineage, Map<String, Object> values)
     {
         values.put("kind", lineage.kind().depth());
         values.put("source", lineage.source());
         values.put("source_version", Optional.of(lineage.sourceVersion()).filter(_ -> lineage.sourceFormat().hasVersions()));
-        values.put("versions_behind", sources.versionsBehind(session, lineage));
+        Freshness state = freshness.of(session, clone, lineage);
+        values.put("versions_behind", state.versionsBehind());
+        values.put("refreshed_at", state.refreshedAt());
+        values.put("lag", state.lag().map(Duration::toMillis));
         values.put("created_by", lineage.createdBy());
         values.put("created_at", lineage.createdAt());
     }
 
-    private static List<?> describe(Attempt attempt)
+    private List<?> describe(Attempt attempt)
     {
         Map<String, Object> values = new HashMap<>(name(attempt.target().inCatalog()));
         values.put("source", attempt.sourceLocation().toString());
@@ -172,9 +189,9 @@ final class ClonesTable
         return Map.of("status", status.name().toLowerCase(ENGLISH), "reason", reason);
     }
 
-    private static List<?> row(Map<String, Object> values)
+    private List<?> row(Map<String, Object> values)
     {
-        return METADATA.getColumns().stream().map(column -> values.getOrDefault(column.getName(), Optional.empty())).toList();
+        return columns.stream().map(column -> values.getOrDefault(column.getName(), Optional.empty())).toList();
     }
 
     private static boolean accepts(TupleDomain<Integer> filter, int column, String value)

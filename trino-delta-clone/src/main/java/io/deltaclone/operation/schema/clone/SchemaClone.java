@@ -12,6 +12,7 @@ import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneRequest;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
+import io.deltaclone.operation.lineage.SchemaManifests;
 import io.deltaclone.operation.merge.NetChanges;
 import io.deltaclone.operation.schema.base.Bases;
 import io.deltaclone.operation.schema.base.Relation;
@@ -25,6 +26,7 @@ import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.protect.entry.SchemaRun;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.ErrorType;
@@ -271,6 +273,10 @@ final class SchemaClone
         failures.attempt(pair.target(), () -> recorder.recordBases(newBases, !found.targetExists()));
         if (request.prune()) {
             prune(editor, failures);
+        }
+        if (request.options().kind() == CloneKind.DEEP) {
+            failures.attempt(pair.target(), () -> found.externalFolder().or(() -> pair.to().tables().schemaLocation(session, pair.target()))
+                    .ifPresent(folder -> new SchemaManifests(session, pair.to(), folder).update(pair.target(), copies.keySet())));
         }
     }
 

@@ -18,6 +18,7 @@ import java.util.function.Predicate;
  * @param selection the patterns behind {@code included} and {@code excluded}, by which a repeated statement knows itself
  * @param goesOn whether a table that fails its checks lets the others be cloned
  * @param otherFormats whether Iceberg and Hive tables are cloned too
+ * @param history empty for each refreshed table to go on as it did
  */
 public record SchemaCloneRequest(
         String source,
@@ -33,7 +34,8 @@ public record SchemaCloneRequest(
         OwnWork ownWork,
         boolean goesOn,
         Optional<Follow> follow,
-        boolean otherFormats)
+        boolean otherFormats,
+        Optional<Boolean> history)
 {
     /**
      * What a refresh does about that which has been changed in the target.

@@ -9,6 +9,7 @@ import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneRequest;
 import io.deltaclone.operation.clone.CloneTarget;
+import io.deltaclone.operation.clone.HistoryRules;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
 import io.deltaclone.operation.clone.delta.MergingMaker;
 import io.deltaclone.operation.lineage.CloneDefinition;
@@ -21,6 +22,7 @@ import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -138,6 +140,7 @@ final class TableClones
                         ? plain
                         : CloneRequest.of(plain.target(), request.options().with(request.mode(), expiry), plain.mayReplace()))
                 .following(request.follow())
+                .withHistory(request.history())
                 .discardingChanges(rebuilt.isPresent() || request.ownWork() == SchemaCloneRequest.OwnWork.DISCARD)
                 .displacing(viewDrop.map(drop -> () -> drop.apply(call.session(), pair.to())));
         boolean merges = request.ownWork() == SchemaCloneRequest.OwnWork.MERGE
@@ -178,6 +181,9 @@ final class TableClones
             call.rights().forPlainTable().checkCanCreate(target.name(), target.location());
         }
         pair.to().tables().checkNewName(target.name());
+        if (request.history().orElse(false)) {
+            new HistoryRules(clone.maker().origin(), clone.request()).checkSource(SourceFormat.DELTA);
+        }
         CloneDefinition.derive(source, Optional.empty(), source.tableId(), request.options().properties());
     }
 

@@ -1,0 +1,103 @@
+package io.deltaclone.operation.replica;
+
+import com.google.common.collect.Comparators;
+import com.google.inject.Inject;
+import io.airlift.log.Logger;
+import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.health.SourceStates;
+import io.deltaclone.operation.lineage.RefreshCommit;
+import io.deltaclone.protect.CatalogDirectory;
+import io.deltaclone.protect.CloneCatalog;
+import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ConnectorSession;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How far a clone is behind its source, in time.
+ *
+ * @param refreshedAt when it last took a version from its source
+ * @param versionsBehind empty if the source is gone, out of reach or without versions
+ * @param behindSince the time of the oldest commit that it lacks or, where that is unknown, a time before it
+ */
+public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBehind, Optional<Instant> behindSince)
+{
+    private static final Logger log = Logger.get(Freshness.class);
+
+    /**
+     * Empty if it is unknown.
+     */
+    public Optional<Duration> lag()
+    {
+        return versionsBehind.filter(count -> count >= 0).map(_ -> behindSince.map(Freshness::age).orElse(Duration.ZERO));
+    }
+
+    static Duration age(Instant time)
+    {
+        return Comparators.max(Duration.between(time, Instant.now()), Duration.ZERO);
+    }
+
+    public record Reader(CloneCatalog catalog, CatalogDirectory directory, SourceStates sources)
+    {
+        @Inject
+        public Reader {}
+
+        public Freshness of(ConnectorSession session, OpenTable clone, Lineage lineage)
+        {
+            Optional<Instant> refreshedAt = switch (clone) {
+                case OpenDeltaTable delta -> RefreshCommit.last(delta.snapshot(), lineage).map(RefreshCommit::time);
+                case OpenIcebergTable iceberg -> Optional.ofNullable(iceberg.table().metadata().snapshot(lineage.baseVersion()))
+                        .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
+            };
+            Instant atLatest = refreshedAt.orElse(lineage.createdAt());
+            if (lineage.sourceFormat() != SourceFormat.DELTA) {
+                Optional<Long> behind = sources.versionsBehind(session, lineage);
+                return new Freshness(refreshedAt, behind, behind.filter(count -> count > 0).map(_ -> atLatest));
+            }
+            try {
+                Optional<Snapshot> source = findSource(session, lineage);
+                return new Freshness(
+                        refreshedAt,
+                        source.map(found -> found.version() - lineage.sourceVersion()),
+                        source.filter(found -> found.version() > lineage.sourceVersion() && !follows(found, lineage))
+                                .map(found -> timeOf(found, lineage.sourceVersion() + 1).orElse(atLatest)));
+            }
+            catch (TrinoException e) {
+                log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
+                return new Freshness(refreshedAt, Optional.empty(), Optional.empty());
+            }
+        }
+
+        // A replica's own catalog often has no access to the source's store.
+        private Optional<Snapshot> findSource(ConnectorSession session, Lineage lineage)
+        {
+            return lineage.sourceCatalog().flatMap(directory::find).orElse(catalog).log(session, lineage.sourceLocation()).findLatest()
+                    .filter(source -> source.tableId().equals(lineage.sourceTableId()));
+        }
+
+        // After a fail-back the roles are swapped, and the source's new versions are the clone's own.
+        private static boolean follows(Snapshot source, Lineage clone)
+        {
+            return Lineage.of(source)
+                    .filter(its -> its.sourceTableId().equals(clone.tableId()) && its.sourceVersion() >= clone.baseVersion())
+                    .filter(its -> its.baseVersion() == source.version())
+                    .isPresent();
+        }
+
+        private static Optional<Instant> timeOf(Snapshot table, long version)
+        {
+            try (Stream<CommitSummary> commit = table.log().history(version, version)) {
+                return commit.map(CommitSummary::timestamp).findFirst();
+            }
+        }
+    }
+}

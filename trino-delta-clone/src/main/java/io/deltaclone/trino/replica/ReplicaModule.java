@@ -1,0 +1,31 @@
+package io.deltaclone.trino.replica;
+
+import com.google.inject.Binder;
+import com.google.inject.Module;
+import io.deltaclone.operation.replica.Freshness;
+import io.deltaclone.operation.replica.ReplicaStats;
+import io.deltaclone.operation.replica.SchemaRegistrar;
+import io.trino.spi.procedure.Procedure;
+
+import static com.google.inject.Scopes.SINGLETON;
+import static com.google.inject.multibindings.Multibinder.newSetBinder;
+import static org.weakref.jmx.guice.ExportBinder.newExporter;
+
+/**
+ * @param isCoordinator only the coordinator has the gauges, since every node would measure the same
+ */
+public record ReplicaModule(boolean isCoordinator)
+        implements Module
+{
+    @Override
+    public void configure(Binder binder)
+    {
+        binder.bind(SchemaRegistrar.class).in(SINGLETON);
+        binder.bind(Freshness.Reader.class).in(SINGLETON);
+        newSetBinder(binder, Procedure.class).addBinding().toProvider(RegisterSchemaProcedure.class).in(SINGLETON);
+        if (isCoordinator) {
+            binder.bind(ReplicaStats.class).in(SINGLETON);
+            newExporter(binder).export(ReplicaStats.class).withGeneratedName();
+        }
+    }
+}
