@@ -11,6 +11,7 @@ import io.deltaclone.trino.ConnectorModule;
 import io.deltaclone.trino.branch.BranchModule;
 import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.read.ReadModule;
+import io.deltaclone.trino.replica.ReplicaModule;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
 
@@ -39,6 +40,7 @@ class DeltaCloneModule
         install(new ReadModule());
         install(new WriteModule());
         install(new PublishModule());
+        install(new ReplicaModule(context.getCurrentNode().isCoordinator()));
         install(new ParquetSourceModule());
     }
 }
