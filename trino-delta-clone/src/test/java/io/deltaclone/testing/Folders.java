@@ -31,6 +31,20 @@ public final class Folders
                 .toList();
     }
 
+    /**
+     * Deletes the log files of the earlier versions, as the log's retention would.
+     */
+    public static void expireLogBefore(Path table, long version)
+            throws IOException
+    {
+        for (Path file : files(table.resolve("_delta_log"))) {
+            String name = file.getFileName().toString();
+            if (name.matches("\\d{20}\\..*") && Long.parseLong(name.substring(0, 20)) < version) {
+                Files.delete(file);
+            }
+        }
+    }
+
     public static Path copy(Path from, Path to)
             throws IOException
     {

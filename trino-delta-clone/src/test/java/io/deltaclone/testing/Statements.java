@@ -16,6 +16,7 @@ public final class Statements
     public static final String EXPIRED = "expires_after => '0s'";
     public static final String AS_ICEBERG = "format => 'iceberg'";
     public static final String PINNED = "pin_snapshot => true";
+    public static final String HISTORY = "history => true";
     public static final String DEEP = "deep => true";
 
     private Statements() {}
@@ -63,6 +64,11 @@ public final class Statements
     public static String register(String table, Object location)
     {
         return "CALL system.register_table(%s, '%s')".formatted(schemaAndTable(table), location);
+    }
+
+    public static String registerSchema(String schema, Object location)
+    {
+        return "CALL system.register_schema('%s', '%s')".formatted(schema, location);
     }
 
     public static String unregister(String table)

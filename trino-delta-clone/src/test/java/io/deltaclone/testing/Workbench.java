@@ -39,6 +39,11 @@ public final class Workbench
     public static final String LOSE_EXTERNAL_FOLDER = "lose the external folder";
 
     /**
+     * Another: it takes the versions before 2, which must have a checkpoint, out of the log of {@code src}.
+     */
+    public static final String EXPIRE_OLD_LOG = "expire the old log";
+
+    /**
      * @param files the values of the column {@code id} in each data file
      */
     public record Table(Path folder, boolean iceberg, SortedMap<Path, List<Integer>> files)
@@ -109,12 +114,12 @@ public final class Workbench
 
     private void take(String step)
     {
-        if (!step.equals(LOSE_EXTERNAL_FOLDER)) {
-            run(step);
-            return;
-        }
         try {
-            deleteRecursively(externalFolder(), ALLOW_INSECURE);
+            switch (step) {
+                case LOSE_EXTERNAL_FOLDER -> deleteRecursively(externalFolder(), ALLOW_INSECURE);
+                case EXPIRE_OLD_LOG -> Folders.expireLogBefore(read("src").orElseThrow().folder(), 2);
+                default -> run(step);
+            }
         }
         catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -46,6 +46,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src', 'dev.main.x')").allowing("reader"),
                 denied("shallow_clone", "CALL system.shallow_clone(source => 'main.wanted', target => 'prod.twin', mode => 'replace')").allowing(RESTRICTED),
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
+                denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', history => true)")
+                        .allowing("reader"),
                 denied("clone_schema",
                         "CALL system.clone_schema(source => 'prod', target => 'main', exclude => ARRAY['twin', 'rival', 'ids'])")
                         .allowing("reader").idleFor("stranger", "outsider"),
@@ -78,6 +80,7 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("optimize", "ALTER TABLE prod.twin EXECUTE optimize").allowing("partial"),
                 denied("detach", "ALTER TABLE prod.twin EXECUTE detach").allowing("partial"),
                 denied("register_table", "CALL dev.system.register_table('prod', 'x', 'LOCATION')").allowing(RESTRICTED),
+                denied("register_schema", "CALL dev.system.register_schema('prod', 'LOCATION/..')"),
                 denied("unregister_table", "CALL system.unregister_table('prod', 'src')").allowing(RESTRICTED),
                 denied("flush_metadata_cache", "CALL system.flush_metadata_cache()").idleFor(USERS.toArray(String[]::new)).idleFor("admin"),
                 denied("table_changes", "SELECT * FROM TABLE(system.table_changes('prod', 'src'))").allowing("reader"),

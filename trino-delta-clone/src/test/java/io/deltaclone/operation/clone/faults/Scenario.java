@@ -24,6 +24,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
 
     private static final String SHALLOW = "CALL system.shallow_clone('main.src', 'main.dev')";
     private static final String DEEP = "CALL system.deep_clone('main.src', 'main.dev')";
+    private static final String WITH_HISTORY = "CALL system.%s_clone(source => 'main.src', target => 'main.dev', history => true)";
+    private static final String WITH_FEED = "ALTER TABLE src SET PROPERTIES change_data_feed_enabled = true";
     private static final String CHANGE_SOURCE = "UPDATE src SET id = 5 WHERE id = 3";
     private static final String CHANGE_CLONE = "UPDATE dev SET id = 6 WHERE id = 4";
     private static final String[] ICEBERG_SOURCE = {"CREATE TABLE iceberg.main.ice AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM iceberg.main.ice WHERE id = 2"};
@@ -82,6 +84,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("deep_clone", DEEP),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
+                of("deep_clone with history", WITH_HISTORY.formatted("deep"), WITH_FEED, CHANGE_SOURCE),
+                of("shallow_clone with history from a checkpoint", WITH_HISTORY.formatted("shallow"))
+                        .after(Workbench.EXPIRE_OLD_LOG, CHANGE_SOURCE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
                 of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
                 of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')")
@@ -102,6 +107,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         .watching("other.src", "other.dev"),
                 of("refresh_clone", "CALL system.refresh_clone('main.dev')", SHALLOW, CHANGE_SOURCE),
                 of("refresh_clone of a deep clone", "CALL system.refresh_clone('main.dev')", DEEP, CHANGE_SOURCE),
+                // Each version that it adds has the old rows or the new
+                of("refresh_clone with history", "CALL system.refresh_clone('main.dev')", WITH_HISTORY.formatted("deep"))
+                        .after(WITH_FEED, CHANGE_SOURCE, "COMMENT ON TABLE src IS 'changed'"),
                 of("publish_clone", "CALL system.publish_clone('main.dev')", "ALTER TABLE src SET PROPERTIES change_data_feed_enabled = true", SHALLOW, CHANGE_CLONE),
                 of("publish_clone merging", "CALL system.publish_clone('main.dev', true)", SHALLOW, "INSERT INTO dev VALUES 6", CHANGE_SOURCE),
                 PUBLISH_BY_ROW,
@@ -124,6 +132,10 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),
                 of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
                 of("register_table", "CALL system.register_table('main', 'dev', 'LOCATION')", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION')", "DROP TABLE dev"),
+                of("register_schema", "CALL system.register_schema('other', 'LOCATION')", "CREATE VIEW ids AS SELECT id FROM main.src")
+                        .after("CREATE SCHEMA other", "CALL system.clone_schema('main', 'other', true, 'LOCATION')")
+                        .after("DROP SCHEMA other CASCADE")
+                        .watching("other.src", "other.ids"),
                 of("unregister_table", "CALL system.unregister_table('main', 'src')", SHALLOW),
                 of("DROP of a source", "DROP TABLE src", SHALLOW, CHANGE_SOURCE),
                 of("DROP of a clone", "DROP TABLE dev", SHALLOW, CHANGE_CLONE),

@@ -24,10 +24,12 @@ enum Statement
     SHALLOW_CLONE("CALL system.shallow_clone('main.src', 'main.fresh')"),
     OLD_SHALLOW_CLONE("CALL system.shallow_clone(source => 'main.src', target => 'main.fresh', version => 0)"),
     OLD_DEEP_CLONE("CALL system.deep_clone(source => 'main.src', target => 'main.fresh', version => 0)"),
+    HISTORY_CLONE("CALL system.deep_clone(source => 'main.src', target => 'main.fresh', history => true)"),
     CLONE_OF_CLONE("CALL system.shallow_clone('main.dev', 'main.fresh')", CHANGED_CLONE),
     REPLACE_FROM_X("CALL system.shallow_clone(source => 'main.x', target => 'main.dev', mode => 'replace')", TABLE_X),
     REPLACE_FROM_Y("CALL system.shallow_clone(source => 'main.y', target => 'main.dev', mode => 'replace')", TABLE_Y),
     REFRESH("CALL system.refresh_clone('main.dev')"),
+    REFRESH_HISTORY("CALL system.refresh_clone('main.dev')", Need.CLONE_WITH_HISTORY),
     RESTORE("CALL system.shallow_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", CHANGED_CLONE),
     DETACH("ALTER TABLE dev EXECUTE detach"),
     RESCUE("CALL system.maintain_clones()", REWRITTEN_SOURCE),
@@ -55,6 +57,7 @@ enum Statement
     UNDROP("CALL system.undrop_table('main.gone', 'fresh')", DROPPED_CLONE),
     RENAME_SOURCE("ALTER TABLE src RENAME TO fresh"),
     RENAME_CLONE("ALTER TABLE dev RENAME TO fresh"),
+    REGISTER_SCHEMA("CALL system.register_schema('main', 'LOCATION')", Need.UNNAMED_TABLE),
     CREATE_BRANCH("CREATE BRANCH fresh IN TABLE dev"),
     FAST_FORWARD("ALTER BRANCH main IN TABLE dev FAST FORWARD TO b", CHANGED_BRANCH),
     DROP_BRANCH("DROP BRANCH b IN TABLE dev", CHANGED_BRANCH),
@@ -82,6 +85,12 @@ enum Statement
         ICEBERG_CLONE(
                 "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)",
                 "INSERT INTO iceberg.main.ice VALUES 31"),
+        CLONE_WITH_HISTORY(
+                "DROP TABLE dev",
+                "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', version => 2, history => true)"),
+        UNNAMED_TABLE(
+                "CALL system.shallow_clone('main.src', 'main.fresh', 'LOCATION/fresh')",
+                "CALL system.unregister_table('main', 'fresh')"),
         TABLE_X("CREATE TABLE x AS SELECT 10 id"),
         TABLE_Y("CREATE TABLE y AS SELECT 20 id"),
         // Its time is up, so an undrop has to get ahead of maintain_clones
