@@ -81,7 +81,7 @@ public final class Vacuum
         // A clone with history also commits change files, and files whose tombstones have expired already
         Supplier<FileKeySet> committed = Suppliers.memoize(() -> CommitRange.upTo(log.latest()).filesNamedSince(since));
         Predicate<StoredFile> candidate = file -> CopyNames.isCopy(file.path()) && file.lastModified().isAfter(since)
-                && !committed.get().contains(FileKey.of(file.path()));
+                && !committed.get().contains(FileKey.of(CopyNames.subjectOf(file.path())));
         Consumer<Snapshot> check = table -> Protocols.checkWritable(table.definition().protocol(), table.root(), "clean up");
         sweep(user, log, min(since, log.latest().tombstoneCutoff()), candidate, OnClones.KEEP, check, checkCancelled);
     }
