@@ -78,10 +78,10 @@ public record HistoryRules(Origin origin, CloneRequest request)
     {
         TableName name = request.target().qualifiedName();
         boolean follows = hasHistory(table) && table.lineage().filter(own -> own.sourceTableId().equals(origin.tableId())).isPresent();
-        // After a fail-over, the source is a replica of the target or was made from it
+        // After a fail-over, the source is a replica of the target or was made from it, and the two number their versions alike
         boolean followsBack = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(table.tableId()))
-                .filter(its -> its.overrides().containsKey(TableSetting.IN_COMMIT_TIMESTAMPS.key()))
+                .filter(its -> its.sourceVersion() == its.baseVersion())
                 .isPresent();
         if (hasHistory(table) && !follows && !origin.selfAndAncestors().contains(table.tableId())) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s is not the table whose history %s has, so its versions can't be "

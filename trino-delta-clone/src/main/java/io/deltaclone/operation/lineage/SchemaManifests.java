@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_SCHEMA_MANIFEST;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -53,6 +54,7 @@ public record SchemaManifests(ConnectorSession session, CloneCatalog catalog, St
         {
             requireNonNull(catalog, "catalog is missing");
             requireNonNull(schema, "schema is missing");
+            checkArgument(!schema.isEmpty() && !tables.containsKey("") && !views.containsKey(""), "a name is empty");
             tables = ImmutableSortedMap.copyOf(tables);
             views = ImmutableSortedMap.copyOf(views);
         }

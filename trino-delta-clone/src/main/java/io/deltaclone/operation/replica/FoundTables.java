@@ -1,5 +1,6 @@
 package io.deltaclone.operation.replica;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Sets;
@@ -52,14 +53,22 @@ record FoundTables(Call call, CloneCatalog catalog, StoragePath folder, String s
         ListMultimap<String, StoragePath> found = MultimapBuilder.treeKeys().arrayListValues().build();
         listed.forEach((name, path) -> Optional.of(folder.child(path))
                 .filter(tables::contains)
-                .ifPresent(table -> found.put(name.toLowerCase(ENGLISH), table)));
-        Set<String> settled = Set.copyOf(found.keySet());
+                .ifPresent(table -> found.put(name, table)));
+        Map<String, StoragePath> settled = ImmutableMap.copyOf(found.entries());
         // Made since the last refresh, or no replica at all
         for (StoragePath table : Sets.difference(tables, Set.copyOf(found.values()))) {
             call.checkCancelled().run();
-            problems.attempt(table, () -> nameOf(table).filter(name -> !settled.contains(name)).ifPresent(name -> found.put(name, table)));
+            problems.attempt(table, () -> nameOf(table)
+                    .filter(name -> Optional.ofNullable(settled.get(name)).map(rival -> isNewer(table, rival)).orElse(true))
+                    .ifPresent(name -> found.put(name, table)));
         }
         return found;
+    }
+
+    // An older one has lost its name to the listed table. A newer one may have taken it since the manifest was written.
+    private boolean isNewer(StoragePath table, StoragePath listed)
+    {
+        return catalog.log(call.session(), table).latest().timestamp().isAfter(catalog.log(call.session(), listed).latest().timestamp());
     }
 
     private Set<StoragePath> tableFolders()

@@ -53,11 +53,7 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
 
         public Freshness of(ConnectorSession session, OpenTable clone, Lineage lineage)
         {
-            Optional<Instant> refreshedAt = switch (clone) {
-                case OpenDeltaTable delta -> RefreshCommit.last(delta.snapshot(), lineage).map(RefreshCommit::time);
-                case OpenIcebergTable iceberg -> Optional.ofNullable(iceberg.table().metadata().snapshot(lineage.baseVersion()))
-                        .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
-            };
+            Optional<Instant> refreshedAt = refreshedAt(clone, lineage);
             Instant atLatest = refreshedAt.orElse(lineage.createdAt());
             if (lineage.sourceFormat() != SourceFormat.DELTA) {
                 Optional<Long> behind = sources.versionsBehind(session, lineage);
@@ -74,6 +70,22 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
             catch (TrinoException e) {
                 log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
                 return new Freshness(refreshedAt, Optional.empty(), Optional.empty());
+            }
+        }
+
+        private static Optional<Instant> refreshedAt(OpenTable clone, Lineage lineage)
+        {
+            try {
+                return switch (clone) {
+                    case OpenDeltaTable delta -> RefreshCommit.last(delta.snapshot(), lineage).map(RefreshCommit::time);
+                    case OpenIcebergTable iceberg -> Optional.ofNullable(iceberg.table().metadata().snapshot(lineage.baseVersion()))
+                            .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
+                };
+            }
+            catch (TrinoException e) {
+                // An old commit may be damaged while the table is sound
+                log.debug(e, "Can't tell when %s was refreshed", clone.name());
+                return Optional.empty();
             }
         }
 

@@ -22,6 +22,7 @@ import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.PrincipalType;
 import io.trino.spi.security.TrinoPrincipal;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,11 +81,13 @@ public record SchemaRegistrar(CloneCatalog catalog, TableLifecycle lifecycle)
             catalog.checkSchemaLocation(session, folder);
             tables.createSchema(session, schema, Optional.of(folder), new TrinoPrincipal(PrincipalType.USER, session.getUser()));
         }
-        steps.forEach((name, step) -> {
+        List<SchemaTableName> registered = new ArrayList<>();
+        steps.forEach((name, step) -> refusals.attempt(name, () -> {
             call.checkCancelled().run();
-            refusals.attempt(name, step);
-        });
-        refusals.throwIfAny("All else was registered. Mend these, and run the same statement again:", false);
+            step.run();
+            registered.add(name);
+        }));
+        refusals.throwIfAny("All else is registered. Mend these, and run the same statement again:", registered.isEmpty());
     }
 
     private Optional<Runnable> planTable(Call call, SchemaTableName name, List<StoragePath> folders, boolean schemaExists)

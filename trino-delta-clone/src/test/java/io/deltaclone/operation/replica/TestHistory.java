@@ -36,12 +36,12 @@ import static io.deltaclone.testing.Statements.vacuum;
 import static io.deltaclone.write.ForeignCommits.actions;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestHistory
         extends ReplicaTest
 {
     @ParameterizedTest
     @ValueSource(strings = {"deep", "shallow", "hard", "symbolic"})
-    @Sampled(oneIn = 2)
     void aCloneHasEachVersionAndARefreshAddsTheNewOnes(String kind)
     {
         createSource();

@@ -46,7 +46,7 @@ final class TestLag
         backdate(client, 1, 3);
         assertThat(client.state("rep", "lag BETWEEN INTERVAL '3' HOUR AND INTERVAL '4' HOUR")).isEqualTo(true);
         MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-        ObjectName gauges = new ObjectName("io.deltaclone.operation.replica:type=ReplicaStats,name=" + catalog);
+        ObjectName gauges = new ObjectName("deltaclone.operation.replica:type=ReplicaStats,name=" + catalog);
         assertThat((double) server.getAttribute(gauges, "MaxLagSeconds")).isBetween(3 * 3600.0, 4 * 3600.0);
         assertThat(server.getAttribute(gauges, "MostLaggingReplica")).isEqualTo("main.rep");
         assertThat(server.getAttribute(gauges, "Replicas")).isEqualTo(1L);

@@ -21,6 +21,7 @@ import static io.deltaclone.testing.Statements.at;
 import static io.deltaclone.testing.Statements.cloneSchema;
 import static io.deltaclone.testing.Statements.deep;
 import static io.deltaclone.testing.Statements.registerSchema;
+import static io.deltaclone.testing.Statements.unregister;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -78,6 +79,14 @@ final class TestRegisterSchema
         rescue.assertFails(registerSchema("none", location + "/nothing"), DELTA_CLONE_NOT_A_DELTA_TABLE, "nothing");
         rescue.assertFails(registerSchema("none", "relative"), DELTA_CLONE_INVALID_ARGUMENT, "location");
         assertThat(rescue.column("SHOW SCHEMAS")).doesNotContain("none");
+    }
+
+    @Test
+    void aNameThatWasGivenAnewSinceTheLastRefreshIsNotGuessed()
+    {
+        run("CREATE TABLE src AS SELECT 1 id", cloneSchema(schema, replica, DEEP, at(location)));
+        run(unregister(replica + ".src"), "CREATE TABLE %s.src AS SELECT 2 id".formatted(replica));
+        emptyCatalog().assertFails(registerSchema("shop", location), DELTA_CLONE_INVALID_LOCATION, "shop.src", "register_table");
     }
 
     @Test

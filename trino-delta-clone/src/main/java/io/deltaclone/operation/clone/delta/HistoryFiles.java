@@ -170,7 +170,7 @@ final class HistoryFiles
         Transfer copy = placed.transfers().getFirst();
         return new Placement.Placed(
                 placed.add().withLocation(path, Optional.empty()),
-                List.of(new Transfer(copy.from(), root.child(path), copy.size(), copy.stamp(), copy.link())));
+                List.of(new Transfer(copy.from(), root.child(path), copy.size(), copy.stamp(), copy.link(), copy.needsChecksum())));
     }
 
     private AddFile asAdd(FileAction action)
@@ -186,7 +186,7 @@ final class HistoryFiles
 
     private static AddFile stub(String path, Map<String, @Nullable String> partitionValues, long size)
     {
-        return AddFile.written(path, partitionValues, size, 0, Slices.EMPTY_SLICE).withoutStats();
+        return AddFile.written(path, partitionValues, size, 0, Slices.EMPTY_SLICE, Map.of()).withoutStats();
     }
 
     private FileKey origin(AddFile add)

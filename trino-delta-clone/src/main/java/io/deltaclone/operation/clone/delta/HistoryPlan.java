@@ -49,6 +49,7 @@ record HistoryPlan(CloneDecision<OpenDeltaTable> decision, CommitRange source, D
             plan.existing().ifPresent(plan::checkNotRewound);
         }
         if (first <= last.version() && (!source.hasCommit(first) || (version < 0 || isPending ? first : version) < oldest)) {
+            last.checkNotDropped();
             throw new TrinoException(DELTA_CLONE_HISTORY_GAP, ("Can't add version %s of %s to %s: the source's log no longer reaches back "
                     + "that far without a gap (delta.logRetentionDuration). Clone to a new name with history => true, and keep this clone "
                     + "for the older versions; or pass history => false to go on without the source's numbers")

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.schema.clone;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.TableCatalog;
@@ -275,8 +276,9 @@ final class SchemaClone
             prune(editor, failures);
         }
         if (request.options().kind() == CloneKind.DEEP) {
+            Set<String> copied = Maps.filterValues(copies, copy -> copy.base().isPresent()).keySet();
             failures.attempt(pair.target(), () -> found.externalFolder().or(() -> pair.to().tables().schemaLocation(session, pair.target()))
-                    .ifPresent(folder -> new SchemaManifests(session, pair.to(), folder).update(pair.target(), copies.keySet())));
+                    .ifPresent(folder -> new SchemaManifests(session, pair.to(), folder).update(pair.target(), copied)));
         }
     }
 
