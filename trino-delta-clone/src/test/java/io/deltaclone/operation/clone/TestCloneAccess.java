@@ -201,6 +201,15 @@ final class TestCloneAccess
     }
 
     @Test
+    void aHistoryNeedsTheRightToColumnsThatHaveGone()
+    {
+        as("admin", "CREATE TABLE prod.cleaned AS TABLE prod.src", "CREATE OR REPLACE TABLE prod.cleaned AS SELECT 1 id");
+        assertDenied("partial", "CALL system.deep_clone(source => 'prod.cleaned', target => 'main.cleaned', history => true)");
+        as("partial", "CALL system.deep_clone('prod.cleaned', 'main.cleaned')");
+        as("admin", "DROP TABLE main.cleaned", "DROP TABLE prod.cleaned");
+    }
+
+    @Test
     void aMissingTableLooksLikeAForbiddenOne()
     {
         assertDenied("stranger", "CALL system.shallow_clone('prod.missing', 'main.x')");

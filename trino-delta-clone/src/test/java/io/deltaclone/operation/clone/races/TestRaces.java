@@ -12,6 +12,7 @@ import io.deltaclone.testing.Sampling;
 import io.deltaclone.testing.Workbench;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Execution;
@@ -206,6 +207,31 @@ final class TestRaces
             bench.run("CALL system.maintain_clones()");
             assertWholeOrAbsent("backup", true);
         })).containsExactly(SECOND);
+    }
+
+    // A log that begins late has no version 0 to keep the other out
+    @Test
+    @Tag("slow")
+    void ofTwoClonesIntoOneFolderOnlyOneWinsIfOneHasALateHistory()
+            throws InterruptedException
+    {
+        FolderImage start = bench.setUp(List.of(
+                "CREATE TABLE src WITH (checkpoint_interval = 2) AS SELECT 1 id",
+                "INSERT INTO src VALUES 2",
+                "INSERT INTO src VALUES 3",
+                Workbench.EXPIRE_OLD_LOG,
+                "CREATE TABLE x AS SELECT 10 id"));
+        List<String> late = List.of("CALL system.shallow_clone(source => 'main.src', target => 'main.late', location => 'LOCATION', "
+                + "history => true)");
+        List<String> plain = List.of("CALL system.shallow_clone('main.x', 'main.plain', 'LOCATION')");
+        for (List<List<String>> order : List.of(List.of(late, plain), List.of(plain, late))) {
+            track.race(start, order.getFirst(), order.getLast(), (place, ending) -> {
+                assertThat(ending.winners()).as(place).isIn(FIRST, SECOND);
+                boolean lateWon = order.get(ending.winners() == FIRST ? 0 : 1).equals(late);
+                assertThat(ids("late")).as(place).isEqualTo(Optional.of(List.of(1, 2, 3)).filter(_ -> lateWon));
+                assertThat(ids("plain")).as(place).isEqualTo(Optional.of(List.of(10)).filter(_ -> !lateWon));
+            });
+        }
     }
 
     @Test
