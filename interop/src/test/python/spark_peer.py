@@ -2,6 +2,7 @@
 import datetime
 import json
 import sys
+import uuid
 
 import peer
 from pyspark.sql import SparkSession, types
@@ -27,11 +28,18 @@ def encode(value, kind):
     return peer.scalar(value)
 
 
+def stream(location, options):
+    name = "stream_" + uuid.uuid4().hex
+    changes = spark.readStream.format("delta").options(**options).load(location)
+    changes.writeStream.format("memory").queryName(name).trigger(availableNow=True).start().awaitTermination()
+    return spark.table(name)
+
+
 def run(request):
     if "forget" in request:
         spark._jvm.org.apache.spark.sql.delta.DeltaLog.clearCache()
         return []
-    result = spark.sql(request["sql"])
+    result = stream(request["stream"], request["options"]) if "stream" in request else spark.sql(request["sql"])
     return [encode(row, result.schema) for row in result.collect()]
 
 

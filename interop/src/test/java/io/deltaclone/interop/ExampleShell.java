@@ -33,20 +33,28 @@ final class ExampleShell
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSS VV");
     private static final Pattern MESSAGE_LINE = Pattern.compile("\\S.{0,114}(?=\\s|$)|\\S+");
 
-    private final Lake lake = Lake.shared();
+    private final Lake lake;
     private final String catalog = "docs_" + randomNameSuffix();
-    private final String tmp = lake.newLocation() + "/";
-    private Session session = Session.builder(lake.runner().getDefaultSession())
-            .setCatalog(catalog)
-            .setSchema(Optional.empty())
-            .setTimeZoneKey(UTC_KEY)
-            .build();
+    private final String tmp;
+    private Session session;
 
-    private ExampleShell() {}
+    /**
+     * On its own, this is for a page that names its catalogs in full.
+     */
+    ExampleShell(Lake lake)
+    {
+        this.lake = lake;
+        this.tmp = lake.newLocation() + "/";
+        this.session = Session.builder(lake.runner().getDefaultSession())
+                .setCatalog(catalog)
+                .setSchema(Optional.empty())
+                .setTimeZoneKey(UTC_KEY)
+                .build();
+    }
 
     static ExampleShell open(boolean withIceberg)
     {
-        ExampleShell shell = new ExampleShell();
+        ExampleShell shell = new ExampleShell(Lake.shared());
         Lake lake = shell.lake;
         lake.addCatalog(shell.catalog, Map.of("delta.clone.registry-location", lake.newLocation()));
         if (withIceberg) {

@@ -95,6 +95,14 @@ public final class Spark
     }
 
     /**
+     * Starts a new stream from the table, and returns the rows that it has delivered once it has caught up.
+     */
+    public List<List<Object>> stream(Object location, Map<String, String> options)
+    {
+        return peer.call(Map.of("stream", location.toString(), "options", options));
+    }
+
+    /**
      * Empties Delta's cache of logs and their snapshots.
      */
     public void forgetLogs()

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,7 +41,9 @@ final class TestDocExamples
     static List<String> pagesWithSql()
             throws IOException
     {
-        return Docs.pages().stream().filter(page -> !Docs.blocks(page, "sql").isEmpty()).toList();
+        return Docs.pages().stream()
+                .filter(page -> !Docs.blocks(page, "sql").isEmpty() && !page.equals(TestDisasterRecovery.PAGE))
+                .toList();
     }
 
     @BeforeAll
@@ -56,24 +59,33 @@ final class TestDocExamples
             throws IOException
     {
         String text = Docs.text(page);
-        assertThat(STEP.matcher(text).results().filter(step -> step.group("sql") != null))
-                .as("the examples that are not indented, and so will run")
-                .hasSameSizeAs(Docs.blocks(page, "sql"));
         ExampleShell shell = ExampleShell.open(text.contains("FROM iceberg."));
         if (text.contains("README.md#the-sample-shop")) {
             shell.run(Docs.blocks(SAMPLE_PAGE, "sql").getFirst());
         }
+        checkExamples(page, shell::run);
+    }
 
+    /**
+     * @param shell runs a block of statements, and returns their output
+     */
+    static void checkExamples(String page, UnaryOperator<String> shell)
+            throws IOException
+    {
+        String text = Docs.text(page);
+        assertThat(STEP.matcher(text).results().filter(step -> step.group("sql") != null))
+                .as("the examples that are not indented, and so will run")
+                .hasSameSizeAs(Docs.blocks(page, "sql"));
         SoftAssertions outputs = new SoftAssertions();
         StringBuilder rewritten = new StringBuilder();
         BiMap<String, String> realIds = HashBiMap.create();
         Matcher step = STEP.matcher(text);
         while (step.find()) {
             if (step.group("given") != null) {
-                shell.run(step.group("given"));
+                shell.apply(step.group("given"));
                 continue;
             }
-            String realOutput = shell.run(replaceIds(step.group("sql"), realIds));
+            String realOutput = shell.apply(replaceIds(step.group("sql"), realIds));
             String shown = requireNonNullElse(step.group("shown"), "");
             // An id that the page shows stands for the real one from here on
             Streams.forEachPair(newIds(shown, realIds), newIds(realOutput, realIds.inverse()), realIds::put);
