@@ -148,8 +148,8 @@ final class ModelCatalogs
             for (String schema : SCHEMAS) {
                 // The file metastore leaves a folder for each name, and in it the grants of an Iceberg table that was renamed
                 assertThat(below(lake.folder().resolve(catalog, schema), true)).as("files and folders in %s.%s", catalog, schema)
-                        .allMatch(path -> path.matches("t\\d(/\\.trinoPermissions.*)?"));
-                // The record of a cloned schema goes with the schema
+                        .allMatch(path -> path.matches("t\\d(/\\.trinoPermissions.*)?|_delta_clone_schema\\.json"));
+                // The record and the manifest of a cloned schema go with the schema
                 execute("DROP SCHEMA " + new Place(catalog, schema));
                 execute("CREATE SCHEMA " + new Place(catalog, schema));
             }

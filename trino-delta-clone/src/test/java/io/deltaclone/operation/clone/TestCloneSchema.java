@@ -1,5 +1,6 @@
 package io.deltaclone.operation.clone;
 
+import io.deltaclone.testing.Folders;
 import io.trino.Session;
 import io.trino.spi.security.Identity;
 import org.junit.jupiter.api.Test;
@@ -67,7 +68,7 @@ final class TestCloneSchema
         run(cloneSchema("deep => true", "timestamp => '2025-01-01'", "location => '%s'".formatted(location)));
         assertThat(cloned()).containsExactly("old");
         assertThat(ids(target + ".old")).hasSize(4);
-        assertThat(dataFiles(path(location))).hasSize(2);
+        assertThat(Folders.dataFiles(path(location))).hasSize(2);
         assertThat((String) value("SELECT error FROM system.clone_operations WHERE phase = 'skipped' AND target = 'lake.%s.young'".formatted(target))).contains("created after");
     }
 
