@@ -65,10 +65,10 @@ public final class CommitRange
         }
         long earliest = missing;
         return earliest < 0 ? 0 : listing.checkpointParts().keySet().stream()
-                .filter(version -> version >= earliest && version <= last.version())
-                .filter(version -> CheckpointChoice.latestComplete(listing.checkpointParts().get(version), version).isPresent())
-                .findFirst()
-                .orElse(last.version());
+                                  .filter(version -> version >= earliest && version <= last.version())
+                                  .filter(version -> CheckpointChoice.latestComplete(listing.checkpointParts().get(version), version).isPresent())
+                                  .findFirst()
+                                  .orElse(last.version());
     }
 
     public boolean hasCommit(long version)

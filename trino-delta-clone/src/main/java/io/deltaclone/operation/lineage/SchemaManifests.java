@@ -74,7 +74,7 @@ public record SchemaManifests(ConnectorSession session, CloneCatalog catalog, St
         for (SchemaTableName name : catalog.tables().listRelations(session, schema).keySet()) {
             String text = name.getTableName();
             Optional<ConnectorViewDefinition> view = catalog.views().findView(session, name);
-            view.flatMap(found -> copiedViews.contains(text) ? view : Optional.ofNullable(recorded.get(text)))
+            view.flatMap(_ -> copiedViews.contains(text) ? view : Optional.ofNullable(recorded.get(text)))
                     .ifPresent(found -> views.put(text, found));
             if (view.isEmpty()) {
                 catalog.tables().folderOf(session, name).flatMap(folder::relativize).ifPresent(path -> tables.put(text, path));

@@ -66,8 +66,8 @@ record HistoryPlan(CloneDecision<OpenDeltaTable> decision, CommitRange source, D
             long taken = lineage.sourceVersion();
             boolean rewound = source.hasCommit(taken)
                     ? taken == lineage.baseVersion() && RefreshCommit.last(clone, lineage).flatMap(RefreshCommit::original)
-                            .filter(original -> isRepeated(clone, taken) && !original.equals(RefreshCommit.identify(source.summary(taken))))
-                            .isPresent()
+                                                        .filter(original -> isRepeated(clone, taken) && !original.equals(RefreshCommit.identify(source.summary(taken))))
+                                                        .isPresent()
                     : taken > source.last().log().latest().version();
             if (rewound) {
                 throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s no longer has the version %s that %s took from it: it has been "
