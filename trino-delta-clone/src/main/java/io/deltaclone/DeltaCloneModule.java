@@ -14,6 +14,7 @@ import io.deltaclone.trino.publish.PublishModule;
 import io.deltaclone.trino.purge.PurgeModule;
 import io.deltaclone.trino.read.ReadModule;
 import io.deltaclone.trino.upkeep.UpkeepModule;
+import io.deltaclone.trino.replica.ReplicaModule;
 import io.deltaclone.trino.verify.VerifyModule;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
@@ -45,6 +46,7 @@ class DeltaCloneModule
         install(new ExecuteModule());
         install(new PublishModule());
         install(new UpkeepModule());
+        install(new ReplicaModule(context.getCurrentNode().isCoordinator()));
         install(new VerifyModule());
         install(new PurgeModule());
         install(new ParquetSourceModule());

@@ -39,6 +39,11 @@ public final class Workbench
     public static final String LOSE_EXTERNAL_FOLDER = "lose the external folder";
 
     /**
+     * Another: it takes the versions before 2, which must have a checkpoint, out of the log of {@code src}.
+     */
+    public static final String EXPIRE_OLD_LOG = "expire the old log";
+
+    /**
      * Another, followed by a table's name: it {@linkplain Damage#blemish blemishes} the file from which the table has its id 1.
      */
     public static final String BLEMISH = "blemish a file of ";
@@ -122,12 +127,12 @@ public final class Workbench
             });
             return;
         }
-        if (!step.equals(LOSE_EXTERNAL_FOLDER)) {
-            run(step);
-            return;
-        }
         try {
-            deleteRecursively(externalFolder(), ALLOW_INSECURE);
+            switch (step) {
+                case LOSE_EXTERNAL_FOLDER -> deleteRecursively(externalFolder(), ALLOW_INSECURE);
+                case EXPIRE_OLD_LOG -> Folders.expireLogBefore(read("src").orElseThrow().folder(), 2);
+                default -> run(step);
+            }
         }
         catch (IOException e) {
             throw new UncheckedIOException(e);

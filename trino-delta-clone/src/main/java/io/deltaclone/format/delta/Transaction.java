@@ -81,6 +81,15 @@ public final class Transaction
     }
 
     /**
+     * Gives the commit the description and the time of another table's. A time that is not after the previous commit's is moved on.
+     */
+    public Transaction repeating(CommitSummary original)
+    {
+        provenance.repeat(original);
+        return this;
+    }
+
+    /**
      * The table keeps its lasting marks, whatever is given.
      */
     public Transaction definition(TableDefinition definition)

@@ -197,12 +197,17 @@ public final class Operation
         stats.fileCopied(size);
     }
 
-    /**
-     * @param name one of {@link Metrics}
-     */
-    public void metric(String name, long value)
+    public void cloning(FileTotals source)
     {
-        metrics.put(name, value);
+        metrics.putAll(Map.of(Metrics.SOURCE_FILES, source.files(), Metrics.SOURCE_BYTES, source.bytes()));
+    }
+
+    /**
+     * The copies that the commit names, whichever try has made them.
+     */
+    public void transferred(FileTotals copies)
+    {
+        metrics.putAll(Map.of(Metrics.COPIED_FILES, copies.files(), Metrics.COPIED_BYTES, copies.bytes()));
     }
 
     /**
@@ -210,10 +215,8 @@ public final class Operation
      */
     public void changed(FileTotals added, FileTotals removed)
     {
-        metric(Metrics.ADDED_FILES, added.files());
-        metric(Metrics.ADDED_BYTES, added.bytes());
-        metric(Metrics.REMOVED_FILES, removed.files());
-        metric(Metrics.REMOVED_BYTES, removed.bytes());
+        metrics.putAll(Map.of(Metrics.ADDED_FILES, added.files(), Metrics.ADDED_BYTES, added.bytes()));
+        metrics.putAll(Map.of(Metrics.REMOVED_FILES, removed.files(), Metrics.REMOVED_BYTES, removed.bytes()));
     }
 
     Map<String, Long> metrics()

@@ -1,8 +1,10 @@
 package io.deltaclone.operation.upkeep;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
 import com.google.inject.Inject;
 import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.CommitRange;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.progress.Operation;
@@ -17,6 +19,8 @@ import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.file.CopyNames;
+import io.deltaclone.table.file.FileKey;
+import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.file.FileQuery;
 import io.trino.spi.TrinoException;
 import io.trino.spi.security.ConnectorIdentity;
@@ -32,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.Comparators.min;
@@ -63,9 +68,9 @@ public final class Vacuum
 
     public void run(ConnectorIdentity user, DeltaLog log, Duration retention, OnClones onClones, Operation operation)
     {
-        log.latest().checkWritable();
+        log.latest().checkRefreshable();
         Instant cutoff = Instant.now().minus(retention);
-        sweep(user, log, cutoff, olderThan(cutoff), onClones, Snapshot::checkWritable, operation);
+        sweep(user, log, cutoff, olderThan(cutoff), onClones, Snapshot::checkRefreshable, operation);
     }
 
     /**
@@ -75,7 +80,7 @@ public final class Vacuum
      */
     public Stream<Planned> plan(ConnectorIdentity user, Snapshot table, Duration retention, Map<String, String> cloneNames)
     {
-        table.checkWritable();
+        table.checkRefreshable();
         Instant cutoff = Instant.now().minus(retention);
         FolderFiles live = FolderFiles.in(table.storage(), table.root());
         try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
@@ -120,7 +125,10 @@ public final class Vacuum
     void deleteCopies(ConnectorIdentity user, DeltaLog log, Instant jobStart, Operation operation)
     {
         Instant since = jobStart.minus(CLOCK_SLACK);
-        Predicate<StoredFile> candidate = file -> CopyNames.isCopy(file.path()) && file.lastModified().isAfter(since);
+        // A clone with history also commits change files, and files whose tombstones have expired already
+        Supplier<FileKeySet> committed = Suppliers.memoize(() -> CommitRange.upTo(log.latest()).filesNamedSince(since));
+        Predicate<StoredFile> candidate = file -> CopyNames.isCopy(file.path()) && file.lastModified().isAfter(since)
+                && !committed.get().contains(FileKey.of(CopyNames.subjectOf(file.path())));
         Consumer<Snapshot> check = table -> Protocols.checkWritable(table.definition().protocol(), table.root(), "clean up");
         sweep(user, log, min(since, log.latest().tombstoneCutoff()), candidate, OnClones.KEEP, check, operation);
     }

@@ -13,12 +13,12 @@ import io.deltaclone.job.copy.Task;
 import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.job.copy.Transfers;
-import io.deltaclone.job.progress.Metrics;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.Detours;
+import io.deltaclone.operation.lineage.RefreshCommit;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Loan;
@@ -85,8 +85,7 @@ final class DeltaClone
         FileTotals sourceTotals = plan.source().totals();
         FileDifference difference = FileDifference.of(plan, ComparedFiles.of(plan, sourceTotals), plan.placements(session), isStored);
         operation.expect(difference.added());
-        operation.metric(Metrics.SOURCE_FILES, sourceTotals.files());
-        operation.metric(Metrics.SOURCE_BYTES, sourceTotals.bytes());
+        operation.cloning(sourceTotals);
         List<Action> stateChanges = plan.stateChanges();
         if (difference.isEmpty() && stateChanges.isEmpty() && plan.existing().filter(plan::isDefinedAsPlanned).isPresent()) {
             Snapshot table = plan.existing().orElseThrow();
@@ -173,6 +172,9 @@ final class DeltaClone
                     && !decision.request().discardChanges() && !decision.changesSource());
         });
         decision.request().publication().ifPresent(parameters -> parameters.forEach(transaction::parameter));
+        if (!decision.keepsLineage()) {
+            RefreshCommit.tags(decision.table().name()).forEach(transaction::tag);
+        }
         if (plan.keepsOwnChanges()) {
             transaction.parameter(CloneCommits.MERGE, "true");
         }
@@ -197,12 +199,11 @@ final class DeltaClone
                 .lastCheck(() -> gate.pass(lenders.folders()))
                 .commit();
         operation.changed(difference.added(), difference.removed());
-        operation.metric(Metrics.COPIED_FILES, transferred.files());
-        operation.metric(Metrics.COPIED_BYTES, transferred.bytes());
+        operation.transferred(transferred);
         return name(session, plan, committed, () -> {});
     }
 
-    private static long name(ConnectorSession session, DeltaClonePlan plan, Snapshot table, Runnable beforehand)
+    static long name(ConnectorSession session, DeltaClonePlan plan, Snapshot table, Runnable beforehand)
     {
         if (!plan.decision().named()) {
             beforehand.run();
@@ -214,14 +215,7 @@ final class DeltaClone
     private AddFile admit(AddFile add, Lenders lenders)
     {
         operation.checkCancelled();
-        StoragePath root = plan.log().root();
-        for (StoragePath file : add.storedFiles(root)) {
-            if (Lenders.isBorrowed(root, file)) {
-                plan.source().storage().checkAllowed(file);
-                plan.log().storage().checkAllowed(file);
-                lenders.lenderOf(lenders.lent(file));
-            }
-        }
+        plan.admit(add.storedFiles(plan.log().root()), lenders);
         return add.withDataChange(true);
     }
 }
