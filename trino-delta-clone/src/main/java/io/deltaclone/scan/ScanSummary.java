@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableMap;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.ColumnSummary;
-import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.scan.skipping.DistinctBounds;
 import io.deltaclone.scan.skipping.FileSkipper;
 import io.deltaclone.scan.skipping.FileStatistics;
@@ -115,7 +114,7 @@ public record ScanSummary(OptionalLong rows, Map<Column, ColumnStatistics> colum
     {
         void add(AddFile file, long rows)
         {
-            String text = DataFile.partitionValue(file.partitionValues(), physicalName);
+            String text = PartitionValues.find(file.partitionValues(), physicalName);
             if (text != null && values.contains(text)) {
                 return;
             }

@@ -74,22 +74,14 @@ public record DataFile(
     public @Nullable Object valueOf(Column column, StoragePath root, ColumnMapping mapping)
     {
         return switch (column.kind()) {
-            case TABLE -> PartitionValues.parse(column.field(), partitionValue(partitionValues, column.field().physicalName(mapping)));
+            case TABLE -> PartitionValues.parse(
+                    column.field(),
+                    PartitionValues.find(partitionValues, column.field().physicalName(mapping)));
             case PATH -> utf8Slice(root.resolveUri(path).toString());
             case FILE_SIZE -> size;
             case FILE_MODIFIED_TIME -> LoggedTimes.toNative(modificationTime, UTC_KEY);
             case ROW_INDEX, ROW_ID, ROW_COMMIT_VERSION, MERGE_ROW_ID -> throw new IllegalArgumentException("Differs from row to row: " + column);
         };
-    }
-
-    // Writers don't always spell a partition column as the schema does
-    public static @Nullable String partitionValue(Map<String, @Nullable String> values, String physicalName)
-    {
-        String value = values.get(physicalName);
-        if (value != null || values.containsKey(physicalName)) {
-            return value;
-        }
-        return values.keySet().stream().filter(physicalName::equalsIgnoreCase).findFirst().map(values::get).orElse(null);
     }
 
     public long retainedBytes()

@@ -93,7 +93,7 @@ public final class FileSkipper
     public boolean matchesPartition(Map<String, @Nullable String> values)
     {
         for (PartitionTest test : partitionTests) {
-            if (!test.matches(DataFile.partitionValue(values, test.physicalName()))) {
+            if (!test.matches(PartitionValues.find(values, test.physicalName()))) {
                 return false;
             }
         }

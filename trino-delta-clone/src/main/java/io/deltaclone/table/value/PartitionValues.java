@@ -9,6 +9,8 @@ import io.deltaclone.table.schema.SchemaJson;
 import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
 
+import java.util.Map;
+
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALUE;
@@ -19,6 +21,16 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALU
 public final class PartitionValues
 {
     private PartitionValues() {}
+
+    // Writers don't always spell a partition column as the schema does
+    public static @Nullable String find(Map<String, @Nullable String> values, String physicalName)
+    {
+        String value = values.get(physicalName);
+        if (value != null || values.containsKey(physicalName)) {
+            return value;
+        }
+        return values.keySet().stream().filter(physicalName::equalsIgnoreCase).findFirst().map(values::get).orElse(null);
+    }
 
     public static @Nullable Object parse(DeltaField column, @Nullable String text)
     {

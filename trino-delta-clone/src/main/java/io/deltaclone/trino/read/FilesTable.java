@@ -4,12 +4,12 @@ import com.google.common.base.Strings;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.WholeTableAccess;
-import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.table.value.PartitionValues;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -65,7 +65,7 @@ final class FilesTable
         StoragePath path = snapshot.root().resolveUri(file.path());
         Map<String, Optional<String>> partition = new LinkedHashMap<>();
         for (DeltaField field : snapshot.definition().partitionFields()) {
-            String value = DataFile.partitionValue(file.partitionValues(), field.physicalName(snapshot.definition().mapping()));
+            String value = PartitionValues.find(file.partitionValues(), field.physicalName(snapshot.definition().mapping()));
             partition.put(field.name(), Optional.ofNullable(Strings.emptyToNull(value)));
         }
         return List.of(
