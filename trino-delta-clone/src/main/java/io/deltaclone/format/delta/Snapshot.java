@@ -23,6 +23,8 @@ import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
+import io.deltaclone.table.filter.PartitionFilter;
+import io.deltaclone.table.filter.Partitions;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.value.SafeStatistics;
 import io.trino.spi.TrinoException;
@@ -50,12 +52,46 @@ public final class Snapshot
     private final DeltaLog log;
     private final LogSegment segment;
     private final TableDefinition definition;
+    private final Optional<Partitions> partitions;
 
     Snapshot(DeltaLog log, LogSegment segment, TableDefinition definition)
+    {
+        this(log, segment, definition, Optional.empty());
+    }
+
+    private Snapshot(DeltaLog log, LogSegment segment, TableDefinition definition, Optional<Partitions> partitions)
     {
         this.log = log;
         this.segment = segment;
         this.definition = definition;
+        this.partitions = partitions;
+    }
+
+    /**
+     * This version as a clone with that filter sees it: as if it had no files in other partitions. A transaction that begins on it does
+     * not mind what others commit to those. What cleanups and checkpoints read, such as tombstones, stays whole.
+     *
+     * @param filter takes the place of an earlier one
+     */
+    public Snapshot through(Optional<PartitionFilter> filter)
+    {
+        return new Snapshot(log, segment, definition, filter.map(present -> present.in(definition, root())));
+    }
+
+    /**
+     * Present if only some partitions are seen.
+     */
+    public Optional<Partitions> partitions()
+    {
+        return partitions;
+    }
+
+    /**
+     * Whether an action of any version may be on a file that is seen.
+     */
+    public boolean mayShow(FileAction file)
+    {
+        return partitions.map(seen -> seen.mayContain(file)).orElse(true);
     }
 
     public DeltaLog log()
@@ -119,7 +155,9 @@ public final class Snapshot
      */
     public Stream<AddFile> filesAsLogged(FileQuery query)
     {
-        return replay(EnumSet.of(ActionKind.ADD), query).map(AddFile.class::cast);
+        Stream<AddFile> files = replay(EnumSet.of(ActionKind.ADD), partitions.map(seen -> seen.narrow(query)).orElse(query))
+                .map(AddFile.class::cast);
+        return partitions.map(seen -> files.filter(add -> seen.contains(add.partitionValues()))).orElse(files);
     }
 
     /**
@@ -157,7 +195,9 @@ public final class Snapshot
         LogSegment recent = new LogSegment(version(), commits.stream().map(commit -> new LogSegment.Change(commit, Optional.empty())).toList(), Optional.empty(), segment.commit(), Optional.empty());
         try (Stream<Action> actions = replay(recent, EnumSet.of(ActionKind.ADD, ActionKind.REMOVE), FileQuery.ALL)) {
             UnaryOperator<AddFile> safe = withSafeStatistics();
-            return Optional.of(actions.map(action -> action instanceof AddFile add ? safe.apply(add) : (FileAction) action).toList());
+            return Optional.of(actions.map(action -> action instanceof AddFile add ? safe.apply(add) : (FileAction) action)
+                    .filter(this::mayShow)
+                    .toList());
         }
     }
 
@@ -172,7 +212,8 @@ public final class Snapshot
     @Override
     public FileTotals totals()
     {
-        return segment.checksum().flatMap(file -> VersionChecksum.read(log.files().store(), file)).map(VersionChecksum::totals).orElseGet(() -> {
+        Optional<StoredFile> checksum = segment.checksum().filter(_ -> partitions.isEmpty());
+        return checksum.flatMap(file -> VersionChecksum.read(log.files().store(), file)).map(VersionChecksum::totals).orElseGet(() -> {
             try (Stream<AddFile> files = files(FileQuery.WITHOUT_STATS)) {
                 return FileTotals.of(files);
             }

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -124,7 +127,7 @@ public final class Transaction
 
     public Transaction readWholeTable()
     {
-        return readFilesWhere(_ -> true);
+        return readFilesWhere(values -> base.flatMap(Snapshot::partitions).map(seen -> seen.contains(values)).orElse(true));
     }
 
     /**
@@ -146,7 +149,7 @@ public final class Transaction
     }
 
     /**
-     * Commits as the very next version or not at all.
+     * Commits as the very next version or not at all. Commits to partitions that the snapshot does not see may still come in between.
      */
     public Transaction withoutRebase()
     {
@@ -237,11 +240,22 @@ public final class Transaction
             Snapshot now = latest
                     .filter(found -> found.tableId().equals(known.get().tableId()) && found.version() >= known.get().version())
                     .orElseThrow(() -> ConflictCheck.conflict(log.root(), "the table was dropped or replaced"));
-            if (!mayRebase && now.version() > known.get().version()) {
+            if (!mayRebase && LongStream.rangeClosed(known.get().version() + 1, now.version()).anyMatch(this::isSeen)) {
                 throw ConflictCheck.conflict(log.root(), "another writer committed version " + now.version());
             }
             new ConflictCheck(known.get(), footprint).checkUpTo(now.version());
         }
         return latest;
+    }
+
+    private boolean isSeen(long version)
+    {
+        Snapshot read = base.orElseThrow();
+        if (read.partitions().isEmpty()) {
+            return true;
+        }
+        try (Stream<Action> commit = log.readCommit(version)) {
+            return commit.anyMatch(action -> action instanceof FileAction file ? read.mayShow(file) : action instanceof Metadata);
+        }
     }
 }
