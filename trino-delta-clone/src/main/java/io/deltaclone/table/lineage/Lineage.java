@@ -11,6 +11,7 @@ import io.deltaclone.table.TableName;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -36,6 +37,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param baseVersion the clone's own version at the last clone, refresh or publish
  * @param baseInSource whether a refresh has kept the clone's changes, so that none of its versions lacks them. Its base is then the
  *         source's {@code sourceVersion}, and {@code baseVersion} is the clone's last before that refresh
+ * @param filter present if the clone has only some of the source's partitions
  * @param ancestors the table ids of the source and of its own ancestors
  * @param foreignAncestor the table of another format that a Delta source descends from
  * @param overrides the properties that the user set in place of the source's; a refresh sets them again
@@ -52,6 +54,7 @@ public record Lineage(
         long sourceVersion,
         long baseVersion,
         boolean baseInSource,
+        Optional<PartitionFilter> filter,
         Set<String> ancestors,
         Optional<ForeignTable> foreignAncestor,
         Map<String, String> overrides,
@@ -72,6 +75,7 @@ public record Lineage(
     private static final BiMap<String, String> MARKED_VERSIONS =
             ImmutableBiMap.of(FORMAT_VERSION, "3", FORMAT_VERSION_WITH_BASE_IN_SOURCE, "4");
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
+    private static final String FILTER = PREFIX + "filter";
     private static final String FOLLOW = PREFIX + "follow";
 
     public Lineage
@@ -111,6 +115,7 @@ public record Lineage(
                     Long.parseLong(required.apply("sourceVersion")),
                     Long.parseLong(required.apply("baseVersion")),
                     formatVersion.equals(FORMAT_VERSION_WITH_BASE_IN_SOURCE),
+                    Optional.ofNullable(properties.get(FILTER)).map(PartitionFilter::fromJson),
                     Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
                     Optional.ofNullable(properties.get(PREFIX + "foreignAncestor")).map(FOREIGN_TABLE::fromJson),
                     properties.keySet().stream()
@@ -175,12 +180,21 @@ public record Lineage(
                 sourceVersion,
                 baseVersion,
                 baseInSource,
+                filter,
                 ancestors,
                 foreignAncestor,
                 overrides,
                 createdBy,
                 createdAt,
                 follow);
+    }
+
+    /**
+     * Whether a version of the clone, with that lineage, had the same partitions of its source.
+     */
+    public boolean hasFilterOf(Optional<Lineage> other)
+    {
+        return filter.map(PartitionFilter::withoutNames).equals(other.flatMap(Lineage::filter).map(PartitionFilter::withoutNames));
     }
 
     /**
@@ -205,6 +219,7 @@ public record Lineage(
         properties.put(PREFIX + "sourceTableId", sourceTableId);
         properties.put(SOURCE_VERSION, Long.toString(sourceVersion));
         properties.put(BASE_VERSION, Long.toString(baseVersion));
+        filter.ifPresent(partitions -> properties.put(FILTER, partitions.toJson()));
         properties.put(PREFIX + "ancestors", String.join(",", ancestors));
         foreignAncestor.ifPresent(table -> properties.put(PREFIX + "foreignAncestor", new String(FOREIGN_TABLE.toJsonBytes(table), UTF_8)));
         overrides.forEach((key, value) -> properties.put(OVERRIDE_PREFIX + key, value));
