@@ -16,6 +16,7 @@ import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.LastingMarks;
@@ -283,7 +284,8 @@ final class ClonePlanner<T extends OpenTable>
         if (options.readOnly()) {
             properties.put(TableSetting.READ_ONLY.key(), "true");
         }
-        Map<String, String> marked = marks.addTo(properties);
+        Map<String, String> marked = lineage.filter().map(_ -> marks.with(LastingMarks.Mark.FILTERED, origin.identities())).orElse(marks)
+                .addTo(properties);
         return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, marked, statement());
     }
 
@@ -314,6 +316,7 @@ final class ClonePlanner<T extends OpenTable>
                 origin.version(),
                 maker.nextVersion(existing),
                 false,
+                new FilterChoice(origin, target, options.mode()).choose(existing, existing.filter(this::isRestored).isPresent()),
                 origin.selfAndAncestors(),
                 origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
                         .flatMap(its -> its.foreignOrigin(origin.catalog().name())),
@@ -365,6 +368,7 @@ final class ClonePlanner<T extends OpenTable>
             return Keys.of(origin.tableId(), Long.toString(origin.version()), new TreeMap<>(request.publication().get()).toString());
         }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
+        version += origin.where().map(PartitionFilter::toJson).orElse("");
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options.toString())
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());

@@ -2,8 +2,10 @@ package io.deltaclone.operation.source;
 
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.filter.PartitionFilter;
 
 import java.util.Optional;
+
 
 /**
  * The version of a table that is to be cloned, in Delta's terms.
@@ -19,6 +21,14 @@ public record CloneSource(Origin origin, TableVersion table)
     public Optional<Snapshot> snapshot()
     {
         return table instanceof Snapshot snapshot ? Optional.of(snapshot) : Optional.empty();
+    }
+
+    /**
+     * With only the partitions that a clone with this filter has.
+     */
+    public CloneSource through(Optional<PartitionFilter> filter)
+    {
+        return filter.isEmpty() ? this : new CloneSource(origin, snapshot().orElseThrow().through(filter));
     }
 
     @Override

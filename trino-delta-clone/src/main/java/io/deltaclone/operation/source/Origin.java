@@ -6,6 +6,8 @@ import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.connector.ConnectorSession;
@@ -21,6 +23,8 @@ import java.util.stream.Stream;
  *
  * @param name empty if it was given by location
  * @param chosen whether the user chose the version, rather than taking the latest
+ * @param where the partitions that the statement itself asks for
+ * @param definition present if the source is Delta
  * @param lineage present if the source is a clone itself
  * @param ancestors the ids of the tables that it descends from
  * @param descent the names and folders of the source and of those tables
@@ -35,6 +39,8 @@ public record Origin(
         String tableId,
         long version,
         boolean chosen,
+        Optional<PartitionFilter> where,
+        Optional<TableDefinition> definition,
         Optional<Lineage> lineage,
         Set<String> ancestors,
         Set<String> descent,
@@ -49,11 +55,13 @@ public record Origin(
             StoragePath root,
             String tableId,
             long version,
+            Optional<TableDefinition> definition,
             Optional<Lineage> lineage,
             Set<StoragePath> folders) {}
 
-    public static Origin of(ConnectorSession session, CloneCatalog catalog, Optional<SchemaTableName> name, AsOf asOf, Found found)
+    public static Origin of(ConnectorSession session, CloneCatalog catalog, SourceReference source, Found found)
     {
+        Optional<SchemaTableName> name = source.name();
         Optional<CloneRecord> known = catalog.registry(session).clones().find(found.root());
         Set<String> ancestors = found.lineage().map(Lineage::ancestors)
                 .or(() -> known.filter(CloneRecord::madeElsewhere).map(CloneRecord::ancestors))
@@ -73,7 +81,9 @@ public record Origin(
                 found.root(),
                 found.tableId(),
                 found.version(),
-                !asOf.isLatest(),
+                !source.asOf().isLatest(),
+                source.where(),
+                found.definition(),
                 found.lineage(),
                 ancestors,
                 descent,

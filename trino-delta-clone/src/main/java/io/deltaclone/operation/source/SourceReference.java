@@ -1,5 +1,6 @@
 package io.deltaclone.operation.source;
 
+import io.deltaclone.table.filter.PartitionFilter;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Optional;
@@ -8,11 +9,22 @@ import java.util.Optional;
  * A source as the user gave it.
  *
  * @param location counts only where there is no name
+ * @param where the statement's WHERE clause, for a Delta source
  */
-public record SourceReference(Optional<SchemaTableName> name, String location, AsOf asOf)
+public record SourceReference(Optional<SchemaTableName> name, String location, AsOf asOf, Optional<PartitionFilter> where)
 {
+    public SourceReference(Optional<SchemaTableName> name, String location, AsOf asOf)
+    {
+        this(name, location, asOf, Optional.empty());
+    }
+
     public static SourceReference of(SchemaTableName name, AsOf asOf)
     {
         return new SourceReference(Optional.of(name), "", asOf);
+    }
+
+    public SourceReference narrowedTo(Optional<PartitionFilter> partitions)
+    {
+        return new SourceReference(name, location, asOf, partitions);
     }
 }

@@ -66,15 +66,17 @@ public final class Sources
                     table.tableId(),
                     table.version(),
                     Optional.empty(),
+                    Optional.empty(),
                     foreign.folders())
                     : new Origin.Found(
                     SourceFormat.DELTA,
                     table.root(),
                     table.tableId(),
                     table.version(),
+                    Optional.of(table.definition()),
                     Lineage.of(table),
                     Set.of(table.root()));
-            return new CloneSource(Origin.of(call.session(), catalog, source.name(), source.asOf(), found), table);
+            return new CloneSource(Origin.of(call.session(), catalog, source, found), table);
         }
         catch (RuntimeException e) {
             if (table instanceof ForeignVersion foreign) {

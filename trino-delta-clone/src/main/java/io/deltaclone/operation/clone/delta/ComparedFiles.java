@@ -49,7 +49,7 @@ record ComparedFiles(Function<FileQuery, Stream<AddFile>> ofSource, Function<Fil
                 && !plan.startsRowTracking()) {
             recent = plan.existing().flatMap(clone -> Lineage.of(clone)
                     .filter(lineage -> lineage.kind() == decision.kind() && lineage.sourceLocation().equals(delta.root())
-                            && isAsCloned(clone, lineage))
+                            && lineage.filter().equals(decision.lineage().filter()) && isAsCloned(clone, lineage))
                     .flatMap(lineage -> changedSince(lineage.sourceVersion(), delta, sourceTotals, clone)));
         }
         return recent.orElseGet(() -> new ComparedFiles(source::files, query -> plan.existing().map(table -> table.files(query)).orElseGet(Stream::empty), sourceTotals));

@@ -170,6 +170,7 @@ final class DeltaClone
                     && !decision.request().discardChanges() && !decision.changesSource());
         });
         decision.request().publication().ifPresent(parameters -> parameters.forEach(transaction::parameter));
+        decision.lineage().filter().ifPresent(filter -> transaction.parameter("predicate", filter.toString()));
         if (plan.keepsOwnChanges()) {
             transaction.parameter(CloneCommits.MERGE, "true");
         }

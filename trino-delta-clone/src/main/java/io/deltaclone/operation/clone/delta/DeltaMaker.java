@@ -152,13 +152,19 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     @Override
     public Function<Operation, Work> plan(CloneDecision<OpenDeltaTable> decision)
     {
-        return plan(decision, source.table(), Map.of(), operation -> {
+        TableVersion table = cloned(decision).table();
+        return plan(decision, table, Map.of(), operation -> {
             DeltaLog log = logOf(decision);
             Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
-            return source.table() instanceof ForeignVersion foreign
+            return table instanceof ForeignVersion foreign
                     ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
-                    : source.table();
+                    : table;
         });
+    }
+
+    private CloneSource cloned(CloneDecision<OpenDeltaTable> decision)
+    {
+        return source.through(decision.lineage().filter());
     }
 
     /**
@@ -249,7 +255,7 @@ public record DeltaMaker(ConnectorSession session, CloneSource source, FileWork 
     {
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
         existing.ifPresent(Snapshot::checkNotDropped);
-        source.snapshot().ifPresent(read -> {
+        cloned(decision).snapshot().ifPresent(read -> {
             Snapshot latest = SourceCheck.verify(read, fileWork, operation::checkCancelled);
             if (decision.mode() == CloneMode.REFRESH && !origin().chosen() && latest.version() > read.version()) {
                 existing.ifPresent(clone -> checkNoPublishBetween(read, latest, clone));

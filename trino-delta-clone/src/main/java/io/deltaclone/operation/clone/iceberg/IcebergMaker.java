@@ -85,10 +85,11 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
                     .orElseGet(() -> IcebergSources.byLocation(call, catalog, access.locate(call, source.location()), source.asOf()));
             IcebergTable table = snapshot.table();
             Optional<Lineage> lineage = Lineage.of(table.id(), table.metadata().properties(), table.root());
-            Origin.Found found = new Origin.Found(format(), table.root(), table.id(), snapshot.id(), lineage, Set.of(table.root()));
+            Origin.Found found =
+                    new Origin.Found(format(), table.root(), table.id(), snapshot.id(), Optional.empty(), lineage, Set.of(table.root()));
             return new IcebergMaker(
                     call.session(),
-                    Origin.of(call.session(), catalog, source.name(), source.asOf(), found),
+                    Origin.of(call.session(), catalog, source, found),
                     snapshot,
                     parquet,
                     fileWork);
