@@ -31,7 +31,7 @@ public final class CloneBase
                     + "(delta.logRetentionDuration), so its changes are unknown. Compare it with its source by changed_rows, and write "
                     + "there what should stay").formatted(name, lineage.sourceVersion()));
         }
-        return log.atVersion(lineage.sourceVersion());
+        return log.atVersion(lineage.sourceVersion()).through(lineage.filter());
     }
 
     public static Snapshot load(Snapshot clone, long version, Object name)

@@ -53,7 +53,7 @@ public final class OwnChanges
     public static boolean changesRows(Snapshot table, long version)
     {
         try (Stream<Action> actions = table.log().readCommit(version)) {
-            return actions.anyMatch(action -> action instanceof FileAction file && file.dataChange());
+            return actions.anyMatch(action -> action instanceof FileAction file && file.dataChange() && table.mayShow(file));
         }
     }
 

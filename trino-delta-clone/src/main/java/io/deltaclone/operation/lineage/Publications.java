@@ -137,9 +137,10 @@ public final class Publications
     {
         return own.filter(mark -> mark.version() >= lineage.baseVersion())
                 .flatMap(this::undoing)
-                .filter(_ -> !FileComparison.ofVersions(
-                        CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()),
-                        source).isEmpty());
+                .filter(_ -> !lineage.filter().stream().allMatch(filter -> filter.fits(source.definition()))
+                        || !FileComparison.ofVersions(
+                                CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()),
+                                source.through(lineage.filter())).isEmpty());
     }
 
     private Optional<String> undoing(SetTransaction mark)

@@ -31,6 +31,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLI
  * A clone and its source, as the sides of a merge. Whichever of the two gets the result, it is the source with the clone's changes.
  *
  * @param base a version of the clone or, after a refresh that merged, of the source
+ * @param source only the partitions that the clone has of it
  * @param baseVersion the clone's last version before the changes that the source lacks
  */
 public record Branch(
@@ -51,7 +52,7 @@ public record Branch(
         // Another publish may have taken a later version than this one
         long baseVersion = Math.min(published.baseVersion(), clone.version());
         Snapshot base = CloneBase.of(name, clone, lineage, () -> source, baseVersion);
-        return new Branch(name, lineage, base, baseVersion, clone, source, published);
+        return new Branch(name, lineage, base, baseVersion, clone, source.through(lineage.filter()), published);
     }
 
     public boolean hasChanges()
@@ -128,6 +129,10 @@ public record Branch(
             throw wording.refusal(
                     DELTA_CLONE_PUBLISH_CONFLICT,
                     "an older version of it was published while it was being refreshed" + IN_DOUBT);
+        }
+        // Another engine's RESTORE brings back an old filter, while the last publish stays the base
+        if (base.root().equals(head.root()) && !lineage.hasFilterOf(Lineage.of(base))) {
+            throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT, "it had other partitions when it was last published" + IN_DOUBT);
         }
         published.undoing().ifPresent(restore -> {
             throw wording.refusal(DELTA_CLONE_PUBLISH_CONFLICT, ("%s. Nothing was changed, and the clone still has those rows. Find them "

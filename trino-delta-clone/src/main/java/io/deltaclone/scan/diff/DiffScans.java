@@ -69,7 +69,7 @@ public final class DiffScans
 
     private Snapshot load(ConnectorSession session, Comparison.Version version)
     {
-        return logs.open(session.getIdentity(), version.root()).atVersion(version.version());
+        return logs.open(session.getIdentity(), version.root()).atVersion(version.version()).through(version.filter());
     }
 
     public ConnectorPageSource pages(ConnectorSession session, Comparison comparison, DiffSplit split)
