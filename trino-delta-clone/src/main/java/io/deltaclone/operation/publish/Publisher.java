@@ -201,6 +201,7 @@ public final class Publisher
             return new Publication.Needless("The clone has no changes", () -> {});
         }
 
+        FilteredPublish.checkRows(branch, wording);
         Sides sides = branch.sides(source.definition(), wording);
         Optional<String> divergence = divergence(call, sides, request.merge().isEmpty());
         Optional<Long> ifUnchanged = Optional.of(source.version()).filter(_ -> divergence.isEmpty());
@@ -222,6 +223,7 @@ public final class Publisher
             return new Publication.Needless("The source has the clone's changes already", () ->
                     moveBase(call.session(), branch, clone.version(), ifUnchanged));
         }
+        FilteredPublish.checkDefinition(plan);
         Intent intent = Intent.toChange(caller, opened, Intent.Reading.of(call.session(), request.cloneCatalog(), clone));
         Transaction commit = describe(branch, request.merge().isPresent());
         parameters.forEach(commit::parameter);
