@@ -68,6 +68,18 @@ public record MarkedTable(String displayName, Set<String> identities, LastingMar
         }
     }
 
+    /**
+     * For a cloned schema's name that has lost its table, before that is passed on to the source.
+     */
+    public void checkMayPrune(MarkedTable target)
+    {
+        if (guards(Mark.FILTERED, target)) {
+            throw new TrinoException(DELTA_CLONE_MARKED, ("Can't drop %s in the name of %s, which was a filtered clone and never had all "
+                    + "its partitions. Leave out prune; or, if the whole table is to go, drop it yourself")
+                    .formatted(target.displayName, displayName));
+        }
+    }
+
     public void checkMayPublishTo(MarkedTable target)
     {
         if (!marks.beyond(Mark.PURGED, target.marks).isEmpty()) {

@@ -3,6 +3,7 @@ package io.deltaclone.operation.schema.publish;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.operation.call.Call;
+import io.deltaclone.operation.lineage.MarkedTable;
 import io.deltaclone.operation.merge.row.NetRows;
 import io.deltaclone.operation.schema.base.Bases;
 import io.deltaclone.operation.schema.base.Relation;
@@ -161,6 +162,8 @@ record ChangePlanner(
     {
         call.rights().checkCanReadAll(table.name(), table.snapshot());
         call.rights().checkCanDrop(table.name());
+        MarkedTable.of(call.session(), catalog, new SchemaTableName(request.cloneSchema(), table.name().getTableName()), Optional.empty())
+                .checkMayPrune(MarkedTable.of(call.session(), catalog, table.name(), Optional.of(table)));
         return Edit.Drop.ifUnchanged(call.session(), catalog, table, DropCause.PUBLISH);
     }
 
