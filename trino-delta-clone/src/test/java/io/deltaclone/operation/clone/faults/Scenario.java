@@ -45,6 +45,10 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     static final Scenario REVERT = of("revert of a delete", "CALL system.revert(target => 'main.src', version => 2)")
             .after(SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE);
 
+    private static final String PARTITION_SOURCE =
+            "CREATE OR REPLACE TABLE src WITH (partitioned_by = ARRAY['p']) AS SELECT id, id % 2 p FROM src";
+    private static final String FILTERED = "ALTER TABLE src EXECUTE shallow_clone(target => 'dev') WHERE p = 0";
+
     private static final String CLONE_SCHEMA = "CALL system.clone_schema('main', 'other')";
     private static final String REFRESH_SCHEMA = "CALL system.clone_schema(source => 'main', target => 'other', mode => 'refresh', %s)";
     private static final String[] PRODUCTION = {
@@ -82,6 +86,13 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("deep_clone", DEEP),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
+                of("filtered shallow_clone", FILTERED, PARTITION_SOURCE),
+                of("filtered deep_clone, moving", "ALTER TABLE src EXECUTE deep_clone(target => 'dev', mode => 'refresh') WHERE p = 1")
+                        .after(PARTITION_SOURCE, FILTERED),
+                of("filtered refresh_clone", "CALL system.refresh_clone('main.dev')")
+                        .after(PARTITION_SOURCE, FILTERED, "INSERT INTO src VALUES (7, 1), (8, 0)"),
+                of("filtered publish_clone", "CALL system.publish_clone('main.dev')")
+                        .after(PARTITION_SOURCE, FILTERED, CHANGE_CLONE, CHANGE_SOURCE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
                 of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
                 of("Iceberg to Iceberg", "CALL system.deep_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg')")

@@ -48,6 +48,7 @@ final class PairRace
             "DELTA_CLONE_SOURCE_CHANGED",
             "DELTA_CLONE_HAS_CHANGES",
             "DELTA_CLONE_PUBLISH_CONFLICT",
+            "DELTA_CLONE_OUTSIDE_FILTER",
             "DELTA_CLONE_REVERT_CONFLICT",
             "DELTA_CLONE_NOT_RECOVERABLE",
             "DELTA_CLONE_FILE_MISSING");

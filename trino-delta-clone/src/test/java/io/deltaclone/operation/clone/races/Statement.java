@@ -6,6 +6,7 @@ import java.util.Set;
 import static io.deltaclone.operation.clone.races.Statement.Need.APPENDED_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_BRANCH;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_WINDOW;
 import static io.deltaclone.operation.clone.races.Statement.Need.DROPPED_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.EXPIRED_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.ICEBERG_CLONE;
@@ -14,6 +15,7 @@ import static io.deltaclone.operation.clone.races.Statement.Need.REWRITTEN_SOURC
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_X;
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_Y;
 import static io.deltaclone.operation.clone.races.Statement.Need.UPDATED_CLONE;
+import static io.deltaclone.operation.clone.races.Statement.Need.WINDOW;
 
 /**
  * The statements that are raced in pairs. All act on {@code src} or its shallow clone {@code dev}, and all that take a new name take
@@ -40,6 +42,14 @@ enum Statement
     REVERT_DELETE("CALL system.revert(target => 'main.src', version => 2)"),
     OPTIMIZE_SOURCE("ALTER TABLE src EXECUTE optimize", APPENDED_SOURCE),
     OPTIMIZE_CLONE("ALTER TABLE dev EXECUTE optimize", CHANGED_CLONE),
+    FILTERED_CLONE("ALTER TABLE days EXECUTE shallow_clone(target => 'fresh') WHERE day = 2", WINDOW),
+    MOVE_FILTER("ALTER TABLE days EXECUTE shallow_clone(target => 'recent', mode => 'refresh') WHERE day >= 2", WINDOW),
+    REFRESH_FILTERED("CALL system.refresh_clone('main.recent')", WINDOW),
+    PUBLISH_FILTERED("CALL system.publish_clone('main.recent')", WINDOW, CHANGED_WINDOW),
+    INSERT_OUTSIDE_FILTER("INSERT INTO recent VALUES (46, 3)", WINDOW),
+    INSERT_INTO_DAYS("INSERT INTO days VALUES (47, 2)", WINDOW),
+    DELETE_OTHER_DAY("DELETE FROM days WHERE day = 3", WINDOW),
+    DROP_DAYS("DROP TABLE days", WINDOW),
     CLONE_TO_ICEBERG(
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
             ICEBERG_SOURCE),
@@ -86,6 +96,11 @@ enum Statement
         TABLE_Y("CREATE TABLE y AS SELECT 20 id"),
         // Its time is up, so an undrop has to get ahead of maintain_clones
         DROPPED_CLONE("CALL system.shallow_clone('main.src', 'main.gone')", "SET SESSION lake.drop_retention = '1ms'; DROP TABLE gone"),
+        WINDOW(
+                "CREATE TABLE days WITH (partitioned_by = ARRAY['day']) AS SELECT * FROM (VALUES (41, 1), (42, 2)) t(id, day)",
+                "ALTER TABLE days EXECUTE shallow_clone(target => 'recent') WHERE day <= 2",
+                "INSERT INTO days VALUES (43, 3)"),
+        CHANGED_WINDOW("UPDATE recent SET id = 45 WHERE id = 41"),
         CHANGED_CLONE("INSERT INTO dev VALUES 5"),
         CHANGED_BRANCH("CREATE BRANCH b IN TABLE dev", "INSERT INTO dev@b VALUES 7"),
         UPDATED_CLONE("UPDATE dev SET id = 8 WHERE id = 2"),
@@ -126,7 +141,7 @@ enum Statement
     }
 
     /**
-     * Whether the two are worth a race. Three statements are here only for the sake of a few others: against the rest they would
+     * Whether the two are worth a race. Some statements are here only for the sake of a few others: against the rest they would
      * repeat {@link #REPLACE_FROM_X}, or share no table.
      */
     boolean meets(Statement other)
@@ -139,7 +154,7 @@ enum Statement
         return switch (this) {
             case REPLACE_FROM_Y, DROP_X -> other == REPLACE_FROM_X;
             case REFRESH_ICEBERG -> other.needs.contains(ICEBERG_SOURCE) || other.isUpkeep();
-            default -> true;
+            default -> !needs.contains(WINDOW) || other.needs.contains(WINDOW);
         };
     }
 

@@ -34,6 +34,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -96,6 +97,8 @@ final class TestRaces
             List.of(PUBLISH_BY_ROW, OPTIMIZE_CLONE),
             List.of(PUBLISH_BY_ROW, VACUUM_SOURCE),
             List.of(PUBLISH_BY_ROW, VACUUM_CLONE),
+            List.of(Statement.MOVE_FILTER, Statement.INSERT_OUTSIDE_FILTER),
+            List.of(Statement.PUBLISH_FILTERED, Statement.INSERT_INTO_DAYS),
             List.of(REVERT_INSERT, DELETE_FROM_SOURCE),
             List.of(REVERT_DELETE, VACUUM_SOURCE));
 
@@ -280,6 +283,22 @@ final class TestRaces
         assertThat(race(track, setup, List.of(MERGE), delete, Set.of("DELTA_CLONE_PUBLISH_CONFLICT"), winners ->
                 assertThat(ids("src")).contains(winners == BOTH ? List.of(2, 3, 7) : List.of(2, 3))))
                 .containsExactlyInAnyOrder(BOTH, SECOND);
+    }
+
+    @Test
+    void aFilteredPublishOutlastsAStreamOfCommitsToOtherPartitions()
+    {
+        setUp(Stream.of(Statement.Need.WINDOW, Statement.Need.CHANGED_WINDOW).flatMap(need -> need.statements().stream()).toList());
+        // More often than a publish plans anew
+        AtomicInteger rivals = new AtomicInteger(21);
+        bench.spy().listen(event -> {
+            boolean commits = event.method().equals("publishIfAbsent") && event.subject().contains("stageCommit");
+            if (commits && !event.done() && event.label().equals("publish") && rivals.getAndDecrement() > 0) {
+                bench.run(rivals.get() % 2 == 0 ? "INSERT INTO days VALUES (48, 3)" : Statement.DELETE_OTHER_DAY.sql());
+            }
+        });
+        bench.run("publish", Statement.PUBLISH_FILTERED.sql());
+        assertThat(ids("days")).contains(List.of(42, 45, 48));
     }
 
     @Test
