@@ -22,9 +22,4 @@ public record SourceReference(Optional<SchemaTableName> name, String location, A
     {
         return new SourceReference(Optional.of(name), "", asOf);
     }
-
-    public SourceReference narrowedTo(Optional<PartitionFilter> partitions)
-    {
-        return new SourceReference(name, location, asOf, partitions);
-    }
 }

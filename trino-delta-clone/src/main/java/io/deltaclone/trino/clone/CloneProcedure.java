@@ -14,6 +14,7 @@ import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.BranchName;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.deltaclone.trino.common.Arguments;
@@ -69,7 +70,12 @@ public final class CloneProcedure
         this.operations = operations;
     }
 
-    public Procedure declare(boolean deep)
+    Procedure declare(boolean deep)
+    {
+        return declare(deep, Optional.empty());
+    }
+
+    public Procedure declare(boolean deep, Optional<PartitionFilter> where)
     {
         return new Procedure(
                 "system",
@@ -87,11 +93,12 @@ public final class CloneProcedure
                         optional("link", VARCHAR),
                         optional("pin_snapshot", BOOLEAN),
                         optional("follow", VARCHAR)),
-                MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep));
+                MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep, where));
     }
 
     public void call(
             boolean deep,
+            Optional<PartitionFilter> where,
             ConnectorSession session,
             ConnectorAccessControl accessControl,
             @Nullable String source,
@@ -129,7 +136,7 @@ public final class CloneProcedure
             CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             checkBranch(session, requireNonNull(target), to, sourceName);
-            SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf);
+            SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf, where);
             operations.track(
                     session,
                     call.checkCancelled(),

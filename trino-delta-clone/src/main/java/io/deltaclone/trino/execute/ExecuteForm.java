@@ -5,8 +5,8 @@ import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.job.progress.Operations;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.scan.TableHandle;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.trino.common.Arguments;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -42,10 +42,10 @@ final class ExecuteForm
     private final Twin twin;
 
     /**
-     * @param procedure for the scan that the WHERE clause has narrowed; its name and arguments must not depend on that
+     * @param procedure for a WHERE clause; its name and arguments must not depend on that
      * @param metrics the rows of the result
      */
-    record Twin(String name, boolean takesWhere, Function<Optional<TableHandle>, Procedure> procedure, List<String> metrics)
+    record Twin(String name, boolean takesWhere, Function<Optional<PartitionFilter>, Procedure> procedure, List<String> metrics)
     {
         TableProcedureMetadata metadata()
         {
@@ -103,8 +103,8 @@ final class ExecuteForm
         TableName written = Optional.ofNullable((String) properties.get("target"))
                 .map(target -> Arguments.tableBeside("target", target, name))
                 .orElse(name);
-        return new Statement(directory.target(catalog, written.catalog()), selected -> {
-            call(twin.procedure().apply(Optional.of(selected)), arguments);
+        return new Statement(directory.target(catalog, written.catalog()), where -> {
+            call(twin.procedure().apply(where), arguments);
             Map<String, Long> measured = operations.metricsOf(session.getQueryId());
             return Maps.toMap(twin.metrics(), metric -> measured.getOrDefault(metric, 0L));
         });
@@ -113,7 +113,9 @@ final class ExecuteForm
     @Override
     protected Optional<String> objectionToWhere()
     {
-        return Optional.of("%s takes no WHERE clause. Leave it out".formatted(twin.name())).filter(_ -> !twin.takesWhere());
+        return Optional.of(("%s takes no WHERE clause. To give a clone other partitions, execute shallow_clone or deep_clone on its "
+                        + "source, with mode => 'refresh' and the new clause").formatted(twin.name()))
+                .filter(_ -> !twin.takesWhere());
     }
 
     private static void call(Procedure procedure, List<@Nullable Object> arguments)

@@ -40,8 +40,8 @@ public final class ExecuteModule
         Provider<CloneProcedure> clone = binder.getProvider(CloneProcedure.class);
         Provider<RefreshCloneProcedure> refresh = binder.getProvider(RefreshCloneProcedure.class);
         Provider<PublishCloneProcedure> publish = binder.getProvider(PublishCloneProcedure.class);
-        bind(binder, new Twin("shallow_clone", false, _ -> clone.get().declare(false), Metrics.OF_CLONE));
-        bind(binder, new Twin("deep_clone", false, _ -> clone.get().declare(true), Metrics.OF_CLONE));
+        bind(binder, new Twin("shallow_clone", true, where -> clone.get().declare(false, where), Metrics.OF_CLONE));
+        bind(binder, new Twin("deep_clone", true, where -> clone.get().declare(true, where), Metrics.OF_CLONE));
         bind(binder, new Twin("refresh", false, _ -> refresh.get().get(), Metrics.OF_CLONE));
         bind(binder, new Twin("publish", false, _ -> publish.get().get(), Metrics.OF_PUBLISH));
     }

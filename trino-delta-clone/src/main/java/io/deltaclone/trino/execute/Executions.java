@@ -7,7 +7,7 @@ import io.airlift.concurrent.MoreFutures;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.cluster.Dispatch;
 import io.deltaclone.job.cluster.Workers;
-import io.deltaclone.scan.TableHandle;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.CatalogSchemaTableName;
@@ -93,14 +93,14 @@ public final class Executions
         /**
          * Under {@code retry_policy=QUERY} this is called for each try, and all tries serve the one run of the statement.
          */
-        ConnectorSplitSource start(TableHandle selected)
+        ConnectorSplitSource start(Optional<PartitionFilter> where)
         {
             if (started.getAndSet(true)) {
                 dispatch.rewind();
             }
             else {
                 result.addListener(dispatch::close, directExecutor());
-                threads.execute(() -> run(selected));
+                threads.execute(() -> run(where));
             }
             return new Splits();
         }
@@ -111,21 +111,21 @@ public final class Executions
             return MoreFutures.getFutureValue(result);
         }
 
-        private void run(TableHandle selected)
+        private void run(Optional<PartitionFilter> where)
         {
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                result.set(runEnrolled(selected));
+                result.set(runEnrolled(where));
             }
             catch (Throwable e) {
                 result.setException(e);
             }
         }
 
-        private Map<String, Long> runEnrolled(TableHandle selected)
+        private Map<String, Long> runEnrolled(Optional<PartitionFilter> where)
         {
             try (Workers.Enrolment _ = workers.enrol(session, statement.written(), dispatch)) {
                 try {
-                    return statement.body().run(selected);
+                    return statement.body().run(where);
                 }
                 catch (RuntimeException e) {
                     if (dispatch.hasOpenSplits()) {

@@ -6,6 +6,7 @@ import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.trino.write.ExecuteHandle;
 import io.deltaclone.trino.write.TableProcedure;
 import io.deltaclone.write.common.Fragments;
@@ -40,10 +41,10 @@ public abstract class JobProcedure
     public interface Body
     {
         /**
-         * @param selected the table, narrowed by the WHERE clause
+         * @param where empty unless the statement takes and has a WHERE clause
          * @return the rows of the statement's result
          */
-        Map<String, Long> run(TableHandle selected);
+        Map<String, Long> run(Optional<PartitionFilter> where);
     }
 
     protected JobProcedure(Executions executions)
@@ -91,10 +92,11 @@ public abstract class JobProcedure
     @Override
     public final TableHandle scan(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table, TableHandle selected)
     {
-        if (!selected.selection().enforced().isAll() && objectionToWhere().isPresent()) {
+        if (!selected.selection().constrained().isEmpty() && objectionToWhere().isPresent()) {
             throw new TrinoException(NOT_SUPPORTED, objectionToWhere().get());
         }
-        return selected.withSplits(_ -> executions.of(session).start(selected));
+        Optional<PartitionFilter> where = WhereClause.toFilter(selected);
+        return selected.withSplits(_ -> executions.of(session).start(where));
     }
 
     @Override

@@ -163,7 +163,7 @@ public final class WritePlanner
 
     TableHandle beginExecute(ConnectorSession session, ExecuteHandle handle, TableHandle selected)
     {
-        if (!selected.selectsWholeFiles()) {
+        if (procedure(handle).writesRows() && !selected.selectsWholeFiles()) {
             throw new TrinoException(
                     NOT_SUPPORTED,
                     "The WHERE clause of %s must select whole files. Compare only partition columns, \"$path\", \"$file_size\" and \"$file_modified_time\" with constants"
