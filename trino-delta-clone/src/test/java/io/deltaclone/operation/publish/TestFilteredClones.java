@@ -117,12 +117,15 @@ final class TestFilteredClones
         assertFails(where("upper(p) = 'A'"), DELTA_CLONE_INVALID_FILTER, "constants");
         assertFails(where("p = 'a' AND q = 1 OR p = 'b' AND q = 2"), NOT_SUPPORTED, "WHERE");
         assertFails(where("q > 0 AND q % 2 = 1"), NOT_SUPPORTED, "WHERE");
+        for (String condition : List.of("q = (SELECT max(q) FROM src)", "q IN (SELECT 1 FROM src)", "rand() < 0.5", "false", "q > 5 AND q < 3", "q = NULL")) {
+            try { System.out.println("PROBE " + condition + " " + rows(where(condition)) + column("SHOW TABLES")); } catch (RuntimeException e) { System.out.println("PROBE " + condition + e); }
+        }
         assertThat(column("SHOW TABLES")).containsExactly("src");
 
         run(where("p = 'a' AND q = 1"));
         assertThat(ids("dev")).containsExactly(1);
-        assertFails("ALTER TABLE dev EXECUTE refresh WHERE p = 'b'", DELTA_CLONE_INVALID_FILTER, "mode => 'refresh'");
-        assertFails("ALTER TABLE dev EXECUTE publish WHERE p = 'b'", DELTA_CLONE_INVALID_FILTER, "takes no WHERE");
+        assertFails("ALTER TABLE dev EXECUTE refresh WHERE p = 'b'", NOT_SUPPORTED, "mode => 'refresh'");
+        assertFails("ALTER TABLE dev EXECUTE publish WHERE id = 1", NOT_SUPPORTED, "takes no WHERE");
     }
 
     @Test

@@ -3,11 +3,6 @@ package io.deltaclone.operation.clone.races;
 import java.util.List;
 import java.util.Set;
 
-import static io.deltaclone.benchmark.Row.PUBLISH;
-import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_CLONE;
-import static io.deltaclone.operation.clone.races.Statement.DELETE_FROM_SOURCE;
-import static io.deltaclone.operation.clone.races.Statement.DROP_SOURCE;
-import static io.deltaclone.operation.clone.races.Statement.INSERT_INTO_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.APPENDED_SOURCE;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_BRANCH;
 import static io.deltaclone.operation.clone.races.Statement.Need.CHANGED_CLONE;
@@ -21,21 +16,6 @@ import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_X;
 import static io.deltaclone.operation.clone.races.Statement.Need.TABLE_Y;
 import static io.deltaclone.operation.clone.races.Statement.Need.UPDATED_CLONE;
 import static io.deltaclone.operation.clone.races.Statement.Need.WINDOW;
-import static io.deltaclone.operation.clone.races.Statement.OLD_DEEP_CLONE;
-import static io.deltaclone.operation.clone.races.Statement.OLD_SHALLOW_CLONE;
-import static io.deltaclone.operation.clone.races.Statement.OPTIMIZE_CLONE;
-import static io.deltaclone.operation.clone.races.Statement.OPTIMIZE_SOURCE;
-import static io.deltaclone.operation.clone.races.Statement.PUBLISH_BY_ROW;
-import static io.deltaclone.operation.clone.races.Statement.REFRESH_BY_ROW;
-import static io.deltaclone.operation.clone.races.Statement.RENAME_SOURCE;
-import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_X;
-import static io.deltaclone.operation.clone.races.Statement.REPLACE_FROM_Y;
-import static io.deltaclone.operation.clone.races.Statement.REVERT_DELETE;
-import static io.deltaclone.operation.clone.races.Statement.REVERT_INSERT;
-import static io.deltaclone.operation.clone.races.Statement.SHALLOW_CLONE;
-import static io.deltaclone.operation.clone.races.Statement.VACUUM_CLONE;
-import static io.deltaclone.operation.clone.races.Statement.VACUUM_SOURCE;
-import static io.deltaclone.testing.Statements.REFRESH;
 
 /**
  * The statements that are raced in pairs. All act on {@code src} or its shallow clone {@code dev}, and all that take a new name take
