@@ -6,7 +6,6 @@ import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.Session;
 import io.trino.plugin.exchange.filesystem.FileSystemExchangePlugin;
-import io.trino.server.testing.TestingTrinoServer;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -16,7 +15,6 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -36,6 +35,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.trino.testing.assertions.Assert.assertEventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -198,12 +198,12 @@ final class TestExecuteForms
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"NONE", "QUERY", "TASK"})
-    void aFailedCopyIsRetriedOrResumed(String retries)
+    @CsvSource({"NONE, 20", "QUERY, 20", "TASK, 20", "TASK, 40"})
+    void aFailedCopyIsRetriedOrResumed(String retries, int failing)
     {
         AtomicInteger started = new AtomicInteger();
         spy.listen(event -> {
-            if (event.method().equals("copy") && !event.done() && started.incrementAndGet() == 20) {
+            if (event.method().equals("copy") && !event.done() && started.incrementAndGet() == failing) {
                 throw new IOException("injected fault");
             }
         });
@@ -253,26 +253,24 @@ final class TestExecuteForms
     {
         StorageSpy spy = new StorageSpy();
         try (Lake lake = cluster(spy)) {
-            TestingTrinoServer lost = lake.runner().getServers().stream().filter(server -> !server.isCoordinator()).findFirst().orElseThrow();
-            String lostNode = lost.getCurrentNode().getNodeIdentifier();
             lake.execute(source());
-            CountDownLatch atWork = new CountDownLatch(1);
+            CompletableFuture<String> lostNode = new CompletableFuture<>();
             spy.listen(event -> {
-                if (event.method().equals("copy") && event.node().equals(lostNode)) {
-                    atWork.countDown();
+                if (event.method().equals("copy") && (lostNode.complete(event.node()) || lostNode.get().equals(event.node()))) {
                     new CountDownLatch(1).await();
                 }
             });
-            Session retrying = Session.builder(lake.runner().getDefaultSession()).setSystemProperty("retry_policy", "TASK")
-                    .setCatalogSessionProperty(Lake.CATALOG, "max_split_size", "10B").build();
+            Session retrying = Session.builder(lake.runner().getDefaultSession()).setSystemProperty("retry_policy", "TASK").build();
             Future<?> clone = background.submit(() -> lake.execute(retrying, "ALTER TABLE src EXECUTE deep_clone('copy')"));
-            assertThat(atWork.await(1, TimeUnit.MINUTES)).isTrue();
+            String node = lostNode.get(1, TimeUnit.MINUTES);
 
-            lost.close();
+            lake.runner().getServers().stream()
+                    .filter(server -> server.getCurrentNode().getNodeIdentifier().equals(node))
+                    .collect(onlyElement())
+                    .close();
 
-            clone.get();
-            assertThat(lake.value(Session.builder(retrying).setCatalogSessionProperty(Lake.CATALOG, "max_split_size", "1MB").build(),
-                    "SELECT count(v) FROM copy")).isEqualTo((long) FILES);
+            clone.get(2, TimeUnit.MINUTES);
+            assertThat(lake.value(retrying, "SELECT count(v) FROM copy")).isEqualTo((long) FILES);
         }
     }
 
