@@ -16,25 +16,34 @@ import java.util.Set;
  * @param limit the scan may stop after this many rows
  * @param columns those that the query uses, once that is known
  * @param constrained every column that the query has a condition on
+ * @param leavesExpression whether a condition that is no list or range of values is left to the engine
  * @param singleRow the scan stands for an aggregation that the log has answered, and yields one row
  */
-public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, OptionalLong limit, Optional<Set<Column>> columns, Set<Column> constrained, boolean singleRow)
+public record Selection(
+        TupleDomain<Column> enforced,
+        TupleDomain<Column> hint,
+        OptionalLong limit,
+        Optional<Set<Column>> columns,
+        Set<Column> constrained,
+        boolean leavesExpression,
+        boolean singleRow)
 {
-    public static final Selection ALL = new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false);
+    public static final Selection ALL =
+            new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false);
 
-    public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained)
+    public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained, boolean leavesExpression)
     {
-        return new Selection(enforced, hint, limit, columns, ImmutableSet.copyOf(constrained), singleRow);
+        return new Selection(enforced, hint, limit, columns, ImmutableSet.copyOf(constrained), leavesExpression, singleRow);
     }
 
     public Selection withLimit(long limit)
     {
-        return new Selection(enforced, hint, OptionalLong.of(limit), columns, constrained, singleRow);
+        return new Selection(enforced, hint, OptionalLong.of(limit), columns, constrained, leavesExpression, singleRow);
     }
 
     public Selection withColumns(Set<Column> columns)
     {
-        return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, singleRow);
+        return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, leavesExpression, singleRow);
     }
 
     /**
@@ -42,7 +51,7 @@ public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, 
      */
     public Selection asSingleRow()
     {
-        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), true);
+        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, true);
     }
 
     public TupleDomain<Column> filter()

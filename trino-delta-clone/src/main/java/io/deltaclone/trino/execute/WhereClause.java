@@ -15,8 +15,8 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
 
 /**
- * The WHERE clause of an {@code ALTER TABLE ... EXECUTE}, as far as the engine has pushed it into the scan. If anything is left over, the
- * engine itself refuses the statement before it runs.
+ * The WHERE clause of an {@code ALTER TABLE ... EXECUTE}, as far as the engine has pushed it into the scan. What the engine does not even
+ * offer to the scan, such as a subquery, it refuses itself before the statement runs.
  */
 final class WhereClause
 {
@@ -39,7 +39,7 @@ final class WhereClause
         }
         Map<Column, Domain> domains = selection.enforced().getDomains()
                 .orElseThrow(() -> refusal(scan, "no partition can pass it. Check its bounds"));
-        if (!domains.keySet().containsAll(selection.constrained())) {
+        if (selection.leavesExpression() || !domains.keySet().containsAll(selection.constrained())) {
             throw refusal(scan, "it can't be stored as lists and ranges of values. Compare each partition column itself with constants, "
                     + "as in day >= DATE '2026-03-01', and join these conditions by AND");
         }

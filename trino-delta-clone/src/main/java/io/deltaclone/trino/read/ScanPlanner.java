@@ -145,7 +145,8 @@ public final class ScanPlanner
         Selection after = before.withFilter(
                 before.enforced().intersect(enforced),
                 before.hint().intersect(remaining.filter((column, _) -> FileSkipper.canSkipBy(column))),
-                Sets.union(before.constrained(), constrainedColumns(constraint)));
+                Sets.union(before.constrained(), constrainedColumns(constraint)),
+                !extracted.remainingExpression().equals(Constant.TRUE));
         if (after.equals(before)) {
             return Optional.empty();
         }
