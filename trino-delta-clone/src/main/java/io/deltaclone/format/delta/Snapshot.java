@@ -15,6 +15,8 @@ import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.Metadata;
+import io.deltaclone.table.action.Protocol;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.action.SetTransaction;
 import io.deltaclone.table.definition.Protocols;
@@ -39,6 +41,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
@@ -84,6 +87,25 @@ public final class Snapshot
     public Optional<Partitions> partitions()
     {
         return partitions;
+    }
+
+    /**
+     * The newest commit in a range that concerns the definition or the partitions that are seen; {@code after} if none does.
+     */
+    public long lastSeenCommit(long after, long upTo)
+    {
+        return LongStream.iterate(upTo, version -> version > after, version -> version - 1).filter(this::sees).findFirst().orElse(after);
+    }
+
+    private boolean sees(long commit)
+    {
+        if (partitions.isEmpty()) {
+            return true;
+        }
+        try (Stream<Action> actions = log.readCommit(commit)) {
+            return actions.anyMatch(action ->
+                    action instanceof FileAction file ? mayShow(file) : action instanceof Metadata || action instanceof Protocol);
+        }
     }
 
     /**

@@ -4,8 +4,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
-import io.deltaclone.table.action.FileAction;
-import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
@@ -21,7 +19,6 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -240,22 +237,11 @@ public final class Transaction
             Snapshot now = latest
                     .filter(found -> found.tableId().equals(known.get().tableId()) && found.version() >= known.get().version())
                     .orElseThrow(() -> ConflictCheck.conflict(log.root(), "the table was dropped or replaced"));
-            if (!mayRebase && LongStream.rangeClosed(known.get().version() + 1, now.version()).anyMatch(this::isSeen)) {
+            if (!mayRebase && base.orElseThrow().lastSeenCommit(known.get().version(), now.version()) > known.get().version()) {
                 throw ConflictCheck.conflict(log.root(), "another writer committed version " + now.version());
             }
             new ConflictCheck(known.get(), footprint).checkUpTo(now.version());
         }
         return latest;
-    }
-
-    private boolean isSeen(long version)
-    {
-        Snapshot read = base.orElseThrow();
-        if (read.partitions().isEmpty()) {
-            return true;
-        }
-        try (Stream<Action> commit = log.readCommit(version)) {
-            return commit.anyMatch(action -> action instanceof FileAction file ? read.mayShow(file) : action instanceof Metadata);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.schema.publish;
 
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.merge.row.NetRows;
 import io.deltaclone.operation.schema.base.Relation;
 import io.deltaclone.operation.schema.base.ViewText;
@@ -104,6 +105,20 @@ public record PlannedChange(
                 case Relation.Absent _, Relation.Other _ -> "";
             };
         }
+    }
+
+    /**
+     * For a filtered clone, whose plan stays the same when the source commits to other partitions.
+     *
+     * @param known a version of the source that the clone has taken in
+     */
+    PlannedChange seeing(Snapshot source, long known)
+    {
+        if (source.partitions().isEmpty()) {
+            return this;
+        }
+        String seen = source.tableId() + "@" + source.lastSeenCommit(Math.max(known, source.log().earliestVersion()), source.version());
+        return new PlannedChange(name, isView, action, rows, schemaChanges, reason, brought, seen, edits, bookkeeping, runsAsPublisher);
     }
 
     /**

@@ -102,7 +102,8 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
                             tools.catalog().qualify(clone.name()),
                             commit.plan(),
                             commit.merge().sides().target().table().version())),
-                    false);
+                    false)
+                    .seeing(commit.merge().sides().target().table(), lineage.sourceVersion());
         };
     }
 
