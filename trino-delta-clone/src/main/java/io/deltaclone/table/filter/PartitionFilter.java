@@ -2,6 +2,7 @@ package io.deltaclone.table.filter;
 
 import com.google.common.base.Ascii;
 import io.airlift.json.JsonCodec;
+import io.airlift.json.JsonCodecFactory;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
@@ -15,7 +16,6 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REPARTITIONED;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 
@@ -25,7 +25,7 @@ import static java.util.stream.Collectors.joining;
  */
 public record PartitionFilter(List<ColumnFilter> columns)
 {
-    private static final JsonCodec<PartitionFilter> CODEC = JsonCodec.jsonCodec(PartitionFilter.class);
+    private static final JsonCodec<PartitionFilter> CODEC = new JsonCodecFactory().jsonCodec(PartitionFilter.class);
     private static final int MOST_CHARACTERS_SHOWN = 1000;
 
     public PartitionFilter
@@ -74,7 +74,7 @@ public record PartitionFilter(List<ColumnFilter> columns)
 
     public String toJson()
     {
-        return new String(CODEC.toJsonBytes(this), UTF_8);
+        return CODEC.toJson(this);
     }
 
     /**
