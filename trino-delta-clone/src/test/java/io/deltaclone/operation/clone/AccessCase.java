@@ -48,7 +48,8 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
                 denied("shallow_clone", "ALTER TABLE prod.src EXECUTE shallow_clone(target => 'main.x') WHERE secret > 'a'")
                         .allowing("reader"),
-                denied("deep_clone", "ALTER TABLE prod.src EXECUTE deep_clone(target => 'prod.rival', mode => 'replace') WHERE secret > 'a'"),
+                denied("deep_clone",
+                        "ALTER TABLE prod.src EXECUTE deep_clone(target => 'prod.rival', mode => 'replace') WHERE secret > 'a'"),
                 denied("clone_schema",
                         "CALL system.clone_schema(source => 'prod', target => 'main', exclude => ARRAY['twin', 'rival', 'ids'])")
                         .allowing("reader").idleFor("stranger", "outsider"),

@@ -91,12 +91,12 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 PUBLISH_BY_ROW.running("publish on the workers by row", ON_WORKERS + "ALTER TABLE dev EXECUTE publish(merge => true)"),
                 of("deep_clone replacing", "CALL system.deep_clone(source => 'main.src', target => 'main.dev', mode => 'replace')", SHALLOW, CHANGE_CLONE),
                 of("deep_clone restoring", "CALL system.deep_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", SHALLOW, CHANGE_CLONE),
-                of("filtered shallow_clone", FILTERED, PARTITION_SOURCE),
-                of("filtered deep_clone, moving", "ALTER TABLE src EXECUTE deep_clone(target => 'dev', mode => 'refresh') WHERE p = 1")
+                of("shallow_clone filtered", FILTERED, PARTITION_SOURCE),
+                of("deep_clone filtered anew", "ALTER TABLE src EXECUTE deep_clone(target => 'dev', mode => 'refresh') WHERE p = 1")
                         .after(PARTITION_SOURCE, FILTERED),
-                of("filtered refresh_clone", "CALL system.refresh_clone('main.dev')")
+                of("refresh_clone filtered", "CALL system.refresh_clone('main.dev')")
                         .after(PARTITION_SOURCE, FILTERED, "INSERT INTO src VALUES (7, 1), (8, 0)"),
-                of("filtered publish_clone", "CALL system.publish_clone('main.dev')")
+                of("publish_clone filtered", "CALL system.publish_clone('main.dev')")
                         .after(PARTITION_SOURCE, FILTERED, CHANGE_CLONE, CHANGE_SOURCE),
                 of("Parquet to Delta", "CALL system.deep_clone('LOCATION', 'main.dev')", "CREATE TABLE iceberg.main.ice WITH (data_location = 'LOCATION') AS SELECT 1 id"),
                 of("Iceberg to Delta", "CALL system.shallow_clone(source => 'main.ice', target => 'main.dev', pin_snapshot => true)", ICEBERG_SOURCE),
