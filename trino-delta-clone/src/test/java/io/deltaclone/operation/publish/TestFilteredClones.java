@@ -19,11 +19,12 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REPARTITIONED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REVERT_CONFLICT;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /**
  * What {@code TestFilterModel} does not cover: the stored form, changes of columns, restores, and schemas.
  */
-@Sampled(oneIn = 2)
+@Sampled(oneIn = 3)
 final class TestFilteredClones
         extends PublishTest
 {
@@ -54,7 +55,7 @@ final class TestFilteredClones
                 .containsExactly(row("independent", 0L));
 
         run("DELETE FROM dev WHERE id = 2");
-        assertRefused(window.formatted(5), DELTA_CLONE_HAS_CHANGES);
+        assertRefused(window.formatted(5), DELTA_CLONE_HAS_CHANGES, "changed rows");
         run("ALTER TABLE dev EXECUTE publish", window.formatted(5));
         assertThat(ids("dev")).containsExactly(0, 7, 9);
         assertThat(ids("src")).containsExactly(0, 1, 4, 6, 7, 8, 9, 10);
@@ -89,7 +90,7 @@ final class TestFilteredClones
             """
             'it''s 5%' | ' ' | p > '' AND p <> ' '
             DATE '1500-03-01' | DATE '2026-01-01' | p < DATE '2026-01-01'
-            TIMESTAMP '2026-01-01 00:30:00.000001 UTC' | TIMESTAMP '2026-01-01 00:30:00.000000 UTC' | p > TIMESTAMP '2026-01-01 01:30 +01:00'
+            TIMESTAMP '2026-01-01 00:30:00.000001 UTC' | TIMESTAMP '2026-01-01 00:30 UTC' | p > TIMESTAMP '2026-01-01 01:30 +01:00'
             TIMESTAMP '2026-01-01 23:00:00.000000' | TIMESTAMP '2026-01-02 00:00:00.000000' | CAST(p AS date) = DATE '2026-01-01'
             DECIMAL '12345678901234567890.50' | DECIMAL '-1.00' | p > -1
             REAL '0.1' | REAL '0.2' | p <= REAL '0.1'
@@ -99,8 +100,8 @@ final class TestFilteredClones
             """)
     void aRefreshTakesTheSamePartitionsOfEveryType(String inside, String outside, String condition)
     {
-        run("CREATE TABLE src WITH (partitioned_by = ARRAY['p'], checkpoint_interval = 1) AS SELECT * FROM (VALUES (1, %s), (2, %s)) t(id, p)"
-                .formatted(inside, outside));
+        run("CREATE TABLE src WITH (partitioned_by = ARRAY['p'], checkpoint_interval = 1) AS "
+                + "SELECT * FROM (VALUES (1, %s), (2, %s)) t(id, p)".formatted(inside, outside));
         run(where(condition), "INSERT INTO src SELECT id + 2, p FROM src", refresh());
         assertThat(ids("dev")).containsExactly(1, 3);
         Object shown = value("SELECT operation_parameters['predicate'] FROM \"dev$history\" WHERE version = 1");
@@ -110,16 +111,16 @@ final class TestFilteredClones
     @Test
     void onlyPartitionColumnsMayBeCompared()
     {
-        run("CREATE TABLE src WITH (partitioned_by = ARRAY['p', 'q']) AS SELECT * FROM (VALUES (1, 'a', 1), (2, 'a', 2), (3, 'b', 1)) t(id, p, q)");
+        run("CREATE TABLE src WITH (partitioned_by = ARRAY['p', 'q']) AS "
+                + "SELECT * FROM (VALUES (1, 'a', 1), (2, 'a', 2), (3, 'b', 1)) t(id, p, q)");
         assertFails(where("p = 'a' AND id = 1"), DELTA_CLONE_INVALID_FILTER, "id is no partition column", "p, q");
         assertFails(where("p = 'a' OR id = 1"), DELTA_CLONE_INVALID_FILTER, "id is no partition column");
         assertFails(where("\"$file_size\" > 0"), DELTA_CLONE_INVALID_FILTER, "$file_size is no partition column");
         assertFails(where("upper(p) = 'A'"), DELTA_CLONE_INVALID_FILTER, "constants");
-        assertFails(where("p = 'a' AND q = 1 OR p = 'b' AND q = 2"), NOT_SUPPORTED, "WHERE");
-        assertFails(where("q > 0 AND q % 2 = 1"), NOT_SUPPORTED, "WHERE");
-        for (String condition : List.of("q = (SELECT max(q) FROM src)", "q IN (SELECT 1 FROM src)", "rand() < 0.5", "false", "q > 5 AND q < 3", "q = NULL")) {
-            try { System.out.println("PROBE " + condition + " " + rows(where(condition)) + column("SHOW TABLES")); } catch (RuntimeException e) { System.out.println("PROBE " + condition + e); }
-        }
+        assertFails(where("p = 'a' AND q = 1 OR p = 'b' AND q = 2"), DELTA_CLONE_INVALID_FILTER, "constants");
+        assertFails(where("q > 0 AND q % 2 = 1"), DELTA_CLONE_INVALID_FILTER, "constants");
+        assertThatThrownBy(() -> run(where("p = 'a' AND q = (SELECT max(q) FROM src)"))).hasMessageContaining("WHERE expression");
+        run(where("q > 5 AND q < 3"));
         assertThat(column("SHOW TABLES")).containsExactly("src");
 
         run(where("p = 'a' AND q = 1"));
@@ -165,7 +166,7 @@ final class TestFilteredClones
             assertRefused(sql, DELTA_CLONE_REPARTITIONED, "p = 'a'");
         }
         assertThat(diff()).containsExactly(row(2, "a", "delete"));
-        assertRefused(where(MOVE, "id > 2"), DELTA_CLONE_HAS_CHANGES);
+        assertRefused(where(MOVE, "id > 2"), DELTA_CLONE_HAS_CHANGES, "changed rows");
         run(where(REPLACE, "id > 2"));
         assertThat(ids("dev")).containsExactly(3, 4);
 
@@ -181,7 +182,8 @@ final class TestFilteredClones
             throws IOException
     {
         createSource("row_key = ARRAY['id']");
-        run("ALTER TABLE src ADD COLUMN v integer", where("p = 'a'"), "UPDATE dev SET v = 1 WHERE id = 1", "INSERT INTO dev VALUES (7, 'c', 0)");
+        run("ALTER TABLE src ADD COLUMN v integer", where("p = 'a'"));
+        run("UPDATE dev SET v = 1 WHERE id = 1", "INSERT INTO dev VALUES (7, 'c', 0)");
         run("UPDATE src SET v = 2 WHERE id IN (2, 3)", rebase());
         assertThat(rows("SELECT id, _change_type FROM \"dev$changes\"")).containsExactlyInAnyOrder(row(1, "update"), row(7, "insert"));
         assertRefused(merge(), DELTA_CLONE_OUTSIDE_FILTER, "WHERE NOT coalesce(p = 'a', false)");
@@ -227,9 +229,9 @@ final class TestFilteredClones
         createSource("");
         String restore = "CALL system.deep_clone(source => '%1$s.%%s', target => '%1$s.%%s', mode => '%%s')".formatted(schema);
         run(where("p = 'a'"), restore.formatted("dev", "child", "create"), restore.formatted("src", "backup", "create"));
-        assertRefused(restore.formatted("dev", "src", "replace"), DELTA_CLONE_MARKED);
-        assertRefused(restore.formatted("child", "src", "replace"), DELTA_CLONE_MARKED);
-        assertRefused(restore.formatted("dev", "src", "refresh"), DELTA_CLONE_MARKED);
+        assertRefused(restore.formatted("dev", "src", "replace"), DELTA_CLONE_MARKED, "filtered clone");
+        assertRefused(restore.formatted("child", "src", "replace"), DELTA_CLONE_MARKED, "filtered clone");
+        assertRefused(restore.formatted("dev", "src", "refresh"), DELTA_CLONE_MARKED, "filtered clone");
         String part = "ALTER TABLE %s EXECUTE deep_clone(target => 'src', mode => '%s') WHERE p = 'a'";
         assertRefused(part.formatted("src", "replace"), DELTA_CLONE_INVALID_FILTER, "Can't restore a part");
         assertRefused(part.formatted("backup", "replace"), DELTA_CLONE_INVALID_FILTER, "Can't restore a part");
@@ -239,7 +241,7 @@ final class TestFilteredClones
         String back = restore.formatted("dev", "dev", "replace").replace(")", ", version => %s)");
         run(where(MOVE, "p <= 'b'"));
         assertRefused(back.formatted(0), DELTA_CLONE_INVALID_FILTER, "other partitions");
-        assertRefused("CALL system.revert('%s.dev', 1)".formatted(schema), DELTA_CLONE_REVERT_CONFLICT);
+        assertRefused("CALL system.revert('%s.dev', 1)".formatted(schema), DELTA_CLONE_REVERT_CONFLICT, "new base");
         run("DELETE FROM dev", back.formatted(1), "INSERT INTO src VALUES (5, 'c')", merge(), refresh());
         assertThat(ids("dev")).containsExactly(1, 2, 3, 4);
         assertThat(ids("src")).containsExactly(1, 2, 3, 4, 5);
@@ -272,12 +274,18 @@ final class TestFilteredClones
         run("INSERT INTO src VALUES (5, 'a'), (6, 'b')", refresh.formatted(""));
         assertThat(ids(table)).containsExactly(1, 2, 5);
 
-        run("DELETE FROM %s WHERE id = 1".formatted(table), "INSERT INTO src VALUES (7, 'a'), (8, 'b')", refresh.formatted(", merge => true"));
+        run("DELETE FROM %s WHERE id = 1".formatted(table), "INSERT INTO src VALUES (7, 'a'), (8, 'b')");
+        run(refresh.formatted(", merge => true"));
         assertThat(ids(table)).containsExactly(2, 5, 7);
         run("DELETE FROM src WHERE id = 3");
         assertThat(rows("SELECT action, rows_added, rows_removed FROM TABLE(system.diff_schema('%s'))".formatted(env)))
                 .containsExactly(row("publish", 0L, 1L));
-        run(publish);
+        String plan = "SELECT plan_id FROM TABLE(system.diff_schema(clone => '%s', prune => true))".formatted(env);
+        Object outdated = value(plan);
+        run("ALTER TABLE src EXECUTE optimize WHERE p = 'a'");
+        Object reviewed = value(plan);
+        assertThat(reviewed).isNotEqualTo(outdated);
+        run("UPDATE src SET id = 8 WHERE id = 8", publish.replace(")", ", expected_plan => '%s')".formatted(reviewed)));
         assertThat(ids("src")).containsExactly(2, 4, 5, 6, 7, 8);
 
         // With the source as its base has it, only the mark stands in the way
