@@ -133,7 +133,7 @@ public final class Transaction
 
     public Transaction readWholeTable()
     {
-        return readFilesWhere(_ -> true);
+        return readFilesWhere(values -> base.flatMap(Snapshot::partitions).map(seen -> seen.contains(values)).orElse(true));
     }
 
     /**
@@ -155,7 +155,7 @@ public final class Transaction
     }
 
     /**
-     * Commits as the very next version or not at all.
+     * Commits as the very next version or not at all. Commits to partitions that the snapshot does not see may still come in between.
      */
     public Transaction withoutRebase()
     {
@@ -246,7 +246,7 @@ public final class Transaction
             Snapshot now = latest
                     .filter(found -> found.tableId().equals(known.get().tableId()) && found.version() >= known.get().version())
                     .orElseThrow(() -> ConflictCheck.conflict(log.root(), "the table was dropped or replaced"));
-            if (!mayRebase && now.version() > known.get().version()) {
+            if (!mayRebase && base.orElseThrow().lastSeenCommit(known.get().version(), now.version()) > known.get().version()) {
                 throw ConflictCheck.conflict(log.root(), "another writer committed version " + now.version());
             }
             new ConflictCheck(known.get(), footprint).checkUpTo(now.version());

@@ -17,6 +17,8 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -34,11 +36,13 @@ final class Mailbox
         implements AutoCloseable
 {
     private static final String OPEN = "open";
+    private static final Duration RENEWAL = Duration.ofHours(1);
     private static final int END = -1;
     private static final int REFUSAL = -2;
 
     private final Storage storage;
     private final StoragePath folder;
+    private Instant opened = Instant.EPOCH;
     private long numbers;
 
     /**
@@ -72,10 +76,17 @@ final class Mailbox
 
     long newNumber()
     {
-        if (numbers++ == 0) {
+        keepOpen();
+        return ++numbers;
+    }
+
+    // Upkeep takes a mailbox in which nothing has been written for a day.
+    private void keepOpen()
+    {
+        if (opened.plus(RENEWAL).isBefore(Instant.now())) {
+            opened = Instant.now();
             write(OPEN, _ -> {});
         }
-        return numbers;
     }
 
     /**
@@ -99,6 +110,7 @@ final class Mailbox
 
     List<Long> reported()
     {
+        keepOpen();
         try (Stream<StoredFile> files = storage.list(folder)) {
             return files.flatMap(file -> Stream.ofNullable(Longs.tryParse(file.path().name()))).toList();
         }
@@ -139,7 +151,7 @@ final class Mailbox
     @Override
     public void close()
     {
-        if (numbers > 0) {
+        if (opened.isAfter(Instant.EPOCH)) {
             Failures.tolerate("delete", folder, () -> {
                 try {
                     storage.deleteFolder(folder);

@@ -18,6 +18,7 @@ import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableSetting;
+import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.LastingMarks;
@@ -39,6 +40,7 @@ import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
@@ -269,6 +271,10 @@ final class ClonePlanner<T extends OpenTable>
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
         boolean history = new HistoryRules(origin, request).decide(maker.format(), existing.filter(_ -> named), keepsLineage);
         Lineage lineage = newLineage(tableId, existing, refreshed, history);
+        if (history && lineage.filter().isPresent()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("%s can't have both a filter and its source's history. "
+                    + "Leave out WHERE, or pass history => false").formatted(target.qualifiedName()));
+        }
         if (lineage.kind().link().isPresent() && !(origin.root().isLocal() && table.location().isLocal())) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
                     "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
@@ -301,7 +307,8 @@ final class ClonePlanner<T extends OpenTable>
                 properties.put(TableSetting.REFRESHABLE.key(), "true");
             }
         }
-        Map<String, String> marked = marks.addTo(properties);
+        Map<String, String> marked = lineage.filter().map(_ -> marks.with(LastingMarks.Mark.FILTERED, origin.identities())).orElse(marks)
+                .addTo(properties);
         return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, marked, statement());
     }
 
@@ -344,6 +351,7 @@ final class ClonePlanner<T extends OpenTable>
                 origin.version(),
                 maker.nextVersion(existing),
                 false,
+                new FilterChoice(origin, target, options.mode()).choose(existing, existing.filter(this::isRestored).isPresent()),
                 origin.selfAndAncestors(),
                 origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
                         .flatMap(its -> its.foreignOrigin(origin.catalog().name())),
@@ -395,6 +403,7 @@ final class ClonePlanner<T extends OpenTable>
             return Keys.of(origin.tableId(), Long.toString(origin.version()), new TreeMap<>(request.publication().get()).toString());
         }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
+        version += origin.where().map(PartitionFilter::toJson).orElse("");
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options + (request.history().orElse(false) ? " with history" : ""))
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());

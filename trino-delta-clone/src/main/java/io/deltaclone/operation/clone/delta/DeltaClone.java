@@ -175,6 +175,7 @@ final class DeltaClone
         if (!decision.keepsLineage()) {
             RefreshCommit.tags(decision.table().name()).forEach(transaction::tag);
         }
+        decision.lineage().filter().ifPresent(filter -> transaction.parameter("predicate", filter.toString()));
         if (plan.keepsOwnChanges()) {
             transaction.parameter(CloneCommits.MERGE, "true");
         }

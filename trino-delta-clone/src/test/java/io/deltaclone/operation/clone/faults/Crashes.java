@@ -224,7 +224,7 @@ final class Crashes
 
     private static boolean isStaged(Path file)
     {
-        return file.getFileName().toString().startsWith(".delta-clone-staged-");
+        return file.toString().contains("/registry/reports/") || file.getFileName().toString().startsWith(".delta-clone-staged-");
     }
 
     private Path registry()
