@@ -70,7 +70,8 @@ final class TestPurgedTables
     {
         DeltaRs deltaRs = DeltaRs.shared();
         String rows = "pyarrow.table({'id': pyarrow.array([%s], pyarrow.int32()), 'name': [%s]})";
-        deltaRs.python(location, """
+        deltaRs.python(location,
+                """
                 deltalake.write_deltalake(location, %s)
                 deltalake.early = deltalake.DeltaTable(location)
                 deltalake.DeltaTable(location).delete('id = 2')

@@ -139,8 +139,8 @@ public final class Publications
                 .flatMap(this::undoing)
                 .filter(_ -> !lineage.filter().stream().allMatch(filter -> filter.fits(source.definition()))
                         || !FileComparison.ofVersions(
-                                CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()),
-                                source.through(lineage.filter())).isEmpty());
+                        CloneBase.load(clone, Math.min(baseVersion(), clone.version()), clone.root()),
+                        source.through(lineage.filter())).isEmpty());
     }
 
     private Optional<String> undoing(SetTransaction mark)

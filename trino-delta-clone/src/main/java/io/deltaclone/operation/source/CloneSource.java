@@ -6,7 +6,6 @@ import io.deltaclone.table.filter.PartitionFilter;
 
 import java.util.Optional;
 
-
 /**
  * The version of a table that is to be cloned, in Delta's terms.
  *

@@ -6,6 +6,7 @@ import io.deltaclone.testing.Client;
 import io.deltaclone.testing.Connectors;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
+
 import javax.management.JMException;
 import javax.management.ObjectName;
 

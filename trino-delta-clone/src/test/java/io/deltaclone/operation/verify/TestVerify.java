@@ -325,10 +325,11 @@ final class TestVerify
      */
     private void create(String table, int files)
     {
-        run("""
-            CREATE TABLE %s WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS
-            SELECT CAST(file * 10 + n AS int) id, CAST(file AS varchar) || ' %%' p
-            FROM UNNEST(sequence(1, %s)) f(file), (VALUES 0, 1) r(n)""".formatted(table, files));
+        run(
+                """
+                CREATE TABLE %s WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS
+                SELECT CAST(file * 10 + n AS int) id, CAST(file AS varchar) || ' %%' p
+                FROM UNNEST(sequence(1, %s)) f(file), (VALUES 0, 1) r(n)""".formatted(table, files));
     }
 
     // Other writers log no checksum.

@@ -21,7 +21,8 @@ public final class PurgedCommit
     // All have one size, so that a listing tells which files are worth a look
     private static final int SIZE = 419;
     private static final String START = "{\"commitInfo\":{\"operation\":\"PURGED\",";
-    private static final String REST = """
+    private static final String REST =
+            """
             "inCommitTimestamp":%1$s,"timestamp":%1$s,"operationParameters":{}}}
             {"protocol":{"minReaderVersion":3,"minWriterVersion":7,\
             "readerFeatures":["versionWasPurged"],"writerFeatures":["versionWasPurged"]}}

@@ -142,7 +142,7 @@ public final class RowWriter
     private FileChange seenFromTarget(FileChange change)
     {
         return isInTarget() ? change : new FileChange(change.path(), change.physicalRows(), change.newVector()
-                .map(vector -> vector.movedTo("p", vector.file(output.root()).orElseThrow().toUri())));
+                                                                                            .map(vector -> vector.movedTo("p", vector.file(output.root()).orElseThrow().toUri())));
     }
 
     private boolean isInTarget()

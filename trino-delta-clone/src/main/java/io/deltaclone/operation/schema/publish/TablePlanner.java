@@ -93,16 +93,16 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         return switch (tools.publisher().plan(call, clone, merge, Bases.marks(origin.id(), clone))) {
             case Publication.Needless needless -> subject.none(Optional.empty(), needless.bookkeeping());
             case Publication.Commit commit -> subject.of(
-                    Action.PUBLISH,
-                    () -> Optional.of(bases.rows().of(commit.merge())),
-                    DefinitionDifference.between(commit.merge().sides().into(), commit.merge().definition()),
-                    Optional.empty(),
-                    List.of(new Edit.Commit(
-                            target,
-                            tools.catalog().qualify(clone.name()),
-                            commit.plan(),
-                            commit.merge().sides().target().table().version())),
-                    false)
+                            Action.PUBLISH,
+                            () -> Optional.of(bases.rows().of(commit.merge())),
+                            DefinitionDifference.between(commit.merge().sides().into(), commit.merge().definition()),
+                            Optional.empty(),
+                            List.of(new Edit.Commit(
+                                    target,
+                                    tools.catalog().qualify(clone.name()),
+                                    commit.plan(),
+                                    commit.merge().sides().target().table().version())),
+                            false)
                     .seeing(commit.merge().sides().target().table(), lineage.sourceVersion());
         };
     }

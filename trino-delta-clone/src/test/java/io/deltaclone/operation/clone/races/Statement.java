@@ -115,8 +115,7 @@ enum Statement
         TABLE_Y("CREATE TABLE y AS SELECT 20 id"),
         // Its time is up, so an undrop has to get ahead of maintain_clones
         DROPPED_CLONE("CALL system.shallow_clone('main.src', 'main.gone')", "SET SESSION lake.drop_retention = '1ms'; DROP TABLE gone"),
-        WINDOW(
-                "CREATE TABLE days WITH (partitioned_by = ARRAY['day']) AS SELECT * FROM (VALUES (41, 1), (42, 2)) t(id, day)",
+        WINDOW("CREATE TABLE days WITH (partitioned_by = ARRAY['day']) AS SELECT * FROM (VALUES (41, 1), (42, 2)) t(id, day)",
                 "ALTER TABLE days EXECUTE shallow_clone(target => 'recent') WHERE day <= 2",
                 "INSERT INTO days VALUES (43, 3)"),
         CHANGED_WINDOW("UPDATE recent SET id = 45 WHERE id = 41"),
