@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
@@ -68,7 +69,7 @@ public final class HistoryWriter
         page.operations.add(operation);
         if (!started) {
             started = true;
-            var _ = thread.scheduleWithFixedDelay(() -> flush(false), PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> _ = thread.scheduleWithFixedDelay(() -> flush(false), PERIOD.toMillis(), PERIOD.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 

@@ -19,6 +19,7 @@ import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -81,7 +82,7 @@ public final class BackgroundUpkeep
     private synchronized void pollAfter(Duration delay)
     {
         if (!thread.isShutdown()) {
-            var _ = thread.schedule(this::poll, delay.toMillis(), TimeUnit.MILLISECONDS);
+            Future<?> _ = thread.schedule(this::poll, delay.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 
