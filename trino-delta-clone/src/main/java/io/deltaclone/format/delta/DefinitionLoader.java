@@ -48,6 +48,11 @@ final class DefinitionLoader
         return table;
     }
 
+    static TableDefinition loadFromLog(LogFiles files, LogSegment segment, StoragePath root)
+    {
+        return new DefinitionLoader(files, false).search(segment, root);
+    }
+
     // A checksum file only repeats what the log says, so it is the log that must refuse a table.
     private static TableDefinition find(LogFiles files, LogSegment segment, StoragePath root)
     {
@@ -59,7 +64,7 @@ final class DefinitionLoader
             if (!loader.tookChecksum) {
                 throw e;
             }
-            return new DefinitionLoader(files, false).search(segment, root);
+            return loadFromLog(files, segment, root);
         }
     }
 
@@ -67,7 +72,8 @@ final class DefinitionLoader
     {
         segment.checksum().ifPresent(this::searchChecksum);
         for (LogSegment.Change change : segment.changes()) {
-            files.cache().definition(change.file()).ifPresent(older -> offer(older.protocol(), older.metadata()));
+            // A cached definition may have come from a checksum file
+            files.cache().definition(change.file()).filter(_ -> usesChecksums).ifPresent(older -> offer(older.protocol(), older.metadata()));
             change.checksum().filter(checksum -> !segment.checksum().equals(Optional.of(checksum))).ifPresent(this::searchChecksum);
             search(change.file(), ActionQuery.of(ActionKind.PROTOCOL, ActionKind.METADATA));
         }

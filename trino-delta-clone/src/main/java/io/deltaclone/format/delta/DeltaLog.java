@@ -29,13 +29,28 @@ public final class DeltaLog
     private final StoragePath root;
     private final LogFiles files;
     private final long defaultCheckpointInterval;
+    private final boolean definedByChecksums;
 
     DeltaLog(Storage storage, StoragePath root, LogFiles files, long defaultCheckpointInterval)
+    {
+        this(storage, root, files, defaultCheckpointInterval, true);
+    }
+
+    private DeltaLog(Storage storage, StoragePath root, LogFiles files, long defaultCheckpointInterval, boolean definedByChecksums)
     {
         this.storage = storage;
         this.root = root;
         this.files = files;
         this.defaultCheckpointInterval = defaultCheckpointInterval;
+        this.definedByChecksums = definedByChecksums;
+    }
+
+    /**
+     * @param allowed whether a version's protocol and metadata may be taken from a checksum file, rather than from the log
+     */
+    public DeltaLog definedByChecksums(boolean allowed)
+    {
+        return new DeltaLog(storage, root, files, defaultCheckpointInterval, allowed);
     }
 
     public StoragePath root()
@@ -163,7 +178,9 @@ public final class DeltaLog
     private Snapshot load(LogListing listing, long version)
     {
         LogSegment segment = listing.segmentAt(version, files::isWhole);
-        return new Snapshot(this, segment, DefinitionLoader.load(files, segment, root));
+        return new Snapshot(this, segment, definedByChecksums
+                ? DefinitionLoader.load(files, segment, root)
+                : DefinitionLoader.loadFromLog(files, segment, root));
     }
 
     private TrinoException notATable()
