@@ -45,6 +45,11 @@ final class ExpressionPruner
             return;
         }
         for (ConnectorExpression conjunct : ConnectorExpressions.extractConjuncts(constraint.getExpression())) {
+            // The log's value may not have the type under which the catalog shows it
+            if (ConnectorExpressions.extractVariables(conjunct).stream().anyMatch(variable ->
+                    fromLog.get(variable.getName()) instanceof Column column && !column.type().equals(variable.getType()))) {
+                continue;
+            }
             Prepared prepared = evaluator.prepare(session, conjunct);
             Set<String> arguments = prepared.getArguments();
             if (!arguments.isEmpty() && fromLog.keySet().containsAll(arguments)) {

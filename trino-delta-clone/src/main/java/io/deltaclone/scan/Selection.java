@@ -17,24 +17,25 @@ import java.util.Set;
  * @param columns those that the query uses, once that is known
  * @param constrained every column that the query has a condition on
  * @param singleRow the scan stands for an aggregation that the log has answered, and yields one row
+ * @param moving the rows go to a table procedure, and no user sees them
  */
-public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, OptionalLong limit, Optional<Set<Column>> columns, Set<Column> constrained, boolean singleRow)
+public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, OptionalLong limit, Optional<Set<Column>> columns, Set<Column> constrained, boolean singleRow, boolean moving)
 {
-    public static final Selection ALL = new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false);
+    public static final Selection ALL = new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false);
 
     public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained)
     {
-        return new Selection(enforced, hint, limit, columns, ImmutableSet.copyOf(constrained), singleRow);
+        return new Selection(enforced, hint, limit, columns, ImmutableSet.copyOf(constrained), singleRow, moving);
     }
 
     public Selection withLimit(long limit)
     {
-        return new Selection(enforced, hint, OptionalLong.of(limit), columns, constrained, singleRow);
+        return new Selection(enforced, hint, OptionalLong.of(limit), columns, constrained, singleRow, moving);
     }
 
     public Selection withColumns(Set<Column> columns)
     {
-        return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, singleRow);
+        return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, singleRow, moving);
     }
 
     /**
@@ -42,7 +43,12 @@ public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, 
      */
     public Selection asSingleRow()
     {
-        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), true);
+        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), true, moving);
+    }
+
+    public Selection asMoving()
+    {
+        return new Selection(enforced, hint, limit, columns, constrained, singleRow, true);
     }
 
     public TupleDomain<Column> filter()

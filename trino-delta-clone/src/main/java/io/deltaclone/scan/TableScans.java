@@ -11,6 +11,7 @@ import io.deltaclone.scan.file.ReadSession;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.scan.skipping.FileSkipper;
+import io.deltaclone.scan.skipping.RoundedTimes;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ColumnHandle;
@@ -86,7 +87,7 @@ public final class TableScans
             return new ConstantPageSource(1, columns.stream().map(column -> DerivedPage.constant(column.type().createNullBlock())).toList());
         }
         boolean skipping = ReadSession.skipsData(session);
-        TupleDomain<Column> filter = skipping ? table.selection().hint().intersect(dynamicFilter.getCurrentPredicate().transformKeys(Column.class::cast)) : TupleDomain.all();
+        TupleDomain<Column> filter = skipping ? table.selection().hint().intersect(RoundedTimes.onStoredValues(dynamicFilter.getCurrentPredicate())) : TupleDomain.all();
         if (excludes(filter, table, part.file())) {
             return new EmptyPageSource();
         }

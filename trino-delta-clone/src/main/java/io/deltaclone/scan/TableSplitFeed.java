@@ -5,6 +5,7 @@ import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.scan.skipping.FileSkipper;
+import io.deltaclone.scan.skipping.RoundedTimes;
 import io.deltaclone.table.action.AddFile;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorSplit;
@@ -91,7 +92,7 @@ final class TableSplitFeed
     {
         if (currentFilter != dynamicFilter) {
             dynamicFilter = currentFilter;
-            skipper = new FileSkipper(table.root(), table.definition(), table.selection().filter().intersect(currentFilter.transformKeys(Column.class::cast)));
+            skipper = new FileSkipper(table.root(), table.definition(), table.selection().filter().intersect(RoundedTimes.onStoredValues(currentFilter)));
         }
     }
 

@@ -4,6 +4,8 @@ import com.google.inject.Binder;
 import com.google.inject.multibindings.Multibinder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogConfig;
+import io.deltaclone.catalog.CatalogSession;
+import io.deltaclone.catalog.MetadataConfig;
 import io.deltaclone.trino.common.NewTableConfig;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.common.TableProperties;
@@ -13,6 +15,7 @@ import io.deltaclone.trino.ddl.RegisterTableProcedure;
 import io.deltaclone.trino.ddl.Schemas;
 import io.deltaclone.trino.ddl.TableCreation;
 import io.deltaclone.trino.ddl.UnregisterTableProcedure;
+import io.deltaclone.trino.statistics.StatisticsModule;
 import io.trino.plugin.base.security.AllowAllSecurityModule;
 import io.trino.plugin.base.security.ConnectorAccessControlModule;
 import io.trino.plugin.base.security.FileBasedAccessControlModule;
@@ -42,6 +45,11 @@ public class ConnectorModule
         newSetBinder(binder, SystemTable.class);
         newSetBinder(binder, ConnectorTableFunction.class);
         newSetBinder(binder, SessionPropertiesProvider.class);
+
+        configBinder(binder).bindConfig(MetadataConfig.class);
+        binder.bind(CatalogSession.class).in(SINGLETON);
+        newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(CatalogSession.class);
+        install(new StatisticsModule());
 
         configBinder(binder).bindConfig(NewTableConfig.class);
         binder.bind(TableProperties.class).in(SINGLETON);

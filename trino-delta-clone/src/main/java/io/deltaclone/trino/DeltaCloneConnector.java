@@ -8,6 +8,7 @@ import io.deltaclone.trino.common.BranchAccess;
 import io.deltaclone.trino.common.TableProperties;
 import io.deltaclone.trino.common.TransactionTables;
 import io.deltaclone.trino.ddl.Schemas;
+import io.deltaclone.trino.statistics.AnalyzeOptions;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorAccessControl;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorMetadata;
 import io.trino.plugin.base.classloader.ClassLoaderSafeConnectorPageSinkProvider;
@@ -187,6 +188,12 @@ public class DeltaCloneConnector
     public List<PropertyMetadata<?>> getTableProperties()
     {
         return injector.getInstance(TableProperties.class).declarations();
+    }
+
+    @Override
+    public List<PropertyMetadata<?>> getAnalyzeProperties()
+    {
+        return AnalyzeOptions.PROPERTIES;
     }
 
     @Override

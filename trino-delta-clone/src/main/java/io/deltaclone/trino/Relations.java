@@ -7,9 +7,11 @@ import com.google.inject.Inject;
 import io.airlift.concurrent.BoundedExecutor;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogConfig;
+import io.deltaclone.catalog.CatalogSession;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.spi.connector.CatalogSchemaTableName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
@@ -51,16 +53,18 @@ class Relations
     private final ExecutorService executor = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-listing-%s"));
     private final int parallelism;
     private final boolean hideOtherFormats;
-    private final Optional<String> otherFormatsCatalog;
+    private final CatalogSession settings;
+    private final TypeMapping mapping;
 
     @Inject
-    Relations(TableCatalog catalog, ViewCatalog views, CatalogConfig config)
+    Relations(TableCatalog catalog, ViewCatalog views, CatalogConfig config, CatalogSession settings, TypeMapping mapping)
     {
         this.catalog = catalog;
         this.views = views;
         this.parallelism = config.getMetadataParallelism();
         this.hideOtherFormats = config.isHideOtherFormats();
-        this.otherFormatsCatalog = config.getHiveCatalogName();
+        this.settings = settings;
+        this.mapping = mapping;
     }
 
     @PreDestroy
@@ -95,7 +99,7 @@ class Relations
                 schema,
                 filter,
                 (name, view) -> RelationColumnsMetadata.forView(name, view.getColumns()),
-                (name, table) -> RelationColumnsMetadata.forTable(name, TableDescriptions.columns(table)),
+                (name, table) -> RelationColumnsMetadata.forTable(name, TableDescriptions.columns(mapping, table)),
                 RelationColumnsMetadata::forRedirectedTable,
                 _ -> Optional.empty());
     }
@@ -118,7 +122,7 @@ class Relations
         // "t$partitions" goes where t goes
         int suffix = name.getTableName().lastIndexOf('$');
         SchemaTableName table = suffix > 0 ? new SchemaTableName(name.getSchemaName(), name.getTableName().substring(0, suffix)) : name;
-        return otherFormatsCatalog
+        return settings.otherFormatsCatalog(session)
                 .filter(_ -> catalog.isOtherFormat(session, table))
                 .map(target -> new CatalogSchemaTableName(target, name));
     }

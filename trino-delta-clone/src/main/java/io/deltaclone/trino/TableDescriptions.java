@@ -3,6 +3,7 @@ package io.deltaclone.trino;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.trino.types.TypeMapping;
 import io.deltaclone.write.rule.ColumnRules;
 import io.trino.spi.connector.ColumnMetadata;
 
@@ -17,18 +18,18 @@ final class TableDescriptions
 {
     private TableDescriptions() {}
 
-    static List<ColumnMetadata> columns(TableDefinition table)
+    static List<ColumnMetadata> columns(TypeMapping types, TableDefinition table)
     {
-        return Column.all(table).stream().map(column -> column(table, column)).collect(toImmutableList());
+        return types.columns(table).stream().map(column -> column(types, table, column)).collect(toImmutableList());
     }
 
-    static ColumnMetadata column(TableDefinition table, Column column)
+    static ColumnMetadata column(TypeMapping types, TableDefinition table, Column column)
     {
         if (column.kind() != Column.Kind.TABLE || column.depth() > 0) {
-            return column.metadata();
+            return types.describe(column);
         }
         DeltaField field = column.field();
-        return ColumnMetadata.builderFrom(column.metadata())
+        return ColumnMetadata.builderFrom(types.describe(column))
                 .setNullable(ColumnRules.isNullableToEngine(table, field))
                 .setDefaultValue(ColumnRules.defaultLiteral(table, field))
                 .build();

@@ -1,5 +1,6 @@
 package io.deltaclone.scan;
 
+import io.deltaclone.job.Work;
 import io.deltaclone.table.schema.DeltaField;
 import io.trino.Session;
 import io.trino.spi.StandardErrorCode;
@@ -209,6 +210,7 @@ final class TestSkipping
             throws IOException
     {
         createFourFiles(", deletion_vectors_enabled = true");
+        run("CALL system.drop_extended_stats('%s', 't')".formatted(schema));
         assertThat(rows("SHOW STATS FOR t")).contains(
                 row("id", null, null, 0.0, null, "0", "399"),
                 row("sparse", null, null, 0.25, null, "100", "399"),
@@ -227,8 +229,9 @@ final class TestSkipping
     @Test
     void joinOrderWithConditionOnString()
     {
-        run("CREATE TABLE small AS SELECT custkey, mktsegment FROM tpch.tiny.customer");
-        run("CREATE TABLE large AS SELECT custkey, orderkey FROM tpch.tiny.orders");
+        Session logOnly = with("extended_statistics_collect_on_write", "false");
+        lake.execute(logOnly, "CREATE TABLE small AS SELECT custkey, mktsegment FROM tpch.tiny.customer");
+        lake.execute(logOnly, "CREATE TABLE large AS SELECT custkey, orderkey FROM tpch.tiny.orders");
 
         Session costBased = Session.builder(session).setSystemProperty("join_distribution_type", "AUTOMATIC").build();
         // The side that is built comes last in a plan

@@ -38,6 +38,8 @@ public record Column(DeltaField field, int depth, Kind kind)
         ROW_ID,
         ROW_COMMIT_VERSION,
         MERGE_ROW_ID,
+        // Put together from other columns once they have been read
+        STORED_VALUES,
     }
 
     public static final Column PATH = hidden("$path", Primitive.STRING, Kind.PATH);

@@ -21,6 +21,7 @@ import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.TrinoTypes;
 import io.deltaclone.trino.common.TableProperties;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ColumnMetadata;
@@ -49,10 +50,12 @@ public final class TableAlteration
 
     private final ConnectorSession session;
     private final Snapshot snapshot;
+    private final TypeMapping types;
     private final TableDefinition definition;
 
-    public TableAlteration(ConnectorSession session, Snapshot snapshot)
+    public TableAlteration(ConnectorSession session, Snapshot snapshot, TypeMapping types)
     {
+        this.types = types;
         this.session = session;
         this.snapshot = snapshot;
         this.definition = snapshot.definition();
@@ -82,7 +85,7 @@ public final class TableAlteration
 
     public void addColumn(ColumnMetadata column, ColumnPosition position)
     {
-        DeltaField field = NewDefinitions.field(session, column);
+        DeltaField field = NewDefinitions.field(session, types.storable(column));
         List<DeltaField> fields = new ArrayList<>(definition.schema().fields());
         fields.add(
                 switch (position) {
@@ -105,7 +108,7 @@ public final class TableAlteration
         List<String> path = ImmutableList.<String>builder().addAll(parentPath).add(name).build();
         DeltaStruct schema = FieldPaths.editStruct(definition.schema(), parentPath, parent -> {
             if (parent.field(name).isEmpty()) {
-                return new DeltaStruct(ImmutableList.<DeltaField>builder().addAll(parent.fields()).add(DeltaField.of(name, TrinoTypes.toDelta(type))).build());
+                return new DeltaStruct(ImmutableList.<DeltaField>builder().addAll(parent.fields()).add(DeltaField.of(name, toDelta(type))).build());
             }
             if (!ignoreExisting) {
                 throw new TrinoException(StandardErrorCode.COLUMN_ALREADY_EXISTS, "Field '%s' already exists".formatted(name));
@@ -142,7 +145,7 @@ public final class TableAlteration
     public void setType(List<String> path, Type type)
     {
         TypeChange change = new TypeChange(definition, dependents());
-        DeltaStruct schema = FieldPaths.editField(definition.schema(), path, field -> change.apply(path, field, TrinoTypes.toDelta(type)));
+        DeltaStruct schema = FieldPaths.editField(definition.schema(), path, field -> change.apply(path, field, toDelta(type)));
         if (!schema.equals(definition.schema())) {
             beginSchemaChange(CHANGE_COLUMN, path, change.finish(withSchema(schema))).commit();
         }
@@ -186,6 +189,11 @@ public final class TableAlteration
     private Transaction begin(String operation, Metadata metadata)
     {
         return snapshot.begin(operation).user(session).definition(definition.withMetadata(metadata));
+    }
+
+    private DeltaType toDelta(Type type)
+    {
+        return TrinoTypes.toDelta(types.storable(type));
     }
 
     private Metadata withSchema(DeltaStruct schema)

@@ -8,6 +8,7 @@ import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -18,7 +19,9 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.trino.common.TableProperties;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.spi.TrinoException;
+import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.SaveMode;
@@ -45,12 +48,14 @@ public class TableCreation
 {
     private final TableCatalog catalog;
     private final CloneCatalog folders;
+    private final TypeMapping types;
 
     @Inject
-    TableCreation(TableCatalog catalog, CloneCatalog folders)
+    TableCreation(TableCatalog catalog, CloneCatalog folders, TypeMapping types)
     {
         this.catalog = catalog;
         this.folders = folders;
+        this.types = types;
     }
 
     public void createEmpty(ConnectorSession session, ConnectorTableMetadata metadata, SaveMode mode)
@@ -61,8 +66,11 @@ public class TableCreation
     /**
      * Checks the statement and settles the table's definition and folder. Changes nothing.
      */
-    public NewTable plan(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
+    public NewTable plan(ConnectorSession session, ConnectorTableMetadata statement, boolean replace)
     {
+        List<ColumnMetadata> columns = statement.getColumns().stream().map(types::storable).toList();
+        ConnectorTableMetadata metadata =
+                new ConnectorTableMetadata(statement.getTable(), columns, statement.getProperties(), statement.getComment());
         SchemaTableName name = metadata.getTable();
         if (!catalog.schemaExists(session, name.getSchemaName())) {
             throw new SchemaNotFoundException(name.getSchemaName());
@@ -120,8 +128,13 @@ public class TableCreation
                 .parameter("properties", OperationParameters.json(plan.definition().metadata().configuration()))
                 .actions(files);
         metrics.forEach(transaction::metric);
-        transaction.commit();
-        if (!replacing) {
+        if (replacing) {
+            StatisticsFile statistics = new StatisticsFile(log);
+            transaction.lastCheck(statistics::forget).commit();
+            statistics.forget();
+        }
+        else {
+            transaction.commit();
             enter(session, plan.table(), log.storage());
         }
     }

@@ -6,6 +6,7 @@ import com.google.inject.Inject;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.TableScans;
 import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.trino.types.ShownPages;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.memory.context.MemoryReservationHandler;
 import io.trino.spi.connector.ColumnHandle;
@@ -27,12 +28,14 @@ final class DeltaClonePageSourceProvider
         implements ConnectorPageSourceProvider
 {
     private final TableScans tables;
+    private final ShownPages shown;
     private final Set<SplitWorker> workers;
 
     @Inject
-    DeltaClonePageSourceProvider(TableScans tables, Set<SplitWorker> workers)
+    DeltaClonePageSourceProvider(TableScans tables, ShownPages shown, Set<SplitWorker> workers)
     {
         this.tables = tables;
+        this.shown = shown;
         this.workers = workers;
     }
 
@@ -53,7 +56,9 @@ final class DeltaClonePageSourceProvider
             }
         }
         List<Column> scanned = columns.stream().map(Column.class::cast).toList();
-        return tables.pages(session, (TableHandle) table, split, scanned, dynamicFilter, AggregatedMemoryContext.newRootAggregatedMemoryContext(new MemoryReporter(memory), 0));
+        AggregatedMemoryContext reported = AggregatedMemoryContext.newRootAggregatedMemoryContext(new MemoryReporter(memory), 0);
+        TableHandle handle = (TableHandle) table;
+        return shown.of(handle, scanned, read -> tables.pages(session, handle, split, read, dynamicFilter, reported));
     }
 
     private static final class MemoryReporter

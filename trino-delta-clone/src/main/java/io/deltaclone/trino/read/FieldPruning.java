@@ -3,6 +3,7 @@ package io.deltaclone.trino.read;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.file.ReadSession;
 import io.deltaclone.scan.skipping.Column;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.plugin.base.projection.ApplyProjectionUtil;
 import io.trino.spi.connector.Assignment;
 import io.trino.spi.connector.ColumnHandle;
@@ -31,7 +32,7 @@ final class FieldPruning
 {
     private FieldPruning() {}
 
-    static Optional<ProjectionApplicationResult<ConnectorTableHandle>> apply(ConnectorSession session, TableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
+    static Optional<ProjectionApplicationResult<ConnectorTableHandle>> apply(ConnectorSession session, TypeMapping types, TableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
     {
         if (table.selection().singleRow()) {
             return Optional.empty();
@@ -49,7 +50,7 @@ final class FieldPruning
             }
         }
         if (replacements.keySet().stream().allMatch(Variable.class::isInstance)) {
-            return wholeColumns(table, projections, assignments);
+            return wholeColumns(types, table, projections, assignments);
         }
         return Optional.of(new ProjectionApplicationResult<>(
                 table.withSelection(table.selection().withColumns(variables.keySet())),
@@ -58,7 +59,7 @@ final class FieldPruning
                 false));
     }
 
-    private static Optional<ProjectionApplicationResult<ConnectorTableHandle>> wholeColumns(TableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
+    private static Optional<ProjectionApplicationResult<ConnectorTableHandle>> wholeColumns(TypeMapping types, TableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
     {
         Set<Column> columns = assignments.values().stream().map(Column.class::cast).collect(toImmutableSet());
         if (table.selection().columns().equals(Optional.of(columns))) {
@@ -67,7 +68,7 @@ final class FieldPruning
         return Optional.of(new ProjectionApplicationResult<>(
                 table.withSelection(table.selection().withColumns(columns)),
                 projections,
-                assignments.entrySet().stream().map(entry -> new Assignment(entry.getKey(), entry.getValue(), ((Column) entry.getValue()).type())).toList(),
+                assignments.entrySet().stream().map(entry -> new Assignment(entry.getKey(), entry.getValue(), types.shown((Column) entry.getValue()))).toList(),
                 false));
     }
 

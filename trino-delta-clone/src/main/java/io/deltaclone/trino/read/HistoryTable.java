@@ -53,10 +53,14 @@ final class HistoryTable
     @Override
     public SystemTable open(ConnectorSession session, OpenDeltaTable table)
     {
-        return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), COLUMNS), (_, filter, _) -> rows(table.snapshot(), filter));
+        return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), COLUMNS), (_, filter, _) -> commits(table.snapshot(), filter)
+                .map(HistoryTable::row));
     }
 
-    private static Stream<List<?>> rows(Snapshot snapshot, TupleDomain<Integer> filter)
+    /**
+     * @param filter has the version as its first column
+     */
+    static Stream<CommitSummary> commits(Snapshot snapshot, TupleDomain<Integer> filter)
     {
         ValueSet versions = filter.getDomain(0, BIGINT).getValues();
         if (versions.isNone()) {
@@ -65,7 +69,7 @@ final class HistoryTable
         Range span = versions.getRanges().getSpan();
         long first = (long) span.getLowValue().orElse(0L);
         long last = (long) span.getHighValue().orElse(Long.MAX_VALUE);
-        return snapshot.log().history(first, Math.min(last, snapshot.version())).map(HistoryTable::row);
+        return snapshot.log().history(first, Math.min(last, snapshot.version()));
     }
 
     private static List<?> row(CommitSummary commit)

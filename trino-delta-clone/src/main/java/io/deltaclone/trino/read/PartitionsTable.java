@@ -1,5 +1,6 @@
 package io.deltaclone.trino.read;
 
+import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.scan.WholeTableAccess;
@@ -10,6 +11,7 @@ import io.deltaclone.scan.skipping.FileSkipper;
 import io.deltaclone.scan.skipping.FileStatistics;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.schema.ColumnMapping;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
@@ -33,6 +35,14 @@ import static io.trino.spi.type.BigintType.BIGINT;
 final class PartitionsTable
         implements MetadataTable
 {
+    private final TypeMapping types;
+
+    @Inject
+    PartitionsTable(TypeMapping types)
+    {
+        this.types = types;
+    }
+
     @Override
     public String suffix()
     {
@@ -48,12 +58,15 @@ final class PartitionsTable
 
         List<ColumnMetadata> columns = new ArrayList<>();
         if (!keys.isEmpty()) {
-            columns.add(new ColumnMetadata("partition", rowOf(keys, Column::type)));
+            columns.add(new ColumnMetadata("partition", rowOf(keys, types::shown)));
         }
         columns.add(new ColumnMetadata("file_count", BIGINT));
         columns.add(new ColumnMetadata("total_size", BIGINT));
         if (!data.isEmpty()) {
-            columns.add(new ColumnMetadata("data", rowOf(data, column -> RowType.rowType(RowType.field("min", column.type()), RowType.field("max", column.type()), RowType.field("null_count", BIGINT)))));
+            columns.add(new ColumnMetadata("data", rowOf(data, column -> RowType.rowType(
+                    RowType.field("min", types.shown(column)),
+                    RowType.field("max", types.shown(column)),
+                    RowType.field("null_count", BIGINT)))));
         }
         return new RowStreamTable(new ConnectorTableMetadata(nameFor(table), columns), (_, _, accessControl) -> {
             WholeTableAccess.check(accessControl, table.table().name(), snapshot.definition(), "list the partitions of");

@@ -60,7 +60,7 @@ public interface ReadMetadata
     @Override
     default ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
     {
-        return ((Column) column).metadata();
+        return scans().types().describe((Column) column);
     }
 
     @Override
@@ -90,7 +90,7 @@ public interface ReadMetadata
     @Override
     default Optional<ProjectionApplicationResult<ConnectorTableHandle>> applyProjection(ConnectorSession session, ConnectorTableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
     {
-        return FieldPruning.apply(session, (TableHandle) table, projections, assignments);
+        return FieldPruning.apply(session, scans().types(), (TableHandle) table, projections, assignments);
     }
 
     @Override

@@ -10,6 +10,10 @@ import io.deltaclone.scan.changes.ChangeFeed;
 import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.scan.file.ReadConfig;
 import io.deltaclone.scan.file.ReadSession;
+import io.deltaclone.trino.types.ShownPages;
+import io.deltaclone.trino.types.StoredPages;
+import io.deltaclone.trino.types.TypeConfig;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
 import io.trino.spi.connector.ConnectorSplitManager;
@@ -30,6 +34,11 @@ public final class ReadModule
         configBinder(binder).bindConfig(ReadConfig.class);
         newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(ReadSession.class).in(SINGLETON);
 
+        configBinder(binder).bindConfig(TypeConfig.class);
+        binder.bind(TypeMapping.class).in(SINGLETON);
+        binder.bind(ShownPages.class).in(SINGLETON);
+        binder.bind(StoredPages.class).in(SINGLETON);
+
         binder.bind(FileReader.class).in(SINGLETON);
         binder.bind(SplitSources.class).in(SINGLETON);
         binder.bind(TableScans.class).in(SINGLETON);
@@ -46,6 +55,7 @@ public final class ReadModule
 
         Multibinder<MetadataTable> metadataTables = newSetBinder(binder, MetadataTable.class);
         metadataTables.addBinding().to(HistoryTable.class).in(SINGLETON);
+        metadataTables.addBinding().to(TransactionsTable.class).in(SINGLETON);
         metadataTables.addBinding().to(PropertiesTable.class).in(SINGLETON);
         metadataTables.addBinding().to(PartitionsTable.class).in(SINGLETON);
         metadataTables.addBinding().to(FilesTable.class).in(SINGLETON);

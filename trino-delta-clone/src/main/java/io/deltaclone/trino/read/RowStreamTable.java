@@ -1,6 +1,7 @@
 package io.deltaclone.trino.read;
 
 import io.deltaclone.scan.skipping.LoggedTimes;
+import io.deltaclone.scan.skipping.RoundedTimes;
 import io.trino.spi.PageBuilder;
 import io.trino.spi.block.ArrayBlockBuilder;
 import io.trino.spi.block.BlockBuilder;
@@ -18,6 +19,7 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.metrics.Distribution;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.ArrayType;
+import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.MapType;
 import io.trino.spi.type.RowType;
 import io.trino.spi.type.TimeZoneKey;
@@ -34,6 +36,7 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
+import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
 
 /**
  * A system table whose rows the coordinator streams. A row is a list of values: Trino's native ones, or a string,
@@ -122,6 +125,7 @@ public record RowStreamTable(ConnectorTableMetadata metadata, Rows rows)
                 case OptionalLong optional -> write(type, out, optional.isPresent() ? optional.getAsLong() : null);
                 case String text -> type.writeSlice(out, utf8Slice(text));
                 case Instant instant -> write(type, out, LoggedTimes.toNative(instant.toEpochMilli(), zone));
+                case LongTimestampWithTimeZone time when type.equals(TIMESTAMP_TZ_MILLIS) -> type.writeLong(out, RoundedTimes.show(time));
                 case Map<?, ?> map -> ((MapBlockBuilder) out).buildEntry((keys, values) -> map.forEach((key, entry) -> {
                     write(((MapType) type).getKeyType(), keys, key);
                     write(((MapType) type).getValueType(), values, entry);

@@ -14,9 +14,11 @@ import io.deltaclone.scan.TypeChanges;
 import io.deltaclone.scan.file.ReadSession;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.FileSkipper;
+import io.deltaclone.scan.skipping.RoundedTimes;
 import io.deltaclone.table.BranchName;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.trino.common.QueryTables;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.plugin.base.expression.ConnectorExpressions;
 import io.trino.plugin.base.filter.UtcConstraintExtractor;
 import io.trino.spi.StandardErrorCode;
@@ -93,7 +95,7 @@ public final class ScanPlanner
     {
         return shared.catalog.findTable(session, name).map(table -> earlierVersions.computeIfAbsent(
                 new Pointer(name, version.getVersionType(), version.getVersion()),
-                _ -> TimeTravel.resolve(session, shared.logs.open(session.getIdentity(), table.location()), version)));
+                _ -> TimeTravel.resolve(session, shared.catalog.log(session, table), version)));
     }
 
     Optional<SystemTable> findMetadataTable(ConnectorSession session, SchemaTableName name)
@@ -107,15 +109,22 @@ public final class ScanPlanner
         return tables.find(session, tableName).map(table -> shared.branches.open(session, kind, tableName, table));
     }
 
+    TypeMapping types()
+    {
+        return shared.types;
+    }
+
     Map<String, ColumnHandle> columns(TableHandle table)
     {
-        return Column.all(table.definition()).stream().collect(toImmutableMap(column -> column.name().toLowerCase(ENGLISH), column -> column));
+        return shared.types.columns(table.definition()).stream()
+                .collect(toImmutableMap(column -> column.name().toLowerCase(ENGLISH), column -> column));
     }
 
     ConnectorTableProperties properties(TableHandle table)
     {
         TupleDomain<Column> predicate = table.selection().singleRow() ? TupleDomain.all() : table.selection().enforced();
-        return new ConnectorTableProperties(predicate.transformKeys(ColumnHandle.class::cast), Optional.empty(), Optional.empty(), List.of());
+        TupleDomain<Column> shown = predicate.filter((column, _) -> !shared.types.differs(column));
+        return new ConnectorTableProperties(shown.transformKeys(ColumnHandle.class::cast), Optional.empty(), Optional.empty(), List.of());
     }
 
     TableStatistics statistics(ConnectorSession session, TableHandle table)
@@ -143,8 +152,8 @@ public final class ScanPlanner
         TupleDomain<Column> enforced = filter.filter((column, _) -> column.comesFromLog(table.definition()));
         TupleDomain<Column> remaining = filter.filter((column, _) -> !column.comesFromLog(table.definition()));
         Selection after = before.withFilter(
-                before.enforced().intersect(enforced),
-                before.hint().intersect(remaining.filter((column, _) -> FileSkipper.canSkipBy(column))),
+                before.enforced().intersect(RoundedTimes.onStoredValues(enforced)),
+                before.hint().intersect(RoundedTimes.onStoredValues(remaining).filter((column, _) -> FileSkipper.canSkipBy(column))),
                 Sets.union(before.constrained(), constrainedColumns(constraint)));
         if (after.equals(before)) {
             return Optional.empty();
@@ -213,15 +222,23 @@ public final class ScanPlanner
         private final BranchReads branches;
         private final DeltaLogs logs;
         private final ScanSummaries summaries;
+        private final TypeMapping types;
         private final Map<String, MetadataTable> metadataTables;
 
         @Inject
-        Factory(TableCatalog catalog, BranchReads branches, DeltaLogs logs, ScanSummaries summaries, Set<MetadataTable> metadataTables)
+        Factory(
+                TableCatalog catalog,
+                BranchReads branches,
+                DeltaLogs logs,
+                ScanSummaries summaries,
+                TypeMapping types,
+                Set<MetadataTable> metadataTables)
         {
             this.catalog = catalog;
             this.branches = branches;
             this.logs = logs;
             this.summaries = summaries;
+            this.types = types;
             this.metadataTables = Maps.uniqueIndex(metadataTables, MetadataTable::suffix);
         }
 

@@ -12,6 +12,8 @@ import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.TransactionTables;
+import io.deltaclone.trino.types.ShownPages;
+import io.deltaclone.trino.types.TypeMapping;
 import io.trino.spi.TrinoException;
 import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ColumnMetadata;
@@ -56,10 +58,12 @@ final class TableChangesFunction
 
     private final TransactionTables tables;
     private final ChangeFeed feed;
+    private final TypeMapping types;
+    private final ShownPages shown;
 
     @Inject
     @SuppressWarnings("NullAway") // an argument is made optional by a default of null
-    TableChangesFunction(TransactionTables tables, ChangeFeed feed)
+    TableChangesFunction(TransactionTables tables, ChangeFeed feed, TypeMapping types, ShownPages shown)
     {
         super("system",
                 "table_changes",
@@ -70,6 +74,8 @@ final class TableChangesFunction
                 ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
         this.tables = tables;
         this.feed = feed;
+        this.types = types;
+        this.shown = shown;
     }
 
     @Override
@@ -107,14 +113,14 @@ final class TableChangesFunction
         return since.orElse(-1L) + 1;
     }
 
-    private static Descriptor describe(SchemaTableName table, TableDefinition definition)
+    private Descriptor describe(SchemaTableName table, TableDefinition definition)
     {
         for (ColumnMetadata added : ChangeFeed.COLUMNS) {
             if (definition.schema().field(added.getName()).isPresent()) {
                 throw new TrinoException(DELTA_CLONE_CHANGE_FEED_UNAVAILABLE, "Table %s has a column %s, a name that the change data feed needs. Rename the column".formatted(table, added.getName()));
             }
         }
-        List<ColumnMetadata> columns = Stream.concat(definition.schema().fields().stream().map(field -> Column.of(field).metadata()), ChangeFeed.COLUMNS.stream()).toList();
+        List<ColumnMetadata> columns = Stream.concat(definition.schema().fields().stream().map(field -> types.describe(Column.of(field))), ChangeFeed.COLUMNS.stream()).toList();
         return Descriptor.descriptor(Lists.transform(columns, ColumnMetadata::getName), Lists.transform(columns, ColumnMetadata::getType));
     }
 
@@ -133,6 +139,8 @@ final class TableChangesFunction
     @Override
     public ConnectorPageSource pages(ConnectorSession session, ConnectorTableFunctionHandle function, ConnectorSplit split)
     {
-        return feed.pages(session, (ChangeRange) function, (ChangeSplit) split);
+        ChangeRange range = (ChangeRange) function;
+        List<Column> columns = Lists.transform(range.definition().schema().fields(), Column::of);
+        return shown.of(columns, ChangeFeed.COLUMNS.size(), feed.pages(session, range, (ChangeSplit) split));
     }
 }
