@@ -2,6 +2,7 @@ package io.deltaclone.trino.write;
 
 import com.google.inject.Inject;
 import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.trino.types.StoredPages;
 import io.deltaclone.write.Sinks;
 import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.connector.ConnectorInsertTableHandle;
@@ -16,6 +17,7 @@ import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 
+import java.util.List;
 import java.util.Optional;
 
 public final class DeltaClonePageSinkProvider
@@ -23,39 +25,43 @@ public final class DeltaClonePageSinkProvider
 {
     private final Sinks sinks;
     private final TableProcedures procedures;
+    private final StoredPages stored;
 
     @Inject
-    DeltaClonePageSinkProvider(Sinks sinks, TableProcedures procedures)
+    DeltaClonePageSinkProvider(Sinks sinks, TableProcedures procedures, StoredPages stored)
     {
         this.sinks = sinks;
         this.procedures = procedures;
+        this.stored = stored;
     }
 
     @Override
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorOutputTableHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         WriteTarget target = ((CreateHandle) handle).target();
-        return sinks.forNewRows(session, target, target.definition().schema().fields().stream().map(DeltaField::name).toList());
+        List<String> columns = target.definition().schema().fields().stream().map(DeltaField::name).toList();
+        return stored.ofNewRows(target.definition(), columns, sinks.forNewRows(session, target, columns));
     }
 
     @Override
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorInsertTableHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         InsertHandle insert = (InsertHandle) handle;
-        return sinks.forNewRows(session, insert.target(), insert.columns());
+        return stored.ofNewRows(insert.target().definition(), insert.columns(), sinks.forNewRows(session, insert.target(), insert.columns()));
     }
 
     @Override
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableExecuteHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         ExecuteHandle execute = (ExecuteHandle) handle;
-        return procedures.of(execute).createSink(session, execute);
+        TableProcedure procedure = procedures.of(execute);
+        return stored.ofMovedRows(execute.target().definition(), procedure.columns(execute), procedure.createSink(session, execute));
     }
 
     @Override
     public ConnectorMergeSink createMergeSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorMergeTableHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         MergeHandle merge = (MergeHandle) handle;
-        return sinks.forMerge(session, merge.target(), merge.assignments());
+        return stored.ofChangedRows(merge.target().definition(), sinks.forMerge(session, merge.target(), merge.assignments()));
     }
 }
