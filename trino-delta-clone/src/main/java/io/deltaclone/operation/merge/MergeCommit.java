@@ -3,6 +3,7 @@ package io.deltaclone.operation.merge;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
 import io.deltaclone.format.delta.json.ActionSpool;
+import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Plan;
 import io.deltaclone.job.Work;
@@ -162,10 +163,19 @@ public final class MergeCommit
     @Override
     public long commit(Gate gate)
     {
+        StatisticsFile statistics = new StatisticsFile(plan.sides().target().table().log());
+        boolean outdated = plan.changesRows() && statistics.isOutdatedBy(plan.files().removed());
+        Runnable forgetOutdated = outdated ? statistics::forget : () -> {};
         transaction.lastCheck(() -> {
+            forgetOutdated.run();
             lastCheck.run();
             gate.pass(Set.of());
         });
-        return writer.orDiscard(() -> transaction.commit().version());
+        Snapshot committed = writer.orDiscard(transaction::commit);
+        forgetOutdated.run();
+        if (outdated) {
+            statistics.inherit(plan.sides().incoming().table(), plan.files().added(), committed);
+        }
+        return committed.version();
     }
 }

@@ -5,6 +5,7 @@ import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.RowIdAssigner;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Copier;
 import io.deltaclone.job.copy.Placement;
@@ -182,6 +183,11 @@ final class DeltaClone
         if (plan.startsRowTracking()) {
             transaction.restating(() -> difference.kept().filter(add -> add.rowIds().isEmpty()));
         }
+        // A refresh that keeps a file is an ordinary change of rows, which statistics outlive
+        StatisticsFile statistics = new StatisticsFile(log);
+        boolean outdated = plan.existing().isPresent()
+                && (decision.mode() != CloneMode.REFRESH || difference.added().files() >= sourceTotals.files());
+        Runnable forgetOutdated = outdated ? statistics::forget : () -> {};
         Snapshot committed = transaction.user(session)
                 .parameter("source", origin.displayName())
                 .parameter(CloneCommits.SOURCE_VERSION, Long.toString(origin.version()))
@@ -194,11 +200,16 @@ final class DeltaClone
                 .metric("copiedFilesSize", transferred.bytes())
                 .actions(difference::removes)
                 .actions(() -> difference.adds().map(placed -> admit(placed.add(), lenders)))
-                .lastCheck(() -> gate.pass(lenders.folders()))
+                .lastCheck(() -> {
+                    forgetOutdated.run();
+                    gate.pass(lenders.folders());
+                })
                 .commit();
         operation.changed(difference.added(), difference.removed());
         operation.metric(Metrics.COPIED_FILES, transferred.files());
         operation.metric(Metrics.COPIED_BYTES, transferred.bytes());
+        forgetOutdated.run();
+        statistics.inherit(plan.source(), sourceTotals, committed);
         return name(session, plan, committed, () -> {});
     }
 
