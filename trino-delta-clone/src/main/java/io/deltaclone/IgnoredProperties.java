@@ -25,15 +25,11 @@ final class IgnoredProperties
             "delta.checkpoint-row-statistics-writing.enabled",
             "delta.delete-schema-locations-fallback",
             "delta.enable-non-concurrent-writes",
-            "delta.extended-statistics.collect-on-write",
-            "delta.extended-statistics.enabled",
             "delta.fs.cache.disable-transaction-log-caching",
-            "delta.load-metadata-from-checksum-file",
             "delta.max-outstanding-splits",
             "delta.max-splits-per-second",
             "delta.metadata.live-files.cache-size",
             "delta.metadata.live-files.cache-ttl",
-            "delta.metastore.store-table-metadata",
             "delta.metastore.store-table-metadata-interval",
             "delta.metastore.store-table-metadata-threads",
             "delta.parquet.time-zone",
@@ -42,6 +38,8 @@ final class IgnoredProperties
             "delta.unique-table-location",
             "hive.parquet.time-zone",
             "hive.per-transaction-metastore-cache-maximum-size",
+            "parquet.writer.delta-length-byte-array-encoding-enabled",
+            "parquet.writer.validation-percentage",
             "s3.exclusive-create");
 
     private IgnoredProperties() {}
@@ -50,7 +48,7 @@ final class IgnoredProperties
     {
         Set<String> ignored = Sets.filter(config.keySet(), name -> NAMES.contains(name) || name.startsWith(FILE_CACHE_PREFIX));
         if (!ignored.isEmpty()) {
-            log.info("Catalog %s ignores these properties: %s", catalogName, String.join(", ", ignored));
+            log.warn("Catalog %s ignores these properties: %s", catalogName, String.join(", ", ignored));
         }
         return ImmutableMap.copyOf(Maps.filterKeys(config, name -> !ignored.contains(name)));
     }

@@ -11,6 +11,7 @@ import io.trino.plugin.hive.parquet.ParquetWriterConfig;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
+import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,6 +22,7 @@ import static io.trino.plugin.base.session.PropertyMetadataUtil.validateMinDataS
 import static io.trino.spi.StandardErrorCode.INVALID_SESSION_PROPERTY;
 import static io.trino.spi.session.PropertyMetadata.enumProperty;
 import static io.trino.spi.session.PropertyMetadata.integerProperty;
+import static java.util.Objects.requireNonNullElse;
 
 public final class WriteSessionProperties
         implements SessionPropertiesProvider
@@ -29,6 +31,9 @@ public final class WriteSessionProperties
     private static final String TARGET_FILE_SIZE = "target_max_file_size";
     private static final String IDLE_FILE_SIZE = "idle_writer_min_file_size";
     private static final String ROW_GROUP_SIZE = "parquet_writer_row_group_size";
+    // What Trino 476 calls the size of a row group
+    private static final String BLOCK_SIZE = "parquet_writer_block_size";
+    private static final String BATCH_SIZE = "parquet_writer_batch_size";
     private static final String ROW_GROUP_ROWS = "parquet_writer_row_group_max_row_count";
     private static final String PAGE_SIZE = "parquet_writer_page_size";
     private static final String PAGE_VALUES = "parquet_writer_page_value_count";
@@ -57,6 +62,8 @@ public final class WriteSessionProperties
                 dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer ends a data file and starts the next", config.getTargetMaxFileSize(), false),
                 dataSizeProperty(IDLE_FILE_SIZE, "Size from which a data file that gets no more rows may be ended early", config.getIdleWriterMinFileSize(), false),
                 size(ROW_GROUP_SIZE, "Size of a Parquet row group", parquetConfig.getRowGroupSize(), "1B", ParquetWriterConfig.PARQUET_WRITER_MAX_ROW_GROUP_SIZE),
+                size(BLOCK_SIZE, "If set, takes the place of " + ROW_GROUP_SIZE, null, "1B", ParquetWriterConfig.PARQUET_WRITER_MAX_ROW_GROUP_SIZE),
+                count(BATCH_SIZE, "Rows passed to the Parquet writer at once", parquetConfig.getBatchSize(), 1, Integer.MAX_VALUE),
                 size(PAGE_SIZE, "Size of a Parquet page", parquetConfig.getPageSize(), ParquetWriterConfig.PARQUET_WRITER_MIN_PAGE_SIZE, ParquetWriterConfig.PARQUET_WRITER_MAX_PAGE_SIZE),
                 count(ROW_GROUP_ROWS, "Most rows in a Parquet row group", parquetConfig.getRowGroupMaxRowCount(), ParquetWriterConfig.PARQUET_WRITER_MIN_ROW_GROUP_ROW_COUNT, Integer.MAX_VALUE),
                 count(PAGE_VALUES, "Most values in a Parquet page", parquetConfig.getPageValueCount(), ParquetWriterConfig.PARQUET_WRITER_MIN_PAGE_VALUE_COUNT, ParquetWriterConfig.PARQUET_WRITER_MAX_PAGE_VALUE_COUNT));
@@ -70,15 +77,18 @@ public final class WriteSessionProperties
                 session.getProperty(IDLE_FILE_SIZE, DataSize.class).toBytes(),
                 config.getMaxPartitionsPerWriter(),
                 ParquetFileWriter.portableOptions()
-                        .setMaxBlockSize(session.getProperty(ROW_GROUP_SIZE, DataSize.class))
+                        .setMaxBlockSize(requireNonNullElse(
+                                session.getProperty(BLOCK_SIZE, DataSize.class),
+                                session.getProperty(ROW_GROUP_SIZE, DataSize.class)))
                         .setMaxRowGroupRowCount(session.getProperty(ROW_GROUP_ROWS, Integer.class))
                         .setMaxPageSize(session.getProperty(PAGE_SIZE, DataSize.class))
                         .setMaxPageValueCount(session.getProperty(PAGE_VALUES, Integer.class))
-                        .setBatchSize(parquetConfig.getBatchSize())
+                        .setBatchSize(session.getProperty(BATCH_SIZE, Integer.class))
                         .build());
     }
 
-    private static PropertyMetadata<DataSize> size(String name, String description, DataSize defaultValue, String min, String max)
+    @SuppressWarnings("NullAway") // a property is made optional by a default of null
+    private static PropertyMetadata<DataSize> size(String name, String description, @Nullable DataSize defaultValue, String min, String max)
     {
         Consumer<DataSize> validation = value -> {
             validateMinDataSize(name, value, DataSize.valueOf(min));

@@ -3,6 +3,7 @@ package io.deltaclone.catalog.hive;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.inject.Inject;
+import io.deltaclone.catalog.CatalogSession;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
 import io.deltaclone.catalog.OpenIcebergTable;
@@ -60,6 +61,7 @@ final class HiveTableCatalog
     private final IcebergEntries iceberg;
     private final StorageFactory storages;
     private final DeltaLogs logs;
+    private final CatalogSession settings;
     private final int longestName;
 
     @Inject
@@ -69,6 +71,7 @@ final class HiveTableCatalog
             IcebergEntries iceberg,
             StorageFactory storages,
             DeltaLogs logs,
+            CatalogSession settings,
             MetastoreTypeConfig config)
     {
         this.metastores = metastores;
@@ -76,6 +79,7 @@ final class HiveTableCatalog
         this.iceberg = iceberg;
         this.storages = storages;
         this.logs = logs;
+        this.settings = settings;
         this.longestName = switch (config.getMetastoreType()) {
             case FILE -> 128;
             case THRIFT -> 256;
@@ -134,7 +138,7 @@ final class HiveTableCatalog
     @Override
     public DeltaLog log(ConnectorSession session, CatalogTable table)
     {
-        return logs.open(storage(session), table.location());
+        return logs.open(storage(session), table.location()).definedByChecksums(settings.loadsFromChecksums(session));
     }
 
     @Override
@@ -270,9 +274,10 @@ final class HiveTableCatalog
     @Override
     public void createTable(ConnectorSession session, CatalogTable table)
     {
+        Table entry = TableEntries.newEntry(table, metastores.owner(session), session.getQueryId());
         metastores.createEntry(
                 session,
-                TableEntries.newEntry(table, metastores.owner(session), session.getQueryId()),
+                settings.storesMetadata(session) ? StoredMetadata.addTo(entry, log(session, table)) : entry,
                 "If the table is missing, its files are at %s: register them, or run the statement again".formatted(table.location()));
     }
 
