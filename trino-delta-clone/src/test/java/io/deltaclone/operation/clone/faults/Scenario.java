@@ -127,6 +127,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("vacuum", "CALL system.vacuum('main', 'src', '0s')", SHALLOW, CHANGE_SOURCE, REWRITE_SOURCE),
                 of("detach", "ALTER TABLE dev EXECUTE detach", SHALLOW),
                 of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),
+                of("INSERT", "INSERT INTO dev VALUES 6", SHALLOW),
+                of("ANALYZE", "ANALYZE dev", SHALLOW, CHANGE_CLONE),
+                of("drop_extended_stats", "CALL system.drop_extended_stats('main', 'dev')", SHALLOW),
                 of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
                 of("register_table", "CALL system.register_table('main', 'dev', 'LOCATION')", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION')", "DROP TABLE dev"),
                 of("unregister_table", "CALL system.unregister_table('main', 'src')", SHALLOW),
@@ -179,7 +182,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|INSERT|ANALYZE|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**

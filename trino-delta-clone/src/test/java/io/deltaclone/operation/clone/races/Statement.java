@@ -43,6 +43,7 @@ enum Statement
     REVERT_DELETE("CALL system.revert(target => 'main.src', version => 2)"),
     OPTIMIZE_SOURCE("ALTER TABLE src EXECUTE optimize", APPENDED_SOURCE),
     OPTIMIZE_CLONE("ALTER TABLE dev EXECUTE optimize", CHANGED_CLONE),
+    ANALYZE_CLONE("ANALYZE dev"),
     CLONE_TO_ICEBERG(
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
             ICEBERG_SOURCE),
