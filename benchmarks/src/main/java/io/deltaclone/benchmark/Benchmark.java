@@ -149,6 +149,7 @@ public final class Benchmark
             case QUERY_DAY -> new PlanningQueries(stage).oneDay();
             case QUERY_ID -> new PlanningQueries(stage).oneId();
             case TPCH -> new TpchQueries(stage).run();
+            case TPCH_22 -> new TpchSuite(stage).run();
             case CTAS -> new Writes(stage).createTableAs();
             case MERGE -> new Writes(stage).merge();
             case PUBLISH -> new Branches(stage).publish();

@@ -1,5 +1,7 @@
 package io.deltaclone.benchmark;
 
+import com.google.common.collect.Streams;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +24,7 @@ import static io.deltaclone.benchmark.Row.SHALLOW_10M;
 import static io.deltaclone.benchmark.Row.SHALLOW_1M;
 import static io.deltaclone.benchmark.Row.SHALLOW_FEW;
 import static io.deltaclone.benchmark.Row.TPCH;
+import static io.deltaclone.benchmark.Row.TPCH_22;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
@@ -41,6 +44,7 @@ record DocsFigures(Results results)
             QUERY_DAY,
             QUERY_ID,
             TPCH,
+            TPCH_22,
             CTAS,
             MERGE,
             PUBLISH,
@@ -84,7 +88,7 @@ record DocsFigures(Results results)
 
     private String pageFigures()
     {
-        String table = Stream.concat(chosen(ON_THE_PAGE).stream(), of(Row.SCHEMA))
+        String table = Streams.concat(chosen(ON_THE_PAGE).stream(), of(TPCH_22).skip(1), of(Row.SCHEMA))
                 .map(found -> cells(
                         work(found),
                         found.ours().seconds(),

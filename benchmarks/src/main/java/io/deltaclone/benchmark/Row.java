@@ -24,6 +24,7 @@ enum Row
     QUERY_DAY(OURS, STOCK),
     QUERY_ID(OURS, STOCK),
     TPCH(OURS, STOCK),
+    TPCH_22(OURS, STOCK),
     CTAS(OURS, STOCK),
     MERGE(OURS, STOCK),
     PUBLISH(OURS),
@@ -62,6 +63,7 @@ enum Row
                 tables.huge();
             }
             case TPCH, CTAS, MERGE, PUBLISH, CHANGES -> tables.tpch();
+            case TPCH_22 -> tables.tpchSuite();
             // The server under test makes these itself
             case SCHEMA, DEEP_WORKERS -> {}
         }

@@ -31,6 +31,10 @@ final class StockTrino
     {
         Path catalogs = Files.createDirectories(folder.resolve("catalog"));
         Files.writeString(catalogs.resolve("tpch.properties"), "connector.name=tpch\n");
+        Servers.writeCatalog(catalogs.resolve("tpch_standard.properties"), Map.of(
+                "connector.name", "tpch",
+                "tpch.column-naming", "STANDARD",
+                "tpch.double-type-mapping", "DECIMAL"));
         Servers.writeCatalog(catalogs.resolve("lake.properties"), Map.of(
                 "connector.name", "delta_lake",
                 "hive.metastore", "file",
@@ -38,8 +42,7 @@ final class StockTrino
                 "fs.hadoop.enabled", "true",
                 "delta.register-table-procedure.enabled", "true",
                 // So that its writes do the same work as ours.
-                "delta.compression-codec", "ZSTD",
-                "delta.extended-statistics.collect-on-write", "false"));
+                "delta.compression-codec", "ZSTD"));
         Servers.writeCatalog(catalogs.resolve("lake.properties"), Minio.shared().catalogProperties().entrySet().stream()
                 .collect(toMap(setting -> setting.getKey().replace("fs.s3.", "fs.native-s3."), Map.Entry::getValue)));
 

@@ -119,6 +119,23 @@ final class Tables
         });
     }
 
+    /**
+     * Holds all of TPC-H's tables, with the specification's column names and decimals, and with extended statistics.
+     */
+    Path tpchSuite()
+            throws Exception
+    {
+        return kept("tpch_suite_" + tpchScale(), folder -> {
+            Trino stock = servers.stock();
+            for (String name : TpchSuite.TABLES) {
+                stock.sql("CREATE TABLE %1$s WITH (location = %2$s) AS SELECT * FROM tpch_standard.%3$s.%1$s"
+                        .formatted(name, location(folder.resolve(name)), tpchScale()));
+                stock.drop(folder.resolve(name));
+            }
+            Programs.run("find", folder, "-name", ".*.crc", "-delete");
+        });
+    }
+
     private LargeTable ofFiles(int files)
             throws Exception
     {

@@ -76,6 +76,7 @@ final class Writes
         Path target = stage.folders().fresh("created");
         String sql = "CREATE TABLE %s WITH (location = %s) AS SELECT * FROM %s".formatted(Trino.table(target), location(target), trino.register(source));
         return new Contestant(trino.name(), runs, trino::forgetLogs, NOTHING, () -> trino.sql(sql), () -> {
+            assertThat(target.resolve("_delta_log/_trino_meta/extended_stats.json")).isNotEmptyFile();
             digest(trino, location(target));
             trino.dropAndDelete(target);
         });
