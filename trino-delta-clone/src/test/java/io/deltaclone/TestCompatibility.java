@@ -106,7 +106,8 @@ final class TestCompatibility
                 "flush_metadata_cache()",
                 "flush_metadata_cache(schema_name => '%s', table_name => 't')",
                 "vacuum(schema_name => '%s', table_name => 't', retention => '7d')",
-                "drop_extended_stats(schema_name => '%s', table_name => 't')").forEach(call -> run("CALL system." + call.formatted(schema, location)));
+                "drop_extended_stats(schema_name => '%s', table_name => 't')")
+                .forEach(call -> run("CALL system." + call.formatted(schema, location)));
 
         assertThat(value("SELECT x FROM TABLE(system.table_changes(schema_name => '%s', table_name => 't', since_version => 0))"
                 .formatted(schema))).isEqualTo(3);
@@ -172,7 +173,8 @@ final class TestCompatibility
         Session redirecting = with("hive_catalog_name", "iceberg");
         lake.execute(redirecting, "INSERT INTO t VALUES 2");
         assertThat(lake.value(redirecting, "SELECT sum(x) FROM t")).isEqualTo(3L);
-        assertThat(lake.value(redirecting, "SELECT column_name FROM information_schema.columns WHERE table_schema = '%s'".formatted(schema)))
+        assertThat(lake.value(redirecting, "SELECT column_name FROM information_schema.columns WHERE table_schema = '%s'"
+                .formatted(schema)))
                 .isEqualTo("x");
     }
 

@@ -37,12 +37,14 @@ final class TestSideBySide
 {
     private static final String SCRIPT =
             """
-            CREATE TABLE every (b boolean, i1 tinyint, i2 smallint, i4 integer, i8 bigint, r real, d double, n decimal(5,2), wide decimal(30,4),
+            CREATE TABLE every (b boolean, i1 tinyint, i2 smallint, i4 integer, i8 bigint, r real, d double, n decimal(5,2),
+                wide decimal(30,4),
                 s varchar(3), bytes varbinary, day date, local timestamp(3), zoned timestamp(3) with time zone,
                 list array(integer), pairs map(varchar, double), nested row(x bigint, zoned timestamp(3) with time zone))
                 COMMENT 'All types' WITH (location = 'FOLDER/every');
             INSERT INTO every VALUES (true, 1, 2, 3, 4, 1.5, 2.5, 1.25, 123456789012345678901.5, 'abc', X'00ff', DATE '1500-01-02',
-                TIMESTAMP '2026-01-02 03:04:05.678', TIMESTAMP '2026-01-02 03:04:05.678 +02:00', ARRAY[1, NULL], MAP(ARRAY['k'], ARRAY[1e0]),
+                TIMESTAMP '2026-01-02 03:04:05.678', TIMESTAMP '2026-01-02 03:04:05.678 +02:00', ARRAY[1, NULL],
+                MAP(ARRAY['k'], ARRAY[1e0]),
                 ROW(1, TIMESTAMP '1969-12-31 23:59:59.999 UTC'));
             INSERT INTO every (i4) VALUES 5;
             SELECT * FROM every ORDER BY i4;
@@ -51,7 +53,8 @@ final class TestSideBySide
             SELECT * FROM every WHERE zoned = TIMESTAMP '2026-01-03 01:04:05.678 UTC';
             SELECT "$file_size" > 0, "$file_modified_time" < now(), typeof("$path"), typeof("$file_modified_time") FROM every;
             CREATE TABLE sales
-                WITH (location = 'FOLDER/sales', partitioned_by = ARRAY['status'], change_data_feed_enabled = true, column_mapping_mode = 'name')
+                WITH (location = 'FOLDER/sales', partitioned_by = ARRAY['status'], change_data_feed_enabled = true,
+                    column_mapping_mode = 'name')
                 AS SELECT orderkey, totalprice, orderdate, clerk, CAST(orderdate AS timestamp(3) with time zone) placed, orderstatus status
                 FROM tpch.tiny.orders WHERE orderkey < 1000;
             SHOW STATS FOR sales;
@@ -68,7 +71,8 @@ final class TestSideBySide
             SELECT * FROM "sales$history" WHERE version < 0;
             SELECT version, is_blind_append FROM "sales$history" WHERE version > 1 ORDER BY version;
             SELECT * FROM "sales$transactions" WHERE version < 0;
-            SELECT version, filter(transform(CAST(transaction AS array(json)), action -> json_extract(action, '$.metaData.partitionColumns')),
+            SELECT version, filter(transform(CAST(transaction AS array(json)),
+                action -> json_extract(action, '$.metaData.partitionColumns')),
                 found -> found IS NOT NULL) FROM "sales$transactions" ORDER BY version;
             SELECT * FROM "sales$properties" WHERE key IN ('delta.columnMapping.mode', 'delta.enableChangeDataFeed') ORDER BY key;
             ALTER TABLE sales RENAME COLUMN clerk TO seller;
@@ -160,7 +164,8 @@ final class TestSideBySide
             Connection second = first == ours ? theirs : ours;
             String table = first == ours ? "by_us" : "by_them";
             String location = "s3://%s/%s".formatted(bucket, table);
-            run(first, "CREATE TABLE shared.%s WITH (location = '%s', column_mapping_mode = 'name') AS %s0".formatted(table, location, rows));
+            run(first, "CREATE TABLE shared.%s WITH (location = '%s', column_mapping_mode = 'name') AS %s0"
+                    .formatted(table, location, rows));
             run(second, "CALL system.register_table('shared', '%s', '%s')".formatted(table, location));
             assertDistinctKeys(table, 3750);
             run(second, "INSERT INTO shared.%s %s1".formatted(table, rows));

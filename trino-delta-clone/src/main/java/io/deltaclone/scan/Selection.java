@@ -19,9 +19,17 @@ import java.util.Set;
  * @param singleRow the scan stands for an aggregation that the log has answered, and yields one row
  * @param moving the rows go to a table procedure, and no user sees them
  */
-public record Selection(TupleDomain<Column> enforced, TupleDomain<Column> hint, OptionalLong limit, Optional<Set<Column>> columns, Set<Column> constrained, boolean singleRow, boolean moving)
+public record Selection(
+        TupleDomain<Column> enforced,
+        TupleDomain<Column> hint,
+        OptionalLong limit,
+        Optional<Set<Column>> columns,
+        Set<Column> constrained,
+        boolean singleRow,
+        boolean moving)
 {
-    public static final Selection ALL = new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false);
+    public static final Selection ALL =
+            new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false);
 
     public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained)
     {

@@ -87,7 +87,9 @@ public final class TableScans
             return new ConstantPageSource(1, columns.stream().map(column -> DerivedPage.constant(column.type().createNullBlock())).toList());
         }
         boolean skipping = ReadSession.skipsData(session);
-        TupleDomain<Column> filter = skipping ? table.selection().hint().intersect(RoundedTimes.onStoredValues(dynamicFilter.getCurrentPredicate())) : TupleDomain.all();
+        TupleDomain<Column> filter = skipping
+                ? table.selection().hint().intersect(RoundedTimes.onStoredValues(dynamicFilter.getCurrentPredicate()))
+                : TupleDomain.all();
         if (excludes(filter, table, part.file())) {
             return new EmptyPageSource();
         }

@@ -92,7 +92,8 @@ final class TableSplitFeed
     {
         if (currentFilter != dynamicFilter) {
             dynamicFilter = currentFilter;
-            skipper = new FileSkipper(table.root(), table.definition(), table.selection().filter().intersect(RoundedTimes.onStoredValues(currentFilter)));
+            TupleDomain<Column> filter = table.selection().filter().intersect(RoundedTimes.onStoredValues(currentFilter));
+            skipper = new FileSkipper(table.root(), table.definition(), filter);
         }
     }
 

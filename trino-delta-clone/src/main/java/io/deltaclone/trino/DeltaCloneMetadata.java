@@ -226,7 +226,11 @@ class DeltaCloneMetadata
     {
         TableHandle handle = readable(table);
         TableDefinition definition = handle.definition();
-        return new ConnectorTableMetadata(handle.name(), TableDescriptions.columns(parts.types(), definition), parts.properties().describe(handle.root(), definition), definition.metadata().description());
+        return new ConnectorTableMetadata(
+                handle.name(),
+                TableDescriptions.columns(parts.types(), definition),
+                parts.properties().describe(handle.root(), definition),
+                definition.metadata().description());
     }
 
     @Override

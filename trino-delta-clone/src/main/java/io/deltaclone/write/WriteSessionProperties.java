@@ -62,7 +62,7 @@ public final class WriteSessionProperties
                 dataSizeProperty(TARGET_FILE_SIZE, "Size at which a writer ends a data file and starts the next", config.getTargetMaxFileSize(), false),
                 dataSizeProperty(IDLE_FILE_SIZE, "Size from which a data file that gets no more rows may be ended early", config.getIdleWriterMinFileSize(), false),
                 size(ROW_GROUP_SIZE, "Size of a Parquet row group", parquetConfig.getRowGroupSize(), "1B", ParquetWriterConfig.PARQUET_WRITER_MAX_ROW_GROUP_SIZE),
-                size(BLOCK_SIZE, "If set, takes the place of " + ROW_GROUP_SIZE, null, "1B", ParquetWriterConfig.PARQUET_WRITER_MAX_ROW_GROUP_SIZE),
+                size(BLOCK_SIZE, "Overrides " + ROW_GROUP_SIZE, null, "1B", ParquetWriterConfig.PARQUET_WRITER_MAX_ROW_GROUP_SIZE),
                 count(BATCH_SIZE, "Rows passed to the Parquet writer at once", parquetConfig.getBatchSize(), 1, Integer.MAX_VALUE),
                 size(PAGE_SIZE, "Size of a Parquet page", parquetConfig.getPageSize(), ParquetWriterConfig.PARQUET_WRITER_MIN_PAGE_SIZE, ParquetWriterConfig.PARQUET_WRITER_MAX_PAGE_SIZE),
                 count(ROW_GROUP_ROWS, "Most rows in a Parquet row group", parquetConfig.getRowGroupMaxRowCount(), ParquetWriterConfig.PARQUET_WRITER_MIN_ROW_GROUP_ROW_COUNT, Integer.MAX_VALUE),

@@ -73,7 +73,8 @@ final class DefinitionLoader
         segment.checksum().ifPresent(this::searchChecksum);
         for (LogSegment.Change change : segment.changes()) {
             // A cached definition may have come from a checksum file
-            files.cache().definition(change.file()).filter(_ -> usesChecksums).ifPresent(older -> offer(older.protocol(), older.metadata()));
+            files.cache().definition(change.file()).filter(_ -> usesChecksums)
+                    .ifPresent(older -> offer(older.protocol(), older.metadata()));
             change.checksum().filter(checksum -> !segment.checksum().equals(Optional.of(checksum))).ifPresent(this::searchChecksum);
             search(change.file(), ActionQuery.of(ActionKind.PROTOCOL, ActionKind.METADATA));
         }

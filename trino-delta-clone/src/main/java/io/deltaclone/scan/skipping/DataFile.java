@@ -78,7 +78,8 @@ public record DataFile(
             case PATH -> utf8Slice(root.resolveUri(path).toString());
             case FILE_SIZE -> size;
             case FILE_MODIFIED_TIME -> LoggedTimes.toNative(modificationTime, UTC_KEY);
-            case ROW_INDEX, ROW_ID, ROW_COMMIT_VERSION, MERGE_ROW_ID, STORED_VALUES -> throw new IllegalArgumentException("Differs from row to row: " + column);
+            case ROW_INDEX, ROW_ID, ROW_COMMIT_VERSION, MERGE_ROW_ID, STORED_VALUES -> throw new IllegalArgumentException(
+                    "Differs from row to row: " + column);
         };
     }
 

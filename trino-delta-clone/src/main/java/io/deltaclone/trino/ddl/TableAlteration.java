@@ -108,7 +108,8 @@ public final class TableAlteration
         List<String> path = ImmutableList.<String>builder().addAll(parentPath).add(name).build();
         DeltaStruct schema = FieldPaths.editStruct(definition.schema(), parentPath, parent -> {
             if (parent.field(name).isEmpty()) {
-                return new DeltaStruct(ImmutableList.<DeltaField>builder().addAll(parent.fields()).add(DeltaField.of(name, toDelta(type))).build());
+                DeltaField added = DeltaField.of(name, toDelta(type));
+                return new DeltaStruct(ImmutableList.<DeltaField>builder().addAll(parent.fields()).add(added).build());
             }
             if (!ignoreExisting) {
                 throw new TrinoException(StandardErrorCode.COLUMN_ALREADY_EXISTS, "Field '%s' already exists".formatted(name));

@@ -32,7 +32,12 @@ final class FieldPruning
 {
     private FieldPruning() {}
 
-    static Optional<ProjectionApplicationResult<ConnectorTableHandle>> apply(ConnectorSession session, TypeMapping types, TableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
+    static Optional<ProjectionApplicationResult<ConnectorTableHandle>> apply(
+            ConnectorSession session,
+            TypeMapping types,
+            TableHandle table,
+            List<ConnectorExpression> projections,
+            Map<String, ColumnHandle> assignments)
     {
         if (table.selection().singleRow()) {
             return Optional.empty();
@@ -59,7 +64,11 @@ final class FieldPruning
                 false));
     }
 
-    private static Optional<ProjectionApplicationResult<ConnectorTableHandle>> wholeColumns(TypeMapping types, TableHandle table, List<ConnectorExpression> projections, Map<String, ColumnHandle> assignments)
+    private static Optional<ProjectionApplicationResult<ConnectorTableHandle>> wholeColumns(
+            TypeMapping types,
+            TableHandle table,
+            List<ConnectorExpression> projections,
+            Map<String, ColumnHandle> assignments)
     {
         Set<Column> columns = assignments.values().stream().map(Column.class::cast).collect(toImmutableSet());
         if (table.selection().columns().equals(Optional.of(columns))) {
@@ -68,7 +77,9 @@ final class FieldPruning
         return Optional.of(new ProjectionApplicationResult<>(
                 table.withSelection(table.selection().withColumns(columns)),
                 projections,
-                assignments.entrySet().stream().map(entry -> new Assignment(entry.getKey(), entry.getValue(), types.shown((Column) entry.getValue()))).toList(),
+                assignments.entrySet().stream()
+                        .map(entry -> new Assignment(entry.getKey(), entry.getValue(), types.shown((Column) entry.getValue())))
+                        .toList(),
                 false));
     }
 

@@ -120,7 +120,8 @@ final class TableChangesFunction
                 throw new TrinoException(DELTA_CLONE_CHANGE_FEED_UNAVAILABLE, "Table %s has a column %s, a name that the change data feed needs. Rename the column".formatted(table, added.getName()));
             }
         }
-        List<ColumnMetadata> columns = Stream.concat(definition.schema().fields().stream().map(field -> types.describe(Column.of(field))), ChangeFeed.COLUMNS.stream()).toList();
+        Stream<ColumnMetadata> own = definition.schema().fields().stream().map(field -> types.describe(Column.of(field)));
+        List<ColumnMetadata> columns = Stream.concat(own, ChangeFeed.COLUMNS.stream()).toList();
         return Descriptor.descriptor(Lists.transform(columns, ColumnMetadata::getName), Lists.transform(columns, ColumnMetadata::getType));
     }
 

@@ -69,7 +69,8 @@ record Aggregations(List<DeltaField> columns, Optional<Set<String>> chosenColumn
             // A new table's physical names are settled only after the request
             sketches.put(table.schema().field(column.name()).orElseThrow().physicalName(table.mapping()), sketch);
         }
-        return new ExtendedStatistics(countedUpTo, count(answer.getTableStatistics().get(ROW_COUNT)), sketches.buildOrThrow(), chosenColumns);
+        OptionalLong rows = count(answer.getTableStatistics().get(ROW_COUNT));
+        return new ExtendedStatistics(countedUpTo, rows, sketches.buildOrThrow(), chosenColumns);
     }
 
     private static OptionalLong count(@Nullable Block block)

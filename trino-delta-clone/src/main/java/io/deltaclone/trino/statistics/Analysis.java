@@ -21,10 +21,12 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -66,9 +68,10 @@ record Analysis(Snapshot table, Aggregations aggregations, Optional<ExtendedStat
 
         // If the older files no longer hold the rows that were counted, rows have been deleted, moved or missed, and all are counted anew
         long rows = rowsInCountedFiles;
-        boolean holds = rowsKnown && earlier.filter(statistics -> statistics.rows().orElse(rows) == rows
-                && aggregations.columns().stream().allMatch(column ->
-                statistics.columns().containsKey(column.physicalName(table.definition().mapping())))).isPresent();
+        List<String> wanted = aggregations.columns().stream().map(column -> column.physicalName(table.definition().mapping())).toList();
+        boolean holds = rowsKnown && earlier
+                .filter(statistics -> statistics.rows().orElse(rows) == rows && statistics.columns().keySet().containsAll(wanted))
+                .isPresent();
         Optional<ExtendedStatistics> kept = holds
                 ? earlier.map(statistics -> statistics.withRows(rows))
                 : earlier.filter(_ -> options.filesModifiedAfter().isPresent());
@@ -79,7 +82,8 @@ record Analysis(Snapshot table, Aggregations aggregations, Optional<ExtendedStat
 
     private static void checkWithin(Set<String> chosen, AnalyzeOptions options)
     {
-        if (options.columns().filter(names -> names.stream().allMatch(name -> chosen.stream().anyMatch(name::equalsIgnoreCase))).isEmpty()) {
+        Predicate<String> isChosen = name -> chosen.stream().anyMatch(name::equalsIgnoreCase);
+        if (options.columns().filter(names -> names.stream().allMatch(isChosen)).isEmpty()) {
             throw new TrinoException(INVALID_ANALYZE_PROPERTY, ("An earlier ANALYZE limited the statistics to the columns %s. Name some "
                     + "of these in columns, or start anew with mode = 'full_refresh'").formatted(String.join(", ", chosen)));
         }
@@ -104,7 +108,7 @@ record Analysis(Snapshot table, Aggregations aggregations, Optional<ExtendedStat
         ExtendedStatistics found = aggregations.result(computed, table.definition(), newestFile);
         ExtendedStatistics all = kept.map(earlier -> earlier.plus(found)).orElse(found);
         if (!new StatisticsFile(table.log()).write(all, table.tableId(), table.version(), Optional.empty())) {
-            throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was replaced or dropped while it was analyzed. Run ANALYZE again"
+            throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was replaced or dropped meanwhile. Run ANALYZE again"
                     .formatted(table.root()));
         }
     }

@@ -48,10 +48,10 @@ public class DropExtendedStatsProcedure
     }
 
     @SuppressWarnings("NullAway") // the engine's access control demands a null context
-    public void drop(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String schemaName, @Nullable String tableName)
+    public void drop(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String schema, @Nullable String tableName)
     {
         calls.run(session, accessControl, call -> {
-            SchemaTableName name = NameArguments.tableName(schemaName, tableName);
+            SchemaTableName name = NameArguments.tableName(schema, tableName);
             call.rights().accessControl().checkCanInsertIntoTable(null, name, Optional.empty());
             CatalogTable table = catalog.findTable(session, name).orElseThrow(() -> new TableNotFoundException(name));
             new StatisticsFile(catalog.log(session, table)).delete();

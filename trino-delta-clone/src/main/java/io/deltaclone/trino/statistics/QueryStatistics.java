@@ -88,25 +88,25 @@ public final class QueryStatistics
                 .orElse(logged);
     }
 
-    private static ColumnStatistics extend(TableDefinition table, Column column, ColumnStatistics known, ExtendedStatistics all, double rows)
+    private static ColumnStatistics extend(TableDefinition table, Column column, ColumnStatistics log, ExtendedStatistics all, double rows)
     {
         ColumnSketch sketch = all.columns().get(column.field().physicalName(table.mapping()));
         // The log counts a partition column's values exactly. A column that had only nulls may have been filled by an UPDATE
         if (sketch == null || sketch.distinctValues() == 0 || column.depth() > 0 || column.partitions(table)) {
-            return known;
+            return log;
         }
         OptionalDouble bytes = all.bytes(sketch, rows);
         return new ColumnStatistics(
-                known.getNullsFraction(),
+                log.getNullsFraction(),
                 Estimate.of((double) sketch.distinctValues()),
                 bytes.isPresent() ? Estimate.of(bytes.getAsDouble()) : Estimate.unknown(),
-                known.getRange());
+                log.getRange());
     }
 
     public ConnectorAnalyzeMetadata planAnalysis(ConnectorSession session, TableHandle table, Map<String, Object> properties)
     {
         if (!StatisticsSession.isEnabled(session)) {
-            throw new TrinoException(NOT_SUPPORTED, "Extended statistics are switched off. To run ANALYZE, set %s or the session property %s"
+            throw new TrinoException(NOT_SUPPORTED, "Extended statistics are switched off. Set %s or the session property %s"
                     .formatted(StatisticsConfig.ENABLED, StatisticsSession.ENABLED));
         }
         Analysis planned = Analysis.plan(table.snapshot(logs, session), AnalyzeOptions.of(properties, table.definition()));
@@ -172,7 +172,12 @@ public final class QueryStatistics
      *
      * @param version the one that the statement began on; -1 for a new table
      */
-    public void written(ConnectorSession session, StoragePath root, TableDefinition table, long version, Collection<ComputedStatistics> computed)
+    public void written(
+            ConnectorSession session,
+            StoragePath root,
+            TableDefinition table,
+            long version,
+            Collection<ComputedStatistics> computed)
     {
         if (computed.isEmpty()) {
             return;

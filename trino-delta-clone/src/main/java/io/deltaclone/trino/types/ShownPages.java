@@ -49,7 +49,9 @@ public final class ShownPages
         List<Column> read = new ArrayList<>();
         TransformConnectorPageSource.Builder pages = TransformConnectorPageSource.builder();
         for (Column column : columns) {
-            pages.transform(carriesValues(column) ? withStoredValues(table.definition(), column, read) : shown(column, channel(read, column)));
+            pages.transform(carriesValues(column)
+                    ? withStoredValues(table.definition(), column, read)
+                    : shown(column, channel(read, column)));
         }
         return pages.build(scan.apply(read));
     }
@@ -94,7 +96,8 @@ public final class ShownPages
 
     private static boolean carriesValues(Column column)
     {
-        return column.kind() == Column.Kind.STORED_VALUES || (column.kind() == Column.Kind.MERGE_ROW_ID && !column.equals(Column.MERGE_ROW_ID));
+        return column.kind() == Column.Kind.STORED_VALUES
+                || (column.kind() == Column.Kind.MERGE_ROW_ID && !column.equals(Column.MERGE_ROW_ID));
     }
 
     private static int channel(List<Column> read, Column column)

@@ -54,7 +54,8 @@ public final class TypeMapping
             return TrinoTypes.toTrino(type);
         }
         return switch (type) {
-            case DeltaStruct struct -> RowType.from(Lists.transform(struct.fields(), field -> RowType.field(field.name(), shown(field.type()))));
+            case DeltaStruct struct -> RowType.from(
+                    Lists.transform(struct.fields(), field -> RowType.field(field.name(), shown(field.type()))));
             case ArrayOf array -> new ArrayType(shown(array.element()));
             case MapOf map -> new MapType(shown(map.key()), shown(map.value()), operators);
             default -> type == Primitive.VARIANT ? json : TIMESTAMP_TZ_MILLIS;
@@ -80,7 +81,8 @@ public final class TypeMapping
             return type;
         }
         return switch (type) {
-            case RowType row -> RowType.from(Lists.transform(row.getFields(), field -> new RowType.Field(field.getName(), storable(field.getType()))));
+            case RowType row -> RowType.from(
+                    Lists.transform(row.getFields(), field -> new RowType.Field(field.getName(), storable(field.getType()))));
             case ArrayType array -> new ArrayType(storable(array.getElementType()));
             case MapType map -> new MapType(storable(map.getKeyType()), storable(map.getValueType()), operators);
             default -> type.equals(json) ? VariantType.VARIANT : type;

@@ -106,7 +106,8 @@ record Values(TypeMapping types)
             case ArrayOf array -> {
                 ColumnarArray arrays = ColumnarArray.toColumnarArray(block);
                 int[] offsets = IntStream.rangeClosed(0, count).map(arrays::getOffset).toArray();
-                yield ArrayBlock.fromElementBlock(count, Validity.of(block), offsets, convert(array.element(), arrays.getElementsBlock(), toShown));
+                Block elements = convert(array.element(), arrays.getElementsBlock(), toShown);
+                yield ArrayBlock.fromElementBlock(count, Validity.of(block), offsets, elements);
             }
             case MapOf map -> {
                 ColumnarMap maps = ColumnarMap.toColumnarMap(block);

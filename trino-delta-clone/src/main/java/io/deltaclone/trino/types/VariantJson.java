@@ -62,7 +62,9 @@ final class VariantJson
             case OBJECT -> Variant.ofObject(json.propertyStream()
                     .collect(toImmutableMap(field -> utf8Slice(field.getKey()), field -> store(field.getValue()))));
             case ARRAY -> Variant.ofArray(json.valueStream().map(VariantJson::store).toList());
-            case NUMBER -> json.isIntegralNumber() && json.canConvertToLong() ? Variant.ofLong(json.longValue()) : store(json.decimalValue());
+            case NUMBER -> json.isIntegralNumber() && json.canConvertToLong()
+                    ? Variant.ofLong(json.longValue())
+                    : store(json.decimalValue());
             case STRING -> Variant.ofString(json.textValue());
             case BOOLEAN -> Variant.ofBoolean(json.booleanValue());
             default -> Variant.NULL_VALUE;

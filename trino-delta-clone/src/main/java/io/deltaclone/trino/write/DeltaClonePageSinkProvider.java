@@ -47,7 +47,8 @@ public final class DeltaClonePageSinkProvider
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorInsertTableHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         InsertHandle insert = (InsertHandle) handle;
-        return stored.ofNewRows(insert.target().definition(), insert.columns(), sinks.forNewRows(session, insert.target(), insert.columns()));
+        ConnectorPageSink sink = sinks.forNewRows(session, insert.target(), insert.columns());
+        return stored.ofNewRows(insert.target().definition(), insert.columns(), sink);
     }
 
     @Override

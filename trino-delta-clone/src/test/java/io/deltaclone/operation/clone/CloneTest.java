@@ -95,7 +95,8 @@ abstract class CloneTest
 
     Map<Object, Object> properties(String table)
     {
-        return rows("SELECT * FROM \"%s$properties\"".formatted(table)).stream().collect(toImmutableMap(List::getFirst, List::getLast));
+        return rows("SELECT * FROM \"%s$properties\" WHERE key <> 'location'".formatted(table)).stream()
+                .collect(toImmutableMap(List::getFirst, List::getLast));
     }
 
     static List<Path> dataFiles(Path folder)

@@ -106,7 +106,8 @@ abstract class PublishTest
 
     Map<Object, Object> properties(String table)
     {
-        return rows("SELECT * FROM \"%s$properties\"".formatted(table)).stream().collect(toImmutableMap(List::getFirst, List::getLast));
+        return rows("SELECT * FROM \"%s$properties\" WHERE key <> 'location'".formatted(table)).stream()
+                .collect(toImmutableMap(List::getFirst, List::getLast));
     }
 
     void assertRefused(String sql, ErrorCodeSupplier code, String... messageParts)

@@ -85,7 +85,9 @@ final class TestExtendedStatistics
         assertThat(distinct("t")).isNull();
         assertThat(analyze("t WITH (files_modified_after = current_timestamp + INTERVAL '1' DAY)")).isZero();
 
-        Session strict = Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "query_partition_filter_required", "true").build();
+        Session strict = Session.builder(session)
+                .setCatalogSessionProperty(Lake.CATALOG, "query_partition_filter_required", "true")
+                .build();
         lake.execute(strict, "ANALYZE t WITH (columns = ARRAY['N'])");
         run("INSERT INTO t " + numbers(11, 12));
         assertThat(distinct("t")).isEqualTo(12);
@@ -105,7 +107,8 @@ final class TestExtendedStatistics
     void aCloneStartsWithItsSources()
     {
         run("CREATE TABLE t AS " + numbers(1, 10), "INSERT INTO t " + numbers(11, 15));
-        run(call("shallow_clone", "t", "thin", ""), call("deep_clone", "t", "fat", ""), call("shallow_clone", "t", "old", ", version => 0"));
+        run(call("shallow_clone", "t", "thin", ""), call("deep_clone", "t", "fat", ""));
+        run(call("shallow_clone", "t", "old", ", version => 0"));
         assertThat(distinct("thin")).isEqualTo(15);
         assertThat(distinct("fat")).isEqualTo(15);
         assertThat(distinct("old")).isNull();
@@ -167,7 +170,8 @@ final class TestExtendedStatistics
     // Spaced out, since the engine takes a column to have no more values than its range holds
     private static String numbers(int from, int to)
     {
-        return "SELECT i * 100 n, format('%%05d', i) text, i %% 2 part, ARRAY[i] list FROM UNNEST(sequence(%s, %s)) t(i)".formatted(from, to);
+        return "SELECT i * 100 n, format('%%05d', i) text, i %% 2 part, ARRAY[i] list FROM UNNEST(sequence(%s, %s)) t(i)"
+                .formatted(from, to);
     }
 
     private String call(String procedure, String source, String target, String more)

@@ -116,8 +116,17 @@ final class TestCompatibleTypes
         }
 
         lake.execute(compatible, "UPDATE t SET ts = ts + INTERVAL '1' SECOND, v = JSON '[1]', list = NULL WHERE id = -11");
-        assertThat(rows("SELECT DISTINCT CAST(ts AS varchar), CAST(pair.ts AS varchar), json_format(CAST(v AS json)), list FROM t WHERE id = -11"))
+        assertThat(rows("SELECT DISTINCT CAST(ts AS varchar), CAST(pair.ts AS varchar), json_format(CAST(v AS json)), list "
+                + "FROM t WHERE id = -11"))
                 .containsExactly(row("2026-01-01 10:00:01.123000 UTC", "2026-01-01 10:00:00.123499 UTC", "[1]", null));
+    }
+
+    @Test
+    void clonesKeepWhatIsStored()
+    {
+        run("CREATE TABLE t WITH (partitioned_by = ARRAY['part']) AS SELECT v, ts, part FROM (%s)".formatted(ROWS));
+        lake.execute(compatible, "ALTER TABLE t EXECUTE deep_clone(target => '%s.c')".formatted(schema));
+        assertThat(rows("TABLE c")).containsExactlyInAnyOrderElementsOf(rows("TABLE t"));
     }
 
     @Test
@@ -127,11 +136,13 @@ final class TestCompatibleTypes
         lake.execute(compatible, "CREATE TABLE t AS SELECT 1 id, JSON '%s' v, TIMESTAMP '2026-01-01 10:00:00 UTC' ts".formatted(json));
         lake.execute(compatible, "ALTER TABLE t ADD COLUMN more array(json)");
         lake.execute(compatible, "INSERT INTO t (more, id) VALUES (ARRAY[JSON '1'], 2)");
-        lake.execute(compatible, "MERGE INTO t USING (VALUES 3) s(id) ON false WHEN NOT MATCHED THEN INSERT (id, v) VALUES (3, JSON 'null')");
+        lake.execute(compatible, "MERGE INTO t USING (VALUES 3) s(id) ON false "
+                + "WHEN NOT MATCHED THEN INSERT (id, v) VALUES (3, JSON 'null')");
         lake.execute(compatible, "ANALYZE t");
         assertThat(lake.execute(session, "TABLE t").getTypes()).map(Type::getDisplayName)
                 .containsExactly("integer", "variant", "timestamp(6) with time zone", "array(variant)");
-        assertThat(column("SELECT json_format(CAST(coalesce(v, more[1]) AS json)) FROM t WHERE id < 3 ORDER BY id")).containsExactly(json, "1");
+        assertThat(column("SELECT json_format(CAST(coalesce(v, more[1]) AS json)) FROM t WHERE id < 3 ORDER BY id"))
+                .containsExactly(json, "1");
         assertThat(shown("SELECT json_format(v) FROM t WHERE id = 3")).containsExactly("null");
         assertFails("CREATE TABLE u (v json)", NOT_SUPPORTED, "Unsupported type");
     }
