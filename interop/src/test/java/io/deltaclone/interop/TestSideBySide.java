@@ -71,26 +71,28 @@ final class TestSideBySide
             SELECT * FROM "sales$history" WHERE version < 0;
             SELECT version, is_blind_append FROM "sales$history" WHERE version > 1 ORDER BY version;
             SELECT * FROM "sales$transactions" WHERE version < 0;
-            SELECT version, filter(transform(CAST(transaction AS array(json)),
-                action -> json_extract(action, '$.metaData.partitionColumns')),
-                found -> found IS NOT NULL) FROM "sales$transactions" ORDER BY version;
+            SELECT count(*), array_agg(json_extract(action, '$.metaData.partitionColumns'))
+                FILTER (WHERE json_extract(action, '$.metaData.id') IS NOT NULL)
+                FROM "sales$transactions", UNNEST(CAST(transaction AS array(json))) t(action)
+                WHERE coalesce(json_extract(action, '$.metaData.id'), json_extract(action, '$.commitInfo.operation')) IS NOT NULL;
             SELECT * FROM "sales$properties" WHERE key IN ('delta.columnMapping.mode', 'delta.enableChangeDataFeed') ORDER BY key;
-            ALTER TABLE sales RENAME COLUMN clerk TO seller;
             ALTER TABLE sales DROP COLUMN orderdate;
             ALTER TABLE sales ADD COLUMN note varchar COMMENT 'Free text';
             COMMENT ON TABLE sales IS 'Orders';
             CALL system.drop_extended_stats('s', 'sales');
-            ANALYZE sales WITH (columns = ARRAY['seller', 'orderkey']);
-            SHOW STATS FOR (SELECT seller, orderkey, totalprice FROM sales);
+            ANALYZE sales WITH (columns = ARRAY['clerk', 'orderkey']);
+            SHOW STATS FOR (SELECT clerk, orderkey, totalprice FROM sales);
             CREATE VIEW latest AS SELECT status, max(placed) placed, count(*) n FROM sales GROUP BY status;
             SELECT * FROM latest ORDER BY status;
             SELECT table_name, column_name, data_type, is_nullable FROM information_schema.columns WHERE table_schema = 's' ORDER BY 1, 2;
             SELECT table_name, comment FROM system.metadata.table_comments
                 WHERE catalog_name = current_catalog AND schema_name = 's' ORDER BY 1;
-            CREATE TABLE masked (id integer NOT NULL) WITH (location = 'FOLDER/masked', deletion_vectors_enabled = true);
+            CREATE TABLE masked (id integer NOT NULL) WITH (location = 'FOLDER/masked', deletion_vectors_enabled = true,
+                column_mapping_mode = 'id');
             INSERT INTO masked VALUES 1, 2, 3;
             DELETE FROM masked WHERE id = 2;
-            SELECT * FROM masked ORDER BY id;
+            ALTER TABLE masked RENAME COLUMN id TO renamed;
+            SELECT * FROM masked ORDER BY renamed;
             CREATE OR REPLACE TABLE every WITH (location = 'FOLDER/every') AS SELECT 1 id;
             SELECT * FROM every;
             TRUNCATE TABLE every;
@@ -151,7 +153,6 @@ final class TestSideBySide
                 all.assertThat(run(ours, sql.replace("FOLDER", "s3://%s/ours".formatted(bucket)))).as(sql).isEqualTo(expected);
             }).as(sql).doesNotThrowAnyException();
         }
-        all.errorsCollected().forEach(e -> System.out.println("SBS " + e.getMessage().lines().filter(l -> !l.contains("\tat ")).limit(12).collect(java.util.stream.Collectors.joining(" ")))); // TMP
         all.assertAll();
     }
 
@@ -241,7 +242,8 @@ final class TestSideBySide
             }
             List<List<String>> rows = new ArrayList<>();
             for (List<Object> row : Rows.of(statement.getResultSet())) {
-                rows.add(row.stream().map(String::valueOf).toList());
+                // Trino 483 quotes the fields' names when it prints a row type
+                rows.add(row.stream().map(value -> String.valueOf(value).replaceAll("\"(\\w+)\" ", "$1 ")).toList());
             }
             return new Answer(-1, types, rows);
         }

@@ -5,6 +5,7 @@ import com.google.inject.Provider;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.statistics.StatisticsFile;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.NameArguments;
 import io.deltaclone.trino.common.ProcedureMethods;
@@ -31,10 +32,10 @@ public class DropExtendedStatsProcedure
     private final TableCatalog catalog;
 
     @Inject
-    DropExtendedStatsProcedure(Calls calls, TableCatalog catalog)
+    DropExtendedStatsProcedure(Calls calls, CloneCatalog catalog)
     {
         this.calls = calls;
-        this.catalog = catalog;
+        this.catalog = catalog.tables();
     }
 
     @Override
