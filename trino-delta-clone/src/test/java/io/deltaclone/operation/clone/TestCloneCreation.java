@@ -57,7 +57,12 @@ final class TestCloneCreation
 
         assertThat(ids("dev")).containsExactly(2, 3, 4);
         assertThat(files(folder("dev"))).map(file -> file.getFileName().toString())
-                .containsExactly("00000000000000000000.checkpoint.parquet", "00000000000000000000.crc", "00000000000000000000.json", "_last_checkpoint");
+                .containsExactly(
+                        "00000000000000000000.checkpoint.parquet",
+                        "00000000000000000000.crc",
+                        "00000000000000000000.json",
+                        "_last_checkpoint",
+                        "extended_stats.json");
         assertThat((String) value("SHOW CREATE TABLE dev")).contains("COMMENT 'all \"orders\"'", "COMMENT 'key'");
         assertThat(actions("dev", "add")).hasSize(2).allMatch(add -> add.path("path").asText().startsWith("file:/") && add.path("dataChange").asBoolean() && add.has("stats"));
         assertThat(actions("dev", "add")).map(add -> add.at("/deletionVector/storageType").asText()).containsExactlyInAnyOrder("p", "");
