@@ -101,12 +101,12 @@ final class TestCompatibility
 
         run("ALTER TABLE t EXECUTE optimize(file_size_threshold => '1MB') WHERE p = 2 AND \"$file_size\" > 0");
         Stream.of(
-                "unregister_table(schema_name => '%s', table_name => 't')",
-                "register_table(schema_name => '%s', table_name => 't', table_location => '%s')",
-                "flush_metadata_cache()",
-                "flush_metadata_cache(schema_name => '%s', table_name => 't')",
-                "vacuum(schema_name => '%s', table_name => 't', retention => '7d')",
-                "drop_extended_stats(schema_name => '%s', table_name => 't')")
+                        "unregister_table(schema_name => '%s', table_name => 't')",
+                        "register_table(schema_name => '%s', table_name => 't', table_location => '%s')",
+                        "flush_metadata_cache()",
+                        "flush_metadata_cache(schema_name => '%s', table_name => 't')",
+                        "vacuum(schema_name => '%s', table_name => 't', retention => '7d')",
+                        "drop_extended_stats(schema_name => '%s', table_name => 't')")
                 .forEach(call -> run("CALL system." + call.formatted(schema, location)));
 
         assertThat(value("SELECT x FROM TABLE(system.table_changes(schema_name => '%s', table_name => 't', since_version => 0))"

@@ -226,8 +226,7 @@ public final class ScanPlanner
         private final Map<String, MetadataTable> metadataTables;
 
         @Inject
-        Factory(
-                TableCatalog catalog,
+        Factory(TableCatalog catalog,
                 BranchReads branches,
                 DeltaLogs logs,
                 ScanSummaries summaries,

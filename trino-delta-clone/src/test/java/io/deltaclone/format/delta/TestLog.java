@@ -113,8 +113,16 @@ final class TestLog
         }
         run("INSERT INTO t VALUES 4");
         assertThat(files(log("t"))).map(file -> file.getFileName().toString().replaceFirst("^0+", "")).containsExactly(
-                "2.checkpoint.parquet", "2.crc", "2.json", "3.crc", "3.json",
-                        "4.checkpoint.parquet", "4.crc", "4.json", "_last_checkpoint", "extended_stats.json");
+                "2.checkpoint.parquet",
+                "2.crc",
+                "2.json",
+                "3.crc",
+                "3.json",
+                "4.checkpoint.parquet",
+                "4.crc",
+                "4.json",
+                "_last_checkpoint",
+                "extended_stats.json");
         assertThat(value("SELECT count(id) FROM t FOR VERSION AS OF 3")).isEqualTo(4L);
     }
 
