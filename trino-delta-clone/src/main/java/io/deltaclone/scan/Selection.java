@@ -18,6 +18,7 @@ import java.util.Set;
  * @param constrained every column that the query has a condition on
  * @param leavesExpression whether a condition that is no list or range of values is left to the engine
  * @param singleRow the scan stands for an aggregation that the log has answered, and yields one row
+ * @param moving the rows go to a table procedure, and no user sees them
  */
 public record Selection(
         TupleDomain<Column> enforced,
@@ -26,24 +27,25 @@ public record Selection(
         Optional<Set<Column>> columns,
         Set<Column> constrained,
         boolean leavesExpression,
-        boolean singleRow)
+        boolean singleRow,
+        boolean moving)
 {
     public static final Selection ALL =
-            new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false);
+            new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false, false);
 
     public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained, boolean leavesExpression)
     {
-        return new Selection(enforced, hint, limit, columns, ImmutableSet.copyOf(constrained), leavesExpression, singleRow);
+        return new Selection(enforced, hint, limit, columns, ImmutableSet.copyOf(constrained), leavesExpression, singleRow, moving);
     }
 
     public Selection withLimit(long limit)
     {
-        return new Selection(enforced, hint, OptionalLong.of(limit), columns, constrained, leavesExpression, singleRow);
+        return new Selection(enforced, hint, OptionalLong.of(limit), columns, constrained, leavesExpression, singleRow, moving);
     }
 
     public Selection withColumns(Set<Column> columns)
     {
-        return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, leavesExpression, singleRow);
+        return new Selection(enforced, hint, limit, Optional.of(ImmutableSet.copyOf(columns)), constrained, leavesExpression, singleRow, moving);
     }
 
     /**
@@ -51,7 +53,12 @@ public record Selection(
      */
     public Selection asSingleRow()
     {
-        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, true);
+        return new Selection(enforced, TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, true, moving);
+    }
+
+    public Selection asMoving()
+    {
+        return new Selection(enforced, hint, limit, columns, constrained, leavesExpression, singleRow, true);
     }
 
     public TupleDomain<Column> filter()

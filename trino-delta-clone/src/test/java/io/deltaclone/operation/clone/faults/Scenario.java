@@ -156,6 +156,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         .after("CALL system.deep_clone('main.src', 'main.next')", Workbench.BLEMISH + "src")
                         .watching("next"),
                 of("optimize", "ALTER TABLE dev EXECUTE optimize", SHALLOW),
+                of("INSERT", "INSERT INTO dev VALUES 6", SHALLOW),
+                of("ANALYZE", "ANALYZE dev", SHALLOW, CHANGE_CLONE),
+                of("drop_extended_stats", "CALL system.drop_extended_stats('main', 'dev')", SHALLOW),
                 of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
                 of("register_table", "CALL system.register_table('main', 'dev', 'LOCATION')", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION')", "DROP TABLE dev"),
                 of("register_schema", "CALL system.register_schema('other', 'LOCATION')", "CREATE VIEW ids AS SELECT id FROM main.src")
@@ -212,7 +215,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|purge .*|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**

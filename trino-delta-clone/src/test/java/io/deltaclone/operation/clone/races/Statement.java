@@ -59,6 +59,7 @@ enum Statement
     INSERT_INTO_DAYS("INSERT INTO days VALUES (47, 2)", WINDOW),
     DELETE_OTHER_DAY("DELETE FROM days WHERE day = 3", WINDOW),
     DROP_DAYS("DROP TABLE days", WINDOW),
+    ANALYZE_CLONE("ANALYZE dev"),
     CLONE_TO_ICEBERG(
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
             ICEBERG_SOURCE),
