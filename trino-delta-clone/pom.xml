@@ -97,8 +97,27 @@
         </dependency>
         <dependency>
             <groupId>io.trino</groupId>
+            <artifactId>trino-filesystem-cache-alluxio</artifactId>
+            <!-- Native code that a cache in plain files does not need, and a second binding for SLF4J -->
+            <exclusions>
+                <exclusion>
+                    <groupId>io.netty</groupId>
+                    <artifactId>netty-all</artifactId>
+                </exclusion>
+                <exclusion>
+                    <groupId>org.apache.logging.log4j</groupId>
+                    <artifactId>log4j-slf4j-impl</artifactId>
+                </exclusion>
+                <exclusion>
+                    <groupId>org.rocksdb</groupId>
+                    <artifactId>rocksdbjni</artifactId>
+                </exclusion>
+            </exclusions>
+        </dependency>
+        <dependency>
+            <groupId>io.trino</groupId>
             <artifactId>trino-filesystem-manager</artifactId>
-            <!-- The file system cache would add over 60 MB, and transports that Trino's clients don't use over 20 MB -->
+            <!-- Transports that Trino's clients don't use would add over 20 MB -->
             <exclusions>
                 <exclusion>
                     <groupId>io.grpc</groupId>
@@ -107,10 +126,6 @@
                 <exclusion>
                     <groupId>io.netty</groupId>
                     <artifactId>netty-codec-native-quic</artifactId>
-                </exclusion>
-                <exclusion>
-                    <groupId>io.trino</groupId>
-                    <artifactId>trino-filesystem-cache-alluxio</artifactId>
                 </exclusion>
             </exclusions>
         </dependency>
@@ -130,10 +145,6 @@
                 <exclusion>
                     <groupId>io.netty</groupId>
                     <artifactId>netty-codec-native-quic</artifactId>
-                </exclusion>
-                <exclusion>
-                    <groupId>io.trino</groupId>
-                    <artifactId>trino-filesystem-cache-alluxio</artifactId>
                 </exclusion>
             </exclusions>
         </dependency>
@@ -246,6 +257,14 @@
             <artifactId>jts-core</artifactId>
             <scope>provided</scope>
         </dependency>
+        <!-- The cache refers to RocksDB's classes and never loads its native code. The jar for one platform is a third of the size -->
+        <dependency>
+            <groupId>org.rocksdb</groupId>
+            <artifactId>rocksdbjni</artifactId>
+            <version>7.0.3</version>
+            <classifier>linux64</classifier>
+            <scope>runtime</scope>
+        </dependency>
         <dependency>
             <groupId>com.tngtech.archunit</groupId>
             <artifactId>archunit</artifactId>
@@ -320,6 +339,31 @@
                 <artifactId>trino-maven-plugin</artifactId>
                 <version>26</version>
                 <extensions>true</extensions>
+            </plugin>
+            <!-- After the plugin above, which makes the zip -->
+            <plugin>
+                <groupId>org.codehaus.mojo</groupId>
+                <artifactId>exec-maven-plugin</artifactId>
+                <version>3.6.4</version>
+                <executions>
+                    <execution>
+                        <id>notices</id>
+                        <phase>package</phase>
+                        <goals>
+                            <goal>exec</goal>
+                        </goals>
+                        <configuration>
+                            <executable>${java.home}/bin/java</executable>
+                            <arguments>
+                                <argument>-XX:TieredStopAtLevel=1</argument>
+                                <argument>src/main/notices/Notices.java</argument>
+                                <argument>${project.build.directory}/${project.build.finalName}.zip</argument>
+                                <argument>${settings.localRepository}</argument>
+                                <classpath/>
+                            </arguments>
+                        </configuration>
+                    </execution>
+                </executions>
             </plugin>
             <plugin>
                 <artifactId>maven-jar-plugin</artifactId>
