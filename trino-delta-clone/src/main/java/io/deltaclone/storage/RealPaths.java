@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
- * Tells which files a path really stands on. On local disk one file has many paths, through symbolic links.
+ * Tells which files a path really stands on. On local disk one file has many paths, through symbolic links, and on Azure it has two.
  */
 public final class RealPaths
 {
@@ -28,7 +28,7 @@ public final class RealPaths
     public StoragePath of(StoragePath path)
     {
         if (!path.isLocal()) {
-            return path;
+            return path.spellings().getFirst();
         }
         try {
             return storage.resolveLinks(path);
@@ -49,7 +49,7 @@ public final class RealPaths
     public List<StoragePath> behind(StoragePath file)
     {
         if (!file.isLocal()) {
-            return List.of(file);
+            return List.of(of(file));
         }
         if (lastRealFolder == null || !file.parent().equals(lastFolder)) {
             lastFolder = file.parent();
@@ -68,7 +68,7 @@ public final class RealPaths
         if (first.contains(second) || second.contains(first)) {
             return true;
         }
-        return first.isLocal() && second.isLocal() && (of(first).contains(of(second)) || of(second).contains(of(first)));
+        return first.isLocal() == second.isLocal() && (of(first).contains(of(second)) || of(second).contains(of(first)));
     }
 
     /**

@@ -79,7 +79,8 @@ public interface Storage
             throws IOException;
 
     /**
-     * The path with every symbolic link in it resolved, as far as it exists; on an object store, the path itself.
+     * The path with every symbolic link in it resolved, as far as it exists. On Azure that is its {@code abfs} spelling, and on
+     * other object stores the path itself.
      */
     StoragePath resolveLinks(StoragePath path)
             throws IOException;

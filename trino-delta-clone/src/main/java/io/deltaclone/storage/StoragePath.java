@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -54,6 +55,10 @@ public final class StoragePath
             throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, "'%s' is not an absolute location. Write one like 's3://bucket/folder' or 'file:///data/folder'".formatted(text));
         }
         String scheme = text.substring(0, colon).toLowerCase(ENGLISH);
+        Optional<String> onAzure = scheme.startsWith("http") ? AzureSpellings.ofUrl(text) : Optional.empty();
+        if (onAzure.isPresent()) {
+            return parse(onAzure.get());
+        }
         int authorityStart = text.startsWith("//", colon + 1) ? colon + 3 : colon + 1;
         int slash = text.indexOf('/', authorityStart);
         int pathStart = slash < 0 ? text.length() : slash;
@@ -150,6 +155,19 @@ public final class StoragePath
     public boolean isLocal()
     {
         return scheme.equals("file");
+    }
+
+    /**
+     * The {@code abfs} and the {@code wasb} path of a place on Azure, in that order; anywhere else just this path.
+     */
+    public List<StoragePath> spellings()
+    {
+        if (!canonicalScheme().equals("abfs") && !canonicalScheme().equals("wasb")) {
+            return List.of(this);
+        }
+        return List.of(
+                new StoragePath("abfss", AzureSpellings.at("dfs", authority), path),
+                new StoragePath("wasbs", AzureSpellings.at("blob", authority), path));
     }
 
     public String scheme()

@@ -62,8 +62,13 @@ final class CommitItems
             throws IOException
     {
         try {
-            QueryResponse response = client.query(newestFirst().limit(1).build());
-            return response.items().isEmpty() ? Optional.empty() : Optional.of(parse(response.items().getFirst()));
+            // Only the lack of a next page says that there is no item. An empty page does not
+            for (QueryResponse page : client.queryPaginator(newestFirst().limit(1).build())) {
+                if (!page.items().isEmpty()) {
+                    return Optional.of(parse(page.items().getFirst()));
+                }
+            }
+            return Optional.empty();
         }
         catch (ResourceNotFoundException _) {
             return Optional.empty();

@@ -2,17 +2,24 @@ package io.deltaclone.storage.object;
 
 import com.google.cloud.storage.Blob;
 import com.google.cloud.storage.BlobId;
+import com.google.cloud.storage.BlobInfo;
 import com.google.cloud.storage.Storage;
 import com.google.cloud.storage.Storage.BlobListOption;
+import com.google.cloud.storage.Storage.CopyRequest;
 import com.google.cloud.storage.StorageBatch;
 import com.google.cloud.storage.StorageBatchResult;
 import com.google.cloud.storage.StorageException;
+import com.google.cloud.storage.StorageOptions;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Maps;
+import io.airlift.log.Logger;
+import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.trino.filesystem.TrinoFileSystem;
+import io.trino.filesystem.TrinoInputFile;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -24,15 +31,17 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import static io.deltaclone.storage.object.ObjectStore.failure;
 import static java.util.Objects.requireNonNull;
 
 /**
  * Google Cloud Storage. Trino's file system for it ignores the items of a batch delete that fail, and gives as a file's time that of its
- * metadata, which a change of storage class moves. So listing and deleting go to the client that it uses.
+ * metadata, which a change of storage class moves. So listing, deleting and copying go to the client that it uses.
  */
 public final class GcsStore
         extends SpoolingStore
 {
+    private static final Logger log = Logger.get(GcsStore.class);
     private static final int MAX_BATCH_SIZE = 100;
 
     private final Supplier<Storage> client;
@@ -47,12 +56,42 @@ public final class GcsStore
     public Optional<StoredFile> find(StoragePath path)
             throws IOException
     {
+        return lookUp(path).map(blob -> new StoredFile(path, blob.getSize(), writtenAt(blob)));
+    }
+
+    @Override
+    public Revision revision(StoragePath path)
+            throws IOException
+    {
+        Blob blob = existing(path);
+        return new Revision(blob.getSize(), blob.getGeneration().toString());
+    }
+
+    // One request reads and writes, so one principal has to be the right one for both sides.
+    @Override
+    public boolean copiesOnServer(TrinoInputFile source, StoragePath target)
+    {
+        return source instanceof ObjectFile file && file.store() instanceof GcsStore from && isSamePrincipal(from);
+    }
+
+    @Override
+    protected boolean tryCopyOnServer(ObjectFile source, long size, StoragePath target)
+            throws IOException
+    {
+        Blob original = existing(source.path());
+        FileStore.checkSize(source, size, original.getSize());
         try {
-            return Optional.ofNullable(path.path().isEmpty() ? null : client.get().get(idOf(path)))
-                    .map(blob -> new StoredFile(path, blob.getSize(), writtenAt(blob)));
+            // The source's id names the generation that was measured. A target with any metadata takes over none of the source's
+            BlobInfo copy = BlobInfo.newBuilder(idOf(target)).setContentType("application/octet-stream").build();
+            client.get().copy(CopyRequest.newBuilder().setSource(original.getBlobId()).setTarget(copy).build()).getResult();
+            return true;
         }
         catch (StorageException e) {
-            throw failure("look up", path, e);
+            if (!isRefusal(e.getCode())) {
+                throw failure("copy %s to".formatted(source.path()), target, e);
+            }
+            log.debug("The store refused to copy %s to %s: %s", source.path(), target, e.getMessage());
+            return false;
         }
     }
 
@@ -82,6 +121,30 @@ public final class GcsStore
         return blobs(folder, firstName)
                 .filter(blob -> !blob.getName().endsWith("/"))
                 .flatMap(blob -> listed(folder, blob.getName(), blob.getSize(), writtenAt(blob)).stream());
+    }
+
+    private boolean isSamePrincipal(GcsStore other)
+    {
+        StorageOptions ours = client.get().getOptions();
+        StorageOptions theirs = other.client.get().getOptions();
+        return ours.getHost().equals(theirs.getHost()) && ours.getCredentials().equals(theirs.getCredentials());
+    }
+
+    private Optional<Blob> lookUp(StoragePath path)
+            throws IOException
+    {
+        try {
+            return Optional.ofNullable(path.path().isEmpty() ? null : client.get().get(idOf(path)));
+        }
+        catch (StorageException e) {
+            throw failure("look up", path, e);
+        }
+    }
+
+    private Blob existing(StoragePath path)
+            throws IOException
+    {
+        return lookUp(path).orElseThrow(() -> new FileNotFoundException(path.toString()));
     }
 
     private Stream<Blob> blobs(StoragePath folder, String firstName)

@@ -25,6 +25,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
+import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
+import static java.net.HttpURLConnection.HTTP_NOT_IMPLEMENTED;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -59,10 +62,19 @@ public abstract class ObjectStore
     public TrinoInputFile inputFile(StoragePath path, OptionalLong length)
     {
         Location location = toLocation(path);
-        return new VanishingFile(
-                length.isPresent() ? fileSystem.newInputFile(location, length.getAsLong()) : fileSystem.newInputFile(location),
-                fileSystem);
+        TrinoInputFile file = length.isPresent()
+                ? fileSystem.newInputFile(location, length.getAsLong())
+                : fileSystem.newInputFile(location);
+        return new ObjectFile(new VanishingFile(file, path, fileSystem), this, path);
     }
+
+    /**
+     * Asks the store, with the user's own rights.
+     *
+     * @throws FileNotFoundException if there is no such file
+     */
+    public abstract Revision revision(StoragePath path)
+            throws IOException;
 
     @Override
     public Optional<StoredFile> find(StoragePath path)
@@ -106,7 +118,12 @@ public abstract class ObjectStore
     public void delete(Collection<StoragePath> files)
             throws IOException
     {
-        fileSystem.deleteFiles(files.stream().map(this::toLocation).toList());
+        try {
+            fileSystem.deleteFiles(files.stream().map(this::toLocation).toList());
+        }
+        catch (IOException e) {
+            throw failure(files.size() == 1 ? "delete" : "delete %s files such as".formatted(files.size()), files.iterator().next(), e);
+        }
     }
 
     @Override
@@ -132,6 +149,14 @@ public abstract class ObjectStore
     {
         Throwable root = Throwables.getRootCause(cause);
         return new IOException("Cannot %s %s: %s".formatted(action, path, requireNonNullElse(root.getMessage(), root.toString())), cause);
+    }
+
+    /**
+     * Whether the server turned a request down, and did not merely fail at it.
+     */
+    public static boolean isRefusal(int status)
+    {
+        return (status >= HTTP_BAD_REQUEST && status < HTTP_INTERNAL_ERROR) || status == HTTP_NOT_IMPLEMENTED;
     }
 
     protected Location toLocation(StoragePath path)

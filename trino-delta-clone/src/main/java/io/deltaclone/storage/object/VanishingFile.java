@@ -1,23 +1,30 @@
 package io.deltaclone.storage.object;
 
+import com.azure.core.exception.AzureException;
+import com.google.cloud.storage.StorageException;
 import io.deltaclone.storage.ForwardingInputFile;
+import io.deltaclone.storage.StoragePath;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInput;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.filesystem.TrinoInputStream;
 import io.trino.spi.metrics.Metrics;
 
+import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Instant;
 
 /**
  * Reports a file that is deleted in the middle of a read as missing, where Trino's file system gives a plain failure. The store is
  * asked whether it is gone, since the reply to a read can't tell: on GCS a file that has been overwritten gets a 404 too.
+ * Any other failure gets the store's own complaint, such as an expired token.
  */
 final class VanishingFile
         extends ForwardingInputFile
 {
+    private final StoragePath path;
     private final TrinoFileSystem fileSystem;
 
     private interface Read<T>
@@ -26,9 +33,10 @@ final class VanishingFile
                 throws IOException;
     }
 
-    VanishingFile(TrinoInputFile file, TrinoFileSystem fileSystem)
+    VanishingFile(TrinoInputFile file, StoragePath path, TrinoFileSystem fileSystem)
     {
         super(file);
+        this.path = path;
         this.fileSystem = fileSystem;
     }
 
@@ -46,11 +54,46 @@ final class VanishingFile
         return new Sequential(watched(super::newStream));
     }
 
-    private <T> T watched(Read<T> read)
+    @Override
+    public long length()
+            throws IOException
+    {
+        return explained(super::length);
+    }
+
+    @Override
+    public Instant lastModified()
+            throws IOException
+    {
+        return explained(super::lastModified);
+    }
+
+    @Override
+    public boolean exists()
+            throws IOException
+    {
+        return explained(super::exists);
+    }
+
+    private <T> T explained(Read<T> read)
             throws IOException
     {
         try {
             return read.run();
+        }
+        catch (FileNotFoundException | InterruptedIOException | EOFException e) {
+            throw e;
+        }
+        catch (IOException | AzureException | StorageException e) {
+            throw ObjectStore.failure("read", path, e);
+        }
+    }
+
+    private <T> T watched(Read<T> read)
+            throws IOException
+    {
+        try {
+            return explained(read);
         }
         catch (FileNotFoundException | InterruptedIOException e) {
             throw e;

@@ -1,14 +1,11 @@
 package io.deltaclone.storage.s3;
 
+import io.deltaclone.storage.object.ObjectStore;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.exception.SdkServiceException;
 
 import java.util.Objects;
 import java.util.function.Supplier;
-
-import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
-import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
-import static java.net.HttpURLConnection.HTTP_NOT_IMPLEMENTED;
 
 /**
  * What a failed call of the AWS SDK says about its effect.
@@ -22,8 +19,7 @@ public final class AwsCalls
      */
     public static boolean isRefusal(SdkException failure)
     {
-        int status = status(failure);
-        return (status >= HTTP_BAD_REQUEST && status < HTTP_INTERNAL_ERROR) || status == HTTP_NOT_IMPLEMENTED;
+        return ObjectStore.isRefusal(status(failure));
     }
 
     /**

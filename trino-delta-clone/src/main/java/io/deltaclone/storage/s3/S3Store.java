@@ -1,24 +1,28 @@
 package io.deltaclone.storage.s3;
 
-import io.deltaclone.storage.ForwardingInputFile;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.object.ObjectFile;
 import io.deltaclone.storage.object.ObjectStore;
+import io.deltaclone.storage.object.Revision;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.identity.spi.IdentityProvider;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.concurrent.Executor;
-import java.util.function.Supplier;
+
+import static io.deltaclone.storage.object.ObjectStore.failure;
 
 /**
  * S3 and compatible stores.
@@ -49,9 +53,17 @@ public final class S3Store
     }
 
     @Override
-    public TrinoInputFile inputFile(StoragePath path, OptionalLong length)
+    public Revision revision(StoragePath path)
+            throws IOException
     {
-        return new S3File(super.inputFile(path, length), () -> key(path));
+        try {
+            HeadObjectResponse object = key(path).head().orElseThrow(() -> new FileNotFoundException(path.toString()));
+            // The ETag alone comes back when a damaged file gets its old content again
+            return new Revision(object.contentLength(), object.eTag() + object.lastModified());
+        }
+        catch (SdkException e) {
+            throw failure("look up", path, e);
+        }
     }
 
     // With a delimiter, so that a log's subfolders, which can be as large as the log, are not paged through.
@@ -87,7 +99,8 @@ public final class S3Store
     public void copy(TrinoInputFile source, long size, StoragePath target)
             throws IOException
     {
-        if (!(source instanceof S3File file) || !serverSideCopy.tryCopy(file.key.get(), source, size, key(target))) {
+        Optional<S3Key> original = keyOf(source);
+        if (original.isEmpty() || !serverSideCopy.tryCopy(original.get(), source, size, key(target))) {
             super.copy(source, size, target);
         }
     }
@@ -95,7 +108,22 @@ public final class S3Store
     public boolean tryCopyUnchanged(TrinoInputFile source, long size, Instant since, StoragePath target)
             throws IOException
     {
-        return source instanceof S3File file && serverSideCopy.tryCopyUnchanged(file.key.get(), size, since, key(target));
+        Optional<S3Key> original = keyOf(source);
+        return original.isPresent() && serverSideCopy.tryCopyUnchanged(original.get(), size, since, key(target));
+    }
+
+    @Override
+    public void delete(Collection<StoragePath> files)
+            throws IOException
+    {
+        BatchDeletes.retry(() -> super.delete(files));
+    }
+
+    @Override
+    public void deleteFolder(StoragePath folder)
+            throws IOException
+    {
+        BatchDeletes.retry(() -> super.deleteFolder(folder));
     }
 
     @Override
@@ -104,23 +132,15 @@ public final class S3Store
         return super.listed(folder, key, size, lastModified).filter(file -> !ConditionProbe.isProbe(file.path()));
     }
 
+    private static Optional<S3Key> keyOf(TrinoInputFile file)
+    {
+        return file instanceof ObjectFile object && object.store() instanceof S3Store store
+                ? Optional.of(store.key(object.path()))
+                : Optional.empty();
+    }
+
     private S3Key key(StoragePath path)
     {
         return new S3Key(S3Access.of(bareFileSystem, toLocation(path)), path);
-    }
-
-    /**
-     * Carries its own catalog's access to the store that copies it.
-     */
-    private static final class S3File
-            extends ForwardingInputFile
-    {
-        private final Supplier<S3Key> key;
-
-        S3File(TrinoInputFile delegate, Supplier<S3Key> key)
-        {
-            super(delegate);
-            this.key = key;
-        }
     }
 }

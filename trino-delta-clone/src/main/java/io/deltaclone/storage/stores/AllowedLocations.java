@@ -20,7 +20,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
  */
 final class AllowedLocations
 {
-    // Each folder as configured and with its own links resolved.
+    // Each folder in each of its spellings, and with its own links resolved.
     private final Set<StoragePath> folders;
 
     @Inject
@@ -34,7 +34,7 @@ final class AllowedLocations
                 folder = local.get().locate(folder);
                 builder.add(LocalPaths.resolveLinks(folder));
             }
-            builder.add(folder);
+            builder.addAll(folder.spellings());
         }
         folders = builder.build();
     }

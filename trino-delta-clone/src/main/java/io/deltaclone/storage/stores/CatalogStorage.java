@@ -122,7 +122,7 @@ final class CatalogStorage
     public StoragePath resolveLinks(StoragePath path)
             throws IOException
     {
-        return path.isLocal() ? LocalPaths.resolveLinks(path) : path;
+        return path.isLocal() ? LocalPaths.resolveLinks(path) : path.spellings().getFirst();
     }
 
     @Override

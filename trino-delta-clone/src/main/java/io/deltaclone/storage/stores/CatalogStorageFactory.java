@@ -7,12 +7,11 @@ import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalStore;
+import io.deltaclone.storage.object.AzureStores;
 import io.deltaclone.storage.object.GcsStore;
-import io.deltaclone.storage.object.SpoolingStore;
 import io.deltaclone.storage.s3.S3Stores;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
-import io.trino.filesystem.azure.AzureFileSystemConfig;
 import io.trino.filesystem.gcs.GcsStorageFactory;
 import io.trino.spi.security.ConnectorIdentity;
 
@@ -28,7 +27,7 @@ public final class CatalogStorageFactory
     private final TrinoFileSystemFactory fileSystems;
     private final Optional<LocalStore> local;
     private final Optional<S3Stores> s3;
-    private final Optional<Long> azureExclusiveSizeLimit;
+    private final Optional<AzureStores> azure;
     private final Optional<GcsStorageFactory> gcs;
     private final Optional<DynamoDbLogStores> dynamoDb;
     private final AllowedLocations allowedLocations;
@@ -38,7 +37,7 @@ public final class CatalogStorageFactory
             TrinoFileSystemFactory fileSystems,
             Optional<LocalStore> local,
             Optional<S3Stores> s3,
-            Optional<AzureFileSystemConfig> azure,
+            Optional<AzureStores> azure,
             Optional<GcsStorageFactory> gcs,
             Optional<DynamoDbLogStores> dynamoDb,
             AllowedLocations allowedLocations)
@@ -46,7 +45,7 @@ public final class CatalogStorageFactory
         this.fileSystems = requireNonNull(fileSystems, "fileSystems is null");
         this.local = requireNonNull(local, "local is null");
         this.s3 = requireNonNull(s3, "s3 is null");
-        this.azureExclusiveSizeLimit = azure.map(CatalogStorageFactory::exclusiveSizeLimit);
+        this.azure = requireNonNull(azure, "azure is null");
         this.gcs = requireNonNull(gcs, "gcs is null");
         this.dynamoDb = requireNonNull(dynamoDb, "dynamoDb is null");
         this.allowedLocations = requireNonNull(allowedLocations, "allowedLocations is null");
@@ -59,14 +58,8 @@ public final class CatalogStorageFactory
         Map<StoreKind, FileStore> stores = new EnumMap<>(StoreKind.class);
         local.ifPresent(store -> stores.put(StoreKind.LOCAL, store));
         s3.ifPresent(shared -> stores.put(StoreKind.S3, shared.create(identity, fileSystem)));
-        azureExclusiveSizeLimit.ifPresent(limit -> stores.put(StoreKind.AZURE, new SpoolingStore(fileSystem, limit)));
+        azure.ifPresent(shared -> stores.put(StoreKind.AZURE, shared.create(identity, fileSystem)));
         gcs.ifPresent(clients -> stores.put(StoreKind.GCS, new GcsStore(fileSystem, Suppliers.memoize(() -> clients.create(identity)))));
         return new CatalogStorage(stores, dynamoDb, allowedLocations);
-    }
-
-    // Trino's multipart stream numbers its blocks from zero, so two writers of one blob overwrite each other's.
-    private static long exclusiveSizeLimit(AzureFileSystemConfig azure)
-    {
-        return azure.isMultipartWriteEnabled() ? azure.getWriteBlockSize().toBytes() : Long.MAX_VALUE;
     }
 }

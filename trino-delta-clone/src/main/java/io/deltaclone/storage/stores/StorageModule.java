@@ -8,12 +8,16 @@ import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.dynamodb.DynamoDbConfig;
 import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalStore;
+import io.deltaclone.storage.object.AzureStores;
+import io.deltaclone.storage.object.FileCache;
 import io.deltaclone.storage.s3.S3Stores;
-import io.trino.filesystem.azure.AzureFileSystemConfig;
+import io.trino.filesystem.cache.CacheKeyProvider;
 import io.trino.filesystem.gcs.GcsStorageFactory;
 import io.trino.filesystem.manager.FileSystemConfig;
 import io.trino.filesystem.manager.FileSystemModule;
 import io.trino.spi.connector.ConnectorContext;
+
+import java.util.Optional;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
@@ -40,6 +44,9 @@ public final class StorageModule
     protected void setup(Binder binder)
     {
         install(new FileSystemModule(catalogName, context, false));
+        // Trino's file systems would cache every file, and tell its versions apart by a time in whole seconds
+        newOptionalBinder(binder, CacheKeyProvider.class).setBinding().toInstance(_ -> Optional.empty());
+        binder.bind(FileCache.class).in(SINGLETON);
         binder.bind(AllowedLocations.class).in(SINGLETON);
         binder.bind(CatalogStorageFactory.class).in(SINGLETON);
         newOptionalBinder(binder, StorageFactory.class).setDefault().to(CatalogStorageFactory.class);
@@ -53,7 +60,10 @@ public final class StorageModule
         if (fileSystems.isS3Enabled()) {
             binder.bind(S3Stores.class).in(SINGLETON);
         }
-        newOptionalBinder(binder, AzureFileSystemConfig.class);
+        newOptionalBinder(binder, AzureStores.class);
+        if (fileSystems.isAzureEnabled()) {
+            binder.bind(AzureStores.class).in(SINGLETON);
+        }
         newOptionalBinder(binder, GcsStorageFactory.class);
         newOptionalBinder(binder, DynamoDbLogStores.class);
         if (buildConfigObject(StorageConfig.class).getLogStore() == LogStoreKind.DYNAMODB) {
