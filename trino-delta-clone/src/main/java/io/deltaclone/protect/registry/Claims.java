@@ -47,7 +47,8 @@ public final class Claims
     Found concerning(StoragePath folder)
     {
         Set<String> subfolders = new LinkedHashSet<>();
-        for (StoragePath path : new RealPaths(storage).withRealPaths(Set.of(folder))) {
+        // Earlier releases filed a claim on Azure only under the spelling that the clone's log has
+        for (StoragePath path : new RealPaths(storage).withRealPaths(Set.copyOf(folder.spellings()))) {
             subfolders.add(shelf(path));
             for (StoragePath below = path; !below.path().isEmpty(); below = below.parent()) {
                 subfolders.add(shelf(below.parent()) + "/" + HERE);
