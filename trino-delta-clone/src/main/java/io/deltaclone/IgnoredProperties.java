@@ -16,7 +16,6 @@ final class IgnoredProperties
 {
     private static final Logger log = Logger.get(IgnoredProperties.class);
 
-    // The cache would need Alluxio, which the plugin leaves out
     private static final String FILE_CACHE_PREFIX = "fs.cache.";
     static final Set<String> NAMES = ImmutableSortedSet.of(
             "delta.allow-managed-table-rename",
@@ -40,6 +39,7 @@ final class IgnoredProperties
             "delta.per-transaction-metastore-cache-maximum-size",
             "delta.s3.transaction-log-conditional-writes.enabled",
             "delta.unique-table-location",
+            "fs.cache.preferred-hosts-count",
             "hive.parquet.time-zone",
             "hive.per-transaction-metastore-cache-maximum-size",
             "s3.exclusive-create");
@@ -48,7 +48,9 @@ final class IgnoredProperties
 
     static Map<String, String> removeFrom(String catalogName, Map<String, String> config)
     {
-        Set<String> ignored = Sets.filter(config.keySet(), name -> NAMES.contains(name) || name.startsWith(FILE_CACHE_PREFIX));
+        // Earlier releases started with any settings of the cache, so those of a cache that is off still stop nothing
+        boolean caches = Boolean.parseBoolean(config.get("fs.cache.enabled"));
+        Set<String> ignored = Sets.filter(config.keySet(), name -> NAMES.contains(name) || (!caches && name.startsWith(FILE_CACHE_PREFIX)));
         if (!ignored.isEmpty()) {
             log.info("Catalog %s ignores these properties: %s", catalogName, String.join(", ", ignored));
         }

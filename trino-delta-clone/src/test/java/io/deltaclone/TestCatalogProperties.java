@@ -73,7 +73,7 @@ class TestCatalogProperties
                 delta.transaction-log.max-cached-file-size=8MB
                 delta.unique-table-location=false
                 delta.vacuum.min-retention=3d
-                fs.cache.directories=/var/cache/trino
+                fs.cache.directories=%s
                 fs.cache.enabled=true
                 fs.cache.max-sizes=1GB
                 fs.hadoop.enabled=false
@@ -93,7 +93,7 @@ class TestCatalogProperties
                 parquet.writer.page-size=1MB
                 parquet.writer.page-value-count=50000
                 parquet.writer.validation-percentage=5
-                """));
+                """.formatted(lake.folder().resolve("cache-" + schema))));
         String catalog = addCatalog(Maps.fromProperties(file));
 
         run("CREATE SCHEMA %s.s".formatted(catalog), "CREATE TABLE %s.s.t AS SELECT 1 x".formatted(catalog));

@@ -44,7 +44,7 @@ final class BundlingFeed
 
     private void add(FileSplit split, Consumer<ConnectorSplit> splits)
     {
-        if (split.file().size() >= maxBytes) {
+        if (split.sticky() || split.file().size() >= maxBytes) {
             splits.accept(split);
             return;
         }

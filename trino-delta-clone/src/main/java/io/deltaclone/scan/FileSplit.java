@@ -8,13 +8,15 @@ import io.trino.spi.connector.ConnectorSplit;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The row groups of a file that start in a range of bytes.
  *
  * @param weight the share of a full split that this one is
+ * @param sticky whether it should go to the same worker each time, whose cache then holds it
  */
-public record FileSplit(DataFile file, long start, long length, double weight)
+public record FileSplit(DataFile file, long start, long length, double weight, boolean sticky)
         implements ConnectorSplit
 {
     private static final int MAX_PARTS = 10_000;
@@ -22,7 +24,7 @@ public record FileSplit(DataFile file, long start, long length, double weight)
     /**
      * Cuts a file into equal parts of about the given size. The last has no end, so that a wrong size in the log loses no rows.
      */
-    public static List<FileSplit> cut(DataFile file, long maxBytes, double minimumWeight)
+    public static List<FileSplit> cut(DataFile file, long maxBytes, double minimumWeight, boolean sticky)
     {
         long size = Math.max(1, file.size());
         long parts = Math.min(Math.ceilDiv(size, maxBytes), MAX_PARTS);
@@ -30,9 +32,19 @@ public record FileSplit(DataFile file, long start, long length, double weight)
         double weight = Math.clamp((double) length / maxBytes, minimumWeight, 1);
         List<FileSplit> splits = new ArrayList<>(1);
         for (long part = 0; part < parts; part++) {
-            splits.add(new FileSplit(file, part * length, part == parts - 1 ? Long.MAX_VALUE : length, weight));
+            splits.add(new FileSplit(file, part * length, part == parts - 1 ? Long.MAX_VALUE : length, weight, sticky));
         }
         return splits;
+    }
+
+    // By the file's name, since a source and its clones spell the rest of its path differently
+    @JsonIgnore
+    @Override
+    public Optional<String> getAffinityKey()
+    {
+        return sticky
+                ? Optional.of(file.path().substring(file.path().lastIndexOf('/') + 1) + ":" + file.size() + ":" + start)
+                : Optional.empty();
     }
 
     @JsonIgnore

@@ -11,6 +11,7 @@ import io.deltaclone.scan.file.ReadSession;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.scan.skipping.FileSkipper;
+import io.deltaclone.storage.object.FileCache;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.spi.NodeManager;
 import io.trino.spi.connector.ColumnHandle;
@@ -40,13 +41,15 @@ public final class TableScans
     private final SplitSources splitSources;
     private final ConnectorExpressionEvaluator evaluator;
     private final NodeManager nodes;
+    private final FileCache cache;
     private final double minimumSplitWeight;
     private final int domainCompactionThreshold;
 
     @Inject
-    public TableScans(DeltaLogs logs, FileReader reader, SplitSources splitSources, ConnectorExpressionEvaluator evaluator, NodeManager nodes, ReadConfig config)
+    public TableScans(DeltaLogs logs, FileReader reader, SplitSources splitSources, ConnectorExpressionEvaluator evaluator, NodeManager nodes, FileCache cache, ReadConfig config)
     {
         this.nodes = nodes;
+        this.cache = cache;
         this.logs = logs;
         this.reader = reader;
         this.splitSources = splitSources;
@@ -74,7 +77,8 @@ public final class TableScans
     public Function<DataFile, List<FileSplit>> cutter(ConnectorSession session)
     {
         long maxBytes = ReadSession.maxSplitBytes(session);
-        return file -> FileSplit.cut(file, maxBytes, minimumSplitWeight);
+        boolean sticky = cache.isEnabled() && nodes.getWorkerNodes().size() > 1;
+        return file -> FileSplit.cut(file, maxBytes, minimumSplitWeight, sticky);
     }
 
     public ConnectorPageSource pages(ConnectorSession session, TableHandle table, ConnectorSplit split, List<Column> columns, DynamicFilter dynamicFilter, AggregatedMemoryContext memory)

@@ -270,7 +270,7 @@ final class TestScans
     {
         DataFile file = new DataFile("a", Map.of(), Long.MAX_VALUE, 0, false, Optional.empty(), Optional.empty(), OptionalLong.empty());
 
-        assertThat(FileSplit.cut(file, 1024, 0.05)).hasSize(10_000).allMatch(split -> split.start() >= 0);
+        assertThat(FileSplit.cut(file, 1024, 0.05, false)).hasSize(10_000).allMatch(split -> split.start() >= 0);
     }
 
     @Test

@@ -11,6 +11,7 @@ import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.object.FileCache;
 import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.table.file.FileStamp;
 import io.deltaclone.table.schema.DeltaField;
@@ -37,12 +38,14 @@ public final class FileReader
 {
     private final StorageFactory storages;
     private final ParquetFiles parquet;
+    private final FileCache cache;
 
     @Inject
-    public FileReader(StorageFactory storages, ParquetFiles parquet)
+    public FileReader(StorageFactory storages, ParquetFiles parquet, FileCache cache)
     {
         this.storages = storages;
         this.parquet = parquet;
+        this.cache = cache;
     }
 
     public FilePageSource open(ConnectorSession session, FileScan scan, AggregatedMemoryContext parentMemory)
@@ -94,7 +97,7 @@ public final class FileReader
             throws IOException
     {
         try {
-            return parquet.open(storage.inputFile(path, loggedSize), memory, options);
+            return parquet.open(cache.cached(storage.inputFile(path, loggedSize)), memory, options);
         }
         catch (IOException | RuntimeException e) {
             TrinoInputFile measured = storage.inputFile(path);
