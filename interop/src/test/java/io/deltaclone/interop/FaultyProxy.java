@@ -40,6 +40,24 @@ final class FaultyProxy
     {
         NONE,
         THROTTLE,
+        /**
+         * As Glue and DynamoDB throttle.
+         */
+        RATE_EXCEEDED,
+        THROUGHPUT_EXCEEDED,
+        EXPIRED_TOKEN,
+        /**
+         * As S3 fails a copy, or the completion of an upload, after it has sent the status 200.
+         */
+        LATE_ERROR,
+        /**
+         * As S3 throttles a key of a batch delete, with the status 200.
+         */
+        THROTTLE_KEY,
+        /**
+         * A listing comes in {@link SmallPages}.
+         */
+        SMALL_PAGES,
         CONFLICT,
         DENY,
         NOT_IMPLEMENTED,
@@ -89,6 +107,7 @@ final class FaultyProxy
     private final ServerSocket listener;
     private final List<Request> requests = Collections.synchronizedList(new ArrayList<>());
     private final AtomicLong bodyBytes = new AtomicLong();
+    private final SmallPages pages = new SmallPages();
     private volatile Function<Request, Fault> faults = _ -> Fault.NONE;
 
     private FaultyProxy(URI server, int concurrency)
@@ -214,6 +233,13 @@ final class FaultyProxy
             case NONE -> forward(request, request.headers(), body);
             case STRIP_CONDITION -> forward(request, Maps.filterKeys(request.headers(), name -> !name.equals("if-none-match")), body);
             case THROTTLE -> error(request, 503, "SlowDown");
+            case RATE_EXCEEDED -> error(request, 400, "ThrottlingException");
+            case THROUGHPUT_EXCEEDED -> error(request, 400, "ProvisionedThroughputExceededException");
+            case EXPIRED_TOKEN -> error(request, 400, request.json().isEmpty() ? "ExpiredToken" : "ExpiredTokenException");
+            case LATE_ERROR -> error(request, 200, "InternalError");
+            case THROTTLE_KEY -> reply(200, "<DeleteResult><Error><Key>%s</Key><Code>SlowDown</Code></Error></DeleteResult>"
+                    .formatted(new String(body, UTF_8).replaceFirst("(?s).*?<Key>(.*?)</Key>.*", "$1")));
+            case SMALL_PAGES -> pages.answer(request, () -> forward(request, request.headers(), body));
             case CONFLICT -> error(request, 409, "ConditionalRequestConflict");
             case DENY -> error(request, 403, "AccessDenied");
             case NOT_IMPLEMENTED -> error(request, 501, "NotImplemented");
@@ -253,10 +279,19 @@ final class FaultyProxy
     private static byte[] error(Request request, int status, String code)
     {
         String body = (request.json().isEmpty() ? "<Error><Code>%1$s</Code><Message>%1$s</Message></Error>" : "{\"__type\": \"%1$s\", \"message\": \"%1$s\"}").formatted(code);
-        return "HTTP/1.1 %s %s\r\nConnection: close\r\nContent-Length: %s\r\n\r\n%s".formatted(status, code, body.length(), body).getBytes(ISO_8859_1);
+        return reply(status, body);
     }
 
-    private static String readLine(InputStream input)
+    /**
+     * @param body a character for each byte
+     */
+    static byte[] reply(int status, String body)
+    {
+        return "HTTP/1.1 %s Status\r\nConnection: close\r\nContent-Length: %s\r\n\r\n%s".formatted(status, body.length(), body)
+                .getBytes(ISO_8859_1);
+    }
+
+    static String readLine(InputStream input)
             throws IOException
     {
         StringBuilder line = new StringBuilder();

@@ -1,8 +1,11 @@
 package io.deltaclone.interop;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.deltaclone.storage.MockGcs;
+import io.deltaclone.storage.TestingStorage;
 import io.deltaclone.testing.Docs;
 
 import java.io.IOException;
@@ -20,9 +23,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
 import static com.google.common.collect.MoreCollectors.onlyElement;
+import static io.deltaclone.storage.TestingStorage.with;
 
 /**
  * Trino's production server with the packaged plugin, as bin/sandbox --serve starts it.
@@ -40,13 +45,23 @@ public final class RealServer
      */
     public static final String GLUE_CATALOG = "glue_lake";
 
+    /**
+     * The shared server's catalogs that reach every kind of store, with their registries on {@link Azurite} and on a {@link MockGcs}.
+     * The second has a file cache.
+     */
+    static final String AZURE_CATALOG = "azure_lake";
+    static final String GCS_CATALOG = "gcs_lake";
+
+    private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
     private static final Supplier<RealServer> SHARED = Suppliers.memoize(RealServer::startShared);
 
     private final int port = Loopback.freePort();
+    private final Path data;
     private final ChildProcess sandbox;
 
     public RealServer(Path data, List<String> options, Map<String, String> environment)
     {
+        this.data = data;
         this.sandbox = runSandbox(
                 ImmutableList.<String>builder().add("--serve", "--port", String.valueOf(port), "--data", data.toString()).addAll(options).build(),
                 environment);
@@ -54,7 +69,7 @@ public final class RealServer
     }
 
     /**
-     * A coordinator and a separate worker, each with a 1 GB heap, and the catalogs lake, tpch, {@link #S3_CATALOG} and {@link #GLUE_CATALOG}.
+     * A coordinator and a separate worker, each with a 1 GB heap, and the catalogs lake, tpch and those above.
      */
     public static RealServer shared()
     {
@@ -66,7 +81,7 @@ public final class RealServer
         return ChildProcess.startServer(
                 "sandbox",
                 ImmutableList.<String>builder().add(Workspace.checkout().resolve("bin/sandbox").toString()).addAll(options).build(),
-                ImmutableMap.<String, String>builder().put("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1").putAll(environment).buildKeepingLast());
+                ImmutableMap.<String, String>builder().put("JDK_JAVA_OPTIONS", QUICK_START).putAll(environment).buildKeepingLast());
     }
 
     private static RealServer startShared()
@@ -74,12 +89,34 @@ public final class RealServer
         Map<String, String> glue = new HashMap<>(Moto.shared().glueCatalogProperties());
         glue.put("delta.clone.log-store", "dynamodb");
         glue.put("delta.clone.dynamodb.endpoint", Moto.shared().endpoint().toString());
+        Map<String, String> gcs = new MockGcs().catalogProperties();
+        Map<String, String> cache = TestingStorage.cacheProperties(Workspace.newFolder("cache"));
         List<String> options = List.of(
                 "--workers=1",
                 "--heap=1g",
                 "--catalog=" + writeS3Catalog(S3_CATALOG, HiveMetastore.shared().catalogProperties()),
-                "--catalog=" + writeS3Catalog(GLUE_CATALOG, glue));
-        return new RealServer(Workspace.newFolder("data"), options, Map.of());
+                "--catalog=" + writeS3Catalog(GLUE_CATALOG, glue),
+                "--catalog=" + writeCloudCatalog(AZURE_CATALOG, "eu-west-1", Azurite.shared().createContainer(Azurite.ACCOUNT), gcs),
+                "--catalog=" + writeCloudCatalog(GCS_CATALOG, "eu-west-2", "gs://bucket", with(gcs, cache)));
+        String javaOptions = QUICK_START + " -D" + Joiner.on(" -D").withKeyValueSeparator('=').join(Azurite.shared().systemProperties());
+        return new RealServer(Workspace.newFolder("data"), options, Map.of("JDK_JAVA_OPTIONS", javaOptions));
+    }
+
+    /**
+     * @param glueRegion keeps the catalog's tables out of the other catalogs
+     */
+    private static Path writeCloudCatalog(String name, String glueRegion, String registryStore, Map<String, String> furtherProperties)
+    {
+        Map<String, String> properties = new HashMap<>(furtherProperties);
+        properties.putAll(Azurite.shared().catalogProperties());
+        properties.putAll(Moto.shared().glueCatalogProperties());
+        properties.putAll(TestingStorage.localProperties(Path.of("/")));
+        properties.putAll(Map.of(
+                "hive.metastore.glue.region", glueRegion,
+                "delta.clone.registry-location", registryStore + "/registry",
+                "delta.clone.fast-forward-enabled", "true",
+                "delta.vacuum.min-retention", "0s"));
+        return writeS3Catalog(name, properties);
     }
 
     private static Path writeS3Catalog(String name, Map<String, String> furtherProperties)
@@ -135,6 +172,17 @@ public final class RealServer
                 .collect(onlyElement());
         node.destroyForcibly();
         node.onExit().join();
+    }
+
+    /**
+     * Where the zip has been unpacked.
+     */
+    Path pluginFolder()
+            throws IOException
+    {
+        try (Stream<Path> plugins = Files.list(data.resolve(".server/plugin"))) {
+            return plugins.collect(onlyElement());
+        }
     }
 
     int port()

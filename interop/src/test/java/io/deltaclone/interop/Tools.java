@@ -4,6 +4,7 @@ import org.junit.jupiter.api.Assumptions;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +26,13 @@ public final class Tools
     static Path java17Home()
     {
         return part("conda", "Java 17").resolve("lib/jvm");
+    }
+
+    static List<String> azuriteCommand()
+    {
+        return List.of(
+                part("node", "Node.js").resolve("bin/node").toString(),
+                part("azurite", "Azurite").resolve("node_modules/azurite/dist/src/blob/main.js").toString());
     }
 
     /**

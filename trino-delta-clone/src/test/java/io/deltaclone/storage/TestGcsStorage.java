@@ -1,20 +1,28 @@
 package io.deltaclone.storage;
 
+import io.deltaclone.storage.GcsObjects.Refusal;
 import io.deltaclone.table.file.FileStamp;
 import io.trino.filesystem.TrinoInput;
-import io.trino.spi.security.ConnectorIdentity;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
+import static io.deltaclone.storage.TestingStorage.bytes;
+import static io.deltaclone.storage.TestingStorage.cacheProperties;
+import static io.deltaclone.storage.TestingStorage.read;
+import static io.deltaclone.storage.TestingStorage.with;
+import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,75 +30,134 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Google's client and Trino's file system, against {@link MockGcs}.
  */
 final class TestGcsStorage
+        extends ObjectStoreContract
 {
-    private static final StoragePath TABLE = StoragePath.parse("gs://bucket/t");
-
     @AutoClose
-    private MockGcs gcs;
+    private final MockGcs gcs = new MockGcs();
     @AutoClose
     private TestingStorage catalog;
     private Storage storage;
+    private StoragePath table;
+
+    @BeforeAll
+    void start(@TempDir Path cache)
+    {
+        catalog = new TestingStorage(with(gcs.catalogProperties(), cacheProperties(cache)));
+        storage = catalog.storage();
+    }
 
     @BeforeEach
-    void start()
-            throws IOException
+    void fill()
     {
-        gcs = MockGcs.start();
-        catalog = new TestingStorage(Map.of(
-                "fs.gcs.enabled", "true",
-                "gcs.auth-type", "ACCESS_TOKEN",
-                "gcs.project-id", "test",
-                "gcs.endpoint", gcs.endpoint()));
-        Map<String, String> token = Map.of("internal$gcs_oauth2_token", "test-token");
-        storage = catalog.storage(ConnectorIdentity.forUser("user").withExtraCredentials(token).build());
-        gcs.objects.addAll(List.of("t/a", "t/b c", "t/p/", "t/p/d", "t2/e"));
+        gcs.beforeRequest(_ -> {});
+        table = newFolder();
+        List.of("/a", "/b c", "/p/", "/p/d", "2/e").forEach(name -> gcs.objects().put(key(name), bytes(name)));
+    }
+
+    @Override
+    protected TestingStorage catalog()
+    {
+        return catalog;
+    }
+
+    @Override
+    protected StoragePath newFolder()
+    {
+        return StoragePath.parse("gs://bucket-%s/t".formatted(randomNameSuffix()));
+    }
+
+    @Override
+    protected long bytesPassed()
+    {
+        return gcs.bytesPassed();
     }
 
     @Test
     void aFailedItemOfABatchFailsTheDelete()
             throws IOException
     {
-        gcs.held.add("t/b c");
-        List<StoragePath> files = Stream.of("a", "missing", "b c").map(TABLE::child).toList();
-        assertThatThrownBy(() -> storage.delete(files)).isInstanceOf(IOException.class)
-                .hasMessageContainingAll("gs://bucket/t/b c", "on hold");
-        assertThatThrownBy(() -> storage.deleteFolder(TABLE)).isInstanceOf(IOException.class).hasMessageContaining("on hold");
+        gcs.objects().held().add(key("/b c"));
+        List<StoragePath> files = Stream.of("a", "missing", "b c").map(table::child).toList();
+        assertThatThrownBy(() -> storage.delete(files)).isInstanceOf(IOException.class).hasMessageContainingAll(table + "/b c", "on hold");
+        assertThatThrownBy(() -> storage.deleteFolder(table)).isInstanceOf(IOException.class).hasMessageContaining("on hold");
 
-        gcs.held.clear();
-        IntStream.range(0, 250).forEach(number -> gcs.objects.add("t/" + number));
-        storage.deleteFolder(TABLE);
-        assertThat(gcs.objects).containsExactly("t2/e");
+        gcs.objects().held().clear();
+        IntStream.range(0, 250).forEach(number -> gcs.objects().put(key("/" + number), new byte[0]));
+        storage.deleteFolder(table);
+        assertThat(gcs.objects().keys(key(""))).containsExactly(key("2/e"));
     }
 
     @Test
     void aChangeOfStorageClassIsNoOverwrite()
             throws IOException
     {
-        StoragePath file = TABLE.child("a");
-        assertThat(TestingStorage.list(storage, TABLE)).containsExactly("a", "b c", "p/d");
-        try (Stream<StoredFile> files = storage.list(TABLE)) {
-            assertThat(files.map(StoredFile::lastModified)).containsOnly(MockGcs.CREATED);
+        StoragePath file = table.child("a");
+        Instant created = gcs.objects().get(key("/a"), Optional.empty()).created();
+        assertThat(TestingStorage.list(storage, table)).containsExactly("a", "b c", "p/d");
+        try (Stream<StoredFile> files = storage.list(table)) {
+            assertThat(files).contains(new StoredFile(file, 2, created));
         }
-        assertThat(new FileStamp(3, MockGcs.CREATED.toEpochMilli()).wasOverwritten(storage, file)).isFalse();
-        assertThat(new FileStamp(3, MockGcs.UPDATED.toEpochMilli()).wasOverwritten(storage, file)).isFalse();
-        assertThat(new FileStamp(3, MockGcs.CREATED.toEpochMilli() - 1).wasOverwritten(storage, file)).isTrue();
+        assertThat(new FileStamp(2, created.toEpochMilli()).wasOverwritten(storage, file)).isFalse();
+        assertThat(new FileStamp(2, created.plus(GcsObjects.UPDATED_AFTER).toEpochMilli()).wasOverwritten(storage, file)).isFalse();
+        assertThat(new FileStamp(2, created.toEpochMilli() - 1).wasOverwritten(storage, file)).isTrue();
     }
 
     @Test
     void aFileThatGoesDuringAReadIsMissingUnlessItWasReplaced()
             throws IOException
     {
-        assertThat(TestingStorage.read(storage.inputFile(TABLE.child("a")))).asString().isEqualTo("t/a");
+        assertThat(read(storage.inputFile(table.child("a")))).asString().isEqualTo("/a");
 
-        gcs.duringRead = Optional.of(() -> gcs.objects.remove("t/a"));
-        assertThatThrownBy(() -> TestingStorage.read(storage.inputFile(TABLE.child("a")))).isInstanceOf(FileNotFoundException.class);
-        assertThatThrownBy(() -> TestingStorage.read(storage.inputFile(TABLE.child("b c"))))
+        before("alt=media", () -> gcs.objects().delete(key("/a")));
+        assertThatThrownBy(() -> read(storage.inputFile(table.child("a")))).isInstanceOf(FileNotFoundException.class);
+
+        before("alt=media", () -> gcs.objects().put(key("/b c"), bytes("other")));
+        assertThatThrownBy(() -> read(storage.inputFile(table.child("b c"))))
                 .isInstanceOf(IOException.class)
                 .isNotInstanceOf(FileNotFoundException.class);
 
-        gcs.duringRead = Optional.of(() -> gcs.objects.remove("t/p/d"));
-        try (TrinoInput input = storage.inputFile(TABLE.child("p/d")).newInput()) {
+        before("alt=media", () -> gcs.objects().delete(key("/p/d")));
+        try (TrinoInput input = storage.inputFile(table.child("p/d")).newInput()) {
             assertThatThrownBy(() -> input.readTail(2)).isInstanceOf(FileNotFoundException.class);
         }
+    }
+
+    @Test
+    void aSourceThatIsOverwrittenAfterItWasMeasuredIsNotCopied()
+    {
+        before("rewriteTo", () -> gcs.objects().put(key("/a"), bytes("longer")));
+        assertThatThrownBy(() -> storage.copy(storage, table.child("a"), 2, table.child("copy"))).isInstanceOf(WrongSizeException.class);
+        assertThat(gcs.objects().keys(key("/copy"))).isEmpty();
+    }
+
+    @Test
+    void aCopyIsStreamedIfItIsRefusedOrWouldUseTheWrongAccount()
+            throws IOException
+    {
+        try (TestingStorage other = new TestingStorage(gcs.catalogProperties())) {
+            other.storage().copy(storage, table.child("a"), 2, table.child("foreign"));
+        }
+        before("rewriteTo", () -> {
+            throw new Refusal(403, "not permitted");
+        });
+        storage.copy(storage, table.child("a"), 2, table.child("refused"));
+
+        assertThat(gcs.downloads()).filteredOn(key("/a")::equals).hasSize(2);
+        assertThat(read(storage.inputFile(table.child("foreign")))).isEqualTo(bytes("/a"));
+        assertThat(read(storage.inputFile(table.child("refused")))).isEqualTo(bytes("/a"));
+    }
+
+    private void before(String partOfRequest, Runnable action)
+    {
+        gcs.beforeRequest(request -> {
+            if (request.contains(partOfRequest)) {
+                action.run();
+            }
+        });
+    }
+
+    private String key(String suffix)
+    {
+        return table.authority() + table.path() + suffix;
     }
 }

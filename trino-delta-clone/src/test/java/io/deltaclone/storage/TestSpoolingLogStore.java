@@ -5,11 +5,13 @@ import com.azure.core.http.HttpHeaders;
 import com.azure.core.http.HttpResponse;
 import com.google.cloud.storage.StorageException;
 import com.google.common.reflect.Reflection;
+import io.airlift.units.DataSize;
 import io.deltaclone.storage.log.ExclusiveCreateLogStore;
-import io.deltaclone.storage.object.SpoolingStore;
+import io.deltaclone.storage.object.AzureStore;
 import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoOutputFile;
+import io.trino.filesystem.azure.AzureFileSystemConfig;
 import io.trino.filesystem.memory.MemoryFileSystem;
 import io.trino.memory.context.AggregatedMemoryContext;
 import org.junit.jupiter.api.Test;
@@ -169,7 +171,11 @@ final class TestSpoolingLogStore
             Object result = method.invoke(memory, inMemory);
             return result instanceof TrinoOutputFile file ? new FinishedBy(file, finish) : result;
         });
-        return new ExclusiveCreateLogStore(new SpoolingStore(fileSystem, exclusiveSizeLimit), StoragePath.parse("gs://bucket/table"), _ -> {});
+        AzureFileSystemConfig config = new AzureFileSystemConfig()
+                .setMultipartWriteEnabled(true)
+                .setWriteBlockSize(DataSize.ofBytes(exclusiveSizeLimit));
+        StoragePath table = StoragePath.parse("abfs://lake@account.dfs.core.windows.net/table");
+        return new ExclusiveCreateLogStore(new AzureStore(fileSystem, fileSystem, config), table, _ -> {});
     }
 
     private static Location inMemory(Location location)

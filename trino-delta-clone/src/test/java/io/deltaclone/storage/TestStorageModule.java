@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_ALLOWED;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -34,6 +35,18 @@ final class TestStorageModule
     }
 
     // Locating sends no request.
+    @Test
+    void allowedLocationHoldsUnderEverySpellingOnAzure()
+    {
+        try (TestingStorage catalog = new TestingStorage(Map.of("delta.clone.allowed-locations", "wasbs://c@a.blob.localhost/dev"))) {
+            for (String container : List.of("abfs://c@a.dfs.localhost", "wasb://c@a.blob.localhost", "https://a.blob.localhost/c")) {
+                catalog.storage().checkAllowed(StoragePath.parse(container + "/dev/t"));
+                assertTrinoExceptionThrownBy(() -> catalog.storage().checkAllowed(StoragePath.parse(container + "/prod/t")))
+                        .hasErrorCode(DELTA_CLONE_LOCATION_NOT_ALLOWED);
+            }
+        }
+    }
+
     @Test
     void checksLocationsOnAzureAndGcs()
     {

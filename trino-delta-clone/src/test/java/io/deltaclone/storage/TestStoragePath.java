@@ -30,6 +30,8 @@ final class TestStoragePath
             "s3a://bucket/t/, s3://bucket/t",
             "s3n://bucket, s3://bucket/",
             "abfss://c@a.dfs.core.windows.net/t, abfs://c@a.dfs.core.windows.net/t",
+            "https://a.blob.core.windows.net/c/t/$1, abfs://c@a.dfs.core.windows.net/t/$1",
+            "HTTPS://a.dfs.core.windows.net/c, abfs://c@a.dfs.core.windows.net/",
     })
     void spellingsOfOnePlaceAreEqual(String one, String other)
     {

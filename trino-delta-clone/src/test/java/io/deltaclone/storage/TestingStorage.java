@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.inject.Injector;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.bootstrap.LifeCycleManager;
+import io.deltaclone.storage.object.FileCache;
 import io.deltaclone.storage.stores.StorageModule;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.plugin.base.ConnectorContextModule;
@@ -56,6 +57,11 @@ public final class TestingStorage
         return Map.of("fs.local.enabled", "true", "local.location", root.toString());
     }
 
+    public static Map<String, String> cacheProperties(Path folder)
+    {
+        return Map.of("fs.cache.enabled", "true", "fs.cache.directories", folder.toString(), "fs.cache.max-sizes", "100MB");
+    }
+
     public static Map<String, String> with(Map<String, String> properties, Map<String, String> overrides)
     {
         return ImmutableMap.<String, String>builder().putAll(properties).putAll(overrides).buildKeepingLast();
@@ -69,6 +75,11 @@ public final class TestingStorage
     public Storage storage(ConnectorIdentity identity)
     {
         return injector.getInstance(StorageFactory.class).create(identity);
+    }
+
+    public FileCache cache()
+    {
+        return injector.getInstance(FileCache.class);
     }
 
     @Override
