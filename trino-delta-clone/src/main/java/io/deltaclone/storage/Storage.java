@@ -75,7 +75,7 @@ public interface Storage
             throws IOException;
 
     /**
-     * Whether {@link #copy} asks the store to copy by itself, and the store then keeps a {@linkplain #storeChecksum checksum}.
+     * Whether {@link #copy} asks the store to copy by itself. S3 then keeps a {@linkplain #storeChecksum checksum}.
      */
     boolean copiesOnServer(Storage sourceStorage, StoragePath source, StoragePath target);
 
@@ -92,7 +92,8 @@ public interface Storage
             throws IOException;
 
     /**
-     * The path with every symbolic link in it resolved, as far as it exists; on an object store, the path itself.
+     * The path with every symbolic link in it resolved, as far as it exists. On Azure that is its {@code abfs} spelling, and on
+     * other object stores the path itself.
      */
     StoragePath resolveLinks(StoragePath path)
             throws IOException;

@@ -8,25 +8,25 @@ import io.trino.spi.connector.ConnectorSplit;
 /**
  * Has no work, but gets the engine to schedule the splits before it.
  *
- * @param weight raw
+ * @param weight in full splits
  */
-public record FillerSplit(long weight)
+public record FillerSplit(double weight)
         implements ConnectorSplit
 {
     /**
      * Makes up a batch.
      */
-    static final FillerSplit LIGHT = new FillerSplit(1);
+    static final FillerSplit LIGHT = new FillerSplit(0.01);
     /**
      * Fits in no task with others. Under {@code retry_policy=TASK}, a failed task is retried only once no more splits can join it.
      */
-    static final FillerSplit HEAVY = new FillerSplit(SplitWeight.rawValueForStandardSplitCount(10_000));
+    static final FillerSplit HEAVY = new FillerSplit(10_000);
 
     @JsonIgnore
     @Override
     public SplitWeight getSplitWeight()
     {
-        return SplitWeight.fromRawValue(weight);
+        return SplitWeight.fromProportion(weight);
     }
 
     @JsonIgnore

@@ -13,6 +13,7 @@ import io.deltaclone.storage.dynamodb.DynamoDbLogStores;
 import io.deltaclone.storage.local.LocalPaths;
 import io.deltaclone.storage.local.LocalStore;
 import io.deltaclone.storage.log.ExclusiveCreateLogStore;
+import io.deltaclone.storage.object.ObjectStore;
 import io.deltaclone.storage.s3.S3Store;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
@@ -120,7 +121,7 @@ final class CatalogStorage
     @Override
     public boolean copiesOnServer(Storage sourceStorage, StoragePath source, StoragePath target)
     {
-        return storeOf(target) instanceof S3Store s3 && s3.copiesOnServer(sourceStorage.inputFile(source), target);
+        return storeOf(target) instanceof ObjectStore store && store.copiesOnServer(sourceStorage.inputFile(source), target);
     }
 
     @Override
@@ -144,7 +145,7 @@ final class CatalogStorage
     public StoragePath resolveLinks(StoragePath path)
             throws IOException
     {
-        return path.isLocal() ? LocalPaths.resolveLinks(path) : path;
+        return path.isLocal() ? LocalPaths.resolveLinks(path) : path.spellings().getFirst();
     }
 
     @Override

@@ -59,7 +59,7 @@ record Aggregations(List<DeltaField> columns, Optional<Set<String>> chosenColumn
 
     ExtendedStatistics result(Collection<ComputedStatistics> computed, TableDefinition table, Instant countedUpTo)
     {
-        ComputedStatistics answer = Iterables.getOnlyElement(computed);
+        ComputedStatistics answer = requireNonNull(Iterables.getOnlyElement(computed));
         ImmutableMap.Builder<String, ColumnSketch> sketches = ImmutableMap.builder();
         for (DeltaField column : columns) {
             Block values = requireNonNull(answer.getColumnStatistics().get(key(column, NUMBER_OF_DISTINCT_VALUES_SUMMARY)));

@@ -1,7 +1,5 @@
 package io.deltaclone.trino.statistics;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.DeltaLogs;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.statistics.ColumnSketch;
@@ -37,6 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 
 /**
@@ -82,9 +81,9 @@ public final class QueryStatistics
         double rows = logged.getRowCount().getValue();
         return read.computeIfAbsent(new Use(session.getQueryId(), table.root()), _ -> file(session, table.root()).read())
                 .filter(_ -> rows > 0)
-                .map(extended -> new TableStatistics(logged.getRowCount(), ImmutableMap.copyOf(Maps.transformEntries(
-                        logged.getColumnStatistics(),
-                        (column, known) -> extend(table.definition(), (Column) column, known, extended, rows)))))
+                .map(extended -> new TableStatistics(logged.getRowCount(), logged.getColumnStatistics().entrySet().stream()
+                        .collect(toImmutableMap(Map.Entry::getKey, known ->
+                                extend(table.definition(), (Column) known.getKey(), known.getValue(), extended, rows)))))
                 .orElse(logged);
     }
 

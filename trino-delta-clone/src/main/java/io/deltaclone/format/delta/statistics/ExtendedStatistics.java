@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
@@ -19,6 +18,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 /**
@@ -47,8 +47,8 @@ public record ExtendedStatistics(
         return new ExtendedStatistics(
                 Comparators.max(countedUpTo, more.countedUpTo),
                 sum(rows, more.rows),
-                ImmutableMap.copyOf(Maps.transformEntries(more.columns, (name, added) ->
-                        Optional.ofNullable(columns.get(name)).map(added::plus).orElse(added))),
+                more.columns.entrySet().stream().collect(toImmutableMap(Map.Entry::getKey, added ->
+                        Optional.ofNullable(columns.get(added.getKey())).map(added.getValue()::plus).orElse(added.getValue()))),
                 more.chosenColumns);
     }
 
