@@ -149,7 +149,7 @@ public final class StoragePath
 
     public boolean isOnSameStore(StoragePath other)
     {
-        return canonicalScheme().equals(other.canonicalScheme()) && authority.equals(other.authority);
+        return (scheme.equals(other.scheme) || canonicalScheme().equals(other.canonicalScheme())) && authority.equals(other.authority);
     }
 
     public boolean isLocal()

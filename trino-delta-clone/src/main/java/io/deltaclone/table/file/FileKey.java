@@ -30,7 +30,8 @@ public record FileKey(long high, long low)
      */
     public static FileKey ofLogicalFile(StoragePath tableRoot, FileAction action)
     {
-        return ofText(spelling(tableRoot, action.path()) + action.deletionVector().map(vector -> "\0" + vector.uniqueId()).orElse(""));
+        String data = spelling(tableRoot, action.path());
+        return ofText(action.deletionVector().map(vector -> data + "\0" + vector.uniqueId()).orElse(data));
     }
 
     // A table's own files go by their relative path, which most logs hold already, so that most paths need no resolving.
