@@ -1,5 +1,6 @@
 package io.deltaclone.job.progress;
 
+import io.deltaclone.table.file.FileTotals;
 import org.weakref.jmx.Managed;
 
 import java.util.concurrent.atomic.LongAdder;
@@ -30,10 +31,10 @@ public final class CloneStats
         (inFailure ? failed : finished).increment();
     }
 
-    public void fileCopied(long size)
+    void copied(FileTotals files)
     {
-        filesCopied.increment();
-        bytesCopied.add(size);
+        filesCopied.add(files.files());
+        bytesCopied.add(files.bytes());
     }
 
     void recordingFailed()

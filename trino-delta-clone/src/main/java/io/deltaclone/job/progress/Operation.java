@@ -193,8 +193,13 @@ public final class Operation
 
     public void copied(long size)
     {
-        copied.updateAndGet(files -> files.plusFile(size));
-        stats.fileCopied(size);
+        copied(new FileTotals(1, size));
+    }
+
+    public void copied(FileTotals files)
+    {
+        copied.accumulateAndGet(files, FileTotals::plus);
+        stats.copied(files);
     }
 
     public void cloning(FileTotals source)
@@ -226,7 +231,12 @@ public final class Operation
 
     public void deleted(long size)
     {
-        deleted.updateAndGet(files -> files.plusFile(size));
+        deleted(new FileTotals(1, size));
+    }
+
+    public void deleted(FileTotals files)
+    {
+        deleted.accumulateAndGet(files, FileTotals::plus);
     }
 
     public void kept(long size)

@@ -4,10 +4,12 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
+import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.file.FileQuery;
+import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Iterator;
@@ -17,12 +19,13 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Comparator.comparingLong;
 
 /**
  * Some of a table's live files, for one worker to look at.
  */
-public record Batch(Family family, List<LoggedFile> files)
+public record Batch(Family family, String tableId, long version, List<LoggedFile> files)
 {
     // Finding the originals of a batch's copies takes a listing. So batches grow with the table, but stay small enough to share out
     private static final int MAX_FILES = 1000;
@@ -47,9 +50,27 @@ public record Batch(Family family, List<LoggedFile> files)
             {
                 int size = Math.clamp(seen / FILES_FOR_EACH_STEP, 1, MAX_FILES);
                 seen += size;
-                return files.hasNext() ? new Batch(family, ImmutableList.copyOf(Iterators.limit(files, size))) : endOfData();
+                return files.hasNext()
+                        ? new Batch(family, table.tableId(), table.version(), ImmutableList.copyOf(Iterators.limit(files, size)))
+                        : endOfData();
             }
         }).onClose(adds::close);
+    }
+
+    /**
+     * A task may outlive its job's lease. After a DROP or a purge its files only look lost, and their names may be another table's.
+     */
+    void checkStillWanted(DeltaLog log)
+    {
+        // A purge cuts the log before it deletes any data file
+        boolean wanted = log.findLatest()
+                .filter(latest -> latest.tableId().equals(tableId))
+                .filter(latest -> latest.version() == version || (latest.version() > version && log.earliestVersion() <= version))
+                .isPresent();
+        if (!wanted) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was dropped or purged while it was being repaired"
+                    .formatted(family.root()));
+        }
     }
 
     private static Iterator<LoggedFile> filesOf(StoragePath root, Iterator<AddFile> adds)

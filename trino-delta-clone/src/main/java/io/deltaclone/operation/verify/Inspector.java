@@ -2,23 +2,19 @@ package io.deltaclone.operation.verify;
 
 import com.google.common.base.Suppliers;
 import com.google.inject.Inject;
-import io.deltaclone.error.Failures;
 import io.deltaclone.format.parquet.ParquetFailures;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.job.progress.CloneStats;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.file.Checksums;
 import io.deltaclone.table.file.Lenders;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +22,7 @@ import java.util.Optional;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.util.UUID.randomUUID;
 
 /**
  * Verifies or repairs a batch of files, on any node.
@@ -35,17 +32,15 @@ public final class Inspector
     private final CloneCatalog catalog;
     private final Relatives relatives;
     private final ParquetFiles parquet;
-    private final CloneStats stats;
 
     public record Fault(StoragePath path, Problem problem, boolean repairable) {}
 
     @Inject
-    Inspector(CloneCatalog catalog, Relatives relatives, ParquetFiles parquet, CloneStats stats)
+    Inspector(CloneCatalog catalog, Relatives relatives, ParquetFiles parquet)
     {
         this.catalog = catalog;
         this.relatives = relatives;
         this.parquet = parquet;
-        this.stats = stats;
     }
 
     public List<Fault> verify(ConnectorSession session, Batch batch, Level level, Runnable checkCancelled)
@@ -83,9 +78,8 @@ public final class Inspector
                 boolean inPlace = to.get().equals(file.path());
                 put(donor.get(), file, new Place(storage, to.get()), inPlace && verdict.onRelativesWord(), () -> {
                     checkCancelled.run();
-                    checkNotDropped(storage, batch.family().root());
+                    batch.checkStillWanted(catalog.log(session, batch.family().root()));
                 });
-                stats.fileCopied(donor.get().size());
                 repairs.repaired(file, donor.get().size(), inPlace);
             });
         }
@@ -128,7 +122,9 @@ public final class Inspector
             }
             lastCheck.run();
             if (keepOld) {
-                storage.copy(storage, to.path(), file.size(), to.path().parent().child(to.path().name() + ".replaced"));
+                // Under a name of its own, or a task that runs twice would put the new bytes over the old ones
+                String aside = "%s.%s.replaced".formatted(to.path().name(), randomUUID().toString().substring(0, 8));
+                storage.copy(storage, to.path(), file.size(), to.path().parent().child(aside));
             }
             staged.publish();
             if (file.checksum().isEmpty()) {
@@ -142,19 +138,6 @@ public final class Inspector
             }
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't repair %s: %s. The same statement goes on where it stopped"
                     .formatted(file.path(), e.getMessage()), e);
-        }
-    }
-
-    // All of a dropped table's files look lost.
-    private static void checkNotDropped(Storage storage, StoragePath root)
-    {
-        try {
-            if (!TableFolders.holdsFiles(storage, TableFolders.logFolder(root))) {
-                throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was dropped while it was being repaired".formatted(root));
-            }
-        }
-        catch (IOException | UncheckedIOException e) {
-            throw Failures.ofStorage("list", root, e);
         }
     }
 }

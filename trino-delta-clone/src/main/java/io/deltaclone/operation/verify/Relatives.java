@@ -115,8 +115,15 @@ public final class Relatives
         Set<StoragePath> line = new LinkedHashSet<>(Set.of(family.root()));
         clones.stream().filter(clone -> clone.location().equals(family.root())).forEach(own -> line.addAll(origins(own)));
         return Stream.concat(line.stream(), clones.stream()
-                .filter(clone -> !Collections.disjoint(clone.ancestors(), family.ids()) || !Collections.disjoint(origins(clone), line))
+                .filter(clone -> !Collections.disjoint(clone.ancestors(), family.ids())
+                        || (!Collections.disjoint(origins(clone), line) && !isOfEarlierTable(clone, family)))
                 .map(CloneRecord::location));
+    }
+
+    // For a clone that has none of the family's ids. That table may have had other rows in a file of the same name and size.
+    private static boolean isOfEarlierTable(CloneRecord clone, Family family)
+    {
+        return clone.descent().contains(family.root().canonical());
     }
 
     // A record's descent holds tables' names too.

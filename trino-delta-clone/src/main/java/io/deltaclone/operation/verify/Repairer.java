@@ -54,7 +54,7 @@ public final class Repairer
     public Repairs repair(ConnectorSession session, OpenDeltaTable table, Level level, Operation operation)
     {
         Intent intent = Intent.toChange(catalog, table, Intent.Reading.of(session, catalog, table.snapshot()));
-        Repair repair = new Repair(session, intent, table, level, workers.of(session, operation::checkCancelled));
+        Repair repair = new Repair(session, intent, table, level, workers.of(session, operation::checkCancelled), operation);
         job.run(session, repair, operation);
         operation.expect(repair.outcome().repaired());
         return repair.outcome();
@@ -68,16 +68,18 @@ public final class Repairer
         private final OpenDeltaTable table;
         private final Level level;
         private final Runner runner;
+        private final Operation operation;
         private final FileKeySet copiedIn = new FileKeySet();
         private Repairs outcome = Repairs.NONE;
 
-        Repair(ConnectorSession session, Intent intent, OpenDeltaTable table, Level level, Runner runner)
+        Repair(ConnectorSession session, Intent intent, OpenDeltaTable table, Level level, Runner runner, Operation operation)
         {
             this.session = session;
             this.intent = intent;
             this.table = table;
             this.level = level;
             this.runner = runner;
+            this.operation = operation;
         }
 
         @Override
@@ -133,6 +135,7 @@ public final class Repairer
         {
             batch.addCopiedInTo(copiedIn);
             outcome = outcome.plus(batch);
+            operation.copied(batch.repaired());
         }
     }
 

@@ -214,7 +214,13 @@ final class TestVerify
         repair("src", "content");
 
         assertThat(file).hasBinaryContent(sound);
-        assertThat(file.resolveSibling(file.getFileName() + ".replaced")).hasBinaryContent(damaged);
+        Path aside = getOnlyElement(storedFiles("src").stream().filter(other -> !other.equals(file)).toList());
+        assertThat(aside).hasBinaryContent(damaged);
+        assertThat(aside.toString()).startsWith(file + ".").endsWith(".replaced");
+
+        Damage.flipBit(file, IN_FIRST_PAGE + 1);
+        repair("src", "content");
+        assertThat(aside).hasBinaryContent(damaged);
     }
 
     @Test
