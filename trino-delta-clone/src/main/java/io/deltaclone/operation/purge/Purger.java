@@ -96,6 +96,7 @@ public final class Purger
                         committed,
                         writes -> fileWork.forEach(writes, cleanup::checkHeld, Runnable::run),
                         () -> copies.of(session, table, committed.cleanSince()));
+                operation.deleted(report.deleted());
                 recordIndependence(session, table, committed.table());
                 return report;
             }
