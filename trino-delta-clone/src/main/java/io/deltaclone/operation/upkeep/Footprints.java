@@ -99,7 +99,7 @@ public record Footprints(CloneCatalog catalog)
             for (Iterator<StoredFile> files = listing.iterator(); files.hasNext(); ) {
                 StoredFile file = files.next();
                 StoragePath path = file.path();
-                if (CopyNames.isSymbolicLink(path)) {
+                if (CopyNames.isSymbolicLink(path) || !CopyNames.subjectOf(path).equals(path)) {
                     continue;
                 }
                 if (liveFiles.contains(path)) {

@@ -138,6 +138,30 @@ final class TestVacuumPlan
         client.assertFails(plan.formatted("'main.missing'"), TABLE_NOT_FOUND, "missing");
     }
 
+    @Test
+    void aReadOnlyReplicaWithChecksumsIsMeasuredVacuumedAndPurged()
+            throws IOException
+    {
+        client.run("CREATE TABLE origin (id int, p int) WITH (partitioned_by = ARRAY['p'])", "INSERT INTO origin VALUES (1, 1), (2, 2)");
+        // Other writers log no checksum, so each copy gets a file for one
+        Path commit = client.folder("origin").resolve("_delta_log/%020d.json".formatted(1));
+        Files.writeString(commit, Files.readString(commit).replace("clone.crc32c", "other"));
+        long old = (long) client.value("SELECT \"$file_size\" FROM origin WHERE p = 1");
+        long live = (long) client.value("SELECT \"$file_size\" FROM origin WHERE p = 2");
+        client.run(
+                "DELETE FROM origin WHERE p = 1",
+                "CALL system.deep_clone(source => 'main.origin', target => 'main.src', history => true, read_only => true)");
+
+        assertThat(client.rows(SIZES + " WHERE table_name = 'src'")).containsExactly(List.of("src", live, old, 0L, 0L));
+        assertThat(client.column(PLAN.formatted("action", "0s"))).containsExactly("delete", "delete");
+        assertThat(client.column(PLAN.formatted("action", "60d"))).containsExactly("keep", "keep");
+
+        client.run("ALTER TABLE src EXECUTE purge", "CALL system.vacuum('main', 'src', '60d')");
+        assertThat(client.rows(PLAN.formatted("*", "60d"))).isEmpty();
+        assertThat(client.rows("SELECT * FROM TABLE(system.verify('main.src', 'content'))")).isEmpty();
+        assertThat(client.value("SELECT files_deleted FROM system.clone_operations WHERE operation = 'purge'")).isEqualTo(2L);
+    }
+
     private Path insert(int id)
     {
         client.run("INSERT INTO src VALUES (%1$s, %1$s)".formatted(id));
