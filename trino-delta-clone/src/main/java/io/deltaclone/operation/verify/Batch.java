@@ -21,8 +21,10 @@ import static java.util.Comparator.comparingLong;
 
 /**
  * Some of a table's live files, for one worker to look at.
+ *
+ * @param version the table's, in which they are live
  */
-public record Batch(Family family, List<LoggedFile> files)
+public record Batch(Family family, long version, List<LoggedFile> files)
 {
     // Finding the originals of a batch's copies takes a listing. So batches grow with the table, but stay small enough to share out
     private static final int MAX_FILES = 1000;
@@ -47,7 +49,9 @@ public record Batch(Family family, List<LoggedFile> files)
             {
                 int size = Math.clamp(seen / FILES_FOR_EACH_STEP, 1, MAX_FILES);
                 seen += size;
-                return files.hasNext() ? new Batch(family, ImmutableList.copyOf(Iterators.limit(files, size))) : endOfData();
+                return files.hasNext()
+                        ? new Batch(family, table.version(), ImmutableList.copyOf(Iterators.limit(files, size)))
+                        : endOfData();
             }
         }).onClose(adds::close);
     }

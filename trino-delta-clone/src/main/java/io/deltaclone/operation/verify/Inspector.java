@@ -84,6 +84,7 @@ public final class Inspector
                 put(donor.get(), file, new Place(storage, to.get()), inPlace && verdict.onRelativesWord(), () -> {
                     checkCancelled.run();
                     checkNotDropped(storage, batch.family().root());
+                    checkNotPurged(session, batch);
                 });
                 stats.fileCopied(donor.get().size());
                 repairs.repaired(file, donor.get().size(), inPlace);
@@ -142,6 +143,15 @@ public final class Inspector
             }
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't repair %s: %s. The same statement goes on where it stopped"
                     .formatted(file.path(), e.getMessage()), e);
+        }
+    }
+
+    // A purge does not wait for a job whose lease has lapsed, and the files that it has erased look lost.
+    private void checkNotPurged(ConnectorSession session, Batch batch)
+    {
+        if (catalog.log(session, batch.family().root()).earliestVersion() > batch.version()) {
+            throw new TrinoException(TRANSACTION_CONFLICT, "The table at %s was purged while it was being repaired. Run the statement again"
+                    .formatted(batch.family().root()));
         }
     }
 
