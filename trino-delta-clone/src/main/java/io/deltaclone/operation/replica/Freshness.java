@@ -90,7 +90,7 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
         }
 
         // A replica's own catalog often has no access to the source's store.
-        private Optional<Snapshot> findSource(ConnectorSession session, Lineage lineage)
+        public Optional<Snapshot> findSource(ConnectorSession session, Lineage lineage)
         {
             return lineage.sourceCatalog().flatMap(directory::find).orElse(catalog).log(session, lineage.sourceLocation()).findLatest()
                     .filter(source -> source.tableId().equals(lineage.sourceTableId()));
