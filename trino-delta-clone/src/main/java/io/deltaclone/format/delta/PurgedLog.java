@@ -99,6 +99,10 @@ public final class PurgedLog
                 return isOld.test(file);
             }
             long version = Long.parseLong(name.group(1));
+            // A commit that was staged under this number before the purge took it is a failed writer's
+            if (version == first.version() && file.name().contains(".json.")) {
+                return isOld.test(file);
+            }
             return version < first.version() && !file.equals(store.folder().child(LogNames.commit(version)));
         };
     }

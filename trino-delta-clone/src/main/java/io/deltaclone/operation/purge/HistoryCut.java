@@ -1,11 +1,10 @@
 package io.deltaclone.operation.purge;
 
-import com.google.common.collect.EnumMultiset;
-import com.google.common.collect.Multiset;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.PurgedLog;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.lineage.MarkedTable;
 import io.deltaclone.operation.purge.FolderContents.Kind;
@@ -24,7 +23,6 @@ import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
-import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.table.lineage.LastingMarks;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -33,7 +31,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.LongSummaryStatistics;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -88,6 +86,10 @@ final class HistoryCut
         try (Stream<StoredFile> files = table.storage().list(table.root())) {
             files.map(StoredFile::path).forEach(file -> {
                 earlierFiles.add(FileKey.of(file));
+                // Spared for a job that was still running when the claims were read
+                if (!deletable.isOwn(file) && !deletable.isForeign(file)) {
+                    throw busy(catalog, table);
+                }
                 if (onClones == OnClones.FAIL && contents.kindOf(file) == Kind.CLAIMED) {
                     throw new TrinoException(DELTA_CLONE_FILES_IN_USE, ("Can't purge %s: a clone, a branch or a dropped table still needs "
                             + "%s. Nothing was deleted. The table's $clones lists them: purge or detach them first, or pass "
@@ -100,16 +102,19 @@ final class HistoryCut
         }
     }
 
-    Committed commit(FileInspector inspector, Runnable checkCancelled)
+    Committed commit(FileInspector inspector, Replication replication, Runnable checkCancelled)
     {
         checkNoJobIsRunning(session, catalog, table);
-        survey(latest().snapshot(), _ -> true);
+        OpenDeltaTable surveyed = latest();
+        survey(surveyed.snapshot(), _ -> true);
+        boolean followedBySource = replication.isFollowedBySource(session, surveyed);
+        skipVersionsBefore(replication.lowestFirstVersion(session, surveyed), surveyed.snapshot(), checkCancelled);
         return ConflictRetries.get(() -> {
             OpenDeltaTable latest = latest();
             inspectNewCommits(latest.snapshot(), inspector, checkCancelled);
             long versions = latest.version() + 1 - latest.snapshot().log().earliestVersion();
             long cleanSince = OldCopies.cleanSince(latest.snapshot());
-            TableDefinition definition = PurgedDefinition.after(session, catalog, latest);
+            TableDefinition definition = PurgedDefinition.after(session, catalog, latest, followedBySource);
             Snapshot committed = latest.snapshot().begin(PurgedLog.OPERATION)
                     .user(session)
                     .parameter(OldCopies.CLEAN_SINCE, Long.toString(cleanSince))
@@ -126,15 +131,31 @@ final class HistoryCut
         });
     }
 
+    // A log has no holes, so each number takes a commit. These are purged with the rest, and then fail as they do on the source.
+    private void skipVersionsBefore(long first, Snapshot from, Runnable checkCancelled)
+    {
+        for (Snapshot last = from; last.version() + 1 < first; ) {
+            last = last.begin("SKIP VERSION").user(session).evenIfReadOnly().lastCheck(() -> {
+                checkCancelled.run();
+                cleanup.checkHeld();
+            }).commit();
+        }
+    }
+
     /**
-     * Cleanups spare a running job's copies, which would leave old rows behind.
+     * A running job may be about to commit old rows, and a repair would put back the files that the purge deletes.
      */
     static void checkNoJobIsRunning(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table)
     {
-        if (catalog.registry(session).hasRunningJob(table.root())) {
-            throw new TrinoException(DELTA_CLONE_BUSY, ("Can't purge %s while a refresh, publish or other job is writing to it. Nothing "
-                    + "was deleted. Run the statement again when that has ended").formatted(catalog.qualify(table.name())));
+        if (catalog.registries().ownAndPeers(session.getIdentity()).stream().anyMatch(registry -> registry.hasRunningJob(table.root()))) {
+            throw busy(catalog, table);
         }
+    }
+
+    private static TrinoException busy(CloneCatalog catalog, OpenDeltaTable table)
+    {
+        return new TrinoException(DELTA_CLONE_BUSY, ("Can't purge %s while a refresh, publish or other job is writing to it. Nothing "
+                + "was deleted. Run the statement again when that has ended").formatted(catalog.qualify(table.name())));
     }
 
     private OpenDeltaTable latest()
@@ -184,7 +205,7 @@ final class HistoryCut
     /**
      * The log goes before the data, so that no version is ever offered without its files.
      */
-    PurgeReport erase(Committed committed, Consumer<Stream<Runnable>> runner, Supplier<List<String>> oldCopies)
+    PurgeReport erase(Committed committed, Operation operation, Consumer<Stream<Runnable>> runner, Supplier<List<String>> oldCopies)
             throws IOException
     {
         Predicate<StoragePath> isEarlier = file -> earlierFiles.contains(FileKey.of(file));
@@ -192,34 +213,36 @@ final class HistoryCut
 
         PurgedLog log = new PurgedLog(committed.table());
         log.writeCheckpoint();
-        FileTotals inLog = delete(
-                TableFolders.logFolder(table.root()),
-                log.obsoleteFiles(isEarlier).and(file -> contents.kindOf(file) == Kind.LOG));
+        Predicate<StoragePath> isObsolete = log.obsoleteFiles(isEarlier).and(file -> contents.kindOf(file) == Kind.LOG);
+        LongAdder inLog = new LongAdder();
+        delete(TableFolders.logFolder(table.root()), file -> isObsolete.test(file.path()), _ -> inLog.increment());
         cleanup.checkHeld();
         log.overwriteCommits(runner);
 
-        Multiset<Kind> seen = EnumMultiset.create(Kind.class);
-        FileTotals deleted = delete(table.root(), isEarlier.and(file -> {
-            Kind kind = contents.kindOf(file);
-            seen.add(kind);
-            return kind == Kind.OLD;
-        }));
+        LongAdder foreign = new LongAdder();
+        delete(table.root(), file -> isEarlier.test(file.path()) && switch (contents.kindOf(file.path())) {
+            case OLD -> true;
+            case LOG, LIVE -> false;
+            case CLAIMED -> {
+                operation.kept(file.size());
+                yield false;
+            }
+            case FOREIGN -> {
+                foreign.increment();
+                yield false;
+            }
+        }, file -> operation.deleted(file.size()));
         table.storage().deleteEmptyFolders(table.root(), listedAt);
-        long kept = seen.count(Kind.CLAIMED);
-        return new PurgeReport(committed.versions(), deleted, inLog.files(), kept, seen.count(Kind.FOREIGN), oldCopies.get());
+        Operation.Status done = operation.status();
+        return new PurgeReport(committed.versions(), done.deleted(), inLog.sum(), done.kept().files(), foreign.sum(), oldCopies.get());
     }
 
-    private FileTotals delete(StoragePath folder, Predicate<StoragePath> doomed)
+    private void delete(StoragePath folder, Predicate<StoredFile> doomed, Consumer<StoredFile> deleted)
             throws IOException
     {
-        LongSummaryStatistics sizes = new LongSummaryStatistics();
         try (Stream<StoredFile> files = table.storage().list(folder)) {
-            cleanup.delete(files.filter(file -> doomed.test(file.path())).map(file -> {
-                sizes.accept(file.size());
-                return file.path();
-            }).iterator());
+            cleanup.delete(files.filter(doomed).iterator(), StoredFile::path, deleted);
         }
-        return new FileTotals(sizes.getCount(), sizes.getSum());
     }
 
     private TrinoException conflict(String reason)

@@ -33,7 +33,10 @@ final class PurgedDefinition
 
     private PurgedDefinition() {}
 
-    static TableDefinition after(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table)
+    /**
+     * @param followedBySource whether its source is its own replica, which must go on following it
+     */
+    static TableDefinition after(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table, boolean followedBySource)
     {
         long version = table.version() + 1;
         Map<String, String> properties = new HashMap<>(table.properties());
@@ -45,14 +48,18 @@ final class PurgedDefinition
         lineage.map(known -> known.withBase(known.sourceVersion(), unchanged ? version : known.baseVersion(), false))
                 .ifPresent(moved -> properties.putAll(moved.toProperties()));
 
-        Set<String> origins = origins(session, catalog, table);
+        Set<String> origins = origins(session, catalog, table, followedBySource);
+        // A filter shows rows' values, and this clone will never be refreshed or published again
+        if (!unchanged && !followedBySource) {
+            properties.remove(Lineage.FILTER);
+        }
         LastingMarks marks = LastingMarks.NONE.with(Mark.PURGED, origins).with(Mark.MASKED, unchanged ? Set.of() : origins);
         TableDefinition before = table.snapshot().definition();
         return new TableDefinition(before.protocol(), before.metadata().withConfiguration(marks.addTo(properties)));
     }
 
     // The source may have lost what was published, and once the base has moved, a refresh could no longer tell.
-    private static boolean isUnchanged(Snapshot clone, Lineage lineage)
+    static boolean isUnchanged(Snapshot clone, Lineage lineage)
     {
         try (Stream<CommitSummary> commits = clone.log().history(lineage.baseVersion() + 1, clone.version())) {
             return OwnChanges.since(clone, lineage.baseVersion()).isEmpty()
@@ -63,7 +70,7 @@ final class PurgedDefinition
     /**
      * The ids, names and folders of the tables that this one comes from. A rebuild loses the lineage, but not what the registry knows.
      */
-    private static Set<String> origins(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table)
+    private static Set<String> origins(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table, boolean followedBySource)
     {
         Set<String> origins = new HashSet<>();
         catalog.registry(session).clones().find(table.root()).ifPresent(clone -> {
@@ -78,8 +85,7 @@ final class PurgedDefinition
             List<String> source = List.of(lineage.sourceTableId(), lineage.source(), lineage.sourceLocation().canonical());
             origins.addAll(lineage.ancestors());
             origins.addAll(source);
-            // After a fail-back a primary's source is its own replica, which must go on following it
-            if (lineage.ancestors().contains(table.tableId())) {
+            if (followedBySource) {
                 source.forEach(origins::remove);
             }
         });

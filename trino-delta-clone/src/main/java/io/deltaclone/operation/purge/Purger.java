@@ -38,14 +38,16 @@ public final class Purger
     private final FileInspector inspector;
     private final FileWork fileWork;
     private final OldCopies copies;
+    private final Replication replication;
 
     @Inject
-    Purger(CloneCatalog catalog, FileInspector inspector, FileWork fileWork, OldCopies copies)
+    Purger(CloneCatalog catalog, FileInspector inspector, FileWork fileWork, OldCopies copies, Replication replication)
     {
         this.catalog = catalog;
         this.inspector = inspector;
         this.fileWork = fileWork;
         this.copies = copies;
+        this.replication = replication;
     }
 
     /**
@@ -89,11 +91,12 @@ public final class Purger
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.root(), operation::checkCancelled)) {
             operation.enter(Operation.Phase.COMMITTING);
             HistoryCut cut = new HistoryCut(session, catalog, table, onClones, cleanup);
-            HistoryCut.Committed committed = cut.commit(inspector, operation::checkCancelled);
+            HistoryCut.Committed committed = cut.commit(inspector, replication, operation::checkCancelled);
             operation.targetVersion(committed.table().version());
             try {
                 PurgeReport report = cut.erase(
                         committed,
+                        operation,
                         writes -> fileWork.forEach(writes, cleanup::checkHeld, Runnable::run),
                         () -> copies.of(session, table, committed.cleanSince()));
                 recordIndependence(session, table, committed.table());

@@ -70,6 +70,7 @@ public record Lineage(
     public static final String OVERRIDE_PREFIX = "clone.override.";
     public static final String BASE_VERSION = "clone.baseVersion";
     public static final String SOURCE_VERSION = "clone.sourceVersion";
+    public static final String FILTER = "clone.filter";
 
     private static final JsonCodec<ForeignTable> FOREIGN_TABLE = JsonCodec.jsonCodec(ForeignTable.class);
     private static final String FORMAT_VERSION = "1";
@@ -79,7 +80,6 @@ public record Lineage(
     private static final BiMap<String, String> MARKED_VERSIONS =
             ImmutableBiMap.of(FORMAT_VERSION, "3", FORMAT_VERSION_WITH_BASE_IN_SOURCE, "4");
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
-    private static final String FILTER = PREFIX + "filter";
     private static final String FOLLOW = PREFIX + "follow";
 
     public Lineage

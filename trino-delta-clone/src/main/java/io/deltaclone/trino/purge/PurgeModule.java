@@ -5,6 +5,7 @@ import com.google.inject.Module;
 import io.deltaclone.operation.purge.FileInspector;
 import io.deltaclone.operation.purge.OldCopies;
 import io.deltaclone.operation.purge.Purger;
+import io.deltaclone.operation.purge.Replication;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.write.WriteModule;
 
@@ -19,7 +20,7 @@ public final class PurgeModule
     @Override
     public void configure(Binder binder)
     {
-        for (Class<?> service : List.of(FileInspector.class, OldCopies.class, Purger.class, PurgeProcedure.class)) {
+        for (Class<?> service : List.of(FileInspector.class, OldCopies.class, Replication.class, Purger.class, PurgeProcedure.class)) {
             binder.bind(service).in(SINGLETON);
         }
         WriteModule.bindTableProcedure(binder, PurgeProcedure.class, PurgeProcedure.METADATA);

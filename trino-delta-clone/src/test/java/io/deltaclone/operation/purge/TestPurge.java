@@ -45,6 +45,8 @@ final class TestPurge
 
         assertThat(leaks("src")).isEmpty();
         assertThat(ids("src")).containsExactly(1, 3, 4);
+        assertThat(value("SELECT files_deleted FROM system.clone_operations WHERE operation = 'purge' AND target = 'lake.%s.src'"
+                .formatted(schema))).isEqualTo(vectors ? 3L : 2L);
         assertThat(value("SELECT \"$path\" FROM src WHERE id = 4")).isEqualTo(untouched);
         assertThat(column("SELECT operation FROM \"src$history\"")).containsExactly("PURGE");
         long purged = version("src");
@@ -113,11 +115,15 @@ final class TestPurge
                 "orphan.parquet",
                 ".orphan.parquet.crc",
                 ".delta-clone-staged-1",
+                "orphan.parquet.replaced",
+                "written-1.bin",
+                "_clone-%s.parquet.crc32c".formatted("0".repeat(32)),
                 "_old=1/orphan.parquet",
                 "_temporary/0/part",
                 "_delta_log/_trino_meta/extended_stats.json",
                 "_delta_log/_sidecars/x.parquet",
                 "_delta_log/.tmp/00000000000000000000.json.1",
+                "_delta_log/.tmp/00000000000000000001.json.1",
                 "_delta_log/.00000000000000000000.json.crc",
                 "_delta_log/00000000000000000000.00000000000000000000.compacted.json");
         List<String> foreign = List.of("_checkpoints/offsets/0", "inner/_delta_log/00000000000000000000.json", "inner/data.parquet");

@@ -7,12 +7,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BASE_EXPIRED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_GAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_MARKED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
@@ -156,6 +158,83 @@ final class TestPurgedClones
             assertThat(leaks(table)).as(table).isEmpty();
         }
         assertFails(call("publish_clone('#.replica')"), DELTA_CLONE_MARKED);
+    }
+
+    @Test
+    void aReadOnlyReplicaWithHistoryGetsPastItsSourcesPurge()
+            throws IOException
+    {
+        createPeople("deletion_vectors_enabled = true, change_data_feed_enabled = true");
+        String refresh = call("deep_clone(source => '#.src', target => 'dr', mode => 'refresh', history => true, read_only => true)");
+        run(refresh, "INSERT INTO src VALUES (4, 'dee')", "DELETE FROM src WHERE id = 2");
+        purge("src");
+        assertFails(refresh, DELTA_CLONE_HISTORY_GAP);
+
+        purge("dr");
+        assertThat(column("SELECT version FROM \"dr$history\"")).containsExactly(version("src"));
+        run(refresh);
+        purge("dr");
+        assertThat(leaks("dr")).isEmpty();
+        assertFails("DELETE FROM dr", DELTA_CLONE_READ_ONLY);
+
+        for (int id = 5; id <= 8; id++) {
+            run("INSERT INTO src VALUES (%s, 'eve')".formatted(id));
+        }
+        run(refresh);
+        assertThat(version("dr")).isEqualTo(version("src"));
+        assertThat(ids("dr FOR VERSION AS OF " + (version("src") - 1))).containsExactly(1, 3, 4, 5, 6, 7);
+    }
+
+    @Test
+    void aLiveCopyKeepsItsChecksum()
+            throws IOException
+    {
+        createPeople("");
+        run(call("deep_clone('#.src', 'replica')"));
+        String copy = path((String) value("SELECT DISTINCT \"$path\" FROM replica")).getFileName().toString();
+        Path checksum = Files.writeString(folder("replica").resolve("_" + copy + ".crc32c"), "00000000 00000000\n");
+        purge("replica");
+        assertThat(checksum).exists();
+        run("DELETE FROM replica");
+        purge("replica");
+        assertThat(checksum).doesNotExist();
+    }
+
+    @Test
+    void aFilterStaysOnlyWhileItIsNeeded()
+            throws IOException
+    {
+        createPeople("partitioned_by = ARRAY['name']");
+        run("ALTER TABLE src EXECUTE shallow_clone(target => 'dev') WHERE name IN ('ann', '%s')".formatted(SECRET));
+        purge("dev");
+        run(call("refresh_clone('#.dev')"));
+        assertThat(ids("dev")).containsExactly(1, 2);
+
+        run("UPDATE dev SET name = 'masked'");
+        purge("dev");
+        assertThat(leaks("dev")).isEmpty();
+        assertFails(call("refresh_clone(clone => '#.dev', discard_changes => true)"), DELTA_CLONE_MARKED);
+        assertFails(call("publish_clone('#.dev')"), DELTA_CLONE_MARKED);
+    }
+
+    @Test
+    void aPrimaryThatWasRebuiltFromItsReplicaIsStillFollowed()
+    {
+        createPeople("");
+        String refresh = call("deep_clone(source => '#.src', target => 'dr', mode => 'refresh', history => true, read_only => true)");
+        String failBack = call("deep_clone(source => '#.dr', target => 'src', mode => 'refresh', history => true)");
+        run(refresh,
+                "ALTER TABLE dr EXECUTE purge",
+                "DROP TABLE src",
+                failBack,
+                failBack,
+                "INSERT INTO src VALUES (4, 'dee')",
+                refresh,
+                "DELETE FROM src WHERE id = 2");
+        purge("src");
+        purge("dr");
+        run(refresh);
+        assertThat(ids("dr")).containsExactly(1, 3, 4);
     }
 
     @Test
