@@ -18,7 +18,7 @@ import static java.util.UUID.randomUUID;
 /**
  * The session of work that no query has asked for. Every session property has the catalog's default.
  */
-final class BackgroundSession
+public final class BackgroundSession
         implements ConnectorSession
 {
     // In the form of the engine's ids, so that they sort by time together
@@ -30,7 +30,7 @@ final class BackgroundSession
     private final ConnectorIdentity identity;
     private final Set<SessionPropertiesProvider> properties;
 
-    BackgroundSession(String user, Set<SessionPropertiesProvider> properties)
+    public BackgroundSession(String user, Set<SessionPropertiesProvider> properties)
     {
         this.identity = ConnectorIdentity.ofUser(user);
         this.properties = properties;
