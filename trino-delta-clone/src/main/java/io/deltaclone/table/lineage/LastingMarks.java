@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import io.airlift.json.JsonCodec;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableSetting;
 import io.trino.spi.TrinoException;
 
 import java.util.Collection;
@@ -109,7 +110,8 @@ public record LastingMarks(ImmutableSetMultimap<Mark, String> guarded)
     public Map<String, String> addTo(Map<String, String> properties)
     {
         LastingMarks all = plus(of(properties));
-        if (all.isEmpty()) {
+        // A history needs the same format version, and every commit's properties pass through here
+        if (all.isEmpty() && !properties.containsKey(TableSetting.HISTORY.key())) {
             return properties;
         }
         Map<String, String> marked = new HashMap<>(properties);

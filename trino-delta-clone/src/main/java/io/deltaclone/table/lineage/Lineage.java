@@ -75,7 +75,8 @@ public record Lineage(
     private static final String FORMAT_VERSION = "1";
     // A release that knew nothing of such a base would take the clone's changes for the source's, and discard them
     private static final String FORMAT_VERSION_WITH_BASE_IN_SOURCE = "2";
-    // One that knew nothing of lasting marks would let a masked or partial clone overwrite its source
+    // One that knew nothing of lasting marks would let a masked or partial clone overwrite its source, and one that knew
+    // nothing of history would end it for good with its first refresh
     private static final BiMap<String, String> MARKED_VERSIONS =
             ImmutableBiMap.of(FORMAT_VERSION, "3", FORMAT_VERSION_WITH_BASE_IN_SOURCE, "4");
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
