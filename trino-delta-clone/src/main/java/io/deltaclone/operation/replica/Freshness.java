@@ -28,8 +28,9 @@ import java.util.stream.Stream;
  * @param refreshedAt when it last took a version from its source
  * @param versionsBehind empty if the source is gone, out of reach or without versions
  * @param behindSince the time of the oldest commit that it lacks or, where that is unknown, a time before it
+ * @param sourceLostName whether the source was renamed or dropped. Its log may then stand still while another table takes the writes
  */
-public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBehind, Optional<Instant> behindSince)
+public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBehind, Optional<Instant> behindSince, boolean sourceLostName)
 {
     private static final Logger log = Logger.get(Freshness.class);
 
@@ -38,7 +39,8 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
      */
     public Optional<Duration> lag()
     {
-        return versionsBehind.filter(count -> count >= 0).map(_ -> behindSince.map(Freshness::age).orElse(Duration.ZERO));
+        return versionsBehind.filter(count -> count >= 0 && !sourceLostName)
+                .map(_ -> behindSince.map(Freshness::age).orElse(Duration.ZERO));
     }
 
     static Duration age(Instant time)
@@ -57,7 +59,7 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
             Instant atLatest = refreshedAt.orElse(lineage.createdAt());
             if (lineage.sourceFormat() != SourceFormat.DELTA) {
                 Optional<Long> behind = sources.versionsBehind(session, lineage);
-                return new Freshness(refreshedAt, behind, behind.filter(count -> count > 0).map(_ -> atLatest));
+                return new Freshness(refreshedAt, behind, behind.filter(count -> count > 0).map(_ -> atLatest), false);
             }
             try {
                 Optional<Snapshot> source = findSource(session, lineage);
@@ -65,11 +67,12 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
                         refreshedAt,
                         source.map(found -> found.version() - lineage.sourceVersion()),
                         source.filter(found -> found.version() > lineage.sourceVersion() && !follows(found, lineage))
-                                .map(found -> timeOf(found, lineage.sourceVersion() + 1).orElse(atLatest)));
+                                .map(found -> timeOf(found, lineage.sourceVersion() + 1).orElse(atLatest)),
+                        source.isPresent() && hasLostName(session, lineage));
             }
             catch (TrinoException e) {
                 log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
-                return new Freshness(refreshedAt, Optional.empty(), Optional.empty());
+                return new Freshness(refreshedAt, Optional.empty(), Optional.empty(), false);
             }
         }
 
@@ -94,6 +97,20 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
         {
             return lineage.sourceCatalog().flatMap(directory::find).orElse(catalog).log(session, lineage.sourceLocation()).findLatest()
                     .filter(source -> source.tableId().equals(lineage.sourceTableId()));
+        }
+
+        // The names of a catalog that this cluster lacks are unknown.
+        private boolean hasLostName(ConnectorSession session, Lineage lineage)
+        {
+            Optional<CloneCatalog> owner = lineage.sourceCatalog().map(directory::find).orElse(Optional.of(catalog));
+            try {
+                return owner.flatMap(found -> lineage.sourceName()
+                        .filter(name -> !found.tables().standsFor(session, name, lineage.sourceLocation()))).isPresent();
+            }
+            catch (TrinoException e) {
+                log.debug(e, "Can't look up %s", lineage.source());
+                return true;
+            }
         }
 
         // After a fail-back the roles are swapped, and the source's new versions are the clone's own.

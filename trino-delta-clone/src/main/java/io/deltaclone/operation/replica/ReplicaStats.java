@@ -1,6 +1,5 @@
 package io.deltaclone.operation.replica;
 
-import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.clone.HistoryRules;
@@ -22,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static java.util.Comparator.comparing;
@@ -38,15 +38,16 @@ public final class ReplicaStats
 
     private final CloneCatalog catalog;
     private final Freshness.Reader reader;
+    private final Supplier<ConnectorSession> sessions;
     private Map<SchemaTableName, Freshness> replicas = Map.of();
     private long unreadable;
     private Instant validUntil = Instant.MIN;
 
-    @Inject
-    ReplicaStats(CloneCatalog catalog, Freshness.Reader reader)
+    public ReplicaStats(CloneCatalog catalog, Freshness.Reader reader, Supplier<ConnectorSession> sessions)
     {
         this.catalog = catalog;
         this.reader = reader;
+        this.sessions = sessions;
     }
 
     @Managed
@@ -65,7 +66,7 @@ public final class ReplicaStats
     public synchronized String getMostLaggingReplica()
     {
         return measure().entrySet().stream()
-                .filter(replica -> replica.getValue().behindSince().isPresent())
+                .filter(replica -> replica.getValue().lag().isPresent() && replica.getValue().behindSince().isPresent())
                 .min(comparing(replica -> replica.getValue().behindSince().orElseThrow()))
                 .map(replica -> replica.getKey().toString())
                 .orElse("");
@@ -97,7 +98,7 @@ public final class ReplicaStats
         Map<SchemaTableName, Freshness> found = new HashMap<>();
         List<TrinoException> failures = new ArrayList<>();
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            ConnectorSession session = new MonitorSession(start);
+            ConnectorSession session = sessions.get();
             for (CloneRecord clone : catalog.registry(session).clones().all(failures::add)) {
                 try {
                     catalog.namesOf(session, clone, _ -> true).forEach(name -> catalog.tables().findOpen(session, name)

@@ -57,7 +57,13 @@ final class TestLag
         assertThat((double) client.state("rep", "to_unixtime(refreshed_at)")).isGreaterThan(before);
         assertThat(client.state("rep", "to_milliseconds(lag)")).isEqualTo(0L);
 
-        client.run("DROP TABLE src");
+        client.run("CREATE BRANCH b IN TABLE src", deep("src@b", "of_branch", "read_only => true"));
+        assertThat(client.state("of_branch", "to_milliseconds(lag)")).isEqualTo(0L);
+        // The old source's log stands still, and another table has its name
+        client.run("DROP BRANCH b IN TABLE src", "ALTER TABLE src RENAME TO old", "CREATE TABLE src AS SELECT 1 id");
+        assertThat(client.state("rep", "lag IS NULL AND versions_behind = 0")).isEqualTo(true);
+
+        client.run("DROP TABLE old");
         assertThat(client.state("rep", "lag IS NULL")).isEqualTo(true);
         assertEventually(() -> assertThat(server.getAttribute(gauges, "ReplicasWithUnknownLag")).isEqualTo(1L));
     }
