@@ -17,7 +17,9 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_GAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_MARKED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
@@ -103,6 +105,48 @@ final class TestHistory
     }
 
     @Test
+    void aPurgeOfTheSourceIsAGapUntilTheReplicaIsPurgedToo()
+    {
+        createSource();
+        run(deep(src, rep, HISTORY, "read_only => true"), "ALTER TABLE src EXECUTE purge");
+        assertFails(refresh(rep), DELTA_CLONE_HISTORY_GAP, "was purged in its version 5");
+
+        run(deep(src, schema + ".anew", HISTORY), "ALTER TABLE rep EXECUTE purge");
+        run("INSERT INTO src VALUES (7, 'c')", "DELETE FROM src WHERE id = 5", refresh(rep), refresh(schema + ".anew"));
+        assertSameHistory("src", "rep", 7);
+        assertSameHistory("src", "anew", 6);
+        assertFails("SELECT * FROM anew FOR VERSION AS OF 4", DELTA_CLONE_VERSION_NOT_FOUND, "from 5 to 7");
+        assertFails("INSERT INTO rep VALUES (8, 'c')", DELTA_CLONE_READ_ONLY, "read-only");
+    }
+
+    @Test
+    void theExecuteFormsRepeatTheHistoryOfAFilteredClone()
+    {
+        createSource();
+        String part = "ALTER TABLE src EXECUTE shallow_clone(target => 'part', mode => 'refresh') WHERE p = '%s'";
+        run(part.formatted("a b"), "ALTER TABLE part EXECUTE deep_clone(target => 'rep', history => true, read_only => true)");
+        run(part.formatted("5%"), "INSERT INTO part VALUES (7, '5%')", "ALTER TABLE rep EXECUTE refresh");
+
+        assertThat(ids("rep FOR VERSION AS OF 0")).containsExactly(1, 5, 6);
+        assertThat(ids("rep FOR VERSION AS OF 2")).containsExactly(3, 7);
+        assertFails(deep(rep, src, REPLACE), DELTA_CLONE_MARKED, "filtered");
+        assertFails("ALTER TABLE src EXECUTE deep_clone(target => 'x', history => true) WHERE p = 'c'", DELTA_CLONE_INVALID_FILTER, "both");
+    }
+
+    // Earlier releases refuse the versions above 2
+    @Test
+    void aHistoryHasItsOwnFormatVersion()
+    {
+        String format = "SELECT value FROM \"rep$properties\" WHERE key = 'clone.formatVersion'";
+        run("CREATE TABLE src AS SELECT 1 id", deep(src, rep, HISTORY));
+        assertThat(value(format)).isEqualTo("3");
+        run("INSERT INTO rep VALUES 2", publish(rep));
+        assertThat(value(format)).isEqualTo("3");
+        run(deep(src, rep, REFRESH, "history => false"));
+        assertThat(value(format)).isEqualTo("1");
+    }
+
+    @Test
     void aRebuiltOrRewoundSourceIsRefused()
             throws IOException
     {
@@ -131,6 +175,7 @@ final class TestHistory
         run(deep(src, plain));
         assertFails(deep(src, plain, REFRESH, HISTORY), DELTA_CLONE_HISTORY_CONFLICT, plain);
         assertFails(deep(rep, rep, REPLACE, HISTORY, "version => 1"), DELTA_CLONE_HISTORY_CONFLICT, rep);
+        assertFails(deep(src, rep, REFRESH, "version => 1"), DELTA_CLONE_HISTORY_CONFLICT, "later ones");
         assertFails(deep(src, rep, REFRESH, EXPIRED), DELTA_CLONE_INVALID_ARGUMENT, "expires_after");
         assertFails(
                 deep(src, rep, REFRESH, "properties => MAP(ARRAY['delta.enablechangedatafeed'], ARRAY['false'])"),
@@ -225,9 +270,15 @@ final class TestHistory
         client.run(vacuum(rep));
         assertThat(ids("rep")).isEqualTo(ids("src"));
         assertFails("SELECT * FROM rep FOR VERSION AS OF 1", DELTA_CLONE_FILE_MISSING, "clone-");
-        for (String write : List.of("INSERT INTO rep VALUES (8, 'c')", "TRUNCATE TABLE rep", deep(src, rep, REPLACE))) {
+        run(deep(rep, schema + ".dev"), "DELETE FROM dev");
+        String swapped = deep(schema + ".dev", rep, REFRESH);
+        for (String write : List.of("INSERT INTO rep VALUES (8, 'c')", "TRUNCATE TABLE rep", deep(src, rep, REPLACE), swapped)) {
             assertFails(write, DELTA_CLONE_READ_ONLY, "read-only");
         }
+
+        // It does follow a source that was rebuilt from it
+        run("DROP TABLE src", deep(rep, src), "INSERT INTO src VALUES (9, 'c')", scheduled);
+        assertThat(ids("rep")).contains(9);
 
         run("ALTER TABLE rep SET PROPERTIES read_only = true");
         assertFails(scheduled, DELTA_CLONE_READ_ONLY, "read-only");

@@ -182,7 +182,7 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
         if (decision.named() && decision.mode() == CloneMode.REFRESH) {
             existing.orElseThrow().checkRefreshable();
         }
-        if (decision.named() && decision.mode() == CloneMode.REPLACE) {
+        if (decision.named() && (decision.mode() == CloneMode.REPLACE || (decision.mode() == CloneMode.REFRESH && swapsRoles(decision)))) {
             existing.orElseThrow().checkWritable();
         }
         if (decision.named() && decision.mode() == CloneMode.REPLACE
@@ -206,6 +206,14 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
             return history.flatMap(versions -> HistoryClone.begin(call.session(), versions, fileWork, operation))
                     .orElseGet(() -> DeltaClone.begin(call.session(), plan, operation));
         };
+    }
+
+    // The target is to follow a clone of its own that has not taken its source's place. A read-only replica would get that clone's writes.
+    private boolean swapsRoles(CloneDecision<OpenDeltaTable> decision)
+    {
+        return decision.isRestore() && decision.existing().flatMap(OpenTable::lineage)
+                .filter(own -> own.sourceTableId().equals(origin().tableId()) || own.source().equals(origin().displayName()))
+                .isEmpty();
     }
 
     private DeltaLog logOf(CloneDecision<OpenDeltaTable> decision)
@@ -266,17 +274,19 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
         cloned(decision).snapshot().ifPresent(read -> {
             Snapshot latest = SourceCheck.verify(read, fileWork, operation::checkCancelled);
             if (decision.mode() == CloneMode.REFRESH && !origin().chosen() && latest.version() > read.version()) {
-                existing.ifPresent(clone -> checkNoPublishBetween(read, latest, clone));
+                existing.ifPresent(clone -> checkNotOvertaken(read, latest, clone));
             }
         });
     }
 
-    // The source was read before the clone. A publish in between makes the clone look unchanged, though the source as read lacks its rows.
-    private static void checkNoPublishBetween(Snapshot read, Snapshot latest, Snapshot clone)
+    // The source was read before the clone. After a publish or another refresh in between, the clone looks unchanged, though the source as
+    // read lacks some of its rows.
+    private static void checkNotOvertaken(Snapshot read, Snapshot latest, Snapshot clone)
     {
-        if (!Publications.latestMark(read, clone).equals(Publications.latestMark(latest, clone))) {
+        if (!Publications.latestMark(read, clone).equals(Publications.latestMark(latest, clone))
+                || HistoryPlan.hasTakenLater(clone, read)) {
             throw new TrinoException(TRANSACTION_CONFLICT,
-                    "The clone at %s was published while it was being refreshed. Run the statement again"
+                    "The clone at %s was published or refreshed while it was being refreshed. Run the statement again"
                             .formatted(clone.root()));
         }
     }

@@ -4,10 +4,13 @@ import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.CommitRange;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.LateStart;
+import io.deltaclone.format.delta.PurgedLog;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.clone.CloneDecision;
+import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.lineage.CloneBase;
+import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.RefreshCommit;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
@@ -17,6 +20,7 @@ import io.trino.spi.TrinoException;
 import java.util.Map;
 import java.util.Optional;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_GAP;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 
@@ -47,16 +51,46 @@ record HistoryPlan(CloneDecision<OpenDeltaTable> decision, CommitRange source, D
         HistoryPlan plan = new HistoryPlan(decision, source, log, first, isPending || (version < 0 && first > 0));
         if (!isPending) {
             plan.existing().ifPresent(plan::checkNotRewound);
+            plan.existing().ifPresent(plan::checkGoesForward);
         }
         if (first <= last.version() && (!source.hasCommit(first) || (version < 0 || isPending ? first : version) < oldest)) {
             last.checkNotDropped();
-            throw new TrinoException(DELTA_CLONE_HISTORY_GAP, ("Can't add version %s of %s to %s: the source's log no longer reaches back "
-                    + "that far without a gap (delta.logRetentionDuration). Clone to a new name with history => true, and keep this clone "
-                    + "for the older versions; or pass history => false to go on without the source's numbers")
-                    .formatted(first, decision.origin().displayName(), decision.target().qualifiedName()));
+            throw plan.gap(oldest);
         }
         plan.checkEachDefinition(call);
         return plan;
+    }
+
+    private TrinoException gap(long oldest)
+    {
+        boolean purged = source.hasCommit(oldest) && CloneCommits.hasOperation(source.summary(oldest), PurgedLog.OPERATION);
+        String cause = purged
+                ? "the source was purged in its version %s, and this clone may still hold what that removed".formatted(oldest)
+                : "the source's log no longer reaches back that far without a gap (delta.logRetentionDuration)";
+        return new TrinoException(DELTA_CLONE_HISTORY_GAP, ("Can't add version %s of %s to %s: %s. Clone to a new name with "
+                + "history => true%s; or pass history => false to go on without the source's numbers").formatted(
+                first,
+                decision.origin().displayName(),
+                decision.target().qualifiedName(),
+                cause,
+                purged ? "" : ", and keep this clone for the older versions"));
+    }
+
+    // A schema's refresh chooses versions too, by its instant, and a later run may have overtaken it.
+    private void checkGoesForward(Snapshot clone)
+    {
+        if (decision.mode() == CloneMode.REFRESH && decision.origin().chosen() && hasTakenLater(clone, source.last())) {
+            throw new TrinoException(DELTA_CLONE_HISTORY_CONFLICT, ("Can't refresh %s to version %s of %s: it has later ones already, and "
+                    + "going back would use up a version number of its history. Read that version with FOR VERSION AS OF, or refresh to "
+                    + "the latest").formatted(decision.target().qualifiedName(), last(), decision.origin().displayName()));
+        }
+    }
+
+    static boolean hasTakenLater(Snapshot clone, Snapshot original)
+    {
+        return Lineage.of(clone)
+                .filter(lineage -> lineage.sourceTableId().equals(original.tableId()) && lineage.sourceVersion() > original.version())
+                .isPresent();
     }
 
     // A folder that is put back from a backup keeps its table id, and gives its newer numbers to other commits.
@@ -65,9 +99,7 @@ record HistoryPlan(CloneDecision<OpenDeltaTable> decision, CommitRange source, D
         Lineage.of(clone).filter(lineage -> lineage.sourceTableId().equals(source.last().tableId())).ifPresent(lineage -> {
             long taken = lineage.sourceVersion();
             boolean rewound = source.hasCommit(taken)
-                    ? taken == lineage.baseVersion() && RefreshCommit.last(clone, lineage).flatMap(RefreshCommit::original)
-                                                        .filter(original -> isRepeated(clone, taken) && !original.equals(RefreshCommit.identify(source.summary(taken))))
-                                                        .isPresent()
+                    ? taken == lineage.baseVersion() && repeatsAnotherCommit(clone, lineage)
                     : taken > source.last().log().latest().version();
             if (rewound) {
                 throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s no longer has the version %s that %s took from it: it has been "
@@ -75,6 +107,14 @@ record HistoryPlan(CloneDecision<OpenDeltaTable> decision, CommitRange source, D
                         + "source to a new name").formatted(decision.origin().displayName(), taken, decision.target().qualifiedName()));
             }
         });
+    }
+
+    private boolean repeatsAnotherCommit(Snapshot clone, Lineage lineage)
+    {
+        long taken = lineage.sourceVersion();
+        return RefreshCommit.last(clone, lineage).flatMap(RefreshCommit::original)
+                .filter(original -> isRepeated(clone, taken) && !original.equals(RefreshCommit.identify(source.summary(taken))))
+                .isPresent();
     }
 
     // A publish moves the base too, to a version that the clone wrote itself.
