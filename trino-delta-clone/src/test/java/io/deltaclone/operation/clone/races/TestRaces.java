@@ -214,6 +214,20 @@ final class TestRaces
         })).containsExactly(SECOND);
     }
 
+    // Two scheduled runs overlap, and the first has read the source before the second
+    @Test
+    @Tag("slow")
+    void aRefreshNeverTakesAReplicaBackBehindALaterOne()
+            throws InterruptedException
+    {
+        FolderImage start = bench.setUp(List.of(
+                "CREATE TABLE src AS SELECT 1 id",
+                "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', history => true)"));
+        String refresh = "CALL system.refresh_clone('main.dev')";
+        track.race(start, List.of(refresh), List.of("INSERT INTO src VALUES 2", refresh), (place, _) ->
+                assertThat(ids("dev")).as(place).contains(List.of(1, 2)));
+    }
+
     // A log that begins late has no version 0 to keep the other out
     @Test
     @Tag("slow")
