@@ -1,8 +1,11 @@
 package io.deltaclone.operation.clone;
 
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.table.filter.PartitionFilter;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.TrinoException;
 
@@ -30,7 +33,7 @@ record FilterChoice(Origin origin, CloneTarget target, CloneMode mode)
                     + "Clone the part to a new name, and copy its rows with DELETE and INSERT").formatted(target.qualifiedName()));
         }
         if (restores) {
-            existing.filter(table -> table.tableId().equals(origin.tableId())).flatMap(OpenTable::lineage).ifPresent(this::checkSameFilter);
+            existing.ifPresent(table -> table.lineage().ifPresent(lineage -> checkSameFilter(table, lineage)));
             return Optional.empty();
         }
         return origin.where().or(() -> present.filter(_ -> mode == CloneMode.REFRESH)).map(this::inSource);
@@ -43,12 +46,35 @@ record FilterChoice(Origin origin, CloneTarget target, CloneMode mode)
     }
 
     // A restored clone keeps its base, so a publish would delete the partitions that it has taken in since.
-    private void checkSameFilter(Lineage present)
+    private void checkSameFilter(OpenTable table, Lineage present)
     {
-        if (!present.hasFilterOf(origin.lineage())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("Can't restore %s to its version %s, when it had other partitions of "
-                    + "its source. Clone that version to a new name").formatted(target.qualifiedName(), origin.version()));
+        if (table.tableId().equals(origin.tableId())) {
+            if (!present.hasFilterOf(origin.lineage())) {
+                throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("Can't restore %s to its version %s, when it had other partitions of "
+                        + "its source. Clone that version to a new name").formatted(target.qualifiedName(), origin.version()));
+            }
         }
+        else if (table instanceof OpenDeltaTable clone && wasEverFiltered(clone, present)
+                && whenCopied(clone.snapshot()).filter(then -> present.hasFilterOf(Lineage.of(then))).isEmpty()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("Can't restore %1$s from %2$s: it may have had other partitions of its "
+                    + "source when that was made, and a publish would then delete the rest. Clone %2$s to a new name; or copy its rows "
+                    + "with DELETE and INSERT").formatted(target.qualifiedName(), origin.displayName()));
+        }
+    }
+
+    private static boolean wasEverFiltered(OpenDeltaTable clone, Lineage lineage)
+    {
+        return LastingMarks.of(clone.properties()).guarded().containsEntry(LastingMarks.Mark.FILTERED, lineage.sourceTableId());
+    }
+
+    // Empty if the origin descends from the clone by way of another table, or the version has left the log.
+    private Optional<Snapshot> whenCopied(Snapshot clone)
+    {
+        return origin.lineage()
+                .filter(its -> its.sourceTableId().equals(clone.tableId()))
+                .map(Lineage::sourceVersion)
+                .filter(version -> version >= clone.log().earliestVersion() && version <= clone.version())
+                .map(clone.log()::atVersion);
     }
 
     // Stored with the names that its columns have now, so that it finds them again after the source has been rebuilt.

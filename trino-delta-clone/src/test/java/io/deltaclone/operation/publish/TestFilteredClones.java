@@ -9,8 +9,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import java.io.IOException;
 import java.util.List;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_MARKED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_OUTSIDE_FILTER;
@@ -130,6 +132,35 @@ final class TestFilteredClones
     }
 
     @Test
+    void aFilterExcludesHistory()
+            throws IOException
+    {
+        createSource("");
+        assertFails(where(", history => true", "p = 'a'"), DELTA_CLONE_INVALID_FILTER, "history => false");
+        assertThat(column("SHOW TABLES")).containsExactly("src");
+
+        run(cloning("shallow", "history => true"));
+        assertRefused(where(MOVE, "p = 'a'"), DELTA_CLONE_INVALID_FILTER, "history => false");
+        run(where(MOVE + ", history => false", "p = 'a'"), "INSERT INTO src VALUES (5, 'a'), (6, 'b')", refresh());
+        assertThat(ids("dev")).containsExactly(1, 2, 5);
+        assertRefused(cloning("shallow", "mode => 'refresh', history => true"), DELTA_CLONE_HISTORY_CONFLICT, "versions of its own");
+    }
+
+    @Test
+    void theWindowOfAnAppendOnlySourceMovesWithAnOverride()
+            throws IOException
+    {
+        createSource("");
+        editMetadata("src", metadata -> ((ObjectNode) metadata.get("configuration")).put("delta.appendOnly", "true"));
+        run(where("p = 'a'"));
+        assertRefused(where(MOVE, "p = 'b'"), DELTA_CLONE_APPEND_ONLY, "append-only");
+
+        String moving = MOVE + ", properties => MAP(ARRAY['delta.appendOnly'], ARRAY['false'])";
+        run("DROP TABLE dev", where(moving, "p = 'a'"), where(moving, "p = 'b'"));
+        assertThat(ids("dev")).containsExactly(3, 4);
+    }
+
+    @Test
     void theFilterFollowsARenamedColumn()
     {
         createSource(MAPPED);
@@ -241,7 +272,10 @@ final class TestFilteredClones
         String back = restore.formatted("dev", "dev", "replace").replace(")", ", version => %s)");
         run(where(MOVE, "p <= 'b'"));
         assertRefused(back.formatted(0), DELTA_CLONE_INVALID_FILTER, "other partitions");
+        assertRefused(restore.formatted("child", "dev", "replace"), DELTA_CLONE_INVALID_FILTER, "other partitions");
         assertRefused("CALL system.revert('%s.dev', 1)".formatted(schema), DELTA_CLONE_REVERT_CONFLICT, "new base");
+        run(restore.formatted("dev", "child", "refresh"), "DELETE FROM dev", restore.formatted("child", "dev", "replace"));
+        assertThat(ids("dev")).containsExactly(1, 2, 3, 4);
         run("DELETE FROM dev", back.formatted(1), "INSERT INTO src VALUES (5, 'c')", merge(), refresh());
         assertThat(ids("dev")).containsExactly(1, 2, 3, 4);
         assertThat(ids("src")).containsExactly(1, 2, 3, 4, 5);
