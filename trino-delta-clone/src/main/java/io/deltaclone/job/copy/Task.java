@@ -2,6 +2,7 @@ package io.deltaclone.job.copy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.file.FileTotals;
 
 import java.time.Instant;
 import java.util.List;
@@ -19,5 +20,16 @@ public record Task(long size, List<Transfer> transfers, Optional<Instant> reusab
     public boolean isEmpty()
     {
         return transfers.isEmpty() && mustExist.isEmpty();
+    }
+
+    /**
+     * What Spark's metrics count as copied: no links, and no vector files.
+     */
+    public FileTotals copies()
+    {
+        return transfers.stream()
+                .filter(transfer -> transfer.link().isEmpty() && transfer.size().isPresent())
+                .map(transfer -> FileTotals.NONE.plusFile(transfer.size().orElseThrow()))
+                .reduce(FileTotals.NONE, FileTotals::plus);
     }
 }

@@ -11,7 +11,6 @@ import io.deltaclone.job.copy.Placement;
 import io.deltaclone.job.copy.SourceListing;
 import io.deltaclone.job.copy.Task;
 import io.deltaclone.job.copy.Tasks;
-import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.job.copy.Transfers;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.clone.CloneDecision;
@@ -124,9 +123,9 @@ final class DeltaClone
                 // A restore brings back files that the table had given up, and that another engine may have vacuumed
                 () -> difference.toPutInPlace().map(placed -> new Task(
                         placed.add().size(),
-                        count(transfers.stillToDo(placed)),
+                        transfers.stillToDo(placed),
                         reusableSince,
-                        decision.isRestore() ? placed.notTransferred(root) : List.of()))));
+                        decision.isRestore() ? placed.notTransferred(root) : List.of())).map(this::count)));
     }
 
     // The commit would find this too, but only after all the copying.
@@ -139,14 +138,10 @@ final class DeltaClone
         }
     }
 
-    private List<Transfer> count(List<Transfer> transfers)
+    private Task count(Task task)
     {
-        for (Transfer transfer : transfers) {
-            if (transfer.link().isEmpty() && transfer.size().isPresent()) {
-                transferred = transferred.plusFile(transfer.size().getAsLong());
-            }
-        }
-        return transfers;
+        transferred = transferred.plus(task.copies());
+        return task;
     }
 
     @Override

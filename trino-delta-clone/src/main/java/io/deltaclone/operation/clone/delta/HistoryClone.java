@@ -82,6 +82,7 @@ final class HistoryClone
     // Files of old versions that the source has vacuumed. The clone lacks them as the source does
     private final FileKeySet gone = new FileKeySet();
     private FileTotals toPlace = FileTotals.NONE;
+    private FileTotals transferred = FileTotals.NONE;
 
     /**
      * @param start has the version that the repeated commits build on
@@ -236,8 +237,14 @@ final class HistoryClone
                     placed.add().size(),
                     transfers.stillToDo(placed).stream().filter(transfer -> !gone.contains(FileKey.of(transfer.from()))).toList(),
                     reusableSince,
-                    decision.isRestore() ? placed.notTransferred(log.root()) : List.of()));
+                    decision.isRestore() ? placed.notTransferred(log.root()) : List.of())).map(this::count);
         }));
+    }
+
+    private Task count(Task task)
+    {
+        transferred = transferred.plus(task.copies());
+        return task;
     }
 
     @Override
@@ -264,7 +271,7 @@ final class HistoryClone
             table = Optional.of(repeat(table, source.at(version), live, lenders).lastCheck(pass).commit());
         }
         operation.changed(toPlace, removedByRepeats());
-        operation.transferred(operation.status().copied());
+        operation.transferred(transferred);
         return DeltaClone.name(session, start, table.orElseThrow(), () -> {});
     }
 
