@@ -3,10 +3,12 @@ package io.deltaclone.job.cluster;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
+import io.deltaclone.error.Failures;
 import io.deltaclone.job.work.Routine;
 import io.deltaclone.job.work.Runner;
 import io.deltaclone.scan.file.ReadSession;
 import io.trino.spi.NodeManager;
+import io.trino.spi.TrinoException;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANCELLED;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -45,8 +48,13 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             return;
         }
         Round<I, T> round = new Round<>(this, routine, toTask, results);
-        items.forEach(round::add);
-        round.finish();
+        try {
+            items.forEach(round::add);
+            round.finish();
+        }
+        catch (TrinoException e) {
+            throw Failures.hasCode(e, DELTA_CLONE_CANCELLED) ? round.explain(e) : e;
+        }
     }
 
     @Override
@@ -80,7 +88,8 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         private final Routine<T> routine;
         private final Function<I, T> toTask;
         private final BiConsumer<I, byte[]> results;
-        private final Supplier<String> routineJson;
+        private final TaskJson.Writer json;
+        private final Supplier<Long> postedRoutine;
         private final Supplier<Integer> workers;
         private final long splitBytes;
         private final Map<Long, Sent<I>> open = new HashMap<>();
@@ -97,7 +106,8 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             this.routine = routine;
             this.toTask = toTask;
             this.results = results;
-            this.routineJson = Suppliers.memoize(() -> TaskJson.write(routine));
+            this.json = new TaskJson.Writer(runner.mailbox);
+            this.postedRoutine = Suppliers.memoize(() -> json.post(routine));
             this.workers = Suppliers.memoize(runner::workerCount);
             this.splitBytes = ReadSession.maxSplitBytes(runner.local.site().session());
         }
@@ -133,6 +143,14 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             awaitUntilOpen(0);
         }
 
+        // The engine ends a query whose split has failed just as one that is killed, and tells the statement no reason.
+        TrinoException explain(TrinoException cancellation)
+        {
+            return runner.mailbox.failureOf(open.keySet())
+                    .map(failure -> new TrinoException(DELTA_CLONE_CANCELLED, "The query ended after a task had failed: " + failure))
+                    .orElse(cancellation);
+        }
+
         private void sendRest()
         {
             if (!unsent.isEmpty()) {
@@ -161,8 +179,8 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
                     runner.mailbox.folder(),
                     number,
                     routine.getClass().getName(),
-                    routineJson.get(),
-                    tasks.stream().map(TaskJson::write).toList(),
+                    postedRoutine.get(),
+                    tasks.stream().map(json::write).toList(),
                     Math.clamp(bytes / splitBytes, 1, HEAVIEST_SPLIT)));
         }
 

@@ -20,6 +20,8 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -30,12 +32,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.UUID.randomUUID;
 
 /**
- * A folder of the registry in which the workers of one statement leave a report for each split. A report appears whole or not at all.
+ * A folder of the registry in which the workers of one statement find what its splits have in common, and leave a report for each split.
+ * A file appears whole or not at all.
  */
 final class Mailbox
         implements AutoCloseable
 {
     private static final String OPEN = "open";
+    private static final String POSTED = "posted-";
+    private static final String FAILED = "failed-";
     private static final Duration RENEWAL = Duration.ofHours(1);
     private static final int END = -1;
     private static final int REFUSAL = -2;
@@ -90,29 +95,82 @@ final class Mailbox
     }
 
     /**
+     * @return the number by which workers {@link #fetch} it
+     */
+    long post(String text)
+    {
+        long number = newNumber();
+        writeText(POSTED + number, text);
+        return number;
+    }
+
+    // Every split begins with this. Otherwise the coordinator would wait for ever for a report that lies on another machine's disk.
+    String fetch(long number)
+    {
+        try {
+            return readText(POSTED + number);
+        }
+        catch (TrinoException e) {
+            if (StoredFiles.exists(storage, folder.child(POSTED + number))) {
+                throw e;
+            }
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("A worker can't see %s. Unless the statement has ended meanwhile, the "
+                    + "nodes don't share that folder: mount it on each, or use the statement's CALL form").formatted(folder), e);
+        }
+    }
+
+    /**
      * Does a split's work on a worker. A failure that a second try would meet again goes into the report, since the statement may have
-     * an answer to it. Any other is thrown, for the engine to retry.
+     * an answer to it. Any other is noted, and thrown for the engine to retry.
      */
     void report(long number, Consumer<Report> work)
     {
-        checkOpen();
         try {
             write(Long.toString(number), work);
         }
-        catch (TrinoException e) {
-            DeltaCloneErrorCode code = Stream.of(DeltaCloneErrorCode.values())
-                    .filter(own -> Failures.hasCode(e, own) && own != DELTA_CLONE_STORAGE_ERROR && own != DELTA_CLONE_CANCELLED)
-                    .findFirst()
-                    .orElseThrow(() -> e);
-            write(Long.toString(number), report -> report.add(REFUSAL, (code.name() + " " + e.getRawMessage()).getBytes(UTF_8)));
+        catch (RuntimeException e) {
+            if (Failures.hasCode(e, DELTA_CLONE_CANCELLED)) {
+                throw e;
+            }
+            Optional<DeltaCloneErrorCode> code = Stream.of(DeltaCloneErrorCode.values())
+                    .filter(own -> Failures.hasCode(e, own) && own != DELTA_CLONE_STORAGE_ERROR)
+                    .findFirst();
+            if (code.isEmpty()) {
+                Failures.tolerate("note a failure in", folder, () -> writeText(FAILED + number, Failures.describe(e)));
+                throw e;
+            }
+            write(Long.toString(number), report -> report.add(REFUSAL, (code.get().name() + " " + Failures.describe(e)).getBytes(UTF_8)));
+        }
+    }
+
+    /**
+     * Why one of these splits has failed, if its worker could note that and the note can be read.
+     */
+    Optional<String> failureOf(Set<Long> splits)
+    {
+        try {
+            return splits.isEmpty()
+                    ? Optional.empty()
+                    : numbered(FAILED).stream().filter(splits::contains).findFirst().map(number -> readText(FAILED + number));
+        }
+        catch (TrinoException _) {
+            return Optional.empty();
         }
     }
 
     List<Long> reported()
     {
         keepOpen();
+        return numbered("");
+    }
+
+    private List<Long> numbered(String prefix)
+    {
         try (Stream<StoredFile> files = storage.list(folder)) {
-            return files.flatMap(file -> Stream.ofNullable(Longs.tryParse(file.path().name()))).toList();
+            return files.map(file -> file.path().name())
+                    .filter(name -> name.startsWith(prefix))
+                    .flatMap(name -> Stream.ofNullable(Longs.tryParse(name.substring(prefix.length()))))
+                    .toList();
         }
         catch (IOException | UncheckedIOException e) {
             throw Failures.ofStorage("list", folder, e);
@@ -121,7 +179,12 @@ final class Mailbox
 
     void read(long number, Report results)
     {
-        StoragePath file = folder.child(Long.toString(number));
+        read(Long.toString(number), results);
+    }
+
+    private void read(String name, Report results)
+    {
+        StoragePath file = folder.child(name);
         try (DataInputStream input = new DataInputStream(new BufferedInputStream(storage.inputFile(file).newStream()))) {
             for (int task = input.readInt(); task != END; task = input.readInt()) {
                 byte[] result = new byte[input.readInt()];
@@ -163,13 +226,16 @@ final class Mailbox
         }
     }
 
-    // Otherwise the coordinator would wait for ever for a report that lies on another machine's disk.
-    private void checkOpen()
+    private void writeText(String name, String text)
     {
-        if (!StoredFiles.exists(storage, folder.child(OPEN))) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("A worker can't see %s. Unless the statement has ended meanwhile, the "
-                    + "nodes don't share that folder: mount it on each, or use the statement's CALL form").formatted(folder));
-        }
+        write(name, report -> report.add(0, text.getBytes(UTF_8)));
+    }
+
+    private String readText(String name)
+    {
+        StringBuilder text = new StringBuilder();
+        read(name, (_, bytes) -> text.append(new String(bytes, UTF_8)));
+        return text.toString();
     }
 
     private void write(String name, Consumer<Report> content)

@@ -41,13 +41,15 @@ public final class SplitRunner
         Map<String, Storage> opened = new ConcurrentHashMap<>();
         Function<String, Storage> storages = catalog -> opened.computeIfAbsent(catalog, _ -> open(session, catalog));
         Runner runner = workers.local(session, checkCancelled);
-        new Mailbox(storages.apply(split.catalog()), split.mailbox()).report(split.number(), report ->
-                bytesRead.accept(run(runner, TaskJson.readRoutine(split, storages), split, storages, report)));
+        Mailbox mailbox = new Mailbox(storages.apply(split.catalog()), split.mailbox());
+        TaskJson.Reader json = new TaskJson.Reader(mailbox, storages);
+        Routine<?> routine = json.routineOf(split);
+        mailbox.report(split.number(), report -> bytesRead.accept(run(runner, routine, split, json, report)));
     }
 
-    private static <T> long run(Runner runner, Routine<T> routine, TaskSplit split, Function<String, Storage> storages, Report report)
+    private static <T> long run(Runner runner, Routine<T> routine, TaskSplit split, TaskJson.Reader json, Report report)
     {
-        List<T> tasks = split.tasks().stream().map(task -> TaskJson.read(task, routine.taskType(), storages)).toList();
+        List<T> tasks = split.tasks().stream().map(task -> json.read(task, routine.taskType())).toList();
         runner.run(routine, IntStream.range(0, tasks.size()).boxed(), tasks::get, report::add);
         return tasks.stream().mapToLong(routine::bytes).sum();
     }

@@ -12,6 +12,7 @@ import java.util.List;
  * Some tasks for a worker, as {@link TaskJson} writes them.
  *
  * @param catalog the one whose storage reaches the mailbox
+ * @param routine the number under which it is posted there
  * @param weight in full splits
  */
 public record TaskSplit(
@@ -19,7 +20,7 @@ public record TaskSplit(
         StoragePath mailbox,
         long number,
         String routineClass,
-        String routine,
+        long routine,
         List<String> tasks,
         int weight)
         implements ConnectorSplit

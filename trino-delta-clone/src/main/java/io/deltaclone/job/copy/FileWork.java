@@ -116,6 +116,8 @@ public final class FileWork
                 working.add(Thread.currentThread());
             }
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(classLoader)) {
+                // The slot may be one that the cancellation has freed
+                checkCancelled.run();
                 task.run();
             }
             catch (Throwable e) {

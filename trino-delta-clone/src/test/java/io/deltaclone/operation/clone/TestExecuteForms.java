@@ -134,10 +134,13 @@ final class TestExecuteForms
     void theWorkersMergeRows(String form, String merged, String retries)
     {
         run("CREATE OR REPLACE TABLE src WITH (partitioned_by = ARRAY['part'], row_key = ARRAY['id'], deletion_vectors_enabled = %s) AS "
-                        .formatted(retries.equals("TASK")) + "SELECT id, 'old' v, id % 8 part FROM UNNEST(sequence(1, 800)) t(id)",
+                        .formatted(retries.equals("TASK"))
+                        // Each file must be larger than a split, or a step with a single one would stay on the coordinator
+                        + "SELECT id, 'old' v, id % 8 part, sha512(to_big_endian_64(id)) pad FROM UNNEST(sequence(1, 800)) t(id)",
                 "CALL system.shallow_clone('$.src', 'dev')",
                 "UPDATE dev SET v = 'dev' WHERE id <= 100",
-                "UPDATE src SET v = 'src' WHERE id > 700");
+                "UPDATE src SET v = 'src' WHERE id > 700",
+                "ALTER TABLE src ADD COLUMN w integer");
         Set<String> nodes = nodesThat(event -> event.subject().contains(".parquet") && event.subject().contains("/part=")
                 && Set.of("read", "readTail", "readFully", "publish").contains(event.method()));
 
@@ -146,6 +149,45 @@ final class TestExecuteForms
         assertThat(nodes).isNotEmpty().doesNotContain(coordinator);
         assertThat(lake.rows(session, "SELECT v, count(*), count(DISTINCT id) FROM %s GROUP BY 1 ORDER BY 1".formatted(merged)))
                 .containsExactly(List.of("dev", 100L, 100L), List.of("old", 600L, 600L), List.of("src", 100L, 100L));
+    }
+
+    @Test
+    void theWorkersCopyAHistory()
+    {
+        run("CREATE TABLE old WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true, change_data_feed_enabled = true) AS "
+                        + "SELECT id, 'a b%#?' || CAST(id % 6 AS varchar) p FROM UNNEST(sequence(1, 60)) t(id)",
+                "DELETE FROM old WHERE id = 1");
+        Set<String> nodes = nodesThat(event -> event.method().equals("copy"));
+
+        assertThat(metrics("ALTER TABLE old EXECUTE deep_clone(target => 'copy', history => true)"))
+                .as("six data files and a change file, and no vector")
+                .contains(entry("source_num_of_files", 6L), entry("num_copied_files", 7L));
+        run("INSERT INTO old SELECT id + 60, p FROM old");
+        long bytes = (long) value("SELECT sum(size) FROM (SELECT DISTINCT \"$path\", \"$file_size\" size FROM old WHERE id > 60)");
+        assertThat(metrics("ALTER TABLE copy EXECUTE refresh"))
+                .contains(entry("num_copied_files", 6L), entry("copied_files_size", bytes), entry("num_removed_files", 0L));
+        assertThat(metrics("ALTER TABLE copy EXECUTE refresh")).contains(entry("num_copied_files", 0L), entry("source_num_of_files", 12L));
+
+        assertThat(nodes).isNotEmpty().doesNotContain(coordinator);
+        run("DROP TABLE old");
+        assertThat(Stream.of(0, 1, 2).map(version -> value("SELECT count(id) FROM copy FOR VERSION AS OF " + version)))
+                .containsExactly(60L, 59L, 118L);
+    }
+
+    @Test
+    void aWorkerThatSeesNoMailboxFailsTheQuery()
+    {
+        spy.listen(event -> {
+            if (!event.node().equals(coordinator) && !event.done()) {
+                for (StoragePath path : event.paths()) {
+                    if (path.name().startsWith("posted-")) {
+                        Files.deleteIfExists(Path.of(path.path()));
+                    }
+                }
+            }
+        });
+
+        assertThatThrownBy(() -> run("ALTER TABLE src EXECUTE deep_clone('copy')")).hasMessageContaining("don't share that folder");
     }
 
     @Test
@@ -192,7 +234,7 @@ final class TestExecuteForms
         assertEventually(() -> assertThat(value(operation.formatted("phase"))).isEqualTo("failed"));
         assertEventually(() -> assertThat(Thread.getAllStackTraces().values().stream().flatMap(Stream::of))
                 .noneMatch(frame -> frame.getClassName().endsWith(".SplitRunner")));
-        assertThat(started).hasValue(14);
+        assertThat(started).as("a worker closes its splits one by one, and each slot may be taken once more").hasValueLessThan(19);
         spy.reset();
         run("CALL system.deep_clone('$.src', 'copy')");
         assertThat(value(operation.formatted("files_copied") + " AND phase = 'finished'")).isEqualTo(FILES - 10L);
@@ -212,6 +254,8 @@ final class TestExecuteForms
         if (retries.equals("NONE")) {
             assertThatThrownBy(() -> run(clone)).hasMessageContaining("injected fault");
             assertThat(lake.rows(session, "SHOW TABLES LIKE 'copy'")).isEmpty();
+            assertEventually(() -> assertThat((String) value("SELECT error FROM system.clone_operations WHERE target = 'lake.$.copy'"))
+                    .contains("injected fault"));
         }
 
         lake.execute(with(retries, "64MB"), clone);

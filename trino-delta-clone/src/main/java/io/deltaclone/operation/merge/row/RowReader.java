@@ -1,5 +1,7 @@
 package io.deltaclone.operation.merge.row;
 
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.job.work.Runner;
@@ -23,6 +25,9 @@ import java.util.stream.Stream;
  */
 public record RowReader(Site site, Runner runner, FileWork work, Function<DataFile, List<FileSplit>> cutter, Snapshot keeper)
 {
+    // Thousands of parts are held at a time, and each would have a definition of its own
+    private static final Interner<TableDefinition> DEFINITIONS = Interners.newWeakInterner();
+
     private record Piece(Part part, FileSplit split) {}
 
     public ConnectorSession session()
@@ -74,6 +79,7 @@ public record RowReader(Site site, Runner runner, FileWork work, Function<DataFi
 
     PartSource source(Part part, TableDefinition wanted)
     {
-        return new PartSource(part.side().table().storage(), part.side().readAs(wanted), part.rows(), keeper.root(), keeper.storage());
+        TableDefinition definition = DEFINITIONS.intern(part.side().readAs(wanted));
+        return new PartSource(part.side().table().storage(), definition, part.rows(), keeper.root(), keeper.storage());
     }
 }
