@@ -138,6 +138,28 @@ final class TestAzureSpellings
     }
 
     @Test
+    void vacuumKeepsAFileWhoseHostHasCapitalsOrAPort()
+    {
+        List<String> forms = List.of(
+                "abfss://%s@Lake.dfs.localhost/%s",
+                "https://LAKE.Blob.localhost/%s/%s",
+                "https://lake.blob.localhost:443/%s/%s");
+        run("CREATE TABLE t (id integer) WITH (location = '%s')".formatted(at(Spelling.ABFSS, "t")));
+        StringBuilder commit = new StringBuilder();
+        for (String form : forms) {
+            String file = "t/%s.parquet".formatted(forms.indexOf(form));
+            blobs().getBlobClient(file).upload(BinaryData.fromString("data"));
+            commit.append("""
+                          {"add":{"path":"%s","partitionValues":{},"size":4,"modificationTime":1,"dataChange":true}}
+                          """.formatted(form.formatted(container, file)));
+        }
+        blobs().getBlobClient("t/_delta_log/00000000000000000001.json").upload(BinaryData.fromString(commit.toString()));
+        blobs().getBlobClient("t/stray.parquet").upload(BinaryData.fromString("stray"));
+        vacuum("t");
+        assertThat(dataFiles("t")).containsExactly("t/0.parquet", "t/1.parquet", "t/2.parquet");
+    }
+
+    @Test
     void cloneCannotLieInsideItsSourceUnderAnotherSpelling()
     {
         create(Spelling.ABFSS);

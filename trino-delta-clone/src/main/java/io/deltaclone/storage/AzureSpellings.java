@@ -5,6 +5,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
+import static java.util.Locale.ENGLISH;
+import static java.util.regex.Pattern.CASE_INSENSITIVE;
 import static java.util.regex.Pattern.DOTALL;
 
 /**
@@ -15,7 +17,9 @@ import static java.util.regex.Pattern.DOTALL;
  */
 final class AzureSpellings
 {
-    private static final Pattern URL = Pattern.compile("(?i:https?)://([a-z0-9-]+)\\.(?:blob|dfs)\\.([\\w.-]+)/([a-z0-9-]+)(/.*)?", DOTALL);
+    private static final Pattern URL = Pattern.compile(
+            "https?://([a-z0-9-]+)\\.(?:blob|dfs)\\.([\\w.-]+)(?::443|:80)?/([a-z0-9-]+)(/.*)?",
+            CASE_INSENSITIVE | DOTALL);
     private static final Pattern AUTHORITY = Pattern.compile("([^.]+)\\.(?:blob|dfs)\\.(.+)");
 
     private AzureSpellings() {}
@@ -26,11 +30,11 @@ final class AzureSpellings
     }
 
     /**
-     * The authority of the same container at the given host.
+     * The authority of the same container at the given host, in lower case: other engines reach a host in any.
      */
     static String at(String host, String authority)
     {
-        Matcher parts = AUTHORITY.matcher(authority);
+        Matcher parts = AUTHORITY.matcher(authority.toLowerCase(ENGLISH));
         return parts.matches() ? parts.group(1) + "." + host + "." + parts.group(2) : authority;
     }
 }
