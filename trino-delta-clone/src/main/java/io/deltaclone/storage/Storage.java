@@ -75,7 +75,7 @@ public interface Storage
             throws IOException;
 
     /**
-     * Whether {@link #copy} asks the store to copy by itself. S3 then keeps a {@linkplain #storeChecksum checksum}.
+     * Whether {@link #copy} asks the store to copy by itself. The copy then has only the {@linkplain #storeChecksum store's checksum}.
      */
     boolean copiesOnServer(Storage sourceStorage, StoragePath source, StoragePath target);
 

@@ -10,10 +10,11 @@ import java.util.List;
 /**
  * The checksum that a store took of an object when it was last written: an MD5, or for an upload in parts the MD5 of the parts' MD5s.
  *
+ * @param hash one of 32 bits is a CRC-32C instead
  * @param parts their sizes; none if the object was written at once
  * @param writtenHere whether that write was this connector's, so that nothing has taken the object's place since
  */
-public record StoreChecksum(HashCode md5, List<Long> parts, boolean writtenHere)
+public record StoreChecksum(HashCode hash, List<Long> parts, boolean writtenHere)
 {
     public Check begin()
     {
@@ -27,14 +28,16 @@ public record StoreChecksum(HashCode md5, List<Long> parts, boolean writtenHere)
     {
         private final StoreChecksum expected;
         private final Iterator<Long> parts;
-        private final Hasher ofParts = newHasher();
-        private Hasher part = newHasher();
+        private final Hasher ofParts;
+        private Hasher part;
         private long leftInPart;
 
         private Check(StoreChecksum expected)
         {
             this.expected = expected;
             this.parts = expected.parts().iterator();
+            this.ofParts = newHasher();
+            this.part = newHasher();
             this.leftInPart = nextSize();
         }
 
@@ -55,7 +58,7 @@ public record StoreChecksum(HashCode md5, List<Long> parts, boolean writtenHere)
 
         public boolean matches()
         {
-            return (expected.parts().isEmpty() ? part : ofParts).hash().equals(expected.md5());
+            return (expected.parts().isEmpty() ? part : ofParts).hash().equals(expected.hash());
         }
 
         private long nextSize()
@@ -64,9 +67,9 @@ public record StoreChecksum(HashCode md5, List<Long> parts, boolean writtenHere)
         }
 
         @SuppressWarnings("deprecation") // the store has chosen the function
-        private static Hasher newHasher()
+        private Hasher newHasher()
         {
-            return Hashing.md5().newHasher();
+            return (expected.hash().bits() == Integer.SIZE ? Hashing.crc32c() : Hashing.md5()).newHasher();
         }
     }
 }

@@ -30,9 +30,9 @@ public final class GcsObjects
     private final Set<String> held = ConcurrentHashMap.newKeySet();
     private long generations;
 
-    record Generation(String key, long number, Instant created, byte[] content)
+    record Generation(String key, long number, Instant created, byte[] content, Map<String, String> metadata)
     {
-        Map<String, String> describe()
+        Map<String, Object> describe()
         {
             int checksum = Hashing.crc32c().hashBytes(content).asInt();
             return Map.of(
@@ -40,6 +40,7 @@ public final class GcsObjects
                     "name", key.substring(key.indexOf('/') + 1),
                     "generation", Long.toString(number),
                     "metageneration", "2",
+                    "metadata", metadata,
                     "size", Integer.toString(content.length),
                     "crc32c", Base64.getEncoder().encodeToString(Ints.toByteArray(checksum)),
                     "timeCreated", created.toString(),
@@ -71,8 +72,13 @@ public final class GcsObjects
 
     synchronized Generation put(String key, byte[] content, Map<String, String> query)
     {
+        return put(key, content, query, Map.of());
+    }
+
+    synchronized Generation put(String key, byte[] content, Map<String, String> query, Map<String, String> metadata)
+    {
         checkCondition(key, query);
-        objects.put(key, new Generation(key, ++generations, Instant.now().truncatedTo(MILLIS), content));
+        objects.put(key, new Generation(key, ++generations, Instant.now().truncatedTo(MILLIS), content, metadata));
         return objects.get(key);
     }
 

@@ -213,7 +213,7 @@ public final class MockGcs
             return delete(key);
         }
         if (target.group(3) != null) {
-            return rewrite(objects.get(key, Optional.ofNullable(query.get("sourceGeneration"))), key(target, 3), query);
+            return rewrite(objects.get(key, Optional.ofNullable(query.get("sourceGeneration"))), key(target, 3), query, body);
         }
         Generation object = objects.get(key, Optional.ofNullable(query.get("generation")));
         return "media".equals(query.get("alt"))
@@ -225,7 +225,7 @@ public final class MockGcs
     {
         String from = query.getOrDefault("pageToken", bucket + "/" + query.getOrDefault("startOffset", ""));
         List<Generation> found = objects.list(bucket + "/" + query.getOrDefault("prefix", ""), from, PAGE_SIZE + 1);
-        List<Map<String, String>> items = found.stream().limit(PAGE_SIZE).map(Generation::describe).toList();
+        List<Map<String, Object>> items = found.stream().limit(PAGE_SIZE).map(Generation::describe).toList();
         boolean isLast = found.size() <= PAGE_SIZE;
         return Reply.json(200, isLast ? Map.of("items", items) : Map.of("items", items, "nextPageToken", found.getLast().key()));
     }
@@ -285,14 +285,17 @@ public final class MockGcs
     }
 
     // A large object takes several calls, as it does between regions or storage classes
-    private Reply rewrite(Generation source, String target, Map<String, String> query)
+    private Reply rewrite(Generation source, String target, Map<String, String> query, byte[] body)
+            throws IOException
     {
         int size = source.content().length;
         int copied = Math.min(size, Integer.parseInt(query.getOrDefault("rewriteToken", "0")) + BYTES_FOR_EACH_REWRITE);
         Map<String, Object> reply = new HashMap<>(Map.of("objectSize", "" + size, "totalBytesRewritten", "" + copied));
         reply.put("done", copied == size);
         if (copied == size) {
-            reply.put("resource", objects.put(target, source.content(), query).describe());
+            Map<String, String> metadata = new HashMap<>();
+            JSON.readTree(body).path("metadata").forEachEntry((name, value) -> metadata.put(name, value.asText()));
+            reply.put("resource", objects.put(target, source.content(), query, metadata).describe());
         }
         else {
             reply.put("rewriteToken", "" + copied);

@@ -89,6 +89,29 @@ public abstract class ObjectStoreContract
     }
 
     @Test
+    void copyOnTheServerHasAChecksumThatIsOursUntilItIsOverwritten()
+            throws IOException
+    {
+        Storage storage = catalog().storage();
+        StoragePath source = newFolder().child("source");
+        StoragePath copy = source.parent().child("copy");
+        write(storage, source, bytes("abc"));
+        assertThat(storage.copiesOnServer(storage, source, copy)).isTrue();
+        storage.copy(storage, source, 3, copy);
+
+        StoreChecksum checksum = storage.storeChecksum(copy).orElseThrow();
+        assertThat(checksum.writtenHere()).isTrue();
+        for (String content : List.of("abc", "abd")) {
+            StoreChecksum.Check check = checksum.begin();
+            check.update(bytes(content), 0, 3);
+            assertThat(check.matches()).as(content).isEqualTo(content.equals("abc"));
+        }
+
+        write(storage, copy, bytes("abd"));
+        assertThat(storage.storeChecksum(copy).orElseThrow().writtenHere()).isFalse();
+    }
+
+    @Test
     void copyOfTheWrongFileLeavesNothing()
             throws IOException
     {

@@ -21,6 +21,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.storage.TestingStorage.cacheProperties;
 import static io.deltaclone.storage.TestingStorage.with;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -71,6 +72,30 @@ final class TestFileCache
         run("CALL system.deep_clone('#.t', '#.c', 'gs://#-other/c')");
         assertThat(sum("c")).isEqualTo(1);
         assertThat(gcs.downloads()).doesNotContain(file);
+    }
+
+    @Test
+    void copiesOfAnotherWritersFileAreVerifiedWithoutIt()
+    {
+        String file = create("t", 1);
+        byte[] other = content(create("u", 2));
+        String commit = schema + "/t/_delta_log/00000000000000000000.json";
+        String untagged = new String(content(commit), UTF_8).replace("clone.crc32c", "other.crc32c");
+        gcs.objects().put(commit, untagged.getBytes(UTF_8));
+        run("CALL system.deep_clone('#.t', '#.near', 'gs://#/near')", "CALL system.deep_clone('#.t', '#.far')");
+        run("CALL system.deep_clone('#.far', '#.back', 'gs://#/back')");
+        // Only a copy that has passed through Trino has a record beside it
+        assertThat(gcs.objects().keys(schema + "/near/_clone-")).isEmpty();
+        assertThat(gcs.objects().keys(schema + "/back/_clone-")).hasSize(1);
+        gcs.objects().delete(file);
+        run("DROP TABLE back", "DROP TABLE far");
+        gcs.objects().keys(schema + "/back/").forEach(gcs.objects()::delete);
+
+        String verify = "SELECT problem FROM TABLE(system.verify('%s.near', 'content'))".formatted(schema);
+        assertThat(sum("near")).isEqualTo(1);
+        assertThat(lake.rows(session, verify)).isEmpty();
+        gcs.objects().put(getOnlyElement(gcs.objects().keys(schema + "/near/clone-")), other);
+        assertThat(lake.value(session, verify)).isEqualTo("unverified");
     }
 
     @Test

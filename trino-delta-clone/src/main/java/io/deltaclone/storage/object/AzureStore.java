@@ -7,18 +7,22 @@ import com.azure.core.http.rest.Response;
 import com.azure.core.util.Context;
 import com.azure.storage.blob.BlobClient;
 import com.azure.storage.blob.models.BlobErrorCode;
+import com.azure.storage.blob.models.BlobHttpHeaders;
 import com.azure.storage.blob.models.BlobProperties;
 import com.azure.storage.blob.models.BlobRange;
 import com.azure.storage.blob.models.BlobRequestConditions;
 import com.azure.storage.blob.models.BlobStorageException;
+import com.azure.storage.blob.options.BlockBlobCommitBlockListOptions;
 import com.azure.storage.blob.options.BlockBlobStageBlockFromUrlOptions;
 import com.azure.storage.blob.sas.BlobSasPermission;
 import com.azure.storage.blob.sas.BlobServiceSasSignatureValues;
 import com.azure.storage.blob.specialized.BlockBlobClient;
 import com.google.common.base.Throwables;
+import com.google.common.hash.HashCode;
 import io.airlift.log.Logger;
 import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoreChecksum;
 import io.deltaclone.storage.StoredFile;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
@@ -33,6 +37,7 @@ import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -51,6 +56,7 @@ public final class AzureStore
 {
     private static final Logger log = Logger.get(AzureStore.class);
     private static final long BLOCK_SIZE = 100L * 1024 * 1024;
+    private static final int MD5_BYTES = 16;
     private static final Duration SIGNATURE_LIFETIME = Duration.ofHours(1);
 
     private final TrinoFileSystem bareFileSystem;
@@ -114,6 +120,21 @@ public final class AzureStore
         return new Revision(properties.getBlobSize(), properties.getETag());
     }
 
+    @Override
+    public Optional<StoreChecksum> checksum(StoragePath path)
+            throws IOException
+    {
+        BlobProperties blob = lookUp(path).getValue();
+        boolean copiedHere = blob.getMetadata().keySet().stream().anyMatch(COPY_MARK::equalsIgnoreCase);
+        return md5Of(blob).map(md5 -> new StoreChecksum(HashCode.fromBytes(md5), List.of(), copiedHere));
+    }
+
+    // Azure computes one only for a blob that is uploaded in one request. For any other it keeps whatever the writer gives
+    private static Optional<byte[]> md5Of(BlobProperties blob)
+    {
+        return Optional.ofNullable(blob.getContentMd5()).filter(md5 -> md5.length == MD5_BYTES);
+    }
+
     // The source's credentials go along with each request, and are for its own account alone.
     @Override
     public boolean copiesOnServer(TrinoInputFile source, StoragePath target)
@@ -143,7 +164,9 @@ public final class AzureStore
                         .setSourceRequestConditions(new BlobRequestConditions().setIfMatch(measured.getValue().getETag()));
                 copy.stageBlockFromUrlWithResponse(block, null, Context.NONE);
             }
-            copy.commitBlockList(blocks, true);
+            BlockBlobCommitBlockListOptions commit = new BlockBlobCommitBlockListOptions(blocks).setMetadata(Map.of(COPY_MARK, "true"));
+            md5Of(measured.getValue()).ifPresent(md5 -> commit.setHeaders(new BlobHttpHeaders().setContentMd5(md5)));
+            copy.commitBlockListWithResponse(commit, null, Context.NONE);
             return true;
         }
         catch (RuntimeException e) {

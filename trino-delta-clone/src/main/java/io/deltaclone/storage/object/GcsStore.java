@@ -12,9 +12,12 @@ import com.google.cloud.storage.StorageException;
 import com.google.cloud.storage.StorageOptions;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Maps;
+import com.google.common.hash.HashCode;
+import com.google.common.primitives.Ints;
 import io.airlift.log.Logger;
 import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoreChecksum;
 import io.deltaclone.storage.StoredFile;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoInputFile;
@@ -23,6 +26,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.Base64;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
@@ -67,6 +71,18 @@ public final class GcsStore
         return new Revision(blob.getSize(), blob.getGeneration().toString());
     }
 
+    @Override
+    public Optional<StoreChecksum> checksum(StoragePath path)
+            throws IOException
+    {
+        Blob blob = existing(path);
+        boolean copiedHere = blob.getMetadata() != null && blob.getMetadata().containsKey(COPY_MARK);
+        // It is withheld for an object under a customer's key
+        return Optional.ofNullable(blob.getCrc32c())
+                .map(text -> HashCode.fromInt(Ints.fromByteArray(Base64.getDecoder().decode(text))))
+                .map(crc -> new StoreChecksum(crc, List.of(), copiedHere));
+    }
+
     // One request reads and writes, so one principal has to be the right one for both sides.
     @Override
     public boolean copiesOnServer(TrinoInputFile source, StoragePath target)
@@ -82,7 +98,10 @@ public final class GcsStore
         FileStore.checkSize(source, size, original.getSize());
         try {
             // The source's id names the generation that was measured. A target with any metadata takes over none of the source's
-            BlobInfo copy = BlobInfo.newBuilder(idOf(target)).setContentType("application/octet-stream").build();
+            BlobInfo copy = BlobInfo.newBuilder(idOf(target))
+                    .setContentType("application/octet-stream")
+                    .setMetadata(Map.of(COPY_MARK, "true"))
+                    .build();
             client.get().copy(CopyRequest.newBuilder().setSource(original.getBlobId()).setTarget(copy).build()).getResult();
             return true;
         }

@@ -5,6 +5,7 @@ import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Streams;
 import io.deltaclone.storage.FileStore;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoreChecksum;
 import io.deltaclone.storage.StoredFile;
 import io.trino.filesystem.FileIterator;
 import io.trino.filesystem.Location;
@@ -72,6 +73,12 @@ public abstract class ObjectStore
      * Whether {@link #copy} asks the store to copy by itself.
      */
     public abstract boolean copiesOnServer(TrinoInputFile source, StoragePath target);
+
+    /**
+     * Empty if the store keeps none that can be computed from the file's bytes.
+     */
+    public abstract Optional<StoreChecksum> checksum(StoragePath path)
+            throws IOException;
 
     /**
      * Asks the store, with the user's own rights.

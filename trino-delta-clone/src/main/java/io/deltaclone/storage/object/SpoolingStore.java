@@ -14,6 +14,11 @@ import java.io.IOException;
 public abstract class SpoolingStore
         extends ObjectStore
 {
+    /**
+     * The metadata key that marks a copy made on the server. Whatever is uploaded over the copy has metadata of its own.
+     */
+    protected static final String COPY_MARK = "delta_clone_copy";
+
     private final long exclusiveSizeLimit;
 
     /**

@@ -139,6 +139,7 @@ public final class S3Store
         }
     }
 
+    @Override
     public Optional<StoreChecksum> checksum(StoragePath path)
             throws IOException
     {

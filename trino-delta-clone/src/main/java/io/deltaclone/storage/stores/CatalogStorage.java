@@ -128,7 +128,7 @@ final class CatalogStorage
     public Optional<StoreChecksum> storeChecksum(StoragePath path)
             throws IOException
     {
-        return storeOf(path) instanceof S3Store s3 ? s3.checksum(path) : Optional.empty();
+        return storeOf(path) instanceof ObjectStore store ? store.checksum(path) : Optional.empty();
     }
 
     @Override
