@@ -8,6 +8,7 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.ArrayOf;
 import io.deltaclone.table.schema.DeltaType.MapOf;
 import io.deltaclone.table.schema.TrinoTypes;
+import io.trino.spi.TrinoException;
 import io.trino.spi.block.ArrayBlock;
 import io.trino.spi.block.Block;
 import io.trino.spi.block.BlockBuilder;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 import static com.google.common.base.Throwables.throwIfUnchecked;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALUE;
 import static io.trino.spi.function.InvocationConvention.InvocationArgumentConvention.BLOCK_POSITION;
 import static io.trino.spi.function.InvocationConvention.InvocationReturnConvention.FAIL_ON_NULL;
 import static io.trino.spi.function.InvocationConvention.simpleConvention;
@@ -111,14 +113,31 @@ record Values(TypeMapping types)
             }
             case MapOf map -> {
                 ColumnarMap maps = ColumnarMap.toColumnarMap(block);
+                int[] offsets = IntStream.rangeClosed(0, count).map(maps::getOffset).toArray();
+                Block keys = convert(map.key(), maps.getKeysBlock(), toShown);
+                if (!toShown && types.differs(map.key())) {
+                    checkDistinct(TrinoTypes.toTrino(map.key()), keys, offsets);
+                }
                 yield ((MapType) target).createBlockFromKeyValue(
                         Validity.of(block),
-                        IntStream.rangeClosed(0, count).map(maps::getOffset).toArray(),
-                        convert(map.key(), maps.getKeysBlock(), toShown),
+                        offsets,
+                        keys,
                         convert(map.value(), maps.getValuesBlock(), toShown));
             }
             default -> convertLeaf(toShown ? TrinoTypes.toTrino(type) : types.shown(type), block, target);
         };
+    }
+
+    // Two stored keys can round to one. Such a map doesn't even look like itself, so an UPDATE would write it anew
+    private static void checkDistinct(Type type, Block keys, int[] offsets)
+    {
+        for (int map = 0; map + 1 < offsets.length; map++) {
+            IntStream entries = IntStream.range(offsets[map], offsets[map + 1]);
+            if (entries.mapToObj(at -> type.getObjectValue(keys, at)).distinct().count() < offsets[map + 1] - offsets[map]) {
+                throw new TrinoException(DELTA_CLONE_BAD_WRITE_VALUE, "A map has two keys that are the same once rounded to milliseconds. "
+                        + "Write it through a catalog with delta.clone.type-mapping=EXACT");
+            }
+        }
     }
 
     private static Block convertLeaf(Type type, Block block, Type target)

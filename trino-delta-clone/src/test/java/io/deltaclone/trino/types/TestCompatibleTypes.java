@@ -130,6 +130,47 @@ final class TestCompatibleTypes
     }
 
     @Test
+    void filtersMergesAndPurgesKeepWhatIsStored()
+    {
+        run("CREATE TABLE t WITH (partitioned_by = ARRAY['part'], deletion_vectors_enabled = true) AS "
+                + "SELECT id + more id, ts, pair, list, part FROM (%s), UNNEST(ARRAY[0, 10, 20]) u(more)".formatted(ROWS));
+        String stored = "SELECT DISTINCT ts, pair.ts, list, part FROM ";
+        List<List<Object>> before = rows(stored + "t");
+        lake.execute(compatible, "ALTER TABLE t EXECUTE shallow_clone(target => '%s.some') ".formatted(schema)
+                + "WHERE part = TIMESTAMP '2026-01-01 10:00:00.124 UTC'");
+        assertThat(column("SELECT id FROM some")).containsExactlyInAnyOrder(2, 12, 22);
+
+        lake.execute(compatible, "UPDATE some SET id = -id WHERE id = 2");
+        assertThat(shown("SELECT CAST(ts AS varchar) FROM \"some$diff\"")).hasSize(2).containsOnly("2026-01-01 10:00:00.123500 UTC");
+        lake.execute(compatible, "DELETE FROM t WHERE id > 20");
+        lake.execute(compatible, "CALL system.publish_clone(clone => '%s.some', merge => true)".formatted(schema));
+        lake.execute(compatible, "ALTER TABLE t EXECUTE purge(on_clones => 'keep')");
+        assertThat(column("SELECT id FROM t")).containsExactlyInAnyOrder(1, -2, 3, 4, 11, 12, 13, 14);
+        assertThat(rows(stored + "t")).containsExactlyInAnyOrderElementsOf(before);
+    }
+
+    @Test
+    void mapWhoseKeysRoundToOneIsNeverWrittenRounded()
+    {
+        run("""
+            CREATE TABLE t AS SELECT 1 id,
+                MAP(ARRAY[TIMESTAMP '2026-01-01 10:00:00.123100 UTC', TIMESTAMP '2026-01-01 10:00:00.123200 UTC'], ARRAY[1, 2]) m""");
+        List<Object> before = column("SELECT m FROM t");
+        for (String statement : List.of("UPDATE t SET id = 2", "INSERT INTO t TABLE t")) {
+            assertThatThrownBy(() -> lake.execute(compatible, statement)).hasMessageContaining("two keys");
+        }
+        assertThat(column("SELECT m FROM t")).isEqualTo(before);
+    }
+
+    @Test
+    void defaultWithMicrosecondsIsRounded()
+    {
+        run("CREATE TABLE t (id integer, ts timestamp(6) with time zone DEFAULT TIMESTAMP '2026-01-01 10:00:00.123456 UTC')");
+        lake.execute(compatible, "INSERT INTO t (id) VALUES 1");
+        assertThat(value("SELECT CAST(ts AS varchar) FROM t")).isEqualTo("2026-01-01 10:00:00.123000 UTC");
+    }
+
+    @Test
     void jsonIsStoredAsVariant()
     {
         String json = "{\"a\":[1,2.50,true,null,\"x\"],\"b\":{\"c\":12345678901234567890123}}";
