@@ -119,6 +119,32 @@ final class TestExtendedStatistics
     }
 
     @Test
+    void aCloneOfSomePartitionsStartsWithNoneAndAPurgeRemovesThem()
+    {
+        run("CREATE TABLE t WITH (partitioned_by = ARRAY['part']) AS " + numbers(1, 10));
+        run("ALTER TABLE t EXECUTE shallow_clone(target => '%s.some') WHERE part = 0".formatted(schema));
+        assertThat(file("some")).doesNotExist();
+
+        assertThat(file("t")).exists();
+        run("ALTER TABLE t EXECUTE purge");
+        assertThat(file("t")).doesNotExist();
+    }
+
+    @Test
+    void aCloneWithHistoryFollowsItsSources()
+    {
+        String refresh = "CALL system.refresh_clone('%s.replica')".formatted(schema);
+        run("CREATE TABLE t AS " + numbers(1, 10), call("deep_clone", "t", "replica", ", history => true"));
+        assertThat(distinct("replica")).isEqualTo(10);
+        run("INSERT INTO t " + numbers(11, 15), refresh);
+        assertThat(distinct("replica")).isEqualTo(15);
+
+        lake.execute(without("extended_statistics_collect_on_write"), "CREATE OR REPLACE TABLE t AS " + numbers(1, 3));
+        run(refresh);
+        assertThat(file("replica")).doesNotExist();
+    }
+
+    @Test
     void theyGoWithTheRowsThatTheyDescribe()
     {
         String repeated = "SELECT a.* FROM (%s) a, UNNEST(sequence(1, 10))".formatted(numbers(1, 3));

@@ -10,6 +10,7 @@ import io.deltaclone.format.delta.LateStart;
 import io.deltaclone.format.delta.RowIdAssigner;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Copier;
 import io.deltaclone.job.copy.FileWork;
@@ -252,6 +253,11 @@ final class HistoryClone
         Lenders lenders = new Lenders(log.storage(), log.root(), Loan.lenders(decision.origin().folders()));
         Runnable pass = () -> gate.pass(lenders.folders());
         Optional<Snapshot> table = plan.existing();
+        FileTotals removed = removedByRepeats();
+        StatisticsFile statistics = new StatisticsFile(log);
+        boolean outdated = table.isPresent() && (decision.mode() != CloneMode.REFRESH || statistics.isOutdatedBy(removed));
+        Runnable forgetOutdated = outdated ? statistics::forget : () -> {};
+        forgetOutdated.run();
         if (plan.startsLate()) {
             table = Optional.of(startLate(lenders, pass));
         }
@@ -263,8 +269,10 @@ final class HistoryClone
         for (long version = table.map(Snapshot::version).orElse(-1L) + 1; version <= plan.last(); version++) {
             table = Optional.of(repeat(table, source.at(version), live, lenders).lastCheck(pass).commit());
         }
-        operation.changed(toPlace, removedByRepeats());
+        operation.changed(toPlace, removed);
         operation.transferred(operation.status().copied());
+        forgetOutdated.run();
+        statistics.inherit(source.last(), source.last().totals(), table.orElseThrow());
         return DeltaClone.name(session, start, table.orElseThrow(), () -> {});
     }
 
