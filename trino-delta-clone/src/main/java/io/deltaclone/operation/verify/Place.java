@@ -18,12 +18,12 @@ record Place(Storage storage, StoragePath path)
     }
 
     /**
-     * Also by way of a link of either kind.
+     * Also by way of a link of either kind, or under another of Azure's spellings.
      */
     boolean isSameFile(StoragePath other)
     {
         try {
-            return path.equals(other)
+            return path.spellings().contains(other.spellings().getFirst())
                     || (path.isLocal() && other.isLocal() && Files.isSameFile(Path.of(path.path()), Path.of(other.path())));
         }
         catch (IOException _) {
