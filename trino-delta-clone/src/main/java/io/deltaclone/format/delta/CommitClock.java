@@ -6,6 +6,7 @@ import io.deltaclone.format.delta.json.ActionQuery;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;

@@ -7,6 +7,7 @@ import io.deltaclone.kernel.CheckpointChoice;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.ChangeFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;

@@ -7,6 +7,7 @@ import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.trino.spi.TrinoException;

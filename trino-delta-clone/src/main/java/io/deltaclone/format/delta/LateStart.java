@@ -10,6 +10,7 @@ import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
 
 import java.io.IOException;

@@ -3,6 +3,7 @@ package io.deltaclone.format.delta;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableSetting;
 import io.trino.spi.connector.ConnectorSession;
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;

@@ -231,12 +231,7 @@ public final class Operation
 
     public void deleted(long size)
     {
-        deleted(new FileTotals(1, size));
-    }
-
-    public void deleted(FileTotals files)
-    {
-        deleted.accumulateAndGet(files, FileTotals::plus);
+        deleted.updateAndGet(files -> files.plusFile(size));
     }
 
     public void kept(long size)

@@ -1,7 +1,7 @@
 package io.deltaclone.operation.lineage;
 
 import com.google.common.primitives.Longs;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
 

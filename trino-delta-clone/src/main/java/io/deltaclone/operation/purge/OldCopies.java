@@ -3,7 +3,7 @@ package io.deltaclone.operation.purge;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.PurgedLog;
 import io.deltaclone.format.delta.Snapshot;

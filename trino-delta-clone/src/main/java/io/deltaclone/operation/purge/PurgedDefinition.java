@@ -1,7 +1,7 @@
 package io.deltaclone.operation.purge;
 
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.OwnChanges;

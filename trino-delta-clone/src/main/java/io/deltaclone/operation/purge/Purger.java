@@ -99,7 +99,6 @@ public final class Purger
                         operation,
                         writes -> fileWork.forEach(writes, cleanup::checkHeld, Runnable::run),
                         () -> copies.of(session, table, committed.cleanSince()));
-                operation.deleted(report.deleted());
                 recordIndependence(session, table, committed.table());
                 return report;
             }

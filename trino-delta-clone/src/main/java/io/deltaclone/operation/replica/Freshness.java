@@ -6,7 +6,7 @@ import io.airlift.log.Logger;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.OpenTable;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.operation.lineage.RefreshCommit;

@@ -3,7 +3,7 @@ package io.deltaclone.operation.revert;
 import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
 import io.deltaclone.job.Intent;

@@ -1,7 +1,7 @@
 package io.deltaclone.operation.upkeep;
 
 import com.google.common.base.Splitter;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.protect.Deletable;
 import io.deltaclone.protect.FolderFiles;

@@ -1,6 +1,6 @@
 package io.deltaclone.scan.changes;
 
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.scan.FileSplit;
 import io.deltaclone.scan.SplitFeed;

@@ -1,7 +1,7 @@
 package io.deltaclone.trino.read;
 
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.table.action.CommitInfo;
 import io.trino.spi.connector.ColumnMetadata;

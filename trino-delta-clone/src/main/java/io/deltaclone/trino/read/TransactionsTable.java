@@ -4,7 +4,7 @@ import com.google.inject.Inject;
 import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.scan.WholeTableAccess;

@@ -1,6 +1,6 @@
 package io.deltaclone.operation.clone.delta;
 
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;

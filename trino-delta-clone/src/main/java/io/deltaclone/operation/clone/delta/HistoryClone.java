@@ -4,12 +4,12 @@ import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.format.delta.CommitRange;
-import io.deltaclone.format.delta.CommitSummary;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.LateStart;
 import io.deltaclone.format.delta.RowIdAssigner;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Copier;
 import io.deltaclone.job.copy.FileWork;
@@ -34,6 +34,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
@@ -259,6 +260,11 @@ final class HistoryClone
         Lenders lenders = new Lenders(log.storage(), log.root(), Loan.lenders(decision.origin().folders()));
         Runnable pass = () -> gate.pass(lenders.folders());
         Optional<Snapshot> table = plan.existing();
+        FileTotals removed = removedByRepeats();
+        StatisticsFile statistics = new StatisticsFile(log);
+        boolean outdated = table.isPresent() && (decision.mode() != CloneMode.REFRESH || statistics.isOutdatedBy(removed));
+        Runnable forgetOutdated = outdated ? statistics::forget : () -> {};
+        forgetOutdated.run();
         if (plan.startsLate()) {
             table = Optional.of(startLate(lenders, pass));
         }
@@ -270,8 +276,10 @@ final class HistoryClone
         for (long version = table.map(Snapshot::version).orElse(-1L) + 1; version <= plan.last(); version++) {
             table = Optional.of(repeat(table, source.at(version), live, lenders).lastCheck(pass).commit());
         }
-        operation.changed(toPlace, removedByRepeats());
+        operation.changed(toPlace, removed);
         operation.transferred(transferred);
+        forgetOutdated.run();
+        statistics.inherit(source.last(), source.last().totals(), table.orElseThrow());
         return DeltaClone.name(session, start, table.orElseThrow(), () -> {});
     }
 

@@ -2,7 +2,7 @@ package io.deltaclone.operation.schema.clone;
 
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.lineage.CloneCommits;

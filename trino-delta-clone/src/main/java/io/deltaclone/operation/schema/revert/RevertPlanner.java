@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
-import io.deltaclone.format.delta.CommitSummary;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Plan;
 import io.deltaclone.operation.call.Call;

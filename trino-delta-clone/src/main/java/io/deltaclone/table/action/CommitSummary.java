@@ -1,6 +1,5 @@
-package io.deltaclone.format.delta;
+package io.deltaclone.table.action;
 
-import io.deltaclone.table.action.CommitInfo;
 
 import java.time.Instant;
 import java.util.Optional;
