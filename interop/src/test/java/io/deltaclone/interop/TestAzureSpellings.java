@@ -149,9 +149,10 @@ final class TestAzureSpellings
         for (String form : forms) {
             String file = "t/%s.parquet".formatted(forms.indexOf(form));
             blobs().getBlobClient(file).upload(BinaryData.fromString("data"));
-            commit.append("""
-                          {"add":{"path":"%s","partitionValues":{},"size":4,"modificationTime":1,"dataChange":true}}
-                          """.formatted(form.formatted(container, file)));
+            commit.append(
+                    """
+                    {"add":{"path":"%s","partitionValues":{},"size":4,"modificationTime":1,"dataChange":true}}
+                    """.formatted(form.formatted(container, file)));
         }
         blobs().getBlobClient("t/_delta_log/00000000000000000001.json").upload(BinaryData.fromString(commit.toString()));
         blobs().getBlobClient("t/stray.parquet").upload(BinaryData.fromString("stray"));

@@ -1,10 +1,10 @@
 package io.deltaclone.operation.lineage;
 
 import com.google.common.hash.Hashing;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.action.Action;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.SetTransaction;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.lineage.Lineage;

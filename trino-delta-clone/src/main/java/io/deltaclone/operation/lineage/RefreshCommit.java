@@ -1,9 +1,9 @@
 package io.deltaclone.operation.lineage;
 
 import com.google.common.primitives.Longs;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.connector.SchemaTableName;
 

@@ -1,9 +1,9 @@
 package io.deltaclone.operation.lineage;
 
 import com.google.common.primitives.Longs;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.table.action.CommitSummary;
 
 import java.util.HashMap;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package io.deltaclone.operation.purge;
 
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.lineage.LastingMarks;

@@ -1,7 +1,6 @@
 package io.deltaclone.operation.upkeep;
 
 import com.google.common.base.Splitter;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.protect.Deletable;
 import io.deltaclone.protect.FolderFiles;
@@ -9,6 +8,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.TableDefinition;

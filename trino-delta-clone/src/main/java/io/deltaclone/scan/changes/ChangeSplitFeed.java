@@ -1,11 +1,11 @@
 package io.deltaclone.scan.changes;
 
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.scan.FileSplit;
 import io.deltaclone.scan.SplitFeed;
 import io.deltaclone.scan.TypeChanges;
 import io.deltaclone.scan.skipping.DataFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.trino.spi.TrinoException;

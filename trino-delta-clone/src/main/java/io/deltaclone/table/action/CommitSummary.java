@@ -1,6 +1,5 @@
 package io.deltaclone.table.action;
 
-
 import java.time.Instant;
 import java.util.Optional;
 

@@ -1,9 +1,9 @@
 package io.deltaclone.trino.read;
 
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.CommitSummary;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;

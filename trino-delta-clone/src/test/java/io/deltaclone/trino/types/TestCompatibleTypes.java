@@ -152,9 +152,10 @@ final class TestCompatibleTypes
     @Test
     void mapWhoseKeysRoundToOneIsNeverWrittenRounded()
     {
-        run("""
-            CREATE TABLE t AS SELECT 1 id,
-                MAP(ARRAY[TIMESTAMP '2026-01-01 10:00:00.123100 UTC', TIMESTAMP '2026-01-01 10:00:00.123200 UTC'], ARRAY[1, 2]) m""");
+        run(
+                """
+                CREATE TABLE t AS SELECT 1 id,
+                    MAP(ARRAY[TIMESTAMP '2026-01-01 10:00:00.123100 UTC', TIMESTAMP '2026-01-01 10:00:00.123200 UTC'], ARRAY[1, 2]) m""");
         List<Object> before = column("SELECT m FROM t");
         for (String statement : List.of("UPDATE t SET id = 2", "INSERT INTO t TABLE t")) {
             assertThatThrownBy(() -> lake.execute(compatible, statement)).hasMessageContaining("two keys");

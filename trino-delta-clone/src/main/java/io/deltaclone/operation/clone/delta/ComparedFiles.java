@@ -1,6 +1,5 @@
 package io.deltaclone.operation.clone.delta;
 
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
@@ -8,6 +7,7 @@ import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.file.CopyNames;

@@ -68,7 +68,7 @@ record HistoryPlan(CloneDecision<OpenDeltaTable> decision, CommitRange source, D
                 ? "the source was purged in its version %s, and this clone may still hold what that removed".formatted(oldest)
                 : "the source's log no longer reaches back that far without a gap (delta.logRetentionDuration)";
         return new TrinoException(DELTA_CLONE_HISTORY_GAP, ("Can't add version %s of %s to %s: %s. Clone to a new name with "
-                + "history => true%s; or pass history => false to go on without the source's numbers").formatted(
+        + "history => true%s; or pass history => false to go on without the source's numbers").formatted(
                 first,
                 decision.origin().displayName(),
                 decision.target().qualifiedName(),

@@ -2,7 +2,6 @@ package io.deltaclone.operation.schema.base;
 
 import com.google.common.primitives.Longs;
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.OwnChanges;
@@ -11,6 +10,7 @@ import io.deltaclone.operation.lineage.Reversal;
 import io.deltaclone.operation.merge.NetChanges;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
+import io.deltaclone.table.action.CommitSummary;
 import io.trino.spi.connector.ConnectorViewDefinition;
 import io.trino.spi.connector.SchemaTableName;
 

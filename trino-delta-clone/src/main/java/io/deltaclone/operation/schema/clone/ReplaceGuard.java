@@ -2,13 +2,13 @@ package io.deltaclone.operation.schema.clone;
 
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
-import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.SchemaBaseline;
+import io.deltaclone.table.action.CommitSummary;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
