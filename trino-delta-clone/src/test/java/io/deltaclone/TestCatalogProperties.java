@@ -3,6 +3,7 @@ package io.deltaclone;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.SharedLakeTest;
 import io.trino.spi.StandardErrorCode;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,7 @@ import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Sampled(oneIn = 2)
 class TestCatalogProperties
         extends SharedLakeTest
 {

@@ -4,13 +4,13 @@ import io.deltaclone.interop.FaultyProxy.Fault;
 import io.deltaclone.interop.FaultyProxy.Request;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.testing.Lake;
-import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.Sampling;
 import io.trino.Session;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +30,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Jobs on Glue, DynamoDB and S3 that meet the errors and the paging that AWS documents. A proxy before Moto and MinIO makes them up.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Tag("slow")
 final class TestAwsErrors
 {
     private static final String CATALOG = "aws_errors";
@@ -140,7 +141,6 @@ final class TestAwsErrors
      */
     @ParameterizedTest
     @ValueSource(ints = {0, 1, 2})
-    @Sampled(oneIn = 3)
     void jobWhoseCredentialsExpireSaysSoAndCanBeRunAgain(int service)
     {
         FaultyProxy proxy = proxies().get(service);

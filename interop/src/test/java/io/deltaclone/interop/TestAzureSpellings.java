@@ -5,9 +5,9 @@ import com.azure.storage.blob.BlobClient;
 import com.azure.storage.blob.BlobContainerClient;
 import com.azure.storage.blob.models.BlobItem;
 import io.deltaclone.testing.Lake;
-import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +30,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * One folder on Azurite under each of its names.
  */
+@Tag("slow")
 final class TestAzureSpellings
 {
     private static final String CATALOG = "azure_spellings";
@@ -66,7 +67,6 @@ final class TestAzureSpellings
 
     @ParameterizedTest
     @EnumSource(names = {"ABFSS", "WASBS"})
-    @Sampled(oneIn = 2)
     void vacuumKeepsOwnFilesUnderEverySpelling(Spelling own)
     {
         create(own);
@@ -100,7 +100,6 @@ final class TestAzureSpellings
 
     @ParameterizedTest
     @CsvSource({"ABFSS, WASBS", "WASBS, BLOB_URL"})
-    @Sampled(oneIn = 2)
     void cloneOutlivesANewSpellingOfItsSource(Spelling first, Spelling second)
     {
         create(first);

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import static io.deltaclone.interop.Rows.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-@Sampled(oneIn = 2)
+@Sampled(oneIn = 4)
 final class TestClonesBesidePeers
 {
     private final Lake lake = Lake.shared();

@@ -5,6 +5,7 @@ import io.deltaclone.testing.SharedLakeTest;
 import io.trino.Session;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
@@ -20,6 +21,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Runs the package's macros, and the statements that dbt-trino sends for its materializations. dbt itself takes no part.
  */
+@Tag("slow")
 final class TestDbtPackage
         extends SharedLakeTest
 {

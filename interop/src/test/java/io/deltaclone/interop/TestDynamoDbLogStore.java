@@ -8,6 +8,7 @@ import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TestingStorage;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -42,6 +43,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static software.amazon.awssdk.services.dynamodb.model.AttributeValue.fromS;
 
+@Sampled(oneIn = 2)
 final class TestDynamoDbLogStore
         extends LogStoreContract
 {

@@ -1,5 +1,6 @@
 package io.deltaclone.interop;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -17,6 +18,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Many tables at once, each with a part of its log that is large beside the server's 1 GB heap.
  */
+@Tag("slow")
 final class TestLargeLogLines
 {
     private static final int TABLES = 8;

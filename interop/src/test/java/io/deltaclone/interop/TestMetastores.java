@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,6 +26,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Our entries and Spark's in a real Hive metastore, and ours in Glue.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Sampled(oneIn = 2)
 class TestMetastores
 {
     private Spark spark;

@@ -2,6 +2,7 @@ package io.deltaclone.interop;
 
 import io.airlift.log.Logger;
 import io.deltaclone.model.ModelRun;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Tag("slow")
 final class TestModelBesideSpark
 {
     @Test

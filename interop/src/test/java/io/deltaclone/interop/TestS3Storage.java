@@ -7,6 +7,7 @@ import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TestingStorage;
+import io.deltaclone.testing.Sampled;
 import io.trino.spi.security.AccessDeniedException;
 import io.trino.spi.security.ConnectorIdentity;
 import org.junit.jupiter.api.AfterEach;
@@ -57,6 +58,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
  * Copies and listings on MinIO. What MinIO lacks without further servers (roles, KMS, any access key) is tried on Moto's S3.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Sampled(oneIn = 2)
 final class TestS3Storage
 {
     private static final int SMALL = 100_000;

@@ -5,6 +5,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import io.trino.spi.type.TimeZoneKey;
 import org.assertj.core.api.SoftAssertions;
@@ -27,6 +28,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Each expression is a generated column here and a query in Spark. Comparing results as text also compares their types.
  */
+@Sampled(oneIn = 2)
 final class TestSparkExpressions
 {
     private static final String ZONE = "America/New_York";

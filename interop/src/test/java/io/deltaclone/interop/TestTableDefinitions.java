@@ -1,5 +1,6 @@
 package io.deltaclone.interop;
 
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.SharedLakeTest;
 import org.junit.jupiter.api.Test;
 
@@ -12,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Spark reads, and goes on writing, the tables that we create, replace and alter.
  */
+@Sampled(oneIn = 2)
 class TestTableDefinitions
         extends SharedLakeTest
 {

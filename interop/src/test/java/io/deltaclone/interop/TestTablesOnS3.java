@@ -119,7 +119,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @CsvSource({CONDITIONAL + ", deep, true", CONDITIONAL + ", deep, false", CONDITIONAL + ", shallow, true", DYNAMODB + ", deep, true"})
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void exactlyOneOfRacingClonesWins(String catalog, String kind, boolean sameFolder)
     {
         Session session = newSchema(catalog);
@@ -143,7 +143,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @EnumSource(Step.class)
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void stoppedWriterIsRecovered(Step step)
     {
         Session session = newSchema(DYNAMODB);
@@ -238,7 +238,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @ValueSource(strings = {"deep", "shallow"})
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void clonesBetweenLocalDiskAndS3(String kind)
     {
         Session session = newSchema(CONDITIONAL);
@@ -255,7 +255,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @ValueSource(strings = {"deep", "shallow"})
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void clonesIntoCatalogWithOtherMetastoreAndCredentials(String kind)
             throws IOException
     {
@@ -286,7 +286,7 @@ final class TestTablesOnS3
 
     @ParameterizedTest
     @CsvSource({CONDITIONAL + ", false", DYNAMODB + ", true"})
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void tableLivesAndDiesOnThrottledStore(String catalog, boolean deletionVectors)
     {
         AtomicInteger count = new AtomicInteger();

@@ -174,7 +174,9 @@ final class TestUpgrade
 
         current.run(deep("src", "c"));
         assertThat(dataFiles(current.folder("c"))).hasSize(2).isEqualTo(copies);
-        assertThat(current.value("SELECT max_by(files_copied, query_id) FROM system.clone_operations")).isEqualTo(0L);
+        // That release recorded no checksums, so the copies that it has not committed are made again
+        assertThat(current.value("SELECT max_by(files_copied, query_id) FROM system.clone_operations"))
+                .isEqualTo(stage.equals("copying") ? 2L : 0L);
         current.run("DROP TABLE src", MAINTAIN);
         assertThat(current.ids("c")).containsExactly(1, 2);
         assertThat(current.column("SELECT status FROM system.clones")).containsExactly("independent");

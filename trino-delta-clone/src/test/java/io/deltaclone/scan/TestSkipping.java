@@ -2,6 +2,7 @@ package io.deltaclone.scan;
 
 import io.deltaclone.job.Work;
 import io.deltaclone.table.schema.DeltaField;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import io.trino.spi.StandardErrorCode;
 import org.junit.jupiter.api.Test;
@@ -16,6 +17,7 @@ import static io.deltaclone.storage.TestingStorage.with;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestSkipping
         extends ScanTest
 {

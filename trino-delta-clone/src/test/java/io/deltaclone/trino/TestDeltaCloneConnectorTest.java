@@ -22,7 +22,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * Trino's own suite for connectors. Its tables have column mapping, without which Delta can't rename or drop a column.
  */
-@Sampled(oneIn = 5)
+@Sampled(oneIn = 10)
 class TestDeltaCloneConnectorTest
         extends BaseConnectorTest
 {

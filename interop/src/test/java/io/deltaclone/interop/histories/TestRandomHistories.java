@@ -7,6 +7,7 @@ import io.deltaclone.interop.Workspace;
 import io.deltaclone.model.merge.MergeHistories;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Sampling;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -21,6 +22,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Runs a {@link HistoryTrial} for each of a range of seeds. A seed alone decides its table, its history and its writer.
  */
+@Tag("slow")
 final class TestRandomHistories
 {
     private static final Logger LOG = Logger.get(TestRandomHistories.class);

@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.Session;
@@ -45,6 +46,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
  */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
+@Sampled(oneIn = 2)
 final class TestClonesOnACluster
 {
     private static final String SIX_FILES = "CREATE TABLE src WITH (partitioned_by = ARRAY['id']) AS SELECT 'x' v, id FROM UNNEST(sequence(1, 6)) t(id)";

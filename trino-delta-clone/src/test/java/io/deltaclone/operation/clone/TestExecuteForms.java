@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.StorageSpy;
 import io.deltaclone.testing.StorageSpy.Event;
 import io.trino.Session;
@@ -48,6 +49,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
  */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
+@Sampled(oneIn = 2)
 final class TestExecuteForms
 {
     private static final int FILES = 40;

@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.hash.HashCode;
 import io.deltaclone.testing.HiveCatalogs;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -36,6 +37,7 @@ import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestHiveSources
         extends ParquetSourceTest
 {

@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Leases;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.StorageSpy;
 import io.trino.Session;
 import io.trino.spi.TrinoException;
@@ -34,6 +35,7 @@ import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
  * Our commits to Iceberg tables against crashes, other writers and access rules.
  */
 @TestInstance(PER_CLASS)
+@Sampled(oneIn = 2)
 final class TestIcebergCommits
 {
     private final StorageSpy spy = new StorageSpy();

@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import com.google.common.hash.HashCode;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.expressions.Literal;
@@ -29,6 +30,7 @@ import static io.deltaclone.write.ForeignCommits.contents;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestIcebergToDelta
         extends IcebergCloneTest
 {

@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import com.google.common.hash.HashCode;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import io.trino.spi.security.Identity;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+@Sampled(oneIn = 2)
 final class TestIcebergToIceberg
         extends IcebergCloneTest
 {

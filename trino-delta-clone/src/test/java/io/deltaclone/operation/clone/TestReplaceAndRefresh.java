@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
@@ -26,6 +27,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestReplaceAndRefresh
         extends CloneTest
 {

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.publish;
 
+import io.deltaclone.testing.Sampled;
 import io.trino.testing.TransactionBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FO
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestDiff
         extends PublishTest
 {

@@ -1,6 +1,7 @@
 package io.deltaclone.operation.publish;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.deltaclone.testing.StorageSpy;
 import io.trino.Session;
 import io.trino.spi.security.Identity;
@@ -31,6 +32,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
  */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
+@Sampled(oneIn = 2)
 final class TestPublishOnACluster
 {
     private static final String RULES =

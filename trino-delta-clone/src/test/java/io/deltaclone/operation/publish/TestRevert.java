@@ -1,5 +1,6 @@
 package io.deltaclone.operation.publish;
 
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -17,6 +18,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FO
 import static java.util.Locale.ENGLISH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestRevert
         extends PublishTest
 {

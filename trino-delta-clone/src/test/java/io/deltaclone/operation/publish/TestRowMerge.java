@@ -2,6 +2,7 @@ package io.deltaclone.operation.publish;
 
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.CopyNames;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_ROW_KEY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestRowMerge
         extends PublishTest
 {

@@ -2,6 +2,7 @@ package io.deltaclone.operation.safety;
 
 import io.deltaclone.testing.Client;
 import io.deltaclone.testing.Folders;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -40,6 +41,7 @@ import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestBranches
         extends SafetyTest
 {

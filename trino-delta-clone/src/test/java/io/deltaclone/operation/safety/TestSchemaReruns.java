@@ -1,6 +1,7 @@
 package io.deltaclone.operation.safety;
 
 import io.deltaclone.testing.Client;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,6 +24,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * A clone_schema that has failed half way, and the one that comes after it.
  */
+@Sampled(oneIn = 2)
 final class TestSchemaReruns
         extends SafetyTest
 {

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.schema;
 
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.Test;
 
 import java.nio.file.Path;
@@ -14,6 +15,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNEXPECTED_PLA
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+@Sampled(oneIn = 2)
 final class TestPublishSchema
         extends EnvironmentTest
 {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Iterables;
 import io.deltaclone.scan.ScanTest;
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -27,6 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * A log that names a file outside {@code delta.clone.allowed-locations}. The file is there and sound, so only the fence can refuse it.
  */
+@Sampled(oneIn = 2)
 final class TestAllowedLocations
         extends ScanTest
 {

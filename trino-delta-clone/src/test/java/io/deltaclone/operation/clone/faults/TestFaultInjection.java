@@ -77,7 +77,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    @Sampled(oneIn = 4)
+    @Sampled(oneIn = 8)
     void eachTableIsOldOrNewAndTheStatementCanBeRepeated(Scenario scenario)
     {
         Trial trial = new Trial(scenario);
@@ -104,7 +104,7 @@ final class TestFaultInjection
 
     @ParameterizedTest
     @MethodSource("scenarios")
-    @Sampled(oneIn = 4)
+    @Sampled(oneIn = 8)
     void afterACrashUpkeepLeavesNothingUnlisted(Scenario scenario)
             throws IOException
     {

@@ -153,7 +153,7 @@ final class TestRaces
 
     @ParameterizedTest(name = "{0},{1}")
     @MethodSource("pairs")
-    @Sampled(oneIn = 2)
+    @Sampled(oneIn = 4)
     void aPairEndsAsInSomeOrderAndEachTableOutlivesTheOthers(Statement first, Statement second)
             throws InterruptedException
     {

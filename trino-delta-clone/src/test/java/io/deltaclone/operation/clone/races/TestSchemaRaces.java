@@ -5,6 +5,7 @@ import io.deltaclone.operation.clone.races.PairRace.Report;
 import io.deltaclone.testing.Sampling;
 import io.deltaclone.testing.Workbench;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +31,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
  */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
+@Tag("slow")
 final class TestSchemaRaces
 {
     private static final Logger log = Logger.get(TestSchemaRaces.class);
