@@ -100,6 +100,8 @@ final class TestDistributedWrites
         Session session = lake.newSchema();
         lake.execute(session, "CREATE TABLE t WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true, change_data_feed_enabled = true) AS SELECT id, id % 20 p FROM UNNEST(sequence(0, 99)) u(id)");
         lake.execute(session, "INSERT INTO t TABLE t");
+        // A replace deletes them before it knows whether it will commit
+        lake.execute(session, "CALL system.drop_extended_stats('%s', 't')".formatted(session.getSchema().orElseThrow()));
         Path folder = lake.tableFolder(session, "t");
         Map<Path, HashCode> before = contents(folder);
 
