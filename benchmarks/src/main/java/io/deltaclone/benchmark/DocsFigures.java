@@ -41,6 +41,7 @@ record DocsFigures(Results results)
             REFRESH,
             DEEP_LOCAL,
             DEEP_MINIO,
+            Row.DEEP_WORKERS,
             Row.VERIFY,
             QUERY_DAY,
             QUERY_ID,

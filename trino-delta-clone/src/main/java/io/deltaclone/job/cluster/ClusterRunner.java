@@ -208,7 +208,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             List<Long> reported = runner.mailbox.reported();
             // A split that the engine has run again reports a second time
             Stream<Long> awaited = reported.stream().filter(open::containsKey);
-            runner.local.fileWork().forEach(awaited, runner.dispatch::checkCancelled, number -> {
+            runner.local.fileWork().collect(awaited, runner.dispatch::checkCancelled, number -> {
                 List<I> items = requireNonNull(open.get(number)).items();
                 runner.mailbox.read(number, (task, result) -> results.accept(items.get(task), result));
             });

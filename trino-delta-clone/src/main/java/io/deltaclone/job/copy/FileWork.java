@@ -27,9 +27,11 @@ import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 public final class FileWork
 {
     private static final Duration CANCEL_POLL = Duration.ofMillis(100);
+    private static final int COLLECTORS = 16;
 
     private final Semaphore slots;
     private final Semaphore cores = new Semaphore(Runtime.getRuntime().availableProcessors(), true);
+    private final Semaphore collectors = new Semaphore(COLLECTORS, true);
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-copy-%s"));
 
     @Inject
@@ -52,6 +54,14 @@ public final class FileWork
     public <T> void compute(Stream<T> items, Runnable checkCancelled, Consumer<T> work)
     {
         run(new Batch(cores, checkCancelled), items, work);
+    }
+
+    /**
+     * The same for reading what the workers have reported, which must not queue behind copies.
+     */
+    public <T> void collect(Stream<T> items, Runnable checkCancelled, Consumer<T> work)
+    {
+        run(new Batch(collectors, checkCancelled), items, work);
     }
 
     private static <T> void run(Batch batch, Stream<T> items, Consumer<T> work)
