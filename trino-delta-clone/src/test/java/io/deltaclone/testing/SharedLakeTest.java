@@ -97,6 +97,15 @@ public abstract class SharedLakeTest
     }
 
     /**
+     * Of a table with one commit. A deep clone that fails at this file has copied all the others; at an earlier one, perhaps none.
+     */
+    protected Path lastCopiedFile(String table)
+            throws IOException
+    {
+        return folder(table).resolve(actions(table, "add").getLast().path("path").asText());
+    }
+
+    /**
      * Commits actions as another writer would.
      */
     protected void commit(String table, String... actions)

@@ -265,13 +265,13 @@ final class TestReplaceAndRefresh
         run("CREATE TABLE src WITH (partitioned_by = ARRAY['id']) AS SELECT 'x' v, id FROM UNNEST(sequence(1, 6)) t(id)");
         String location = lake.newLocation();
         String statement = deep("src", "copy", "location => '%s'".formatted(location));
-        Path hidden = dataFiles(folder("src")).getFirst();
+        Path hidden = lastCopiedFile("src");
         Path away = Files.move(hidden, hidden.resolveSibling("_away"));
         assertFails(statement, DELTA_CLONE_FILE_MISSING, hidden.getFileName().toString());
         assertThat(column("SHOW TABLES")).containsExactly("src");
         assertThat(lastOperation("copy", "phase")).isEqualTo("failed");
 
-        // Whichever copies the first run made, this leaves one of each sort: whole, cut short, and old enough to be vacuumed
+        // This leaves a copy of each sort: whole, cut short, and old enough to be vacuumed
         Files.move(away, hidden);
         run(deep("src", "model"));
         List<Path> copies = new ArrayList<>();

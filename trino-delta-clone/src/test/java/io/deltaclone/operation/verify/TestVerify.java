@@ -246,7 +246,7 @@ final class TestVerify
             throws IOException
     {
         createForeign("src", 3);
-        Path away = fileOf("src", 30);
+        Path away = lastCopiedFile("src");
         Path hidden = Files.move(away, away.resolveSibling("away"));
         String location = lake.newLocation();
         String statement = clone("deep", "src", "dr", ", location => '%s'".formatted(location));
