@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionQuery;
+import io.deltaclone.format.delta.json.ReadAhead;
 import io.deltaclone.format.delta.json.VersionChecksum;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -305,7 +306,7 @@ public final class Snapshot
 
     private Stream<Action> replay(LogSegment files, Set<ActionKind> kinds, FileQuery query)
     {
-        return new FileReplay(log.files(), root(), files, new ActionQuery(kinds, query, Optional.of(definition))).stream();
+        return new ReadAhead(new FileReplay(log.files(), root(), files, new ActionQuery(kinds, query, Optional.of(definition)))).stream();
     }
 
     private <T extends Action> Map<String, T> newest(ActionKind kind, Class<T> type, Function<T, String> key)
