@@ -47,6 +47,13 @@ public final class Lake
     public static final String CATALOG = "lake";
     public static final String SCHEMA = "main";
 
+    // Half of a small query's time goes into the requests that a node sends to itself
+    private static final Map<String, String> FEWER_REQUESTS = Map.of(
+            "distributed-sort", "false",
+            "exchange.acknowledge-pages", "false",
+            "http-server.compression.enabled", "false",
+            "internal-communication.http2.enabled", "false");
+
     private static Lake shared;
 
     private final DistributedQueryRunner runner;
@@ -278,6 +285,7 @@ public final class Lake
                 Path folder = Files.createTempDirectory("lake").toRealPath();
                 DistributedQueryRunner.Builder<?> builder = DistributedQueryRunner.builder(testSessionBuilder().setCatalog(CATALOG).setSchema(SCHEMA).build());
                 builder.setWorkerCount(workers);
+                builder.addExtraProperties(workers == 0 ? FEWER_REQUESTS : Map.of());
                 builder.addExtraProperties(serverProperties);
                 builder.registerResource(() -> delete(folder));
                 runnerSetup.accept(builder);
