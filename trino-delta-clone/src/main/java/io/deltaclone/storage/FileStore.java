@@ -40,6 +40,15 @@ public interface FileStore
     List<StoredFile> listChildren(StoragePath folder, String firstName)
             throws IOException;
 
+    /**
+     * All the files right in the folder, in no order, if a single short request gives them.
+     */
+    default Optional<List<StoredFile>> listChildrenIfFew(StoragePath folder)
+            throws IOException
+    {
+        return Optional.empty();
+    }
+
     StagedFile stage(StoragePath path, AggregatedMemoryContext memory)
             throws IOException;
 

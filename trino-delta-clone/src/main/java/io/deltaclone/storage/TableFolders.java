@@ -9,8 +9,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
@@ -25,21 +28,36 @@ public final class TableFolders
     private static final Logger log = Logger.get(TableFolders.class);
     private static final String LOG_FOLDER = "_delta_log";
     private static final String ICEBERG_FOLDER = "metadata";
+    private static final String NOT_EMPTY = "is not empty. Choose an empty folder";
     // A folder of that name may as well be a whole schema's. An Iceberg table's shows a metadata file early in its listing
     private static final int ICEBERG_FILES_TO_TRY = 1000;
+
+    private interface Look
+    {
+        boolean findsAnything()
+                throws IOException;
+    }
 
     private TableFolders() {}
 
     public static void checkFree(Storage storage, StoragePath folder)
     {
         storage.checkAllowed(folder);
-        checkOutsideTables(storage, folder);
+        Together.at(folder).run(
+                () -> checkOutsideTables(storage, folder),
+                () -> checkAbsent(
+                        folder,
+                        () -> holdsFiles(storage, logFolder(folder)),
+                        "already holds a Delta table. Call system.register_table to use it, or choose an empty folder"),
+                () -> checkAbsent(folder, () -> holdsFiles(storage, folder), NOT_EMPTY),
+                () -> checkAbsent(folder, () -> !folder.path().isEmpty() && storage.find(folder).isPresent(), NOT_EMPTY));
+    }
+
+    private static void checkAbsent(StoragePath folder, Look look, String complaint)
+    {
         try {
-            if (holdsFiles(storage, logFolder(folder))) {
-                throw new TrinoException(DELTA_CLONE_LOCATION_NOT_EMPTY, "Location %s already holds a Delta table. Call system.register_table to use it, or choose an empty folder".formatted(folder));
-            }
-            if (holdsFiles(storage, folder) || (!folder.path().isEmpty() && storage.find(folder).isPresent())) {
-                throw new TrinoException(DELTA_CLONE_LOCATION_NOT_EMPTY, "Location %s is not empty. Choose an empty folder".formatted(folder));
+            if (look.findsAnything()) {
+                throw new TrinoException(DELTA_CLONE_LOCATION_NOT_EMPTY, "Location %s %s".formatted(folder, complaint));
             }
         }
         catch (IOException | UncheckedIOException e) {
@@ -49,14 +67,18 @@ public final class TableFolders
 
     public static void checkOutsideTables(Storage storage, StoragePath folder)
     {
+        Set<StoragePath> above = new LinkedHashSet<>();
         for (StoragePath start : ImmutableSet.of(folder, resolveLinks(storage, folder))) {
-            for (StoragePath above = start; !above.path().isEmpty(); above = above.parent()) {
-                if (isAnyTable(storage, above.parent())) {
-                    throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, ("Location %s lies inside the table at %s, whose VACUUM or "
-                            + "DROP would delete its files. Choose a folder outside it").formatted(folder, above.parent()));
-                }
+            for (StoragePath below = start; !below.path().isEmpty(); below = below.parent()) {
+                above.add(below.parent());
             }
         }
+        Together.at(folder).forEach(above, outer -> {
+            if (isAnyTable(storage, outer)) {
+                throw new TrinoException(DELTA_CLONE_LOCATION_OVERLAP, ("Location %s lies inside the table at %s, whose VACUUM or "
+                        + "DROP would delete its files. Choose a folder outside it").formatted(folder, outer));
+            }
+        });
     }
 
     public static StoragePath logFolder(StoragePath table)
@@ -89,7 +111,8 @@ public final class TableFolders
      */
     public static boolean isAnyTable(Storage storage, StoragePath folder)
     {
-        return isTable(storage, folder) || isIcebergTable(storage, folder);
+        Supplier<Boolean> isIceberg = Together.at(folder).start(() -> isIcebergTable(storage, folder));
+        return isTable(storage, folder) || isIceberg.get();
     }
 
     /**

@@ -14,6 +14,8 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.identity.spi.IdentityProvider;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -31,6 +33,9 @@ import static io.deltaclone.storage.object.ObjectStore.failure;
 public final class S3Store
         extends ObjectStore
 {
+    // A listing takes longer the more it shows
+    private static final int FEW_FILES = 200;
+
     private final TrinoFileSystem bareFileSystem;
     private final ConditionProbe probe;
     private final ServerSideCopy serverSideCopy;
@@ -77,9 +82,7 @@ public final class S3Store
         // The bound is exclusive, so it starts a little early.
         String startAfter = firstName.isEmpty() ? null : prefix + firstName.substring(0, firstName.offsetByCodePoints(firstName.length(), -1));
         try {
-            return access.client().listObjectsV2Paginator(request -> request
-                            .overrideConfiguration(access::sign).requestPayer(access.payer())
-                            .bucket(folder.authority()).prefix(prefix).delimiter("/").startAfter(startAfter))
+            return access.client().listObjectsV2Paginator(childrenOf(folder).startAfter(startAfter).build())
                     .contents().stream()
                     .filter(object -> object.key().compareTo(prefix + firstName) >= 0)
                     .flatMap(object -> listed(folder, object.key(), object.size(), object.lastModified()).stream())
@@ -88,6 +91,29 @@ public final class S3Store
         catch (SdkException e) {
             throw failure("list", folder, e);
         }
+    }
+
+    @Override
+    public Optional<List<StoredFile>> listChildrenIfFew(StoragePath folder)
+            throws IOException
+    {
+        try {
+            ListObjectsV2Response page = key(folder).access().client().listObjectsV2(childrenOf(folder).maxKeys(FEW_FILES).build());
+            return Optional.of(page).filter(found -> !Boolean.TRUE.equals(found.isTruncated())).map(found -> found.contents().stream()
+                    .flatMap(object -> listed(folder, object.key(), object.size(), object.lastModified()).stream())
+                    .toList());
+        }
+        catch (SdkException e) {
+            throw failure("list", folder, e);
+        }
+    }
+
+    private ListObjectsV2Request.Builder childrenOf(StoragePath folder)
+    {
+        S3Access access = key(folder).access();
+        return ListObjectsV2Request.builder()
+                .overrideConfiguration(access::sign).requestPayer(access.payer())
+                .bucket(folder.authority()).prefix((folder.path() + "/").substring(1)).delimiter("/");
     }
 
     @Override
