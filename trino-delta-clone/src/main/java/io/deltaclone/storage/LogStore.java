@@ -5,6 +5,7 @@ import io.trino.filesystem.TrinoInputFile;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * One table's {@code _delta_log} folder. Every read, listing and commit goes through here, so that a store can first finish
@@ -19,6 +20,15 @@ public interface LogStore
      */
     List<StoredFile> listFrom(String firstName)
             throws IOException;
+
+    /**
+     * As {@link #listFrom} from the first name on, if that takes a single round trip to a remote store.
+     */
+    default Optional<List<StoredFile>> listIfShort()
+            throws IOException
+    {
+        return Optional.empty();
+    }
 
     /**
      * The files in one of the log's own subfolders.

@@ -15,6 +15,7 @@ import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.CommitInfo;
@@ -109,7 +110,7 @@ final class CommitAttempt
     /**
      * Empty if another writer took the version.
      */
-    Optional<Snapshot> run(Supplier<Stream<Action>> actions, Runnable lastCheck)
+    Optional<Snapshot> run(Supplier<Stream<Action>> actions, Runnable lastCheck, Consumer<Snapshot> followUp)
     {
         // Version 0 is its own checkpoint, so both are encoded in one pass
         Optional<CheckpointWriter> checkpoint = Optional.empty();
@@ -126,7 +127,7 @@ final class CommitAttempt
             }
             StoredFile file = new StoredFile(store.folder().child(LogNames.commit(version)), size, Instant.now());
             Snapshot committed = new Snapshot(log, previous.map(Snapshot::segment).orElse(LogSegment.BEFORE_CREATION).plus(file), table);
-            afterCommit(committed, checkpoint);
+            afterCommit(committed, checkpoint, followUp);
             return Optional.of(committed);
         }
         catch (OutcomeUnknownException e) {
@@ -186,11 +187,11 @@ final class CommitAttempt
         }
     }
 
-    private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint)
+    private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint, Consumer<Snapshot> followUp)
     {
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
-        tolerate("write a checkpoint", () -> {
+        Runnable writeCheckpoint = () -> tolerate("write a checkpoint", () -> {
             // A purge writes its own, without tombstones
             if (info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
                 return;
@@ -205,7 +206,11 @@ final class CommitAttempt
                 new LogCleanup(committed).run();
             }
         });
-        tolerate("write a checksum", () -> new VersionChecksum(table.protocol(), table.metadata(), totals.get(), inCommitTimestamp).write(store, version));
+        Together.at(log.root()).run(
+                writeCheckpoint,
+                () -> tolerate("write a checksum", () ->
+                        new VersionChecksum(table.protocol(), table.metadata(), totals.get(), inCommitTimestamp).write(store, version)),
+                () -> tolerate("follow up", () -> followUp.accept(committed)));
     }
 
     private LiveTotals totalsAfter(Snapshot committed)

@@ -161,6 +161,14 @@ public final class DeltaLog
     // The hint only shortens the listing. Unless a usable checkpoint turns up, the whole log is listed.
     private LogListing listUpTo(long version)
     {
+        if (!root.isLocal() && !files.cache().isLong(root)) {
+            // Reading the hint would take as long as listing a short log whole
+            Optional<LogListing> whole = files.listIfShort();
+            if (whole.isPresent()) {
+                return whole.get();
+            }
+            files.cache().putLong(root);
+        }
         long hint = LastCheckpoint.versionOrZero(files.store());
         if (hint > 0 && hint <= version) {
             LogListing recent = files.listFrom(hint);

@@ -8,6 +8,7 @@ import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionReader;
 import io.deltaclone.format.delta.json.LiveTotals;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
@@ -31,8 +32,10 @@ final class LogCache
     private static final Duration CLOCK_TICK = Duration.ofSeconds(2);
     private static final int PARQUET_COMPRESSION_RATIO = 8;
     private static final int ACTION_OVERHEAD = 400;
+    private static final int MOST_LONG_LOGS = 10_000;
 
     private final Cache<Key, Entry> entries;
+    private final Cache<StoragePath, Boolean> longLogs;
     private final long maxWeight;
     private final long maxFileSize;
 
@@ -45,6 +48,7 @@ final class LogCache
                 .<Key, Entry>weigher((_, entry) -> entry.weight())
                 .expireAfterAccess(config.getCacheTtl().toJavaTime())
                 .build();
+        this.longLogs = CacheBuilder.newBuilder().maximumSize(MOST_LONG_LOGS).expireAfterWrite(Duration.ofDays(1)).build();
         this.maxWeight = config.getCacheSize().toBytes();
         this.maxFileSize = Math.min(config.getMaxCachedFileSize().toBytes(), config.getCacheSize().toBytes() / 8);
     }
@@ -52,6 +56,19 @@ final class LogCache
     void clear()
     {
         entries.invalidateAll();
+    }
+
+    /**
+     * Whether a listing from the log's start has lately proved not worth trying.
+     */
+    boolean isLong(StoragePath log)
+    {
+        return longLogs.getIfPresent(log) != null;
+    }
+
+    void putLong(StoragePath log)
+    {
+        longLogs.put(log, true);
     }
 
     boolean isSmall(StoredFile file)

@@ -47,6 +47,20 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
         return listAllFrom(version).withoutPurged(commit -> PurgedCommit.is(store, commit));
     }
 
+    /**
+     * As {@link #listFrom} version 0, if that takes a single round trip to a remote store.
+     */
+    Optional<LogListing> listIfShort()
+    {
+        try {
+            return store.listIfShort()
+                    .map(files -> LogListing.of(store.folder(), files).withoutPurged(commit -> PurgedCommit.is(store, commit)));
+        }
+        catch (IOException e) {
+            throw LogErrors.unreadable(store.folder(), e);
+        }
+    }
+
     LogListing listAllFrom(long version)
     {
         try {
@@ -129,7 +143,12 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
 
     Optional<LiveTotals> recordedTotals(LogSegment segment)
     {
-        return segment.checksum().filter(_ -> verifiesChecksums).flatMap(file -> cache.totals(file).or(() -> readChecksum(file).map(VersionChecksum::live)));
+        return segment.checksum().filter(_ -> verifiesChecksums).flatMap(this::totalsIn);
+    }
+
+    Optional<LiveTotals> totalsIn(StoredFile checksum)
+    {
+        return cache.totals(checksum).or(() -> readChecksum(checksum).map(VersionChecksum::live));
     }
 
     List<StoredFile> sidecarsOf(StoredFile checkpointPart)

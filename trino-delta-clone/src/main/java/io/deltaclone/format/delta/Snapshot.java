@@ -6,13 +6,15 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionQuery;
-import io.deltaclone.format.delta.json.VersionChecksum;
+import io.deltaclone.format.delta.json.LiveTotals;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.Metadata;
@@ -32,6 +34,7 @@ import io.deltaclone.table.value.SafeStatistics;
 import io.trino.spi.TrinoException;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
@@ -52,6 +55,9 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 public final class Snapshot
         implements TableVersion
 {
+    private static final int MAX_READ_AHEAD = 32;
+    private static final int MAX_READ_AHEAD_BYTES = 256 << 10;
+
     private final DeltaLog log;
     private final LogSegment segment;
     private final TableDefinition definition;
@@ -158,6 +164,44 @@ public final class Snapshot
                 .orElseGet(() -> segment.checkpointParts().getFirst().lastModified());
     }
 
+    /**
+     * The description of this version's own commit, unless only its checkpoint is left.
+     */
+    public Optional<CommitSummary> summary()
+    {
+        return segment.commit().map(commit -> new CommitClock(log.files(), definition).summarize(version(), commit, commit.lastModified()));
+    }
+
+    /**
+     * Whether the log ends with this version's commit, judged by a listing alone.
+     */
+    public boolean endsLog()
+    {
+        Map.Entry<Long, StoredFile> last = log.files().listAllFrom(version()).commits().lastEntry();
+        return last != null && last.getKey() == version()
+                && segment.commit().filter(own -> own.size() == last.getValue().size()).isPresent();
+    }
+
+    /**
+     * Fetches at once, into the cache, the small log files that a pass over the data files would fetch one by one.
+     */
+    public void readAhead()
+    {
+        LogFiles files = log.files();
+        ActionQuery adds = new ActionQuery(Set.of(ActionKind.ADD), FileQuery.ALL, Optional.of(definition));
+        List<Runnable> reads = new ArrayList<>(List.of(() -> files.recordedTotals(segment)));
+        segment.changes().stream().map(LogSegment.Change::file).filter(file -> file.size() <= MAX_READ_AHEAD_BYTES).limit(MAX_READ_AHEAD)
+                .filter(files.cache()::isSmall)
+                .forEach(commit -> reads.add(() -> files.read(commit, ActionQuery.of(ActionKind.ADD, ActionKind.REMOVE)).close()));
+        segment.checkpointParts().stream().filter(file -> file.size() <= MAX_READ_AHEAD_BYTES).limit(MAX_READ_AHEAD)
+                .filter(files.cache()::isSmall)
+                .forEach(part -> {
+                    reads.add(() -> files.sidecarsOf(part));
+                    reads.add(() -> files.read(part, adds).close());
+                });
+        Together.at(root()).forEach(reads, Runnable::run);
+    }
+
     public Stream<AddFile> files()
     {
         return files(FileQuery.ALL);
@@ -235,7 +279,7 @@ public final class Snapshot
     public FileTotals totals()
     {
         Optional<StoredFile> checksum = segment.checksum().filter(_ -> partitions.isEmpty());
-        return checksum.flatMap(file -> VersionChecksum.read(log.files().store(), file)).map(VersionChecksum::totals).orElseGet(() -> {
+        return checksum.flatMap(log.files()::totalsIn).map(LiveTotals::files).orElseGet(() -> {
             try (Stream<AddFile> files = files(FileQuery.WITHOUT_STATS)) {
                 return FileTotals.of(files);
             }

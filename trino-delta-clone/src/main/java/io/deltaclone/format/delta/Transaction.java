@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -48,7 +49,9 @@ public final class Transaction
     private boolean checkpointed;
     private boolean mayRebase = true;
     private boolean restatesFiles;
+    private boolean inNewFolder;
     private Runnable lastCheck = () -> {};
+    private Consumer<Snapshot> followUp = _ -> {};
 
     Transaction(DeltaLog log, Optional<Snapshot> base, String operation)
     {
@@ -183,6 +186,25 @@ public final class Transaction
     }
 
     /**
+     * For version 0 in a folder that the caller's job has made up. That saves the look for a log which begins at a later version:
+     * {@link LateStart} would keep its version 0 there until the job has ended.
+     */
+    public Transaction inNewFolder()
+    {
+        inNewFolder = true;
+        return this;
+    }
+
+    /**
+     * Runs after the commit, while its checkpoint and checksum are written. Its failure is only logged.
+     */
+    public Transaction followUp(Consumer<Snapshot> step)
+    {
+        followUp = step;
+        return this;
+    }
+
+    /**
      * After any failure but {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN}, the commit has not happened.
      */
     public Snapshot commit()
@@ -191,9 +213,10 @@ public final class Transaction
         Footprint footprint = footprint();
         Optional<Snapshot> previous = base;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            previous = catchUp(previous, footprint);
+            previous = inNewFolder && attempt == 0 ? previous : catchUp(previous, footprint);
             ObjectNode info = provenance.describe(base, footprint);
-            Optional<Snapshot> committed = new CommitAttempt(log, previous, definition, info, checkpointed, restatesFiles).run(this::allActions, lastCheck);
+            Optional<Snapshot> committed = new CommitAttempt(log, previous, definition, info, checkpointed, restatesFiles)
+                    .run(this::allActions, lastCheck, followUp);
             if (committed.isPresent()) {
                 return committed.get();
             }

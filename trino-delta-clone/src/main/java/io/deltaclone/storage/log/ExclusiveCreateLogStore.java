@@ -7,6 +7,8 @@ import io.deltaclone.storage.StoredFile;
 import io.trino.filesystem.TrinoInputFile;
 
 import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -15,6 +17,7 @@ import java.util.function.Consumer;
 public final class ExclusiveCreateLogStore
         extends FolderLogStore
 {
+    private final FileStore store;
     private final Consumer<StoragePath> checkAllowed;
 
     /**
@@ -23,7 +26,16 @@ public final class ExclusiveCreateLogStore
     public ExclusiveCreateLogStore(FileStore store, StoragePath tableRoot, Consumer<StoragePath> checkAllowed)
     {
         super(store, tableRoot);
+        this.store = store;
         this.checkAllowed = checkAllowed;
+    }
+
+    @Override
+    public Optional<List<StoredFile>> listIfShort()
+            throws IOException
+    {
+        Optional<List<StoredFile>> listing = store.listChildrenIfFew(folder());
+        return listing.isPresent() ? Optional.of(completed(listing.get(), "")) : listing;
     }
 
     @Override

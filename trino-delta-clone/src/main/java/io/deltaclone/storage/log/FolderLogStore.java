@@ -62,7 +62,13 @@ public abstract class FolderLogStore
     public List<StoredFile> listFrom(String firstName)
             throws IOException
     {
-        List<StoredFile> files = new ArrayList<>(store.listChildren(folder, firstName));
+        return completed(store.listChildren(folder, firstName), firstName);
+    }
+
+    protected final List<StoredFile> completed(List<StoredFile> listing, String firstName)
+            throws IOException
+    {
+        List<StoredFile> files = new ArrayList<>(listing);
         files.addAll(commitsMissedBy(files, firstName));
         return sorted(files);
     }

@@ -21,6 +21,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -73,9 +74,12 @@ public final class StatisticsFile
      */
     public boolean write(ExtendedStatistics statistics, String tableId, long version, Optional<String> queryId)
     {
-        if (!hasSameRows(tableId, version, queryId)) {
-            return false;
-        }
+        BooleanSupplier hasSameRows = () -> hasSameRows(tableId, version, queryId);
+        return hasSameRows.getAsBoolean() && store(statistics, hasSameRows);
+    }
+
+    private boolean store(ExtendedStatistics statistics, BooleanSupplier hasSameRows)
+    {
         try (StagedFile file = store.stage(FOLDER + "/" + NAME)) {
             file.output().write(statistics.toJson());
             file.publish();
@@ -85,7 +89,7 @@ public final class StatisticsFile
         }
         boolean stands = false;
         try {
-            stands = hasSameRows(tableId, version, queryId);
+            stands = hasSameRows.getAsBoolean();
             return stands;
         }
         finally {
@@ -122,11 +126,31 @@ public final class StatisticsFile
      */
     public void inherit(TableVersion source, FileTotals cloned, Snapshot committed)
     {
-        if (source instanceof Snapshot delta && !delta.root().equals(log.root())) {
-            tolerate(() -> new StatisticsFile(delta.log()).read()
-                    .filter(_ -> delta.log().latest().totals().equals(cloned))
-                    .ifPresent(statistics -> write(statistics, committed.tableId(), committed.version(), Optional.empty())));
+        toInherit(source, cloned).ifPresent(statistics -> inherit(statistics, committed));
+    }
+
+    /**
+     * The first half of {@link #inherit(TableVersion, FileTotals, Snapshot)}, which may come before the commit. Never fails.
+     */
+    public Optional<ExtendedStatistics> toInherit(TableVersion source, FileTotals cloned)
+    {
+        return source instanceof Snapshot delta && !delta.root().equals(log.root())
+                ? new StatisticsFile(delta.log()).read()
+                        .filter(_ -> attempt(() -> delta.log().latest().totals().equals(cloned)).orElse(false))
+                : Optional.empty();
+    }
+
+    /**
+     * The second half. Never fails.
+     */
+    public void inherit(ExtendedStatistics statistics, Snapshot committed)
+    {
+        if (committed.version() > 0) {
+            tolerate(() -> write(statistics, committed.tableId(), committed.version(), Optional.empty()));
+            return;
         }
+        // The table has no name yet, so the look afterwards is enough
+        tolerate(() -> store(statistics, () -> committed.endsLog() || hasSameRows(committed.tableId(), 0, Optional.empty())));
     }
 
     /**
