@@ -108,7 +108,7 @@ final class Borrowing
         Set<Loan> loans = Loan.merge(lenders.stream().map(announced::get)
                 .flatMap(loan -> realPaths.withRealPaths(Set.of(loan.lender())).stream()
                         .map(lender -> new Loan(lender, loan.reachesOwner(), loan.upstream()))));
-        Optional<CloneRecord> known = registry.clones().find(intent.table().location());
+        Optional<CloneRecord> known = plan.hasNewFolder() ? Optional.empty() : registry.clones().find(intent.table().location());
         plan.record(known, loans).ifPresent(record -> registry.claim(known, record, Loan.lenders(loans)));
         if (!unforeseen.isEmpty()) {
             // A cleanup that began before the claim was there knew nothing of this job either

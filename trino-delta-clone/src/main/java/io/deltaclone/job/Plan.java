@@ -20,6 +20,14 @@ public interface Plan
     Work begin(Operation operation);
 
     /**
+     * Whether the table's folder was made up for this plan, so that the registry knows nothing of it.
+     */
+    default boolean hasNewFolder()
+    {
+        return false;
+    }
+
+    /**
      * Whether the table may have been dropped, because the plan is what gives it a name again.
      */
     default boolean revives()

@@ -4,6 +4,7 @@ import com.google.common.collect.Iterators;
 import io.deltaclone.protect.entry.CleanupMarker;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry.Interests;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
@@ -29,13 +30,18 @@ public final class Cleanup
     private final Registries registries;
     private final ConnectorIdentity user;
     private final StoragePath folder;
+    private final Memo memo;
 
-    Cleanup(Lease<CleanupMarker> marker, Registries registries, ConnectorIdentity user, StoragePath folder)
+    /**
+     * @param memo may be shared by cleanups whose markers are all posted before any of them reads
+     */
+    Cleanup(Lease<CleanupMarker> marker, Registries registries, ConnectorIdentity user, StoragePath folder, Memo memo)
     {
         this.marker = marker;
         this.registries = registries;
         this.user = user;
         this.folder = folder;
+        this.memo = memo;
     }
 
     /**
@@ -43,7 +49,7 @@ public final class Cleanup
      */
     public Deletable deletable()
     {
-        return deletableBeside(registries.interestsIn(user, folder));
+        return deletableBeside(registries.interestsIn(user, folder, memo));
     }
 
     /**
@@ -65,7 +71,16 @@ public final class Cleanup
      */
     public boolean hasRunningJob()
     {
-        return registries.own(user).hasRunningJob(folder);
+        return registries.own(user).with(memo).hasRunningJob(folder);
+    }
+
+    /**
+     * Takes back all that is known of the clone in this folder, where no job may be running.
+     */
+    public void forgetClone()
+    {
+        marker.checkHeld();
+        registries.own(user).with(memo).forget(folder);
     }
 
     public void checkHeld()

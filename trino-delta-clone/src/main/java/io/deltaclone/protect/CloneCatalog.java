@@ -14,6 +14,7 @@ import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.protect.registry.SchemaRecord;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
@@ -163,6 +164,16 @@ public record CloneCatalog(
     {
         registries.checkApartFromRegistries(session.getIdentity(), folder);
         TableFolders.checkFree(storage(session), folder);
+    }
+
+    /**
+     * The same for a folder whose name has just been made up. The store's answer is the same for all such folders in one place.
+     */
+    public void checkUnused(ConnectorSession session, StoragePath folder, Memo memo)
+    {
+        registries.checkApartFromRegistries(session.getIdentity(), folder);
+        storage(session).checkAllowed(folder);
+        memo.check(() -> TableFolders.checkFree(storage(session), folder), "room in", name(), folder.parent());
     }
 
     public void checkSchemaLocation(ConnectorSession session, StoragePath folder)

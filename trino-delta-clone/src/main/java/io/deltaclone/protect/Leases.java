@@ -1,5 +1,6 @@
 package io.deltaclone.protect;
 
+import com.google.common.collect.Collections2;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.inject.Inject;
@@ -10,8 +11,10 @@ import io.deltaclone.protect.entry.MaintenanceTurn;
 import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.Together;
 import io.trino.spi.TrinoException;
 import io.trino.spi.security.ConnectorIdentity;
 import jakarta.annotation.PreDestroy;
@@ -22,6 +25,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
@@ -45,7 +50,13 @@ public final class Leases
     private final RegistryConfig config;
     private final ScheduledExecutorService renewals = Executors.newScheduledThreadPool(4, daemonThreadsNamed("delta-clone-lease-%s"));
 
-    private record Posted(Registry registry, String key, CleanupMarker marker) {}
+    private record Posted(Registry registry, String key, CleanupMarker marker)
+    {
+        boolean overlaps(StoragePath folder)
+        {
+            return new RealPaths(registry.storage()).overlap(folder, marker.folder());
+        }
+    }
 
     @Inject
     Leases(Registries registries, RegistryConfig config)
@@ -70,7 +81,7 @@ public final class Leases
 
     public Cleanup beginCleanup(ConnectorIdentity user, StoragePath folder)
     {
-        return postMarker(user, folder, randomUUID().toString(), false);
+        return postMarker(user, folder, randomUUID().toString(), false, Memo.NONE);
     }
 
     /**
@@ -82,11 +93,10 @@ public final class Leases
         for (int round = 1; ; round++) {
             checkCancelled.run();
             String key = randomUUID().toString();
-            Cleanup cleanup = postMarker(user, folder, key, true);
+            Cleanup cleanup = postMarker(user, folder, key, true, new Memo());
             List<Posted> others;
             try {
-                others = markers(user, List.of(folder)).filter(posted -> !posted.key().equals(key) && posted.marker().changesName())
-                        .toList();
+                others = nameChanges(user, Set.of(key)).filter(posted -> posted.overlaps(folder)).toList();
             }
             catch (RuntimeException e) {
                 cleanup.close();
@@ -104,6 +114,34 @@ public final class Leases
     }
 
     /**
+     * As {@link #beginNameChange} for each folder where that needs no waiting, not even for another of these. The cleanups share what they
+     * read of the registry, and all must be closed.
+     */
+    public Map<StoragePath, Cleanup> beginNameChanges(ConnectorIdentity user, List<StoragePath> folders)
+    {
+        Registry own = registries.own(user);
+        RealPaths realPaths = new RealPaths(own.storage());
+        Map<StoragePath, String> keys = Maps.toMap(
+                Collections2.filter(folders, folder -> folders.stream().filter(other -> realPaths.overlap(folder, other)).count() == 1),
+                _ -> randomUUID().toString());
+        Memo memo = new Memo();
+        Map<StoragePath, Cleanup> begun = new ConcurrentHashMap<>();
+        try {
+            Together.at(own.folder()).forEach(keys.entrySet(), marker ->
+                    begun.put(marker.getKey(), postMarker(user, marker.getKey(), marker.getValue(), true, memo)));
+            List<Posted> others = keys.isEmpty() ? List.of() : nameChanges(user, Set.copyOf(keys.values())).toList();
+            Predicate<StoragePath> isContested = folder -> others.stream().anyMatch(other -> other.overlaps(folder));
+            Maps.filterKeys(begun, isContested::test).values().forEach(Cleanup::close);
+            begun.keySet().removeIf(isContested);
+            return begun;
+        }
+        catch (RuntimeException e) {
+            begun.values().forEach(Cleanup::close);
+            throw e;
+        }
+    }
+
+    /**
      * Returns once the cleanups that were running in these folders have ended. Later ones will see the caller's attempt.
      *
      * @param checkCancelled called while waiting; it stops the wait by throwing
@@ -111,7 +149,8 @@ public final class Leases
     public void awaitCleanups(ConnectorIdentity user, Collection<StoragePath> folders, Runnable checkCancelled)
     {
         Instant deadline = waitDeadline();
-        markers(user, folders).forEach(posted -> await(posted, deadline, checkCancelled));
+        markers(user, Set.of()).filter(posted -> folders.stream().anyMatch(posted::overlaps))
+                .forEach(posted -> await(posted, deadline, checkCancelled));
     }
 
     /**
@@ -119,7 +158,7 @@ public final class Leases
      */
     public boolean isEarlierReleaseCleaning(ConnectorIdentity user)
     {
-        return markers(user).anyMatch(posted -> !posted.marker().readsClaims());
+        return markers(user, Set.of()).anyMatch(posted -> !posted.marker().readsClaims());
     }
 
     /**
@@ -154,23 +193,22 @@ public final class Leases
         return Optional.empty();
     }
 
-    private Cleanup postMarker(ConnectorIdentity user, StoragePath folder, String key, boolean changesName)
+    private Cleanup postMarker(ConnectorIdentity user, StoragePath folder, String key, boolean changesName, Memo memo)
     {
         Registry own = registries.own(user);
         StoragePath real = new RealPaths(own.storage()).of(folder);
         Function<Instant, CleanupMarker> marker = until -> new CleanupMarker(real, changesName, true, until);
-        return new Cleanup(Lease.post(own.markers(), key, marker, duration(), renewals), registries, user, folder);
+        return new Cleanup(Lease.post(own.markers(), key, marker, duration(), renewals), registries, user, folder, memo);
     }
 
-    private Stream<Posted> markers(ConnectorIdentity user, Collection<StoragePath> folders)
+    private Stream<Posted> nameChanges(ConnectorIdentity user, Set<String> own)
     {
-        return markers(user).filter(posted -> folders.stream()
-                .anyMatch(folder -> new RealPaths(posted.registry().storage()).overlap(folder, posted.marker().folder())));
+        return markers(user, own).filter(posted -> posted.marker().changesName());
     }
 
-    private Stream<Posted> markers(ConnectorIdentity user)
+    private Stream<Posted> markers(ConnectorIdentity user, Set<String> own)
     {
-        return registries.ownAndPeers(user).stream().flatMap(registry -> Lease.live(registry.markers()).entrySet().stream()
+        return registries.ownAndPeers(user).stream().flatMap(registry -> Lease.live(registry.markers(), own).entrySet().stream()
                 .map(entry -> new Posted(registry, entry.getKey(), entry.getValue())));
     }
 

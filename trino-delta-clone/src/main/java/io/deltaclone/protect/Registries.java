@@ -9,6 +9,7 @@ import io.deltaclone.protect.entry.SeenPeer;
 import io.deltaclone.protect.registry.EntryFolder;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.protect.registry.Registry.Interests;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
@@ -73,7 +74,12 @@ public final class Registries
      */
     public List<Interests> interestsIn(ConnectorIdentity user, StoragePath folder)
     {
-        checkPeers(user);
+        return interestsIn(user, folder, Memo.NONE);
+    }
+
+    List<Interests> interestsIn(ConnectorIdentity user, StoragePath folder, Memo memo)
+    {
+        memo.check(() -> checkPeers(user), "peers of", catalog);
         List<Registry> configured = ownAndPeers(user);
         Deque<Registry> toAsk = new ArrayDeque<>(List.of(configured.getFirst()));
         directory.downstreamOf(catalog).forEach(other -> toAsk.add(other.registries().own(user)));
@@ -82,7 +88,7 @@ public final class Registries
         while (!toAsk.isEmpty()) {
             Registry registry = toAsk.remove();
             if (!found.containsKey(registry.folder())) {
-                Interests interests = registry.interestsIn(folder);
+                Interests interests = registry.with(memo).interestsIn(folder);
                 found.put(registry.folder(), interests);
                 interests.referrals().forEach(referral -> toAsk.add(follow(user, registry, referral)));
             }

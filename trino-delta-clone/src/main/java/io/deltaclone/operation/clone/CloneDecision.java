@@ -55,6 +55,14 @@ public record CloneDecision<T extends OpenTable>(
     }
 
     /**
+     * Whether the folder's name was made up for this decision.
+     */
+    public boolean hasNewFolder()
+    {
+        return !adopted && table.managed();
+    }
+
+    /**
      * Whether a table is being put back from itself or from one of its descendants.
      */
     public boolean isRestore()

@@ -79,6 +79,14 @@ public interface CloneMaker<T extends OpenTable>
     Optional<String> changeSince(T table, long version);
 
     /**
+     * Whether it is plain without a look at any file list that the work would change nothing. False in doubt.
+     */
+    default boolean isUpToDate(CloneDecision<T> decision)
+    {
+        return false;
+    }
+
+    /**
      * Refuses what the format can't do. Writes nothing.
      *
      * @return begins the work, once the job is protected

@@ -41,6 +41,12 @@ record ClonePlan<T extends OpenTable>(
     }
 
     @Override
+    public boolean hasNewFolder()
+    {
+        return decision.hasNewFolder();
+    }
+
+    @Override
     public Work begin(Operation operation)
     {
         MarkedTable.remember(session, decision.target().catalog(), decision.target().name(), LastingMarks.of(decision.cloneProperties()));

@@ -17,6 +17,7 @@ import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
@@ -36,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
@@ -59,9 +61,14 @@ final class ClonePlanner<T extends OpenTable>
     private final CloneTarget target;
     private final CloneOptions options;
     private final BranchTarget branch;
+    private final Optional<T> opened;
 
-    ClonePlanner(Call call, CloneMaker<T> maker, CloneRequest request)
+    /**
+     * @param opened the target as the caller has just opened it, for a decision that is only looked at and never carried out
+     */
+    ClonePlanner(Call call, CloneMaker<T> maker, CloneRequest request, Optional<T> opened)
     {
+        this.opened = opened;
         this.call = call;
         this.session = call.session();
         this.maker = maker;
@@ -134,7 +141,12 @@ final class ClonePlanner<T extends OpenTable>
         }
         StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
         checkApartFromSource(location);
-        target.catalog().checkFree(session, location);
+        if (target.location().isPresent()) {
+            target.catalog().checkFree(session, location);
+        }
+        else {
+            target.catalog().checkUnused(session, location, call.memo());
+        }
         CatalogTable table = entry.apply(new CatalogTable(target.name(), location, target.location().isEmpty()));
         return decision(table, Optional.empty(), false, false, randomUUID().toString(), false, marks);
     }
@@ -144,7 +156,7 @@ final class ClonePlanner<T extends OpenTable>
         if (otherCatalog().isEmpty()) {
             call.rights().checkCanDrop(target.name());
         }
-        T existing = maker.existing(target);
+        T existing = opened.orElseGet(() -> maker.existing(target));
         checkReplaceable(existing);
         if (!request.mayReplace().test(existing)) {
             return Optional.empty();
@@ -160,10 +172,13 @@ final class ClonePlanner<T extends OpenTable>
      */
     private LastingMarks checkedMarks(Optional<T> existing)
     {
-        LastingMarks ofName = origin.name().map(name -> MarkedTable.ofName(session, origin.catalog(), name)).orElse(LastingMarks.NONE);
+        Supplier<LastingMarks> ofTarget = Together.at(target.catalog().registry(session).folder())
+                .start(() -> MarkedTable.ofName(session, target.catalog(), target.name(), call.memo()));
+        LastingMarks ofName = origin.name().map(name -> MarkedTable.ofName(session, origin.catalog(), name, call.memo()))
+                .orElse(LastingMarks.NONE);
         Set<String> identities = ImmutableSet.of(origin.tableId(), origin.displayName(), origin.root().canonical());
         MarkedTable from = new MarkedTable(origin.displayName(), identities, maker.marks().plus(ofName));
-        MarkedTable to = MarkedTable.of(session, target.catalog(), target.name(), existing);
+        MarkedTable to = MarkedTable.of(target.catalog(), target.name(), existing, ofTarget.get());
         if (request.publication().isPresent()) {
             from.checkMayPublishTo(to);
         }
@@ -364,7 +379,9 @@ final class ClonePlanner<T extends OpenTable>
     // A refresh never makes a clone depend on its source more than it did: a backup stays one, and so does a clone that was detached.
     private CloneKind kindAfterRefresh(T clone, CloneKind recorded)
     {
-        boolean detached = recorded.borrows() && known(clone).flatMap(CloneRecord::detachedAt).isPresent() && !clone.borrows();
+        // Until a refresh has something to commit, it makes no difference whether the clone was detached
+        boolean detached = recorded.borrows() && opened.isEmpty()
+                && known(clone).flatMap(CloneRecord::detachedAt).isPresent() && !clone.borrows();
         return detached || options.kind() == CloneKind.DEEP ? CloneKind.DEEP : recorded;
     }
 

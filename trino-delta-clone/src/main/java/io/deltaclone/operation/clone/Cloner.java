@@ -14,8 +14,10 @@ import io.deltaclone.operation.lineage.SchemaBases;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
@@ -34,18 +36,22 @@ public final class Cloner
 {
     private final Map<SourceFormat, CloneMaker.Factory> formats;
     private final Job job;
+    private final CloneCatalog catalog;
 
     @Inject
-    Cloner(Set<CloneMaker.Factory> formats, Job job)
+    Cloner(Set<CloneMaker.Factory> formats, Job job, CloneCatalog catalog)
     {
         this.formats = Maps.uniqueIndex(formats, CloneMaker.Factory::format);
         this.job = job;
+        this.catalog = catalog;
     }
 
     public void run(Call call, SourceReference source, SourceFormat format, CloneRequest request, Operation operation)
     {
-        try (CloneMaker<?> maker = requireNonNull(formats.get(format)).open(call, source, request.target())) {
-            runAlone(call, maker, request, operation);
+        Call planning = call.withNewMemo();
+        try (CloneMaker<?> maker = new ReadAhead(planning, catalog).beside(source, request.target(), () ->
+                requireNonNull(formats.get(format)).open(planning, source, request.target()))) {
+            runAlone(planning, maker, request, operation);
         }
     }
 
@@ -67,25 +73,31 @@ public final class Cloner
         CloneTarget target = request.target();
         Origin origin = maker.origin();
         origin.name().ifPresent(source -> Failures.tolerate("record the base of", target.name(), () ->
-                SchemaBases.follow(call.session(), target.catalog(), target.name(), origin.catalog(), source)));
+                SchemaBases.follow(call.session(), target.catalog(), target.name(), origin.catalog(), source, call.memo())));
     }
 
-    public <T extends OpenTable> void run(Call call, CloneMaker<T> maker, CloneRequest request, Operation operation)
+    /**
+     * @return what was done; empty if the target was left alone
+     */
+    public <T extends OpenTable> Optional<CloneDecision<T>> run(Call call, CloneMaker<T> maker, CloneRequest request, Operation operation)
     {
         if (maker.origin().format().hasVersions()) {
             operation.sourceVersion(maker.origin().version());
         }
         boolean ifNotExists = request.options().mode() == CloneMode.IF_NOT_EXISTS;
         try {
-            plan(call, maker, request).ifPresentOrElse(
+            Optional<ClonePlan<T>> planned = plan(call, maker, request, Optional.empty());
+            planned.ifPresentOrElse(
                     plan -> job.run(call.session(), plan, operation),
                     () -> operation.skip(ifNotExists ? "The target exists" : "The target has been replaced already"));
+            return planned.map(ClonePlan::decision);
         }
         catch (NameTakenException _) {
             if (!ifNotExists) {
                 throw request.target().alreadyExists();
             }
             operation.skip("The target exists");
+            return Optional.empty();
         }
     }
 
@@ -94,6 +106,32 @@ public final class Cloner
      */
     public <T extends OpenTable> Optional<Plan> plan(Call call, CloneMaker<T> maker, CloneRequest request)
     {
+        return plan(call, maker, request, Optional.empty()).map(plan -> plan);
+    }
+
+    /**
+     * Makes the same checks.
+     *
+     * @param opened the target, if the caller has just opened it
+     * @return false if the target is as a job would leave it, and so needs none
+     */
+    public <T extends OpenTable> boolean needsJob(Call call, CloneMaker<T> maker, CloneRequest request, Optional<T> opened)
+    {
+        CloneTarget target = request.target();
+        return plan(call, maker, request, opened).map(ClonePlan::decision)
+                .filter(maker::isUpToDate)
+                // Even a job that commits nothing records the marks of the name, and forgets earlier attempts at it
+                .filter(decision -> LastingMarks.of(decision.cloneProperties()).isEmpty())
+                .filter(_ -> target.catalog().registry(call.session()).with(call.memo()).attemptsFor(target.qualifiedName()).isEmpty())
+                .isEmpty();
+    }
+
+    private static <T extends OpenTable> Optional<ClonePlan<T>> plan(
+            Call call,
+            CloneMaker<T> maker,
+            CloneRequest request,
+            Optional<T> opened)
+    {
         Origin origin = maker.origin();
         // The tag is a commit in the source's metastore, and the clone's DROP must be able to take it off again
         if (request.options().pinSnapshot() && (origin.format() != SourceFormat.ICEBERG || !isNamedBeside(origin, request.target()))) {
@@ -101,7 +139,7 @@ public final class Cloner
                     DELTA_CLONE_INVALID_ARGUMENT,
                     "Argument pin_snapshot needs an Iceberg source that is given by name, and a target in the same catalog. Leave it out");
         }
-        return new ClonePlanner<>(call, maker, request).decide().map(decision -> {
+        return new ClonePlanner<>(call, maker, request, opened).decide().map(decision -> {
             Optional<SnapshotPin> pin = pinFor(call, maker.format(), decision);
             return new ClonePlan<>(call.session(), decision, maker.format(), maker.plan(decision), pin);
         });

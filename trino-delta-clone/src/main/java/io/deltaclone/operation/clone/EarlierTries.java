@@ -7,6 +7,7 @@ import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.drop.JobFiles;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
@@ -34,7 +35,8 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
      */
     Optional<Resumable<T>> resumable()
     {
-        List<Attempt> attempts = attempts();
+        // Without a location, an attempt that the memo lacks is a rival's in a folder of its own, and the name decides between the two
+        List<Attempt> attempts = attempts(target.location().isEmpty() ? call.memo() : Memo.NONE);
         for (Attempt attempt : attempts) {
             CatalogTable table = new CatalogTable(target.name(), attempt.location(), attempt.managed());
             Optional<T> committed = maker.committedIn(target.catalog(), table);
@@ -103,7 +105,12 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
 
     private List<Attempt> attempts()
     {
-        return target.catalog().registry(call.session()).attemptsFor(target.qualifiedName()).values().stream()
+        return attempts(Memo.NONE);
+    }
+
+    private List<Attempt> attempts(Memo memo)
+    {
+        return target.catalog().registry(call.session()).with(memo).attemptsFor(target.qualifiedName()).values().stream()
                 .filter(attempt -> attempt.isCreation() && attempt.user().equals(call.session().getUser()))
                 .filter(attempt -> target.location()
                         .map(location -> !attempt.managed() && location.equals(attempt.location()))

@@ -1,6 +1,8 @@
 package io.deltaclone.operation.lifecycle;
 
+import com.google.common.collect.Lists;
 import com.google.inject.Inject;
+import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
@@ -8,6 +10,7 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Intent;
 import io.deltaclone.job.Job;
 import io.deltaclone.job.progress.Operations;
+import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.operation.lineage.BranchNames;
 import io.deltaclone.operation.lineage.Expiries;
 import io.deltaclone.protect.Cleanup;
@@ -22,7 +25,9 @@ import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -31,6 +36,11 @@ import java.util.Set;
  */
 public final class TableLifecycle
 {
+    private static final Logger log = Logger.get(TableLifecycle.class);
+    // More would share the registry's listings better, but every other statement reads each of their markers
+    private static final int DROPS_FOR_EACH_THREAD = 8;
+    private static final int MOST_THREADS = 32;
+
     private final CloneCatalog catalog;
     private final Job job;
     private final Operations operations;
@@ -49,6 +59,24 @@ public final class TableLifecycle
     public void drop(ConnectorSession session, CatalogTable table, Runnable checkCancelled)
     {
         new Drops(session, catalog, checkCancelled).drop(table);
+    }
+
+    /**
+     * The same for a schema's tables, several at a time. Those that another statement has dropped are passed over.
+     */
+    public void dropAll(ConnectorSession session, List<CatalogTable> tables, Runnable checkCancelled)
+    {
+        TableWork work = new TableWork(catalog.config().getTableConcurrency(), checkCancelled);
+        for (List<CatalogTable> group : Lists.partition(tables, Math.min(work.concurrency(), MOST_THREADS) * DROPS_FOR_EACH_THREAD)) {
+            new Drops(session, catalog, checkCancelled).dropAll(group, drops -> work.forEach(drops, drop -> {
+                try {
+                    drop.run();
+                }
+                catch (TableNotFoundException e) {
+                    log.debug("%s was dropped by another statement", e.getTableName());
+                }
+            }));
+        }
     }
 
     /**

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.registry.SchemaRecord;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.table.BranchName;
 import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.LastingMarks.Mark;
@@ -31,16 +32,21 @@ public record MarkedTable(String displayName, Set<String> identities, LastingMar
      */
     public static MarkedTable of(ConnectorSession session, CloneCatalog catalog, SchemaTableName name, Optional<? extends OpenTable> table)
     {
+        return of(catalog, name, table, ofName(session, catalog, name, Memo.NONE));
+    }
+
+    public static MarkedTable of(CloneCatalog catalog, SchemaTableName name, Optional<? extends OpenTable> table, LastingMarks ofName)
+    {
         String qualified = catalog.qualify(name).toString();
         return new MarkedTable(
                 qualified,
                 table.<Set<String>>map(open -> ImmutableSet.of(qualified, open.tableId(), open.root().canonical())).orElse(Set.of()),
-                table.map(open -> LastingMarks.of(open.properties())).orElse(LastingMarks.NONE).plus(ofName(session, catalog, name)));
+                table.map(open -> LastingMarks.of(open.properties())).orElse(LastingMarks.NONE).plus(ofName));
     }
 
-    public static LastingMarks ofName(ConnectorSession session, CloneCatalog catalog, SchemaTableName name)
+    public static LastingMarks ofName(ConnectorSession session, CloneCatalog catalog, SchemaTableName name, Memo memo)
     {
-        return catalog.schemaRecord(session, name.getSchemaName()).marksOf(name.getTableName());
+        return catalog.schemaRecord(session, name.getSchemaName()).marksOf(name.getTableName(), memo);
     }
 
     /**

@@ -4,7 +4,9 @@ import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.registry.SchemaRecord;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -23,9 +25,9 @@ public final class SchemaBases
      *
      * @param latestVersion the source's
      */
-    public static Optional<ClonedSchema.Base> of(OpenTable table, String catalog, TableName source, long latestVersion)
+    public static Optional<ClonedSchema.Base> of(Lineage made, String catalog, TableName source, long latestVersion)
     {
-        return table.lineage()
+        return Optional.of(made)
                 .filter(lineage -> lineage.qualifiedSource(catalog).equals(Optional.of(source)))
                 .map(lineage -> ClonedSchema.Base.of(source.schema(), new ClonedSchema.TableBase(
                         lineage.sourceTableId(),
@@ -33,23 +35,42 @@ public final class SchemaBases
                         Math.max(lineage.sourceVersion(), latestVersion))));
     }
 
+    /**
+     * Whether the two are namesakes in a cloned schema and its source.
+     */
+    public static boolean hasBase(
+            ConnectorSession session,
+            CloneCatalog catalog,
+            SchemaTableName clone,
+            CloneCatalog from,
+            SchemaTableName source,
+            Memo memo)
+    {
+        if (!clone.getTableName().equals(source.getTableName()) || catalog.qualify(clone).equals(from.qualify(source))) {
+            return false;
+        }
+        SchemaRecord record = catalog.schemaRecord(session, clone.getSchemaName());
+        return memo.once(() -> record.read().origin(), "origin of", catalog.name(), record.key())
+                .filter(origin -> origin.comesFrom(from.name(), source.getSchemaName()))
+                .isPresent();
+    }
+
     public static void follow(
             ConnectorSession session,
             CloneCatalog catalog,
             SchemaTableName clone,
             CloneCatalog from,
-            SchemaTableName source)
+            SchemaTableName source,
+            Memo memo)
     {
-        if (!clone.getTableName().equals(source.getTableName()) || catalog.qualify(clone).equals(from.qualify(source))) {
+        if (!hasBase(session, catalog, clone, from, source, memo)) {
             return;
         }
         SchemaRecord record = catalog.schemaRecord(session, clone.getSchemaName());
-        if (record.read().origin().filter(origin -> origin.comesFrom(from.name(), source.getSchemaName())).isEmpty()) {
-            return;
-        }
         long latest = from.tables().findOpen(session, source).map(OpenTable::version).orElse(0L);
         catalog.tables().findOpen(session, clone)
-                .flatMap(table -> of(table, catalog.name(), from.qualify(source), latest))
+                .flatMap(OpenTable::lineage)
+                .flatMap(lineage -> of(lineage, catalog.name(), from.qualify(source), latest))
                 .ifPresent(base -> record.add(new ClonedSchema(Optional.empty(), Map.of(clone.getTableName(), base))));
     }
 }

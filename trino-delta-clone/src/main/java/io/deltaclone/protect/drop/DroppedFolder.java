@@ -85,8 +85,7 @@ record DroppedFolder(Registry registry, Cleanup cleanup, DroppedTable table)
             if (cleanup.hasRunningJob()) {
                 return false;
             }
-            cleanup.checkHeld();
-            registry.forget(table.location());
+            cleanup.forgetClone();
             return true;
         }
         catch (TrinoException e) {

@@ -1,5 +1,6 @@
 package io.deltaclone.protect.drop;
 
+import com.google.common.collect.Lists;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.error.Failures;
@@ -12,6 +13,7 @@ import io.deltaclone.protect.entry.DroppedTable.State;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
 import io.trino.spi.ErrorCodeSupplier;
@@ -23,13 +25,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 import static com.google.common.collect.Comparators.max;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_RECOVERABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Drops tables and brings them back. The registry learns of a drop before the catalog does, and forgets it after the last file.
@@ -60,12 +66,12 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
 
     public void drop(CatalogTable table)
     {
-        if (table.managed() || table.isBranch() || retention().isPositive()) {
+        if (needsMarker(table)) {
             drop(table, retention());
             return;
         }
         // No file is at stake, so this works while the registry is out of reach
-        forgetCreations(table);
+        forgetCreations(table, Memo.NONE);
         catalog.tables().dropTable(session, table);
         Failures.tolerate("drop the branches of", table.name(), () -> new BranchDrops(this).dropAllOf(table));
         Failures.tolerate("take back the claims of", table.name(), () -> {
@@ -76,6 +82,56 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             }
         });
         releasePins(table.location());
+    }
+
+    private boolean needsMarker(CatalogTable table)
+    {
+        return table.managed() || table.isBranch() || retention().isPositive();
+    }
+
+    /**
+     * Drops each table as {@link #drop} does, and reads only once what is the same for all. Jobs on any of them wait meanwhile, so they
+     * should be few.
+     *
+     * @param runAll runs steps in any order or at once, and returns or fails only when none is running
+     */
+    public void dropAll(List<CatalogTable> tables, Consumer<List<Runnable>> runAll)
+    {
+        Memo attempts = new Memo();
+        // One outside the allowed locations is left for its own drop to refuse
+        List<CatalogTable> marked = tables.stream().filter(table -> needsMarker(table) && isAllowed(table)).toList();
+        marked.forEach(table -> forgetCreations(table, attempts));
+        Map<StoragePath, Cleanup> cleanups = catalog.leases()
+                .beginNameChanges(session.getIdentity(), Lists.transform(marked, CatalogTable::location));
+        List<CatalogTable> begun = marked.stream().filter(table -> cleanups.containsKey(table.location())).toList();
+        try {
+            runAll.accept(Lists.transform(begun, table -> () -> {
+                try (Cleanup cleanup = requireNonNull(cleanups.get(table.location()))) {
+                    dropUnder(cleanup, table, Optional.empty(), Optional.empty(), retention());
+                }
+            }));
+        }
+        finally {
+            cleanups.values().forEach(Cleanup::close);
+        }
+        Failures.tolerate("release the snapshots pinned in", catalog.name(), () -> {
+            List<String> pins = begun.isEmpty() ? List.of() : registry().pins().keys();
+            begun.stream().map(CatalogTable::location)
+                    .filter(folder -> pins.stream().anyMatch(pin -> pin.startsWith(Keys.of(folder))))
+                    .forEach(this::releasePins);
+        });
+        runAll.accept(tables.stream().filter(table -> !begun.contains(table)).<Runnable>map(table -> () -> drop(table)).toList());
+    }
+
+    private boolean isAllowed(CatalogTable table)
+    {
+        try {
+            registry().storage().checkAllowed(table.location());
+            return true;
+        }
+        catch (TrinoException _) {
+            return false;
+        }
     }
 
     void drop(CatalogTable table, Duration retention)
@@ -93,48 +149,56 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
 
     private boolean run(CatalogTable table, Optional<String> metadataFile, Optional<Cause> cause, Duration retention)
     {
-        forgetCreations(table);
+        forgetCreations(table, Memo.NONE);
         registry().storage().checkAllowed(table.location());
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
-            catalog.tables().checkUnchanged(session, table);
-            // A running job is about to make something else of the table
-            if (cause.filter(found -> cleanup.hasRunningJob() || !found.applies()).isPresent()) {
+            if (!dropUnder(cleanup, table, metadataFile, cause, retention)) {
                 return false;
-            }
-            DroppedTable dropped = new DroppedTable(
-                    catalog.qualify(table.name()),
-                    table.location(),
-                    table.managed(),
-                    table.managed() || metadataFile.isPresent() ? Optional.empty() : idOf(table),
-                    metadataFile,
-                    table.branchOf(),
-                    cause.map(Cause::operation).orElse("drop"),
-                    Optional.of(session.getUser()),
-                    Instant.now(),
-                    Optional.empty(),
-                    State.UNCONFIRMED).recoverableFor(cause.isPresent() ? max(retention, GRACE) : retention);
-            dropName(cleanup, table, dropped);
-            try {
-                // A statement may have committed between the last look and the drop
-                if (!cause.map(Cause::applies).orElse(true)) {
-                    restore(cleanup, dropped, table);
-                    forget(cleanup, dropped);
-                    return false;
-                }
-                if (retention.isPositive() || cause.filter(found -> found.mayHoldOnlyCopy() || hasBranches(table)).isPresent()) {
-                    Failures.tolerate("confirm the drop of", dropped.name(), () -> folder(cleanup, dropped).record(State.RECOVERABLE));
-                }
-                else {
-                    dispose(cleanup, dropped, false);
-                }
-            }
-            catch (IOException | UncheckedIOException | TrinoException e) {
-                ErrorCodeSupplier code = e instanceof TrinoException known ? known::getErrorCode : DELTA_CLONE_STORAGE_ERROR;
-                throw new TrinoException(code, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones"
-                        .formatted(dropped.name(), table.location(), Failures.rootReason(e)), e);
             }
         }
         releasePins(table.location());
+        return true;
+    }
+
+    private boolean dropUnder(Cleanup cleanup, CatalogTable table, Optional<String> metadataFile, Optional<Cause> cause, Duration retention)
+    {
+        catalog.tables().checkUnchanged(session, table);
+        // A running job is about to make something else of the table
+        if (cause.filter(found -> cleanup.hasRunningJob() || !found.applies()).isPresent()) {
+            return false;
+        }
+        DroppedTable dropped = new DroppedTable(
+                catalog.qualify(table.name()),
+                table.location(),
+                table.managed(),
+                table.managed() || metadataFile.isPresent() ? Optional.empty() : idOf(table),
+                metadataFile,
+                table.branchOf(),
+                cause.map(Cause::operation).orElse("drop"),
+                Optional.of(session.getUser()),
+                Instant.now(),
+                Optional.empty(),
+                State.UNCONFIRMED).recoverableFor(cause.isPresent() ? max(retention, GRACE) : retention);
+        dropName(cleanup, table, dropped);
+        try {
+            // A statement may have committed between the last look and the drop
+            if (!cause.map(Cause::applies).orElse(true)) {
+                restore(cleanup, dropped, table);
+                forget(cleanup, dropped);
+                return false;
+            }
+            if (retention.isPositive() || cause.filter(found -> found.mayHoldOnlyCopy() || hasBranches(table)).isPresent()) {
+                Failures.tolerate("confirm the drop of", dropped.name(), () -> folder(cleanup, dropped).record(State.RECOVERABLE));
+            }
+            else {
+                dispose(cleanup, dropped, false);
+            }
+        }
+        catch (IOException | UncheckedIOException | TrinoException e) {
+            ErrorCodeSupplier code = e instanceof TrinoException known ? known::getErrorCode : DELTA_CLONE_STORAGE_ERROR;
+            throw new TrinoException(code, "%s was dropped, but some of its files remain in %s: %s. Call maintain_clones"
+                    .formatted(dropped.name(), table.location(), Failures.rootReason(e)), e);
+        }
         return true;
     }
 
@@ -333,10 +397,10 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         return session.getProperty(RETENTION, io.airlift.units.Duration.class).toJavaTime();
     }
 
-    private void forgetCreations(CatalogTable table)
+    private void forgetCreations(CatalogTable table, Memo memo)
     {
         Failures.tolerate("forget earlier attempts at", table.name(), () ->
-                registry().forgetCreationsAt(table.location(), registry().attemptsFor(catalog.qualify(table.name()))));
+                registry().forgetCreationsAt(table.location(), registry().with(memo).attemptsFor(catalog.qualify(table.name()))));
     }
 
     private void releasePins(StoragePath folder)

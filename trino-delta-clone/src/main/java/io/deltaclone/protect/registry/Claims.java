@@ -4,9 +4,11 @@ import com.google.common.base.Splitter;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.Together;
 
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +31,7 @@ public final class Claims
     private static final int SEGMENT_LENGTH = 10;
 
     private final Storage storage;
+    private final Together together;
     private final EntryFolder<Claim> claims;
     private final EntryFolder<Referral> referrals;
 
@@ -37,6 +40,7 @@ public final class Claims
     Claims(Storage storage, StoragePath folder)
     {
         this.storage = storage;
+        this.together = Together.at(folder);
         this.claims = new EntryFolder<>(storage, folder, Claim.class);
         this.referrals = new EntryFolder<>(storage, folder, Referral.class);
     }
@@ -44,7 +48,7 @@ public final class Claims
     /**
      * Those on the folder, on one above it or on one below it, by the path that was given and by its real one.
      */
-    Found concerning(StoragePath folder)
+    Found concerning(StoragePath folder, Memo memo)
     {
         Set<String> subfolders = new LinkedHashSet<>();
         // Earlier releases filed a claim on Azure only under the spelling that the clone's log has
@@ -54,7 +58,10 @@ public final class Claims
                 subfolders.add(shelf(below.parent()) + "/" + HERE);
             }
         }
-        List<String> keys = subfolders.stream().flatMap(subfolder -> claims.keys(subfolder).stream()).distinct().toList();
+        List<String> keys = together.map(subfolders, subfolder -> claims.keys(subfolder, memo)).stream()
+                .flatMap(List::stream)
+                .distinct()
+                .toList();
         return new Found(
                 List.copyOf(claims.read(keys.stream().filter(key -> !key.contains(REFERRAL)).toList()).values()),
                 List.copyOf(referrals.read(keys.stream().filter(key -> key.contains(REFERRAL)).toList()).values()));
@@ -63,6 +70,14 @@ public final class Claims
     void post(Claim claim)
     {
         claims.putUnlessIntact(keyOf(claim), claim);
+    }
+
+    /**
+     * For a borrower that has had no record, and so no claim to look for.
+     */
+    void postFirst(Claim claim)
+    {
+        claims.put(keyOf(claim), claim);
     }
 
     void post(Referral referral)

@@ -3,12 +3,14 @@ package io.deltaclone.protect.registry;
 import com.google.common.collect.Sets;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.TrinoException;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +20,7 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.UUID.randomUUID;
 import static java.util.stream.Collectors.groupingBy;
 
@@ -26,13 +29,18 @@ import static java.util.stream.Collectors.groupingBy;
  */
 public final class CloneRecords
 {
+    // A quarter of a page, and so of a request
+    private static final long LISTED_FOR_EACH_FOLDER = 250;
+
     private final EntryFolder<CloneRecord> records;
     private final FormatOne formatOne;
+    private final Memo memo;
 
-    CloneRecords(EntryFolder<CloneRecord> records, FormatOne formatOne)
+    CloneRecords(EntryFolder<CloneRecord> records, FormatOne formatOne, Memo memo)
     {
         this.records = records;
         this.formatOne = formatOne;
+        this.memo = memo;
     }
 
     /**
@@ -43,7 +51,27 @@ public final class CloneRecords
         String key = Keys.of(location);
         // In this order: an entry is converted before it is deleted
         List<CloneRecord> old = formatOne.records(key);
-        return combine(old, records.keys(key));
+        return combine(old, keysOf(key));
+    }
+
+    /**
+     * Tells the memo which of these folders have no records, so that {@link #find} makes no request for them. It gives up where a listing
+     * of all records would cost nearly as much.
+     */
+    public void listAhead(Collection<StoragePath> locations)
+    {
+        // Before the listing, for the same reason as in find
+        formatOne.cloneKeys();
+        records.keysUpTo(locations.size() * LISTED_FOR_EACH_FOLDER).ifPresent(keys -> {
+            Set<String> clones = keys.stream().map(key -> key.replaceFirst("/.*", "")).collect(toImmutableSet());
+            locations.stream().map(Keys::of).filter(key -> !clones.contains(key)).forEach(key -> records.noteEmpty(key, memo));
+        });
+    }
+
+    private List<String> keysOf(String clone)
+    {
+        // An entry of the first format may have been converted since an earlier listing
+        return records.keys(clone, formatOne.mayHave(clone) ? Memo.NONE : memo);
     }
 
     /**
@@ -111,7 +139,7 @@ public final class CloneRecords
     {
         String key = Keys.of(location);
         formatOne.delete(key);
-        records.delete(records.keys(key));
+        records.delete(keysOf(key));
         records.deleteIfEmpty(key);
     }
 

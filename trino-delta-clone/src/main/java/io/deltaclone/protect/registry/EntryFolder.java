@@ -12,10 +12,12 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import com.google.common.hash.Hashing;
 import io.airlift.log.Logger;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.Together;
 import io.trino.spi.TrinoException;
 
 import java.io.FileNotFoundException;
@@ -27,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -48,6 +51,7 @@ public final class EntryFolder<T>
     // One wrong letter in a folder's name would otherwise leave a clone unprotected, unnoticed
     private static final String CHECKSUM_FIELD = "checksum";
     private static final String SUFFIX = ".json";
+    private static final String KEYS_IN = "keys in ";
     // Far above real entries, and low enough for many statements to read a damaged one at once
     private static final StreamReadConstraints LIMITS = StreamReadConstraints.builder()
             .maxDocumentLength(16 << 20)
@@ -95,8 +99,14 @@ public final class EntryFolder<T>
      */
     public List<Listed> list(String subfolder)
     {
+        return list(subfolder, Long.MAX_VALUE);
+    }
+
+    private List<Listed> list(String subfolder, long most)
+    {
         try (Stream<StoredFile> files = storage.list(folder.child(subfolder))) {
             return files.filter(file -> file.path().name().endsWith(SUFFIX) && !file.path().name().startsWith("."))
+                    .limit(most)
                     .map(file -> new Listed(keyOf(file.path()), file.lastModified()))
                     .sorted(comparing(Listed::key))
                     .toList();
@@ -114,6 +124,29 @@ public final class EntryFolder<T>
     public List<String> keys()
     {
         return keys("");
+    }
+
+    List<String> keys(String subfolder, Memo memo)
+    {
+        return once(memo, KEYS_IN + subfolder, () -> keys(subfolder));
+    }
+
+    void noteEmpty(String subfolder, Memo memo)
+    {
+        once(memo, KEYS_IN + subfolder, List::of);
+    }
+
+    /**
+     * Empty if there are more, and then the listing stops there.
+     */
+    Optional<List<String>> keysUpTo(long most)
+    {
+        return Optional.of(list("", most + 1)).filter(all -> all.size() <= most).map(all -> all.stream().map(Listed::key).toList());
+    }
+
+    <A> A once(Memo memo, String question, Supplier<A> read)
+    {
+        return memo.once(read, storage.catalog(), folder, question);
     }
 
     public Map<String, T> startingWith(String keyPrefix)
@@ -144,7 +177,11 @@ public final class EntryFolder<T>
     public Map<String, T> read(List<String> keys)
     {
         Map<String, T> entries = new LinkedHashMap<>();
-        keys.forEach(key -> find(key).ifPresent(entry -> entries.put(key, entry)));
+        List<Optional<T>> found = Together.at(folder).map(keys, this::find);
+        for (int index = 0; index < keys.size(); index++) {
+            String key = keys.get(index);
+            found.get(index).ifPresent(entry -> entries.put(key, entry));
+        }
         return entries;
     }
 

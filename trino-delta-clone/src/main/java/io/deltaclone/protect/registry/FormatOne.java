@@ -5,10 +5,16 @@ import io.deltaclone.protect.entry.CloneEntry;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.IcebergCloneEntry;
 import io.deltaclone.protect.entry.KnownPeer;
+import io.deltaclone.protect.entry.Referral;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.Together;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +28,8 @@ public final class FormatOne
     static final String FENCE = "format-" + EntryFolder.FORMAT_VERSION;
     static final String FENCED_FOLDER = "clones";
 
+    private final Together together;
+    private final Memo memo;
     private final EntryFolder<Fence> fence;
     private final EntryFolder<CloneEntry> delta;
     private final EntryFolder<IcebergCloneEntry> iceberg;
@@ -29,8 +37,10 @@ public final class FormatOne
 
     record Fence(String purpose) {}
 
-    FormatOne(Storage storage, StoragePath registry)
+    FormatOne(Storage storage, StoragePath registry, Memo memo)
     {
+        this.together = Together.at(registry);
+        this.memo = memo;
         this.fence = new EntryFolder<>(storage, registry.child(FENCED_FOLDER), Fence.class);
         this.delta = new EntryFolder<>(storage, registry.child(FENCED_FOLDER), CloneEntry.class);
         this.iceberg = new EntryFolder<>(storage, registry.child("iceberg"), IcebergCloneEntry.class);
@@ -44,7 +54,19 @@ public final class FormatOne
 
     public List<String> cloneKeys()
     {
-        return Stream.concat(delta.keys().stream(), iceberg.keys().stream()).filter(key -> !key.equals(FENCE)).distinct().toList();
+        return together.map(List.of(delta, iceberg), folder -> folder.keys("", memo)).stream()
+                .flatMap(List::stream)
+                .filter(key -> !key.equals(FENCE))
+                .distinct()
+                .toList();
+    }
+
+    /**
+     * With a memo, two listings answer this for every key.
+     */
+    boolean mayHave(String key)
+    {
+        return !memo.remembers() || delta.once(memo, "keys of both formats", () -> Set.copyOf(cloneKeys())).contains(key);
     }
 
     /**
@@ -52,9 +74,11 @@ public final class FormatOne
      */
     public List<CloneRecord> records(String key)
     {
-        return Stream.concat(delta.find(key).map(CloneEntry::toRecord).stream(), iceberg.find(key).map(IcebergCloneEntry::toRecord)
-                        .stream())
-                .toList();
+        if (!mayHave(key)) {
+            return List.of();
+        }
+        Supplier<Optional<CloneRecord>> asIceberg = together.start(() -> iceberg.find(key).map(IcebergCloneEntry::toRecord));
+        return Stream.concat(delta.find(key).map(CloneEntry::toRecord).stream(), asIceberg.get().stream()).toList();
     }
 
     /**
@@ -62,10 +86,18 @@ public final class FormatOne
      */
     List<Claim> claims()
     {
-        Stream<CloneRecord> clones = Stream.concat(
-                delta.read(delta.keys().stream().filter(key -> !key.equals(FENCE)).toList()).values().stream().map(CloneEntry::toRecord),
-                iceberg.startingWith("").values().stream().map(IcebergCloneEntry::toRecord));
-        return clones.flatMap(clone -> claimsOf(clone).stream()).toList();
+        return delta.once(memo, "claims", () -> {
+            List<String> keys = delta.keys("", memo).stream().filter(key -> !key.equals(FENCE)).toList();
+            Stream<CloneRecord> clones = Stream.concat(
+                    delta.read(keys).values().stream().map(CloneEntry::toRecord),
+                    iceberg.read(iceberg.keys("", memo)).values().stream().map(IcebergCloneEntry::toRecord));
+            return clones.flatMap(clone -> claimsOf(clone).stream()).toList();
+        });
+    }
+
+    List<Referral> referrals()
+    {
+        return peers.once(memo, "referrals", () -> peers.startingWith("").values().stream().map(KnownPeer::toReferral).toList());
     }
 
     /**
@@ -83,8 +115,10 @@ public final class FormatOne
 
     public void delete(String key)
     {
-        delta.delete(key);
-        iceberg.delete(key);
+        if (mayHave(key)) {
+            delta.delete(key);
+            iceberg.delete(key);
+        }
     }
 
     boolean isFenced()

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -71,7 +72,18 @@ public final class Lease<T extends Leased>
      */
     public static <T extends Leased> Map<String, T> live(EntryFolder<T> folder)
     {
-        List<String> keys = folder.list("").stream().filter(entry -> !hasVisiblyEnded(entry)).map(EntryFolder.Listed::key).toList();
+        return live(folder, Set.of());
+    }
+
+    /**
+     * @param own the keys of the caller's entries, which are left out unread
+     */
+    public static <T extends Leased> Map<String, T> live(EntryFolder<T> folder, Set<String> own)
+    {
+        List<String> keys = folder.list("").stream()
+                .filter(entry -> !hasVisiblyEnded(entry) && !own.contains(entry.key()))
+                .map(EntryFolder.Listed::key)
+                .toList();
         return ImmutableMap.copyOf(Maps.filterValues(folder.read(keys), Leased::isLive));
     }
 

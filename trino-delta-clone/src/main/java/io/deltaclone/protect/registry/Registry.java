@@ -22,11 +22,13 @@ import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.protect.entry.SchemaRun;
 import io.deltaclone.protect.entry.SeenPeer;
 import io.deltaclone.protect.entry.SnapshotPin;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.TableName;
 import io.trino.spi.TrinoException;
 
@@ -44,8 +46,10 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 
 /**
  * One registry folder, with the storage and the logs through which its clones are reached.
+ *
+ * @param memo holds the listings of attempts, claims and records, and the first format's entries
  */
-public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
+public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo memo)
 {
     private static final String OPERATIONS = "operations";
     private static final String MAINTENANCE = "maintenance";
@@ -56,6 +60,16 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
      * @param attempts all that are running, wherever
      */
     public record Interests(Registry registry, List<Attempt> attempts, List<Claim> claims, List<Referral> referrals) {}
+
+    public Registry(Storage storage, DeltaLogs logs, StoragePath folder)
+    {
+        this(storage, logs, folder, Memo.NONE);
+    }
+
+    public Registry with(Memo other)
+    {
+        return new Registry(storage, logs, folder, other);
+    }
 
     /**
      * The registry's folder, if the file is the one that every registry with claims has.
@@ -160,7 +174,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
 
     public CloneRecords clones()
     {
-        return new CloneRecords(new EntryFolder<>(storage, folder.child("borrowers"), CloneRecord.class), formatOne());
+        return new CloneRecords(new EntryFolder<>(storage, folder.child("borrowers"), CloneRecord.class), formatOne(), memo);
     }
 
     public BranchEntries branches()
@@ -197,7 +211,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
 
     public FormatOne formatOne()
     {
-        return new FormatOne(storage, folder);
+        return new FormatOne(storage, folder, memo);
     }
 
     private Claims claims()
@@ -213,16 +227,15 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
     public Interests interestsIn(StoragePath table)
     {
         // In this order: a job posts its claims before it ends, and an entry is converted before it is deleted
-        List<Attempt> attempts = List.copyOf(Lease.live(attempts()).values());
+        List<Attempt> attempts = runningJobs();
         RealPaths realPaths = new RealPaths(storage);
         List<Claim> oldClaims = formatOne().claims().stream().filter(claim -> realPaths.overlap(claim.lender(), table)).toList();
-        List<Referral> oldReferrals = formatOne().peers().startingWith("").values().stream()
-                .map(KnownPeer::toReferral)
+        List<Referral> oldReferrals = formatOne().referrals().stream()
                 .filter(referral -> realPaths.overlap(referral.lender(), table))
                 .toList();
-        Claims.Found found = claims().concerning(table);
+        Claims.Found found = claims().concerning(table, memo);
         return new Interests(
-                this,
+                with(Memo.NONE),
                 attempts,
                 Stream.concat(oldClaims.stream(), found.claims().stream()).toList(),
                 Stream.concat(oldReferrals.stream(), found.referrals().stream()).toList());
@@ -243,8 +256,9 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
      */
     public void claim(Optional<CloneRecord> known, CloneRecord clone, Set<StoragePath> lenders)
     {
-        clones().add(known, clone);
-        post(lenders.stream().map(clone::claimOn).toList());
+        Together together = Together.at(folder);
+        together.run(() -> clones().add(known, clone), lenders.isEmpty() ? () -> {} : this::mark);
+        together.forEach(lenders.stream().map(clone::claimOn).toList(), known.isPresent() ? claims()::post : claims()::postFirst);
     }
 
     public void post(List<Claim> claims)
@@ -330,13 +344,20 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
      */
     public Map<String, Attempt> attemptsFor(TableName target)
     {
-        return attempts().startingWith(Keys.of(target));
+        String prefix = Keys.of(target);
+        return attempts().read(attempts().keys("", memo).stream().filter(key -> key.startsWith(prefix)).toList());
     }
 
     public boolean hasRunningJob(StoragePath location)
     {
         RealPaths realPaths = new RealPaths(storage);
-        return Lease.live(attempts()).values().stream().anyMatch(attempt -> realPaths.overlap(attempt.location(), location));
+        return runningJobs().stream().anyMatch(attempt -> realPaths.overlap(attempt.location(), location));
+    }
+
+    // The memo keeps the entries themselves: the claims of a job that has ended since may be missing from a listing that it holds.
+    private List<Attempt> runningJobs()
+    {
+        return attempts().once(memo, "running", () -> List.copyOf(Lease.live(attempts()).values()));
     }
 
     /**

@@ -6,6 +6,7 @@ import io.deltaclone.error.Failures;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.MarkedName;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.table.lineage.LastingMarks;
 
 import java.util.Collection;
@@ -85,9 +86,14 @@ public final class SchemaRecord
         }
     }
 
-    public LastingMarks marksOf(String name)
+    /**
+     * @param memo with one, a single listing serves all names of the schema
+     */
+    public LastingMarks marksOf(String name, Memo memo)
     {
-        return markedNames.read(markedNames.keys(key + "/" + Keys.of(name))).values().stream()
+        String folder = key + "/" + Keys.of(name);
+        List<String> keys = markedNames.keys(memo.remembers() ? key : folder, memo);
+        return markedNames.read(keys.stream().filter(entry -> entry.startsWith(folder + "/")).toList()).values().stream()
                 .map(entry -> LastingMarks.of(entry.marks()))
                 .reduce(LastingMarks.NONE, LastingMarks::plus);
     }

@@ -5,6 +5,7 @@ import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.RowIdAssigner;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.delta.Transaction;
+import io.deltaclone.format.delta.statistics.ExtendedStatistics;
 import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Copier;
@@ -23,6 +24,7 @@ import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.TableSetting;
@@ -37,6 +39,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_APPEND_ONLY;
@@ -161,6 +164,9 @@ final class DeltaClone
                 .map(table -> table.begin(CloneCommits.OPERATION).definition(plan.definition()).readWholeTable().withoutRebase()
                         .evenIfReadOnly())
                 .orElseGet(() -> log.create(plan.definition(), CloneCommits.OPERATION).checkpointed());
+        if (decision.hasNewFolder()) {
+            transaction.inNewFolder();
+        }
         stateChanges.forEach(transaction::action);
         plan.existing().ifPresent(table -> {
             Detours.marks(plan.read(), origin.ancestors(), table).forEach(transaction::action);
@@ -186,6 +192,8 @@ final class DeltaClone
         boolean outdated = plan.existing().isPresent()
                 && (decision.mode() != CloneMode.REFRESH || difference.added().files() >= sourceTotals.files());
         Runnable forgetOutdated = outdated ? statistics::forget : () -> {};
+        Supplier<Optional<ExtendedStatistics>> inherited = Together.at(plan.source().root())
+                .start(() -> statistics.toInherit(plan.source(), sourceTotals));
         Snapshot committed = transaction.user(session)
                 .parameter("source", origin.displayName())
                 .parameter(CloneCommits.SOURCE_VERSION, Long.toString(origin.version()))
@@ -202,11 +210,13 @@ final class DeltaClone
                     forgetOutdated.run();
                     gate.pass(lenders.folders());
                 })
+                .followUp(table -> {
+                    forgetOutdated.run();
+                    inherited.get().ifPresent(found -> statistics.inherit(found, table));
+                })
                 .commit();
         operation.changed(difference.added(), difference.removed());
         operation.transferred(transferred);
-        forgetOutdated.run();
-        statistics.inherit(plan.source(), sourceTotals, committed);
         return name(session, plan, committed, () -> {});
     }
 

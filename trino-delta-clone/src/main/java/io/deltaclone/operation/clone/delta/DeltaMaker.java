@@ -16,6 +16,7 @@ import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.lineage.CloneBase;
+import io.deltaclone.operation.lineage.CloneCommits;
 import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
@@ -29,6 +30,7 @@ import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.operation.source.Sources;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.Drops;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
@@ -138,9 +140,50 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
     public Optional<String> ownChange(OpenDeltaTable clone, Lineage lineage)
     {
         clone.snapshot().checkRefreshable();
+        if (isCopyOfSource(clone.snapshot(), lineage)) {
+            return Optional.empty();
+        }
         Optional<Publications> published = source.snapshot().map(latest -> Publications.of(clone.snapshot(), lineage, latest));
         return OwnChanges.since(clone.snapshot(), published.map(Publications::baseVersion).orElse(lineage.baseVersion()))
                 .or(() -> published.flatMap(Publications::undoing));
+    }
+
+    // The clone's last commit gave it the files of the very version that has been opened, so nothing has been published since either.
+    private boolean isCopyOfSource(Snapshot clone, Lineage lineage)
+    {
+        if (source.snapshot().isEmpty()
+                || !lineage.sourceTableId().equals(origin().tableId())
+                || !lineage.sourceLocation().equals(origin().root())
+                || lineage.sourceVersion() != origin().version()
+                || lineage.baseVersion() != clone.version()
+                || lineage.baseInSource()) {
+            return false;
+        }
+        // A publish, a purge or a revert moves the base too, but never to version 0
+        return clone.version() == 0 || call.memo().once(
+                () -> clone.summary().filter(commit -> CloneCommits.isCopyOf(commit, lineage.sourceVersion())).isPresent(),
+                "is a copy",
+                clone.root(),
+                clone.tableId(),
+                clone.version());
+    }
+
+    @Override
+    public boolean isUpToDate(CloneDecision<OpenDeltaTable> decision)
+    {
+        if (decision.mode() != CloneMode.REFRESH || !decision.named() || decision.isRestore()) {
+            return false;
+        }
+        Snapshot clone = decision.existing().orElseThrow().snapshot();
+        if (Lineage.of(clone).filter(lineage -> isCopyOfSource(clone, lineage)).isEmpty()) {
+            return false;
+        }
+        // The kind and the filter are among the properties
+        TableVersion table = cloned(decision).table();
+        TableDefinition definition = define(decision, table, Map.of(), Optional.of(clone));
+        return new DeltaClonePlan(decision, definition, source.table(), table, clone.log()).isDefinedAsPlanned(clone)
+                // A source that was put back from a backup may have come to the same version by other commits
+                && table.totals().equals(clone.totals());
     }
 
     @Override
@@ -272,7 +315,9 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
         Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
         existing.ifPresent(Snapshot::checkNotDropped);
         cloned(decision).snapshot().ifPresent(read -> {
-            Snapshot latest = SourceCheck.verify(read, fileWork, operation::checkCancelled);
+            Snapshot latest = Together.at(read.root()).withReadAhead(
+                    () -> SourceCheck.verify(read, fileWork, operation::checkCancelled),
+                    existing.isEmpty() ? read::readAhead : () -> {});
             if (decision.mode() == CloneMode.REFRESH && !origin().chosen() && latest.version() > read.version()) {
                 existing.ifPresent(clone -> checkNotOvertaken(read, latest, clone));
             }

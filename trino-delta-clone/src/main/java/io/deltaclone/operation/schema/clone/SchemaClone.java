@@ -9,6 +9,7 @@ import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.call.TableWork;
+import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneRequest;
 import io.deltaclone.operation.clone.CloneTarget;
@@ -27,6 +28,8 @@ import io.deltaclone.protect.entry.SchemaChanges;
 import io.deltaclone.protect.entry.SchemaRun;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.table.lineage.CloneKind;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -49,10 +52,13 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 /**
  * One pair of schemas in a {@code clone_schema}. It must be closed.
@@ -62,6 +68,7 @@ final class SchemaClone
 {
     private final SchemaCloner tools;
     private final Call call;
+    private final Call checking;
     private final ConnectorSession session;
     private final SchemaCloneRequest request;
     private final SchemaPair pair;
@@ -72,6 +79,7 @@ final class SchemaClone
     private final ViewCopies views;
     private final Map<String, String> leftOut = new ConcurrentSkipListMap<>();
     private final Map<String, TableClones.Planned> clones = new ConcurrentSkipListMap<>();
+    private final Map<String, Consumer<Operation>> upToDate = new ConcurrentSkipListMap<>();
     private final Map<String, ViewCopies.Planned> copies = new TreeMap<>();
     private final Map<String, ClonedSchema.Base> newBases = new ConcurrentHashMap<>();
 
@@ -102,15 +110,18 @@ final class SchemaClone
         Set<SchemaTableName> relations = from.listRelations(session, pair.source()).keySet();
         Set<SchemaTableName> visible = call.rights().visible(relations);
         Set<SchemaTableName> selected = Set.copyOf(Sets.filter(visible, name -> request.selects(pair.from().qualify(name))));
+        Set<SchemaTableName> tables = new ConcurrentSkipListSet<>(comparing(SchemaTableName::getTableName));
+        TableWork.of(call, pair.from()).forEach(selected, name -> {
+            if (from.isDeltaTable(session, name) || (request.otherFormats() && from.isOtherFormat(session, name))) {
+                tables.add(name);
+            }
+        });
         Survey survey = new Survey(
                 targetExists,
                 pair.location().filter(folder -> targetExists && !to.schemaLocation(session, pair.target()).equals(Optional.of(folder))),
                 visible,
                 selected,
-                selected.stream()
-                        .filter(name -> from.isDeltaTable(session, name) || (request.otherFormats() && from.isOtherFormat(session, name)))
-                        .sorted(comparing(SchemaTableName::getTableName))
-                        .toList(),
+                List.copyOf(tables),
                 EarlierRun.find(session, request, pair, targetExists));
         ClonedSchema known = targetExists ? pair.to().schemaRecord(session, pair.target()).read() : ClonedSchema.merge(List.of());
         Map<String, String> targets = new HashMap<>();
@@ -144,7 +155,8 @@ final class SchemaClone
         SchemaJournal journal = new SchemaJournal(session, pair.from(), pair.source());
         this.bases = new Bases(recorder.known(), pair.from(), pair.source(), new NetChanges(call, tools.merger()), journal::isReverted);
         Overwrites overwrites = new Overwrites(call, request, pair, bases);
-        this.tables = new TableClones(tools, call, request, pair, overwrites);
+        this.checking = call.withNewMemo();
+        this.tables = new TableClones(tools, checking, request, pair, overwrites);
         this.views = new ViewCopies(call, request, pair, references, overwrites);
     }
 
@@ -174,13 +186,33 @@ final class SchemaClone
                 .isPresent();
     }
 
+    /**
+     * One listing in place of a request for each source.
+     */
+    void listRecords()
+    {
+        Queue<StoragePath> folders = new ConcurrentLinkedQueue<>();
+        Problems reportedLater = new Problems();
+        TableWork.of(call, pair.from()).forEach(found.tables(), name ->
+                reportedLater.attempt(name, () -> pair.from().tables().folderOf(session, name).ifPresent(folders::add)));
+        reportedLater.attempt(pair.source(), () -> pair.from().registry(session).with(checking.memo()).clones().listAhead(folders));
+    }
+
     Stream<Instant> latestCommitTimes()
     {
         Queue<Instant> times = new ConcurrentLinkedQueue<>();
         Problems reportedLater = new Problems();
         TableWork.of(call, pair.from()).forEach(found.tables(), name ->
-                reportedLater.attempt(name, () -> times.add(pair.from().open(session, name).snapshot().timestamp())));
+                reportedLater.attempt(name, () -> tables.openAhead(cloneTarget(name.getTableName())).ifPresent(times::add)));
         return times.stream();
+    }
+
+    /**
+     * Makes {@link #check} open the sources again, rather than take them as {@link #latestCommitTimes} found them.
+     */
+    void forgetSources()
+    {
+        tables.forgetOpenedAhead();
     }
 
     /**
@@ -202,10 +234,15 @@ final class SchemaClone
         }
     }
 
-    private void checkTable(String name, SchemaRun run, boolean resuming)
+    private CloneTarget cloneTarget(String name)
     {
         Optional<StoragePath> location = found.externalFolder().map(folder -> folder.child(SchemaPair.folderName(name)));
-        CloneTarget target = new CloneTarget(pair.to(), pair.inTarget(name), location);
+        return new CloneTarget(pair.to(), pair.inTarget(name), location);
+    }
+
+    private void checkTable(String name, SchemaRun run, boolean resuming)
+    {
+        CloneTarget target = cloneTarget(name);
         Optional<DeltaMaker> maker = tables.open(target, run.asOf());
         if (maker.isEmpty()) {
             leftOut.put(name, "It was created after " + run.asOf());
@@ -218,8 +255,17 @@ final class SchemaClone
         }
         CloneRequest plain = CloneRequest.of(target, request.options(), found.earlier()::mayReplace);
         tables.plan(maker.get(), plain, present, recorder.timeLeft()).ifPresent(clone -> {
-            tables.check(clone, maker.get().source().table(), found.targetExists());
-            clones.put(name, clone);
+            TableVersion source = maker.get().source().table();
+            if (tables.check(clone, source, present, found.targetExists())) {
+                clones.put(name, clone);
+                return;
+            }
+            noteBase(name, present);
+            upToDate.put(name, operation -> {
+                operation.sourceVersion(source.version());
+                operation.expect(FileTotals.NONE);
+                operation.targetVersion(clone.formerVersion());
+            });
         });
     }
 
@@ -255,17 +301,16 @@ final class SchemaClone
                 copies.values().stream().flatMap(copy -> copy.edits().stream())).toList());
         Queue<SchemaChanges.Name> committed = new ConcurrentLinkedQueue<>();
         leftOut.forEach((name, reason) -> track(name, operation -> operation.skip(reason)));
-        TableWork.of(call, pair.from()).forEach(clones.values(), clone -> failures.attempt(pair.inSource(clone.name()), () -> {
-            track(clone.name(), operation -> tools.cloner().run(call, clone.maker(), clone.request(), operation));
-            Relation now = target(clone.name());
-            noteBase(clone.name(), now);
-            now.table().filter(table -> table.version() > clone.formerVersion()).ifPresent(table -> committed.add(new SchemaChanges.Name(
-                    clone.name(),
-                    table.root(),
-                    SchemaChanges.Effect.CHANGED,
-                    clone.formerVersion(),
-                    bases.of(clone.name()))));
-        }));
+        upToDate.forEach(this::track);
+        Call creating = call.withNewMemo();
+        TableWork.of(call, pair.from()).forEach(clones.values(), clone -> failures.attempt(pair.inSource(clone.name()), () ->
+                // A table that is there may be purged and dropped before its turn, so the marks of its name are read only then
+                make(clone.formerVersion() < 0 ? creating : call, clone).ifPresent(folder -> committed.add(new SchemaChanges.Name(
+                        clone.name(),
+                        folder,
+                        SchemaChanges.Effect.CHANGED,
+                        clone.formerVersion(),
+                        bases.of(clone.name()))))));
         Failures.tolerate("journal the commits in", pair.target(), () -> editor.journal().note(List.copyOf(committed)));
         copies.forEach((name, copy) -> failures.attempt(pair.inTarget(name), () -> {
             copy.edits().forEach(editor::apply);
@@ -280,6 +325,26 @@ final class SchemaClone
             failures.attempt(pair.target(), () -> found.externalFolder().or(() -> pair.to().tables().schemaLocation(session, pair.target()))
                     .ifPresent(folder -> new SchemaManifests(session, pair.to(), folder).update(pair.target(), copied)));
         }
+    }
+
+    /**
+     * @return the table's folder, if it has gained a version
+     */
+    private Optional<StoragePath> make(Call planning, TableClones.Planned clone)
+    {
+        String name = clone.name();
+        AtomicReference<Optional<CloneDecision<OpenDeltaTable>>> done = new AtomicReference<>(Optional.empty());
+        track(name, operation -> done.set(tools.cloner().run(planning, clone.maker(), clone.request(), operation)));
+        // Only of a new table does the decision tell all that its log would
+        Optional<CloneDecision<OpenDeltaTable>> created = requireNonNull(done.get())
+                .filter(decision -> decision.hasNewFolder() && clone.formerVersion() < 0);
+        if (created.isPresent()) {
+            noteBase(name, created.get().lineage());
+            return Optional.of(created.get().table().location());
+        }
+        Relation now = target(name);
+        noteBase(name, now);
+        return now.table().filter(table -> table.version() > clone.formerVersion()).map(OpenDeltaTable::root);
     }
 
     private void prune(SchemaEditor editor, Problems failures)
@@ -298,7 +363,12 @@ final class SchemaClone
 
     private void noteBase(String name, Relation target)
     {
-        target.table().flatMap(tables::baseOf).ifPresent(base -> newBases.put(name, base));
+        target.table().flatMap(OpenDeltaTable::lineage).ifPresent(lineage -> noteBase(name, lineage));
+    }
+
+    private void noteBase(String name, Lineage lineage)
+    {
+        tables.baseOf(name, lineage).ifPresent(base -> newBases.put(name, base));
     }
 
     void forgetRun(boolean isComplete)

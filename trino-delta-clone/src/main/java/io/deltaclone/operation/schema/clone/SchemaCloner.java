@@ -17,6 +17,7 @@ import io.deltaclone.protect.entry.SchemaRun;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -37,6 +38,8 @@ public record SchemaCloner(
         Operations operations)
 {
     static final String OPERATION = "clone_schema";
+    // A commit may appear later than its file's time says: S3 counts whole seconds, and by its own clock
+    private static final Duration CLOCK_SLACK = Duration.ofSeconds(2);
 
     @Inject
     public SchemaCloner {}
@@ -65,6 +68,7 @@ public record SchemaCloner(
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument include selects no table or view of %s. Check the names with "
                     + "SHOW TABLES, and write it like ARRAY['fact%%', 'customers']").formatted(request.source()));
         }
+        schemas.forEach(SchemaClone::listRecords);
         Optional<SchemaRun> unfinished = schemas.stream().flatMap(schema -> schema.unfinishedRun().stream()).findFirst();
         SchemaRun run = unfinished.orElseGet(() -> new SchemaRun(
                 request.timestamp().orElseGet(() -> present(schemas)),
@@ -80,7 +84,12 @@ public record SchemaCloner(
     private static Instant present(List<SchemaClone> schemas)
     {
         Instant now = Instant.now();
-        return schemas.stream().flatMap(SchemaClone::latestCommitTimes).reduce(now, Comparators::max);
+        Instant newest = schemas.stream().flatMap(SchemaClone::latestCommitTimes).reduce(Instant.EPOCH, Comparators::max);
+        if (newest.plus(CLOCK_SLACK).isAfter(now)) {
+            // That commit may have come after the look at another table, which may have had an earlier one in between
+            schemas.forEach(SchemaClone::forgetSources);
+        }
+        return Comparators.max(now, newest);
     }
 
     private static void carryOut(SchemaCloneRequest request, List<SchemaClone> schemas, SchemaRun run, Problems refusals)

@@ -22,6 +22,7 @@ import io.deltaclone.operation.source.Origin;
 import io.deltaclone.operation.source.SourceReference;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
@@ -35,6 +36,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.util.Objects.requireNonNullElseGet;
 
 /**
  * Plans and makes the clones of one schema's tables. It must be closed.
@@ -48,6 +50,7 @@ final class TableClones
     private final SchemaPair pair;
     private final Overwrites overwrites;
     private final Map<String, Long> latestVersions = new ConcurrentHashMap<>();
+    private final Map<String, DeltaMaker> openedAhead = new ConcurrentHashMap<>();
     private final Queue<DeltaMaker> opened = new ConcurrentLinkedQueue<>();
 
     /**
@@ -66,12 +69,33 @@ final class TableClones
     }
 
     /**
+     * Opens the latest version of a Delta source, which the next {@link #open} takes too.
+     *
+     * @return the time of its commit
+     */
+    Optional<Instant> openAhead(CloneTarget target)
+    {
+        String name = target.name().getTableName();
+        if (!pair.from().tables().isDeltaTable(call.session(), pair.inSource(name))) {
+            return Optional.empty();
+        }
+        DeltaMaker latest = open(pair.inSource(name), AsOf.LATEST, target);
+        openedAhead.put(name, latest);
+        return latest.source().snapshot().map(Snapshot::timestamp);
+    }
+
+    void forgetOpenedAhead()
+    {
+        openedAhead.clear();
+    }
+
+    /**
      * Empty if the table is younger than the instant.
      */
     Optional<DeltaMaker> open(CloneTarget target, Instant instant)
     {
         SchemaTableName name = pair.inSource(target.name().getTableName());
-        DeltaMaker latest = open(name, AsOf.LATEST, target);
+        DeltaMaker latest = requireNonNullElseGet(openedAhead.get(name.getTableName()), () -> open(name, AsOf.LATEST, target));
         latestVersions.put(name.getTableName(), latest.origin().version());
         Optional<Snapshot> snapshot = latest.source().snapshot();
         if (snapshot.isEmpty()) {
@@ -89,12 +113,11 @@ final class TableClones
     }
 
     /**
-     * Empty unless the table is a clone of the source's namesake, which has been opened.
+     * Empty unless the lineage is that of a clone of the source's namesake, which has been opened.
      */
-    Optional<ClonedSchema.Base> baseOf(OpenDeltaTable table)
+    Optional<ClonedSchema.Base> baseOf(String name, Lineage lineage)
     {
-        String name = table.name().getTableName();
-        return SchemaBases.of(table, pair.to().name(), pair.from().qualify(pair.inSource(name)), latestVersions.getOrDefault(name, 0L));
+        return SchemaBases.of(lineage, pair.to().name(), pair.from().qualify(pair.inSource(name)), latestVersions.getOrDefault(name, 0L));
     }
 
     private boolean hasCommitAfter(SchemaTableName name, Instant instant)
@@ -170,11 +193,14 @@ final class TableClones
         });
     }
 
-    void check(Planned clone, TableVersion source, boolean schemaExists)
+    /**
+     * @param present what the target has under the name
+     * @return false if that is as a job would leave it
+     */
+    boolean check(Planned clone, TableVersion source, Relation present, boolean schemaExists)
     {
         if (schemaExists) {
-            tools.cloner().plan(call, clone.maker(), clone.request());
-            return;
+            return tools.cloner().needsJob(call, clone.maker(), clone.request(), present.table());
         }
         CloneTarget target = clone.request().target();
         if (!pair.crossesCatalogs()) {
@@ -185,6 +211,7 @@ final class TableClones
             new HistoryRules(clone.maker().origin(), clone.request()).checkSource(SourceFormat.DELTA);
         }
         CloneDefinition.derive(source, Optional.empty(), source.tableId(), request.options().properties());
+        return true;
     }
 
     @Override
