@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.definition.TableDefinition;
@@ -61,8 +62,18 @@ public record Origin(
 
     public static Origin of(ConnectorSession session, CloneCatalog catalog, SourceReference source, Found found)
     {
+        return of(session, catalog, source, found, Memo.NONE);
+    }
+
+    /**
+     * @param memo begun after the source's name was known to stand for its folder
+     */
+    public static Origin of(ConnectorSession session, CloneCatalog catalog, SourceReference source, Found found, Memo memo)
+    {
         Optional<SchemaTableName> name = source.name();
-        Optional<CloneRecord> known = catalog.registry(session).clones().find(found.root());
+        // A clone's records must be read after its version, whose lenders they name. Any other table got them before it got its name
+        boolean isPlain = name.isPresent() && found.format() == SourceFormat.DELTA && found.lineage().isEmpty();
+        Optional<CloneRecord> known = catalog.registry(session).with(isPlain ? memo : Memo.NONE).clones().find(found.root());
         Set<String> ancestors = found.lineage().map(Lineage::ancestors)
                 .or(() -> known.filter(CloneRecord::madeElsewhere).map(CloneRecord::ancestors))
                 .orElse(Set.of());

@@ -76,7 +76,7 @@ public final class Sources
                     Optional.of(table.definition()),
                     Lineage.of(table),
                     Set.of(table.root()));
-            return new CloneSource(Origin.of(call.session(), catalog, source, found), table);
+            return new CloneSource(Origin.of(call.session(), catalog, source, found, call.memo()), table);
         }
         catch (RuntimeException e) {
             if (table instanceof ForeignVersion foreign) {
