@@ -72,7 +72,7 @@ public class Schemas
                 .toList();
         SchemaDrop schemas = new SchemaDrop(session, folders);
         schemas.forgetOrigin(schema);
-        tables.forEach(table -> ignoringDropped(() -> lifecycle.drop(session, table, checkCancelled)));
+        lifecycle.dropAll(session, tables, checkCancelled);
         relations.forEach((name, type) -> {
             if (type != RelationType.TABLE) {
                 ignoringDropped(() -> catalog.dropTable(session, name));
