@@ -3,6 +3,7 @@ package io.deltaclone;
 import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.hive.CatalogModule;
+import io.deltaclone.catalog.rest.RestModule;
 import io.deltaclone.format.delta.LogModule;
 import io.deltaclone.format.parquet.ParquetModule;
 import io.deltaclone.operation.source.parquet.ParquetSourceModule;
@@ -39,6 +40,7 @@ class DeltaCloneModule
         install(new ParquetModule());
         install(new LogModule());
         install(new CatalogModule());
+        install(new RestModule());
         install(new ConnectorModule());
         install(new BranchModule());
         install(new ReadModule());

@@ -31,6 +31,7 @@ import io.deltaclone.operation.upkeep.Detacher;
 import io.deltaclone.operation.upkeep.Maintenance;
 import io.deltaclone.operation.upkeep.Vacuum;
 import io.deltaclone.operation.upkeep.VacuumConfig;
+import io.deltaclone.protect.AttachedCatalogs;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.Leases;
@@ -77,6 +78,7 @@ public final class CloneModule
         for (Class<?> service : List.of(
                 Registries.class,
                 CloneCatalog.class,
+                AttachedCatalogs.class,
                 CatalogDirectory.Membership.class,
                 CloneStats.class,
                 Operations.class,
