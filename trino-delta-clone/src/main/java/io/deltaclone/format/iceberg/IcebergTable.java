@@ -31,7 +31,15 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
 
     public static IcebergTable read(Storage storage, String metadataFile)
     {
-        IcebergTable table = new IcebergTable(storage, IcebergFailures.guard(metadataFile, () -> TableMetadataParser.read(new StorageFileIO(storage), metadataFile)));
+        return of(storage, IcebergFailures.guard(metadataFile, () -> TableMetadataParser.read(new StorageFileIO(storage), metadataFile)));
+    }
+
+    /**
+     * Refuses a table that clones don't support.
+     */
+    public static IcebergTable of(Storage storage, TableMetadata metadata)
+    {
+        IcebergTable table = new IcebergTable(storage, metadata);
         if (table.metadata.formatVersion() > HIGHEST_FORMAT_VERSION) {
             throw table.unsupported("has format version %s, which is newer than this plugin. Upgrade the plugin".formatted(table.metadata.formatVersion()));
         }

@@ -32,6 +32,11 @@ public final class SourceGuards
         return reference.startsWith(TAG_PREFIX);
     }
 
+    static long guardedBy(String guardTag)
+    {
+        return Long.parseLong(guardTag.substring(TAG_PREFIX.length()));
+    }
+
     /**
      * Whether the table's own property no longer tells engines to leave its borrowed files alone.
      */
