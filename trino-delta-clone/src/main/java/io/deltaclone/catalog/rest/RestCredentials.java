@@ -1,0 +1,236 @@
+package io.deltaclone.catalog.rest;
+
+import com.google.common.base.Suppliers;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.primitives.Longs;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
+import io.deltaclone.storage.stores.CredentialVendor;
+import io.deltaclone.storage.stores.Grant;
+import io.deltaclone.storage.stores.VendedCredentials;
+import io.trino.spi.TrinoException;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.rest.credentials.Credential;
+import org.apache.iceberg.rest.responses.LoadTableResponse;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REST_CATALOG_DENIED;
+import static io.trino.cache.SafeCaches.buildNonEvictableCache;
+import static java.util.Comparator.comparing;
+
+/**
+ * The credentials that a REST catalog vends. They come with a table, while storage knows only paths. So this remembers the folders of the
+ * tables that were opened, and takes any other folder in a namespace's for a table's too, as a worker must. For a folder that no table has,
+ * such as a new clone's, it begins the creation of one there.
+ */
+final class RestCredentials
+        implements CredentialVendor
+{
+    private final RestSettings settings;
+    private final RestServer server;
+    private final Supplier<Map<StoragePath, Namespace>> namespaces;
+    private final Cache<StoragePath, Folder> folders =
+            buildNonEvictableCache(CacheBuilder.newBuilder().maximumSize(20_000).expireAfterAccess(Duration.ofDays(1)));
+
+    RestCredentials(RestSettings settings, RestServer server)
+    {
+        this.settings = settings;
+        this.server = server;
+        this.namespaces = Suppliers.memoizeWithExpiration(() -> ask(this::locateNamespaces), Duration.ofSeconds(10));
+    }
+
+    boolean isEnabled()
+    {
+        return settings.vendsCredentials();
+    }
+
+    void learn(TableIdentifier id, LoadTableResponse table)
+    {
+        if (isEnabled()) {
+            foldersOf(table).forEach(path -> folder(path, id.namespace()).prefer(() -> server.load(id), id.namespace()));
+        }
+    }
+
+    void expectTable(Namespace namespace, StoragePath path)
+    {
+        if (isEnabled()) {
+            Folder folder = folder(path, namespace);
+            folder.prefer(folder::stage, namespace);
+        }
+    }
+
+    /**
+     * One table's credentials, for whatever path.
+     */
+    CredentialVendor onlyOf(StoragePath table)
+    {
+        return (_, use) -> grantFor(table, use);
+    }
+
+    @Override
+    public Optional<Grant> grantFor(StoragePath path, Use use)
+    {
+        if (!isEnabled() || path.isLocal()) {
+            return Optional.empty();
+        }
+        List<StoragePath> upwards = Stream.iterate(path, next -> !next.path().isEmpty(), StoragePath::parent).toList();
+        return upwards.stream().map(folders::getIfPresent).filter(Objects::nonNull).findFirst()
+                .or(() -> upwards.stream().flatMap(candidate -> inNamespace(candidate).stream()).findFirst())
+                .flatMap(Folder::grant);
+    }
+
+    private Optional<Folder> inNamespace(StoragePath path)
+    {
+        Map<StoragePath, Namespace> known = namespaces.get();
+        // A new table's check that it lies in no other looks at these in every folder above it
+        return Optional.ofNullable(known.get(path.parent()))
+                .filter(_ -> !known.containsKey(path) && !TableFolders.descriptionFolders(path.parent()).contains(path))
+                .map(namespace -> folder(path, namespace));
+    }
+
+    private Folder folder(StoragePath path, Namespace namespace)
+    {
+        return folders.asMap().computeIfAbsent(path, _ -> new Folder(path, namespace));
+    }
+
+    private Map<StoragePath, Namespace> locateNamespaces()
+    {
+        Map<StoragePath, Namespace> found = new HashMap<>();
+        new RestNames(server, settings).namespacesBelow(Namespace.empty()).forEach(namespace -> server.namespace(namespace)
+                .map(properties -> properties.get("location"))
+                .flatMap(RestCredentials::parse)
+                .ifPresent(location -> found.put(location, namespace)));
+        return found;
+    }
+
+    private static List<StoragePath> foldersOf(LoadTableResponse table)
+    {
+        Stream<String> elsewhere = Stream.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION)
+                .map(table.tableMetadata().properties()::get)
+                .filter(Objects::nonNull);
+        return Stream.concat(Stream.of(table.tableMetadata().location()), elsewhere).flatMap(text -> parse(text).stream()).toList();
+    }
+
+    private static Optional<StoragePath> parse(String location)
+    {
+        try {
+            return Optional.of(StoragePath.parse(location));
+        }
+        catch (TrinoException _) {
+            // Whoever uses it gets the error
+            return Optional.empty();
+        }
+    }
+
+    // The protocol has the entry with the longest matching prefix count, and the table's config only without one.
+    private static Optional<VendedCredentials> convert(StoragePath folder, LoadTableResponse table)
+    {
+        Map<String, String> config = table.credentials().stream()
+                .filter(entry -> (folder + "/").startsWith(entry.prefix())
+                        || parse(entry.prefix()).filter(prefix -> prefix.contains(folder)).isPresent())
+                .max(comparing(entry -> entry.prefix().length()))
+                .map(Credential::config)
+                .orElseGet(table::config);
+        Function<String, Optional<String>> value = key -> Optional.ofNullable(config.get(key));
+        Function<String, Optional<Instant>> time = key -> value.apply(key).map(Longs::tryParse).map(Instant::ofEpochMilli);
+        String host = folder.authority().replaceFirst(".*@", "");
+        return switch (folder.canonicalScheme()) {
+            case "s3" -> value.apply("s3.access-key-id").flatMap(id -> value.apply("s3.secret-access-key").map(secret ->
+                    VendedCredentials.forS3(id, secret, value.apply("s3.session-token"), time.apply("s3.session-token-expires-at-ms"))));
+            case "gs" -> value.apply("gcs.oauth2.token")
+                    .map(token -> VendedCredentials.forGcs(token, time.apply("gcs.oauth2.token-expires-at")));
+            default -> value.apply("adls.sas-token." + host)
+                    .map(token -> VendedCredentials.forAzure(folder, token, time.apply("adls.sas-token-expires-at-ms." + host)));
+        };
+    }
+
+    private <T> T ask(Supplier<T> request)
+    {
+        return RestFailures.guard(settings.name(), request);
+    }
+
+    private final class Folder
+    {
+        private final StoragePath path;
+        private final Grant grant;
+        // A server may vend for some stores and not for others
+        private final Supplier<Boolean> isVended;
+        private volatile Namespace namespace;
+        private volatile Supplier<Optional<LoadTableResponse>> likeliest = Optional::empty;
+
+        Folder(StoragePath path, Namespace namespace)
+        {
+            this.path = path;
+            this.namespace = namespace;
+            this.isVended = Suppliers.memoizeWithExpiration(() -> fetch().isPresent(), Duration.ofHours(1));
+            this.grant = new Grant(path, () -> fetch().orElseThrow(() -> new TrinoException(DELTA_CLONE_REST_CATALOG_DENIED,
+                    "The REST catalog %s has ceased to give credentials for %s. Check its rights".formatted(settings.name(), path))));
+        }
+
+        void prefer(Supplier<Optional<LoadTableResponse>> request, Namespace in)
+        {
+            likeliest = request;
+            namespace = in;
+        }
+
+        Optional<Grant> grant()
+        {
+            return Optional.of(grant).filter(_ -> isVended.get());
+        }
+
+        // Its table may have been renamed or dropped since it was opened.
+        private Optional<VendedCredentials> fetch()
+        {
+            return ask(() -> preferred().or(this::search).or(this::stage))
+                    .flatMap(table -> convert(path, table));
+        }
+
+        private Optional<LoadTableResponse> preferred()
+        {
+            try {
+                return likeliest.get().filter(this::liesHere);
+            }
+            catch (BadRequestException | ForbiddenException _) {
+                // A server may refuse to begin a table in a folder that has become one's
+                return Optional.empty();
+            }
+        }
+
+        private Optional<LoadTableResponse> search()
+        {
+            for (TableIdentifier id : server.tablesIn(namespace)) {
+                Optional<LoadTableResponse> table = server.load(id).filter(this::liesHere);
+                if (table.isPresent()) {
+                    likeliest = () -> server.load(id);
+                    return table;
+                }
+            }
+            return Optional.empty();
+        }
+
+        private Optional<LoadTableResponse> stage()
+        {
+            return Optional.of(server.stage(RestServer.unusedName(namespace), Optional.of(path.toString())));
+        }
+
+        private boolean liesHere(LoadTableResponse table)
+        {
+            return foldersOf(table).contains(path);
+        }
+    }
+}
