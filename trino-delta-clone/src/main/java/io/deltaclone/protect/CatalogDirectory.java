@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
 
 /**
@@ -22,22 +23,35 @@ public final class CatalogDirectory
     private final Map<String, CloneCatalog> catalogs = new ConcurrentHashMap<>();
 
     /**
-     * The catalog that a call in {@code caller} may write its clone to.
+     * As {@link #targetOfAnyFormat}, for a statement that needs Delta tables.
      */
     public CloneCatalog target(CloneCatalog caller, String name)
     {
-        if (name.equals(caller.name())) {
-            return caller;
+        CloneCatalog target = targetOfAnyFormat(caller, name);
+        if (target.isAttached()) {
+            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("%s is an Iceberg REST catalog, and this statement is for Delta "
+                    + "tables. There, clone and refresh one table at a time, and write rows back with the Iceberg connector")
+                    .formatted(name));
         }
-        return Optional.ofNullable(catalogs.get(name))
-                .filter(target -> target.config().getAcceptFrom().contains(caller.name()))
-                .orElseThrow(() -> new TrinoException(PERMISSION_DENIED, "Catalog %s takes no clones from %s. It must use the delta_lake_clone connector and set delta.clone.accept-from=%s"
-                        .formatted(name, caller.name(), caller.name())));
+        return target;
+    }
+
+    /**
+     * The catalog that a call in {@code caller} may write its clone to.
+     */
+    public CloneCatalog targetOfAnyFormat(CloneCatalog caller, String name)
+    {
+        return caller.inGroup(name)
+                .or(() -> Optional.ofNullable(catalogs.get(name)).filter(target -> target.config().getAcceptFrom().contains(caller.name())))
+                .orElseThrow(() -> new TrinoException(PERMISSION_DENIED, ("Catalog %1$s takes no clones from %2$s. It must use the "
+                        + "delta_lake_clone connector and set delta.clone.accept-from=%2$s, or be an Iceberg REST catalog that %2$s "
+                        + "names in delta.clone.iceberg-catalogs").formatted(name, caller.name())));
     }
 
     public Optional<CloneCatalog> find(String name)
     {
-        return Optional.ofNullable(catalogs.get(name));
+        return Optional.ofNullable(catalogs.get(name))
+                .or(() -> catalogs.values().stream().flatMap(host -> host.inGroup(name).stream()).findFirst());
     }
 
     /**

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 import static io.trino.spi.StandardErrorCode.BRANCH_NOT_FOUND;
@@ -47,7 +48,8 @@ public record CloneCatalog(
         DeltaLogs logs,
         Registries registries,
         Leases leases,
-        CloneConfig config)
+        CloneConfig config,
+        AttachedCatalogs attachments)
 {
     private static final Pattern MANAGED_SUFFIX = Pattern.compile("-[0-9a-f]{32}$");
 
@@ -57,6 +59,45 @@ public record CloneCatalog(
     public String name()
     {
         return catalogName.toString();
+    }
+
+    /**
+     * Whether it belongs to another connector, and is reached through the procedures of its {@link #host}.
+     */
+    public boolean isAttached()
+    {
+        return !name().equals(host().name());
+    }
+
+    public CloneCatalog host()
+    {
+        return attachments.host();
+    }
+
+    /**
+     * The host and then the catalogs that are attached to it: all those in which one call can check the caller's rights.
+     */
+    public List<CloneCatalog> group()
+    {
+        return Stream.concat(Stream.of(host()), attachments.all().stream()).toList();
+    }
+
+    public Optional<CloneCatalog> inGroup(String name)
+    {
+        return group().stream().filter(catalog -> catalog.name().equals(name)).findFirst();
+    }
+
+    /**
+     * The catalog in this group to look a recorded name up in. The host stands in for the others that share its registry.
+     */
+    public CloneCatalog keeperOf(TableName name)
+    {
+        return inGroup(name.catalog()).orElseGet(this::host);
+    }
+
+    public boolean keeps(TableName name)
+    {
+        return keeperOf(name).name().equals(name());
     }
 
     public TableName qualify(SchemaTableName name)
@@ -177,12 +218,13 @@ public record CloneCatalog(
      */
     public List<SchemaTableName> namesOf(ConnectorSession session, CloneRecord clone, Predicate<String> inSchema)
     {
-        List<SchemaTableName> recorded = clone.names().stream().map(TableName::inCatalog).distinct()
+        List<SchemaTableName> recorded = clone.names().stream().filter(this::keeps).map(TableName::inCatalog).distinct()
                 .filter(name -> inSchema.test(name.getSchemaName()))
                 .toList();
         List<SchemaTableName> current = recorded.stream().filter(name -> tables.standsFor(session, name, clone.location())).toList();
         // Only other connectors rename an Iceberg table
-        if (current.isEmpty() && clone.format() == SourceFormat.ICEBERG && !registry(session).isKnownEmpty(clone.location())) {
+        if (current.isEmpty() && !recorded.isEmpty() && clone.format() == SourceFormat.ICEBERG
+                && !registry(session).isKnownEmpty(clone.location())) {
             return recorded.stream().flatMap(name -> tables.findAgain(session, name, clone.location()).stream()).limit(1).toList();
         }
         return current;

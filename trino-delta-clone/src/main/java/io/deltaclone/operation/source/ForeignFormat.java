@@ -27,9 +27,10 @@ public interface ForeignFormat
     boolean recognises(Storage storage, StoragePath location);
 
     /**
+     * @param keeper the catalog that has the name
      * @param targetBase the target as it last equalled a source, if it is a clone already: what it has logged need not be worked out again
      */
-    ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase);
+    ForeignVersion open(Call call, CloneCatalog keeper, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase);
 
     ForeignVersion open(Call call, StoragePath location, AsOf asOf, Supplier<Optional<Snapshot>> targetBase);
 

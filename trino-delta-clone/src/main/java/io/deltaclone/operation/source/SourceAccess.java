@@ -38,9 +38,12 @@ public final class SourceAccess
         return path;
     }
 
-    public void checkForeignAllowed(SchemaTableName name)
+    /**
+     * The tables of an attached catalog pass, since its own rules are asked.
+     */
+    public void checkForeignAllowed(CloneCatalog keeper, SchemaTableName name)
     {
-        if (!config.isRegisterTableProcedureEnabled()) {
+        if (!keeper.isAttached() && !config.isRegisterTableProcedureEnabled()) {
             throw new TrinoException(PERMISSION_DENIED,
                     ("%s is not a Delta table, and a clone of it passes by the access rules of the catalog that "
                             + "serves it. That needs delta.register-table-procedure.enabled=true in catalog %s")

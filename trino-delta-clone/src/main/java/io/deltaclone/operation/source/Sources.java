@@ -49,10 +49,12 @@ public final class Sources
      *
      * @param targetBase the target as it last equalled a source, which may know some of the source's files already
      */
-    public CloneSource open(Call call, SourceReference source, Supplier<Optional<Snapshot>> targetBase)
+    public CloneSource open(Call caller, SourceReference source, Supplier<Optional<Snapshot>> targetBase)
     {
+        CloneCatalog keeper = source.catalog().orElse(catalog);
+        Call call = caller.in(keeper);
         TableVersion table = source.name()
-                .map(name -> byName(call, name, source.asOf(), targetBase))
+                .map(name -> byName(call, keeper, name, source.asOf(), targetBase))
                 .orElseGet(() -> byLocation(call, access.locate(call, source.location()), source.asOf(), targetBase));
         try {
             if (table instanceof ForeignVersion) {
@@ -76,7 +78,7 @@ public final class Sources
                     Optional.of(table.definition()),
                     Lineage.of(table),
                     Set.of(table.root()));
-            return new CloneSource(Origin.of(call.session(), catalog, source, found), table);
+            return new CloneSource(Origin.of(call.session(), keeper, source, found), table);
         }
         catch (RuntimeException e) {
             if (table instanceof ForeignVersion foreign) {
@@ -86,17 +88,17 @@ public final class Sources
         }
     }
 
-    private TableVersion byName(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    private TableVersion byName(Call call, CloneCatalog keeper, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
         call.rights().checkCanSelect(name);
-        Optional<ForeignEntry> foreign = catalog.tables().findForeignEntry(call.session(), name);
+        Optional<ForeignEntry> foreign = keeper.tables().findForeignEntry(call.session(), name);
         if (foreign.isPresent()) {
-            access.checkForeignAllowed(name);
+            access.checkForeignAllowed(keeper, name);
             // Opening reads files, and its errors name them
             call.rights().checkCanReadAll(name, foreign.get().columns());
-            return format(foreign.get().format()).open(call, name, asOf, targetBase);
+            return format(foreign.get().format()).open(call, keeper, name, asOf, targetBase);
         }
-        Snapshot latest = catalog.open(call.session(), name).snapshot();
+        Snapshot latest = keeper.open(call.session(), name).snapshot();
         call.rights().checkCanReadAll(name, latest);
         Snapshot snapshot = asOf.isLatest() ? latest : asOf.pick(latest.log());
         if (!snapshot.definition().schema().equals(latest.definition().schema())) {

@@ -91,9 +91,11 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
 
     private Optional<OpenTable> open(CloneRecord clone)
     {
-        return catalog.namesOf(session, clone, _ -> true).stream().findFirst()
-                .flatMap(name -> catalog.tables().findOpen(session, name))
-                .filter(table -> table.root().equals(clone.location()));
+        return catalog.group().stream()
+                .flatMap(keeper -> keeper.namesOf(session, clone, _ -> true).stream().limit(1)
+                        .flatMap(name -> keeper.tables().findOpen(session, name).stream()))
+                .filter(table -> table.root().equals(clone.location()))
+                .findFirst();
     }
 
     private static boolean asksFor(SnapshotPin pin, OpenTable clone)
@@ -121,7 +123,7 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
     private boolean change(SnapshotPin pin, Function<IcebergTable, Optional<TableMetadata>> change)
     {
         for (int attempt = 0; attempt < MAX_TRIES; attempt++) {
-            Optional<OpenIcebergTable> source = catalog.icebergTables(session)
+            Optional<OpenIcebergTable> source = catalog.keeperOf(pin.source()).icebergTables(session)
                     .findAgain(pin.source().inCatalog(), pin.sourceLocation(), pin.sourceTableId());
             if (source.isEmpty()) {
                 return false;
