@@ -1,5 +1,6 @@
 package io.deltaclone.protect;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
@@ -114,7 +115,10 @@ public final class BranchCatalog
     @Override
     public Map<StoragePath, SchemaTableName> unlistedFolders(ConnectorSession session)
     {
-        return branches.folders(session);
+        return ImmutableMap.<StoragePath, SchemaTableName>builder()
+                .putAll(metastore.unlistedFolders(session))
+                .putAll(branches.folders(session))
+                .buildKeepingLast();
     }
 
     @Override

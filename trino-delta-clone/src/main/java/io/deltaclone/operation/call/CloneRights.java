@@ -1,6 +1,7 @@
 package io.deltaclone.operation.call;
 
 import com.google.common.reflect.Reflection;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
@@ -27,7 +28,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 /**
- * The caller's rights in the catalog that was called, the only one that a procedure can ask about. A denial is an {@link AccessDeniedException}.
+ * The caller's rights in the catalog that was called. A denial is an {@link AccessDeniedException}.
  *
  * @param accessControl asks about a branch under its table's name
  */
@@ -47,6 +48,14 @@ public record CloneRights(ConnectorAccessControl accessControl, ConnectorAccessC
     public CloneRights forPlainTable()
     {
         return new CloneRights(asSpelled);
+    }
+
+    /**
+     * The same, or for an attached catalog those under its name.
+     */
+    public CloneRights in(CloneCatalog catalog)
+    {
+        return catalog.isAttached() ? new CloneRights(EngineAccess.under(catalog.name(), asSpelled)) : this;
     }
 
     /**

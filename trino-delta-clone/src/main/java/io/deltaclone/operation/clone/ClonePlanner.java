@@ -77,9 +77,7 @@ final class ClonePlanner<T extends OpenTable>
      */
     Optional<CloneDecision<T>> decide()
     {
-        if (otherCatalog().isEmpty()) {
-            (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanCreate(target.name(), target.location());
-        }
+        targetRights().ifPresent(rights -> rights.checkCanCreate(target.name(), target.location()));
         target.catalog().tables().checkNewName(target.name());
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         Set<String> rivals = Set.of();
@@ -141,9 +139,7 @@ final class ClonePlanner<T extends OpenTable>
 
     private Optional<CloneDecision<T>> replace()
     {
-        if (otherCatalog().isEmpty()) {
-            call.rights().checkCanDrop(target.name());
-        }
+        targetRights().ifPresent(rights -> rights.checkCanDrop(target.name()));
         T existing = maker.existing(target);
         checkReplaceable(existing);
         if (!request.mayReplace().test(existing)) {
@@ -178,7 +174,7 @@ final class ClonePlanner<T extends OpenTable>
     private void checkReplaceable(T existing)
     {
         // The target's own access rules can't be asked from another catalog
-        if (otherCatalog().isPresent() && existing.lineage()
+        if (targetRights().isEmpty() && existing.lineage()
                 .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
                 .isEmpty()) {
             throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
@@ -315,8 +311,17 @@ final class ClonePlanner<T extends OpenTable>
     // From another catalog, users set the expiry only of clones that they have made, and may replace.
     private boolean mayDropTarget()
     {
-        return otherCatalog().isPresent() || CloneRights.allowed(() ->
-                (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanDrop(target.name()));
+        return targetRights().map(rights -> CloneRights.allowed(() -> rights.checkCanDrop(target.name()))).orElse(true);
+    }
+
+    /**
+     * Empty if the target's catalog is one that the call can't ask.
+     */
+    private Optional<CloneRights> targetRights()
+    {
+        return origin.catalog().inGroup(target.catalog().name())
+                .map(call.rights()::in)
+                .map(rights -> branch.isNewPlainTable() ? rights.forPlainTable() : rights);
     }
 
     // A table whose own source has been rebuilt from it is not restored: it goes on following that name.

@@ -119,7 +119,7 @@ public final class Cloner
                     + "in the same catalog. Call refresh_clone").formatted(clone));
         }
         SchemaTableName source = origin.name().orElseThrow();
-        call.rights().checkCanRewrite(source);
+        call.rights().in(origin.catalog()).checkCanRewrite(source);
         return Optional.of(new SnapshotPin(
                 clone,
                 decision.table().location(),
@@ -133,6 +133,6 @@ public final class Cloner
 
     private static boolean isNamedBeside(Origin origin, CloneTarget target)
     {
-        return origin.name().isPresent() && origin.catalog().name().equals(target.catalog().name());
+        return origin.name().isPresent() && origin.catalog().inGroup(target.catalog().name()).isPresent();
     }
 }

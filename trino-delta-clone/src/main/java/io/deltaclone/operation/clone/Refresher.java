@@ -66,9 +66,7 @@ public final class Refresher
     private void refresh(Call call, CloneTarget target, boolean discardChanges, Step step)
     {
         ConnectorSession session = call.session();
-        if (target.catalog().name().equals(caller.name())) {
-            call.rights().checkCanDrop(target.name());
-        }
+        caller.inGroup(target.catalog().name()).ifPresent(asked -> call.rights().in(asked).checkCanDrop(target.name()));
         // The second way says what is wrong with the name
         OpenTable clone = target.catalog().tables().findOpen(session, target.name())
                 .orElseGet(() -> target.catalog().open(session, target.name()));
@@ -79,19 +77,20 @@ public final class Refresher
         CloneRequest request = CloneRequest.of(target, options, _ -> true).ofExistingTarget().discardingChanges(discardChanges);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
             Optional<SchemaTableName> name = lineage.sourceName();
-            name.ifPresent(found -> checkStillThere(call, found, target, lineage));
+            CloneCatalog keeper = lineage.qualifiedSource(target.catalog().name()).map(caller::keeperOf).orElse(caller);
+            name.ifPresent(found -> checkStillThere(call.in(keeper), keeper, found, target, lineage));
             if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
                 checkFolderIsCurrent(call, lineage);
             }
             SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST);
-            step.run(clone, source, request, operation);
+            step.run(clone, source.in(keeper), request, operation);
         });
     }
 
-    private void checkStillThere(Call call, SchemaTableName source, CloneTarget target, Lineage lineage)
+    private static void checkStillThere(Call call, CloneCatalog keeper, SchemaTableName source, CloneTarget target, Lineage lineage)
     {
         call.rights().checkCanSelect(source);
-        if (!caller.tables().exists(call.session(), source)) {
+        if (!keeper.tables().exists(call.session(), source)) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
                     ("%s, the source of %s, has been dropped or renamed, so the clone may hold the last "
                             + "of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from the "

@@ -54,6 +54,14 @@ public final class Recovery
     }
 
     /**
+     * The same for a catalog that is attached to this one.
+     */
+    public Recovery in(CloneCatalog other)
+    {
+        return new Recovery(other, access);
+    }
+
+    /**
      * This catalog's dropped tables whose folders are still held, newest first.
      */
     public List<DroppedTable> dropped(ConnectorSession session, Predicate<SchemaTableName> wanted)
@@ -142,7 +150,7 @@ public final class Recovery
     private void checkCanRead(Call call, DroppedTable table, SchemaTableName name)
     {
         if (table.metadataFile().isPresent()) {
-            access.checkForeignAllowed(name);
+            access.checkForeignAllowed(catalog, name);
             IcebergSources.checkCanReadAll(call, name, IcebergTable.read(catalog.storage(call.session()), table.metadataFile().get())
                     .metadata().schema());
         }

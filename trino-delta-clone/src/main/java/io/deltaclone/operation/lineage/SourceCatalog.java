@@ -21,11 +21,11 @@ public final class SourceCatalog
      */
     public static void checkIsCaller(ConnectorSession session, CloneCatalog caller, TableName clone, Lineage lineage, String verb)
     {
-        if (!clone.catalog().equals(caller.name()) && !lineage.createdBy().equals(session.getUser())) {
+        if (caller.inGroup(clone.catalog()).isEmpty() && !lineage.createdBy().equals(session.getUser())) {
             throw new AccessDeniedException("Cannot %s %s from catalog %s: it is not a clone that you made from there".formatted(verb, clone, caller.name()));
         }
         String sourceCatalog = lineage.sourceCatalog().orElse(clone.catalog());
-        if (!sourceCatalog.equals(caller.name())) {
+        if (caller.inGroup(sourceCatalog).isEmpty()) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The source of %s lies in catalog %s, and only that catalog can check your rights to it. Call %s.system.%s_clone('%s')"
                     .formatted(clone, sourceCatalog, sourceCatalog, verb, clone));
         }

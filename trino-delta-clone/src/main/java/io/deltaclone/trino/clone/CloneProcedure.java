@@ -118,27 +118,28 @@ public final class CloneProcedure
             @Nullable Boolean history)
     {
         calls.run(session, accessControl, call -> {
-            SourceFormat targetFormat = SourceFormat.valueOf(Arguments.choice("format", format, Format.DELTA).name());
             CloneOptions options = Arguments.options(Arguments.kind(deep, link), mode, properties, expiresAfter, readOnly)
                     .withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
-            checkFitTogether(targetFormat, options);
             AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
             Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
             String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
 
+            TableName targetName = sourceName.filter(_ -> Arguments.isBare(target))
+                    .map(name -> Arguments.tableBeside("target", requireNonNull(target), name))
+                    .orElseGet(() -> Arguments.table("target", target, catalog.name()));
+            CloneCatalog targetCatalog = directory.targetOfAnyFormat(catalog, targetName.catalog());
+            SourceFormat targetFormat = targetFormat(format, targetCatalog);
+            checkFitTogether(targetFormat, options);
             Optional<Follow> followed = Arguments.follow(follow);
             if (followed.equals(Optional.of(Follow.NAME)) && (sourceName.isEmpty() || targetFormat != SourceFormat.DELTA)) {
                 throw new TrinoException(
                         DELTA_CLONE_INVALID_ARGUMENT,
                         "Argument follow can be 'name' only for a Delta clone of a source that is given by name. Leave it out");
             }
-            TableName targetName = sourceName.filter(_ -> target != null)
-                    .map(name -> Arguments.tableBeside("target", requireNonNull(target), name))
-                    .orElseGet(() -> Arguments.table("target", target, catalog.name()));
-            CloneCatalog targetCatalog = directory.target(catalog, targetName.catalog());
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             checkBranch(session, requireNonNull(target), to, sourceName);
-            SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf, where);
+            SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf, where)
+                    .in(sourceName.map(catalog::keeperOf).orElse(catalog));
             operations.track(
                     session,
                     call.checkCancelled(),
@@ -149,6 +150,16 @@ public final class CloneProcedure
                             .following(followed)
                             .withHistory(Optional.ofNullable(history)), operation));
         });
+    }
+
+    private static SourceFormat targetFormat(@Nullable String format, CloneCatalog target)
+    {
+        Format chosen = Arguments.choice("format", format, target.isAttached() ? Format.ICEBERG : Format.DELTA);
+        if (target.isAttached() && chosen != Format.ICEBERG) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument format can't be '%s': %s is an Iceberg REST catalog. "
+                    + "Leave it out, or clone to another catalog").formatted(format, target.name()));
+        }
+        return SourceFormat.valueOf(chosen.name());
     }
 
     // The wrong source would otherwise make a table that looks like a branch of another.
@@ -191,8 +202,8 @@ public final class CloneProcedure
                     + "the schema of USE. Write it like 'sales.orders' or 'lake.sales.orders'").formatted(source));
         }
         TableName name = Arguments.table("source", source, catalog.name());
-        if (!name.catalog().equals(catalog.name())) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument source names catalog %s, and only that catalog can check your rights to its tables. If it uses this connector, call %s.system.%s"
+        if (catalog.inGroup(name.catalog()).isEmpty()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument source names catalog %s, and only that catalog can check your rights to its tables. If it uses this connector, call %s.system.%s. An Iceberg REST catalog must be named in delta.clone.iceberg-catalogs"
                     .formatted(name.catalog(), name.catalog(), name(deep)));
         }
         return name;

@@ -6,6 +6,7 @@ import io.airlift.units.Duration;
 import io.deltaclone.catalog.CloneConfig;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.lifecycle.Recovery;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.trino.read.RowStreamTable;
 import io.trino.plugin.base.session.SessionPropertiesProvider;
@@ -37,15 +38,18 @@ final class DroppedTables
                     new ColumnMetadata("operation", VARCHAR),
                     new ColumnMetadata("dropped_by", VARCHAR),
                     new ColumnMetadata("dropped_at", TIMESTAMP_TZ_MILLIS),
-                    new ColumnMetadata("recoverable_until", TIMESTAMP_TZ_MILLIS)));
+                    new ColumnMetadata("recoverable_until", TIMESTAMP_TZ_MILLIS),
+                    new ColumnMetadata("catalog_name", VARCHAR)));
 
     private final Recovery recovery;
+    private final CloneCatalog catalog;
     private final CloneConfig config;
 
     @Inject
-    DroppedTables(Recovery recovery, CloneConfig config)
+    DroppedTables(Recovery recovery, CloneCatalog catalog, CloneConfig config)
     {
         this.recovery = recovery;
+        this.catalog = catalog;
         this.config = config;
     }
 
@@ -68,16 +72,17 @@ final class DroppedTables
     @Override
     public SystemTable get()
     {
-        return new RowStreamTable(METADATA, (session, _, accessControl) -> {
-            CloneRights rights = new CloneRights(accessControl);
-            return recovery.dropped(session, name -> !rights.visible(List.of(name)).isEmpty()).stream().map(table -> List.of(
+        return new RowStreamTable(METADATA, (session, _, accessControl) -> catalog.group().stream().flatMap(keeper -> {
+            CloneRights rights = new CloneRights(accessControl).in(keeper);
+            return recovery.in(keeper).dropped(session, name -> !rights.visible(List.of(name)).isEmpty()).stream().map(table -> List.of(
                     table.name().schema(),
                     table.name().table(),
                     table.location().toString(),
                     table.operation(),
                     table.droppedBy(),
                     table.droppedAt(),
-                    table.recoverableUntil()));
-        });
+                    table.recoverableUntil(),
+                    keeper.name()));
+        }));
     }
 }

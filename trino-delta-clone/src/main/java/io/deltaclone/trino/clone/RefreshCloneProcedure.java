@@ -66,7 +66,7 @@ public final class RefreshCloneProcedure
     {
         calls.run(session, accessControl, call -> {
             TableName name = Arguments.table("clone", clone, catalog.name());
-            CloneTarget target = new CloneTarget(directory.target(catalog, name.catalog()), name.inCatalog(), Optional.empty());
+            CloneTarget target = new CloneTarget(directory.targetOfAnyFormat(catalog, name.catalog()), name.inCatalog(), Optional.empty());
             Optional<Winner> winner = MergeArguments.winner(merge, onConflict);
             boolean discards = Boolean.TRUE.equals(discardChanges);
             MergeArguments.checkNotBoth(winner.isPresent(), discards);

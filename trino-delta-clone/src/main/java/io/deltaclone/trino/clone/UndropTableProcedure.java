@@ -47,24 +47,28 @@ public final class UndropTableProcedure
     public void call(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String tableName, @Nullable String newName)
     {
         calls.run(session, accessControl, call -> {
-            TableName name = inThisCatalog("table_name", tableName, Arguments.table("table_name", tableName, catalog.name()));
+            TableName name = Arguments.table("table_name", tableName, catalog.name());
+            CloneCatalog keeper = catalog.keeperOf(name);
+            inCatalog(keeper, "table_name", tableName, name);
             TableName target = newName == null
-                    ? name : inThisCatalog("new_name", newName, Arguments.tableBeside("new_name", newName, name));
+                    ? name : inCatalog(keeper, "new_name", newName, Arguments.tableBeside("new_name", newName, name));
             try {
-                catalog.tables().checkNewName(target.schema());
-                catalog.tables().checkNewName(target.inCatalog());
+                keeper.tables().checkNewName(target.schema());
+                keeper.tables().checkNewName(target.inCatalog());
             }
             catch (TrinoException e) {
                 throw new TrinoException(e::getErrorCode, "Argument new_name can't be used. " + e.getRawMessage(), e);
             }
-            recovery.undrop(call, name.inCatalog(), target.inCatalog());
+            recovery.in(keeper).undrop(call.in(keeper), name.inCatalog(), target.inCatalog());
         });
     }
 
-    private TableName inThisCatalog(String argument, @Nullable String text, TableName name)
+    private static TableName inCatalog(CloneCatalog catalog, String argument, @Nullable String text, TableName name)
     {
         if (!name.catalog().equals(catalog.name())) {
-            throw Arguments.invalid(argument, text, "'sales.orders', a table of the catalog that you call");
+            throw Arguments.invalid(argument, text, catalog.isAttached()
+                    ? "'sales.orders' in the catalog that the table was dropped from"
+                    : "'sales.orders', a table of the catalog that you call");
         }
         return name;
     }

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import com.google.common.reflect.Reflection;
 import com.google.inject.Inject;
 import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.call.EngineAccess;
 import io.deltaclone.protect.BranchCatalog;
 import io.trino.plugin.base.security.AllowAllAccessControl;
 import io.trino.spi.TrinoException;
@@ -52,7 +53,10 @@ public final class BranchAccess
             tables.asBranch(session, name).ifPresent(branch -> tablesOfBranches.put(name, branch.table()));
             return tablesOfBranches.getOrDefault(name, name);
         };
-        return Reflection.newProxy(ConnectorAccessControl.class, (_, method, arguments) -> {
+        return Reflection.newProxy(EngineAccess.Wrapper.class, (_, method, arguments) -> {
+            if (method.getDeclaringClass() == EngineAccess.Wrapper.class) {
+                return accessControl;
+            }
             if (method.getName().equals("filterTables")) {
                 Map<SchemaTableName, SchemaTableName> names = ((Set<?>) arguments[1]).stream()
                         .map(SchemaTableName.class::cast)

@@ -103,7 +103,7 @@ final class ExecuteForm
         TableName written = Optional.ofNullable((String) properties.get("target"))
                 .map(target -> Arguments.tableBeside("target", target, name))
                 .orElse(name);
-        return new Statement(directory.target(catalog, written.catalog()), where -> {
+        return new Statement(directory.targetOfAnyFormat(catalog, written.catalog()).host(), where -> {
             call(twin.procedure().apply(where), arguments);
             Map<String, Long> measured = operations.metricsOf(session.getQueryId());
             return Maps.toMap(twin.metrics(), metric -> measured.getOrDefault(metric, 0L));

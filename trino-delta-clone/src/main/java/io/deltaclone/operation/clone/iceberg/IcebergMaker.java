@@ -80,8 +80,9 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
         @Override
         public IcebergMaker open(Call call, SourceReference source, CloneTarget target)
         {
+            CloneCatalog keeper = source.catalog().orElse(catalog);
             IcebergSnapshot snapshot = source.name()
-                    .map(name -> byName(call, name, source.asOf()))
+                    .map(name -> byName(call.in(keeper), keeper, name, source.asOf()))
                     .orElseGet(() -> IcebergSources.byLocation(call, catalog, access.locate(call, source.location()), source.asOf()));
             IcebergTable table = snapshot.table();
             Optional<Lineage> lineage = Lineage.of(table.id(), table.metadata().properties(), table.root());
@@ -89,13 +90,13 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
                     new Origin.Found(format(), table.root(), table.id(), snapshot.id(), Optional.empty(), lineage, Set.of(table.root()));
             return new IcebergMaker(
                     call.session(),
-                    Origin.of(call.session(), catalog, source, found),
+                    Origin.of(call.session(), keeper, source, found),
                     snapshot,
                     parquet,
                     fileWork);
         }
 
-        private IcebergSnapshot byName(Call call, SchemaTableName name, AsOf asOf)
+        private IcebergSnapshot byName(Call call, CloneCatalog catalog, SchemaTableName name, AsOf asOf)
         {
             call.rights().checkCanSelect(name);
             if (catalog.tables().findForeignEntry(call.session(), name).filter(entry -> entry.format() == format()).isEmpty()) {
@@ -108,7 +109,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
                         DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
                         "%s is not an Iceberg table, so its clone can't be one. Leave out format".formatted(table));
             }
-            access.checkForeignAllowed(name);
+            access.checkForeignAllowed(catalog, name);
             return IcebergSources.byName(call, catalog, name, asOf);
         }
     }

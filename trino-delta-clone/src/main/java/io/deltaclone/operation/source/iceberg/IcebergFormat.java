@@ -58,9 +58,9 @@ public final class IcebergFormat
     }
 
     @Override
-    public ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    public ForeignVersion open(Call call, CloneCatalog keeper, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
-        return asDelta(call, IcebergSources.byName(call, catalog, name, asOf), targetBase.get());
+        return asDelta(call, IcebergSources.byName(call, keeper, name, asOf), targetBase.get());
     }
 
     @Override

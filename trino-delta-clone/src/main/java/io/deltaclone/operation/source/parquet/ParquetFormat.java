@@ -74,7 +74,7 @@ public final class ParquetFormat
     }
 
     @Override
-    public ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
+    public ForeignVersion open(Call call, CloneCatalog keeper, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
         Table entry = partitions.entry(call.session(), name);
         HiveEntry hive = new HiveEntry(entry);
