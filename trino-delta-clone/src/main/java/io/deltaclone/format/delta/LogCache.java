@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * What has been parsed from log files, by each file's path, size and time. Every query lists the log, so nothing here
@@ -118,6 +119,17 @@ final class LogCache
         put(checksum, new Totals(totals, ACTION_OVERHEAD));
     }
 
+    <T> Optional<T> fact(StoredFile commit, Class<T> type, Supplier<Optional<T>> search)
+    {
+        Key key = new Key(commit, type);
+        if (entries.getIfPresent(key) instanceof Fact cached) {
+            return Optional.of(type.cast(cached.value()));
+        }
+        Optional<T> found = search.get();
+        found.ifPresent(value -> put(key, new Fact(value, 2 * ACTION_OVERHEAD)));
+        return found;
+    }
+
     private void put(StoredFile file, Entry entry)
     {
         put(new Key(file, entry.getClass()), entry);
@@ -156,6 +168,9 @@ final class LogCache
             implements Entry {}
 
     private record DistinctAdds(int weight)
+            implements Entry {}
+
+    private record Fact(Object value, int weight)
             implements Entry {}
 
     private record Totals(LiveTotals totals, int weight)

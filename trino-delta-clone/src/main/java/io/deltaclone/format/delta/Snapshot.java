@@ -40,6 +40,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -156,6 +157,14 @@ public final class Snapshot
         return segment.commit()
                 .map(commit -> new CommitClock(log.files(), definition).timeOf(version(), commit))
                 .orElseGet(() -> segment.checkpointParts().getFirst().lastModified());
+    }
+
+    /**
+     * For something small that follows from this version alone, and takes requests to find out. It is cached with the version's commit.
+     */
+    public <T> Optional<T> remembered(Class<T> type, Supplier<Optional<T>> search)
+    {
+        return segment.commit().map(commit -> log.files().cache().fact(commit, type, search)).orElseGet(search);
     }
 
     public Stream<AddFile> files()
