@@ -51,17 +51,30 @@ public final class CloneRecords
      */
     public List<CloneRecord> all(Consumer<TrinoException> unreadable)
     {
-        Set<String> old = Set.copyOf(formatOne.cloneKeys());
-        Map<String, List<String>> byClone = records.keys().stream().collect(groupingBy(key -> key.replaceFirst("/.*", "")));
         List<CloneRecord> clones = new ArrayList<>();
-        for (String key : new TreeSet<>(Sets.union(old, byClone.keySet()))) {
+        for (ListedClone clone : list()) {
             try {
-                combine(old.contains(key) ? formatOne.records(key) : List.of(), byClone.getOrDefault(key, List.of()))
-                        .ifPresent(clones::add);
+                clone.read().ifPresent(clones::add);
             }
             catch (TrinoException e) {
                 unreadable.accept(e);
             }
+        }
+        return clones;
+    }
+
+    /**
+     * Reads no record.
+     */
+    public List<ListedClone> list()
+    {
+        Set<String> old = Set.copyOf(formatOne.cloneKeys());
+        Map<String, List<String>> byClone = records.keys().stream().collect(groupingBy(key -> key.replaceFirst("/.*", "")));
+        List<ListedClone> clones = new ArrayList<>();
+        for (String key : new TreeSet<>(Sets.union(old, byClone.keySet()))) {
+            List<String> keys = byClone.getOrDefault(key, List.of());
+            boolean isOld = old.contains(key);
+            clones.add(new ListedClone(key, keys, isOld, () -> combine(isOld ? formatOne.records(key) : List.of(), keys)));
         }
         return clones;
     }
@@ -74,7 +87,7 @@ public final class CloneRecords
     public void add(Optional<CloneRecord> known, CloneRecord record)
     {
         if (known.filter(earlier -> earlier.followedBy(record).equals(earlier)).isEmpty()) {
-            records.put("%s/%016d-%s".formatted(Keys.of(record.location()), micros(), randomUUID()), record);
+            records.put("%s/%016d-%s".formatted(Keys.of(record.location()), micros(), randomUUID()) + ListedClone.suffix(record), record);
         }
     }
 

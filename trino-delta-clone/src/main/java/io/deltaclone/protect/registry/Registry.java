@@ -263,7 +263,9 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
 
     public boolean holds(Claim claim)
     {
-        return formatOne().records(Keys.of(claim.borrower())).stream().anyMatch(clone -> FormatOne.claimsOf(clone).contains(claim))
+        // The first look is the only one that most claims need. The last finds an entry that has been converted meanwhile
+        return claims().has(claim)
+                || formatOne().records(Keys.of(claim.borrower())).stream().anyMatch(clone -> FormatOne.claimsOf(clone).contains(claim))
                 || claims().has(claim);
     }
 
