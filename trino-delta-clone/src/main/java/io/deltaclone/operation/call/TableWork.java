@@ -5,11 +5,18 @@ import io.opentelemetry.context.Context;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
+import static com.google.common.base.Preconditions.checkState;
 import static com.google.common.base.Throwables.throwIfUnchecked;
 import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 
@@ -21,6 +28,18 @@ public record TableWork(int concurrency, Runnable checkCancelled)
     public static TableWork of(Call call, CloneCatalog catalog)
     {
         return new TableWork(catalog.config().getTableConcurrency(), call.checkCancelled());
+    }
+
+    /**
+     * As {@link #forEach}, with the results in the order of the items.
+     */
+    public <T, R> List<R> flatMap(List<T> items, Function<T, Stream<R>> work)
+    {
+        Map<Integer, List<R>> results = new ConcurrentSkipListMap<>();
+        forEach(IntStream.range(0, items.size()).boxed().toList(), index -> results.put(index, work.apply(items.get(index)).toList()));
+        // An interrupt drops the work that has not begun, and a part must not pass for the whole
+        checkState(results.size() == items.size(), "The statement was interrupted");
+        return results.values().stream().flatMap(List::stream).toList();
     }
 
     /**

@@ -114,7 +114,7 @@ final class TestRaces
     private static final String MERGE = Statement.PUBLISH.sql();
     private static final Set<String> NAME_IS_GONE = Set.of("TABLE_NOT_FOUND", "NOT_FOUND", "TRANSACTION_CONFLICT");
 
-    private final Workbench bench = Workbench.start(Map.of("delta.clone.cleanup-wait", "30s"));
+    private final Workbench bench = Workbench.start(Map.of("delta.clone.cleanup-wait", "30s", "delta.clone.table-concurrency", "1"));
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final Racetrack track = new Racetrack(bench, threads, EVERY_POINT, _ -> {});
     private final PairRace pairRace = new PairRace(track);
