@@ -103,6 +103,17 @@ public final class CloneHealth
         return new Report(ownBytes, borrowed, 0, safeUntil(), borrowed.files() > 0 ? Status.HEALTHY : Status.INDEPENDENT, Optional.empty());
     }
 
+    /**
+     * After {@link #report}: whether what it has found wrong could also come of a look at a lender that is older than the clone's version.
+     * The lender's newer files would then seem to be removed or lost.
+     */
+    boolean needsNewLook()
+    {
+        return lost.isPresent() || opened.values().stream().anyMatch(lender -> lender instanceof Lender.Delta delta
+                && !delta.atRisk().isEmpty()
+                && clone.lineage().filter(lineage -> SourceStates.hasReached(delta.table(), lineage)).isEmpty());
+    }
+
     private Report report(Status status, String reason)
     {
         return new Report(ownBytes, borrowed, filesAtRisk, safeUntil(), status, Optional.of(reason));

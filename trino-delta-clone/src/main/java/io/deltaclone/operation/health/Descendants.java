@@ -1,11 +1,14 @@
 package io.deltaclone.operation.health;
 
+import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.error.Failures;
+import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.CloneRecord;
+import io.deltaclone.protect.registry.ListedClone;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
@@ -18,6 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Finds where a table's data has gone.
@@ -34,6 +39,14 @@ public final class Descendants
 
     private record Recorded(Registry registry, CloneRecord record) {}
 
+    private record Unread(Registry registry, ListedClone listed)
+    {
+        Stream<Recorded> read()
+        {
+            return listed.read().map(clone -> new Recorded(registry, clone)).stream();
+        }
+    }
+
     @Inject
     Descendants(CloneCatalog catalog, CatalogDirectory directory)
     {
@@ -46,17 +59,24 @@ public final class Descendants
      */
     public List<Descendant> of(ConnectorSession session, OpenTable table)
     {
-        List<Recorded> candidates = new ArrayList<>();
+        TableWork work = new TableWork(catalog.config().getTableConcurrency(), () -> {});
+        List<Unread> unread = new ArrayList<>();
+        Set<StoragePath> borrowers = new HashSet<>();
         for (Registry.Interests interests : catalog.registries().interestsIn(session.getIdentity(), table.root())) {
-            interests.registry().clones().all(failure -> {
-                throw failure;
-            }).forEach(clone -> candidates.add(new Recorded(interests.registry(), clone)));
+            interests.registry().clones().list().forEach(clone -> unread.add(new Unread(interests.registry(), clone)));
+            interests.claims().forEach(claim -> borrowers.add(claim.borrower()));
         }
         Set<String> origins = new HashSet<>(Set.of(table.root().canonical(), catalog.qualify(table.name()).toString()));
+        Set<String> furtherSigns = furtherSigns(table);
+        List<Recorded> candidates = new ArrayList<>();
         Map<StoragePath, Recorded> found = new LinkedHashMap<>();
         // A table in between may have lost its lineage, as to CREATE OR REPLACE, so each one found is followed in turn
         for (int known = -1; known < found.size(); ) {
             known = found.size();
+            Predicate<ListedClone> mayDescend = ListedClone.mayComeFrom(Sets.union(origins, furtherSigns))
+                    .or(ListedClone.liesIn(borrowers));
+            candidates.addAll(work.flatMap(unread.stream().filter(next -> mayDescend.test(next.listed())).toList(), Unread::read));
+            unread.removeIf(next -> mayDescend.test(next.listed()));
             for (Recorded candidate : candidates) {
                 StoragePath location = candidate.record().location();
                 if (!location.equals(table.root()) && !found.containsKey(location) && descends(candidate, table, origins)) {
@@ -65,11 +85,21 @@ public final class Descendants
                 }
             }
         }
-        return found.values().stream()
-                .filter(recorded -> recorded.registry().mayHoldTable(recorded.record().location())
-                        || recorded.registry().hasClaims(recorded.record()))
-                .map(recorded -> new Descendant(recorded.record(), names(session, recorded)))
-                .toList();
+        return work.flatMap(List.copyOf(found.values()), recorded -> Stream.of(recorded.record())
+                .filter(clone -> recorded.registry().mayHoldTable(clone.location()) || recorded.registry().hasClaims(clone))
+                .map(clone -> new Descendant(clone, names(session, recorded))));
+    }
+
+    // A record may know the table by its id, or have borrowed from another spelling of its folder or from one around it.
+    private static Set<String> furtherSigns(OpenTable table)
+    {
+        Set<String> signs = new HashSet<>(Set.of(table.tableId()));
+        for (StoragePath path : new RealPaths(table.storage()).withRealPaths(Set.copyOf(table.root().spellings()))) {
+            for (StoragePath folder = path; !folder.path().isEmpty(); folder = folder.parent()) {
+                signs.add(folder.canonical());
+            }
+        }
+        return signs;
     }
 
     /**

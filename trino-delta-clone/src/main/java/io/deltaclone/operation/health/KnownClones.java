@@ -2,10 +2,12 @@ package io.deltaclone.operation.health;
 
 import com.google.inject.Inject;
 import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.registry.EntryFolder;
+import io.deltaclone.protect.registry.ListedClone;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -13,12 +15,12 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 import static java.util.Comparator.comparing;
 
@@ -40,32 +42,35 @@ public final class KnownClones
     /**
      * Those that have a name, by name.
      *
-     * @param unreadable told of each clone that can't be looked up
+     * @param worthReading rules out, by a listing alone, some of the clones that the other two conditions would
+     * @param unreadable told of each clone that can't be looked up, from several threads
      */
     public List<KnownClone> list(
             ConnectorSession session,
             CloneRights rights,
+            Predicate<ListedClone> worthReading,
             Predicate<String> inSchema,
             Predicate<String> hasName,
             Consumer<TrinoException> unreadable)
     {
-        List<KnownClone> clones = new ArrayList<>();
-        for (CloneRecord clone : catalog.registry(session).clones().all(unreadable)) {
-            // The registry knows every name that a Delta clone has been given here, which spares the metastore
-            if (clone.format() == SourceFormat.DELTA && clone.names().stream().map(TableName::table).noneMatch(hasName)) {
-                continue;
-            }
+        List<ListedClone> listed = catalog.registry(session).clones().list().stream().filter(worthReading).toList();
+        List<KnownClone> clones = new TableWork(catalog.config().getTableConcurrency(), () -> {}).flatMap(listed, candidate -> {
             try {
-                rights.visible(catalog.namesOf(session, clone, inSchema)).stream()
-                        .filter(name -> hasName.test(name.getTableName()))
-                        .forEach(name -> clones.add(new KnownClone(name, clone)));
+                // The registry knows every name that a Delta clone has been given here, which spares the metastore
+                return candidate.read()
+                        .filter(clone -> clone.format() != SourceFormat.DELTA
+                                || clone.names().stream().map(TableName::table).anyMatch(hasName))
+                        .map(clone -> rights.visible(catalog.namesOf(session, clone, inSchema)).stream()
+                                .filter(name -> hasName.test(name.getTableName()))
+                                .map(name -> new KnownClone(name, clone)))
+                        .orElseGet(Stream::empty);
             }
             catch (TrinoException e) {
                 unreadable.accept(e);
+                return Stream.empty();
             }
-        }
-        clones.sort(comparing(clone -> clone.name().toString()));
-        return clones;
+        });
+        return clones.stream().sorted(comparing(clone -> clone.name().toString())).toList();
     }
 
     /**

@@ -3,24 +3,23 @@ package io.deltaclone.operation.health;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.source.ForeignFormat;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
-import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.StoredFiles;
 
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LongSummaryStatistics;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.Comparators.min;
 
 /**
- * A folder that one clone borrows from, as it is now.
+ * A folder that one clone borrows from, as it was last seen.
  */
 sealed interface Lender
 {
@@ -49,7 +48,7 @@ sealed interface Lender
     /**
      * No VACUUM runs in a folder without a log, and our upkeep frees only what no clone needs.
      */
-    record Dropped(StoredFiles stored, Optional<String> unclaimed)
+    record Dropped(StoredFiles stored, Supplier<Optional<String>> unclaimed)
             implements Lender
     {
         @Override
@@ -61,7 +60,7 @@ sealed interface Lender
         @Override
         public Optional<String> exposure(StoragePath file)
         {
-            return unclaimed;
+            return unclaimed.get();
         }
 
         @Override
@@ -96,22 +95,19 @@ sealed interface Lender
         }
     }
 
-    record Delta(StoredFiles stored, Snapshot table, FileKeySet live, FileKeySet atRisk, Optional<String> unclaimed)
+    record Delta(Looks.Folder folder, Snapshot table, FileKeySet atRisk, Supplier<Optional<String>> unclaimed)
             implements Lender
     {
-        static Delta read(StoredFiles stored, Snapshot table, Optional<String> unclaimed)
+        @Override
+        public StoredFiles stored()
         {
-            FileKeySet live = new FileKeySet();
-            try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {
-                files.forEach(add -> add.storedFiles(table.root()).forEach(file -> live.add(FileKey.of(file))));
-            }
-            return new Delta(stored, table, live, new FileKeySet(), unclaimed);
+            return folder.stored();
         }
 
         @Override
         public boolean hasRemoved(StoragePath file)
         {
-            return !live.contains(FileKey.of(file));
+            return !folder.live().contains(FileKey.of(file));
         }
 
         @Override
@@ -123,13 +119,14 @@ sealed interface Lender
         @Override
         public Optional<String> exposure(StoragePath file)
         {
-            return unclaimed;
+            return unclaimed.get();
         }
 
         @Override
         public Optional<Instant> safeUntil()
         {
-            Instant now = Instant.now();
+            // A file may have been removed just after the look
+            Instant now = folder.seenAt();
             Duration retention = table.definition().setting(TableSetting.DELETED_FILE_RETENTION);
             if (atRisk.isEmpty()) {
                 return Optional.of(now.plus(retention));

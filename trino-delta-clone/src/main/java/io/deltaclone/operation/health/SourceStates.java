@@ -17,13 +17,14 @@ import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.table.file.StoredFiles;
+import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -48,7 +49,33 @@ public final class SourceStates
         this.sources = sources;
     }
 
+    /**
+     * From a look of its own at each lender.
+     */
     public CloneHealth health(ConnectorSession session, OpenTable clone, Optional<CloneRecord> known)
+    {
+        return health(session, clone, known, new Looks());
+    }
+
+    /**
+     * For one clone among many. It calls no file lost or at risk merely because the shared look is older than the clone.
+     */
+    public CloneHealth.Report report(ConnectorSession session, OpenTable clone, CloneRecord known, Looks looks)
+    {
+        CloneHealth shared = health(session, clone, Optional.of(known), looks);
+        CloneHealth.Report report = shared.report();
+        return shared.needsNewLook() ? health(session, clone, Optional.of(known)).report() : report;
+    }
+
+    /**
+     * Whether a version is the clone's source, and no older than what the clone has taken from it.
+     */
+    public static boolean hasReached(Snapshot source, Lineage clone)
+    {
+        return source.tableId().equals(clone.sourceTableId()) && source.version() >= clone.sourceVersion();
+    }
+
+    public CloneHealth health(ConnectorSession session, OpenTable clone, Optional<CloneRecord> known, Looks looks)
     {
         // It speaks for the lenders without a log, if the clone descends from a table that is not Delta
         Supplier<Optional<ForeignFormat.Retention>> foreign = Suppliers.memoize(() -> clone.lineage()
@@ -58,27 +85,27 @@ public final class SourceStates
         return new CloneHealth(clone, Loan.lenders(loans), folder -> {
             Optional<Loan> loan = loans.stream().filter(candidate -> candidate.lender().equals(folder)).findFirst();
             Set<String> upstream = loan.map(Loan::upstream).orElse(Set.of());
-            Optional<Snapshot> table;
-            try {
-                table = catalog.logs().open(clone.storage(), folder).findLatest();
-            }
-            catch (TrinoException e) {
-                // What is left of a dropped table's log says nothing
-                if (!wasDropped(session, clone, folder, upstream)) {
-                    throw e;
+            Looks.Folder seen = looks.folder(clone.storage(), folder, () -> {
+                try {
+                    return looks.latest(catalog.logs().open(clone.storage(), folder));
                 }
-                table = Optional.empty();
+                catch (TrinoException e) {
+                    // What is left of a dropped table's log says nothing
+                    if (!wasDropped(session, clone, folder, upstream, looks)) {
+                        throw e;
+                    }
+                    return Optional.empty();
+                }
+            });
+            if (seen.table().isPresent()) {
+                return new Lender.Delta(seen, seen.table().get(), new FileKeySet(), Suppliers.memoize(() ->
+                        unclaimed(session, clone, folder).or(() -> unreachable(folder, loan))));
             }
-            StoredFiles stored = StoredFiles.list(clone.storage(), folder, table.isEmpty());
-            if (table.isPresent()) {
-                return Lender.Delta.read(stored, table.get(), unclaimed(session, clone, folder).or(() -> unreachable(folder, loan)));
+            if (!wasDropped(session, clone, folder, upstream, looks)) {
+                return new Lender.Foreign(seen.stored(), foreign.get(), clone.root());
             }
-            if (!wasDropped(session, clone, folder, upstream)) {
-                return new Lender.Foreign(stored, foreign.get(), clone.root());
-            }
-            boolean droppedHere = catalog.registry(session).dropped().find(Keys.of(folder)).isPresent();
-            Optional<String> unreachable = droppedHere ? Optional.empty() : unreachable(folder, loan);
-            return new Lender.Dropped(stored, unclaimed(session, clone, folder).or(() -> unreachable));
+            return new Lender.Dropped(seen.stored(), Suppliers.memoize(() -> unclaimed(session, clone, folder)
+                    .or(() -> unreachable(folder, loan).filter(_ -> !hasDrop(catalog.registry(session), folder, looks)))));
         });
     }
 
@@ -100,14 +127,19 @@ public final class SourceStates
                 .filter(_ -> loan.filter(Loan::reachesOwner).isEmpty());
     }
 
-    private boolean wasDropped(ConnectorSession session, OpenTable clone, StoragePath folder, Set<String> upstream)
+    private boolean wasDropped(ConnectorSession session, OpenTable clone, StoragePath folder, Set<String> upstream, Looks looks)
     {
         Stream<Registry> others = Stream.concat(upstream.stream(), clone.lineage().flatMap(Lineage::sourceCatalog).stream())
                 .flatMap(name -> directory.find(name).stream())
                 .map(other -> other.registry(session));
         Set<StoragePath> paths = ImmutableSet.of(folder, new RealPaths(clone.storage()).of(folder));
         return Stream.concat(catalog.registries().ownAndPeers(session.getIdentity()).stream(), others)
-                .anyMatch(registry -> paths.stream().anyMatch(path -> registry.dropped().find(Keys.of(path)).isPresent()));
+                .anyMatch(registry -> paths.stream().anyMatch(path -> hasDrop(registry, path, looks)));
+    }
+
+    private static boolean hasDrop(Registry registry, StoragePath folder, Looks looks)
+    {
+        return looks.answer(List.of("dropped", registry.folder(), folder), () -> registry.dropped().find(Keys.of(folder)).isPresent());
     }
 
     /**
@@ -119,7 +151,7 @@ public final class SourceStates
             boolean found = lineage.sourceFormat() == SourceFormat.DELTA
                     ? deltaSource(session, lineage).isPresent()
                     : !catalog.registry(session).isKnownEmpty(lineage.sourceLocation());
-            return found && !wasDropped(session, clone, lineage.sourceLocation(), Set.of());
+            return found && !wasDropped(session, clone, lineage.sourceLocation(), Set.of(), new Looks());
         }
         catch (TrinoException e) {
             log.debug(e, "Can't read the source at %s", lineage.sourceLocation());

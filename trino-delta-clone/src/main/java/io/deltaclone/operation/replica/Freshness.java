@@ -6,7 +6,9 @@ import io.airlift.log.Logger;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.health.Looks;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.operation.lineage.RefreshCommit;
 import io.deltaclone.protect.CatalogDirectory;
@@ -19,6 +21,7 @@ import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -53,7 +56,7 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
         @Inject
         public Reader {}
 
-        public Freshness of(ConnectorSession session, OpenTable clone, Lineage lineage)
+        public Freshness of(ConnectorSession session, OpenTable clone, Lineage lineage, Looks looks)
         {
             Optional<Instant> refreshedAt = refreshedAt(clone, lineage);
             Instant atLatest = refreshedAt.orElse(lineage.createdAt());
@@ -62,13 +65,15 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
                 return new Freshness(refreshedAt, behind, behind.filter(count -> count > 0).map(_ -> atLatest), false);
             }
             try {
-                Optional<Snapshot> source = findSource(session, lineage);
+                // The clone may have been refreshed since the look
+                Optional<Snapshot> source = looks.latest(sourceLog(session, lineage))
+                        .flatMap(seen -> SourceStates.hasReached(seen, lineage) ? Optional.of(seen) : findSource(session, lineage));
                 return new Freshness(
                         refreshedAt,
                         source.map(found -> found.version() - lineage.sourceVersion()),
                         source.filter(found -> found.version() > lineage.sourceVersion() && !follows(found, lineage))
-                                .map(found -> timeOf(found, lineage.sourceVersion() + 1).orElse(atLatest)),
-                        source.isPresent() && hasLostName(session, lineage));
+                                .map(found -> timeOf(found, lineage.sourceVersion() + 1, looks).orElse(atLatest)),
+                        source.isPresent() && hasLostName(session, lineage, looks));
             }
             catch (TrinoException e) {
                 log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
@@ -80,7 +85,9 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
         {
             try {
                 return switch (clone) {
-                    case OpenDeltaTable delta -> RefreshCommit.last(delta.snapshot(), lineage).map(RefreshCommit::time);
+                    case OpenDeltaTable delta -> delta.snapshot()
+                            .remembered(RefreshCommit.class, () -> RefreshCommit.last(delta.snapshot(), lineage))
+                            .map(RefreshCommit::time);
                     case OpenIcebergTable iceberg -> Optional.ofNullable(iceberg.table().metadata().snapshot(lineage.baseVersion()))
                             .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
                 };
@@ -92,20 +99,25 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
             }
         }
 
-        // A replica's own catalog often has no access to the source's store.
         public Optional<Snapshot> findSource(ConnectorSession session, Lineage lineage)
         {
-            return lineage.sourceCatalog().flatMap(directory::find).orElse(catalog).log(session, lineage.sourceLocation()).findLatest()
-                    .filter(source -> source.tableId().equals(lineage.sourceTableId()));
+            return sourceLog(session, lineage).findLatest().filter(source -> source.tableId().equals(lineage.sourceTableId()));
+        }
+
+        // A replica's own catalog often has no access to the source's store.
+        private DeltaLog sourceLog(ConnectorSession session, Lineage lineage)
+        {
+            return lineage.sourceCatalog().flatMap(directory::find).orElse(catalog).log(session, lineage.sourceLocation());
         }
 
         // The names of a catalog that this cluster lacks are unknown.
-        private boolean hasLostName(ConnectorSession session, Lineage lineage)
+        private boolean hasLostName(ConnectorSession session, Lineage lineage, Looks looks)
         {
             Optional<CloneCatalog> owner = lineage.sourceCatalog().map(directory::find).orElse(Optional.of(catalog));
             try {
-                return owner.flatMap(found -> lineage.sourceName()
-                        .filter(name -> !found.tables().standsFor(session, name, lineage.sourceLocation()))).isPresent();
+                return owner.flatMap(found -> lineage.sourceName().filter(name -> !looks.answer(
+                        List.of("named", found.qualify(name), lineage.sourceLocation()),
+                        () -> found.tables().standsFor(session, name, lineage.sourceLocation())))).isPresent();
             }
             catch (TrinoException e) {
                 log.debug(e, "Can't look up %s", lineage.source());
@@ -122,11 +134,13 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
                     .isPresent();
         }
 
-        private static Optional<Instant> timeOf(Snapshot table, long version)
+        private static Optional<Instant> timeOf(Snapshot table, long version, Looks looks)
         {
-            try (Stream<CommitSummary> commit = table.log().history(version, version)) {
-                return commit.map(CommitSummary::timestamp).findFirst();
-            }
+            return looks.time(List.of(table.root(), table.tableId(), version), () -> {
+                try (Stream<CommitSummary> commit = table.log().history(version, version)) {
+                    return commit.map(CommitSummary::timestamp).findFirst();
+                }
+            });
         }
     }
 }

@@ -3,6 +3,7 @@ package io.deltaclone.operation.replica;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.clone.HistoryRules;
+import io.deltaclone.operation.health.Looks;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.table.definition.TableSetting;
@@ -99,11 +100,12 @@ public final class ReplicaStats
         List<TrinoException> failures = new ArrayList<>();
         try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
             ConnectorSession session = sessions.get();
+            Looks looks = new Looks();
             for (CloneRecord clone : catalog.registry(session).clones().all(failures::add)) {
                 try {
                     catalog.namesOf(session, clone, _ -> true).forEach(name -> catalog.tables().findOpen(session, name)
                             .ifPresent(table -> table.lineage().filter(lineage -> isReplica(table, lineage))
-                                    .ifPresent(lineage -> found.put(name, reader.of(session, table, lineage)))));
+                                    .ifPresent(lineage -> found.put(name, reader.of(session, table, lineage, looks)))));
                 }
                 catch (TrinoException e) {
                     failures.add(e);

@@ -38,15 +38,10 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
      */
     void reconcile(OpenTable clone, CloneRecord known)
     {
+        if (isInStep(clone, known)) {
+            return;
+        }
         Registry registry = catalog.registry(session);
-        if (known.loans().isEmpty() && !known.kind().borrows()) {
-            return;
-        }
-        Set<StoragePath> needed = needed(clone, known);
-        Set<StoragePath> held = known.lenders().stream().filter(lender -> registry.holds(known.claimOn(lender))).collect(toImmutableSet());
-        if (needed.equals(held)) {
-            return;
-        }
         try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), clone.root())) {
             // With no job running, the log as it is from here on says all that the clone will borrow
             if (cleanup.hasRunningJob()) {
@@ -63,6 +58,19 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
             cleanup.checkHeld();
             Sets.difference(records.get().lenders(), lenders).forEach(lender -> registry.withdraw(known.claimOn(lender)));
         }
+    }
+
+    /**
+     * Whether the clone holds just the claims that it needs.
+     */
+    boolean isInStep(OpenTable clone, CloneRecord known)
+    {
+        if (known.loans().isEmpty() && !known.kind().borrows()) {
+            return true;
+        }
+        Registry registry = catalog.registry(session);
+        return needed(clone, known)
+                .equals(known.lenders().stream().filter(lender -> registry.holds(known.claimOn(lender))).collect(toImmutableSet()));
     }
 
     private static Set<StoragePath> needed(OpenTable clone, CloneRecord known)

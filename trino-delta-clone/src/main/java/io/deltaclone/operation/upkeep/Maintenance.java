@@ -12,7 +12,9 @@ import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.call.Problems;
+import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.operation.health.CloneHealth;
+import io.deltaclone.operation.health.Looks;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
@@ -31,7 +33,11 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.plugin.base.security.AllowAllAccessControl;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -41,6 +47,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -167,10 +174,7 @@ public final class Maintenance
                     new BranchUpkeep(call, catalog, users, !unattended).maintain(branch);
                 }
             });
-            List<CloneRecord> clones = registry.clones().all(failure -> problems.add("registry", failure));
-            clones.stream()
-                    .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))
-                    .forEach(clone -> step(clone.location(), () -> maintain(clone)));
+            busyClones().forEach(clone -> step(clone.location(), () -> maintain(clone)));
             problems.attempt("registry", () -> registry.clonedSchemas().forEach(schema ->
                     step("cloned schema", () -> new SchemaExpiry(call, catalog, drops, !unattended).maintain(schema, inSchema))));
             problems.attempt("registry", () -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
@@ -193,6 +197,76 @@ public final class Maintenance
             problems.attempt("registry", () -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
             problems.attempt("registry", () -> registry.deleteStagedFiles(registry.folder()));
             problems.throwIfAny("maintain_clones did all but the following:", false);
+        }
+
+        // Most clones need nothing. That is found out for several at a time, with one look at each source. The others are then
+        // maintained in turn, from new looks, so nothing is changed on the strength of what was seen here.
+        private List<CloneRecord> busyClones()
+        {
+            TableWork work = TableWork.of(call, catalog);
+            List<CloneRecord> clones = work.flatMap(registry.clones().list(), listed -> {
+                try {
+                    return listed.read().stream();
+                }
+                catch (TrinoException e) {
+                    problems.add("registry", e);
+                    return Stream.empty();
+                }
+            });
+            Looks looks = new Looks();
+            // By source, since only so many looks fit on the heap
+            Set<CloneRecord> busy = Set.copyOf(work.flatMap(
+                    clones.stream().filter(this::isInSchema).sorted(comparing(CloneRecord::source)).toList(),
+                    clone -> Stream.of(clone).filter(_ -> !isIdle(clone, looks))));
+            return clones.stream().filter(busy::contains).toList();
+        }
+
+        private boolean isInSchema(CloneRecord clone)
+        {
+            return clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema);
+        }
+
+        private boolean isIdle(CloneRecord known, Looks looks)
+        {
+            try {
+                List<SchemaTableName> names = catalog.namesOf(session, known, inSchema);
+                return known.format() == SourceFormat.DELTA && !names.isEmpty() && call.rights().visible(names).stream()
+                        .filter(name -> mayDrop(catalog.qualify(name)) || mayRewrite(name))
+                        .allMatch(name -> open(name, known.location()).filter(clone -> isIdle(clone, known, looks)).isPresent());
+            }
+            catch (TrinoException _) {
+                // Its turn will tell whether the failure lasts, and name it
+                return false;
+            }
+        }
+
+        private boolean isIdle(OpenTable clone, CloneRecord known, Looks looks)
+        {
+            if (!(clone instanceof OpenDeltaTable delta) || AutomaticDrops.hasExpired(clone) || !claims.isInStep(clone, known)) {
+                return false;
+            }
+            if (!mayRewrite(clone.name())) {
+                return true;
+            }
+            deleteStagedCommits(clone);
+            return known.loans().isEmpty() || !hasFilesToRescue(delta, known, looks) || expiresInTime(clone, known, looks);
+        }
+
+        private boolean hasFilesToRescue(OpenDeltaTable clone, CloneRecord known, Looks looks)
+        {
+            CloneHealth health = sources.health(session, clone, Optional.of(known), looks);
+            // The same pass as for its claims, so a small log is in the cache by now
+            try (Stream<FileAction> needed = CloneRecord.neededFiles(clone.snapshot(), Optional.of(known))) {
+                return needed.filter(AddFile.class::isInstance)
+                        .flatMap(add -> add.storedFiles(clone.root()).stream())
+                        .anyMatch(file -> Lenders.isBorrowed(clone.root(), file) && health.canBeRescued(file));
+            }
+        }
+
+        // A publish writes to the clone's log after its job has ended, so no attempt leads there.
+        private void deleteStagedCommits(OpenTable clone)
+        {
+            registry.deleteStagedFiles(TableFolders.logFolder(clone.root()));
         }
 
         private void maintain(CloneRecord known)
@@ -222,14 +296,14 @@ public final class Maintenance
                         operation.skip("Whoever set its expiry is not known to have had the right to drop it. Call maintain_clones"));
             }
             claims.reconcile(clone, known);
-            // A publish writes to the clone's log after its job has ended, so no attempt leads there
             if (mayRewrite) {
-                registry.deleteStagedFiles(TableFolders.logFolder(clone.root()));
+                deleteStagedCommits(clone);
             }
             if (mayDrop && clone instanceof OpenIcebergTable iceberg) {
                 restoreGuards(iceberg);
             }
-            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty() && !expiresInTime(clone, known)) {
+            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty()
+                    && !expiresInTime(clone, known, new Looks())) {
                 operations.track(session, call.checkCancelled(), "rescue", known.source(), catalog.qualify(clone.name()), operation -> {
                     if (detacher.detach(session, delta.table(), Detacher.Scope.AT_RISK, Instant.now(), operation).files() == 0) {
                         operation.skip("No file is at risk that could be copied");
@@ -244,14 +318,13 @@ public final class Maintenance
         }
 
         // Copies are wasted on a clone that goes before any of its files can. If it holds rows of its own, it could be undropped later.
-        private boolean expiresInTime(OpenTable clone, CloneRecord known)
+        private boolean expiresInTime(OpenTable clone, CloneRecord known, Looks looks)
         {
             return clone.expiry()
                     .filter(expiry -> expiry.isAfter(Instant.now()) && !AutomaticDrops.hasTakenSourceName(clone))
                     .filter(_ -> !unattended || Lineage.isExpiryApproved(clone.properties()))
                     .map(expiry -> TableFolders.holdsData(clone.storage(), clone.root()) ? expiry.plus(Drops.GRACE) : expiry)
-                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore)
-                            .isPresent())
+                    .filter(end -> sources.report(session, clone, known, looks).safeUntil().filter(end::isBefore).isPresent())
                     .isPresent();
         }
 

@@ -48,6 +48,14 @@ public final class StoredFiles
         return listed;
     }
 
+    /**
+     * How many it keeps on the heap.
+     */
+    public int keys()
+    {
+        return keys.size() + stamped.size();
+    }
+
     public boolean contains(StoragePath file)
     {
         return keys.contains(FileKey.of(file));

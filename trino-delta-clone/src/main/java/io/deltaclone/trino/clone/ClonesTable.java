@@ -1,21 +1,27 @@
 package io.deltaclone.trino.clone;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import com.google.common.math.IntMath;
 import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.airlift.log.Logger;
+import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.operation.health.CloneHealth;
 import io.deltaclone.operation.health.CloneHealth.Status;
 import io.deltaclone.operation.health.KnownClones;
 import io.deltaclone.operation.health.KnownClones.KnownClone;
+import io.deltaclone.operation.health.Looks;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.operation.replica.Freshness;
 import io.deltaclone.operation.upkeep.AutomaticDrops;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.Attempt;
+import io.deltaclone.protect.registry.ListedClone;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.trino.read.RowStreamTable;
 import io.trino.spi.TrinoException;
@@ -31,14 +37,19 @@ import io.trino.spi.type.StandardTypes;
 import io.trino.spi.type.TypeManager;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.airlift.slice.Slices.utf8Slice;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
@@ -52,6 +63,8 @@ final class ClonesTable
         implements Provider<SystemTable>
 {
     private static final Logger log = Logger.get(ClonesTable.class);
+    // Rows are made a batch at a time, so that a LIMIT or a kill ends the work
+    private static final int BATCH_FOR_EACH_THREAD = 16;
     private static final List<ColumnMetadata> COLUMNS_BEFORE_LAG = List.of(
             new ColumnMetadata("schema_name", VARCHAR),
             new ColumnMetadata("table_name", VARCHAR),
@@ -100,7 +113,7 @@ final class ClonesTable
     private Stream<List<?>> rows(ConnectorSession session, TupleDomain<Integer> filter, ConnectorAccessControl accessControl)
     {
         CloneRights rights = new CloneRights(accessControl);
-        List<List<?>> unreadable = new ArrayList<>();
+        Queue<List<?>> unreadable = new ConcurrentLinkedQueue<>();
         Consumer<TrinoException> onUnreadable = failure -> {
             log.warn(failure, "Can't list a clone");
             unreadable.add(row(status(Status.UNKNOWN, Optional.of(
@@ -110,17 +123,21 @@ final class ClonesTable
         List<KnownClone> clones = knownClones.list(
                 session,
                 rights,
+                listed(filter, 0, ListedClone::mayBeIn).and(listed(filter, 1, ListedClone::mayBeNamed)),
                 name -> accepts(filter, 0, name),
                 name -> accepts(filter, 1, name),
                 onUnreadable);
         List<Attempt> abandoned = knownClones.abandoned(session, rights, onUnreadable);
+        Looks looks = new Looks();
+        TableWork work = new TableWork(catalog.config().getTableConcurrency(), () -> {});
         return Streams.concat(
-                clones.stream().flatMap(clone -> describe(session, clone).stream()),
+                Lists.partition(clones, IntMath.saturatedMultiply(work.concurrency(), BATCH_FOR_EACH_THREAD)).stream()
+                        .flatMap(batch -> work.flatMap(batch, clone -> describe(session, clone, looks).stream()).stream()),
                 abandoned.stream().map(this::describe),
                 unreadable.stream());
     }
 
-    private Optional<List<?>> describe(ConnectorSession session, KnownClone known)
+    private Optional<List<?>> describe(ConnectorSession session, KnownClone known, Looks looks)
     {
         Map<String, Object> values = new HashMap<>(name(known.name()));
         values.put("kind", known.record().kind().depth());
@@ -131,9 +148,9 @@ final class ClonesTable
                 return Optional.empty();
             }
             OpenTable clone = found.get();
-            clone.lineage().ifPresent(lineage -> addLineage(session, clone, lineage, values));
+            clone.lineage().ifPresent(lineage -> addLineage(session, clone, lineage, looks, values));
             values.put("expires_at", clone.expiry());
-            CloneHealth.Report report = sources.health(session, clone, Optional.of(known.record())).report();
+            CloneHealth.Report report = sources.report(session, clone, known.record(), looks);
             // It was cloned here, and CREATE OR REPLACE has since made an ordinary table of it
             if (clone.lineage().isEmpty() && !known.record().madeElsewhere() && report.status() == Status.INDEPENDENT) {
                 return Optional.empty();
@@ -154,12 +171,12 @@ final class ClonesTable
         return Optional.of(row(values));
     }
 
-    private void addLineage(ConnectorSession session, OpenTable clone, Lineage lineage, Map<String, Object> values)
+    private void addLineage(ConnectorSession session, OpenTable clone, Lineage lineage, Looks looks, Map<String, Object> values)
     {
         values.put("kind", lineage.kind().depth());
         values.put("source", lineage.source());
         values.put("source_version", Optional.of(lineage.sourceVersion()).filter(_ -> lineage.sourceFormat().hasVersions()));
-        Freshness state = freshness.of(session, clone, lineage);
+        Freshness state = freshness.of(session, clone, lineage, looks);
         values.put("versions_behind", state.versionsBehind());
         values.put("refreshed_at", state.refreshedAt());
         values.put("lag", state.lag().map(Duration::toMillis));
@@ -192,6 +209,18 @@ final class ClonesTable
     private List<?> row(Map<String, Object> values)
     {
         return columns.stream().map(column -> values.getOrDefault(column.getName(), Optional.empty())).toList();
+    }
+
+    // A listing has only hashes of the names, so it serves = and IN.
+    private static Predicate<ListedClone> listed(TupleDomain<Integer> filter, int column, Function<Set<String>, Predicate<ListedClone>> by)
+    {
+        return filter.getDomains()
+                .map(domains -> domains.get(column))
+                .filter(domain -> !domain.isNullAllowed() && domain.getValues().isDiscreteSet())
+                .map(domain -> by.apply(domain.getValues().getDiscreteSet().stream()
+                        .map(name -> ((Slice) name).toStringUtf8())
+                        .collect(toImmutableSet())))
+                .orElse(_ -> true);
     }
 
     private static boolean accepts(TupleDomain<Integer> filter, int column, String value)
