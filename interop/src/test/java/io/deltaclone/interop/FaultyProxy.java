@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -132,9 +133,19 @@ public final class FaultyProxy
 
     public static FaultyProxy delaying(URI server, Duration delay)
     {
+        return telling(server, _ -> Uninterruptibles.sleepUninterruptibly(delay));
+    }
+
+    /**
+     * @param listener gets the method and target of each request, which goes on when it returns
+     */
+    public static FaultyProxy telling(URI server, Consumer<String> listener)
+    {
         FaultyProxy proxy = new FaultyProxy(server, Integer.MAX_VALUE);
-        proxy.inject(_ -> {
-            Uninterruptibles.sleepUninterruptibly(delay);
+        proxy.inject(request -> {
+            // Nobody asks for them, and a benchmark makes a great many
+            proxy.requests.clear();
+            listener.accept(request.toString());
             return Fault.NONE;
         });
         return proxy;

@@ -167,11 +167,19 @@ public final class RealServer
      */
     void kill()
     {
-        ProcessHandle node = sandbox.process().children()
-                .filter(child -> child.info().command().orElse("").endsWith("/java"))
-                .collect(onlyElement());
+        ProcessHandle node = node();
         node.destroyForcibly();
         node.onExit().join();
+    }
+
+    /**
+     * The process of a server of one node.
+     */
+    ProcessHandle node()
+    {
+        return sandbox.process().children()
+                .filter(child -> child.info().command().orElse("").endsWith("/java"))
+                .collect(onlyElement());
     }
 
     /**
