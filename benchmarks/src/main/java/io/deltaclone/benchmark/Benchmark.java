@@ -40,7 +40,7 @@ public final class Benchmark
     @Option(names = "--from", paramLabel = "FILE", description = "Times nothing, and takes a run's saved results.json.")
     private @Nullable Path from;
 
-    @Option(names = "--update-docs", description = "Writes the chart, the docs' figures and benchmarks/results.json.")
+    @Option(names = "--update-docs", description = "Puts these rows into the chart, the docs' figures and benchmarks/results.json.")
     private boolean updateDocs;
 
     @Option(names = "--help", usageHelp = true, description = "Prints this.")
@@ -72,7 +72,8 @@ public final class Benchmark
                 System.err.println("The docs were left as they are, since these figures come from --small");
                 return CommandLine.ExitCode.USAGE;
             }
-            new DocsFigures(results).writeInto(Workspace.checkout());
+            Results saved = Results.read(Workspace.checkout().resolve(DocsFigures.SAVED));
+            new DocsFigures(saved.updatedBy(results)).writeInto(Workspace.checkout());
         }
         return results.failures().isEmpty() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }
@@ -156,6 +157,10 @@ public final class Benchmark
             case PUBLISH -> new Branches(stage).publish();
             case CHANGES -> new Branches(stage).changes();
             case SCHEMA -> new Schemas(stage, stage.race().isSmall()).run();
+            case DISTANT_CLONE -> new DistantClones(stage, row).againstSpark();
+            case DISTANT_SCHEMA -> new DistantSchemas(stage, row).cloneRefreshAndDrop();
+            case DISTANT_CROWD -> new DistantClones(stage, row).besideOthers();
+            case DISTANT_LISTING -> new DistantSchemas(stage, row).listAndMaintain();
         }
     }
 }

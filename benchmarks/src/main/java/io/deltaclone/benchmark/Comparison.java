@@ -1,17 +1,32 @@
 package io.deltaclone.benchmark;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 
+import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
 import static java.util.Locale.ROOT;
 
 /**
- * One piece of work, timed for this connector and for one peer.
+ * One piece of work, timed or counted for this connector and for one peer.
  *
  * @param spread that of {@link #share()}, if there were enough runs
+ * @param counted what the figures count, unless they are seconds
+ * @param hardware where it was measured, unless that is the machine of its {@link Results}
  */
-record Comparison(Row row, String work, Cache cache, Figure ours, String peer, Figure theirs, @Nullable Spread spread, Target target)
+record Comparison(
+        Row row,
+        String work,
+        Cache cache,
+        Figure ours,
+        String peer,
+        Figure theirs,
+        @Nullable Spread spread,
+        Target target,
+        @JsonInclude(NON_NULL) @Nullable String counted,
+        @JsonInclude(NON_NULL) @Nullable String hardware)
 {
     record Figure(double median, int runs)
     {
@@ -20,14 +35,33 @@ record Comparison(Row row, String work, Cache cache, Figure ours, String peer, F
             return new BigDecimal(String.format(ROOT, "%.3g", median)).toPlainString();
         }
 
-        String secondsAndRuns()
+        // Rounded up, so that a count just over its target does not look equal to it
+        String count()
         {
-            return seconds() + " (" + runs + ")";
+            return BigDecimal.valueOf(median).setScale(2, RoundingMode.UP).stripTrailingZeros().toPlainString();
         }
     }
 
+    Comparison measuredOn(@Nullable String machine)
+    {
+        return new Comparison(row, work, cache, ours, peer, theirs, spread, target, counted, machine);
+    }
+
+    boolean timed()
+    {
+        return counted == null;
+    }
+
     /**
-     * Our time divided by the peer's.
+     * One of the two figures, with its unit and, for a time, its number of runs.
+     */
+    String text(Figure figure)
+    {
+        return timed() ? "%s s (%s)".formatted(figure.seconds(), figure.runs()) : figure.count() + " " + counted;
+    }
+
+    /**
+     * Our figure divided by the peer's.
      */
     double share()
     {
@@ -54,6 +88,9 @@ record Comparison(Row row, String work, Cache cache, Figure ours, String peer, F
 
     String ratio()
     {
+        if (!timed()) {
+            return String.format(ROOT, "%.2f times as many", share());
+        }
         return share() < 1 ? String.format(ROOT, "%.2f times faster", 1 / share()) : String.format(ROOT, "%.2f times the time", share());
     }
 

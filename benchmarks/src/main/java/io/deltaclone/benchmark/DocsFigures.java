@@ -33,6 +33,8 @@ import static java.util.stream.Collectors.joining;
  */
 record DocsFigures(Results results)
 {
+    static final String SAVED = "benchmarks/results.json";
+
     private static final List<Row> ON_THE_PAGE = List.of(
             SHALLOW_FEW,
             SHALLOW_100K,
@@ -50,7 +52,9 @@ record DocsFigures(Results results)
             CTAS,
             MERGE,
             PUBLISH,
-            CHANGES);
+            CHANGES,
+            Row.DISTANT_CLONE);
+    private static final List<Row> WHOLE_ON_THE_PAGE = List.of(Row.SCHEMA, Row.DISTANT_SCHEMA, Row.DISTANT_LISTING);
     private static final List<Row> IN_THE_README = List.of(SHALLOW_FEW, SHALLOW_1M, REFRESH, QUERY_ID);
     private static final String START = "<!-- written by bin/benchmark -->\n";
     private static final String END = "<!-- end of what bin/benchmark writes -->";
@@ -58,7 +62,7 @@ record DocsFigures(Results results)
     void writeInto(Path checkout)
             throws IOException
     {
-        results.write(checkout.resolve("benchmarks/results.json"));
+        results.write(checkout.resolve(SAVED));
         List<Comparison> againstOthers = chosen(ON_THE_PAGE).stream().filter(not(Comparison::againstOurselves)).toList();
         Files.writeString(checkout.resolve("docs/performance.svg"), Chart.draw(againstOthers));
         replaceFigures(checkout.resolve("docs/performance.md"), pageFigures());
@@ -66,13 +70,14 @@ record DocsFigures(Results results)
     }
 
     /**
-     * Each row's first piece of work, against each of its peers. Warm caches come first, where a row has both.
+     * The times of each row's first piece of work, against each of its peers. Warm caches come first, where a row has both.
      */
     private List<Comparison> chosen(List<Row> rows)
     {
         return rows.stream()
                 .flatMap(row -> of(row).limit(1))
                 .flatMap(first -> of(first.row()).filter(other -> other.work().equals(first.work()) && other.cache() == first.cache()))
+                .filter(Comparison::timed)
                 .toList();
     }
 
@@ -90,7 +95,8 @@ record DocsFigures(Results results)
 
     private String pageFigures()
     {
-        String table = Streams.concat(chosen(ON_THE_PAGE).stream(), of(TPCH_22).skip(1), of(Row.SCHEMA))
+        String table = Streams.concat(chosen(ON_THE_PAGE).stream(), of(TPCH_22).skip(1), WHOLE_ON_THE_PAGE.stream().flatMap(this::of))
+                .filter(Comparison::timed)
                 .map(found -> cells(
                         work(found),
                         found.ours().seconds(),
@@ -104,9 +110,23 @@ record DocsFigures(Results results)
                |---|---|---|---|---|---|
                %s
 
-               These are medians, measured on %s
+               %sThese are medians, measured on %s
 
-               %s""".formatted(table, results.hardware(), tally());
+               %s""".formatted(table, counts(), results.machines(), tally());
+    }
+
+    private String counts()
+    {
+        String table = results.comparisons().stream()
+                .filter(not(Comparison::timed))
+                .map(found -> cells(
+                        work(found),
+                        found.text(found.ours()),
+                        found.peer(),
+                        found.theirs().count(),
+                        found.target().text() + ": " + found.verdict()) + "\n")
+                .collect(joining());
+        return table.isEmpty() ? "" : "| Work | Count | Against | Its count | Target |\n|---|---|---|---|---|\n" + table + "\n";
     }
 
     // The short table leaves comparisons out, so this accounts for all of them: no miss and no failure goes unsaid.
@@ -121,7 +141,10 @@ record DocsFigures(Results results)
                         missed.size() - clearlyMissed.size(),
                         clearlyMissed.size()));
         for (Comparison miss : clearlyMissed) {
-            text.append("\n- Missed beyond noise: %s, against %s (%s).\n".formatted(work(miss), miss.peer(), miss.ratio()));
+            text.append("\n- Missed beyond noise: %s, against %s (%s).\n".formatted(
+                    work(miss),
+                    miss.peer(),
+                    miss.timed() ? miss.ratio() : miss.text(miss.ours())));
         }
         for (Row row : Row.values()) {
             if (of(row).findAny().isEmpty() || results.failures().stream().anyMatch(failure -> failure.row() == row)) {

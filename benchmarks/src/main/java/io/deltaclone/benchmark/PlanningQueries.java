@@ -25,7 +25,7 @@ final class PlanningQueries
     void oneDay()
             throws Exception
     {
-        run("query one day", LargeTable::dayQuery, LargeTable::dayAnswer, new Runs(2, 5, 3), 2);
+        run("query one day", LargeTable::dayQuery, LargeTable::dayAnswer, new Runs(2, 5, 3), 8);
     }
 
     void oneId()

@@ -44,8 +44,7 @@ final class Report
         for (Cache cache : Cache.values()) {
             if (ours.runs(cache) > 0) {
                 Spread spread = Spread.of(ours.seconds().get(cache), peer.seconds().get(cache)).orElse(null);
-                comparisons.add(new Comparison(row, work, cache, figure(ours, cache), peer.name(), figure(peer, cache), spread, target));
-                Progress.say(Results.line(comparisons.getLast()));
+                add(new Comparison(row, work, cache, figure(ours, cache), peer.name(), figure(peer, cache), spread, target, null, null));
             }
         }
     }
@@ -54,7 +53,28 @@ final class Report
     {
         Figure limit = new Figure(allowed.toMillis() / 1000.0, 0);
         Figure found = figure(ours, Cache.WARM);
-        comparisons.add(new Comparison(row, work, Cache.WARM, found, "our budget of " + budget, limit, null, Target.NO_SLOWER));
+        add(new Comparison(row, work, Cache.WARM, found, "our budget of " + budget, limit, null, Target.NO_SLOWER, null, null));
+    }
+
+    void addAgainstFloor(String work, Cache cache, double seconds, Duration floor)
+    {
+        Figure least = new Figure(floor.toMillis() / 1000.0, 0);
+        add(new Comparison(row, work, cache, new Figure(seconds, 1), "our requests' floor", least, null, Target.within(2), null, null));
+    }
+
+    void addCount(String work, Cache cache, String counted, double ours, int most)
+    {
+        addCount(work, cache, counted, ours, "our budget", most);
+    }
+
+    void addCount(String work, Cache cache, String counted, double ours, String peer, int most)
+    {
+        add(new Comparison(row, work, cache, new Figure(ours, 1), peer, new Figure(most, 0), null, Target.NO_MORE, counted, null));
+    }
+
+    private void add(Comparison comparison)
+    {
+        comparisons.add(comparison);
         Progress.say(Results.line(comparisons.getLast()));
     }
 

@@ -3,6 +3,7 @@ package io.deltaclone.benchmark;
 import java.util.Set;
 
 import static io.deltaclone.benchmark.Servers.Kind.CLONER;
+import static io.deltaclone.benchmark.Servers.Kind.DISTANT;
 import static io.deltaclone.benchmark.Servers.Kind.MINIO;
 import static io.deltaclone.benchmark.Servers.Kind.OURS;
 import static io.deltaclone.benchmark.Servers.Kind.SPARK;
@@ -31,6 +32,10 @@ enum Row
     PUBLISH(OURS),
     CHANGES(OURS),
     SCHEMA(OURS),
+    DISTANT_CLONE(DISTANT),
+    DISTANT_SCHEMA(DISTANT),
+    DISTANT_CROWD(DISTANT),
+    DISTANT_LISTING(DISTANT),
     DEEP_WORKERS;
 
     private final Set<Servers.Kind> servers;
@@ -65,8 +70,9 @@ enum Row
             }
             case TPCH, CTAS, MERGE, PUBLISH, CHANGES -> tables.tpch();
             case TPCH_22 -> tables.tpchSuite();
+            case DISTANT_CROWD -> tables.unrelatedRegistry();
             // The server under test makes these itself
-            case SCHEMA, DEEP_WORKERS -> {}
+            case SCHEMA, DISTANT_CLONE, DISTANT_SCHEMA, DISTANT_LISTING, DEEP_WORKERS -> {}
         }
     }
 

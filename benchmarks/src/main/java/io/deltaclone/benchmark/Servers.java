@@ -1,5 +1,6 @@
 package io.deltaclone.benchmark;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import io.deltaclone.interop.Minio;
 import io.deltaclone.interop.RealServer;
@@ -34,6 +35,7 @@ final class Servers
         MINIO,
         OURS,
         STOCK,
+        DISTANT,
     }
 
     private static final String QUERY_HEAP = "8g";
@@ -102,11 +104,23 @@ final class Servers
     Spark spark()
             throws Exception
     {
-        return (Spark) start(Kind.SPARK, () -> {
-            Spark spark = Spark.startWith(SPARK_SETTINGS);
-            spark.sql("SELECT 1");
-            return spark;
-        });
+        return (Spark) start(Kind.SPARK, () -> startSpark(Map.of()));
+    }
+
+    /**
+     * The caller closes it.
+     */
+    static Spark startSpark(Map<String, String> furtherSettings)
+    {
+        Spark spark = Spark.startWith(ImmutableMap.<String, String>builder().putAll(SPARK_SETTINGS).putAll(furtherSettings).buildOrThrow());
+        spark.sql("SELECT 1");
+        return spark;
+    }
+
+    DistantLake distant()
+            throws Exception
+    {
+        return (DistantLake) start(Kind.DISTANT, () -> new DistantLake(Files.createDirectory(folders.fresh("distant"))));
     }
 
     void keepOnly(Set<Kind> needed)
@@ -135,6 +149,9 @@ final class Servers
                 }
                 else if (server instanceof Spark spark) {
                     spark.sql("SELECT 1");
+                }
+                else if (server instanceof DistantLake lake) {
+                    lake.checkAlive();
                 }
             }
             catch (SQLException | RuntimeException _) {

@@ -60,9 +60,9 @@ final class ShallowClones
         // Spark's minutes come last, so that a failure there leaves our figure to the rows that build on it.
         checkWithSpark(table, written);
         cloner.dropAndDelete(written);
-        stage.report().add(work(table), ourLargeClone, timings.getLast(), Target.within(3));
+        stage.report().add(work(table), ourLargeClone, timings.getLast(), Target.within(2.5));
         Timings spark = stage.race().run(work(table), List.of(table.folder()), spark(table, new Runs(0, 1, 1))).getFirst();
-        stage.report().add(work(table), ourLargeClone, spark, Target.timesFaster(10));
+        stage.report().add(work(table), ourLargeClone, spark, Target.timesFaster(25));
     }
 
     void huge()

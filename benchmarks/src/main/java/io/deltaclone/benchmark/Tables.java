@@ -1,17 +1,20 @@
 package io.deltaclone.benchmark;
 
 import io.deltaclone.interop.Minio;
+import io.deltaclone.interop.RealServer;
 import io.deltaclone.interop.Spark;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 import static io.deltaclone.benchmark.Trino.location;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * The source tables. Each is made when it is first asked for, by other software than the connector, and then kept.
+ * The source tables. Each is made when it is first asked for, by other software than the connector unless it says otherwise,
+ * and then kept.
  */
 final class Tables
 {
@@ -133,6 +136,34 @@ final class Tables
                 stock.drop(folder.resolve(name));
             }
             Programs.run("find", folder, "-name", ".*.crc", "-delete");
+        });
+    }
+
+    int unrelatedClones()
+    {
+        return small ? 100 : 10_000;
+    }
+
+    /**
+     * What the connector has written to its registry for so many shallow clones of 50 tables. It makes them on local disk, which is
+     * quickest. The tables are not kept, since the statements beside them have no reason to open one.
+     */
+    Path unrelatedRegistry()
+            throws Exception
+    {
+        return kept("registry_" + unrelatedClones(), folder -> {
+            int sources = 50;
+            Path data = folders.fresh("unrelated");
+            try (RealServer server = new RealServer(data, List.of(), Map.of())) {
+                server.sql("lake", "CREATE SCHEMA prod");
+                for (int table = 0; table < sources; table++) {
+                    server.sql("lake", "CREATE TABLE prod.t%s AS SELECT 1 AS id".formatted(table));
+                }
+                for (int schema = 0; schema < unrelatedClones() / sources; schema++) {
+                    server.sql("lake", "CALL system.clone_schema('prod', 'dev%s')".formatted(schema));
+                }
+            }
+            Files.move(data.resolve("registry"), folder);
         });
     }
 

@@ -3,11 +3,12 @@ package io.deltaclone.benchmark;
 import java.math.BigDecimal;
 
 /**
- * @param greatestShare our time, divided by the peer's, may be this at most
+ * @param greatestShare our time or count, divided by the peer's, may be this at most
  */
 record Target(String text, double greatestShare)
 {
     static final Target NO_SLOWER = new Target("no slower", 1);
+    static final Target NO_MORE = new Target("no more", 1);
 
     static Target timesFaster(int times)
     {
