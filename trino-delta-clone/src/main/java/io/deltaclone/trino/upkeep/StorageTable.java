@@ -68,7 +68,7 @@ record StorageTable(CloneCatalog catalog, KnownClones clones, Recovery recovery,
                 .filter(name -> hasName.test(name.getTableName()) && catalog.tables().isDeltaTable(session, name))
                 .forEach(names::add);
         // These add the branches and the Iceberg clones
-        clones.list(session, rights, inSchema, hasName, failure -> log.warn(failure, "Can't list a clone"))
+        clones.list(session, rights, _ -> true, inSchema, hasName, failure -> log.warn(failure, "Can't list a clone"))
                 .forEach(clone -> names.add(clone.name()));
         List<DroppedTable> dropped = recovery.dropped(session, name ->
                 inSchema.test(name.getSchemaName()) && hasName.test(name.getTableName()) && !rights.visible(List.of(name)).isEmpty());
