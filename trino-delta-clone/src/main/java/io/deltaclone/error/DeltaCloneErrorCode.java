@@ -4,6 +4,8 @@ import io.trino.spi.ErrorCode;
 import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.ErrorType;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REF_NOT_FOUND;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SCHEMA_CONFLICT;
 import static io.trino.spi.ErrorType.EXTERNAL;
 import static io.trino.spi.ErrorType.INSUFFICIENT_RESOURCES;
 import static io.trino.spi.ErrorType.USER_ERROR;
@@ -45,6 +47,7 @@ public enum DeltaCloneErrorCode
     DELTA_CLONE_PUBLISH_CONFLICT(38, USER_ERROR),
     DELTA_CLONE_UNEXPECTED_VERSION(39, USER_ERROR),
     DELTA_CLONE_NOT_COMPARABLE(40, USER_ERROR),
+    DELTA_CLONE_SCHEMA_CONFLICT(210, USER_ERROR),
     DELTA_CLONE_INVALID_FILTER(140, USER_ERROR),
     DELTA_CLONE_REPARTITIONED(141, USER_ERROR),
     DELTA_CLONE_OUTSIDE_FILTER(142, USER_ERROR),
@@ -54,6 +57,7 @@ public enum DeltaCloneErrorCode
     DELTA_CLONE_REVERT_CONFLICT(44, USER_ERROR),
     DELTA_CLONE_DUPLICATE_KEY(45, USER_ERROR),
     DELTA_CLONE_NOT_AN_ICEBERG_TABLE(46, USER_ERROR),
+    DELTA_CLONE_REF_NOT_FOUND(211, USER_ERROR),
     DELTA_CLONE_BAD_ICEBERG_METADATA(47, EXTERNAL),
     DELTA_CLONE_INVALID_BRANCH(48, USER_ERROR),
     DELTA_CLONE_BRANCH_HIDDEN(49, USER_ERROR),

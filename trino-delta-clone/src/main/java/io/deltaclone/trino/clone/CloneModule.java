@@ -13,6 +13,7 @@ import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.Cloner;
 import io.deltaclone.operation.clone.Refresher;
+import io.deltaclone.operation.clone.columns.SchemaRefresher;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
 import io.deltaclone.operation.clone.iceberg.IcebergMaker;
 import io.deltaclone.operation.health.Descendants;
@@ -94,6 +95,7 @@ public final class CloneModule
                 Cloner.class,
                 Recovery.class,
                 Refresher.class,
+                SchemaRefresher.class,
                 Detacher.class,
                 SchemaCloner.class,
                 SchemaEditor.Factory.class,
