@@ -17,6 +17,7 @@ import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.BranchName;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
@@ -201,6 +202,11 @@ final class ClonePlanner<T extends OpenTable>
     private boolean checkRefreshable(T existing)
     {
         Optional<Lineage> lineage = existing.lineage();
+        lineage.flatMap(Lineage::sourceRef).filter(_ -> origin.ref().isEmpty()).ifPresent(ref -> {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s follows the branch or tag '%s', and this statement names none. "
+                    + "Call refresh_clone; or, to give up that ref's rows for the table's, pass ref => 'main'")
+                    .formatted(target.qualifiedName(), ref));
+        });
         Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
@@ -280,7 +286,9 @@ final class ClonePlanner<T extends OpenTable>
                     "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
                             .formatted(origin.root(), table.location()));
         }
-        Optional<Lineage> recorded = keepsLineage ? existing.flatMap(OpenTable::lineage) : Optional.of(lineage);
+        Optional<Lineage> recorded = keepsLineage
+                ? existing.flatMap(OpenTable::lineage).map(own -> own.restoredFrom(origin.lineage()))
+                : Optional.of(lineage);
         Map<String, String> properties = new HashMap<>(recorded.map(Lineage::toProperties).orElse(Map.of()));
         // A creation that is run again keeps the expiry that its first run set
         boolean resumed = !named || options.mode() == CloneMode.CREATE;
@@ -348,9 +356,11 @@ final class ClonePlanner<T extends OpenTable>
                 otherCatalog(),
                 origin.root(),
                 origin.tableId(),
+                origin.ref().filter(ref -> !ref.equals(BranchName.MAIN)),
                 origin.version(),
                 maker.nextVersion(existing),
                 false,
+                Optional.empty(),
                 new FilterChoice(origin, target, options.mode()).choose(existing, existing.filter(this::isRestored).isPresent()),
                 origin.selfAndAncestors(),
                 origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
@@ -403,7 +413,7 @@ final class ClonePlanner<T extends OpenTable>
             return Keys.of(origin.tableId(), Long.toString(origin.version()), new TreeMap<>(request.publication().get()).toString());
         }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
-        version += origin.where().map(PartitionFilter::toJson).orElse("");
+        version += origin.where().map(PartitionFilter::toJson).orElse("") + origin.ref().map(ref -> "@" + ref).orElse("");
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options + (request.history().orElse(false) ? " with history" : ""))
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());

@@ -10,6 +10,7 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -18,10 +19,13 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
+
 /**
  * Which version of which table is to be cloned, whatever its format.
  *
  * @param name empty if it was given by location
+ * @param ref the branch or tag that the statement names, which may be main
  * @param chosen whether the user chose the version, rather than taking the latest
  * @param where the partitions that the statement itself asks for
  * @param definition present if the source is Delta
@@ -38,6 +42,7 @@ public record Origin(
         StoragePath root,
         String tableId,
         long version,
+        Optional<String> ref,
         boolean chosen,
         Optional<PartitionFilter> where,
         Optional<TableDefinition> definition,
@@ -61,6 +66,10 @@ public record Origin(
 
     public static Origin of(ConnectorSession session, CloneCatalog catalog, SourceReference source, Found found)
     {
+        if (source.asOf().ref().isPresent() && found.format() != SourceFormat.ICEBERG) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument ref needs an Iceberg source. Leave it out; "
+                    + "a Delta table's branch is written like source => 'sales.orders@audit'");
+        }
         Optional<SchemaTableName> name = source.name();
         Optional<CloneRecord> known = catalog.registry(session).clones().find(found.root());
         Set<String> ancestors = found.lineage().map(Lineage::ancestors)
@@ -81,6 +90,7 @@ public record Origin(
                 found.root(),
                 found.tableId(),
                 found.version(),
+                source.asOf().ref(),
                 !source.asOf().isLatest(),
                 source.where(),
                 found.definition(),
