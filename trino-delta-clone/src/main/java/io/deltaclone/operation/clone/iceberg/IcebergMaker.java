@@ -63,7 +63,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
     /**
      * A digest of the definition that the clone was given.
      */
-    private static final String DEFINITION = "clone.definition";
+    static final String DEFINITION = "clone.definition";
 
     public record Opener(CloneCatalog catalog, SourceAccess access, ParquetFiles parquet, FileWork fileWork)
             implements CloneMaker.Factory
@@ -227,7 +227,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
         }
     }
 
-    private static String digest(List<Integer> definitionIds, Map<String, String> properties)
+    static String digest(List<Integer> definitionIds, Map<String, String> properties)
     {
         return Keys.of(definitionIds.toString(), new TreeMap<>(Maps.filterKeys(properties, key -> !PropertyChanges.isLineage(key)))
                 .toString());
