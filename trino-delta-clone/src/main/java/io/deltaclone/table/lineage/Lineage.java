@@ -27,16 +27,20 @@ import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 /**
  * Where a clone came from, as its {@code clone.*} table properties record it.
  *
  * @param sourceName empty for a source given by location
  * @param sourceCatalog present only if the source lies in another catalog than the clone, so that catalogs can be renamed
+ * @param sourceRef the branch or tag of an Iceberg source that a refresh reads; empty for main
  * @param sourceVersion a snapshot id for an Iceberg source, and -1 for a Parquet one
  * @param baseVersion the clone's own version at the last clone, refresh or publish
  * @param baseInSource whether a refresh has kept the clone's changes, so that none of its versions lacks them. Its base is then the
  *         source's {@code sourceVersion}, and {@code baseVersion} is the clone's last before that refresh
+ * @param baseSchema the schema that the base counts as having, once a refresh has taken in the source's schema alone. It is JSON in
+ *         the terms of the clone's format
  * @param filter present if the clone has only some of the source's partitions
  * @param ancestors the table ids of the source and of its own ancestors
  * @param foreignAncestor the table of another format that a Delta source descends from
@@ -51,9 +55,11 @@ public record Lineage(
         Optional<String> sourceCatalog,
         StoragePath sourceLocation,
         String sourceTableId,
+        Optional<String> sourceRef,
         long sourceVersion,
         long baseVersion,
         boolean baseInSource,
+        Optional<String> baseSchema,
         Optional<PartitionFilter> filter,
         Set<String> ancestors,
         Optional<ForeignTable> foreignAncestor,
@@ -80,8 +86,14 @@ public record Lineage(
     // nothing of history would end it for good with its first refresh
     private static final BiMap<String, String> MARKED_VERSIONS =
             ImmutableBiMap.of(FORMAT_VERSION, "3", FORMAT_VERSION_WITH_BASE_IN_SOURCE, "4");
+    // One that knew nothing of refs would refresh from main, and one that knew nothing of a base's schema would take the source's columns
+    // for the clone's own. These imply the knowledge of marks
+    private static final BiMap<String, String> VERSIONS_WITH_REF_OR_SCHEMA =
+            ImmutableBiMap.of(FORMAT_VERSION, "5", FORMAT_VERSION_WITH_BASE_IN_SOURCE, "6");
     private static final String PREFIX = PropertyChanges.LINEAGE_PREFIX;
     private static final String FOLLOW = PREFIX + "follow";
+    private static final String SOURCE_REF = PREFIX + "sourceRef";
+    private static final String BASE_SCHEMA = PREFIX + "baseSchema";
 
     public Lineage
     {
@@ -104,7 +116,9 @@ public record Lineage(
         }
         UnaryOperator<String> required = key -> Optional.ofNullable(properties.get(PREFIX + key)).orElseThrow(() -> new IllegalArgumentException(PREFIX + key + " is missing"));
         try {
-            String formatVersion = MARKED_VERSIONS.inverse().getOrDefault(required.apply("formatVersion"), required.apply("formatVersion"));
+            String stored = required.apply("formatVersion");
+            String formatVersion = MARKED_VERSIONS.inverse()
+                    .getOrDefault(stored, VERSIONS_WITH_REF_OR_SCHEMA.inverse().getOrDefault(stored, stored));
             if (!MARKED_VERSIONS.containsKey(formatVersion)) {
                 throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, required.apply("formatVersion")));
             }
@@ -117,9 +131,11 @@ public record Lineage(
                     Optional.ofNullable(properties.get(PREFIX + "sourceCatalog")),
                     StoragePath.parse(required.apply("sourceLocation")),
                     required.apply("sourceTableId"),
+                    Optional.ofNullable(properties.get(SOURCE_REF)),
                     Long.parseLong(required.apply("sourceVersion")),
                     Long.parseLong(required.apply("baseVersion")),
                     formatVersion.equals(FORMAT_VERSION_WITH_BASE_IN_SOURCE),
+                    Optional.ofNullable(properties.get(BASE_SCHEMA)),
                     Optional.ofNullable(properties.get(FILTER)).map(PartitionFilter::fromJson),
                     Set.copyOf(Splitter.on(',').omitEmptyStrings().splitToList(required.apply("ancestors"))),
                     Optional.ofNullable(properties.get(PREFIX + "foreignAncestor")).map(FOREIGN_TABLE::fromJson),
@@ -165,7 +181,7 @@ public record Lineage(
         if (sourceFormat == SourceFormat.DELTA) {
             return foreignAncestor;
         }
-        return Optional.of(new ForeignTable(sourceFormat, qualifiedSource(cloneCatalog), sourceLocation, sourceTableId));
+        return Optional.of(new ForeignTable(sourceFormat, qualifiedSource(cloneCatalog), sourceLocation, sourceTableId, sourceRef));
     }
 
     /**
@@ -176,7 +192,30 @@ public record Lineage(
         return sourceName.map(name -> TableName.of(sourceCatalog.orElse(cloneCatalog), name));
     }
 
+    /**
+     * A new base has its own schema.
+     */
     public Lineage withBase(long sourceVersion, long baseVersion, boolean baseInSource)
+    {
+        return withBase(sourceVersion, baseVersion, baseInSource, Optional.empty());
+    }
+
+    public Lineage withBaseSchema(Optional<String> baseSchema)
+    {
+        return withBase(sourceVersion, baseVersion, baseInSource, baseSchema);
+    }
+
+    /**
+     * For a clone that is put back from a table with that lineage. A column that it has taken in since must not count as one that it
+     * has dropped, or a publish would drop it in the source.
+     */
+    public Lineage restoredFrom(Optional<Lineage> other)
+    {
+        return withBaseSchema(other.filter(then -> then.tableId.equals(tableId) && then.baseVersion == baseVersion)
+                .flatMap(Lineage::baseSchema));
+    }
+
+    private Lineage withBase(long sourceVersion, long baseVersion, boolean baseInSource, Optional<String> baseSchema)
     {
         return new Lineage(
                 tableId,
@@ -187,9 +226,11 @@ public record Lineage(
                 sourceCatalog,
                 sourceLocation,
                 sourceTableId,
+                sourceRef,
                 sourceVersion,
                 baseVersion,
                 baseInSource,
+                baseSchema,
                 filter,
                 ancestors,
                 foreignAncestor,
@@ -215,10 +256,29 @@ public record Lineage(
         return baseInSource && version <= baseVersion;
     }
 
+    public boolean isOverridden(String property)
+    {
+        return overrides.keySet().stream().anyMatch(given -> given.strip().equalsIgnoreCase(property));
+    }
+
+    /**
+     * A clone's properties, after its base has become this one.
+     */
+    public Map<String, String> movedIn(Map<String, String> properties)
+    {
+        Map<String, String> moved = new HashMap<>(properties);
+        moved.remove(BASE_SCHEMA);
+        moved.putAll(toProperties());
+        return moved;
+    }
+
     public Map<String, String> toProperties()
     {
         Map<String, String> properties = new HashMap<>();
-        properties.put(PREFIX + "formatVersion", baseInSource ? FORMAT_VERSION_WITH_BASE_IN_SOURCE : FORMAT_VERSION);
+        String formatVersion = baseInSource ? FORMAT_VERSION_WITH_BASE_IN_SOURCE : FORMAT_VERSION;
+        properties.put(PREFIX + "formatVersion", sourceRef.isPresent() || baseSchema.isPresent()
+                ? requireNonNull(VERSIONS_WITH_REF_OR_SCHEMA.get(formatVersion))
+                : formatVersion);
         properties.put(TableSetting.CLONE_TABLE_ID, tableId);
         properties.put(PREFIX + "kind", kind.label());
         properties.put(PREFIX + "source", source);
@@ -227,6 +287,8 @@ public record Lineage(
         sourceCatalog.ifPresent(catalog -> properties.put(PREFIX + "sourceCatalog", catalog));
         properties.put(PREFIX + "sourceLocation", sourceLocation.toString());
         properties.put(PREFIX + "sourceTableId", sourceTableId);
+        sourceRef.ifPresent(ref -> properties.put(SOURCE_REF, ref));
+        baseSchema.ifPresent(schema -> properties.put(BASE_SCHEMA, schema));
         properties.put(SOURCE_VERSION, Long.toString(sourceVersion));
         properties.put(BASE_VERSION, Long.toString(baseVersion));
         filter.ifPresent(partitions -> properties.put(FILTER, partitions.toJson()));
@@ -246,7 +308,7 @@ public record Lineage(
         properties.computeIfPresent(PREFIX + "formatVersion", (_, version) -> MARKED_VERSIONS.getOrDefault(version, version));
     }
 
-    private static TrinoException damaged(StoragePath root, RuntimeException cause)
+    public static TrinoException damaged(StoragePath root, RuntimeException cause)
     {
         return new TrinoException(DELTA_CLONE_BAD_LOG, "The clone.* properties of the table at %s are damaged: %s. Unset them with the engine that changed them".formatted(root, cause.getMessage()), cause);
     }

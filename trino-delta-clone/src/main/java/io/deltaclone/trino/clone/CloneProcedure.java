@@ -93,7 +93,8 @@ public final class CloneProcedure
                         optional("link", VARCHAR),
                         optional("pin_snapshot", BOOLEAN),
                         optional("follow", VARCHAR),
-                        optional("history", BOOLEAN)),
+                        optional("history", BOOLEAN),
+                        optional("ref", VARCHAR)),
                 MethodHandles.insertArguments(ProcedureMethods.bind(this, "call"), 0, deep, where));
     }
 
@@ -102,7 +103,7 @@ public final class CloneProcedure
             Optional<PartitionFilter> where,
             ConnectorSession session,
             ConnectorAccessControl accessControl,
-            @Nullable String source,
+            @Nullable String sourceAndRef,
             @Nullable String target,
             @Nullable String location,
             @Nullable Long version,
@@ -115,14 +116,17 @@ public final class CloneProcedure
             @Nullable String link,
             @Nullable Boolean pinSnapshot,
             @Nullable String follow,
-            @Nullable Boolean history)
+            @Nullable Boolean history,
+            @Nullable String ref)
     {
         calls.run(session, accessControl, call -> {
             SourceFormat targetFormat = SourceFormat.valueOf(Arguments.choice("format", format, Format.DELTA).name());
             CloneOptions options = Arguments.options(Arguments.kind(deep, link), mode, properties, expiresAfter, readOnly)
                     .withPinSnapshot(Boolean.TRUE.equals(pinSnapshot));
             checkFitTogether(targetFormat, options);
-            AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session));
+            RefArgument given = RefArgument.of(call, catalog, sourceAndRef, ref);
+            String source = given.source();
+            AsOf asOf = asOf(version, Arguments.timestamp(timestamp, session)).on(given.ref());
             Optional<TableName> sourceName = Arguments.isLocation(source) ? Optional.empty() : Optional.of(sourceName(source, deep));
             String sourceText = sourceName.map(TableName::toString).orElseGet(() -> requireNonNull(source).strip());
 

@@ -2,6 +2,7 @@ package io.deltaclone.operation.source.iceberg;
 
 import com.google.inject.Inject;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.format.parquet.ParquetFiles;
@@ -79,7 +80,7 @@ public final class IcebergFormat
     @Override
     public Optional<Long> versionsSince(ConnectorSession session, CloneCatalog catalog, ForeignTable table, long version)
     {
-        return catalog.icebergTables(session).findAnywhere(table).flatMap(found -> found.snapshotsSince(version));
+        return catalog.icebergTables(session).findAnywhere(table).flatMap(found -> IcebergRefs.snapshotsSince(found, table.ref(), version));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.deltaclone.operation.source.iceberg;
 
 import io.deltaclone.format.iceberg.DeltaSchema;
+import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.operation.call.Call;
@@ -10,6 +11,10 @@ import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotRef;
+
+import java.time.Instant;
+import java.util.Optional;
 
 /**
  * Opens the snapshot of an Iceberg table that is to be cloned, for a user who may read all of it.
@@ -37,8 +42,27 @@ public final class IcebergSources
         call.rights().checkCanReadAll(name, DeltaSchema.columnsOf(schema));
     }
 
+    private static IcebergSnapshot pick(IcebergTable table, AsOf asOf, String ref)
+    {
+        if (asOf.version().isPresent()) {
+            long id = asOf.version().getAsLong();
+            return IcebergRefs.inHistory(table, ref, snapshot -> snapshot.snapshotId() == id, Long.toString(id));
+        }
+        return asOf.timestamp()
+                .map(time -> IcebergRefs.inHistory(
+                        table,
+                        ref,
+                        snapshot -> !Instant.ofEpochMilli(snapshot.timestampMillis()).isAfter(time),
+                        "from %s or before".formatted(time)))
+                .orElseGet(() -> IcebergRefs.head(table, ref));
+    }
+
     private static IcebergSnapshot pick(IcebergTable table, AsOf asOf)
     {
+        Optional<String> ref = asOf.ref().filter(name -> !name.equals(SnapshotRef.MAIN_BRANCH));
+        if (ref.isPresent()) {
+            return pick(table, asOf, ref.get());
+        }
         return asOf.version().isPresent()
                 ? table.atSnapshot(asOf.version().getAsLong())
                 : asOf.timestamp().map(table::atTimestamp).orElseGet(table::current);

@@ -5,6 +5,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
 import io.deltaclone.catalog.IcebergTables;
+import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.operation.source.ForeignFormat;
@@ -17,6 +18,7 @@ import io.deltaclone.table.lineage.Lineage;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableProperties;
 
 import java.time.Duration;
@@ -34,13 +36,15 @@ import java.util.stream.Stream;
 import static java.util.Comparator.comparing;
 
 /**
- * The files that an Iceberg table's snapshot expiry leaves alone: those of its current snapshot and of the snapshots that clones have pinned.
+ * The files that an Iceberg table's snapshot expiry leaves alone: those of its current snapshot, of the branch or tag that was
+ * cloned, and of the snapshots that clones have pinned.
  */
 public final class SnapshotRetention
         implements ForeignFormat.Retention
 {
     private final Optional<IcebergTable> table;
     private final StoragePath root;
+    private final Optional<String> ref;
     private final FileKeySet pinned = new FileKeySet();
     private final Map<StoragePath, FileKeySet> pinnedByClone = new HashMap<>();
     private final FileKeySet current = new FileKeySet();
@@ -49,10 +53,11 @@ public final class SnapshotRetention
     private Optional<Instant> safeUntil = Optional.empty();
     private boolean askedLender;
 
-    private SnapshotRetention(Optional<IcebergTable> table, StoragePath root, Optional<Supplier<SnapshotRetention>> lender)
+    private SnapshotRetention(Optional<IcebergTable> table, ForeignTable reference, Optional<Supplier<SnapshotRetention>> lender)
     {
         this.table = table;
-        this.root = root;
+        this.root = reference.location();
+        this.ref = reference.ref();
         this.lender = lender;
     }
 
@@ -68,13 +73,18 @@ public final class SnapshotRetention
                 .map(lineage -> Suppliers.memoize(() ->
                         read(tables, catalog, lineage.foreignOrigin(catalog)
                                 .orElseThrow(), Sets.union(borrowers, Set.of(lineage.tableId())))));
-        SnapshotRetention retention = new SnapshotRetention(table, reference.location(), lender);
+        SnapshotRetention retention = new SnapshotRetention(table, reference, lender);
         table.ifPresent(found -> {
             Set<String> seen = new HashSet<>();
             collectTagged(found, SnapshotPin::isTag, seen, retention.pinned);
-            collect(found.current(), seen, retention.current);
+            retention.heads(found).forEach(head -> collect(head, seen, retention.current));
         });
         return retention;
+    }
+
+    private Stream<IcebergSnapshot> heads(IcebergTable found)
+    {
+        return Stream.concat(Stream.of(found.current()), ref.flatMap(name -> IcebergRefs.find(found, name)).stream());
     }
 
     private static void collectTagged(IcebergTable table, Predicate<String> tags, Set<String> seenManifests, FileKeySet keys)
@@ -141,12 +151,15 @@ public final class SnapshotRetention
     }
 
     // A snapshot's age counts from its commit, not from when it stopped being current.
-    private static Instant earliestExpiry(IcebergTable table, boolean live)
+    private Instant earliestExpiry(IcebergTable table, boolean live)
     {
-        long maximumAge = Optional.ofNullable(table.metadata().properties().get(TableProperties.MAX_SNAPSHOT_AGE_MS))
+        long tableAge = Optional.ofNullable(table.metadata().properties().get(TableProperties.MAX_SNAPSHOT_AGE_MS))
                 .map(Longs::tryParse)
                 .orElse(TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
-        Optional<Snapshot> oldestHolder = live ? table.current().snapshot() : table.metadata().snapshots().stream().min(comparing(Snapshot::timestampMillis));
+        // A branch may keep its snapshots for less time than the table does
+        long maximumAge = Math.min(tableAge, ref.map(table.metadata()::ref).map(SnapshotRef::maxSnapshotAgeMs).orElse(tableAge));
+        Stream<Snapshot> holders = live ? heads(table).flatMap(head -> head.snapshot().stream()) : table.metadata().snapshots().stream();
+        Optional<Snapshot> oldestHolder = holders.min(comparing(Snapshot::timestampMillis));
         return oldestHolder.map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()).plusMillis(Math.min(maximumAge, Duration.ofDays(365_000).toMillis()))).orElse(Instant.MIN);
     }
 }
