@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
@@ -58,20 +59,36 @@ public final class Refresher
                 cloner.merge(call, source, clone.format(), request, winner, operation));
     }
 
-    private interface Step
+    /**
+     * What a refresh does, once the clone and its source have been found.
+     */
+    public interface Step
     {
         void run(OpenTable clone, SourceReference source, CloneRequest request, Operation operation);
     }
 
-    private void refresh(Call call, CloneTarget target, boolean discardChanges, Step step)
+    public static OpenTable open(Call call, CloneTarget target)
+    {
+        // The second way says what is wrong with the name
+        return target.catalog().tables().findOpen(call.session(), target.name())
+                .orElseGet(() -> target.catalog().open(call.session(), target.name()));
+    }
+
+    /**
+     * Makes the checks of a refresh, for one to which the clone's own changes are no obstacle.
+     */
+    public static <T extends OpenTable> CloneDecision<T> check(Call call, CloneMaker<T> maker, CloneRequest request)
+    {
+        return new ClonePlanner<>(call, maker, request.discardingChanges(true)).decide().orElseThrow();
+    }
+
+    public void refresh(Call call, CloneTarget target, boolean discardChanges, Step step)
     {
         ConnectorSession session = call.session();
         if (target.catalog().name().equals(caller.name())) {
             call.rights().checkCanDrop(target.name());
         }
-        // The second way says what is wrong with the name
-        OpenTable clone = target.catalog().tables().findOpen(session, target.name())
-                .orElseGet(() -> target.catalog().open(session, target.name()));
+        OpenTable clone = open(call, target);
         Lineage lineage = clone.lineage().orElseThrow(target::notAClone);
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
 
@@ -83,7 +100,7 @@ public final class Refresher
             if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
                 checkFolderIsCurrent(call, lineage);
             }
-            SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST);
+            SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST.on(lineage.sourceRef()));
             step.run(clone, source, request, operation);
         });
     }
@@ -105,7 +122,7 @@ public final class Refresher
     private void checkFolderIsCurrent(Call call, Lineage lineage)
     {
         IcebergTable found = IcebergTable.at(caller.storage(call.session()), access.locate(call, lineage.sourceLocation().toString()));
-        if (found.snapshotsSince(lineage.sourceVersion()).isEmpty()
+        if (IcebergRefs.snapshotsSince(found, lineage.sourceRef(), lineage.sourceVersion()).isEmpty()
                 && Instant.ofEpochMilli(found.metadata().lastUpdatedMillis()).isBefore(lineage.createdAt())) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("The latest metadata in %s is older than the snapshot that was cloned. "
                     + "Clone from the current metadata file with mode => 'replace'").formatted(lineage.sourceLocation()));

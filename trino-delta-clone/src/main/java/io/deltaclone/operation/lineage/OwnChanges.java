@@ -6,13 +6,14 @@ import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.PropertyChanges;
+import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.lineage.Lineage;
 
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Whether a clone has changes that its source lacks. Compaction, detaching and expiry don't count.
+ * Whether a clone has changes that its source lacks. Compaction, detaching, expiry and columns from the source don't count.
  */
 public final class OwnChanges
 {
@@ -34,8 +35,9 @@ public final class OwnChanges
             return Optional.of("its log no longer reaches back to version %s, so it may have changes".formatted(base));
         }
         Snapshot before = log.atVersion(base);
-        if (!withoutCloneProperties(before).equals(withoutCloneProperties(clone))
-                || !before.definition().protocol().equals(clone.definition().protocol())
+        TableDefinition defined = BaseSchema.ofBase(clone, base, before.definition());
+        if (!withoutCloneProperties(defined).equals(withoutCloneProperties(clone.definition()))
+                || !defined.protocol().equals(clone.definition().protocol())
                 || !CloneDefinition.clustering(before).equals(CloneDefinition.clustering(clone))) {
             return Optional.of("its schema or properties have changed since version " + base);
         }
@@ -57,8 +59,8 @@ public final class OwnChanges
         }
     }
 
-    private static Metadata withoutCloneProperties(Snapshot table)
+    private static Metadata withoutCloneProperties(TableDefinition table)
     {
-        return PropertyChanges.withoutLineage(table.definition().metadata());
+        return PropertyChanges.withoutLineage(table.metadata());
     }
 }

@@ -2,6 +2,7 @@ package io.deltaclone.operation.merge;
 
 import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.lineage.BaseSchema;
 import io.deltaclone.operation.lineage.CloneBase;
 import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.Detours;
@@ -12,6 +13,7 @@ import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.table.FileComparison;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableFeature;
@@ -86,13 +88,23 @@ public record Branch(
         boolean baseInClone = base.root().equals(head.root());
         boolean cloneChangesRows = !baseInClone || LongStream.rangeClosed(baseVersion + 1, head.version())
                 .anyMatch(version -> OwnChanges.changesRows(head, version));
+        TableDefinition written = baseAsWritten();
         return new Sides(
-                Side.base("base", base, baseInClone ? base.definition() : sourceAsBase()),
+                Side.base("base", base, BaseSchema.ofBase(head, baseVersion, written)),
                 new Side("clone", head, head.definition(), cloneChangesRows && differsFromBase(head)),
                 new Side("source", source, CloneDefinition.asInClone(source, lineage), sourceMayHaveChanged() && differsFromBase(source)),
                 into,
                 lineage.overrides().keySet(),
-                wording);
+                wording,
+                ColumnIds.highest(written.metadata()));
+    }
+
+    /**
+     * The base's definition in the clone's terms, without the columns that a refresh has taken in since.
+     */
+    TableDefinition baseAsWritten()
+    {
+        return base.root().equals(head.root()) ? base.definition() : sourceAsBase();
     }
 
     /**
@@ -111,8 +123,7 @@ public record Branch(
      */
     public Map<String, String> overriddenProperties()
     {
-        return Maps.filterKeys(head.definition().metadata().configuration(), key ->
-                lineage.overrides().keySet().stream().anyMatch(given -> given.strip().equalsIgnoreCase(key)));
+        return Maps.filterKeys(head.definition().metadata().configuration(), lineage::isOverridden);
     }
 
     /**

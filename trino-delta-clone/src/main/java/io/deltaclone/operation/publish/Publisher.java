@@ -37,7 +37,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.security.AccessDeniedException;
 
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -302,8 +301,7 @@ public final class Publisher
                 if (moved.isEmpty()) {
                     return;
                 }
-                Map<String, String> properties = new HashMap<>(clone.definition().metadata().configuration());
-                properties.putAll(moved.get().toProperties());
+                Map<String, String> properties = moved.get().movedIn(clone.definition().metadata().configuration());
                 clone.begin("SET TBLPROPERTIES")
                         .user(session)
                         .parameter("publishedVersion", Long.toString(baseVersion))

@@ -39,14 +39,14 @@ final class PurgedDefinition
     static TableDefinition after(ConnectorSession session, CloneCatalog catalog, OpenDeltaTable table, boolean followedBySource)
     {
         long version = table.version() + 1;
-        Map<String, String> properties = new HashMap<>(table.properties());
-        properties.put(PURGED_VERSION, Long.toString(version));
-
         Optional<Lineage> lineage = table.lineage();
         boolean unchanged = lineage.filter(known -> isUnchanged(table.snapshot(), known)).isPresent();
         // A changed clone's base stays behind, out of reach. One in the source would let $diff show the source's rows
-        lineage.map(known -> known.withBase(known.sourceVersion(), unchanged ? version : known.baseVersion(), false))
-                .ifPresent(moved -> properties.putAll(moved.toProperties()));
+        Map<String, String> properties = new HashMap<>(lineage
+                .map(known -> known.withBase(known.sourceVersion(), unchanged ? version : known.baseVersion(), false))
+                .map(moved -> moved.movedIn(table.properties()))
+                .orElse(table.properties()));
+        properties.put(PURGED_VERSION, Long.toString(version));
 
         Set<String> origins = origins(session, catalog, table, followedBySource);
         // A filter shows rows' values, and this clone will never be refreshed or published again

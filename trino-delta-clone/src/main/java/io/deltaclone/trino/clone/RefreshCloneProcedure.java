@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import com.google.inject.Provider;
 import io.deltaclone.operation.clone.CloneTarget;
 import io.deltaclone.operation.clone.Refresher;
+import io.deltaclone.operation.clone.columns.SchemaRefresher;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
@@ -12,6 +13,7 @@ import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.MergeArguments;
 import io.deltaclone.trino.common.ProcedureMethods;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.procedure.Procedure;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.List;
 import java.util.Optional;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.trino.common.Parameters.optional;
 import static io.deltaclone.trino.common.Parameters.required;
 import static io.trino.spi.type.BooleanType.BOOLEAN;
@@ -32,14 +35,16 @@ public final class RefreshCloneProcedure
     private final CloneCatalog catalog;
     private final CatalogDirectory directory;
     private final Refresher refresher;
+    private final SchemaRefresher schemas;
 
     @Inject
-    RefreshCloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Refresher refresher)
+    RefreshCloneProcedure(Calls calls, CloneCatalog catalog, CatalogDirectory directory, Refresher refresher, SchemaRefresher schemas)
     {
         this.calls = calls;
         this.catalog = catalog;
         this.directory = directory;
         this.refresher = refresher;
+        this.schemas = schemas;
     }
 
     @Override
@@ -52,7 +57,8 @@ public final class RefreshCloneProcedure
                         required("clone"),
                         optional("discard_changes", BOOLEAN),
                         optional("merge", BOOLEAN),
-                        optional("on_conflict", VARCHAR)),
+                        optional("on_conflict", VARCHAR),
+                        optional("schema_only", BOOLEAN)),
                 ProcedureMethods.bind(this, "call"));
     }
 
@@ -62,7 +68,8 @@ public final class RefreshCloneProcedure
             @Nullable String clone,
             @Nullable Boolean discardChanges,
             @Nullable Boolean merge,
-            @Nullable String onConflict)
+            @Nullable String onConflict,
+            @Nullable Boolean schemaOnly)
     {
         calls.run(session, accessControl, call -> {
             TableName name = Arguments.table("clone", clone, catalog.name());
@@ -70,7 +77,16 @@ public final class RefreshCloneProcedure
             Optional<Winner> winner = MergeArguments.winner(merge, onConflict);
             boolean discards = Boolean.TRUE.equals(discardChanges);
             MergeArguments.checkNotBoth(winner.isPresent(), discards);
-            winner.ifPresentOrElse(found -> refresher.merge(call, target, found), () -> refresher.refresh(call, target, discards));
+            if (!Boolean.TRUE.equals(schemaOnly)) {
+                winner.ifPresentOrElse(found -> refresher.merge(call, target, found), () -> refresher.refresh(call, target, discards));
+            }
+            else if (winner.isPresent() || discards) {
+                throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument schema_only leaves the clone's rows as they are, so it "
+                        + "can't go with %s. Leave one out").formatted(discards ? "discard_changes" : "merge"));
+            }
+            else {
+                schemas.refresh(call, target);
+            }
         });
     }
 }

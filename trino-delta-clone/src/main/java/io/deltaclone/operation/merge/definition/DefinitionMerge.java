@@ -156,14 +156,15 @@ public record DefinitionMerge(Sides sides, DefinitionChange ours, DefinitionChan
             int highest = Math.max(ColumnIds.highest(incoming().metadata()), ColumnIds.highest(sides.into().metadata()));
             properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(highest));
         }
-        if (!theirs.schema()) {
+        FieldMerge fields = new FieldMerge(sides);
+        if (!theirs.schema() && !fields.needsNewIds()) {
             return metadata.withConfiguration(properties).withSchema(incoming().schema(), incoming().metadata().partitionColumns());
         }
         List<String> partitioning = sides.target().definition().physicalPartitionNames();
         if (!incoming().physicalPartitionNames().equals(partitioning)) {
             throw wording().conflict("both have changed the schema, and they are partitioned differently");
         }
-        DeltaStruct schema = new FieldMerge(sides).schema();
+        DeltaStruct schema = fields.schema();
         Map<String, DeltaField> columns = Maps.uniqueIndex(schema.fields(), field -> field.physicalName(incoming().mapping()));
         List<String> partitionColumns = partitioning.stream().map(name -> requireNonNull(columns.get(name)).name()).toList();
         return ColumnIds.assign(metadata.withConfiguration(properties).withSchema(schema, partitionColumns));

@@ -117,10 +117,20 @@ record FieldMerge(Sides sides)
         return base.equals(incoming) ? target : incoming;
     }
 
-    // Each side goes on counting from the base's highest id.
+    /**
+     * Whether the incoming side has a new field under an id that the target has given out too.
+     */
+    boolean needsNewIds()
+    {
+        Set<String> inBase = sides.base().physicalNames();
+        return sides.incoming().definition().schema().allFields()
+                .anyMatch(field -> !inBase.contains(field.physicalName(sides.into().mapping())) && hasTakenId(field));
+    }
+
+    // Each side goes on counting from the highest id that they share.
     private boolean hasTakenId(DeltaField field)
     {
-        int inBase = ColumnIds.highest(sides.base().definition().metadata());
+        int inBase = sides.lastSharedId();
         int inTarget = ColumnIds.highest(sides.target().definition().metadata());
         return DeltaStruct.of(field).allFields().map(each -> each.mappingId().orElse(0)).anyMatch(id -> id > inBase && id <= inTarget);
     }

@@ -113,7 +113,7 @@ public record MergedFit(Sides sides, TableDefinition merged)
     public boolean bringsBackColumn(Side side)
     {
         Set<String> inBase = sides.base().physicalNames();
-        int highest = ColumnIds.highest(sides.base().definition().metadata());
+        int highest = sides.lastSharedId();
         ColumnMapping mapping = side.definition().mapping();
         return mapping != ColumnMapping.NONE && side.definition().schema().allFields()
                 .anyMatch(field -> field.mappingId().orElse(0) <= highest && !inBase.contains(field.physicalName(mapping)));

@@ -6,15 +6,21 @@ import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.copy.FileWork;
 import io.deltaclone.job.work.Runner;
 import io.deltaclone.job.work.Site;
+import io.deltaclone.operation.merge.side.Side;
 import io.deltaclone.scan.FileSplit;
+import io.deltaclone.scan.diff.ChangedRows;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.file.FileQuery;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SourcePage;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -52,6 +58,18 @@ public record RowReader(Site site, Runner runner, FileWork work, Function<DataFi
                     piece -> new Digesting.Range(source(piece.part(), definition), piece.split().start(), piece.split().length()),
                     (piece, digests) -> consumer.accept(piece.part(), digests));
         }
+    }
+
+    /**
+     * Gives all rows of a side, with those columns. Several threads call the consumer.
+     */
+    public void forEachRow(Side side, TableDefinition definition, Consumer<Page> consumer)
+    {
+        forEachPage(
+                side.table().files(FileQuery.WITHOUT_STATS),
+                add -> new Part(0, side, new ChangedRows(true, side.root(), DataFile.of(add), Optional.empty()), Set.of()),
+                definition,
+                (_, page) -> consumer.accept(PartSource.select(page, _ -> true)));
     }
 
     /**

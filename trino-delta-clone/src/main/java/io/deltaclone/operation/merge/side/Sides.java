@@ -1,5 +1,6 @@
 package io.deltaclone.operation.merge.side;
 
+import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.TableDefinition;
 
 import java.util.Set;
@@ -9,9 +10,15 @@ import java.util.Set;
  *
  * @param into the definition to which the incoming changes are applied
  * @param overridden the properties that a clone has set for itself alone
+ * @param lastSharedId the highest column id from before the sides parted. Each may have given a higher one to another field
  */
-public record Sides(Side base, Side incoming, Side target, TableDefinition into, Set<String> overridden, Wording wording)
+public record Sides(Side base, Side incoming, Side target, TableDefinition into, Set<String> overridden, Wording wording, int lastSharedId)
 {
+    public Sides(Side base, Side incoming, Side target, TableDefinition into, Set<String> overridden, Wording wording)
+    {
+        this(base, incoming, target, into, overridden, wording, ColumnIds.highest(base.definition().metadata()));
+    }
+
     public Side side(Role role)
     {
         return switch (role) {
@@ -23,6 +30,6 @@ public record Sides(Side base, Side incoming, Side target, TableDefinition into,
 
     public Sides with(Side base, Side incoming, Side target)
     {
-        return new Sides(base, incoming, target, into, overridden, wording);
+        return new Sides(base, incoming, target, into, overridden, wording, lastSharedId);
     }
 }

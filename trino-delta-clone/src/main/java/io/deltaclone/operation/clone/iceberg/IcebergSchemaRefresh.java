@@ -1,0 +1,140 @@
+package io.deltaclone.operation.clone.iceberg;
+
+import com.google.common.collect.Sets;
+import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.format.iceberg.IcebergSnapshot;
+import io.deltaclone.job.Work;
+import io.deltaclone.operation.clone.CloneMaker;
+import io.deltaclone.operation.merge.iceberg.IcebergBaseSchema;
+import io.deltaclone.operation.merge.iceberg.IcebergFieldMerge;
+import io.deltaclone.operation.merge.side.Wording;
+import io.deltaclone.table.lineage.Lineage;
+import io.trino.spi.TrinoException;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.types.TypeUtil;
+
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BASE_EXPIRED;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * Gives an Iceberg clone its source's schema, by a commit that adds no snapshot.
+ */
+public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebergTable clone, Lineage lineage, Wording wording)
+{
+    /**
+     * Empty if the source's schema is as the clone last took it in.
+     *
+     * @param schemas all that a plain refresh would give the clone
+     */
+    public Optional<Work> plan(Schema source, List<Schema> schemas)
+    {
+        TableMetadata table = clone.table().metadata();
+        IcebergBaseSchema base = base();
+        IcebergBaseSchema taken = base.followedBy(source, table.lastColumnId());
+        if (taken.schema().sameSchema(base.schema())) {
+            return Optional.empty();
+        }
+        TableMetadata next = withSchema(base, taken, source, schemas);
+        return Optional.of(gate -> {
+            gate.pass(Set.of());
+            if (!clone.committer().commit(next)) {
+                throw new TrinoException(TRANSACTION_CONFLICT, "%s was changed while it was being refreshed. Run the statement again"
+                        .formatted(clone.name()));
+            }
+            return clone.version();
+        });
+    }
+
+    private IcebergBaseSchema base()
+    {
+        TableMetadata table = clone.table().metadata();
+        return lineage.baseSchema().map(json -> IcebergBaseSchema.fromJson(clone.root(), json))
+                .or(() -> Optional.of(table.schema()).filter(_ -> isDefinedAsCloned())
+                        .or(() -> Optional.ofNullable(table.snapshot(lineage.baseVersion()))
+                                .map(Snapshot::schemaId)
+                                .map(table.schemasById()::get))
+                        .map(schema -> new IcebergBaseSchema(schema, Map.of())))
+                .orElseThrow(() -> wording.refusal(DELTA_CLONE_BASE_EXPIRED, "it has been altered, and the snapshot that it was cloned "
+                        + "with has expired, so its own columns are unknown. Alter it by hand"));
+    }
+
+    private boolean isDefinedAsCloned()
+    {
+        return digest(clone.table().metadata()).equals(clone.properties().get(IcebergMaker.DEFINITION));
+    }
+
+    private static String digest(TableMetadata table)
+    {
+        return IcebergMaker.digest(List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId()), table.properties());
+    }
+
+    private TableMetadata withSchema(IcebergBaseSchema base, IcebergBaseSchema taken, Schema source, List<Schema> schemas)
+    {
+        TableMetadata table = clone.table().metadata();
+        try {
+            Schema merged = new IcebergFieldMerge(base.schema(), table.schema(), taken.schema(), wording).merge();
+            checkKeepsValues(merged);
+            TableMetadata.Builder builder = TableMetadata.buildFrom(table);
+            // A later refresh keeps the clone's snapshots only while it has the source's schemas under the source's numbers
+            if (merged.sameSchema(source) && table.schemas().stream().allMatch(own -> schemas.stream().anyMatch(own::sameSchema))) {
+                schemas.stream().sorted(Comparator.comparing(Schema::schemaId)).forEach(builder::addSchema);
+            }
+            TableMetadata altered = builder.setCurrentSchema(merged, Math.max(table.lastColumnId(), taken.schema().highestFieldId()))
+                    .build();
+            Map<String, String> properties = new HashMap<>(lineage.withBaseSchema(Optional.of(taken.toJson())).toProperties());
+            if (isDefinedAsCloned()) {
+                properties.put(IcebergMaker.DEFINITION, digest(altered));
+            }
+            return builder.setProperties(properties).build();
+        }
+        catch (ValidationException | IllegalArgumentException | IllegalStateException e) {
+            TrinoException refusal = wording.conflict("Iceberg does not allow the source's schema in the clone (%s)"
+                    .formatted(e.getMessage()));
+            refusal.addSuppressed(e);
+            throw refusal;
+        }
+    }
+
+    private void checkKeepsValues(Schema merged)
+    {
+        TableMetadata table = clone.table().metadata();
+        Set<Integer> lost = Sets.filter(TypeUtil.indexById(table.schema().asStruct()).keySet(), id -> merged.findField(id) == null);
+        if (lost.isEmpty()) {
+            return;
+        }
+        String names = lost.stream().sorted().map(table.schema()::findColumnName).collect(joining(", "));
+        if (maker.changeSince(clone, lineage.baseVersion()).isPresent()) {
+            throw wording.conflict("the source has dropped %s, in which the rows that the clone has changed may have values"
+                    .formatted(names));
+        }
+        IcebergSnapshot current = clone.table().current();
+        Stream<Integer> partitioning = Stream.concat(Stream.of(table.spec()), current.manifests().stream().map(current::spec))
+                .flatMap(spec -> spec.fields().stream())
+                .filter(field -> !field.transform().isVoid())
+                .map(field -> field.sourceId());
+        Stream<Integer> deletes = current.manifests().stream()
+                .filter(manifest -> manifest.content() == ManifestContent.DELETES)
+                .flatMap(current::deleteFiles)
+                .filter(file -> file.content() == FileContent.EQUALITY_DELETES)
+                .flatMap(file -> file.equalityFieldIds().stream());
+        try (Stream<Integer> needed = Stream.concat(partitioning, deletes)) {
+            if (needed.anyMatch(lost::contains)) {
+                throw wording.conflict("the source has dropped %s, which the clone's partitions or delete files need".formatted(names));
+            }
+        }
+    }
+}
