@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -73,18 +72,6 @@ public final class FileWork
             batch.fail(e);
         }
         batch.finish();
-    }
-
-    /**
-     * Waits for a slot in the background.
-     */
-    public CompletableFuture<?> start(Runnable checkCancelled, Runnable work)
-    {
-        Batch batch = new Batch(slots, checkCancelled);
-        return CompletableFuture.runAsync(() -> {
-            batch.start(work);
-            batch.finish();
-        }, threads);
     }
 
     @PreDestroy

@@ -32,6 +32,7 @@ public final class ExecuteModule
     {
         binder.bind(Workers.class).in(SINGLETON);
         binder.bind(SplitRunner.class).in(SINGLETON);
+        binder.bind(BackgroundWork.class).in(SINGLETON);
         binder.bind(Executions.class).in(SINGLETON);
         newSetBinder(binder, QueryEndListener.class).addBinding().to(Executions.class);
         newSetBinder(binder, SplitWorker.class).addBinding().to(TaskWorker.class).in(SINGLETON);

@@ -20,6 +20,7 @@ import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.Calls;
+import io.deltaclone.trino.execute.BackgroundWork;
 import io.deltaclone.trino.read.FunctionScan;
 import io.deltaclone.trino.read.RowStreamTable;
 import io.trino.spi.TrinoException;
@@ -42,6 +43,7 @@ import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.predicate.TupleDomain;
 import org.jspecify.annotations.Nullable;
 
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +75,7 @@ final class VerifyFunction
     private final CloneCatalog catalog;
     private final LinkedCatalogs linked;
     private final SplitSources splitSources;
+    private final BackgroundWork background;
     private final FileWork fileWork;
     private final Inspector inspector;
 
@@ -83,6 +86,7 @@ final class VerifyFunction
             CloneCatalog catalog,
             LinkedCatalogs linked,
             SplitSources splitSources,
+            BackgroundWork background,
             FileWork fileWork,
             Inspector inspector)
     {
@@ -96,6 +100,7 @@ final class VerifyFunction
         this.catalog = catalog;
         this.linked = linked;
         this.splitSources = splitSources;
+        this.background = background;
         this.fileWork = fileWork;
         this.inspector = inspector;
     }
@@ -177,10 +182,14 @@ final class VerifyFunction
     public ConnectorPageSource pages(ConnectorSession session, ConnectorTableFunctionHandle function, ConnectorSplit split)
     {
         BatchSplit work = (BatchSplit) split;
-        return BackgroundRows.start(fileWork, checkCancelled -> {
-            List<Inspector.Fault> faults = work.batch()
-                    .map(batch -> inspector.verify(session, batch, work.level(), checkCancelled))
-                    .orElseGet(() -> List.of(new Inspector.Fault(TableFolders.logFolder(work.root()), Problem.BAD_LOG, false)));
+        return background.start((checkCancelled, _) -> {
+            List<Inspector.Fault> faults = new ArrayList<>();
+            if (work.batch().isEmpty()) {
+                faults.add(new Inspector.Fault(TableFolders.logFolder(work.root()), Problem.BAD_LOG, false));
+            }
+            // A batch counts as one copy against the node's limit
+            fileWork.forEach(work.batch().stream(), checkCancelled, batch ->
+                    faults.addAll(inspector.verify(session, batch, work.level(), checkCancelled)));
             return RowStreamTable.pages(session, COLUMNS, faults.stream()
                     .map(fault -> List.of(work.table(), fault.path().toString(), fault.problem().label(), fault.repairable())));
         });
