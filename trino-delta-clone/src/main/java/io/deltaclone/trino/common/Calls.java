@@ -28,7 +28,7 @@ public final class Calls
 {
     private final MetadataProvider metadata;
     private final BranchAccess branchAccess;
-    private final CatalogSchemaTableName anyTable;
+    private final String catalog;
     private final Map<String, AtomicBoolean> killedByQuery = new ConcurrentHashMap<>();
 
     @Inject
@@ -36,7 +36,7 @@ public final class Calls
     {
         this.branchAccess = branchAccess;
         this.metadata = context.getMetadataProvider();
-        this.anyTable = new CatalogSchemaTableName(catalog.toString(), "system", "running_call");
+        this.catalog = catalog.toString();
     }
 
     public void run(ConnectorSession session, ConnectorAccessControl accessControl, Consumer<Call> body)
@@ -52,7 +52,7 @@ public final class Calls
         AtomicBoolean killed = new AtomicBoolean();
         killedByQuery.put(session.getQueryId(), killed);
         try {
-            metadata.getRelationMetadata(session, anyTable);
+            involve(session, catalog);
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
                 CloneRights rights = new CloneRights(branchAccess.of(session, accessControl), accessControl);
                 return body.apply(new Call(session, rights, stoppingWhen(killed)));
@@ -61,6 +61,15 @@ public final class Calls
         finally {
             killedByQuery.remove(session.getQueryId());
         }
+    }
+
+    /**
+     * Makes a catalog one that the query has used, by asking it about a table that does not exist. Only such a catalog is told of the
+     * query's end and, under dynamic catalog management, loaded by the query's workers.
+     */
+    public void involve(ConnectorSession session, String catalogName)
+    {
+        metadata.getRelationMetadata(session, new CatalogSchemaTableName(catalogName, "system", "running_call"));
     }
 
     public static Runnable stoppingWhen(AtomicBoolean killed)

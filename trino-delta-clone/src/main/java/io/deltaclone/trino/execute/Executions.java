@@ -8,15 +8,13 @@ import io.deltaclone.error.Failures;
 import io.deltaclone.job.cluster.Dispatch;
 import io.deltaclone.job.cluster.Workers;
 import io.deltaclone.table.filter.PartitionFilter;
+import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.trino.spi.classloader.ThreadContextClassLoader;
-import io.trino.spi.connector.CatalogSchemaTableName;
-import io.trino.spi.connector.ConnectorContext;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.DynamicFilterSnapshot;
-import io.trino.spi.connector.MetadataProvider;
 import jakarta.annotation.PreDestroy;
 
 import java.util.List;
@@ -39,21 +37,20 @@ public final class Executions
         implements QueryEndListener
 {
     private final Workers workers;
-    private final MetadataProvider metadata;
+    private final Calls calls;
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreadsNamed("delta-clone-execute-%s"));
     private final Map<String, Execution> byQuery = new ConcurrentHashMap<>();
 
     @Inject
-    Executions(Workers workers, ConnectorContext context)
+    Executions(Workers workers, Calls calls)
     {
         this.workers = workers;
-        this.metadata = context.getMetadataProvider();
+        this.calls = calls;
     }
 
     void add(ConnectorSession session, JobProcedure.Statement statement)
     {
-        // Under dynamic catalog management, a worker loads only the catalogs that the query has looked at
-        metadata.getRelationMetadata(session, new CatalogSchemaTableName(statement.written().name(), "system", "running_call"));
+        calls.involve(session, statement.written().name());
         byQuery.put(session.getQueryId(), new Execution(session, statement));
     }
 

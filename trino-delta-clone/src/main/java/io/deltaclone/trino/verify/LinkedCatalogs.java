@@ -2,22 +2,19 @@ package io.deltaclone.trino.verify;
 
 import com.google.inject.Inject;
 import io.deltaclone.operation.verify.Relatives;
-import io.trino.spi.connector.CatalogSchemaTableName;
-import io.trino.spi.connector.ConnectorContext;
+import io.deltaclone.trino.common.Calls;
 import io.trino.spi.connector.ConnectorSession;
 
 /**
- * A relative may lie in another catalog's store. A worker starts only the catalogs that a query has used, so each that may be needed is
- * asked a question while the query is planned.
+ * A relative may lie in another catalog's store. The workers need each such catalog.
  */
-record LinkedCatalogs(ConnectorContext context, Relatives relatives)
+record LinkedCatalogs(Calls calls, Relatives relatives)
 {
     @Inject
     LinkedCatalogs {}
 
     void bringToWorkers(ConnectorSession session)
     {
-        relatives.catalogs().stream().skip(1).forEach(catalog -> context.getMetadataProvider()
-                .getRelationMetadata(session, new CatalogSchemaTableName(catalog.name(), "system", "relative")));
+        relatives.catalogs().stream().skip(1).forEach(catalog -> calls.involve(session, catalog.name()));
     }
 }
