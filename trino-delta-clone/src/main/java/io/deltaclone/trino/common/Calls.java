@@ -49,18 +49,33 @@ public final class Calls
 
     public <T> T get(ConnectorSession session, ConnectorAccessControl accessControl, Function<Call, T> body)
     {
-        AtomicBoolean killed = new AtomicBoolean();
-        killedByQuery.put(session.getQueryId(), killed);
+        Runnable checkCancelled = watch(session);
         try {
             involve(session, catalog);
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
                 CloneRights rights = new CloneRights(branchAccess.of(session, accessControl), accessControl);
-                return body.apply(new Call(session, rights, stoppingWhen(killed)));
+                return body.apply(new Call(session, rights, checkCancelled));
             }
         }
         finally {
             killedByQuery.remove(session.getQueryId());
         }
+    }
+
+    /**
+     * Gives what throws once the query has ended. The query must be running, and have used this catalog.
+     */
+    public Runnable watch(ConnectorSession session)
+    {
+        return stoppingWhen(killedByQuery.computeIfAbsent(session.getQueryId(), _ -> new AtomicBoolean()));
+    }
+
+    /**
+     * The same for a later step of a query that is being watched, and may have ended by now.
+     */
+    public Runnable watched(ConnectorSession session)
+    {
+        return stoppingWhen(killedByQuery.getOrDefault(session.getQueryId(), new AtomicBoolean(true)));
     }
 
     /**
@@ -80,6 +95,6 @@ public final class Calls
     @Override
     public void queryEnded(ConnectorSession session)
     {
-        Optional.ofNullable(killedByQuery.get(session.getQueryId())).ifPresent(killed -> killed.set(true));
+        Optional.ofNullable(killedByQuery.remove(session.getQueryId())).ifPresent(killed -> killed.set(true));
     }
 }

@@ -6,13 +6,11 @@ import io.deltaclone.operation.purge.FileInspector;
 import io.deltaclone.operation.purge.OldCopies;
 import io.deltaclone.operation.purge.Purger;
 import io.deltaclone.operation.purge.Replication;
-import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.write.WriteModule;
 
 import java.util.List;
 
 import static com.google.inject.Scopes.SINGLETON;
-import static com.google.inject.multibindings.Multibinder.newSetBinder;
 
 public final class PurgeModule
         implements Module
@@ -24,6 +22,5 @@ public final class PurgeModule
             binder.bind(service).in(SINGLETON);
         }
         WriteModule.bindTableProcedure(binder, PurgeProcedure.class, PurgeProcedure.METADATA);
-        newSetBinder(binder, QueryEndListener.class).addBinding().to(PurgeProcedure.class);
     }
 }

@@ -21,7 +21,6 @@ import io.deltaclone.table.action.AddFile;
 import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.BranchAccess;
 import io.deltaclone.trino.common.Calls;
-import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.write.ExecuteHandle;
 import io.deltaclone.trino.write.OptimizeProcedure;
 import io.deltaclone.trino.write.TableProcedure;
@@ -40,8 +39,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -52,7 +49,7 @@ import static io.trino.spi.session.PropertyMetadata.stringProperty;
  * {@code ALTER TABLE t EXECUTE purge}. The workers rewrite files just as for {@code optimize}, and the coordinator does the rest.
  */
 final class PurgeProcedure
-        implements TableProcedure, QueryEndListener
+        implements TableProcedure
 {
     private static final String ON_CLONES = "on_clones";
     private static final String VISIBLE_CLONES = "visible_clones";
@@ -69,7 +66,7 @@ final class PurgeProcedure
     private final OldCopies copies;
     private final BranchAccess branchAccess;
     private final Operations operations;
-    private final Map<String, AtomicBoolean> killedByQuery = new ConcurrentHashMap<>();
+    private final Calls calls;
 
     @Inject
     PurgeProcedure(
@@ -78,7 +75,8 @@ final class PurgeProcedure
             Purger purger,
             OldCopies copies,
             BranchAccess branchAccess,
-            Operations operations)
+            Operations operations,
+            Calls calls)
     {
         this.catalog = catalog;
         this.optimize = optimize;
@@ -86,6 +84,7 @@ final class PurgeProcedure
         this.copies = copies;
         this.branchAccess = branchAccess;
         this.operations = operations;
+        this.calls = calls;
     }
 
     @Override
@@ -127,7 +126,7 @@ final class PurgeProcedure
         if (!selected.selection().enforced().isAll()) {
             throw new TrinoException(NOT_SUPPORTED, "purge takes no WHERE clause: it removes the whole table's history. Leave it out");
         }
-        Runnable checkCancelled = Calls.stoppingWhen(killedByQuery.computeIfAbsent(session.getQueryId(), _ -> new AtomicBoolean()));
+        Runnable checkCancelled = calls.watch(session);
         // Only once the scan has begun, so that EXPLAIN reads no footer
         Supplier<Predicate<AddFile>> rewritten =
                 Suppliers.memoize(() -> purger.filesToRewrite(session, table, onClones(handle), checkCancelled));
@@ -159,8 +158,7 @@ final class PurgeProcedure
     public Map<String, Long> followUp(ConnectorSession session, ExecuteHandle handle, OpenDeltaTable table)
     {
         TableName name = catalog.qualify(table.name());
-        AtomicBoolean killed = killedByQuery.getOrDefault(session.getQueryId(), new AtomicBoolean(true));
-        Operation operation = operations.start(session, Calls.stoppingWhen(killed), "purge", name, name);
+        Operation operation = operations.start(session, calls.watched(session), "purge", name, name);
         PurgeReport report = operations.complete(operation, () -> purger.finish(session, table, onClones(handle), operation));
 
         Map<String, Long> metrics = new LinkedHashMap<>();
@@ -174,12 +172,6 @@ final class PurgeProcedure
         Set<String> visible = Set.copyOf(NAMES.fromJson(handle.argument(VISIBLE_CLONES)));
         report.oldCopies().stream().filter(visible::contains).forEach(clone -> metrics.put("old_rows_in " + clone, 1L));
         return metrics;
-    }
-
-    @Override
-    public void queryEnded(ConnectorSession session)
-    {
-        Optional.ofNullable(killedByQuery.remove(session.getQueryId())).ifPresent(killed -> killed.set(true));
     }
 
     private static OnClones onClones(ExecuteHandle handle)
