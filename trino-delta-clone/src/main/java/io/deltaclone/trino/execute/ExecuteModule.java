@@ -34,6 +34,7 @@ public final class ExecuteModule
         binder.bind(SplitRunner.class).in(SINGLETON);
         binder.bind(BackgroundWork.class).in(SINGLETON);
         binder.bind(Executions.class).in(SINGLETON);
+        binder.bind(TableJobs.class).in(SINGLETON);
         newSetBinder(binder, QueryEndListener.class).addBinding().to(Executions.class);
         newSetBinder(binder, SplitWorker.class).addBinding().to(TaskWorker.class).in(SINGLETON);
         WriteModule.bindTableProcedure(binder, DetachProcedure.class, DetachProcedure.METADATA);

@@ -3,18 +3,14 @@ package io.deltaclone.trino.verify;
 import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.job.progress.Operation;
-import io.deltaclone.job.progress.Operations;
-import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.verify.Level;
 import io.deltaclone.operation.verify.Repairer;
 import io.deltaclone.operation.verify.Repairs;
-import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.table.TableName;
 import io.deltaclone.trino.common.Arguments;
-import io.deltaclone.trino.common.Calls;
 import io.deltaclone.trino.execute.Executions;
 import io.deltaclone.trino.execute.JobProcedure;
+import io.deltaclone.trino.execute.TableJobs;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorSession;
@@ -42,27 +38,17 @@ final class RepairProcedure
             TableProcedureExecutionMode.distributedWithFilteringAndRepartitioning(),
             List.of(stringProperty(LEVEL, "How much of each file to check: size, footer or content", "size", false)));
 
-    private final Calls calls;
-    private final CloneCatalog catalog;
+    private final TableJobs jobs;
     private final LinkedCatalogs linked;
     private final Repairer repairer;
-    private final Operations operations;
 
     @Inject
-    RepairProcedure(
-            Executions executions,
-            Calls calls,
-            CloneCatalog catalog,
-            LinkedCatalogs linked,
-            Repairer repairer,
-            Operations operations)
+    RepairProcedure(Executions executions, TableJobs jobs, LinkedCatalogs linked, Repairer repairer)
     {
         super(executions);
-        this.calls = calls;
-        this.catalog = catalog;
+        this.jobs = jobs;
         this.linked = linked;
         this.repairer = repairer;
-        this.operations = operations;
     }
 
     @Override
@@ -74,7 +60,8 @@ final class RepairProcedure
     {
         linked.bringToWorkers(session);
         Level level = Arguments.choice(LEVEL, (String) properties.get(LEVEL), Level.SIZE);
-        return new Statement(catalog, _ -> calls.get(session, accessControl, call -> repair(call, table, level)));
+        return jobs.statement(session, accessControl, "repair", Optional.empty(), table, operation ->
+                report(jobs.catalog().qualify(table.name()), repairer.repair(session, table, level, operation)));
     }
 
     @Override
@@ -83,22 +70,17 @@ final class RepairProcedure
         return Optional.of("repair takes no WHERE clause. It changes only the files that are faulty");
     }
 
-    private Map<String, Long> repair(Call call, OpenDeltaTable table, Level level)
+    private static Map<String, Long> report(TableName name, Repairs repairs)
     {
-        TableName name = catalog.qualify(table.name());
-        Operation operation = operations.start(call.session(), call.checkCancelled(), "repair", name, name);
-        return operations.complete(operation, () -> {
-            Repairs repairs = repairer.repair(call.session(), table, level, operation);
-            repairs.example().ifPresent(example -> {
-                throw new TrinoException(DELTA_CLONE_NOT_REPAIRABLE, ("Repaired %s files of %s. Another %s could not be put back from any "
-                        + "relative, such as %s. system.verify lists them. Restore them from a backup, or run this again once every "
-                        + "relative can be read").formatted(repairs.repaired().files(), name, repairs.faulty(), example));
-            });
-            return ImmutableMap.of(
-                    "checked_files_count", repairs.checked(),
-                    "repaired_files_count", repairs.repaired().files(),
-                    "repaired_bytes", repairs.repaired().bytes(),
-                    "unverified_files_count", repairs.unverified());
+        repairs.example().ifPresent(example -> {
+            throw new TrinoException(DELTA_CLONE_NOT_REPAIRABLE, ("Repaired %s files of %s. Another %s could not be put back from any "
+                    + "relative, such as %s. system.verify lists them. Restore them from a backup, or run this again once every "
+                    + "relative can be read").formatted(repairs.repaired().files(), name, repairs.faulty(), example));
         });
+        return ImmutableMap.of(
+                "checked_files_count", repairs.checked(),
+                "repaired_files_count", repairs.repaired().files(),
+                "repaired_bytes", repairs.repaired().bytes(),
+                "unverified_files_count", repairs.unverified());
     }
 }
