@@ -39,6 +39,11 @@ public final class KnownClones
         this.catalog = catalog;
     }
 
+    public KnownClones in(CloneCatalog keeper)
+    {
+        return new KnownClones(keeper);
+    }
+
     /**
      * Those that have a name, by name.
      *
@@ -60,7 +65,7 @@ public final class KnownClones
                 return candidate.read()
                         .filter(clone -> clone.format() != SourceFormat.DELTA
                                 || clone.names().stream().map(TableName::table).anyMatch(hasName))
-                        .map(clone -> rights.visible(catalog.namesOf(session, clone, inSchema)).stream()
+                        .map(clone -> rights.visible(namesOf(session, clone, inSchema)).stream()
                                 .filter(name -> hasName.test(name.getTableName()))
                                 .map(name -> new KnownClone(name, clone)))
                         .orElseGet(Stream::empty);
@@ -71,6 +76,23 @@ public final class KnownClones
             }
         });
         return clones.stream().sorted(comparing(clone -> clone.name().toString())).toList();
+    }
+
+    // While an attached catalog is down its clones keep the names that they had, and their rows say what has failed.
+    private List<SchemaTableName> namesOf(ConnectorSession session, CloneRecord clone, Predicate<String> inSchema)
+    {
+        try {
+            return catalog.namesOf(session, clone, inSchema);
+        }
+        catch (TrinoException e) {
+            if (!catalog.isAttached()) {
+                throw e;
+            }
+            return clone.names().stream()
+                    .filter(name -> catalog.keeps(name) && inSchema.test(name.schema()))
+                    .map(TableName::inCatalog)
+                    .toList();
+        }
     }
 
     /**

@@ -50,6 +50,14 @@ public final class SourceStates
     }
 
     /**
+     * For the clones in an attached catalog.
+     */
+    public SourceStates in(CloneCatalog keeper)
+    {
+        return new SourceStates(keeper, directory, sources);
+    }
+
+    /**
      * From a look of its own at each lender.
      */
     public CloneHealth health(ConnectorSession session, OpenTable clone, Optional<CloneRecord> known)
@@ -186,6 +194,6 @@ public final class SourceStates
 
     private CloneCatalog catalogOf(ForeignTable table)
     {
-        return table.name().flatMap(name -> directory.find(name.catalog())).orElse(catalog);
+        return table.name().flatMap(name -> catalog.inGroup(name.catalog()).or(() -> directory.find(name.catalog()))).orElse(catalog);
     }
 }

@@ -56,6 +56,11 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
         @Inject
         public Reader {}
 
+        public Reader in(CloneCatalog keeper)
+        {
+            return new Reader(keeper, directory, sources.in(keeper));
+        }
+
         public Freshness of(ConnectorSession session, OpenTable clone, Lineage lineage, Looks looks)
         {
             Optional<Instant> refreshedAt = refreshedAt(clone, lineage);

@@ -91,21 +91,23 @@ public final class Maintenance
         this.operations = operations;
     }
 
-    public void run(Call call, Optional<String> schema)
+    /**
+     * @param keepers this catalog, those that are attached to it, or all of them
+     */
+    public void run(Call call, List<CloneCatalog> keepers, Optional<String> schema)
     {
         ConnectorSession session = call.session();
         // Asked first, since the run may take the last that is left of the schema
-        boolean unknown = schema.filter(name -> !catalog.tables().schemaExists(session, name) && !hasLeftWork(session, name)).isPresent();
+        boolean unknown = schema.filter(name -> !keepers.getFirst().tables().schemaExists(session, name) && !hasLeftWork(session, name))
+                .filter(name -> keepers.stream().skip(1).noneMatch(keeper -> keeper.tables().schemaExists(session, name)))
+                .isPresent();
         if (unknown) {
             throw new TrinoException(SCHEMA_NOT_FOUND, ("Schema %s does not exist in catalog %s, and has left nothing to maintain. "
-                    + "Check the name, or leave schema_name out").formatted(schema.get(), catalog.name()));
+                    + "Check the name, or leave schema_name out").formatted(schema.get(), keepers.getFirst().name()));
         }
-        String subject = catalog.name() + schema.map(name -> "." + name).orElse("");
-        Run run = new Run(call, name -> schema.map(name::equals).orElse(true), false);
-        operations.listingFailure(session, OPERATION, subject, subject, () -> {
-            run.run();
-            return run;
-        });
+        String subject = keepers.getFirst().name() + schema.map(name -> "." + name).orElse("");
+        Predicate<String> inSchema = name -> schema.map(name::equals).orElse(true);
+        operations.listingFailure(session, OPERATION, subject, subject, () -> runIn(keepers, call, inSchema, false));
     }
 
     /**
@@ -113,11 +115,18 @@ public final class Maintenance
      */
     public void runUnattended(ConnectorSession session, Runnable checkCancelled)
     {
-        Run run = new Run(new Call(session, new CloneRights(new AllowAllAccessControl()), checkCancelled), _ -> true, true);
-        operations.complete(operations.startOnMany(session, checkCancelled, OPERATION, catalog.name(), catalog.name()), () -> {
-            run.run();
-            return run;
-        });
+        Call call = new Call(session, new CloneRights(new AllowAllAccessControl()), checkCancelled);
+        operations.complete(operations.startOnMany(session, checkCancelled, OPERATION, catalog.name(), catalog.name()), () ->
+                runIn(catalog.group(), call, _ -> true, true));
+    }
+
+    // The host comes last, since an attached catalog's clones may hold back the files of its dropped tables.
+    private Problems runIn(List<CloneCatalog> keepers, Call call, Predicate<String> inSchema, boolean unattended)
+    {
+        Problems problems = new Problems();
+        keepers.reversed().forEach(keeper -> new Run(keeper, call.in(keeper), inSchema, unattended, problems).run());
+        problems.throwIfAny("maintain_clones did all but the following:", false);
+        return problems;
     }
 
     // Whether the registry still speaks of a schema that has been dropped.
@@ -145,6 +154,7 @@ public final class Maintenance
 
     private final class Run
     {
+        private final CloneCatalog catalog;
         private final Call call;
         private final ConnectorSession session;
         private final Predicate<String> inSchema;
@@ -152,10 +162,12 @@ public final class Maintenance
         private final Registry registry;
         private final FolderUsers users;
         private final ClaimUpkeep claims;
-        private final Problems problems = new Problems();
+        private final Problems problems;
 
-        Run(Call call, Predicate<String> inSchema, boolean unattended)
+        Run(CloneCatalog catalog, Call call, Predicate<String> inSchema, boolean unattended, Problems problems)
         {
+            this.catalog = catalog;
+            this.problems = problems;
             this.call = call;
             this.session = call.session();
             this.inSchema = inSchema;
@@ -168,18 +180,18 @@ public final class Maintenance
         // In this order: each step may take back a claim that keeps a later one from deleting.
         void run()
         {
-            problems.attempt("registry", () -> claims.convertFormatOne(problems));
+            onRegistry(() -> claims.convertFormatOne(problems));
             forEach("branch", registry.branches().all(), (_, branch) -> {
                 if (branch.table().catalog().equals(catalog.name()) && inSchema.test(branch.table().schema())) {
                     new BranchUpkeep(call, catalog, users, !unattended).maintain(branch);
                 }
             });
             busyClones().forEach(clone -> step(clone.location(), () -> maintain(clone)));
-            problems.attempt("registry", () -> registry.clonedSchemas().forEach(schema ->
+            onRegistry(() -> registry.clonedSchemas().forEach(schema ->
                     step("cloned schema", () -> new SchemaExpiry(call, catalog, drops, !unattended).maintain(schema, inSchema))));
-            problems.attempt("registry", () -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
+            onRegistry(() -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
                     .forEach(entries -> entries.deleteOlderThan(Instant.now().minus(SchemaChanges.KEPT))));
-            problems.attempt("registry", () -> Lease.deleteDamaged(registry.attempts()));
+            onRegistry(() -> Lease.deleteDamaged(registry.attempts()));
             forEach("unfinished job", registry.attempts(), this::clearIfAbandoned);
             List<DroppedTable> dropped = new ArrayList<>();
             forEach("dropped table", registry.dropped(), (_, table) -> dropped.add(table));
@@ -192,11 +204,18 @@ public final class Maintenance
                     new SnapshotPins(session, catalog).releaseIfUnneeded(pin);
                 }
             });
-            problems.attempt("registry", () -> catalog.registries().checkPeers(session.getIdentity()));
-            problems.attempt("registry", () -> Lease.deleteLapsed(registry.markers()));
-            problems.attempt("registry", () -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
-            problems.attempt("registry", () -> registry.deleteStagedFiles(registry.folder()));
-            problems.throwIfAny("maintain_clones did all but the following:", false);
+            onRegistry(() -> catalog.registries().checkPeers(session.getIdentity()));
+            onRegistry(() -> Lease.deleteLapsed(registry.markers()));
+            onRegistry(() -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
+            onRegistry(() -> registry.deleteStagedFiles(registry.folder()));
+        }
+
+        // What concerns no one table is left to the host.
+        private void onRegistry(Runnable work)
+        {
+            if (!catalog.isAttached()) {
+                problems.attempt("registry", work);
+            }
         }
 
         // Most clones need nothing. That is found out for several at a time, with one look at each source. The others are then
@@ -223,7 +242,9 @@ public final class Maintenance
 
         private boolean isInSchema(CloneRecord clone)
         {
-            return clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema);
+            return clone.names().isEmpty()
+                    ? !catalog.isAttached()
+                    : clone.names().stream().filter(catalog::keeps).map(TableName::schema).anyMatch(inSchema);
         }
 
         private boolean isIdle(CloneRecord known, Looks looks)
@@ -386,7 +407,8 @@ public final class Maintenance
 
         private boolean mayDrop(TableName name)
         {
-            return inSchema.test(name.schema()) && CloneRights.allowed(() -> call.rights().checkCanDrop(name.inCatalog()));
+            return catalog.keeps(name) && inSchema.test(name.schema())
+                    && CloneRights.allowed(() -> call.rights().checkCanDrop(name.inCatalog()));
         }
 
         private boolean mayRewrite(SchemaTableName name)

@@ -93,26 +93,51 @@ final class ClonesTable
     @Inject
     ClonesTable(CloneCatalog catalog, KnownClones knownClones, SourceStates sources, Freshness.Reader freshness, TypeManager types)
     {
+        // Only the engine has the interval types
+        this(catalog, knownClones, sources, freshness, ImmutableList.<ColumnMetadata>builder()
+                .addAll(COLUMNS_BEFORE_LAG)
+                .add(new ColumnMetadata("lag", types.fromSqlType(StandardTypes.INTERVAL_DAY_TO_SECOND)))
+                .add(new ColumnMetadata("catalog_name", VARCHAR))
+                .build());
+    }
+
+    private ClonesTable(
+            CloneCatalog catalog,
+            KnownClones knownClones,
+            SourceStates sources,
+            Freshness.Reader freshness,
+            List<ColumnMetadata> columns)
+    {
         this.catalog = catalog;
         this.knownClones = knownClones;
         this.sources = sources;
         this.freshness = freshness;
-        // Only the engine has the interval types
-        this.columns = ImmutableList.<ColumnMetadata>builder()
-                .addAll(COLUMNS_BEFORE_LAG)
-                .add(new ColumnMetadata("lag", types.fromSqlType(StandardTypes.INTERVAL_DAY_TO_SECOND)))
-                .build();
+        this.columns = columns;
     }
 
     @Override
     public SystemTable get()
     {
-        return new RowStreamTable(new ConnectorTableMetadata(new SchemaTableName("system", "clones"), columns), this::rows);
+        return new RowStreamTable(new ConnectorTableMetadata(new SchemaTableName("system", "clones"), columns), (session, filter, access) ->
+                concat(catalog.group().stream()
+                        .filter(keeper -> accepts(filter, columns.size() - 1, keeper.name()))
+                        .map(keeper -> in(keeper).rows(session, filter, access))));
+    }
+
+    // Unlike flatMap, this stays lazy when it is read through an iterator.
+    private static Stream<List<?>> concat(Stream<Stream<List<?>>> parts)
+    {
+        return parts.reduce(Stream::concat).orElseGet(Stream::empty);
+    }
+
+    private ClonesTable in(CloneCatalog keeper)
+    {
+        return new ClonesTable(keeper, knownClones.in(keeper), sources.in(keeper), freshness.in(keeper), columns);
     }
 
     private Stream<List<?>> rows(ConnectorSession session, TupleDomain<Integer> filter, ConnectorAccessControl accessControl)
     {
-        CloneRights rights = new CloneRights(accessControl);
+        CloneRights rights = new CloneRights(accessControl).in(catalog);
         Queue<List<?>> unreadable = new ConcurrentLinkedQueue<>();
         Consumer<TrinoException> onUnreadable = failure -> {
             log.warn(failure, "Can't list a clone");
@@ -208,7 +233,9 @@ final class ClonesTable
 
     private List<?> row(Map<String, Object> values)
     {
-        return columns.stream().map(column -> values.getOrDefault(column.getName(), Optional.empty())).toList();
+        Map<String, Object> all = new HashMap<>(values);
+        all.put("catalog_name", catalog.name());
+        return columns.stream().map(column -> all.getOrDefault(column.getName(), Optional.empty())).toList();
     }
 
     // A listing has only hashes of the names, so it serves = and IN.

@@ -42,7 +42,12 @@ public final class MaintainClonesProcedure
     public void call(ConnectorSession session, ConnectorAccessControl accessControl, @Nullable String schemaName)
     {
         calls.run(session, accessControl, call -> {
-            maintenance.run(call, Optional.ofNullable(schemaName).map(text -> Arguments.ownSchema("schema_name", text, catalog.name())));
+            // A bare name means the schemas of that name in the attached catalogs too
+            List<CloneCatalog> keepers = schemaName == null || Arguments.isBare(schemaName)
+                    ? catalog.group()
+                    : List.of(catalog.inGroup(Arguments.schema("schema_name", schemaName, "").getCatalogName()).orElse(catalog));
+            maintenance.run(call, keepers, Optional.ofNullable(schemaName)
+                    .map(text -> Arguments.ownSchema("schema_name", text, keepers.getFirst().name())));
         });
     }
 }

@@ -39,25 +39,26 @@ record RefArgument(@Nullable String source, Optional<String> ref)
         }
         String table = parts.group(1) + Strings.nullToEmpty(parts.group(5));
         String typed = requireNonNullElse(parts.group(3), parts.group(4));
-        Optional<SchemaTableName> name = nameOf(table, catalog).filter(found -> isIcebergTable(call, catalog, found, typed));
+        Optional<TableName> name = nameOf(table, catalog)
+                .filter(found -> isIcebergTable(call, catalog.keeperOf(found), found.inCatalog(), typed));
         if (name.isEmpty()) {
             return asGiven;
         }
         if (ref != null) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Arguments source and ref both name a branch or tag. Leave one out");
         }
-        call.rights().checkCanSelect(name.get());
-        return new RefArgument(table, Optional.of(catalog.tables().findIceberg(call.session(), name.get())
+        CloneCatalog keeper = catalog.keeperOf(name.get());
+        call.rights().in(keeper).checkCanSelect(name.get().inCatalog());
+        return new RefArgument(table, Optional.of(keeper.tables().findIceberg(call.session(), name.get().inCatalog())
                 .map(found -> IcebergRefs.spelling(found.table(), typed))
                 .orElse(typed)));
     }
 
-    private static Optional<SchemaTableName> nameOf(String text, CloneCatalog catalog)
+    private static Optional<TableName> nameOf(String text, CloneCatalog catalog)
     {
         try {
             return Optional.of(Arguments.table("source", text, catalog.name()))
-                    .filter(name -> name.catalog().equals(catalog.name()))
-                    .map(TableName::inCatalog);
+                    .filter(name -> catalog.inGroup(name.catalog()).isPresent());
         }
         catch (TrinoException _) {
             // The @ lies in a schema's name, or the whole text is refused later

@@ -33,7 +33,7 @@ final class TestCloneStatus
         home.create("src", 1);
         home.run(shallow("src", "thin"), deep("src", "fat"), shallow(home.location("src"), "by_location"));
 
-        assertThat(home.column("DESCRIBE system.clones")).endsWith("status", "reason", "refreshed_at", "lag");
+        assertThat(home.column("DESCRIBE system.clones")).endsWith("status", "reason", "refreshed_at", "lag", "catalog_name");
         assertThat(home.rows("SELECT table_name, status, reason FROM system.clones")).containsExactlyInAnyOrder(
                 row("thin", "healthy", null),
                 row("fat", "independent", null),
