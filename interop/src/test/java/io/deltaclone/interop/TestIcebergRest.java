@@ -374,6 +374,7 @@ final class TestIcebergRest
     @Test
     @Tag("slow")
     void upkeepPutsTheGuardBack()
+            throws IOException
     {
         run("CALL system.shallow_clone('rest.#.t', 'c')",
                 "ALTER TABLE rest.#.c SET PROPERTIES extra_properties = MAP(ARRAY['gc.enabled'], ARRAY['true'])",
@@ -382,6 +383,12 @@ final class TestIcebergRest
         assertThat(status("c")).isEqualTo("at_risk");
         run("CALL system.maintain_clones('#')", "DROP TABLE rest.#.c");
         assertThat(ids("rest.#.t")).containsExactly(1, 2);
+
+        // The limit that the manual warns of, which also shows that this server's purge can take borrowed files
+        run("CALL system.shallow_clone('rest.#.t', 'c')",
+                "ALTER TABLE rest.#.c SET PROPERTIES extra_properties = MAP(ARRAY['gc.enabled'], ARRAY['true'])",
+                "DROP TABLE rest.#.c");
+        assertThat(Folders.dataFiles(folder("t"))).isEmpty();
     }
 
     @Test
