@@ -19,13 +19,16 @@ import software.amazon.awssdk.services.s3.model.ObjectCannedACL;
 import software.amazon.awssdk.services.s3.model.RequestPayer;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 import software.amazon.awssdk.services.s3.model.StorageClass;
+import software.amazon.awssdk.services.s3.presigner.S3Presigner;
 
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /**
  * The client and the settings with which Trino's S3 file system reaches one location for one user.
@@ -76,12 +79,38 @@ record S3Access(
                     sseType == S3SseType.CUSTOMER ? readOptional(sse, "sseCustomerKey", S3SseCustomerKey.class) : Optional.empty());
         }
         catch (ReflectiveOperationException e) {
-            // A security mapping refuses by throwing.
-            if (e.getCause() instanceof RuntimeException refusal) {
-                throw refusal;
-            }
-            throw new LinkageError("The trino-filesystem-s3 jar is not the one that this plugin was built with", e);
+            throw rethrown(e);
         }
+    }
+
+    /**
+     * A file system that asks for its keys at each request. Through an identity, Trino's takes only keys that never change.
+     */
+    static TrinoFileSystem withKeys(TrinoFileSystem fileSystem, Location location, AwsCredentialsProvider keys)
+    {
+        try {
+            Object s3 = applySecurityMapping(fileSystem, location);
+            Object context = read(s3, "context");
+            Method override = context.getClass().getMethod("withCredentialsProviderOverride", AwsCredentialsProvider.class);
+            override.setAccessible(true);
+            Constructor<?> constructor = s3.getClass()
+                    .getConstructor(Executor.class, S3Client.class, S3Presigner.class, context.getClass());
+            constructor.setAccessible(true);
+            return (TrinoFileSystem) constructor
+                    .newInstance(read(s3, "uploadExecutor"), read(s3, "client"), read(s3, "preSigner"), override.invoke(context, keys));
+        }
+        catch (ReflectiveOperationException e) {
+            throw rethrown(e);
+        }
+    }
+
+    private static LinkageError rethrown(ReflectiveOperationException failure)
+    {
+        // A security mapping refuses by throwing.
+        if (failure.getCause() instanceof RuntimeException refusal) {
+            throw refusal;
+        }
+        return new LinkageError("The trino-filesystem-s3 jar is not the one that this plugin was built with", failure);
     }
 
     void sign(AwsRequestOverrideConfiguration.Builder request)

@@ -2,11 +2,16 @@ package io.deltaclone.storage.s3;
 
 import com.google.inject.Inject;
 import io.deltaclone.storage.StorageConfig;
+import io.deltaclone.storage.StoragePath;
+import io.opentelemetry.api.trace.Tracer;
+import io.trino.filesystem.Location;
 import io.trino.filesystem.TrinoFileSystem;
 import io.trino.filesystem.TrinoFileSystemFactory;
 import io.trino.filesystem.s3.FileSystemS3;
+import io.trino.filesystem.tracing.TracingFileSystemFactory;
 import io.trino.spi.security.ConnectorIdentity;
 import jakarta.annotation.PreDestroy;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -34,6 +39,15 @@ public final class S3Stores
     public S3Store create(ConnectorIdentity identity, TrinoFileSystem fileSystem)
     {
         return new S3Store(fileSystem, bareFileSystems.create(identity), probe, serverSideCopy, uploadExecutor);
+    }
+
+    /**
+     * The store of one path, with the catalog's settings and other keys.
+     */
+    public S3Store create(ConnectorIdentity identity, StoragePath path, AwsCredentialsProvider keys, Tracer tracer)
+    {
+        TrinoFileSystem bare = S3Access.withKeys(bareFileSystems.create(identity), Location.of(path.toString()), keys);
+        return new S3Store(new TracingFileSystemFactory(tracer, _ -> bare).create(identity), bare, probe, serverSideCopy, uploadExecutor);
     }
 
     @PreDestroy
