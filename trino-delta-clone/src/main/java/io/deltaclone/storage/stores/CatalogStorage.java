@@ -29,6 +29,8 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
+import static io.deltaclone.storage.stores.CredentialVendor.Use.READ_FILE;
+import static io.deltaclone.storage.stores.CredentialVendor.Use.WRITE_FILE;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
@@ -115,20 +117,21 @@ final class CatalogStorage
     public boolean tryCopyUnchanged(Storage sourceStorage, StoragePath source, long size, Instant since, StoragePath target)
             throws IOException
     {
-        return storeOf(target) instanceof S3Store s3 && s3.tryCopyUnchanged(sourceStorage.inputFile(source), size, since, target);
+        return storeOf(target, WRITE_FILE) instanceof S3Store s3
+                && s3.tryCopyUnchanged(sourceStorage.inputFile(source), size, since, target);
     }
 
     @Override
     public boolean copiesOnServer(Storage sourceStorage, StoragePath source, StoragePath target)
     {
-        return storeOf(target) instanceof ObjectStore store && store.copiesOnServer(sourceStorage.inputFile(source), target);
+        return storeOf(target, WRITE_FILE) instanceof ObjectStore store && store.copiesOnServer(sourceStorage.inputFile(source), target);
     }
 
     @Override
     public Optional<StoreChecksum> storeChecksum(StoragePath path)
             throws IOException
     {
-        return storeOf(path) instanceof ObjectStore store ? store.checksum(path) : Optional.empty();
+        return storeOf(path, READ_FILE) instanceof ObjectStore store ? store.checksum(path) : Optional.empty();
     }
 
     @Override
@@ -181,12 +184,17 @@ final class CatalogStorage
     @Override
     public LogStore logStore(StoragePath tableRoot)
     {
-        FileStore store = storeOf(tableRoot);
+        FileStore store = VendedStore.within(storeOf(tableRoot), tableRoot);
         LogStore log = store instanceof S3Store s3 && dynamoDb.isPresent() ? dynamoDb.get().create(s3, tableRoot) : new ExclusiveCreateLogStore(store, tableRoot, this::checkAllowed);
         // Either folder may be a link, though the table's own is allowed.
         checkAllowed(log.folder());
         checkAllowed(log.folder().child("_sidecars"));
         return log;
+    }
+
+    private FileStore storeOf(StoragePath path, CredentialVendor.Use use)
+    {
+        return VendedStore.behind(storeOf(path), path, use);
     }
 
     private FileStore storeOf(StoragePath path)

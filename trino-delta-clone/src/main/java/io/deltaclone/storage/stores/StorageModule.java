@@ -48,6 +48,7 @@ public final class StorageModule
         newOptionalBinder(binder, CacheKeyProvider.class).setBinding().toInstance(_ -> Optional.empty());
         binder.bind(FileCache.class).in(SINGLETON);
         binder.bind(AllowedLocations.class).in(SINGLETON);
+        newOptionalBinder(binder, CredentialVendor.class);
         binder.bind(CatalogStorageFactory.class).in(SINGLETON);
         newOptionalBinder(binder, StorageFactory.class).setDefault().to(CatalogStorageFactory.class);
 
