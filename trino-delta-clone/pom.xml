@@ -169,6 +169,19 @@
             <artifactId>trino-plugin-toolkit</artifactId>
         </dependency>
         <dependency>
+            <groupId>io.unitycatalog</groupId>
+            <artifactId>unitycatalog-client</artifactId>
+            <version>0.6.0</version>
+            <!-- A second binding for SLF4J -->
+            <exclusions>
+                <exclusion>
+                    <groupId>org.apache.logging.log4j</groupId>
+                    <artifactId>*</artifactId>
+                </exclusion>
+            </exclusions>
+        </dependency>
+
+        <dependency>
             <groupId>jakarta.validation</groupId>
             <artifactId>jakarta.validation-api</artifactId>
         </dependency>

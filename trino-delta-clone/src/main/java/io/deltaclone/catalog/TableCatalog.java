@@ -1,5 +1,6 @@
 package io.deltaclone.catalog;
 
+import com.google.common.base.Ascii;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.storage.StoragePath;
@@ -13,12 +14,24 @@ import java.util.Map;
 import java.util.Optional;
 
 import static java.util.Comparator.comparing;
+import static java.util.UUID.randomUUID;
 
 /**
- * Schemas, and the way from a name to an opened table. Nothing behind this interface moves or deletes a table's files.
+ * Schemas, and the way from a name to an opened table. Nothing behind this interface moves or deletes a table's files, unless
+ * {@link #deletesFolderOf} says so.
  */
 public interface TableCatalog
 {
+    /**
+     * What some catalogs can't do.
+     */
+    enum Ability
+    {
+        VIEWS,
+        MOVES_BETWEEN_SCHEMAS,
+        ICEBERG_TABLES,
+    }
+
     List<String> listSchemas(ConnectorSession session);
 
     boolean schemaExists(ConnectorSession session, String schema);
@@ -96,6 +109,15 @@ public interface TableCatalog
     StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name);
 
     /**
+     * A folder in the schema's, with the table's name and a random suffix.
+     */
+    static StoragePath newFolderIn(StoragePath schemaFolder, SchemaTableName name)
+    {
+        String readable = Ascii.truncate(name.getTableName().replaceAll("[^a-z0-9_]", "_"), 100, "");
+        return schemaFolder.child(readable + "-" + randomUUID().toString().replace("-", ""));
+    }
+
+    /**
      * Makes the entry. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it has not been made.
      */
     void createTable(ConnectorSession session, CatalogTable table);
@@ -122,6 +144,27 @@ public interface TableCatalog
      * The table's folder stays where it is.
      */
     void renameTable(ConnectorSession session, CatalogTable table, SchemaTableName newName);
+
+    /**
+     * Refuses by name what this catalog can't do, before any work is done for it.
+     */
+    default void checkHas(Ability ability, SchemaTableName name) {}
+
+    /**
+     * Whether the catalog deletes the table's folder along with its entry, whatever clones need from it.
+     */
+    default boolean deletesFolderOf(ConnectorSession session, CatalogTable table)
+    {
+        return false;
+    }
+
+    /**
+     * Whether each folder has credentials of its own, so that reaching one table says nothing about another.
+     */
+    default boolean vendsCredentials()
+    {
+        return false;
+    }
 
     default boolean dropTable(ConnectorSession session, CatalogTable table)
     {

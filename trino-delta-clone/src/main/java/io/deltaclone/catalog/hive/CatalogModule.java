@@ -46,6 +46,7 @@ public class CatalogModule
         Provider<HiveMetastoreFactory> factory = binder.getProvider(HiveMetastoreFactory.class);
         newOptionalBinder(binder, MetastoreClients.class).setDefault().toInstance(identity -> factory.get().createMetastore(Optional.of(identity)));
         binder.bind(Metastores.class).in(SINGLETON);
+        binder.bind(HivePartitions.class).in(SINGLETON);
         binder.bind(EntryRenamer.class).in(SINGLETON);
         // Each is there only with its kind of metastore
         newOptionalBinder(binder, ThriftMetastoreFactory.class);

@@ -1,7 +1,5 @@
 package io.deltaclone.catalog.hive;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogSession;
 import io.deltaclone.catalog.CatalogTable;
@@ -43,7 +41,6 @@ import static io.trino.plugin.hive.util.HiveUtil.isHiveSystemSchema;
 import static io.trino.plugin.hive.util.HiveUtil.isIcebergTable;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
-import static java.util.UUID.randomUUID;
 
 /**
  * Tables in a Hive metastore, Glue or a file metastore, all reached with the catalog's own credentials.
@@ -51,8 +48,6 @@ import static java.util.UUID.randomUUID;
 final class HiveTableCatalog
         implements TableCatalog
 {
-    private static final CharMatcher PLAIN = CharMatcher.inRange('a', 'z').or(CharMatcher.inRange('0', '9')).or(CharMatcher.is('_'));
-    private static final int FOLDER_NAME_LENGTH = 100;
     // Trino serves these itself, and so would hide a schema of that name
     private static final Set<String> RESERVED_SCHEMAS = Set.of("system", "information_schema");
 
@@ -267,8 +262,7 @@ final class HiveTableCatalog
         StoragePath schemaFolder = schemaLocation(session, name.getSchemaName())
                 .orElseThrow(() -> new TrinoException(DELTA_CLONE_INVALID_LOCATION, "Schema %s has no location, so table %s needs one. Give the table a location, or create the schema WITH (location = '...')"
                         .formatted(name.getSchemaName(), name)));
-        String readable = Ascii.truncate(PLAIN.negate().replaceFrom(name.getTableName(), '_'), FOLDER_NAME_LENGTH, "");
-        return schemaFolder.child(readable + "-" + randomUUID().toString().replace("-", ""));
+        return TableCatalog.newFolderIn(schemaFolder, name);
     }
 
     @Override
