@@ -3,9 +3,11 @@ package io.deltaclone;
 import com.google.inject.Binder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.hive.CatalogModule;
+import io.deltaclone.catalog.unity.UnityModule;
 import io.deltaclone.format.delta.LogModule;
 import io.deltaclone.format.parquet.ParquetModule;
 import io.deltaclone.operation.source.parquet.ParquetSourceModule;
+import io.deltaclone.protect.RegistryConfig;
 import io.deltaclone.storage.stores.StorageModule;
 import io.deltaclone.trino.ConnectorModule;
 import io.deltaclone.trino.branch.BranchModule;
@@ -18,6 +20,8 @@ import io.deltaclone.trino.upkeep.UpkeepModule;
 import io.deltaclone.trino.verify.VerifyModule;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.connector.ConnectorContext;
+
+import java.util.stream.Stream;
 
 class DeltaCloneModule
         extends AbstractConfigurationAwareModule
@@ -38,7 +42,13 @@ class DeltaCloneModule
         install(new StorageModule(catalogName, context));
         install(new ParquetModule());
         install(new LogModule());
-        install(new CatalogModule());
+        if (getProperty(UnityModule.METASTORE).filter(UnityModule::isUnity).isPresent()) {
+            RegistryConfig registry = buildConfigObject(RegistryConfig.class);
+            install(new UnityModule(Stream.concat(registry.getLocation().stream(), registry.getPeers().stream()).toList()));
+        }
+        else {
+            install(new CatalogModule());
+        }
         install(new ConnectorModule());
         install(new BranchModule());
         install(new ReadModule());

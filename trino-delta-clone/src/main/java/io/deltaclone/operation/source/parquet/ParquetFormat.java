@@ -35,7 +35,7 @@ public final class ParquetFormat
         implements ForeignFormat
 {
     private final CloneCatalog catalog;
-    private final HivePartitions partitions;
+    private final Optional<HivePartitions> metastore;
     private final TypeManager types;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
@@ -45,7 +45,7 @@ public final class ParquetFormat
     @Inject
     ParquetFormat(
             CloneCatalog catalog,
-            HivePartitions partitions,
+            Optional<HivePartitions> metastore,
             TypeManager types,
             ParquetFiles parquet,
             FileWork fileWork,
@@ -53,7 +53,7 @@ public final class ParquetFormat
             ParquetSourceConfig config)
     {
         this.catalog = catalog;
-        this.partitions = partitions;
+        this.metastore = metastore;
         this.types = types;
         this.parquet = parquet;
         this.fileWork = fileWork;
@@ -76,6 +76,7 @@ public final class ParquetFormat
     @Override
     public ForeignVersion open(Call call, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
+        HivePartitions partitions = metastore.orElseThrow();
         Table entry = partitions.entry(call.session(), name);
         HiveEntry hive = new HiveEntry(entry);
         checkLatest(asOf, entry.getSchemaTableName() + " is a Parquet table");

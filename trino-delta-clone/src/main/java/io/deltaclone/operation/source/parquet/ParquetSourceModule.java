@@ -8,6 +8,7 @@ import io.trino.plugin.base.session.SessionPropertiesProvider;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
+import static com.google.inject.multibindings.OptionalBinder.newOptionalBinder;
 import static io.airlift.configuration.ConfigBinder.configBinder;
 
 public final class ParquetSourceModule
@@ -18,7 +19,8 @@ public final class ParquetSourceModule
     {
         configBinder(binder).bindConfig(ParquetSourceConfig.class);
         newSetBinder(binder, SessionPropertiesProvider.class).addBinding().toInstance(new ParquetSourceSession());
-        binder.bind(HivePartitions.class).in(SINGLETON);
+        // Only with a metastore that has Hive tables
+        newOptionalBinder(binder, HivePartitions.class);
         newSetBinder(binder, ForeignFormat.class).addBinding().to(ParquetFormat.class).in(SINGLETON);
     }
 }
