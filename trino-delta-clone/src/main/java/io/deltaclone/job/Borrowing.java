@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_CREDENTIALS;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
@@ -92,7 +93,7 @@ final class Borrowing
 
     void claim(Plan plan, Set<StoragePath> lenders)
     {
-        if (intent.crossesCatalogs()) {
+        if (intent.crossesCatalogs() || intent.catalog().tables().vendsCredentials()) {
             lenders.forEach(this::checkReachable);
         }
         // Another engine's clone does not say beforehand whom it borrows from
@@ -124,6 +125,13 @@ final class Borrowing
         catch (IOException | UncheckedIOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("Catalog %s can't read %s, which a shallow clone would borrow from: %s. "
                     + "Grant it read access, or use deep_clone").formatted(intent.catalog().name(), lender, e.getMessage()), e);
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, DELTA_CLONE_NO_CREDENTIALS)) {
+                throw new TrinoException(DELTA_CLONE_NO_CREDENTIALS, ("Readers in catalog %s could not reach the files that a shallow "
+                        + "clone would borrow. %s. Or use deep_clone").formatted(intent.catalog().name(), e.getMessage()), e);
+            }
+            throw e;
         }
     }
 }

@@ -160,6 +160,24 @@ public final class BranchCatalog
     }
 
     @Override
+    public boolean deletesFolderOf(ConnectorSession session, CatalogTable table)
+    {
+        return !table.isBranch() && metastore.deletesFolderOf(session, table);
+    }
+
+    @Override
+    public void checkHas(Ability ability, SchemaTableName name)
+    {
+        metastore.checkHas(ability, name);
+    }
+
+    @Override
+    public boolean vendsCredentials()
+    {
+        return metastore.vendsCredentials();
+    }
+
+    @Override
     public List<String> listSchemas(ConnectorSession session)
     {
         return metastore.listSchemas(session);

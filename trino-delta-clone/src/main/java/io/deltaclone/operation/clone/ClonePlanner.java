@@ -81,6 +81,9 @@ final class ClonePlanner<T extends OpenTable>
             (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanCreate(target.name(), target.location());
         }
         target.catalog().tables().checkNewName(target.name());
+        if (maker.format() == SourceFormat.ICEBERG) {
+            target.catalog().tables().checkHas(TableCatalog.Ability.ICEBERG_TABLES, target.name());
+        }
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         Set<String> rivals = Set.of();
         while (mustCreate()) {

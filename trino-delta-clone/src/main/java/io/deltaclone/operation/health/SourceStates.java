@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
 import com.google.inject.Inject;
 import io.airlift.log.Logger;
+import io.deltaclone.catalog.ManagedFolders;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.source.ForeignFormat;
@@ -92,6 +93,10 @@ public final class SourceStates
 
     private static Optional<String> unreachable(StoragePath lender, Optional<Loan> loan)
     {
+        if (ManagedFolders.tableIdOf(lender).isPresent()) {
+            return Optional.of(("Unity Catalog manages %s, and deletes it when another engine drops its table. "
+                    + "Detach the clone to make it safe").formatted(lender));
+        }
         return Optional.of(
                         ("The catalog that cleans up %s is not known to look at this catalog's registry. Clone the table by calling "
                                 + "the catalog that made it; or make sure that its catalog has this registry among its "

@@ -3,6 +3,7 @@ package io.deltaclone.operation.lifecycle;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.TableCatalog.Ability;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Intent;
@@ -89,8 +90,11 @@ public final class TableLifecycle
 
     public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkCancelled)
     {
+        if (!newName.getSchemaName().equals(table.name().getSchemaName())) {
+            catalog.tables().checkHas(Ability.MOVES_BETWEEN_SCHEMAS, table.name());
+        }
         catalog.tables().checkNewName(newName);
-        if (table.managed()) {
+        if (table.managed() || catalog.tables().deletesFolderOf(session, table)) {
             try (Cleanup turn = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
                 renameEverywhere(session, table, newName, turn::checkHeld);
             }

@@ -60,7 +60,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
 
     public void drop(CatalogTable table)
     {
-        if (table.managed() || table.isBranch() || retention().isPositive()) {
+        if (table.managed() || table.isBranch() || retention().isPositive() || catalog.tables().deletesFolderOf(session, table)) {
             drop(table, retention());
             return;
         }
@@ -101,6 +101,10 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             if (cause.filter(found -> cleanup.hasRunningJob() || !found.applies()).isPresent()) {
                 return false;
             }
+            if (catalog.tables().deletesFolderOf(session, table)) {
+                new FinalDrop(this, cleanup, table).run(cause, retention);
+                return true;
+            }
             DroppedTable dropped = new DroppedTable(
                     catalog.qualify(table.name()),
                     table.location(),
@@ -138,7 +142,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         return true;
     }
 
-    private boolean hasBranches(CatalogTable table)
+    boolean hasBranches(CatalogTable table)
     {
         return !registry().branches().of(table.location()).isEmpty();
     }

@@ -4,6 +4,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
+import io.deltaclone.error.Failures;
 import io.deltaclone.operation.lifecycle.SchemaDrop;
 import io.deltaclone.operation.lifecycle.TableLifecycle;
 import io.deltaclone.protect.CloneCatalog;
@@ -17,10 +18,12 @@ import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.TrinoPrincipal;
 import io.trino.spi.session.PropertyMetadata;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 import static io.trino.spi.StandardErrorCode.SCHEMA_NOT_EMPTY;
 import static io.trino.spi.session.PropertyMetadata.stringProperty;
 
@@ -72,7 +75,7 @@ public class Schemas
                 .toList();
         SchemaDrop schemas = new SchemaDrop(session, folders);
         schemas.forgetOrigin(schema);
-        tables.forEach(table -> ignoringDropped(() -> lifecycle.drop(session, table, checkCancelled)));
+        dropAll(session, tables, checkCancelled);
         relations.forEach((name, type) -> {
             if (type != RelationType.TABLE) {
                 ignoringDropped(() -> catalog.dropTable(session, name));
@@ -80,6 +83,26 @@ public class Schemas
         });
 
         schemas.dropEmptied(schema);
+    }
+
+    // A table whose catalog deletes its folder can go only after its clones, which may be among these.
+    private void dropAll(ConnectorSession session, List<CatalogTable> tables, Runnable checkCancelled)
+    {
+        List<CatalogTable> refused = new ArrayList<>();
+        for (CatalogTable table : tables) {
+            try {
+                ignoringDropped(() -> lifecycle.drop(session, table, checkCancelled));
+            }
+            catch (TrinoException e) {
+                refused.add(table);
+                if (!Failures.hasCode(e, DELTA_CLONE_FILES_IN_USE) || refused.size() == tables.size()) {
+                    throw e;
+                }
+            }
+        }
+        if (!refused.isEmpty()) {
+            dropAll(session, refused, checkCancelled);
+        }
     }
 
     private static void ignoringDropped(Runnable drop)

@@ -2,6 +2,7 @@ package io.deltaclone.operation.schema.clone;
 
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.catalog.TableCatalog.Ability;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.schema.base.Relation;
@@ -44,6 +45,7 @@ record ViewCopies(Call call, SchemaCloneRequest request, SchemaPair pair, ViewRe
     {
         SchemaTableName copyName = pair.inTarget(name);
         call.rights().checkCanRead(pair.inSource(name), view);
+        pair.to().tables().checkHas(Ability.VIEWS, copyName);
         if (!pair.crossesCatalogs()) {
             call.rights().checkCanCreateView(copyName);
         }
