@@ -49,6 +49,10 @@ install_conda() {
     conda_create "$2" --file "$1"
 }
 
+install_jars() {
+    maven --quiet --file "$1" dependency:copy-dependencies -DincludeScope=runtime -DoutputDirectory="$2"
+}
+
 # Usage: install_part INSTALLER LIST NAME
 # Installs again only when the list of packages has changed. Its copy is made last, as proof that the part is whole.
 install_part() {
