@@ -31,6 +31,16 @@ final class Checkout
         return property("sandbox.plugin");
     }
 
+    static Path launcherOf(Companion companion)
+    {
+        return root().resolve("interop/tools").resolve(companion.name()).resolve("Launcher.java");
+    }
+
+    static Path librariesOf(Companion companion)
+    {
+        return property("sandbox.tools").resolve(companion.name());
+    }
+
     private static Path root()
     {
         return property("sandbox.checkout");

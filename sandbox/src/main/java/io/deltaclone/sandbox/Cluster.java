@@ -9,12 +9,14 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * A coordinator and its workers, each in a process of its own.
+ * A coordinator, its workers and the companions, each in a process of its own.
  */
 final class Cluster
 {
@@ -26,6 +28,7 @@ final class Cluster
     private final ClusterOptions options;
     private final ServerFolder folder;
     private final List<Node> nodes = new CopyOnWriteArrayList<>();
+    private final Map<String, URI> companions = new LinkedHashMap<>();
     private volatile boolean stopping;
 
     Cluster(ClusterOptions options, ServerFolder folder)
@@ -44,6 +47,14 @@ final class Cluster
         return "jdbc:trino://" + uri().getAuthority() + "/" + CATALOG;
     }
 
+    /**
+     * The addresses of the servers that {@code --with} has started, by name.
+     */
+    Map<String, URI> companions()
+    {
+        return companions;
+    }
+
     Connection connect()
             throws SQLException
     {
@@ -54,6 +65,9 @@ final class Cluster
             throws IOException, InterruptedException, SQLException
     {
         checkPortIsFree();
+        for (Companion companion : options.companions()) {
+            startCompanion(companion);
+        }
         startNode("coordinator", true, options.port);
         for (int worker = 1; worker <= options.workers; worker++) {
             startNode("worker-" + worker, false, 0);
@@ -95,6 +109,19 @@ final class Cluster
         }
     }
 
+    private void startCompanion(Companion companion)
+            throws IOException
+    {
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.ofLiteral(HOST))) {
+            port = free.getLocalPort();
+        }
+        URI address = URI.create("http://" + HOST + ":" + port);
+        companion.addCatalogs(folder.path().resolve("etc/catalog"), address);
+        companions.put(companion.name(), address);
+        nodes.add(Node.startCompanion(companion, folder.path(), options.data(), port));
+    }
+
     private void startNode(String name, boolean coordinator, int port)
             throws IOException
     {
@@ -107,7 +134,7 @@ final class Cluster
                 "-Dnode-scheduler.include-coordinator=" + (options.workers == 0),
                 "-Dhttp-server.http.port=" + port,
                 "-Ddiscovery.uri=" + uri());
-        nodes.add(new Node(name, folder.path(), options.data(), jvmOptions));
+        nodes.add(Node.startTrino(name, folder.path(), options.data(), jvmOptions));
     }
 
     private boolean allNodesHaveJoined()
@@ -119,7 +146,7 @@ final class Cluster
         try (Connection connection = connect();
                 Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery("SELECT count(*) FROM system.runtime.nodes WHERE state = 'active'")) {
-            return result.next() && result.getInt(1) == nodes.size();
+            return result.next() && result.getInt(1) == options.workers + 1;
         }
     }
 

@@ -26,6 +26,14 @@ final class ClusterOptions
     @Option(names = "--catalog", paramLabel = "FILE.properties", description = "A further catalog, named after the file. Can be repeated.")
     List<Path> catalogs = new ArrayList<>();
 
+    @Option(names = "--with", paramLabel = "NAME", description = "A catalog server to start too: unity. Can be repeated.")
+    List<String> with = new ArrayList<>();
+
+    List<Companion> companions()
+    {
+        return with.stream().distinct().map(Companion::named).toList();
+    }
+
     Path data()
     {
         return data.toAbsolutePath().normalize();
@@ -37,6 +45,7 @@ final class ClusterOptions
         check(heap.matches("[1-9][0-9]*[mMgG]"), "--heap must be a size such as 2g or 1500m, not " + heap);
         check(workers >= 0, "--workers must be 0 or more, not " + workers);
         check(Files.isDirectory(data) || !Files.exists(data), "--data must be a folder, but " + data + " is a file");
+        with.forEach(Companion::named);
         Set<Path> names = new HashSet<>();
         for (Path catalog : catalogs) {
             check(Files.isRegularFile(catalog), "--catalog names no file: " + catalog);

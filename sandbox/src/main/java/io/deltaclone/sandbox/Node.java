@@ -14,35 +14,55 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
 /**
- * One process that runs {@link SandboxServer}.
+ * One process that runs {@link SandboxServer} or a {@link Companion}.
  */
 final class Node
 {
     // Ctrl-C at the prompt goes to the terminal's whole process group, and is meant only for the query.
     private static final List<String> IGNORING_INTERRUPTS = List.of("sh", "-c", "trap '' INT; exec \"$@\"", "trino");
+    // The pipe on stdin closes however the launcher ends, and the watcher then stops the server.
+    private static final List<String> ENDING_WITH_LAUNCHER = List.of(
+            "sh", "-c", "trap '' INT; exec 3<&0; (cat <&3; kill $$) >/dev/null 2>&1 & exec \"$@\" </dev/null 3<&-", "companion");
+    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
     private static final int REPORTED_LINES = 20;
 
-    private final String name;
+    private final String title;
     private final Path log;
     private final Process process;
 
-    Node(String name, Path serverFolder, Path data, List<String> jvmOptions)
+    private Node(String title, Path log, ProcessBuilder builder)
             throws IOException
     {
-        this.name = name;
-        this.log = serverFolder.resolve(name + ".log");
+        this.title = title;
+        this.log = log;
+        this.process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    }
+
+    static Node startTrino(String name, Path serverFolder, Path data, List<String> jvmOptions)
+            throws IOException
+    {
         List<String> command = ImmutableList.<String>builder()
                 .addAll(IGNORING_INTERRUPTS)
-                .add(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "@etc/jvm.config", "-Dconfig=etc/config.properties")
+                .add(JAVA, "@etc/jvm.config", "-Dconfig=etc/config.properties")
                 .addAll(jvmOptions)
                 .add("--class-path", System.getProperty("java.class.path"), SandboxServer.class.getName())
                 .build();
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(serverFolder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile());
+        ProcessBuilder builder = new ProcessBuilder(command).directory(serverFolder.toFile());
         builder.environment().put("SANDBOX_DATA", data.toString());
-        this.process = builder.start();
+        return new Node("Trino's " + name, serverFolder.resolve(name + ".log"), builder);
+    }
+
+    static Node startCompanion(Companion companion, Path serverFolder, Path data, int port)
+            throws IOException
+    {
+        List<String> command = ImmutableList.<String>builder()
+                .addAll(ENDING_WITH_LAUNCHER)
+                .add(JAVA, "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+                .add("--class-path", Checkout.librariesOf(companion) + "/*")
+                .add(Checkout.launcherOf(companion).toString(), String.valueOf(port))
+                .build();
+        ProcessBuilder builder = new ProcessBuilder(command).directory(Files.createDirectories(data.resolve(companion.name())).toFile());
+        return new Node("The server of --with " + companion.name(), serverFolder.resolve(companion.name() + ".log"), builder);
     }
 
     boolean isAlive()
@@ -74,7 +94,7 @@ final class Node
             }
         }
         String excerpt = lines.stream().skip(start).limit(REPORTED_LINES).collect(joining("\n"));
-        return new SandboxException("Trino's %s ended with status %s. From %s:%n%s".formatted(name, process.exitValue(), log, excerpt));
+        return new SandboxException("%s ended with status %s. From %s:%n%s".formatted(title, process.exitValue(), log, excerpt));
     }
 
     private List<String> readLog()

@@ -1,0 +1,47 @@
+package io.deltaclone.sandbox;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * A server that {@code --with NAME} starts beside Trino. The folder {@code interop/tools/NAME} holds its {@code pom.xml}, whose libraries
+ * bin/sandbox fetches, and its {@code Launcher.java}. That is run in the folder {@code NAME} of the data, with a port as its argument. It
+ * must listen on 127.0.0.1 alone, and then print {@code SERVER STARTED}.
+ */
+interface Companion
+{
+    static List<Companion> all()
+    {
+        return List.of(new UnityCompanion());
+    }
+
+    static Companion named(String name)
+    {
+        return all().stream().filter(companion -> companion.name().equals(name)).findFirst().orElseThrow(() -> new SandboxException(
+                "--with takes %s, not '%s'".formatted(all().stream().map(Companion::name).collect(joining(" or ")), name)));
+    }
+
+    /**
+     * Adds lines to the file of a catalog, which need not exist yet.
+     */
+    static void addProperties(Path catalogs, String catalog, String... lines)
+            throws IOException
+    {
+        Files.write(catalogs.resolve(catalog + ".properties"), List.of(lines), CREATE, APPEND);
+    }
+
+    String name();
+
+    /**
+     * @param catalogs the folder of Trino's catalog files, with the built-in ones and those of {@code --catalog} in it
+     */
+    void addCatalogs(Path catalogs, URI server)
+            throws IOException;
+}

@@ -1,0 +1,49 @@
+package io.deltaclone.sandbox;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Unity Catalog, as the catalog {@code unity}. It and {@code lake} take each other's clones.
+ */
+final class UnityCompanion
+        implements Companion
+{
+    private static final String ACCEPT_FROM = "delta.clone.accept-from=";
+
+    @Override
+    public String name()
+    {
+        return "unity";
+    }
+
+    @Override
+    public void addCatalogs(Path catalogs, URI server)
+            throws IOException
+    {
+        if (Files.exists(catalogs.resolve("unity.properties"))) {
+            throw new SandboxException("--with unity adds the catalog unity itself. Give the file of --catalog another name.");
+        }
+        Companion.addProperties(
+                catalogs,
+                "unity",
+                "connector.name=delta_lake_clone",
+                "hive.metastore=unity",
+                "hive.metastore.unity.uri=" + server,
+                "hive.metastore.unity.catalog-name=unity",
+                "delta.clone.registry-location=file://${ENV:SANDBOX_DATA}/unity/registry",
+                "delta.register-table-procedure.enabled=true",
+                "delta.clone.fast-forward-enabled=true",
+                ACCEPT_FROM + Cluster.CATALOG,
+                "fs.local.enabled=true",
+                "local.location=/");
+        // A file that has replaced the built-in one may have its own list
+        List<String> lake = Files.readAllLines(catalogs.resolve(Cluster.CATALOG + ".properties"));
+        if (lake.stream().noneMatch(line -> line.startsWith(ACCEPT_FROM))) {
+            Companion.addProperties(catalogs, Cluster.CATALOG, "", ACCEPT_FROM + "unity");
+        }
+    }
+}
