@@ -3,6 +3,7 @@ package io.deltaclone.catalog;
 import com.google.common.base.Ascii;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
@@ -164,6 +165,14 @@ public interface TableCatalog
     default boolean vendsCredentials()
     {
         return false;
+    }
+
+    /**
+     * What those who read the table in a folder can reach, if that may be less than this catalog's own storage does.
+     */
+    default Optional<Storage> storageOfReaders(ConnectorSession session, StoragePath table)
+    {
+        return Optional.empty();
     }
 
     default boolean dropTable(ConnectorSession session, CatalogTable table)

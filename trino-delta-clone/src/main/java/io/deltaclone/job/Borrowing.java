@@ -9,6 +9,7 @@ import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.entry.Referral;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
@@ -120,7 +121,9 @@ final class Borrowing
     private void checkReachable(StoragePath lender)
     {
         try {
-            TableFolders.holdsFiles(intent.catalog().storage(session), lender);
+            Storage readers = intent.catalog().tables().storageOfReaders(session, intent.table().location())
+                    .orElseGet(() -> intent.catalog().storage(session));
+            TableFolders.holdsFiles(readers, lender);
         }
         catch (IOException | UncheckedIOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("Catalog %s can't read %s, which a shallow clone would borrow from: %s. "

@@ -8,6 +8,7 @@ import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.BranchName;
 import io.trino.spi.TrinoException;
@@ -179,6 +180,12 @@ public final class BranchCatalog
     public boolean vendsCredentials()
     {
         return metastore.vendsCredentials();
+    }
+
+    @Override
+    public Optional<Storage> storageOfReaders(ConnectorSession session, StoragePath table)
+    {
+        return metastore.storageOfReaders(session, table);
     }
 
     @Override
