@@ -26,7 +26,7 @@ final class ClusterOptions
     @Option(names = "--catalog", paramLabel = "FILE.properties", description = "A further catalog, named after the file. Can be repeated.")
     List<Path> catalogs = new ArrayList<>();
 
-    @Option(names = "--with", paramLabel = "NAME", description = "A catalog server to start too: unity. Can be repeated.")
+    @Option(names = "--with", paramLabel = "NAME", description = "A catalog server to start too: unity or iceberg-rest. Can be repeated.")
     List<String> with = new ArrayList<>();
 
     List<Companion> companions()

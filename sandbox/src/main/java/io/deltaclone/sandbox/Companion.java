@@ -19,7 +19,7 @@ interface Companion
 {
     static List<Companion> all()
     {
-        return List.of(new UnityCompanion());
+        return List.of(new UnityCompanion(), new IcebergRestCompanion());
     }
 
     static Companion named(String name)

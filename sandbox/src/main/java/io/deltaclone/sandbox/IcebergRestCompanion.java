@@ -1,0 +1,44 @@
+package io.deltaclone.sandbox;
+
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Iceberg's reference REST server, with Trino's Iceberg connector on it as the catalog {@code rest}. {@code lake} knows it by that name.
+ */
+final class IcebergRestCompanion
+        implements Companion
+{
+    private static final String ICEBERG_CATALOGS = "delta.clone.iceberg-catalogs";
+
+    @Override
+    public String name()
+    {
+        return "iceberg-rest";
+    }
+
+    @Override
+    public void addCatalogs(Path catalogs, URI server)
+            throws IOException
+    {
+        if (Files.exists(catalogs.resolve("rest.properties"))) {
+            throw new SandboxException("--with iceberg-rest adds the catalog rest itself. Give the file of --catalog another name.");
+        }
+        Companion.addProperties(
+                catalogs,
+                "rest",
+                "connector.name=iceberg",
+                "iceberg.catalog.type=rest",
+                "iceberg.rest-catalog.uri=" + server,
+                "iceberg.register-table-procedure.enabled=true",
+                "fs.local.enabled=true",
+                "local.location=/");
+        // A file that has replaced the built-in one may have its own list
+        if (Files.readAllLines(catalogs.resolve(Cluster.CATALOG + ".properties")).stream()
+                .noneMatch(line -> line.strip().startsWith(ICEBERG_CATALOGS))) {
+            Companion.addProperties(catalogs, Cluster.CATALOG, "", ICEBERG_CATALOGS + "=rest=etc/catalog/rest.properties");
+        }
+    }
+}
