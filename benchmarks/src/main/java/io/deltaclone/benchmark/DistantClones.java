@@ -75,6 +75,7 @@ final class DistantClones
     {
         lake.createTables("prod", 1);
         lake.createTables("other", FEW);
+        lake.createSchema("other_dev");
         lake.sql("CALL system.clone_schema('other', 'other_dev')");
         // The first round fills the caches
         round();

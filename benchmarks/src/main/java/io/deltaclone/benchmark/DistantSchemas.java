@@ -35,6 +35,8 @@ final class DistantSchemas
         lake.createTables("prod", tables);
         String schema = String.format(ROOT, "a schema of %,d tables, 20 ms away", tables);
         String last = "t" + (tables - 1);
+        lake.createSchema("warm");
+        lake.createSchema("dev");
         // This warms the JVM up, and leaves the sources' logs unread
         lake.sql("CALL system.clone_schema(source => 'prod', target => 'warm', include => ARRAY['%0'])");
         lake.sql("DROP SCHEMA warm CASCADE");
@@ -63,13 +65,16 @@ final class DistantSchemas
     {
         lake.createTables("prod", SOURCES);
         for (int schema = 0; schema < tables / SOURCES; schema++) {
+            lake.createSchema("dev" + schema);
             lake.sql("CALL system.clone_schema('prod', 'dev%s')".formatted(schema));
         }
         String clones = String.format(ROOT, " over %,d clones of %s sources, 20 ms away", tables, SOURCES);
         list("`system.clones`" + clones, this::checkAllAreHealthy);
         list("idle `maintain_clones`" + clones, () -> lake.sql("CALL system.maintain_clones()"));
         assertThat(lake.keys("registry/claims/")).hasSize(tables);
-        assertThat(lake.keys("dev")).as("what the clones have committed or copied").noneMatch(key -> key.matches(".*(1\\.json|/clone-.*)"));
+        assertThat(lake.keys("dev")).as("what the clones have committed or copied")
+                .isNotEmpty()
+                .noneMatch(key -> key.matches(".*(1\\.json|/clone-.*)"));
     }
 
     private void checkAllAreHealthy()

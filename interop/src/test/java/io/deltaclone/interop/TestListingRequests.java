@@ -33,7 +33,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 @Execution(SAME_THREAD)
 final class TestListingRequests
 {
-    private static final int SCHEMAS = 3;
+    private static final int SCHEMAS = 2;
     private static final int CLONES = 2 * SCHEMAS;
     private static final String HEALTH = "SELECT status FROM system.clones";
     private static final String DESCENDANTS = "SELECT table_name FROM \"lonely$clones\" ORDER BY 1";
@@ -54,7 +54,7 @@ final class TestListingRequests
         properties.put("delta.clone.registry-location", "s3://%s/registry".formatted(bucket));
         properties.put("delta.vacuum.min-retention", "0s");
         Lake.shared().addCatalog(client.catalog(), properties);
-        for (String schema : List.of("main", "prod")) {
+        for (String schema : List.of("main", "prod", "first", "dev0", "dev1")) {
             client.run("CREATE SCHEMA %2$s WITH (location = 's3://%1$s/%2$s')".formatted(bucket, schema));
         }
         List.of("lonely", "prod.a", "prod.b").forEach(table -> client.create(table, 1));
@@ -90,7 +90,6 @@ final class TestListingRequests
     void theListOfClonesLooksAtEachSourceOnce()
     {
         List<String> requests = warm(HEALTH);
-        System.out.println("TRACE warm\n" + String.join("\n", requests) + "\nTRACE cold\n" + String.join("\n", cold(HEALTH)));
         assertThat(requests).hasSize(healthAlone.size() + 3 * CLONES);
         assertLooksOnce(requests);
         assertThat(ofNewClones(cold(HEALTH))).hasSize(7 * CLONES);
@@ -101,7 +100,6 @@ final class TestListingRequests
     void idleUpkeepLooksAtEachSourceOnce()
     {
         List<String> requests = warm(MAINTAIN);
-        System.out.println("TRACE warm\n" + String.join("\n", requests) + "\nTRACE cold\n" + String.join("\n", cold(MAINTAIN)));
         // The record of each cloned schema is listed and read too
         assertThat(requests).hasSize(upkeepAlone.size() + 3 * CLONES + 2 * SCHEMAS).allMatch(request -> request.startsWith("GET"));
         assertLooksOnce(requests);
@@ -113,7 +111,7 @@ final class TestListingRequests
     {
         assertRecordsRead("schema_name = 'dev1'", 2);
         assertRecordsRead("table_name IN ('child', 'nothing')", 1);
-        assertRecordsRead("schema_name IN ('dev0', 'dev2') AND table_name = 'a'", 2);
+        assertRecordsRead("schema_name IN ('dev0', 'first') AND table_name = 'a'", 2);
         assertThat(client.column(HEALTH + " WHERE schema_name LIKE 'dev%'")).hasSize(CLONES);
     }
 

@@ -64,7 +64,10 @@ public final class SourceStates
     {
         CloneHealth shared = health(session, clone, Optional.of(known), looks);
         CloneHealth.Report report = shared.report();
-        return shared.needsNewLook() ? health(session, clone, Optional.of(known)).report() : report;
+        if (!shared.needsNewLook()) {
+            return report;
+        }
+        return health(session, clone, catalog.registry(session).clones().find(clone.root()).or(() -> Optional.of(known))).report();
     }
 
     /**
