@@ -153,7 +153,7 @@ final class TestFilteredClones
         createSource("");
         editMetadata("src", metadata -> ((ObjectNode) metadata.get("configuration")).put("delta.appendOnly", "true"));
         run(where("p = 'a'"));
-        assertRefused(where(MOVE, "p = 'b'"), DELTA_CLONE_APPEND_ONLY, "append-only");
+        assertRefused(where(MOVE, "p = 'b'"), DELTA_CLONE_APPEND_ONLY, "move the filter", "append-only");
 
         String moving = MOVE + ", properties => MAP(ARRAY['delta.appendOnly'], ARRAY['false'])";
         run("DROP TABLE dev", where(moving, "p = 'a'"), where(moving, "p = 'b'"));

@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone.delta;
 
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.RowIdAssigner;
 import io.deltaclone.format.delta.Snapshot;
@@ -93,6 +94,14 @@ final class DeltaClone
             return gate -> name(session, plan, table, () -> gate.pass(Loans.lendersOf(table, Optional.empty())));
         }
         if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
+            if (plan.decision().existing().flatMap(OpenTable::lineage)
+                    .filter(present -> !present.hasFilterOf(Optional.of(plan.decision().lineage())))
+                    .isPresent()) {
+                throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't move the filter of %s: it is append-only, and would lose rows. "
+                        + "Keep its partitions in the WHERE clause; or clone to a new name with "
+                        + "properties => MAP(ARRAY['delta.appendOnly'], ARRAY['false'])")
+                        .formatted(plan.decision().target().qualifiedName()));
+            }
             if (plan.keepsOwnChanges()) {
                 throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't refresh %s: it is append-only, and the merge would replace files "
                         + "that one side has removed or compacted. Publish it with merge => true, and then make a new clone; or set "
