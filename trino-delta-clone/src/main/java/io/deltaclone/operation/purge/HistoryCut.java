@@ -4,6 +4,7 @@ import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.PurgedLog;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.delta.statistics.StatisticsFile;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.call.ConflictRetries;
 import io.deltaclone.operation.lineage.MarkedTable;
@@ -57,6 +58,7 @@ final class HistoryCut
     private final FileKeySet earlierFiles = new FileKeySet();
     private final Instant listedAt = Instant.now();
     private long inspectedVersion;
+    private boolean hadStatistics;
 
     /**
      * @param versions how many the table had before
@@ -124,6 +126,8 @@ final class HistoryCut
                     .lastCheck(() -> {
                         checkCancelled.run();
                         cleanup.checkHeld();
+                        // Or a statement that begins just after the commit would add to the old sketches, and store them again
+                        hadStatistics |= new StatisticsFile(latest.snapshot().log()).delete();
                         MarkedTable.remember(session, catalog, table.name(), LastingMarks.of(definition));
                     })
                     .commit();
@@ -208,6 +212,8 @@ final class HistoryCut
     PurgeReport erase(Committed committed, Operation operation, Consumer<Stream<Runnable>> runner, Supplier<List<String>> oldCopies)
             throws IOException
     {
+        // An ANALYZE may have stored sketches of old rows since the folder was listed. One that ends later sees the commit
+        hadStatistics |= new StatisticsFile(committed.table().log()).delete();
         Predicate<StoragePath> isEarlier = file -> earlierFiles.contains(FileKey.of(file));
         FolderContents contents = new FolderContents(committed.table(), _ -> true, deletable);
 
@@ -215,6 +221,7 @@ final class HistoryCut
         log.writeCheckpoint();
         Predicate<StoragePath> isObsolete = log.obsoleteFiles(isEarlier).and(file -> contents.kindOf(file) == Kind.LOG);
         LongAdder inLog = new LongAdder();
+        inLog.add(hadStatistics ? 1 : 0);
         delete(TableFolders.logFolder(table.root()), file -> isObsolete.test(file.path()), _ -> inLog.increment());
         cleanup.checkHeld();
         log.overwriteCommits(runner);

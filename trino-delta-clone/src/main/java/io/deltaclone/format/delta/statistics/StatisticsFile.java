@@ -95,11 +95,15 @@ public final class StatisticsFile
         }
     }
 
-    public void delete()
+    /**
+     * @return whether there was one
+     */
+    public boolean delete()
     {
         try {
             List<StoredFile> found = store.listSubfolder(FOLDER).stream().filter(file -> file.path().name().equals(NAME)).toList();
             store.delete(found);
+            return !found.isEmpty();
         }
         catch (IOException | UncheckedIOException e) {
             throw Failures.ofStorage("delete the extended statistics of", log.root(), e);
