@@ -114,6 +114,7 @@ final class History
                 return;
             }
             new RepairSteps(family, statements::add).playSometimes(tally.steps()).ifPresent(tally::met);
+            new AnalyzeSteps(family, statements::add).playSometimes(tally.steps()).ifPresent(tally::met);
             afterEachStep.accept(family.tables());
         }
         if (succeeded) {
