@@ -17,7 +17,7 @@ import static java.util.stream.Collectors.joining;
  */
 record Edits(Pair pair)
 {
-    private static final int MAX_COLUMNS = 6;
+    private static final int MAX_COLUMNS = 8;
 
     void any(Side side)
     {

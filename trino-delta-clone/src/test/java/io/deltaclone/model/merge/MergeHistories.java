@@ -50,6 +50,7 @@ public final class MergeHistories
             List<Runnable> deck = deck(pair);
             Collections.shuffle(deck, pair.random);
             deck.forEach(Runnable::run);
+            takeSchema(pair);
             finish(pair, witness);
         }
         catch (AssertionError | RuntimeException e) {
@@ -104,6 +105,17 @@ public final class MergeHistories
             merges.publishPlainly();
         });
         return deck;
+    }
+
+    // The merge at the end of the history then starts from a base with columns that its files never had.
+    private static void takeSchema(Pair pair)
+    {
+        Edits edits = new Edits(pair);
+        edits.addColumn(pair.source);
+        edits.addColumn(pair.anySide());
+        new Merges(pair).refreshSchema();
+        edits.any(pair.clone);
+        new Reports(pair).checkDiff();
     }
 
     // Vacuums come last, since after one the model has to accept a missing file as a reason to refuse.

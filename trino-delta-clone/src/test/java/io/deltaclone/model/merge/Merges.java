@@ -1,9 +1,11 @@
 package io.deltaclone.model.merge;
 
+import com.google.common.collect.Sets;
 import io.deltaclone.testing.Statements;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -100,6 +102,22 @@ record Merges(Pair pair)
                 .mustIf(!pair.clone.state().equals(pair.base), "HAS_CHANGES")
                 .mayIf(true, "HAS_CHANGES");
         replaceClone(Statements.refresh(pair.schema + ".dev"), refusals);
+    }
+
+    void refreshSchema()
+    {
+        State clone = pair.clone.state();
+        Set<String> gained = Sets.difference(pair.source.state().columns(), pair.base.columns()).immutableCopy();
+        String sql = pair.oneIn(2)
+                ? "CALL system.refresh_clone(clone => '%s.dev', schema_only => true)".formatted(pair.schema)
+                : "ALTER TABLE dev EXECUTE refresh(schema_only => true)";
+        int version = pair.clone.version();
+        State expected = new State(Sets.union(clone.columns(), gained), clone.rows());
+        if (pair.change(sql, pair.refusalsOfMerge("PUBLISH_CONFLICT"), pair.clone, expected)) {
+            pair.countIf(!gained.isEmpty() && !clone.columns().equals(pair.base.columns()), Situation.SCHEMA_TAKEN_BESIDE_OWN_COLUMN);
+            pair.base = new State(Sets.union(pair.base.columns(), gained), pair.base.rows());
+            IntStream.rangeClosed(version + 1, pair.clone.version()).forEach(pair.clone.baseMoves::add);
+        }
     }
 
     private void replaceClone(String sql, Refusals refusals)

@@ -64,7 +64,7 @@ final class Pair
         String properties = "change_data_feed_enabled = true, checkpoint_interval = 5, deletion_vectors_enabled = " + (seed % 4 >= 2)
                 + (keyed ? ", row_key = ARRAY['id']" : "")
                 + (random.nextBoolean() ? ", partitioned_by = ARRAY['p']" : "")
-                + (random.nextBoolean() ? ", column_mapping_mode = 'name'" : "");
+                + (random.nextBoolean() ? ", column_mapping_mode = '%s'".formatted(seed % 3 == 1 ? "id" : "name") : "");
         run("CREATE TABLE src (id integer, v integer, p varchar) WITH (%s)".formatted(properties));
         this.source = new Side("src", Workbench.localPath(scanner.location("src")));
         source.record(new State(Set.of(Row.KEY, "v", "p"), ImmutableMultiset.of()), Optional.empty());

@@ -107,6 +107,7 @@ final class TestCloneAccess
                 "UPDATE prod.rival SET secret = '%s, too' WHERE id = 3".formatted(SECRET),
                 // This leaves work for refresh_clone, maintain_clones and vacuum
                 "DELETE FROM prod.src WHERE id = 3",
+                "COMMENT ON COLUMN prod.src.id IS 'changed'",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
         dropAndLoseTables();
         as("admin", "CALL system.deep_clone('prod.twin', 'attic.spare')");

@@ -116,6 +116,9 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("Iceberg refresh", "CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE)
                         .after(SHALLOW_ICEBERG, "INSERT INTO iceberg.main.ice VALUES 3")
                         .watching("cold"),
+                of("Iceberg refresh of the schema", "CALL system.refresh_clone(clone => 'main.cold', schema_only => true)", ICEBERG_SOURCE)
+                        .after(SHALLOW_ICEBERG, "ALTER TABLE iceberg.main.ice ADD COLUMN note varchar")
+                        .watching("cold"),
                 of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")
                         .watching("other.src", "other.dev", "other.ids"),
                 of("clone_schema pruning",
@@ -126,6 +129,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         CHANGE_SOURCE)
                         .watching("other.src", "other.dev"),
                 of("refresh_clone", "CALL system.refresh_clone('main.dev')", SHALLOW, CHANGE_SOURCE),
+                of("refresh_clone of the schema", "CALL system.refresh_clone(clone => 'main.dev', schema_only => true)")
+                        .after(SHALLOW, CHANGE_CLONE, CHANGE_SOURCE, "ALTER TABLE src ADD COLUMN note varchar"),
                 of("refresh_clone of a deep clone", "CALL system.refresh_clone('main.dev')", DEEP, CHANGE_SOURCE),
                 // Each version that it adds has the old rows or the new
                 of("refresh_clone with history", "CALL system.refresh_clone('main.dev')", WITH_HISTORY.formatted("deep"))
@@ -215,7 +220,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh.*|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**

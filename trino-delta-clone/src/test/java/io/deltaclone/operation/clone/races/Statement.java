@@ -33,6 +33,7 @@ enum Statement
     REPLACE_FROM_X("CALL system.shallow_clone(source => 'main.x', target => 'main.dev', mode => 'replace')", TABLE_X),
     REPLACE_FROM_Y("CALL system.shallow_clone(source => 'main.y', target => 'main.dev', mode => 'replace')", TABLE_Y),
     REFRESH("CALL system.refresh_clone('main.dev')"),
+    REFRESH_SCHEMA("CALL system.refresh_clone(clone => 'main.dev', schema_only => true)", Need.ALTERED_SOURCE),
     REFRESH_HISTORY("CALL system.refresh_clone('main.dev')", Need.CLONE_WITH_HISTORY),
     RESTORE("CALL system.shallow_clone(source => 'main.dev', target => 'main.src', mode => 'replace')", CHANGED_CLONE),
     DETACH("ALTER TABLE dev EXECUTE detach"),
@@ -64,6 +65,11 @@ enum Statement
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
             ICEBERG_SOURCE),
     REFRESH_ICEBERG("CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE, ICEBERG_CLONE),
+    REFRESH_ICEBERG_SCHEMA(
+            "CALL system.refresh_clone(clone => 'main.cold', schema_only => true)",
+            ICEBERG_SOURCE,
+            ICEBERG_CLONE,
+            Need.ALTERED_ICEBERG_SOURCE),
     VACUUM_SOURCE("CALL system.vacuum('main', 'src', '0s')", REWRITTEN_SOURCE),
     VACUUM_CLONE("CALL system.vacuum('main', 'dev', '0s')", CHANGED_CLONE),
     PURGE_SOURCE("ALTER TABLE src EXECUTE purge(on_clones => 'keep')", REWRITTEN_SOURCE),
@@ -106,6 +112,7 @@ enum Statement
         ICEBERG_CLONE(
                 "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)",
                 "INSERT INTO iceberg.main.ice VALUES 31"),
+        ALTERED_ICEBERG_SOURCE("COMMENT ON COLUMN iceberg.main.ice.id IS 'changed'"),
         CLONE_WITH_HISTORY(
                 "DROP TABLE dev",
                 "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', version => 2, history => true)"),
@@ -125,6 +132,8 @@ enum Statement
         UPDATED_CLONE("UPDATE dev SET id = 8 WHERE id = 2"),
         REWRITTEN_SOURCE("ALTER TABLE src EXECUTE optimize"),
         APPENDED_SOURCE("INSERT INTO src VALUES 4"),
+        // With another column, the other statements' inserts would no longer fit
+        ALTERED_SOURCE("COMMENT ON COLUMN src.id IS 'changed'"),
         EXPIRED_CLONE("ALTER TABLE dev SET PROPERTIES expires_at = '2020-01-01'");
 
         private final List<String> statements;
@@ -172,7 +181,8 @@ enum Statement
     {
         return switch (this) {
             case REPLACE_FROM_Y, DROP_X -> other == REPLACE_FROM_X;
-            case REFRESH_ICEBERG -> other.needs.contains(ICEBERG_SOURCE) || other.isUpkeep();
+            case REFRESH_ICEBERG, REFRESH_ICEBERG_SCHEMA -> other.needs.contains(ICEBERG_SOURCE) || other.isUpkeep();
+            case REFRESH_SCHEMA -> !other.needs.contains(Need.CLONE_WITH_HISTORY);
             default -> !needs.contains(WINDOW) || other.needs.contains(WINDOW);
         };
     }
