@@ -86,6 +86,19 @@ final class TestRollingUpgrade
         assertThatThrownBy(() -> old.run(vacuum("src"))).hasMessageContainingAll("Nothing was deleted", "Upgrade the plugin");
     }
 
+    // It would take the source's column for one of the clone's own. A clone of an Iceberg ref has the same format version.
+    @Test
+    void itNeitherRefreshesNorPublishesACloneThatHasTakenASchema()
+    {
+        current.create("src", 1);
+        current.run(deep("src", "c"), "ALTER TABLE src ADD COLUMN note varchar");
+        current.run("CALL system.refresh_clone(clone => 'main.c', schema_only => true)");
+        for (String call : List.of("refresh_clone('main.c', true)", "publish_clone('main.c')")) {
+            assertThatThrownBy(() -> old.run("CALL system." + call)).hasMessageContaining("Upgrade the plugin");
+        }
+        assertThat(old.ids("c")).containsExactly(1);
+    }
+
     @Test
     void itsUpkeepSparesWhatTodaysPluginHolds()
     {
