@@ -32,8 +32,10 @@ import static java.util.stream.Collectors.joining;
 
 /**
  * Gives an Iceberg clone its source's schema, by a commit that adds no snapshot.
+ *
+ * @param head the clone
  */
-public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebergTable clone, Lineage lineage, Wording wording)
+public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebergTable head, Lineage lineage, Wording wording)
 {
     /**
      * Empty if the source's schema is as the clone last took it in.
@@ -42,7 +44,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
      */
     public Optional<Work> plan(Schema source, List<Schema> schemas)
     {
-        TableMetadata table = clone.table().metadata();
+        TableMetadata table = head.table().metadata();
         IcebergBaseSchema base = base();
         IcebergBaseSchema taken = base.followedBy(source, table.lastColumnId());
         if (taken.schema().sameSchema(base.schema())) {
@@ -51,18 +53,18 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
         TableMetadata next = withSchema(base, taken, source, schemas);
         return Optional.of(gate -> {
             gate.pass(Set.of());
-            if (!clone.committer().commit(next)) {
+            if (!head.committer().commit(next)) {
                 throw new TrinoException(TRANSACTION_CONFLICT, "%s was changed while it was being refreshed. Run the statement again"
-                        .formatted(clone.name()));
+                        .formatted(head.name()));
             }
-            return clone.version();
+            return head.version();
         });
     }
 
     private IcebergBaseSchema base()
     {
-        TableMetadata table = clone.table().metadata();
-        return lineage.baseSchema().map(json -> IcebergBaseSchema.fromJson(clone.root(), json))
+        TableMetadata table = head.table().metadata();
+        return lineage.baseSchema().map(json -> IcebergBaseSchema.fromJson(head.root(), json))
                 .or(() -> Optional.of(table.schema()).filter(_ -> isDefinedAsCloned())
                         .or(() -> Optional.ofNullable(table.snapshot(lineage.baseVersion()))
                                 .map(Snapshot::schemaId)
@@ -74,7 +76,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
 
     private boolean isDefinedAsCloned()
     {
-        return digest(clone.table().metadata()).equals(clone.properties().get(IcebergMaker.DEFINITION));
+        return digest(head.table().metadata()).equals(head.properties().get(IcebergMaker.DEFINITION));
     }
 
     private static String digest(TableMetadata table)
@@ -84,7 +86,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
 
     private TableMetadata withSchema(IcebergBaseSchema base, IcebergBaseSchema taken, Schema source, List<Schema> schemas)
     {
-        TableMetadata table = clone.table().metadata();
+        TableMetadata table = head.table().metadata();
         try {
             Schema merged = new IcebergFieldMerge(base.schema(), table.schema(), taken.schema(), wording).merge();
             checkKeepsValues(merged);
@@ -111,17 +113,17 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
 
     private void checkKeepsValues(Schema merged)
     {
-        TableMetadata table = clone.table().metadata();
+        TableMetadata table = head.table().metadata();
         Set<Integer> lost = Sets.filter(TypeUtil.indexById(table.schema().asStruct()).keySet(), id -> merged.findField(id) == null);
         if (lost.isEmpty()) {
             return;
         }
         String names = lost.stream().sorted().map(table.schema()::findColumnName).collect(joining(", "));
-        if (maker.changeSince(clone, lineage.baseVersion()).isPresent()) {
+        if (maker.changeSince(head, lineage.baseVersion()).isPresent()) {
             throw wording.conflict("the source has dropped %s, in which the rows that the clone has changed may have values"
                     .formatted(names));
         }
-        IcebergSnapshot current = clone.table().current();
+        IcebergSnapshot current = head.table().current();
         Stream<Integer> partitioning = Stream.concat(Stream.of(table.spec()), current.manifests().stream().map(current::spec))
                 .flatMap(spec -> spec.fields().stream())
                 .filter(field -> !field.transform().isVoid())

@@ -32,8 +32,9 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
  * change. So a field keeps the id that it has in the clone, and a new one gets none that the clone has used.
  *
  * @param base as the clone's changes are measured so far
+ * @param head the clone's present definition
  */
-public record SourceColumns(TableDefinition source, TableDefinition base, TableDefinition clone, Wording wording)
+public record SourceColumns(TableDefinition source, TableDefinition base, TableDefinition head, Wording wording)
 {
     private static final List<String> IDS = List.of(DeltaField.MAPPING_ID, DeltaField.NESTED_MAPPING_IDS);
 
@@ -45,7 +46,7 @@ public record SourceColumns(TableDefinition source, TableDefinition base, TableD
         if (source.mapping() != base.mapping() && !(base.mapping() == ColumnMapping.NONE && source.mapping() == ColumnMapping.NAME)) {
             throw wording.conflict("the source has changed its column mapping mode, and the clone's files don't suit the new one");
         }
-        DeltaStruct schema = translate(source.schema(), Optional.of(base.schema()), Optional.of(clone.schema()));
+        DeltaStruct schema = translate(source.schema(), Optional.of(base.schema()), Optional.of(head.schema()));
         List<String> partitionColumns = base.partitionFields().stream()
                 .map(column -> find(Optional.of(schema), source, column.physicalName(base.mapping()))
                         .orElseThrow(() -> wording.conflict("the source has lost the column %s, by which the clone is partitioned"
@@ -59,7 +60,7 @@ public record SourceColumns(TableDefinition source, TableDefinition base, TableD
         if (source.mapping() != ColumnMapping.NONE) {
             metadata = schema.allFields().allMatch(field -> field.mappingId().isPresent())
                     ? countingFrom(metadata, highestId(base))
-                    : ColumnIds.assign(countingFrom(metadata, highestId(clone)));
+                    : ColumnIds.assign(countingFrom(metadata, highestId(head)));
         }
         return BaseSchema.of(base.protocol(), metadata).applyTo(base);
     }
@@ -80,7 +81,7 @@ public record SourceColumns(TableDefinition source, TableDefinition base, TableD
     {
         return new DeltaStruct(struct.fields().stream().map(field -> {
             String name = field.physicalName(source.mapping());
-            return translate(field, find(inBase, base, name), find(inClone, clone, name));
+            return translate(field, find(inBase, base, name), find(inClone, head, name));
         }).toList());
     }
 
@@ -89,11 +90,11 @@ public record SourceColumns(TableDefinition source, TableDefinition base, TableD
         DeltaField result = field.withType(translateType(field.type(), inBase.map(DeltaField::type), inClone.map(DeltaField::type)));
         // The values that the source has generated belong to rows that the clone does not get
         result = inBase.isPresent() ? copy(DeltaField.IDENTITY_HIGH_WATER_MARK, inBase, result) : result;
-        if (source.mapping() == ColumnMapping.NONE || clone.mapping() == ColumnMapping.NONE) {
+        if (source.mapping() == ColumnMapping.NONE || head.mapping() == ColumnMapping.NONE) {
             return result;
         }
         Optional<DeltaField> known = inClone.or(() -> inBase);
-        if (known.isPresent() || field.mappingId().orElse(0) <= highestId(clone)) {
+        if (known.isPresent() || field.mappingId().orElse(0) <= highestId(head)) {
             for (String key : IDS) {
                 result = copy(key, known, result);
             }

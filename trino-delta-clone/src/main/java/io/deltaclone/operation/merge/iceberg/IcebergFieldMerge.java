@@ -27,13 +27,15 @@ import static java.util.Objects.requireNonNull;
 /**
  * Merges the schemas of an Iceberg clone and its source field by field, and refuses a result that the clone's files don't suit. All three
  * schemas have the clone's field ids.
+ *
+ * @param head the clone's
  */
-public record IcebergFieldMerge(Schema base, Schema clone, Schema source, Wording wording)
+public record IcebergFieldMerge(Schema base, Schema head, Schema source, Wording wording)
 {
     public Schema merge()
     {
-        List<NestedField> columns = mergeStructs(base.asStruct(), clone.asStruct(), source.asStruct()).fields();
-        return new Schema(columns, pick("the identifier fields", base, clone, source, Schema::identifierFieldIds));
+        List<NestedField> columns = mergeStructs(base.asStruct(), head.asStruct(), source.asStruct()).fields();
+        return new Schema(columns, pick("the identifier fields", base, head, source, Schema::identifierFieldIds));
     }
 
     private StructType mergeStructs(StructType old, StructType ours, StructType theirs)
@@ -84,7 +86,7 @@ public record IcebergFieldMerge(Schema base, Schema clone, Schema source, Wordin
 
     private NestedField mergeKept(NestedField old, NestedField ours, NestedField theirs)
     {
-        String column = "the column " + clone.findColumnName(ours.fieldId());
+        String column = "the column " + head.findColumnName(ours.fieldId());
         boolean optional = pick(column, old, ours, theirs, NestedField::isOptional);
         if (ours.isOptional() && !optional) {
             throw wording.conflict("the source has made %s required, and the clone's rows may have nulls in it".formatted(column));
