@@ -47,7 +47,7 @@ final class TestSchemaOnlyFromOtherFormats
         if (format.equals("delta")) {
             assertThat(ids("\"dev$diff\"")).containsExactly(2L, 3L);
         }
-        assertFails(refresh("dev"), DELTA_CLONE_HAS_CHANGES);
+        assertFails(refresh("dev"), DELTA_CLONE_HAS_CHANGES, "have changed");
         run(refresh("dev").replace(")", ", true)"));
         assertSameRows(dev, ice("src"));
     }

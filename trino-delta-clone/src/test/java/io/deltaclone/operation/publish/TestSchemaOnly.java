@@ -44,7 +44,7 @@ final class TestSchemaOnly
         String all = "SELECT id, ours, theirs, later FROM %s WHERE id > 3 ORDER BY id";
         assertThat(rows(all.formatted("dev"))).containsExactly(row(4, null, null, null), row(5, 500, null, null), row(7, 70, 700, null));
         assertThat(column("SELECT id FROM \"dev$diff\"")).containsExactlyInAnyOrder(5, 7);
-        assertFails(refresh(), DELTA_CLONE_HAS_CHANGES);
+        assertFails(refresh(), DELTA_CLONE_HAS_CHANGES, "have changed");
 
         run(publishesFirst ? merge() : rebase(), publishesFirst ? rebase() : merge());
         assertThat(rows(all.formatted("src"))).isEqualTo(rows(all.formatted("dev")))
@@ -69,7 +69,7 @@ final class TestSchemaOnly
         List<Long> versions = List.of(version("src"), version("dev"));
         run(schemaOnly(), publish());
         assertThat(List.of(version("src"), version("dev"))).isEqualTo(versions);
-        assertFails("CALL system.revert('%s.dev', %s)".formatted(schema, version("dev")), DELTA_CLONE_REVERT_CONFLICT);
+        assertFails("CALL system.revert('%s.dev', %s)".formatted(schema, version("dev")), DELTA_CLONE_REVERT_CONFLICT, "new base");
 
         run("ALTER TABLE src DROP COLUMN note", schemaOnly());
         assertThat(column("DESCRIBE dev")).containsExactly("id", "part");
@@ -156,11 +156,11 @@ final class TestSchemaOnly
             throws IOException
     {
         createValues(MAPPED);
-        run(cloning("shallow", ""), "ALTER TABLE src DROP COLUMN v", schemaOnly(), "DELETE FROM dev WHERE id = 1");
+        run(cloning("shallow", ""), "ALTER TABLE src DROP COLUMN v", schemaOnly(), "INSERT INTO dev VALUES 5");
         run("CALL system.revert('%s.src', 1)".formatted(schema));
         assertRefused(schemaOnly(), DELTA_CLONE_SCHEMA_CONFLICT, "brought back");
         run(rebase(), merge());
-        assertThat(values("src")).containsExactly(20, 30, 40).isEqualTo(values("dev"));
+        assertThat(values("src")).containsExactly(10, 20, 30, 40, null).isEqualTo(values("dev"));
     }
 
     @Test
@@ -202,7 +202,7 @@ final class TestSchemaOnly
         assertRefused(schemaOnly().replace(")", ", discard_changes => true)"), DELTA_CLONE_INVALID_ARGUMENT, "discard_changes");
 
         run("DROP TABLE dev", cloning("deep", "read_only => true"), "ALTER TABLE src ADD COLUMN b integer");
-        assertRefused(schemaOnly(), DELTA_CLONE_READ_ONLY);
+        assertRefused(schemaOnly(), DELTA_CLONE_READ_ONLY, "read");
 
         run("DROP TABLE dev", cloning("deep", "follow => 'name'"), "DROP TABLE src", "CREATE TABLE src AS SELECT 1 id");
         assertRefused(schemaOnly(), DELTA_CLONE_SOURCE_CHANGED, "rebuilt");

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -53,13 +54,14 @@ final class TestOvertakenStatistics
             Path statistics = bench.read("t").orElseThrow().folder().resolve("_delta_log/_trino_meta/extended_stats.json");
             CountDownLatch counted = new CountDownLatch(1);
             CountDownLatch committing = new CountDownLatch(1);
+            AtomicBoolean purging = new AtomicBoolean();
             CompletableFuture<Object> analyzed = new CompletableFuture<>();
             bench.spy().listen(event -> {
                 if (event.label().equals("analyze") && event.method().equals("stage") && !event.done()) {
                     counted.countDown();
                     committing.await();
                 }
-                if (event.label().equals("purge") && Crash.beforeCommit("_delta_log").test(event)) {
+                if (purging.get() && Crash.beforeCommit("").test(event)) {
                     committing.countDown();
                     analyzed.join();
                 }
@@ -67,7 +69,8 @@ final class TestOvertakenStatistics
             analyzed.completeAsync(() -> bench.run("analyze", "ANALYZE t"));
             assertThat(Uninterruptibles.awaitUninterruptibly(counted, Duration.ofMinutes(1))).isTrue();
             bench.run("DELETE FROM t WHERE id = 2");
-            bench.run("purge", "ALTER TABLE t EXECUTE purge");
+            purging.set(true);
+            bench.run("ALTER TABLE t EXECUTE purge");
 
             assertThat(analyzed).isCompleted();
             assertThat(statistics).doesNotExist();
