@@ -111,8 +111,7 @@ public record SchemaRefresher(Refresher refresher, Set<CloneMaker.Factory> forma
             });
         }
         if (maker instanceof IcebergMaker iceberg && clone instanceof OpenIcebergTable table) {
-            return new IcebergSchemaRefresh(iceberg, table, lineage, wording)
-                    .plan(iceberg.source().schema(), iceberg.source().table().metadata().schemas());
+            return new IcebergSchemaRefresh(iceberg, table, lineage, wording).plan(iceberg.source());
         }
         throw wording.refusal(DELTA_CLONE_UNSUPPORTED_FEATURE, "a clone of format %s can't do that with a source of format %s. %s"
                 .formatted(clone.format().label(), lineage.sourceFormat().label(), "Refresh without schema_only"));

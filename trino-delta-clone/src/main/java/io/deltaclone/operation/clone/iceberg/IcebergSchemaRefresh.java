@@ -7,14 +7,17 @@ import io.deltaclone.job.Work;
 import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.merge.iceberg.IcebergBaseSchema;
 import io.deltaclone.operation.merge.iceberg.IcebergFieldMerge;
+import io.deltaclone.operation.merge.iceberg.SourceFields;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.TypeUtil;
 
@@ -37,20 +40,25 @@ import static java.util.stream.Collectors.joining;
  */
 public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebergTable head, Lineage lineage, Wording wording)
 {
+    private static final List<String> COLUMN_PROPERTIES =
+            List.of(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX, TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX);
+
     /**
      * Empty if the source's schema is as the clone last took it in.
      *
-     * @param schemas all that a plain refresh would give the clone
+     * @param source as a new clone would have it
      */
-    public Optional<Work> plan(Schema source, List<Schema> schemas)
+    public Optional<Work> plan(IcebergSnapshot source)
     {
         TableMetadata table = head.table().metadata();
         IcebergBaseSchema base = base();
-        IcebergBaseSchema taken = base.followedBy(source, table.lastColumnId());
+        IcebergBaseSchema taken = base.followedBy(lineage.sourceFormat() == SourceFormat.ICEBERG
+                ? SourceFields.ofIceberg(source.schema(), table)
+                : SourceFields.ofDelta(source.table().metadata(), table));
         if (taken.schema().sameSchema(base.schema())) {
             return Optional.empty();
         }
-        TableMetadata next = withSchema(base, taken, source, schemas);
+        TableMetadata next = withSchema(base, taken, source.schema(), source.table().metadata().schemas());
         return Optional.of(gate -> {
             gate.pass(Set.of());
             if (!head.committer().commit(next)) {
@@ -95,6 +103,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
             if (merged.sameSchema(source) && table.schemas().stream().allMatch(own -> schemas.stream().anyMatch(own::sameSchema))) {
                 schemas.stream().sorted(Comparator.comparing(Schema::schemaId)).forEach(builder::addSchema);
             }
+            moveColumnProperties(builder, merged);
             TableMetadata altered = builder.setCurrentSchema(merged, Math.max(table.lastColumnId(), taken.schema().highestFieldId()))
                     .build();
             Map<String, String> properties = new HashMap<>(lineage.withBaseSchema(Optional.of(taken.toJson())).toProperties());
@@ -109,6 +118,22 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
             refusal.addSuppressed(e);
             throw refusal;
         }
+    }
+
+    // Some keep engines from trusting a column's bounds, so they must follow it to its new name.
+    private void moveColumnProperties(TableMetadata.Builder builder, Schema merged)
+    {
+        Map<String, String> moved = new HashMap<>();
+        head.table().metadata().schema().idToName().forEach((id, name) -> {
+            String newName = merged.findColumnName(id);
+            for (String prefix : name.equals(newName) ? List.<String>of() : COLUMN_PROPERTIES) {
+                Optional.ofNullable(head.properties().get(prefix + name)).ifPresent(value -> {
+                    builder.removeProperties(Set.of(prefix + name));
+                    Optional.ofNullable(newName).ifPresent(kept -> moved.put(prefix + kept, value));
+                });
+            }
+        });
+        builder.setProperties(moved);
     }
 
     private void checkKeepsValues(Schema merged)

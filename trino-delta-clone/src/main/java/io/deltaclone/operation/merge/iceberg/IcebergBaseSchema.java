@@ -1,6 +1,5 @@
 package io.deltaclone.operation.merge.iceberg;
 
-import com.google.common.collect.Maps;
 import io.airlift.json.JsonCodec;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.Lineage;
@@ -9,6 +8,7 @@ import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.TypeUtil;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -22,13 +22,13 @@ import static java.util.Objects.requireNonNull;
  * The source's schema as an Iceberg clone last took it in.
  *
  * @param schema with the clone's field ids
- * @param cloneIds by the source's id, for the fields that have another in the clone
+ * @param cloneIds by their {@linkplain SourceFields#keys keys}, the ids that fields have been given since the clone got its rows
  */
-public record IcebergBaseSchema(Schema schema, Map<Integer, Integer> cloneIds)
+public record IcebergBaseSchema(Schema schema, Map<String, Integer> cloneIds)
 {
     private static final JsonCodec<Stored> JSON = JsonCodec.jsonCodec(Stored.class);
 
-    public record Stored(String schema, Map<Integer, Integer> cloneIds) {}
+    public record Stored(String schema, Map<String, Integer> cloneIds) {}
 
     public static IcebergBaseSchema fromJson(StoragePath clone, String json)
     {
@@ -50,18 +50,27 @@ public record IcebergBaseSchema(Schema schema, Map<Integer, Integer> cloneIds)
      * The source's present schema in the same terms. A new field gets no id that the clone has used, since its files would then show
      * another field's values.
      */
-    public IcebergBaseSchema followedBy(Schema source, int lastIdInClone)
+    public IcebergBaseSchema followedBy(SourceFields source)
     {
-        Set<Integer> inBase = TypeUtil.indexById(schema.asStruct()).keySet();
+        Schema theirs = source.schema();
         Map<Integer, Integer> ids = new HashMap<>();
-        int lastId = Math.max(lastIdInClone, source.highestFieldId());
-        for (int id : new TreeSet<>(TypeUtil.indexById(source.asStruct()).keySet())) {
-            boolean isFree = id > lastIdInClone || (inBase.contains(id) && !cloneIds.containsValue(id));
-            ids.put(id, cloneIds.containsKey(id) ? cloneIds.get(id) : isFree ? id : ++lastId);
+        Map<String, Integer> given = new HashMap<>();
+        Set<Integer> assigned = new HashSet<>(cloneIds.values());
+        int lastId = Math.max(source.lastUsedId(), theirs.highestFieldId());
+        for (int id : new TreeSet<>(TypeUtil.indexById(theirs.asStruct()).keySet())) {
+            String key = requireNonNull(source.keys().get(id));
+            Integer cloned = source.clonedIds().get(id);
+            if (cloneIds.containsKey(key)) {
+                given.put(key, cloneIds.get(key));
+            }
+            else if (cloned == null || schema.findField(cloned) == null || !assigned.add(cloned)) {
+                given.put(key, id > source.lastUsedId() ? id : ++lastId);
+            }
+            ids.put(id, requireNonNull(given.getOrDefault(key, cloned)));
         }
         Schema translated = new Schema(
-                TypeUtil.assignIds(source.asStruct(), id -> requireNonNull(ids.get(id))).asStructType().fields(),
-                source.identifierFieldIds().stream().map(ids::get).collect(toImmutableSet()));
-        return new IcebergBaseSchema(translated, Map.copyOf(Maps.filterEntries(ids, entry -> !entry.getKey().equals(entry.getValue()))));
+                TypeUtil.assignIds(theirs.asStruct(), id -> requireNonNull(ids.get(id))).asStructType().fields(),
+                theirs.identifierFieldIds().stream().map(ids::get).collect(toImmutableSet()));
+        return new IcebergBaseSchema(translated, given);
     }
 }
