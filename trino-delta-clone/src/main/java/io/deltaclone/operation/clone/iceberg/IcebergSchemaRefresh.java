@@ -7,14 +7,17 @@ import io.deltaclone.job.Work;
 import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.merge.iceberg.IcebergBaseSchema;
 import io.deltaclone.operation.merge.iceberg.IcebergFieldMerge;
+import io.deltaclone.operation.merge.iceberg.SourceFields;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.types.TypeUtil;
 
@@ -32,37 +35,44 @@ import static java.util.stream.Collectors.joining;
 
 /**
  * Gives an Iceberg clone its source's schema, by a commit that adds no snapshot.
+ *
+ * @param head the clone
  */
-public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebergTable clone, Lineage lineage, Wording wording)
+public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebergTable head, Lineage lineage, Wording wording)
 {
+    private static final List<String> COLUMN_PROPERTIES =
+            List.of(TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX, TableProperties.PARQUET_BLOOM_FILTER_COLUMN_ENABLED_PREFIX);
+
     /**
      * Empty if the source's schema is as the clone last took it in.
      *
-     * @param schemas all that a plain refresh would give the clone
+     * @param source as a new clone would have it
      */
-    public Optional<Work> plan(Schema source, List<Schema> schemas)
+    public Optional<Work> plan(IcebergSnapshot source)
     {
-        TableMetadata table = clone.table().metadata();
+        TableMetadata table = head.table().metadata();
         IcebergBaseSchema base = base();
-        IcebergBaseSchema taken = base.followedBy(source, table.lastColumnId());
+        IcebergBaseSchema taken = base.followedBy(lineage.sourceFormat() == SourceFormat.ICEBERG
+                ? SourceFields.ofIceberg(source.schema(), table)
+                : SourceFields.ofDelta(source.table().metadata(), table));
         if (taken.schema().sameSchema(base.schema())) {
             return Optional.empty();
         }
-        TableMetadata next = withSchema(base, taken, source, schemas);
+        TableMetadata next = withSchema(base, taken, source.schema(), source.table().metadata().schemas());
         return Optional.of(gate -> {
             gate.pass(Set.of());
-            if (!clone.committer().commit(next)) {
+            if (!head.committer().commit(next)) {
                 throw new TrinoException(TRANSACTION_CONFLICT, "%s was changed while it was being refreshed. Run the statement again"
-                        .formatted(clone.name()));
+                        .formatted(head.name()));
             }
-            return clone.version();
+            return head.version();
         });
     }
 
     private IcebergBaseSchema base()
     {
-        TableMetadata table = clone.table().metadata();
-        return lineage.baseSchema().map(json -> IcebergBaseSchema.fromJson(clone.root(), json))
+        TableMetadata table = head.table().metadata();
+        return lineage.baseSchema().map(json -> IcebergBaseSchema.fromJson(head.root(), json))
                 .or(() -> Optional.of(table.schema()).filter(_ -> isDefinedAsCloned())
                         .or(() -> Optional.ofNullable(table.snapshot(lineage.baseVersion()))
                                 .map(Snapshot::schemaId)
@@ -74,7 +84,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
 
     private boolean isDefinedAsCloned()
     {
-        return digest(clone.table().metadata()).equals(clone.properties().get(IcebergMaker.DEFINITION));
+        return digest(head.table().metadata()).equals(head.properties().get(IcebergMaker.DEFINITION));
     }
 
     private static String digest(TableMetadata table)
@@ -84,7 +94,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
 
     private TableMetadata withSchema(IcebergBaseSchema base, IcebergBaseSchema taken, Schema source, List<Schema> schemas)
     {
-        TableMetadata table = clone.table().metadata();
+        TableMetadata table = head.table().metadata();
         try {
             Schema merged = new IcebergFieldMerge(base.schema(), table.schema(), taken.schema(), wording).merge();
             checkKeepsValues(merged);
@@ -93,6 +103,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
             if (merged.sameSchema(source) && table.schemas().stream().allMatch(own -> schemas.stream().anyMatch(own::sameSchema))) {
                 schemas.stream().sorted(Comparator.comparing(Schema::schemaId)).forEach(builder::addSchema);
             }
+            moveColumnProperties(builder, merged);
             TableMetadata altered = builder.setCurrentSchema(merged, Math.max(table.lastColumnId(), taken.schema().highestFieldId()))
                     .build();
             Map<String, String> properties = new HashMap<>(lineage.withBaseSchema(Optional.of(taken.toJson())).toProperties());
@@ -109,19 +120,35 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
         }
     }
 
+    // Some keep engines from trusting a column's bounds, so they must follow it to its new name.
+    private void moveColumnProperties(TableMetadata.Builder builder, Schema merged)
+    {
+        Map<String, String> moved = new HashMap<>();
+        head.table().metadata().schema().idToName().forEach((id, name) -> {
+            String newName = merged.findColumnName(id);
+            for (String prefix : name.equals(newName) ? List.<String>of() : COLUMN_PROPERTIES) {
+                Optional.ofNullable(head.properties().get(prefix + name)).ifPresent(value -> {
+                    builder.removeProperties(Set.of(prefix + name));
+                    Optional.ofNullable(newName).ifPresent(kept -> moved.put(prefix + kept, value));
+                });
+            }
+        });
+        builder.setProperties(moved);
+    }
+
     private void checkKeepsValues(Schema merged)
     {
-        TableMetadata table = clone.table().metadata();
+        TableMetadata table = head.table().metadata();
         Set<Integer> lost = Sets.filter(TypeUtil.indexById(table.schema().asStruct()).keySet(), id -> merged.findField(id) == null);
         if (lost.isEmpty()) {
             return;
         }
         String names = lost.stream().sorted().map(table.schema()::findColumnName).collect(joining(", "));
-        if (maker.changeSince(clone, lineage.baseVersion()).isPresent()) {
+        if (maker.changeSince(head, lineage.baseVersion()).isPresent()) {
             throw wording.conflict("the source has dropped %s, in which the rows that the clone has changed may have values"
                     .formatted(names));
         }
-        IcebergSnapshot current = clone.table().current();
+        IcebergSnapshot current = head.table().current();
         Stream<Integer> partitioning = Stream.concat(Stream.of(table.spec()), current.manifests().stream().map(current::spec))
                 .flatMap(spec -> spec.fields().stream())
                 .filter(field -> !field.transform().isVoid())
