@@ -74,7 +74,7 @@ public record SchemaOnlyMerge(Snapshot head, Lineage lineage, Snapshot base, Tab
         if (taken.equals(before)) {
             return Optional.empty();
         }
-        checkNoColumnIsBack(before);
+        checkNoColumnIsBack(before, seen);
 
         // As in every merge, the result is the source with the clone's changes. No id needs to change any more
         Side baseSide = Side.base("base", base, before);
@@ -104,27 +104,33 @@ public record SchemaOnlyMerge(Snapshot head, Lineage lineage, Snapshot base, Tab
     }
 
     // The files that the clone has rewritten without the column would show nulls for it, and a publish would pass those on.
-    private void checkNoColumnIsBack(TableDefinition before)
+    private void checkNoColumnIsBack(TableDefinition before, TableDefinition seen)
     {
-        if (!(source instanceof Snapshot delta)) {
-            return;
-        }
         Set<String> present = Side.base("base", base, before).physicalNames();
         Set<String> once = Side.base("base", base, written).physicalNames();
+        int lastOldId = lastIdWhenParted();
+        seen.schema().allFields()
+                .filter(field -> !present.contains(field.physicalName(seen.mapping())))
+                .filter(field -> once.contains(field.physicalName(seen.mapping()))
+                        || field.mappingId().orElse(Integer.MAX_VALUE) <= lastOldId)
+                .findFirst()
+                .ifPresent(field -> {
+                    throw wording.refusal(wording.conflictCode(), ("the source has brought back the dropped column %s, whose values come "
+                            + "only with its rows. Nothing was changed. Refresh without schema_only").formatted(field.name()));
+                });
+    }
+
+    // The highest column id of a Delta source, at the version that the clone last took rows from.
+    private int lastIdWhenParted()
+    {
+        if (!(source instanceof Snapshot delta) || delta.definition().mapping() == ColumnMapping.NONE) {
+            return 0;
+        }
         long parted = lineage.sourceVersion();
         TableDefinition then = parted >= delta.log().earliestVersion() && parted <= delta.version()
                 ? delta.log().atVersion(parted).definition()
                 : written;
-        ColumnMapping mapping = delta.definition().mapping();
-        int lastOldId = mapping == ColumnMapping.NONE || then.mapping() == ColumnMapping.NONE ? 0 : ColumnIds.highest(then.metadata());
-        delta.definition().schema().allFields()
-                .filter(field -> !present.contains(field.physicalName(mapping)))
-                .filter(field -> once.contains(field.physicalName(mapping)) || field.mappingId().orElse(Integer.MAX_VALUE) <= lastOldId)
-                .findFirst()
-                .ifPresent(field -> {
-                    throw wording.refusal(wording.conflictCode(), ("the source has brought back the dropped column %s, whose values come "
-                            + "only with its rows. Nothing was changed. Refresh with merge => true").formatted(field.name()));
-                });
+        return then.mapping() == ColumnMapping.NONE ? 0 : ColumnIds.highest(then.metadata());
     }
 
     private void checkKeepsValues(TableDefinition merged)
