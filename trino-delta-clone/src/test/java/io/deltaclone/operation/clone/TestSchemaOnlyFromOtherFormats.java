@@ -49,7 +49,7 @@ final class TestSchemaOnlyFromOtherFormats
         }
         assertFails(refresh("dev"), DELTA_CLONE_HAS_CHANGES, "have changed");
         run(refresh("dev").replace(")", ", true)"));
-        assertSameRows(dev, ice("src"));
+        assertThat(rows("TABLE " + dev)).containsExactlyInAnyOrderElementsOf(rows("TABLE " + ice("src")));
     }
 
     @ParameterizedTest

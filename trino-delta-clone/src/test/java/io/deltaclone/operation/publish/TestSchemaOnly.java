@@ -69,10 +69,9 @@ final class TestSchemaOnly
         List<Long> versions = List.of(version("src"), version("dev"));
         run(schemaOnly(), publish());
         assertThat(List.of(version("src"), version("dev"))).isEqualTo(versions);
-        assertFails("CALL system.revert('%s.dev', %s)".formatted(schema, version("dev")), DELTA_CLONE_REVERT_CONFLICT, "new base");
-
         run("ALTER TABLE src DROP COLUMN note", schemaOnly());
         assertThat(column("DESCRIBE dev")).containsExactly("id", "part");
+        assertFails("CALL system.revert('%s.dev', %s)".formatted(schema, version("dev")), DELTA_CLONE_REVERT_CONFLICT, "new base");
         run(refresh());
         assertThat(ids("dev")).containsExactly(1L, 2L, 3L, 4L, 5L);
     }
