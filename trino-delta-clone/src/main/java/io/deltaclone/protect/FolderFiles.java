@@ -51,7 +51,7 @@ public final class FolderFiles
         addAll(storage, files, _ -> {});
     }
 
-    private void addAll(Storage storage, Stream<StoragePath> files, Consumer<FileKey> witness)
+    void addAll(Storage storage, Stream<StoragePath> files, Consumer<FileKey> witness)
     {
         RealPaths realPaths = new RealPaths(storage);
         files.forEach(file -> realPaths.behind(file).stream().filter(realFolder::contains).map(FileKey::of).forEach(key -> {

@@ -92,6 +92,14 @@ public final class ParquetFile
         return source.getEstimatedSize();
     }
 
+    /**
+     * Whether its writer counted days before 1582, and times before 1900, in another calendar than today's.
+     */
+    public boolean hasLegacyCalendar()
+    {
+        return !LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData()).equals(LegacyCalendar.NONE);
+    }
+
     public long rowCount()
     {
         return footer.getParquetMetadata().getNum_rows();

@@ -22,7 +22,6 @@ import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.file.FileQuery;
-import io.deltaclone.table.schema.ColumnMapping;
 import io.trino.spi.Page;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SourcePage;
@@ -136,7 +135,7 @@ public final class FileRewriter
     {
         long rows = 0;
         try (ParquetFile file = open(rewrite);
-                ParquetPages pages = file.read(rewrite.read(), ColumnMapping.NAME, TupleDomain.all(), 0, Long.MAX_VALUE)) {
+                ParquetPages pages = file.read(rewrite.read(), rewrite.readBy(), TupleDomain.all(), 0, Long.MAX_VALUE)) {
             for (SourcePage page = pages.next(); page != null; page = pages.next()) {
                 checkCancelled.run();
                 consumer.accept(rewrite.change().apply(page.getPage()));

@@ -3,6 +3,7 @@ package io.deltaclone.operation.source;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileStamp;
+import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.trino.spi.Page;
@@ -15,7 +16,8 @@ import java.util.function.UnaryOperator;
  * How to write a source's data file anew, because Delta's readers would fail on it or read other values. Rows keep their positions.
  *
  * @param name from {@link CopyNames#rewritten}
- * @param read the columns to read, which are found by their physical names
+ * @param read the columns to read
+ * @param readBy how they are found in the file
  * @param change turns a page of those into one of {@code written}
  */
 public record Rewrite(
@@ -24,5 +26,22 @@ public record Rewrite(
         Optional<FileStamp> stamp,
         String name,
         List<DeltaField> read,
+        ColumnMapping readBy,
         DeltaStruct written,
-        UnaryOperator<Page> change) {}
+        UnaryOperator<Page> change)
+{
+    /**
+     * Finds the columns by their physical names.
+     */
+    public Rewrite(
+            StoragePath file,
+            long size,
+            Optional<FileStamp> stamp,
+            String name,
+            List<DeltaField> read,
+            DeltaStruct written,
+            UnaryOperator<Page> change)
+    {
+        this(file, size, stamp, name, read, ColumnMapping.NAME, written, change);
+    }
+}

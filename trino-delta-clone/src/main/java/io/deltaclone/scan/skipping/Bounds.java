@@ -23,7 +23,7 @@ import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 /**
  * Writers cut or round the bounds in a file's statistics. This moves them outwards until they hold every value.
  */
-final class Bounds
+public final class Bounds
 {
     private static final long ONE_MINUTE_MILLIS = 60_000;
     private static final long WHOLE_MINUTE_OFFSETS_FROM_MILLIS = Instant.parse("1972-01-08T00:00:00Z").toEpochMilli();
@@ -32,12 +32,15 @@ final class Bounds
 
     private Bounds() {}
 
-    static Object below(DeltaField field, Object minimum)
+    public static Object below(DeltaField field, Object minimum)
     {
         return minimum instanceof Slice ? minimum : widen(field, minimum, -1);
     }
 
-    static Object above(DeltaField field, Object maximum)
+    /**
+     * A text comes back with the byte FF after it.
+     */
+    public static Object above(DeltaField field, Object maximum)
     {
         if (maximum instanceof Slice text) {
             // The maximum may be only a prefix, and no UTF-8 text holds the byte FF
