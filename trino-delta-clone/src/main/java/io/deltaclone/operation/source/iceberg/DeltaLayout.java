@@ -20,6 +20,7 @@ import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.FileTotals;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -180,7 +181,8 @@ record DeltaLayout(TableDefinition definition, FileTotals totals, boolean hasDel
             boolean withVectors)
     {
         DeltaStruct schema = DeltaSchema.of(source, names::of);
-        Map<String, String> properties = new HashMap<>();
+        // A Delta table may have passed its marks on to this one
+        Map<String, String> properties = new HashMap<>(LastingMarks.of(source.table().metadata().properties()).addTo(Map.of()));
         properties.put(TableSetting.COLUMN_MAPPING.key(), names.mapping().name().toLowerCase(ENGLISH));
         properties.put(TableSetting.MAX_COLUMN_ID, Integer.toString(source.table().metadata().lastColumnId()));
         if (withVectors) {
