@@ -1,7 +1,7 @@
 package io.deltaclone.protect;
 
 import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.format.iceberg.MetadataFiles;
+import io.deltaclone.format.iceberg.NeededFiles;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CloneRecord;
@@ -136,11 +136,13 @@ public final class CloneNeeds
     private boolean addFilesOf(Registry registry, Claim claim)
     {
         if (claim.borrowerFormat() == SourceFormat.ICEBERG) {
-            if (registry.isKnownEmpty(MetadataFiles.folderOf(claim.borrower()))) {
-                return false;
-            }
-            throw new TrinoException(DELTA_CLONE_FILES_IN_USE, "it is an Iceberg table, and may need any. "
-                    + "A deep_clone of it needs none: once you have one and this table is gone, maintain_clones takes back its claim");
+            Optional<Stream<StoragePath>> held = NeededFiles.of(registry.storage(), claim.borrower());
+            held.ifPresent(needed -> {
+                try (needed) {
+                    files.addAll(registry.storage(), needed, witness(claim.borrower()));
+                }
+            });
+            return held.isPresent();
         }
         Optional<Snapshot> clone = registry.log(claim.borrower()).findLatest();
         clone.ifPresent(snapshot -> {

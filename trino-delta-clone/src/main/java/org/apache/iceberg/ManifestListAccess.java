@@ -5,12 +5,13 @@ import org.apache.iceberg.io.OutputFile;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNullElse;
 
 /**
- * Reaches the library's writer of manifest lists, which is not public. Its public commits renumber the files that they add, which
- * changes the rows that equality deletes apply to, and they hold every file on the heap.
+ * Reaches the library's writer of manifest lists and its snapshots, which are not public. Its public commits renumber the files that they
+ * add, which changes the rows that equality deletes apply to, and they hold every file on the heap.
  */
 public final class ManifestListAccess
 {
@@ -28,5 +29,25 @@ public final class ManifestListAccess
             writer.addAll(manifests);
             return requireNonNullElse(writer.nextRowId(), firstRowId) - firstRowId;
         }
+    }
+
+    /**
+     * The snapshot of such a list, as the table's next.
+     */
+    public static Snapshot snapshot(TableMetadata table, long id, long sequenceNumber, Map<String, String> summary, String list, long rows)
+    {
+        boolean numbersRows = table.formatVersion() >= TableMetadata.MIN_FORMAT_VERSION_ROW_LINEAGE;
+        return new BaseSnapshot(
+                sequenceNumber,
+                id,
+                null,
+                Math.max(System.currentTimeMillis(), table.lastUpdatedMillis()),
+                DataOperations.OVERWRITE,
+                summary,
+                table.currentSchemaId(),
+                list,
+                numbersRows ? table.nextRowId() : null,
+                numbersRows ? rows : null,
+                null);
     }
 }

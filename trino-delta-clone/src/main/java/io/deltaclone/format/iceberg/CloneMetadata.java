@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableSet;
 import io.deltaclone.storage.Storage;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestListAccess;
@@ -18,6 +17,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +35,6 @@ public final class CloneMetadata
     private static final List<String> DEFINITIONS = List.of("schemas", "partition-specs", "sort-orders");
     private static final List<String> TAKEN_FROM_SOURCE = List.of("format-version", "last-column-id", "last-partition-id", "schemas", "partition-specs", "sort-orders");
     private static final List<String> SOURCE_TOTALS = List.of(SnapshotSummary.TOTAL_FILE_SIZE_PROP, SnapshotSummary.TOTAL_POS_DELETES_PROP, SnapshotSummary.TOTAL_EQ_DELETES_PROP);
-    private static final int ROW_LINEAGE_VERSION = 3;
 
     private final IcebergSnapshot source;
     private final Optional<IcebergTable> existing;
@@ -52,13 +51,14 @@ public final class CloneMetadata
 
     /**
      * @param borrows whether the clone is to be shallow
+     * @param continues false if the earlier snapshots must go whatever their definitions say
      */
-    public static CloneMetadata of(IcebergSnapshot source, Optional<IcebergTable> existing, boolean borrows)
+    public static CloneMetadata of(IcebergSnapshot source, Optional<IcebergTable> existing, boolean borrows, boolean continues)
     {
         // With garbage collection on, the expiry of a snapshot that borrowed would delete the lender's files
         boolean keepsHistory = existing.map(IcebergTable::metadata)
                 .filter(old -> borrows || (SourceGuards.collectsGarbage(old) && !SourceGuards.hasBorrowed(old)))
-                .filter(old -> isContinuedBy(old, source.table().metadata()))
+                .filter(old -> continues && isContinuedBy(old, source.table().metadata()))
                 .isPresent();
         return new CloneMetadata(source, existing, borrows, keepsHistory);
     }
@@ -101,27 +101,43 @@ public final class CloneMetadata
      */
     public TableMetadata build(Storage storage, String location, String tableId, Map<String, String> properties, long snapshotId, List<ManifestFile> manifests)
     {
-        ObjectNode original = toJson(source.table().metadata());
-        ObjectNode table = keepsHistory ? toJson(existing.orElseThrow().metadata()) : JSON.createObjectNode();
-        long now = Math.max(System.currentTimeMillis(), existing.map(old -> old.metadata().lastUpdatedMillis() + 1).orElse(0L));
-        TAKEN_FROM_SOURCE.forEach(key -> table.set(key, original.get(key)));
+        TableMetadata defined = define(location, tableId, properties);
+        String list = "%s/metadata/snap-%s-clone.avro".formatted(location, snapshotId);
+        long rowIds = IcebergFailures.guard(list, () -> ManifestListAccess.write(
+                defined.formatVersion(),
+                new StorageFileIO(storage).newOutputFile(list),
+                snapshotId,
+                sequenceNumber(),
+                defined.nextRowId(),
+                manifests));
+        Snapshot snapshot = ManifestListAccess.snapshot(defined, snapshotId, sequenceNumber(), summary(manifests), list, rowIds);
+        ObjectNode table = toJson(IcebergFailures.guard(location, () ->
+                TableMetadata.buildFrom(defined).setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH).build()));
+        SourceGuards.addMissing(table, storage);
+        return fromJson(table);
+    }
+
+    // In JSON, since the library's builder would give schemas, specs and orders new ids, and can't start the counters above the source's.
+    private TableMetadata define(String location, String tableId, Map<String, String> properties)
+    {
+        TableMetadata original = source.table().metadata();
+        Optional<TableMetadata> old = existing.map(IcebergTable::metadata);
+        ObjectNode table = keepsHistory ? toJson(old.orElseThrow()) : JSON.createObjectNode();
+        table.setAll(toJson(original).retain(TAKEN_FROM_SOURCE));
         List<Integer> ids = definitionIds();
-        if (!source.table().metadata().sortOrdersById().containsKey(ids.get(2))) {
+        if (!original.sortOrdersById().containsKey(ids.get(2))) {
             table.withArrayProperty("sort-orders").addObject().put("order-id", ids.get(2)).putArray("fields");
         }
         table.put("table-uuid", tableId)
                 .put("location", location)
-                .put("last-updated-ms", now)
+                .put("last-updated-ms", System.currentTimeMillis())
+                .put("last-sequence-number", old.map(TableMetadata::lastSequenceNumber).orElse(0L))
+                .put("next-row-id", Math.max(original.nextRowId(), old.map(TableMetadata::nextRowId).orElse(0L)))
                 .put("current-schema-id", ids.get(0))
                 .put("default-spec-id", ids.get(1))
                 .put("default-sort-order-id", ids.get(2))
-                .put("current-snapshot-id", snapshotId)
                 .set("properties", JSON.valueToTree(properties));
-        addSnapshot(table, storage, snapshotId, now, manifests);
-        table.withObjectProperty("refs").putObject(SnapshotRef.MAIN_BRANCH).put("snapshot-id", snapshotId).put("type", "branch");
-        table.withArrayProperty("snapshot-log").addObject().put("timestamp-ms", now).put("snapshot-id", snapshotId);
-        existing.filter(_ -> keepsHistory).ifPresent(old -> follow(table, old.metadata()));
-        SourceGuards.addMissing(table, storage);
+        old.filter(_ -> keepsHistory).ifPresent(earlier -> follow(table, earlier));
         return fromJson(table);
     }
 
@@ -143,38 +159,31 @@ public final class CloneMetadata
         return IcebergFailures.guard(table.path("location").asText(), () -> TableMetadataParser.fromJson(table.toString()));
     }
 
-    // Files keep their sequence numbers and row ids, so the clone's own start above the source's.
-    private void addSnapshot(ObjectNode table, Storage storage, long snapshotId, long now, List<ManifestFile> manifests)
+    /**
+     * That of the new snapshot. Files keep their sequence numbers, so the clone's own start above the source's.
+     */
+    public long sequenceNumber()
     {
-        TableMetadata original = source.table().metadata();
-        Optional<TableMetadata> old = existing.map(IcebergTable::metadata);
-        int formatVersion = original.formatVersion();
-        long sequenceNumber = formatVersion == 1 ? 0 : Math.max(source.snapshot().map(Snapshot::sequenceNumber).orElse(0L), old.map(TableMetadata::lastSequenceNumber).orElse(0L) + 1);
-        long firstRowId = Math.max(original.nextRowId(), old.map(TableMetadata::nextRowId).orElse(0L));
-        String list = "%s/metadata/snap-%s-clone.avro".formatted(table.get("location").asText(), snapshotId);
-        long rowIds = IcebergFailures.guard(list, () -> ManifestListAccess.write(formatVersion, new StorageFileIO(storage).newOutputFile(list), snapshotId, sequenceNumber, firstRowId, manifests));
+        long next = existing.map(old -> old.metadata().lastSequenceNumber()).orElse(0L) + 1;
+        return source.table().metadata().formatVersion() == 1
+                ? 0
+                : Math.max(source.snapshot().map(Snapshot::sequenceNumber).orElse(0L), next);
+    }
 
-        ObjectNode snapshot = table.withArrayProperty("snapshots").addObject()
-                .put("snapshot-id", snapshotId)
-                .put("sequence-number", sequenceNumber)
-                .put("timestamp-ms", now)
-                .put("schema-id", source.schema().schemaId())
-                .put("manifest-list", list);
-        table.put("last-sequence-number", sequenceNumber);
-        if (formatVersion >= ROW_LINEAGE_VERSION) {
-            snapshot.put("first-row-id", firstRowId).put("added-rows", rowIds);
-            table.put("next-row-id", firstRowId + rowIds);
-        }
-        ObjectNode summary = snapshot.putObject("summary")
-                .put("operation", DataOperations.OVERWRITE)
-                .put(SnapshotSummary.TOTAL_DATA_FILES_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingFilesCount))
-                .put(SnapshotSummary.TOTAL_RECORDS_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingRowsCount))
-                .put(SnapshotSummary.TOTAL_DELETE_FILES_PROP, total(manifests, ManifestContent.DELETES, ManifestFile::existingFilesCount));
+    private Map<String, String> summary(List<ManifestFile> manifests)
+    {
+        Map<String, String> summary = new LinkedHashMap<>();
+        summary.put(SnapshotSummary.TOTAL_DATA_FILES_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingFilesCount));
+        summary.put(SnapshotSummary.TOTAL_RECORDS_PROP, total(manifests, ManifestContent.DATA, ManifestFile::existingRowsCount));
+        summary.put(SnapshotSummary.TOTAL_DELETE_FILES_PROP, total(manifests, ManifestContent.DELETES, ManifestFile::existingFilesCount));
         if (borrows) {
             summary.put(SourceGuards.BORROWS, "true");
         }
         Map<String, String> totals = source.snapshot().map(Snapshot::summary).orElse(Map.of());
-        SOURCE_TOTALS.stream().filter(key -> manifests.isEmpty() || totals.containsKey(key)).forEach(key -> summary.put(key, totals.getOrDefault(key, "0")));
+        SOURCE_TOTALS.stream()
+                .filter(key -> manifests.isEmpty() || totals.containsKey(key))
+                .forEach(key -> summary.put(key, totals.getOrDefault(key, "0")));
+        return summary;
     }
 
     private static String total(List<ManifestFile> manifests, ManifestContent content, ToLongFunction<ManifestFile> count)

@@ -8,6 +8,7 @@ import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
@@ -97,6 +98,26 @@ public final class CopiedFiles
         return committed.get().contains(FileKey.of(copy)) ? Instant.MIN : orphansSafeSince;
     }
 
+    /**
+     * A file that an earlier job has made, if it may be kept.
+     */
+    public Optional<StoredFile> findReusable(StoragePath path)
+    {
+        return IcebergFailures.guard(path, () -> target.storage().find(path))
+                .filter(file -> file.lastModified().isAfter(reusableSince(path)));
+    }
+
+    /**
+     * @param framed the bitmap between its length and its checksum
+     */
+    public static Blob vectorBlob(StoragePath dataFile, long cardinality, byte[] framed)
+    {
+        List<Integer> fields = List.of(MetadataColumns.ROW_POSITION.fieldId());
+        Map<String, String> properties =
+                ImmutableMap.of("referenced-data-file", dataFile.toString(), "cardinality", Long.toString(cardinality));
+        return new Blob(StandardBlobTypes.DV_V1, fields, -1, -1, ByteBuffer.wrap(framed), null, properties);
+    }
+
     public DataFile entryFor(PartitionSpec spec, DataFile file)
     {
         return DataFiles.builder(spec).copy(file).withPath(copyOf(file.location()).toString()).build();
@@ -141,12 +162,11 @@ public final class CopiedFiles
         try (TrinoInput input = source.storage().inputFile(source.resolve(file.location())).newInput()) {
             input.readFully(file.contentOffset(), vector, 0, vector.length);
         }
-        Map<String, String> properties = ImmutableMap.of("referenced-data-file", copyOf(file.referencedDataFile()).toString(), "cardinality", Long.toString(file.recordCount()));
         StoragePath path = copyOf(file.location() + "@" + file.contentOffset() + ".puffin");
-        if (needsWriting(path)) {
+        if (findReusable(path).isEmpty()) {
             OutputFile output = target.newOutputFile(path.toString());
             try (PuffinWriter writer = Puffin.write(output).build()) {
-                writer.add(new Blob(StandardBlobTypes.DV_V1, List.of(MetadataColumns.ROW_POSITION.fieldId()), -1, -1, ByteBuffer.wrap(vector), null, properties));
+                writer.add(vectorBlob(copyOf(file.referencedDataFile()), file.recordCount(), vector));
             }
         }
         return entry.withPath(path.toString()).withFileSizeInBytes(target.storage().inputFile(path).length()).withContentOffset(PUFFIN_HEADER_BYTES).build();
@@ -155,19 +175,13 @@ public final class CopiedFiles
     private long writeIfAbsent(StoragePath path, Content content)
             throws IOException
     {
-        if (needsWriting(path)) {
+        if (findReusable(path).isEmpty()) {
             try (StagedFile file = target.storage().stage(path, newSimpleAggregatedMemoryContext())) {
                 content.writeTo(file.output());
                 file.publish();
             }
         }
         return target.storage().inputFile(path).length();
-    }
-
-    private boolean needsWriting(StoragePath path)
-            throws IOException
-    {
-        return target.storage().find(path).filter(file -> file.lastModified().isAfter(reusableSince(path))).isEmpty();
     }
 
     private interface Content

@@ -84,6 +84,16 @@ public record IcebergSnapshot(IcebergTable table, Optional<Snapshot> snapshot, S
         return IcebergFailures.stream(manifest.path(), () -> ManifestFiles.read(manifest, table.io(), Map.of(manifest.partitionSpecId(), spec(manifest))));
     }
 
+    /**
+     * With just their paths and sizes.
+     */
+    public Stream<DataFile> dataFilesWithoutStats(ManifestFile manifest)
+    {
+        return IcebergFailures.stream(manifest.path(), () -> ManifestFiles
+                .read(manifest, table.io(), Map.of(manifest.partitionSpecId(), spec(manifest)))
+                .select(List.of(DataFile.FILE_PATH.name(), DataFile.FILE_SIZE.name())));
+    }
+
     public Stream<DeleteFile> deleteFiles(ManifestFile manifest)
     {
         return IcebergFailures.stream(manifest.path(), () -> ManifestFiles.readDeleteManifest(manifest, table.io(), Map.of(manifest.partitionSpecId(), spec(manifest))));

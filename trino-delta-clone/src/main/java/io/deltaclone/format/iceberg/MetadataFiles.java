@@ -6,12 +6,15 @@ import io.deltaclone.storage.StoredFile;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Comparator.comparing;
 import static java.util.UUID.randomUUID;
+import static java.util.stream.Collectors.groupingBy;
 
 /**
  * The names of a table's metadata files, by which the latest is found without a catalog.
@@ -51,11 +54,22 @@ public final class MetadataFiles
 
     private static List<StoragePath> latestIn(Storage storage, StoragePath folder)
     {
+        return newestFirst(storage, folder).stream().findFirst().orElse(List.of());
+    }
+
+    /**
+     * The files of each number in a metadata folder.
+     */
+    static List<List<StoragePath>> newestFirst(Storage storage, StoragePath folder)
+    {
         return IcebergFailures.guard(folder, () -> {
             try (Stream<StoredFile> files = storage.list(folder)) {
-                List<StoragePath> found = files.map(StoredFile::path).filter(file -> isMetadataFile(file) && file.parent().equals(folder)).toList();
-                int highest = found.stream().mapToInt(MetadataFiles::number).max().orElse(0);
-                return found.stream().filter(file -> number(file) == highest).sorted(comparing(StoragePath::name)).toList();
+                return List.copyOf(files.map(StoredFile::path)
+                        .filter(file -> isMetadataFile(file) && file.parent().equals(folder))
+                        .sorted(comparing(StoragePath::name))
+                        .collect(groupingBy(MetadataFiles::number, TreeMap::new, toImmutableList()))
+                        .descendingMap()
+                        .values());
             }
         });
     }

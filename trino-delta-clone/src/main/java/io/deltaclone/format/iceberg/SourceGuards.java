@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -38,6 +39,11 @@ public final class SourceGuards
     public static boolean endangersLenders(TableMetadata clone)
     {
         return collectsGarbage(clone) && hasBorrowed(clone);
+    }
+
+    static boolean isGuard(Snapshot snapshot)
+    {
+        return NO_SUCH_KEY.equals(snapshot.keyId());
     }
 
     /**

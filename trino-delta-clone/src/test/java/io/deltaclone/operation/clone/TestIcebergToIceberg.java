@@ -239,8 +239,11 @@ final class TestIcebergToIceberg
         inIceberg("CREATE TABLE src (id integer)");
         run("CREATE TABLE delta (id integer)", shallow("src", "copy", AS_ICEBERG));
 
-        assertFails(shallow("delta", "x", AS_ICEBERG), DELTA_CLONE_NOT_AN_ICEBERG_TABLE, "Leave out format");
-        assertFails("CALL system.deep_clone(source => '%s', target => '%s.x', %s)".formatted(folder("delta"), schema, AS_ICEBERG), DELTA_CLONE_NOT_AN_ICEBERG_TABLE, "no Iceberg metadata");
+        String folder = folder("delta").resolve("nothing").toString();
+        assertFails(
+                "CALL system.deep_clone(source => '%s', target => '%s.x', %s)".formatted(folder, schema, AS_ICEBERG),
+                DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
+                "no Iceberg metadata");
         assertFails(shallow("src", "delta", AS_ICEBERG, "mode => 'replace'"), DELTA_CLONE_CANNOT_REPLACE, "keeps its format");
         assertFails(shallow("copy", "src", AS_ICEBERG, "mode => 'replace'"), DELTA_CLONE_CANNOT_REPLACE, "descends from it");
         assertFails(refresh("src"), DELTA_CLONE_NOT_A_CLONE, "records no source");

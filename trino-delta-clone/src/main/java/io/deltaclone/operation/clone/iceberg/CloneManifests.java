@@ -47,6 +47,7 @@ import static java.util.Objects.requireNonNull;
  * Every entry is "existing": some ways of expiring a snapshot delete the files that it added or removed, and a refresh may bring a name back.
  */
 final class CloneManifests
+        implements IcebergContent.Manifests
 {
     private final CloneDecision<OpenIcebergTable> plan;
     private final boolean keepsHistory;
@@ -82,7 +83,8 @@ final class CloneManifests
     /**
      * The files of a deep clone's new manifests that are copied as they are.
      */
-    Optional<Tasks> copies()
+    @Override
+    public Optional<Tasks> copies()
     {
         return copies.map(files -> {
             List<ManifestFile> manifests = toWrite(reusable());
@@ -109,7 +111,8 @@ final class CloneManifests
         return source.manifests().stream().filter(manifest -> !own.containsKey(prefix(manifest))).toList();
     }
 
-    List<ManifestFile> write()
+    @Override
+    public List<ManifestFile> write()
     {
         List<ManifestFile> originals = source.manifests();
         Map<String, ManifestFile> own = new ConcurrentHashMap<>(reusable());

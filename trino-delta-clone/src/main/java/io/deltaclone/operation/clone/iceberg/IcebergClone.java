@@ -1,11 +1,13 @@
 package io.deltaclone.operation.clone.iceberg;
 
+import com.google.common.collect.Sets;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.iceberg.CloneMetadata;
 import io.deltaclone.format.iceberg.IcebergFailures;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.format.iceberg.MetadataFiles;
+import io.deltaclone.format.iceberg.NeededFiles;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.copy.Tasks;
 import io.deltaclone.operation.clone.CloneDecision;
@@ -33,7 +35,7 @@ final class IcebergClone
     private final ConnectorSession session;
     private final CloneDecision<OpenIcebergTable> decision;
     private final Storage storage;
-    private final CloneManifests manifests;
+    private final IcebergContent.Manifests manifests;
     private final CloneMetadata metadata;
     private final Map<String, String> properties;
     private final Set<StoragePath> lenders;
@@ -43,7 +45,7 @@ final class IcebergClone
             ConnectorSession session,
             CloneDecision<OpenIcebergTable> decision,
             Storage storage,
-            CloneManifests manifests,
+            IcebergContent.Manifests manifests,
             CloneMetadata metadata,
             Map<String, String> properties,
             Set<StoragePath> lenders)
@@ -75,7 +77,7 @@ final class IcebergClone
     @Override
     public long commit(Gate gate)
     {
-        gate.pass(lenders);
+        gate.pass(Sets.union(lenders, manifests.lenders()));
         if (decision.existing().isEmpty()) {
             IcebergTable table = IcebergTable.writeFirst(storage, prepared.orElseThrow());
             decision.target().catalog().tables().createIceberg(session, decision.table().name(), table);
@@ -85,6 +87,11 @@ final class IcebergClone
         }
         else if (!decision.existing().get().committer().commit(prepared.orElseThrow())) {
             throw conflict(decision);
+        }
+        else if (!lenders.isEmpty()) {
+            StoragePath folder = decision.table().location();
+            Failures.tolerate("confirm the commit to", folder, () ->
+                    NeededFiles.confirm(storage, folder, decision.lineage().baseVersion()));
         }
         return decision.lineage().baseVersion();
     }

@@ -8,6 +8,7 @@ import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.format.iceberg.CloneMetadata;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.format.iceberg.SourceGuards;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.Work;
@@ -28,9 +29,10 @@ import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.definition.PropertyChanges;
-import io.deltaclone.table.file.StoredFiles;
+import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
@@ -51,13 +53,12 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_AN_ICEBERG_TABLE;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 
 /**
- * Makes clones that are Iceberg tables, from an Iceberg source. Their versions are snapshot ids.
+ * Makes clones that are Iceberg tables, from an Iceberg or a Delta source. Their versions are snapshot ids.
  */
-public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnapshot source, ParquetFiles parquet, FileWork fileWork)
+public record IcebergMaker(ConnectorSession session, Origin origin, IcebergContent content)
         implements CloneMaker<OpenIcebergTable>
 {
     /**
@@ -65,7 +66,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
      */
     private static final String DEFINITION = "clone.definition";
 
-    public record Opener(CloneCatalog catalog, SourceAccess access, ParquetFiles parquet, FileWork fileWork)
+    public record Opener(CloneCatalog catalog, SourceAccess access, ParquetFiles parquet, FileWork fileWork, DeltaAsIceberg delta)
             implements CloneMaker.Factory
     {
         @Inject
@@ -80,6 +81,25 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
         @Override
         public IcebergMaker open(Call call, SourceReference source, CloneTarget target)
         {
+            return isDelta(call, source) ? delta.open(call, source) : openIceberg(call, source);
+        }
+
+        // A folder with the metadata of both formats, as UniForm writes it, counts as Iceberg.
+        private boolean isDelta(Call call, SourceReference source)
+        {
+            if (source.name().isPresent()) {
+                call.rights().checkCanSelect(source.name().get());
+                return catalog.tables().findForeignEntry(call.session(), source.name().get()).isEmpty();
+            }
+            StoragePath folder = access.locate(call, source.location());
+            Storage storage = catalog.storage(call.session());
+            return !MetadataFiles.isMetadataFile(folder)
+                    && TableFolders.isTable(storage, folder)
+                    && MetadataFiles.latest(storage, folder).isEmpty();
+        }
+
+        private IcebergMaker openIceberg(Call call, SourceReference source)
+        {
             IcebergSnapshot snapshot = source.name()
                     .map(name -> byName(call, name, source.asOf()))
                     .orElseGet(() -> IcebergSources.byLocation(call, catalog, access.locate(call, source.location()), source.asOf()));
@@ -90,9 +110,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
             return new IcebergMaker(
                     call.session(),
                     Origin.of(call.session(), catalog, source, found),
-                    snapshot,
-                    parquet,
-                    fileWork);
+                    new SnapshotContent(snapshot, parquet, fileWork));
         }
 
         private IcebergSnapshot byName(Call call, SchemaTableName name, AsOf asOf)
@@ -106,7 +124,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
                 }
                 throw new TrinoException(
                         DELTA_CLONE_NOT_AN_ICEBERG_TABLE,
-                        "%s is not an Iceberg table, so its clone can't be one. Leave out format".formatted(table));
+                        "%s is neither an Iceberg nor a Delta table, so its clone can't be Iceberg. Leave out format".formatted(table));
             }
             access.checkForeignAllowed(name);
             return IcebergSources.byName(call, catalog, name, asOf);
@@ -117,6 +135,12 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
     public SourceFormat format()
     {
         return SourceFormat.ICEBERG;
+    }
+
+    @Override
+    public LastingMarks marks()
+    {
+        return content.marks();
     }
 
     @Override
@@ -148,11 +172,16 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
     @Override
     public Optional<String> ownChange(OpenIcebergTable clone, Lineage lineage)
     {
-        TableMetadata table = clone.table().metadata();
-        List<Integer> definitionIds = List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId());
-        return digest(definitionIds, table.properties()).equals(table.properties().get(DEFINITION))
+        return isDefinedAsCloned(clone)
                 ? changeSince(clone, lineage.baseVersion())
                 : Optional.of("its schema, partitioning or properties have changed");
+    }
+
+    private static boolean isDefinedAsCloned(OpenIcebergTable clone)
+    {
+        TableMetadata table = clone.table().metadata();
+        List<Integer> definitionIds = List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId());
+        return digest(definitionIds, table.properties()).equals(table.properties().get(DEFINITION));
     }
 
     // Compaction doesn't count.
@@ -177,7 +206,12 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
     public Function<Operation, Work> plan(CloneDecision<OpenIcebergTable> decision)
     {
         Optional<IcebergTable> existing = decision.existing().map(OpenIcebergTable::table);
-        CloneMetadata metadata = CloneMetadata.of(source, existing, decision.kind().borrows());
+        IcebergContent.Planned planned = content.plan(decision, decision.existing()
+                .filter(clone -> clone.lineage().filter(lineage -> lineage.sourceTableId().equals(origin.tableId())).isPresent())
+                .filter(IcebergMaker::isDefinedAsCloned)
+                .map(OpenIcebergTable::table));
+        IcebergSnapshot source = planned.definition();
+        CloneMetadata metadata = CloneMetadata.of(source, existing, decision.kind().borrows(), planned.continues());
         List<String> references = existing.stream().flatMap(table -> table.metadata().refs().keySet().stream())
                 .filter(name -> !name.equals(SnapshotRef.MAIN_BRANCH) && !SourceGuards.isGuardTag(name))
                 .toList();
@@ -199,7 +233,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
         return operation -> {
             checkStillThere(decision);
             Storage storage = decision.existing().map(OpenTable::storage).orElseGet(() -> decision.target().catalog().storage(session));
-            CloneManifests manifests = new CloneManifests(decision, source, metadata.keepsHistory(), storage, parquet, fileWork, operation);
+            IcebergContent.Manifests manifests = planned.work().begin(metadata, storage, operation);
             return new IcebergClone(session, decision, storage, manifests, metadata, properties, lenders);
         };
     }
@@ -216,11 +250,6 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergSnaps
 
     private void checkStillThere(CloneDecision<OpenIcebergTable> decision)
     {
-        if (!StoredFiles.exists(source.table().storage(), source.table().resolve(source.table().metadata().metadataFileLocation()))) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
-                    "%s was dropped or changed while it was being cloned. Run the statement again"
-                            .formatted(origin.displayName()));
-        }
         if (decision.existing().isPresent()
                 && !decision.target().catalog().tables().standsFor(session, decision.table().name(), decision.table().location())) {
             throw IcebergClone.conflict(decision);

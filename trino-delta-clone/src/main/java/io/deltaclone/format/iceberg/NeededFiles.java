@@ -1,0 +1,97 @@
+package io.deltaclone.format.iceberg;
+
+import com.google.common.collect.Iterables;
+import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.file.StoredFiles;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Tells from an Iceberg clone's folder alone which files it needs, since a cleanup can't ask the clone's catalog. As for a Delta clone,
+ * those are the files that it has now, and those that it has given up within its retention.
+ */
+public final class NeededFiles
+{
+    private NeededFiles() {}
+
+    /**
+     * Empty if the folder holds no table. The stream must be closed, and may repeat files.
+     */
+    public static Optional<Stream<StoragePath>> of(Storage storage, StoragePath clone)
+    {
+        List<IcebergTable> candidates = mayBeCurrent(storage, clone);
+        Set<String> lists = new HashSet<>();
+        Set<String> manifests = new HashSet<>();
+        return Optional.of(candidates).filter(tables -> !tables.isEmpty()).map(tables -> tables.stream()
+                .flatMap(table -> neededSnapshots(table.metadata())
+                        .filter(snapshot -> lists.add(snapshot.manifestListLocation()))
+                        // Only a commit that has succeeded expires snapshots
+                        .filter(snapshot -> table.equals(tables.getFirst())
+                                || StoredFiles.exists(storage, table.resolve(snapshot.manifestListLocation())))
+                        .map(snapshot -> table.atSnapshot(snapshot.snapshotId())))
+                .flatMap(snapshot -> snapshot.manifests().stream()
+                        .filter(manifest -> manifests.add(manifest.path()))
+                        .flatMap(manifest -> manifest.content() == ManifestContent.DATA
+                                ? snapshot.dataFilesWithoutStats(manifest)
+                                : snapshot.files(manifest))
+                        .map(file -> storage.locate(file.location()))));
+    }
+
+    /**
+     * Leaves word in the folder that the catalog has taken the snapshot, so that cleanups need not allow for the state before it.
+     */
+    public static void confirm(Storage storage, StoragePath clone, long snapshotId)
+    {
+        StoragePath receipt = receipt(clone, snapshotId);
+        IcebergFailures.guard(receipt, () -> {
+            new StorageFileIO(storage).newOutputFile(receipt.toString()).create().close();
+            return receipt;
+        });
+    }
+
+    private static StoragePath receipt(StoragePath clone, long snapshotId)
+    {
+        return MetadataFiles.folderOf(clone).child("clone-%s.committed".formatted(snapshotId));
+    }
+
+    // The latest file may be one that its writer never committed. It then follows the current one.
+    private static List<IcebergTable> mayBeCurrent(Storage storage, StoragePath clone)
+    {
+        List<List<StoragePath>> generations = MetadataFiles.newestFirst(storage, MetadataFiles.folderOf(clone));
+        List<IcebergTable> tables = new ArrayList<>();
+        for (List<StoragePath> generation : Iterables.limit(generations, 2)) {
+            if (tables.stream().noneMatch(table -> StoredFiles.exists(storage, receipt(clone, table.current().id())))) {
+                generation.forEach(file -> tables.add(IcebergTable.read(storage, file.toString())));
+            }
+        }
+        return tables;
+    }
+
+    private static Stream<Snapshot> neededSnapshots(TableMetadata table)
+    {
+        long age = table.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
+        long cutoff = System.currentTimeMillis() - age;
+        Set<Long> needed = new HashSet<>();
+        table.refs().values().forEach(reference -> needed.add(reference.snapshotId()));
+        List<HistoryEntry> log = table.snapshotLog();
+        for (int index = 1; index < log.size(); index++) {
+            if (log.get(index).timestampMillis() > cutoff) {
+                needed.add(log.get(index - 1).snapshotId());
+            }
+        }
+        return table.snapshots().stream()
+                .filter(snapshot -> !SourceGuards.isGuard(snapshot))
+                .filter(snapshot -> needed.contains(snapshot.snapshotId()) || snapshot.timestampMillis() > cutoff);
+    }
+}
