@@ -115,6 +115,7 @@ public final class RealServer
                 "hive.metastore.glue.region", glueRegion,
                 "delta.clone.registry-location", registryStore + "/registry",
                 "delta.clone.fast-forward-enabled", "true",
+                "delta.clone.as-iceberg.shallow-enabled", "true",
                 "delta.vacuum.min-retention", "0s"));
         return writeS3Catalog(name, properties);
     }

@@ -126,6 +126,7 @@ public final class Lake
                 // Tests count calls and compare files, which writes in the background would disturb
                 "delta.clone.operations-retention", "0s",
                 "delta.clone.fast-forward-enabled", "true",
+                "delta.clone.as-iceberg.shallow-enabled", "true",
                 "delta.register-table-procedure.enabled", "true"));
         all.putAll(properties);
         if (all.get("hive.metastore").equals("file")) {

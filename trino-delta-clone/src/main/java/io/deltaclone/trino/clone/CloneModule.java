@@ -14,6 +14,8 @@ import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.Cloner;
 import io.deltaclone.operation.clone.Refresher;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
+import io.deltaclone.operation.clone.iceberg.DeltaAsIceberg;
+import io.deltaclone.operation.clone.iceberg.DeltaAsIcebergConfig;
 import io.deltaclone.operation.clone.iceberg.IcebergMaker;
 import io.deltaclone.operation.health.Descendants;
 import io.deltaclone.operation.health.KnownClones;
@@ -68,6 +70,7 @@ public final class CloneModule
     {
         configBinder(binder).bindConfig(RegistryConfig.class);
         configBinder(binder).bindConfig(CloneConfig.class);
+        configBinder(binder).bindConfig(DeltaAsIcebergConfig.class);
         configBinder(binder).bindConfig(VacuumConfig.class);
 
         binder.bind(CatalogDirectory.class).toInstance(directory);
@@ -86,6 +89,7 @@ public final class CloneModule
                 SourceAccess.class,
                 DeltaMaker.Opener.class,
                 IcebergMaker.Opener.class,
+                DeltaAsIceberg.class,
                 AutomaticDrops.class,
                 Descendants.class,
                 DroppedTables.class,
