@@ -117,13 +117,14 @@ public final class Benchmark
     private static void runAll(Set<Row> rows, Stage stage)
     {
         ShallowClones shallow = new ShallowClones(stage);
+        AsIceberg asIceberg = new AsIceberg(stage);
         Set<Row> remaining = EnumSet.copyOf(rows);
         for (Row row : rows) {
             stage.servers().keepOnly(remaining.stream().flatMap(later -> later.servers().stream()).collect(toSet()));
             remaining.remove(row);
             stage.report().start(row);
             try {
-                run(row, stage, shallow);
+                run(row, stage, shallow, asIceberg);
             }
             catch (Exception | AssertionError e) {
                 e.printStackTrace();
@@ -134,7 +135,7 @@ public final class Benchmark
         Progress.say("Done");
     }
 
-    private static void run(Row row, Stage stage, ShallowClones shallow)
+    private static void run(Row row, Stage stage, ShallowClones shallow, AsIceberg asIceberg)
             throws Exception
     {
         switch (row) {
@@ -146,6 +147,8 @@ public final class Benchmark
             case SHALLOW_100K -> shallow.medium();
             case SHALLOW_1M -> shallow.large();
             case REFRESH -> new Refreshes(stage).run(shallow.ourLargeClone());
+            case ICEBERG_1M -> asIceberg.large(shallow.ourLargeClone());
+            case ICEBERG_REFRESH -> asIceberg.refresh();
             case SHALLOW_10M -> shallow.huge();
             case QUERY_DAY -> new PlanningQueries(stage).oneDay();
             case QUERY_ID -> new PlanningQueries(stage).oneId();

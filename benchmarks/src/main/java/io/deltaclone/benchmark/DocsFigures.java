@@ -39,6 +39,8 @@ record DocsFigures(Results results)
             SHALLOW_1M,
             SHALLOW_10M,
             REFRESH,
+            Row.ICEBERG_1M,
+            Row.ICEBERG_REFRESH,
             DEEP_LOCAL,
             DEEP_MINIO,
             Row.DEEP_WORKERS,

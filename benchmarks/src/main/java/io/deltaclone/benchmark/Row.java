@@ -21,6 +21,8 @@ enum Row
     SHALLOW_100K(CLONER, SPARK),
     SHALLOW_1M(CLONER, SPARK),
     REFRESH(CLONER),
+    ICEBERG_1M(CLONER),
+    ICEBERG_REFRESH(CLONER),
     SHALLOW_10M(CLONER),
     QUERY_DAY(OURS, STOCK),
     QUERY_ID(OURS, STOCK),
@@ -54,7 +56,7 @@ enum Row
         switch (this) {
             case DEEP_MINIO -> tables.buckets();
             case DEEP_LOCAL, VERIFY -> tables.bulky();
-            case SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, REFRESH, QUERY_DAY, QUERY_ID -> {
+            case SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, REFRESH, ICEBERG_1M, ICEBERG_REFRESH, QUERY_DAY, QUERY_ID -> {
                 tables.few();
                 tables.medium();
                 tables.large();
