@@ -54,7 +54,10 @@ final class History
                 }
                 play(family.tables().isEmpty() ? Move.CREATE : move);
             }
-            family.anyDelta().ifPresent(table -> new BranchSteps(family, statements::add).play(table));
+            family.anyDelta().ifPresent(table -> {
+                new BranchSteps(family, statements::add).play(table);
+                new AsIcebergSteps(catalogs, seed, table, statements::add).play(table.name);
+            });
             family.tables().stream().filter(ModelTable::isDelta).forEach(table -> take(Move.VACUUM, new UpkeepSteps(family).purge(table)));
             dropEverything();
             catalogs.assertEmpty();

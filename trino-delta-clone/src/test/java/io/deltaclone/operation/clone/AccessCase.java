@@ -49,6 +49,14 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', history => true)")
                         .allowing("reader"),
+                // The catalog does not let anybody past its own rules
+                new AccessCase(
+                        "deep_clone",
+                        "CALL system.deep_clone(source => 'prod.src', target => 'main.x', format => 'iceberg')",
+                        Map.of("admin", Outcome.DENIED)),
+                denied("shallow_clone", "CALL dev.system.shallow_clone(source => 'prod.own', target => 'main.x', format => 'iceberg')")
+                        .allowing("reader"),
+                denied("refresh_clone", "CALL dev.system.refresh_clone('main.frozen')").allowing("reader"),
                 denied("shallow_clone", "ALTER TABLE prod.src EXECUTE shallow_clone(target => 'main.x') WHERE secret > 'a'")
                         .allowing("reader"),
                 denied("deep_clone",

@@ -108,6 +108,10 @@ final class TestCloneAccess
                 // This leaves work for refresh_clone, maintain_clones and vacuum
                 "DELETE FROM prod.src WHERE id = 3",
                 "CREATE TABLE main.wanted AS SELECT * FROM (VALUES 1, 2) t(id)");
+        as("admin",
+                "CREATE TABLE dev.prod.own AS TABLE prod.src",
+                "CALL dev.system.shallow_clone(source => 'prod.own', target => 'main.frozen', format => 'iceberg')",
+                "INSERT INTO dev.prod.own TABLE prod.src");
         dropAndLoseTables();
         as("admin", "CALL system.deep_clone('prod.twin', 'attic.spare')");
         for (String table : List.of("prod.src", "prod.twin")) {

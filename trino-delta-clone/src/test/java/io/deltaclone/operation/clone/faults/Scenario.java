@@ -31,6 +31,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     private static final String[] ICEBERG_SOURCE = {"CREATE TABLE iceberg.main.ice AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM iceberg.main.ice WHERE id = 2"};
     private static final String SHALLOW_ICEBERG =
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)";
+    private static final String AS_ICEBERG = "CALL system.%s_clone(source => 'main.src', target => 'main.cold', format => 'iceberg')";
     private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
     private static final String[] CHANGED_BRANCH = {SHALLOW, "CREATE BRANCH b IN TABLE dev", "UPDATE dev@b SET id = 6 WHERE id = 4"};
     // Less work would stay on the coordinator
@@ -115,6 +116,10 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("Iceberg to Iceberg, shallow", SHALLOW_ICEBERG, ICEBERG_SOURCE).watching("cold"),
                 of("Iceberg refresh", "CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE)
                         .after(SHALLOW_ICEBERG, "INSERT INTO iceberg.main.ice VALUES 3")
+                        .watching("cold"),
+                of("Delta to Iceberg", AS_ICEBERG.formatted("deep")).watching("cold"),
+                of("Delta to Iceberg, shallow", AS_ICEBERG.formatted("shallow")).watching("cold"),
+                of("Iceberg refresh from Delta", "CALL system.refresh_clone('main.cold')", AS_ICEBERG.formatted("shallow"), CHANGE_SOURCE)
                         .watching("cold"),
                 of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")
                         .watching("other.src", "other.dev", "other.ids"),
@@ -215,7 +220,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh.*|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**

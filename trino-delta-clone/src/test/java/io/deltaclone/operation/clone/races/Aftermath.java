@@ -77,8 +77,8 @@ record Aftermath(Workbench bench, FolderImage image)
     {
         bench.restore(image);
         Leases.lapse(bench.lake());
-        if (tables.containsKey(survivor) && tables.get(survivor).iceberg()) {
-            // Nothing can stop an Iceberg connector's DROP of the source, but a pin stops its expiry
+        if (tables.containsKey(survivor) && tables.get(survivor).iceberg() && tables.get(survivor).ids().contains(30)) {
+            // That row is from ice. Nothing can stop an Iceberg connector's DROP of that, but a pin stops its expiry
             bench.run("DELETE FROM iceberg.main.ice");
             bench.run("ALTER TABLE iceberg.main.ice EXECUTE expire_snapshots(retention_threshold => '0s')");
             return bench.read(survivor).orElseThrow().ids();

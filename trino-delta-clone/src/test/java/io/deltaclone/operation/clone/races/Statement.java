@@ -64,6 +64,8 @@ enum Statement
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.fresh', format => 'iceberg', pin_snapshot => true)",
             ICEBERG_SOURCE),
     REFRESH_ICEBERG("CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE, ICEBERG_CLONE),
+    CLONE_AS_ICEBERG("CALL system.shallow_clone(source => 'main.src', target => 'main.fresh', version => 0, format => 'iceberg')"),
+    REFRESH_AS_ICEBERG("CALL system.refresh_clone('main.frozen')", Need.SOURCE_AS_ICEBERG),
     VACUUM_SOURCE("CALL system.vacuum('main', 'src', '0s')", REWRITTEN_SOURCE),
     VACUUM_CLONE("CALL system.vacuum('main', 'dev', '0s')", CHANGED_CLONE),
     PURGE_SOURCE("ALTER TABLE src EXECUTE purge(on_clones => 'keep')", REWRITTEN_SOURCE),
@@ -106,6 +108,7 @@ enum Statement
         ICEBERG_CLONE(
                 "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)",
                 "INSERT INTO iceberg.main.ice VALUES 31"),
+        SOURCE_AS_ICEBERG("CALL system.shallow_clone(source => 'main.src', target => 'main.frozen', version => 0, format => 'iceberg')"),
         CLONE_WITH_HISTORY(
                 "DROP TABLE dev",
                 "CALL system.shallow_clone(source => 'main.src', target => 'main.dev', version => 2, history => true)"),
