@@ -34,7 +34,6 @@ import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HISTORY_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SCHEMA_CONFLICT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
@@ -58,7 +57,7 @@ public record SchemaRefresher(Refresher refresher, Set<CloneMaker.Factory> forma
                 if (maker.origin().format().hasVersions()) {
                     operation.sourceVersion(maker.origin().version());
                 }
-                plan(call, maker, checkUnchanged(clone, decision), target).ifPresentOrElse(
+                plan(call, maker, decision, checkUnchanged(clone, decision)).ifPresentOrElse(
                         work -> job.run(call.session(), new Commit(intent(decision), work), operation),
                         () -> operation.skip("The clone has its source's schema"));
             }
@@ -75,8 +74,9 @@ public record SchemaRefresher(Refresher refresher, Set<CloneMaker.Factory> forma
         return clone;
     }
 
-    private Optional<Work> plan(Call call, CloneMaker<?> maker, OpenTable clone, CloneTarget target)
+    private Optional<Work> plan(Call call, CloneMaker<?> maker, CloneDecision<?> decision, OpenTable clone)
     {
+        CloneTarget target = decision.target();
         Wording wording = new Wording(
                 "refresh the schema of " + target.qualifiedName(),
                 "the clone",
@@ -111,10 +111,12 @@ public record SchemaRefresher(Refresher refresher, Set<CloneMaker.Factory> forma
             });
         }
         if (maker instanceof IcebergMaker iceberg && clone instanceof OpenIcebergTable table) {
-            return new IcebergSchemaRefresh(iceberg, table, lineage, wording).plan(iceberg.source());
+            @SuppressWarnings("unchecked") // it is this maker's decision
+            CloneDecision<OpenIcebergTable> ofIceberg = (CloneDecision<OpenIcebergTable>) decision;
+            return new IcebergSchemaRefresh(iceberg, table, lineage, wording)
+                    .plan(iceberg.content().plan(ofIceberg, Optional.empty()).definition());
         }
-        throw wording.refusal(DELTA_CLONE_UNSUPPORTED_FEATURE, "a clone of format %s can't do that with a source of format %s. %s"
-                .formatted(clone.format().label(), lineage.sourceFormat().label(), "Refresh without schema_only"));
+        throw new IllegalStateException("Unknown maker of clones: " + maker.getClass());
     }
 
     // It borrows nothing new.

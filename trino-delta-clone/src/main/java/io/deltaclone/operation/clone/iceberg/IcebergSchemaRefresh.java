@@ -73,18 +73,13 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
     {
         TableMetadata table = head.table().metadata();
         return lineage.baseSchema().map(json -> IcebergBaseSchema.fromJson(head.root(), json))
-                .or(() -> Optional.of(table.schema()).filter(_ -> isDefinedAsCloned())
+                .or(() -> Optional.of(table.schema()).filter(_ -> IcebergMaker.isDefinedAsCloned(head))
                         .or(() -> Optional.ofNullable(table.snapshot(lineage.baseVersion()))
                                 .map(Snapshot::schemaId)
                                 .map(table.schemasById()::get))
                         .map(schema -> new IcebergBaseSchema(schema, Map.of())))
                 .orElseThrow(() -> wording.refusal(DELTA_CLONE_BASE_EXPIRED, "it has been altered, and the snapshot that it was cloned "
                         + "with has expired, so its own columns are unknown. Alter it by hand"));
-    }
-
-    private boolean isDefinedAsCloned()
-    {
-        return digest(head.table().metadata()).equals(head.properties().get(IcebergMaker.DEFINITION));
     }
 
     private static String digest(TableMetadata table)
@@ -107,7 +102,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
             TableMetadata altered = builder.setCurrentSchema(merged, Math.max(table.lastColumnId(), taken.schema().highestFieldId()))
                     .build();
             Map<String, String> properties = new HashMap<>(lineage.withBaseSchema(Optional.of(taken.toJson())).toProperties());
-            if (isDefinedAsCloned()) {
+            if (IcebergMaker.isDefinedAsCloned(head)) {
                 properties.put(IcebergMaker.DEFINITION, digest(altered));
             }
             return builder.setProperties(properties).build();
