@@ -9,6 +9,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SCHEMA_CONFLICT;
@@ -85,6 +86,34 @@ final class TestSchemaOnlyFromOtherFormats
         String before = metadataFile("dev");
         assertFails(schemaOnly(), DELTA_CLONE_SCHEMA_CONFLICT, reason);
         assertThat(metadataFile("dev")).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"none", "name", "id"})
+    void anIcebergCloneOfADeltaTable(String mapping)
+    {
+        run("CREATE TABLE src WITH (column_mapping_mode = '%s') AS SELECT 1 id, ARRAY[10] list, DOUBLE '0.5' d".formatted(mapping),
+                shallow("src", "dev", AS_ICEBERG),
+                shallow("src", "untouched", AS_ICEBERG));
+        inIceberg(
+                "ALTER TABLE dev ADD COLUMN ours integer",
+                "ALTER TABLE dev RENAME COLUMN list TO items",
+                "INSERT INTO dev (id, ours) VALUES (2, 20)");
+        run("ALTER TABLE src ADD COLUMN theirs array(integer) FIRST", "INSERT INTO src (id, theirs) VALUES (4, ARRAY[40])", schemaOnly());
+        inIceberg("INSERT INTO dev (id, theirs) VALUES (3, ARRAY[30])");
+        if (mapping.equals("none")) {
+            run("ALTER TABLE src SET PROPERTIES column_mapping_mode = 'name'");
+        }
+        run("ALTER TABLE src RENAME COLUMN theirs TO renamed", "ALTER TABLE src RENAME COLUMN d TO e", schemaOnly());
+        assertThat(rows("SELECT id, items[1], e, ours, renamed[1] FROM %s ORDER BY id".formatted(ice("dev"))))
+                .containsExactly(row(1, 10, 0.5, null, null), row(2, null, null, 20, null), row(3, null, null, null, 30));
+        assertThat(column("SELECT key FROM %s WHERE value = 'counts'".formatted(ice("dev$properties"))))
+                .containsExactly("write.metadata.metrics.column.e");
+
+        run(schemaOnly().replace(".dev", ".untouched"), refresh("untouched"), refresh("dev").replace(")", ", true)"));
+        for (String clone : List.of("dev", "untouched")) {
+            assertThat(rows("TABLE " + ice(clone))).containsExactlyInAnyOrderElementsOf(rows("TABLE src"));
+        }
     }
 
     @Test
