@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CleanupMarker;
@@ -423,7 +424,16 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder)
      */
     public boolean mayHoldTable(StoragePath tableFolder)
     {
-        return !TableFolders.descriptionFolders(tableFolder).stream().allMatch(this::isKnownEmpty);
+        // A catalog's purge leaves whatever no metadata names, such as the manifests of a failed commit
+        return TableFolders.descriptionFolders(tableFolder).stream().anyMatch(description -> {
+            try (Stream<StoredFile> files = storage.list(description)) {
+                return files.anyMatch(file -> !description.equals(MetadataFiles.folderOf(tableFolder))
+                        || MetadataFiles.isMetadataFile(file.path()));
+            }
+            catch (IOException | UncheckedIOException | TrinoException _) {
+                return true;
+            }
+        });
     }
 
     /**
