@@ -185,6 +185,51 @@ final class TestIcebergRest
     }
 
     @Test
+    void claimsProtectADeltaSource()
+            throws IOException
+    {
+        lake.create(sql("#.d"), 1, 2);
+        Path source = lake.folder(sql("#.d"));
+        run("CALL system.shallow_clone('#.d', 'rest.#.c')",
+                "ALTER TABLE #.d ADD COLUMN note varchar",
+                "INSERT INTO #.d VALUES (3, 'x')",
+                "CALL system.refresh_clone('rest.#.c')");
+        assertThat(status("c")).isEqualTo("healthy");
+
+        // Another engine moves the clone to where nobody looks, and then the catalog is down
+        run("CREATE SCHEMA rest.#_other", "ALTER TABLE rest.#.c RENAME TO rest.#_other.c", "CALL system.maintain_clones('#')");
+        proxy.injectAlways(Fault.DROP_REQUEST, _ -> true);
+        run("TRUNCATE TABLE #.d", "CALL system.vacuum('#', 'd', '0s')", "DROP TABLE #.d");
+        lake.assertFails(sql("CALL system.maintain_clones('#')"), DELTA_CLONE_INCOMPLETE);
+        assertThat(ids("rest.#_other.c")).containsExactly(1, 2, 3);
+
+        proxy.reset();
+        run("DROP TABLE rest.#_other.c");
+        assertThat(Folders.dataFiles(source)).hasSize(2);
+        run("CALL system.maintain_clones('#')");
+        assertThat(source).doesNotExist();
+    }
+
+    @Test
+    @Tag("slow")
+    void otherWaysIn()
+    {
+        run("CREATE TABLE #.d WITH (deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2) v(id)",
+                "DELETE FROM #.d WHERE id = 1",
+                "ALTER TABLE #.d EXECUTE deep_clone(target => 'rest.#.executed')",
+                "INSERT INTO #.d VALUES 3",
+                "CALL system.refresh_clone('rest.#.executed')");
+        assertThat(ids("rest.#.executed")).containsExactly(2, 3);
+        lake.as("reader").assertFails(sql("ALTER TABLE #.d EXECUTE deep_clone(target => 'rest.#.denied')"), PERMISSION_DENIED);
+
+        run("CALL system.shallow_clone('rest.#.t@main', 'c')",
+                "INSERT INTO rest.#.c VALUES 9",
+                "ALTER TABLE rest.#.t ADD COLUMN note varchar",
+                "CALL system.refresh_clone(clone => 'rest.#.c', schema_only => true)");
+        assertThat(lake.column(sql("SELECT id FROM rest.#.c WHERE note IS NULL"))).containsExactlyInAnyOrder(1, 2, 9);
+    }
+
+    @Test
     void aPinHoldsUntilItsCloneIsKnownToBeGone()
     {
         run("CALL system.shallow_clone(source => 'rest.#.t', target => 'c', pin_snapshot => true)",

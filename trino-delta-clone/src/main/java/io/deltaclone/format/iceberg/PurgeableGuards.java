@@ -48,7 +48,7 @@ public final class PurgeableGuards
     {
         Map<String, Snapshot> twins = metadata.refs().keySet().stream()
                 .filter(tag -> SourceGuards.isGuardTag(tag) && isNew.test(metadata.ref(tag).snapshotId()))
-                .filter(tag -> metadata.snapshot(metadata.ref(tag).snapshotId()).keyId() != null)
+                .filter(tag -> SourceGuards.isGuard(metadata.snapshot(metadata.ref(tag).snapshotId())))
                 .collect(toImmutableMap(tag -> tag, tag -> metadata.snapshot(metadata.ref(tag).snapshotId())));
         if (twins.isEmpty()) {
             return metadata;
@@ -57,7 +57,7 @@ public final class PurgeableGuards
         twins.forEach((tag, twin) -> {
             json.withObjectProperty("refs").withObjectProperty(tag).put("snapshot-id", SourceGuards.guardedBy(tag));
             json.withArrayProperty("snapshots").removeIf((JsonNode snapshot) -> snapshot.path("snapshot-id").asLong() == twin.snapshotId());
-            // No purge would find it, and a clone keeps its claims for as long as it has any metadata
+            // No purge would find it
             IcebergFailures.guard(twin.manifestListLocation(), () -> {
                 table.storage().delete(List.of(table.resolve(twin.manifestListLocation())));
                 return twin;
