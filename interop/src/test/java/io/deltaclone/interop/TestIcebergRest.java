@@ -213,6 +213,7 @@ final class TestIcebergRest
     @Test
     @Tag("slow")
     void otherWaysIn()
+            throws IOException
     {
         run("CREATE TABLE #.d WITH (deletion_vectors_enabled = true) AS SELECT * FROM (VALUES 1, 2) v(id)",
                 "DELETE FROM #.d WHERE id = 1",
@@ -221,6 +222,15 @@ final class TestIcebergRest
                 "CALL system.refresh_clone('rest.#.executed')");
         assertThat(ids("rest.#.executed")).containsExactly(2, 3);
         lake.as("reader").assertFails(sql("ALTER TABLE #.d EXECUTE deep_clone(target => 'rest.#.denied')"), PERMISSION_DENIED);
+
+        // A guard's tag holds no file of a Delta source beyond the clone's retention
+        lake.create(sql("#.brief"), 1);
+        run("CALL system.shallow_clone(source => '#.brief', target => 'rest.#.brief', "
+                        + "properties => MAP(ARRAY['history.expire.max-snapshot-age-ms'], ARRAY['1']))",
+                "TRUNCATE TABLE #.brief",
+                "CALL system.refresh_clone('rest.#.brief')",
+                "CALL system.vacuum('#', 'brief', '0s')");
+        assertThat(Folders.dataFiles(lake.folder(sql("#.brief")))).isEmpty();
 
         run("CALL system.shallow_clone('rest.#.t@main', 'c')",
                 "INSERT INTO rest.#.c VALUES 9",

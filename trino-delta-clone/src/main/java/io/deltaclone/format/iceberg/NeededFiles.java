@@ -1,6 +1,7 @@
 package io.deltaclone.format.iceberg;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.StoredFiles;
@@ -83,7 +84,8 @@ public final class NeededFiles
         long age = table.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
         long cutoff = System.currentTimeMillis() - age;
         Set<Long> needed = new HashSet<>();
-        table.refs().values().forEach(reference -> needed.add(reference.snapshotId()));
+        Maps.filterKeys(table.refs(), name -> !SourceGuards.isGuardTag(name)).values()
+                .forEach(reference -> needed.add(reference.snapshotId()));
         List<HistoryEntry> log = table.snapshotLog();
         for (int index = 1; index < log.size(); index++) {
             if (log.get(index).timestampMillis() > cutoff) {
