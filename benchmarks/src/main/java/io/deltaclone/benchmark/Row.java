@@ -3,6 +3,7 @@ package io.deltaclone.benchmark;
 import java.util.Set;
 
 import static io.deltaclone.benchmark.Servers.Kind.CLONER;
+import static io.deltaclone.benchmark.Servers.Kind.DISTANT;
 import static io.deltaclone.benchmark.Servers.Kind.MINIO;
 import static io.deltaclone.benchmark.Servers.Kind.OURS;
 import static io.deltaclone.benchmark.Servers.Kind.SPARK;
@@ -21,6 +22,8 @@ enum Row
     SHALLOW_100K(CLONER, SPARK),
     SHALLOW_1M(CLONER, SPARK),
     REFRESH(CLONER),
+    ICEBERG_1M(CLONER),
+    ICEBERG_REFRESH(CLONER),
     SHALLOW_10M(CLONER),
     QUERY_DAY(OURS, STOCK),
     QUERY_ID(OURS, STOCK),
@@ -31,6 +34,10 @@ enum Row
     PUBLISH(OURS),
     CHANGES(OURS),
     SCHEMA(OURS),
+    DISTANT_CLONE(DISTANT),
+    DISTANT_SCHEMA(DISTANT),
+    DISTANT_CROWD(DISTANT),
+    DISTANT_LISTING(DISTANT),
     DEEP_WORKERS;
 
     private final Set<Servers.Kind> servers;
@@ -54,7 +61,7 @@ enum Row
         switch (this) {
             case DEEP_MINIO -> tables.buckets();
             case DEEP_LOCAL, VERIFY -> tables.bulky();
-            case SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, REFRESH, QUERY_DAY, QUERY_ID -> {
+            case SHALLOW_FEW, SHALLOW_100K, SHALLOW_1M, REFRESH, ICEBERG_1M, ICEBERG_REFRESH, QUERY_DAY, QUERY_ID -> {
                 tables.few();
                 tables.medium();
                 tables.large();
@@ -65,8 +72,9 @@ enum Row
             }
             case TPCH, CTAS, MERGE, PUBLISH, CHANGES -> tables.tpch();
             case TPCH_22 -> tables.tpchSuite();
+            case DISTANT_CROWD -> tables.unrelatedRegistry();
             // The server under test makes these itself
-            case SCHEMA, DEEP_WORKERS -> {}
+            case SCHEMA, DISTANT_CLONE, DISTANT_SCHEMA, DISTANT_LISTING, DEEP_WORKERS -> {}
         }
     }
 

@@ -115,6 +115,7 @@ public final class RealServer
                 "hive.metastore.glue.region", glueRegion,
                 "delta.clone.registry-location", registryStore + "/registry",
                 "delta.clone.fast-forward-enabled", "true",
+                "delta.clone.as-iceberg.shallow-enabled", "true",
                 "delta.vacuum.min-retention", "0s"));
         return writeS3Catalog(name, properties);
     }
@@ -167,11 +168,19 @@ public final class RealServer
      */
     void kill()
     {
-        ProcessHandle node = sandbox.process().children()
-                .filter(child -> child.info().command().orElse("").endsWith("/java"))
-                .collect(onlyElement());
+        ProcessHandle node = node();
         node.destroyForcibly();
         node.onExit().join();
+    }
+
+    /**
+     * The process of a server of one node.
+     */
+    ProcessHandle node()
+    {
+        return sandbox.process().children()
+                .filter(child -> child.info().command().orElse("").endsWith("/java"))
+                .collect(onlyElement());
     }
 
     /**

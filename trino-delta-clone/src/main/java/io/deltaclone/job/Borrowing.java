@@ -9,6 +9,7 @@ import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.entry.Referral;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
@@ -23,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_CREDENTIALS;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
@@ -92,7 +94,7 @@ final class Borrowing
 
     void claim(Plan plan, Set<StoragePath> lenders)
     {
-        if (intent.crossesCatalogs()) {
+        if (intent.crossesCatalogs() || intent.catalog().tables().vendsCredentials()) {
             lenders.forEach(this::checkReachable);
         }
         // Another engine's clone does not say beforehand whom it borrows from
@@ -119,11 +121,20 @@ final class Borrowing
     private void checkReachable(StoragePath lender)
     {
         try {
-            TableFolders.holdsFiles(intent.catalog().storage(session), lender);
+            Storage readers = intent.catalog().tables().storageOfReaders(session, intent.table().location())
+                    .orElseGet(() -> intent.catalog().storage(session));
+            TableFolders.holdsFiles(readers, lender);
         }
         catch (IOException | UncheckedIOException e) {
             throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("Catalog %s can't read %s, which a shallow clone would borrow from: %s. "
                     + "Grant it read access, or use deep_clone").formatted(intent.catalog().name(), lender, e.getMessage()), e);
+        }
+        catch (TrinoException e) {
+            if (Failures.hasCode(e, DELTA_CLONE_NO_CREDENTIALS)) {
+                throw new TrinoException(DELTA_CLONE_NO_CREDENTIALS, ("Readers in catalog %s could not reach the files that a shallow "
+                        + "clone would borrow. %s. Or use deep_clone").formatted(intent.catalog().name(), e.getMessage()), e);
+            }
+            throw e;
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.deltaclone.protect;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
@@ -7,6 +8,7 @@ import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.BranchName;
 import io.trino.spi.TrinoException;
@@ -114,7 +116,10 @@ public final class BranchCatalog
     @Override
     public Map<StoragePath, SchemaTableName> unlistedFolders(ConnectorSession session)
     {
-        return branches.folders(session);
+        return ImmutableMap.<StoragePath, SchemaTableName>builder()
+                .putAll(metastore.unlistedFolders(session))
+                .putAll(branches.folders(session))
+                .buildKeepingLast();
     }
 
     @Override
@@ -157,6 +162,30 @@ public final class BranchCatalog
         else {
             metastore.checkUnchanged(session, table);
         }
+    }
+
+    @Override
+    public boolean deletesFolderOf(ConnectorSession session, CatalogTable table)
+    {
+        return !table.isBranch() && metastore.deletesFolderOf(session, table);
+    }
+
+    @Override
+    public void checkHas(Ability ability, SchemaTableName name)
+    {
+        metastore.checkHas(ability, name);
+    }
+
+    @Override
+    public boolean vendsCredentials()
+    {
+        return metastore.vendsCredentials();
+    }
+
+    @Override
+    public Optional<Storage> storageOfReaders(ConnectorSession session, StoragePath table)
+    {
+        return metastore.storageOfReaders(session, table);
     }
 
     @Override

@@ -43,6 +43,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -200,6 +201,14 @@ public final class Snapshot
                     reads.add(() -> files.read(part, adds).close());
                 });
         Together.at(root()).forEach(reads, Runnable::run);
+    }
+
+    /**
+     * For something small that follows from this version alone, and takes requests to find out. It is cached with the version's commit.
+     */
+    public <T> Optional<T> remembered(Class<T> type, Supplier<Optional<T>> search)
+    {
+        return segment.commit().map(commit -> log.files().cache().fact(commit, type, search)).orElseGet(search);
     }
 
     public Stream<AddFile> files()

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
@@ -32,12 +33,22 @@ public final class SourceGuards
         return reference.startsWith(TAG_PREFIX);
     }
 
+    static long guardedBy(String guardTag)
+    {
+        return Long.parseLong(guardTag.substring(TAG_PREFIX.length()));
+    }
+
     /**
      * Whether the table's own property no longer tells engines to leave its borrowed files alone.
      */
     public static boolean endangersLenders(TableMetadata clone)
     {
         return collectsGarbage(clone) && hasBorrowed(clone);
+    }
+
+    static boolean isGuard(Snapshot snapshot)
+    {
+        return NO_SUCH_KEY.equals(snapshot.keyId());
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.call;
 
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Memo;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -19,5 +20,13 @@ public record Call(ConnectorSession session, CloneRights rights, Runnable checkC
     public Call withNewMemo()
     {
         return new Call(session, rights, checkCancelled, new Memo());
+    }
+
+    /**
+     * With the caller's rights in the catalog that was called, or in one that is attached to it.
+     */
+    public Call in(CloneCatalog catalog)
+    {
+        return new Call(session, rights.in(catalog), checkCancelled, memo);
     }
 }

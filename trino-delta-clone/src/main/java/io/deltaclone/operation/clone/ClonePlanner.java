@@ -18,6 +18,7 @@ import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.Together;
+import io.deltaclone.table.BranchName;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
@@ -84,10 +85,11 @@ final class ClonePlanner<T extends OpenTable>
      */
     Optional<CloneDecision<T>> decide()
     {
-        if (otherCatalog().isEmpty()) {
-            (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanCreate(target.name(), target.location());
-        }
+        targetRights().ifPresent(rights -> rights.checkCanCreate(target.name(), target.location()));
         target.catalog().tables().checkNewName(target.name());
+        if (maker.format() == SourceFormat.ICEBERG) {
+            target.catalog().tables().checkHas(TableCatalog.Ability.ICEBERG_TABLES, target.name());
+        }
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         Set<String> rivals = Set.of();
         while (mustCreate()) {
@@ -153,9 +155,7 @@ final class ClonePlanner<T extends OpenTable>
 
     private Optional<CloneDecision<T>> replace()
     {
-        if (otherCatalog().isEmpty()) {
-            call.rights().checkCanDrop(target.name());
-        }
+        targetRights().ifPresent(rights -> rights.checkCanDrop(target.name()));
         T existing = opened.orElseGet(() -> maker.existing(target));
         checkReplaceable(existing);
         if (!request.mayReplace().test(existing)) {
@@ -193,7 +193,7 @@ final class ClonePlanner<T extends OpenTable>
     private void checkReplaceable(T existing)
     {
         // The target's own access rules can't be asked from another catalog
-        if (otherCatalog().isPresent() && existing.lineage()
+        if (targetRights().isEmpty() && existing.lineage()
                 .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
                 .isEmpty()) {
             throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
@@ -216,6 +216,11 @@ final class ClonePlanner<T extends OpenTable>
     private boolean checkRefreshable(T existing)
     {
         Optional<Lineage> lineage = existing.lineage();
+        lineage.flatMap(Lineage::sourceRef).filter(_ -> origin.ref().isEmpty()).ifPresent(ref -> {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s follows the branch or tag '%s', and this statement names none. "
+                    + "Call refresh_clone; or, to give up that ref's rows for the table's, pass ref => 'main'")
+                    .formatted(target.qualifiedName(), ref));
+        });
         Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
@@ -295,7 +300,9 @@ final class ClonePlanner<T extends OpenTable>
                     "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
                             .formatted(origin.root(), table.location()));
         }
-        Optional<Lineage> recorded = keepsLineage ? existing.flatMap(OpenTable::lineage) : Optional.of(lineage);
+        Optional<Lineage> recorded = keepsLineage
+                ? existing.flatMap(OpenTable::lineage).map(own -> own.restoredFrom(origin.lineage()))
+                : Optional.of(lineage);
         Map<String, String> properties = new HashMap<>(recorded.map(Lineage::toProperties).orElse(Map.of()));
         // A creation that is run again keeps the expiry that its first run set
         boolean resumed = !named || options.mode() == CloneMode.CREATE;
@@ -330,8 +337,17 @@ final class ClonePlanner<T extends OpenTable>
     // From another catalog, users set the expiry only of clones that they have made, and may replace.
     private boolean mayDropTarget()
     {
-        return otherCatalog().isPresent() || CloneRights.allowed(() ->
-                (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanDrop(target.name()));
+        return targetRights().map(rights -> CloneRights.allowed(() -> rights.checkCanDrop(target.name()))).orElse(true);
+    }
+
+    /**
+     * Empty if the target's catalog is one that the call can't ask.
+     */
+    private Optional<CloneRights> targetRights()
+    {
+        return origin.catalog().inGroup(target.catalog().name())
+                .map(call.rights()::in)
+                .map(rights -> branch.isNewPlainTable() ? rights.forPlainTable() : rights);
     }
 
     // A table whose own source has been rebuilt from it is not restored: it goes on following that name.
@@ -363,9 +379,11 @@ final class ClonePlanner<T extends OpenTable>
                 otherCatalog(),
                 origin.root(),
                 origin.tableId(),
+                origin.ref().filter(ref -> !ref.equals(BranchName.MAIN)),
                 origin.version(),
                 maker.nextVersion(existing),
                 false,
+                Optional.empty(),
                 new FilterChoice(origin, target, options.mode()).choose(existing, existing.filter(this::isRestored).isPresent()),
                 origin.selfAndAncestors(),
                 origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
@@ -420,7 +438,7 @@ final class ClonePlanner<T extends OpenTable>
             return Keys.of(origin.tableId(), Long.toString(origin.version()), new TreeMap<>(request.publication().get()).toString());
         }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
-        version += origin.where().map(PartitionFilter::toJson).orElse("");
+        version += origin.where().map(PartitionFilter::toJson).orElse("") + origin.ref().map(ref -> "@" + ref).orElse("");
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options + (request.history().orElse(false) ? " with history" : ""))
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());

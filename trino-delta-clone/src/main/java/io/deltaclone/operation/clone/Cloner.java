@@ -49,7 +49,8 @@ public final class Cloner
     public void run(Call call, SourceReference source, SourceFormat format, CloneRequest request, Operation operation)
     {
         Call planning = call.withNewMemo();
-        try (CloneMaker<?> maker = new ReadAhead(planning, catalog).beside(source, request.target(), () ->
+        ReadAhead ahead = new ReadAhead(planning, source.catalog().orElse(catalog));
+        try (CloneMaker<?> maker = ahead.beside(source, request.target(), () ->
                 requireNonNull(formats.get(format)).open(planning, source, request.target()))) {
             runAlone(planning, maker, request, operation);
         }
@@ -157,7 +158,7 @@ public final class Cloner
                     + "in the same catalog. Call refresh_clone").formatted(clone));
         }
         SchemaTableName source = origin.name().orElseThrow();
-        call.rights().checkCanRewrite(source);
+        call.rights().in(origin.catalog()).checkCanRewrite(source);
         return Optional.of(new SnapshotPin(
                 clone,
                 decision.table().location(),
@@ -171,6 +172,6 @@ public final class Cloner
 
     private static boolean isNamedBeside(Origin origin, CloneTarget target)
     {
-        return origin.name().isPresent() && origin.catalog().name().equals(target.catalog().name());
+        return origin.name().isPresent() && origin.catalog().inGroup(target.catalog().name()).isPresent();
     }
 }

@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.job.progress.Operations;
@@ -58,20 +59,34 @@ public final class Refresher
                 cloner.merge(call, source, clone.format(), request, winner, operation));
     }
 
-    private interface Step
+    /**
+     * What a refresh does, once the clone and its source have been found.
+     */
+    public interface Step
     {
         void run(OpenTable clone, SourceReference source, CloneRequest request, Operation operation);
     }
 
-    private void refresh(Call call, CloneTarget target, boolean discardChanges, Step step)
+    public static OpenTable open(Call call, CloneTarget target)
+    {
+        // The second way says what is wrong with the name
+        return target.catalog().tables().findOpen(call.session(), target.name())
+                .orElseGet(() -> target.catalog().open(call.session(), target.name()));
+    }
+
+    /**
+     * Makes the checks of a refresh, for one to which the clone's own changes are no obstacle.
+     */
+    public static <T extends OpenTable> CloneDecision<T> check(Call call, CloneMaker<T> maker, CloneRequest request)
+    {
+        return new ClonePlanner<>(call, maker, request.discardingChanges(true)).decide().orElseThrow();
+    }
+
+    public void refresh(Call call, CloneTarget target, boolean discardChanges, Step step)
     {
         ConnectorSession session = call.session();
-        if (target.catalog().name().equals(caller.name())) {
-            call.rights().checkCanDrop(target.name());
-        }
-        // The second way says what is wrong with the name
-        OpenTable clone = target.catalog().tables().findOpen(session, target.name())
-                .orElseGet(() -> target.catalog().open(session, target.name()));
+        caller.inGroup(target.catalog().name()).ifPresent(asked -> call.rights().in(asked).checkCanDrop(target.name()));
+        OpenTable clone = open(call, target);
         Lineage lineage = clone.lineage().orElseThrow(target::notAClone);
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
 
@@ -79,19 +94,20 @@ public final class Refresher
         CloneRequest request = CloneRequest.of(target, options, _ -> true).ofExistingTarget().discardingChanges(discardChanges);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
             Optional<SchemaTableName> name = lineage.sourceName();
-            name.ifPresent(found -> checkStillThere(call, found, target, lineage));
+            CloneCatalog keeper = lineage.qualifiedSource(target.catalog().name()).map(caller::keeperOf).orElse(caller);
+            name.ifPresent(found -> checkStillThere(call.in(keeper), keeper, found, target, lineage));
             if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
                 checkFolderIsCurrent(call, lineage);
             }
-            SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST);
-            step.run(clone, source, request, operation);
+            SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST.on(lineage.sourceRef()));
+            step.run(clone, source.in(keeper), request, operation);
         });
     }
 
-    private void checkStillThere(Call call, SchemaTableName source, CloneTarget target, Lineage lineage)
+    private static void checkStillThere(Call call, CloneCatalog keeper, SchemaTableName source, CloneTarget target, Lineage lineage)
     {
         call.rights().checkCanSelect(source);
-        if (!caller.tables().exists(call.session(), source)) {
+        if (!keeper.tables().exists(call.session(), source)) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
                     ("%s, the source of %s, has been dropped or renamed, so the clone may hold the last "
                             + "of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from the "
@@ -105,7 +121,7 @@ public final class Refresher
     private void checkFolderIsCurrent(Call call, Lineage lineage)
     {
         IcebergTable found = IcebergTable.at(caller.storage(call.session()), access.locate(call, lineage.sourceLocation().toString()));
-        if (found.snapshotsSince(lineage.sourceVersion()).isEmpty()
+        if (IcebergRefs.snapshotsSince(found, lineage.sourceRef(), lineage.sourceVersion()).isEmpty()
                 && Instant.ofEpochMilli(found.metadata().lastUpdatedMillis()).isBefore(lineage.createdAt())) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("The latest metadata in %s is older than the snapshot that was cloned. "
                     + "Clone from the current metadata file with mode => 'replace'").formatted(lineage.sourceLocation()));

@@ -5,6 +5,7 @@ import com.google.inject.Inject;
 import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
+import io.deltaclone.catalog.TableCatalog.Ability;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.job.Intent;
@@ -23,13 +24,18 @@ import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.Lineage;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 
 /**
  * Keeps the registry in step with tables that gain, change or lose their names.
@@ -67,6 +73,7 @@ public final class TableLifecycle
     public void dropAll(ConnectorSession session, List<CatalogTable> tables, Runnable checkCancelled)
     {
         TableWork work = new TableWork(catalog.config().getTableConcurrency(), checkCancelled);
+        Queue<TrinoException> refusals = new ConcurrentLinkedQueue<>();
         for (List<CatalogTable> group : Lists.partition(tables, Math.min(work.concurrency(), MOST_THREADS) * DROPS_FOR_EACH_THREAD)) {
             new Drops(session, catalog, checkCancelled).dropAll(group, drops -> work.forEach(drops, drop -> {
                 try {
@@ -75,7 +82,22 @@ public final class TableLifecycle
                 catch (TableNotFoundException e) {
                     log.debug("%s was dropped by another statement", e.getTableName());
                 }
+                catch (TrinoException e) {
+                    if (!Failures.hasCode(e, DELTA_CLONE_FILES_IN_USE)) {
+                        throw e;
+                    }
+                    refusals.add(e);
+                }
             }));
+        }
+        if (!refusals.isEmpty()) {
+            // A table whose catalog deletes its folder can go only after its clones, which may have been among these
+            List<CatalogTable> left = tables.stream().filter(table -> catalog.tables().standsFor(session, table.name(), table.location()))
+                    .toList();
+            if (left.size() == tables.size()) {
+                throw refusals.element();
+            }
+            dropAll(session, left, checkCancelled);
         }
     }
 
@@ -117,8 +139,11 @@ public final class TableLifecycle
 
     public void rename(ConnectorSession session, CatalogTable table, SchemaTableName newName, Runnable checkCancelled)
     {
+        if (!newName.getSchemaName().equals(table.name().getSchemaName())) {
+            catalog.tables().checkHas(Ability.MOVES_BETWEEN_SCHEMAS, table.name());
+        }
         catalog.tables().checkNewName(newName);
-        if (table.managed()) {
+        if (table.managed() || catalog.tables().deletesFolderOf(session, table)) {
             try (Cleanup turn = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
                 renameEverywhere(session, table, newName, turn::checkHeld);
             }

@@ -86,7 +86,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
 
     private boolean needsMarker(CatalogTable table)
     {
-        return table.managed() || table.isBranch() || retention().isPositive();
+        return table.managed() || table.isBranch() || retention().isPositive() || catalog.tables().deletesFolderOf(session, table);
     }
 
     /**
@@ -167,6 +167,10 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         if (cause.filter(found -> cleanup.hasRunningJob() || !found.applies()).isPresent()) {
             return false;
         }
+        if (catalog.tables().deletesFolderOf(session, table)) {
+            new FinalDrop(this, cleanup, table).run(cause, retention);
+            return true;
+        }
         DroppedTable dropped = new DroppedTable(
                 catalog.qualify(table.name()),
                 table.location(),
@@ -202,7 +206,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         return true;
     }
 
-    private boolean hasBranches(CatalogTable table)
+    boolean hasBranches(CatalogTable table)
     {
         return !registry().branches().of(table.location()).isEmpty();
     }

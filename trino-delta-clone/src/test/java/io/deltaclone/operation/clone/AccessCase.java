@@ -49,6 +49,14 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', version => 0)").allowing("reader"),
                 denied("deep_clone", "CALL system.deep_clone(source => 'prod.src', target => 'main.x', history => true)")
                         .allowing("reader"),
+                // The catalog does not let anybody past its own rules
+                new AccessCase(
+                        "deep_clone",
+                        "CALL system.deep_clone(source => 'prod.src', target => 'main.x', format => 'iceberg')",
+                        Map.of("admin", Outcome.DENIED)),
+                denied("shallow_clone", "CALL dev.system.shallow_clone(source => 'prod.own', target => 'main.x', format => 'iceberg')")
+                        .allowing("reader"),
+                denied("refresh_clone", "CALL dev.system.refresh_clone('main.frozen')").allowing("reader"),
                 denied("shallow_clone", "ALTER TABLE prod.src EXECUTE shallow_clone(target => 'main.x') WHERE secret > 'a'")
                         .allowing("reader"),
                 denied("deep_clone",
@@ -58,6 +66,9 @@ record AccessCase(String entryPoint, String statement, Map<String, Outcome> outc
                         .allowing("reader").idleFor("stranger", "outsider"),
                 denied("refresh_clone", "CALL system.refresh_clone('main.behind')").allowing("reader"),
                 denied("refresh_clone", "CALL system.refresh_clone(clone => 'main.behind', merge => true)").allowing("reader"),
+                denied("refresh_clone", "CALL system.refresh_clone(clone => 'main.behind', schema_only => true)").allowing("reader"),
+                denied("refresh_clone", "CALL system.refresh_clone(clone => 'prod.twin', schema_only => true)"),
+                denied("refresh", "ALTER TABLE main.behind EXECUTE refresh(schema_only => true)").allowing("reader"),
                 denied("publish_clone", "CALL system.publish_clone('prod.twin', true)"),
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src@b', 'main.x')").allowing("reader"),
                 denied("shallow_clone", "CALL system.shallow_clone('prod.src@main', 'main.x')").allowing("reader"),

@@ -31,6 +31,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     private static final String[] ICEBERG_SOURCE = {"CREATE TABLE iceberg.main.ice AS SELECT * FROM (VALUES 1, 2) t(id)", "DELETE FROM iceberg.main.ice WHERE id = 2"};
     private static final String SHALLOW_ICEBERG =
             "CALL system.shallow_clone(source => 'main.ice', target => 'main.cold', format => 'iceberg', pin_snapshot => true)";
+    private static final String AS_ICEBERG = "CALL system.%s_clone(source => 'main.src', target => 'main.cold', format => 'iceberg')";
     private static final String WITH_RETENTION = "SET SESSION lake.drop_retention = '1d'; ";
     private static final String[] CHANGED_BRANCH = {SHALLOW, "CREATE BRANCH b IN TABLE dev", "UPDATE dev@b SET id = 6 WHERE id = 4"};
     // Less work would stay on the coordinator
@@ -116,6 +117,13 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("Iceberg refresh", "CALL system.refresh_clone('main.cold')", ICEBERG_SOURCE)
                         .after(SHALLOW_ICEBERG, "INSERT INTO iceberg.main.ice VALUES 3")
                         .watching("cold"),
+                of("Iceberg refresh of the schema", "CALL system.refresh_clone(clone => 'main.cold', schema_only => true)", ICEBERG_SOURCE)
+                        .after(SHALLOW_ICEBERG, "ALTER TABLE iceberg.main.ice ADD COLUMN note varchar")
+                        .watching("cold"),
+                of("Delta to Iceberg", AS_ICEBERG.formatted("deep")).watching("cold"),
+                of("Delta to Iceberg, shallow", AS_ICEBERG.formatted("shallow")).watching("cold"),
+                of("Iceberg refresh from Delta", "CALL system.refresh_clone('main.cold')", AS_ICEBERG.formatted("shallow"), CHANGE_SOURCE)
+                        .watching("cold"),
                 of("clone_schema", "CALL system.clone_schema('main', 'other')", "CREATE TABLE dev AS SELECT 9 id", "CREATE VIEW ids AS SELECT id FROM src")
                         .watching("other.src", "other.dev", "other.ids"),
                 of("clone_schema pruning",
@@ -126,6 +134,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                         CHANGE_SOURCE)
                         .watching("other.src", "other.dev"),
                 of("refresh_clone", "CALL system.refresh_clone('main.dev')", SHALLOW, CHANGE_SOURCE),
+                of("refresh_clone of the schema", "CALL system.refresh_clone(clone => 'main.dev', schema_only => true)")
+                        .after(SHALLOW, CHANGE_CLONE, CHANGE_SOURCE, "ALTER TABLE src ADD COLUMN note varchar"),
                 of("refresh_clone of a deep clone", "CALL system.refresh_clone('main.dev')", DEEP, CHANGE_SOURCE),
                 // Each version that it adds has the old rows or the new
                 of("refresh_clone with history", "CALL system.refresh_clone('main.dev')", WITH_HISTORY.formatted("deep"))
@@ -217,7 +227,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh.*|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**
