@@ -10,14 +10,16 @@ import io.deltaclone.format.delta.json.LiveTotals;
 import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.format.delta.json.VectorTotals;
 import io.deltaclone.format.delta.json.VersionChecksum;
+import io.deltaclone.format.delta.managed.CatalogLogStore;
+import io.deltaclone.format.delta.managed.Proposal;
 import io.deltaclone.kernel.CheckpointChoice;
-import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.TableDefinition;
@@ -31,7 +33,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -53,13 +57,14 @@ final class CommitAttempt
     private static final int LARGE_COMMIT_ACTIONS = 10_000;
 
     private final DeltaLog log;
-    private final LogStore store;
+    private final CatalogLogStore store;
     private final Optional<Snapshot> previous;
     private final long version;
     private final OptionalLong inCommitTimestamp;
     private final TableDefinition table;
     private final CommitInfo info;
     private final boolean checkpointed;
+    private final List<DomainMetadata> domains = new ArrayList<>();
 
     private FileTotals added = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
@@ -115,7 +120,7 @@ final class CommitAttempt
         Optional<CheckpointWriter> checkpoint = Optional.empty();
         Optional<StagedFile> staged = Optional.empty();
         try {
-            staged = Optional.of(store.stageCommit(version));
+            staged = Optional.of(needsRatifying() ? store.stageProposal(version, this::proposal) : store.stageCommit(version));
             if (version == 0 && checkpointed) {
                 checkpoint = Optional.of(new CheckpointWriter(store, version, table));
             }
@@ -139,6 +144,17 @@ final class CommitAttempt
             checkpoint.ifPresent(file -> tolerate("discard a staged checkpoint", file));
             staged.ifPresent(file -> tolerate("discard a staged commit", file));
         }
+    }
+
+    // A catalog-managed table's version 0 is written before the catalog has the table.
+    private boolean needsRatifying()
+    {
+        return previous.filter(snapshot -> snapshot.definition().supports(TableFeature.CATALOG_MANAGED)).isPresent();
+    }
+
+    private Proposal proposal()
+    {
+        return new Proposal(info.number("timestamp").orElseThrow(), previous.orElseThrow().definition(), table, domains);
     }
 
     private long write(Supplier<Stream<Action>> actions, CommitFileWriter writer, Optional<CheckpointWriter> checkpoint)
@@ -177,6 +193,9 @@ final class CommitAttempt
         if (action instanceof FileAction file) {
             vectorChange = vectorChange.after(file);
         }
+        if (action instanceof DomainMetadata domain) {
+            domains.add(domain);
+        }
         if (action instanceof AddFile add) {
             added = added.plusFile(add.size());
         }
@@ -190,9 +209,11 @@ final class CommitAttempt
     {
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
+        // Should this fail, the next writer publishes the commit. Only a published version may have a checkpoint
+        boolean published = !needsRatifying() || tolerate("publish the commit", store::publish);
         tolerate("write a checkpoint", () -> {
             // A purge writes its own, without tombstones
-            if (info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
+            if (!published || info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
                 return;
             }
             long interval = log.checkpointInterval(table);
@@ -236,13 +257,15 @@ final class CommitAttempt
     }
 
     // The commit's outcome is settled, and must not be reported as a failure.
-    private void tolerate(String what, Closeable step)
+    private boolean tolerate(String what, Closeable step)
     {
         try {
             step.close();
+            return true;
         }
         catch (IOException | RuntimeException e) {
             LOG.warn(e, "Could not %s for version %s of %s", what, version, log.root());
+            return false;
         }
     }
 }

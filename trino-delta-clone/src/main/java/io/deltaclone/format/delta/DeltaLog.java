@@ -9,15 +9,19 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
+import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
 
 import java.time.Instant;
 import java.util.EnumSet;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_VERSION_NOT_FOUND;
 import static java.util.Objects.requireNonNull;
 
@@ -31,19 +35,27 @@ public final class DeltaLog
     private final LogFiles files;
     private final long defaultCheckpointInterval;
     private final boolean definedByChecksums;
+    private final boolean byPath;
 
     DeltaLog(Storage storage, StoragePath root, LogFiles files, long defaultCheckpointInterval)
     {
-        this(storage, root, files, defaultCheckpointInterval, true);
+        this(storage, root, files, defaultCheckpointInterval, true, false);
     }
 
-    private DeltaLog(Storage storage, StoragePath root, LogFiles files, long defaultCheckpointInterval, boolean definedByChecksums)
+    private DeltaLog(
+            Storage storage,
+            StoragePath root,
+            LogFiles files,
+            long defaultCheckpointInterval,
+            boolean definedByChecksums,
+            boolean byPath)
     {
         this.storage = storage;
         this.root = root;
         this.files = files;
         this.defaultCheckpointInterval = defaultCheckpointInterval;
         this.definedByChecksums = definedByChecksums;
+        this.byPath = byPath;
     }
 
     /**
@@ -51,7 +63,15 @@ public final class DeltaLog
      */
     public DeltaLog definedByChecksums(boolean allowed)
     {
-        return new DeltaLog(storage, root, files, defaultCheckpointInterval, allowed);
+        return new DeltaLog(storage, root, files, defaultCheckpointInterval, allowed, byPath);
+    }
+
+    /**
+     * For a location that a user gave, or an entry that only points to a folder. The protocol bars that way to a catalog-managed table.
+     */
+    public DeltaLog byPath()
+    {
+        return new DeltaLog(storage, root, files, defaultCheckpointInterval, definedByChecksums, true);
     }
 
     public StoragePath root()
@@ -69,9 +89,11 @@ public final class DeltaLog
      */
     public Optional<Snapshot> findLatest()
     {
-        LogListing listing = listUpTo(Long.MAX_VALUE);
-        long version = listing.latestVersion();
-        return version < 0 ? Optional.empty() : Optional.of(load(listing, version));
+        return withCatalog(() -> {
+            LogListing listing = listUpTo(Long.MAX_VALUE);
+            long version = listing.latestVersion();
+            return version < 0 ? Optional.empty() : Optional.of(load(listing, version));
+        });
     }
 
     public Snapshot latest()
@@ -81,9 +103,18 @@ public final class DeltaLog
 
     public Snapshot atVersion(long version)
     {
+        return withCatalog(() -> listAndLoad(version));
+    }
+
+    private Snapshot listAndLoad(long version)
+    {
+        boolean asksCatalog = files.store().isManaged();
         LogListing listing = listUpTo(version);
         if (listing.latestVersion() < 0) {
             throw notATable();
+        }
+        if (version > listing.latestVersion() && !asksCatalog && latest().version() >= version) {
+            return listAndLoad(version);
         }
         if (version > listing.latestVersion() || version < listing.earliestVersion()) {
             throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, "The table at %s has no version %s. Choose one from %s to %s"
@@ -106,6 +137,11 @@ public final class DeltaLog
 
     public Optional<Snapshot> findAtTimestamp(Instant instant)
     {
+        return withCatalog(() -> listAndLoad(instant));
+    }
+
+    private Optional<Snapshot> listAndLoad(Instant instant)
+    {
         LogListing listing = files.listFrom(0);
         if (listing.latestVersion() < 0) {
             throw notATable();
@@ -126,6 +162,11 @@ public final class DeltaLog
      */
     public Stream<CommitSummary> history(long fromVersion, long toVersion)
     {
+        return withCatalog(() -> listHistory(fromVersion, toVersion));
+    }
+
+    private Stream<CommitSummary> listHistory(long fromVersion, long toVersion)
+    {
         LogListing listing = files.listFrom(0);
         if (fromVersion > toVersion || listing.commits().isEmpty()) {
             return Stream.empty();
@@ -137,7 +178,12 @@ public final class DeltaLog
 
     public Stream<Action> readCommit(long version)
     {
-        return new CommitFileReader(files.store().open(LogNames.commit(version)), EnumSet.complementOf(EnumSet.of(ActionKind.SIDECAR))).stream();
+        return new CommitFileReader(commitFile(version), EnumSet.complementOf(EnumSet.of(ActionKind.SIDECAR))).stream();
+    }
+
+    public TrinoInputFile commitFile(long version)
+    {
+        return files.store().open(LogNames.commit(version));
     }
 
     /**
@@ -156,6 +202,14 @@ public final class DeltaLog
     long checkpointInterval(TableDefinition table)
     {
         return table.metadata().configuration().containsKey(TableSetting.CHECKPOINT_INTERVAL.key()) ? table.setting(TableSetting.CHECKPOINT_INTERVAL) : defaultCheckpointInterval;
+    }
+
+    // A table's published commits always show that it is catalog-managed. What was read before that showed may be stale.
+    private <T> T withCatalog(Supplier<T> reading)
+    {
+        boolean asksCatalog = files.store().isManaged();
+        T result = reading.get();
+        return asksCatalog || !files.store().isManaged() ? result : reading.get();
     }
 
     // The hint only shortens the listing. Unless a usable checkpoint turns up, the whole log is listed.
@@ -179,9 +233,18 @@ public final class DeltaLog
     private Snapshot load(LogListing listing, long version)
     {
         LogSegment segment = listing.segmentAt(version, files::isWhole);
-        return new Snapshot(this, segment, definedByChecksums
+        TableDefinition table = definedByChecksums
                 ? DefinitionLoader.load(files, segment, root)
-                : DefinitionLoader.loadFromLog(files, segment, root));
+                : DefinitionLoader.loadFromLog(files, segment, root);
+        if (table.supports(TableFeature.CATALOG_MANAGED)) {
+            if (byPath) {
+                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("Can't open the table at %s by its location: it is "
+                        + "catalog-managed (feature catalogManaged), so only its catalog knows its latest commits. Use its name in a "
+                        + "catalog with hive.metastore=unity").formatted(root));
+            }
+            files.store().markManaged();
+        }
+        return new Snapshot(this, segment, table);
     }
 
     private TrinoException notATable()

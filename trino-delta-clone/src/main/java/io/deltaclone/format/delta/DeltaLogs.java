@@ -1,11 +1,16 @@
 package io.deltaclone.format.delta;
 
 import com.google.inject.Inject;
+import io.deltaclone.format.delta.managed.CatalogLogStore;
+import io.deltaclone.format.delta.managed.ManagingCatalog;
+import io.deltaclone.format.delta.managed.ManagingCatalogs;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
 import io.trino.spi.security.ConnectorIdentity;
+
+import java.util.Optional;
 
 /**
  * Opens the logs of a catalog's tables.
@@ -16,14 +21,24 @@ public final class DeltaLogs
     private final ParquetFiles parquet;
     private final LogCache cache;
     private final LogConfig config;
+    private final Optional<ManagingCatalog> ownCatalog;
+    private final ManagingCatalogs catalogs;
 
     @Inject
-    DeltaLogs(StorageFactory storageFactory, ParquetFiles parquet, LogCache cache, LogConfig config)
+    DeltaLogs(
+            StorageFactory storageFactory,
+            ParquetFiles parquet,
+            LogCache cache,
+            LogConfig config,
+            Optional<ManagingCatalog> ownCatalog,
+            ManagingCatalogs catalogs)
     {
         this.storageFactory = storageFactory;
         this.parquet = parquet;
         this.cache = cache;
         this.config = config;
+        this.ownCatalog = ownCatalog;
+        this.catalogs = catalogs;
     }
 
     public void forgetCached()
@@ -42,6 +57,8 @@ public final class DeltaLogs
     public DeltaLog open(Storage storage, StoragePath root)
     {
         storage.checkAllowed(root);
-        return new DeltaLog(storage, root, new LogFiles(storage.logStore(root), parquet, cache, config.isVerifyChecksums()), config.getDefaultCheckpointInterval());
+        CatalogLogStore store = new CatalogLogStore(storage.logStore(root), ownCatalog, catalogs);
+        LogFiles files = new LogFiles(store, parquet, cache, config.isVerifyChecksums());
+        return new DeltaLog(storage, root, files, config.getDefaultCheckpointInterval());
     }
 }

@@ -6,6 +6,7 @@ import io.deltaclone.kernel.CheckpointChoice;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
 
 import java.io.IOException;
@@ -36,7 +37,8 @@ final class LogCleanup
     void run()
             throws IOException
     {
-        if (!table.setting(TableSetting.LOG_CLEANUP)) {
+        // The protocol leaves a catalog-managed table's log to its catalog
+        if (!table.setting(TableSetting.LOG_CLEANUP) || table.supports(TableFeature.CATALOG_MANAGED)) {
             return;
         }
         Instant cutoff = Instant.now().minus(table.setting(TableSetting.LOG_RETENTION)).truncatedTo(ChronoUnit.DAYS);

@@ -11,8 +11,8 @@ import io.deltaclone.format.delta.json.LogErrors;
 import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.format.delta.json.PurgedCommit;
 import io.deltaclone.format.delta.json.VersionChecksum;
+import io.deltaclone.format.delta.managed.CatalogLogStore;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
@@ -37,7 +37,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 /**
  * Reads one table's log files: small ones whole and through the cache, large ones as streams.
  */
-record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean verifiesChecksums)
+record LogFiles(CatalogLogStore store, ParquetFiles parquet, LogCache cache, boolean verifiesChecksums)
 {
     /**
      * Without the versions that a purge has removed.

@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.CommitSummary;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
@@ -91,11 +92,13 @@ public final class Transaction
     }
 
     /**
-     * The table keeps its lasting marks, whatever is given.
+     * The table keeps its lasting marks and what its catalog needs, whatever is given.
      */
     public Transaction definition(TableDefinition definition)
     {
-        this.definition = Optional.of(base.map(table -> LastingMarks.of(table.definition()).addTo(definition)).orElse(definition));
+        this.definition = Optional.of(base.map(Snapshot::definition)
+                .map(before -> CatalogRules.of(before).applyTo(LastingMarks.of(before).addTo(definition)))
+                .orElse(definition));
         return this;
     }
 

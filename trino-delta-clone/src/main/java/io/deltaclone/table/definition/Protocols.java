@@ -24,8 +24,6 @@ public final class Protocols
 {
     public static final String FEATURE_PROPERTY_PREFIX = "delta.feature.";
 
-    private static final Set<String> CATALOG_FEATURES = Set.of("catalogManaged", "catalogOwned-preview");
-
     private Protocols() {}
 
     public static void checkReadable(Protocol protocol, StoragePath table)
@@ -52,9 +50,6 @@ public final class Protocols
     private static void checkKnown(Set<String> features, StoragePath table, String verb)
     {
         for (String name : features) {
-            if (CATALOG_FEATURES.contains(name)) {
-                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "Can't %s the table at %s: it is catalog-managed (feature %s), so only its catalog knows its latest commits. Use an engine connected to that catalog".formatted(verb, table, name));
-            }
             if (TableFeature.named(name).filter(feature -> feature.featureName().equals(name)).isEmpty()) {
                 throw unsupported(table, "the table feature " + name, verb);
             }

@@ -36,6 +36,7 @@ public enum TableFeature
     CHECKPOINT_PROTECTION("checkpointProtection", 1, 7),
     COLLATIONS("collations", 1, 7),
     COLLATIONS_PREVIEW("collations-preview", 1, 7),
+    CATALOG_MANAGED("catalogManaged", 3, 7),
     DELETION_VECTORS("deletionVectors", 3, 7),
     TIMESTAMP_NTZ("timestampNtz", 3, 7),
     V2_CHECKPOINT("v2Checkpoint", 3, 7),
@@ -96,6 +97,7 @@ public enum TableFeature
     {
         return switch (this) {
             case ROW_TRACKING, CLUSTERING -> List.of(DOMAIN_METADATA);
+            case CATALOG_MANAGED -> List.of(IN_COMMIT_TIMESTAMP);
             case ICEBERG_COMPAT_V1, ICEBERG_COMPAT_V2 -> List.of(COLUMN_MAPPING);
             default -> List.of();
         };
