@@ -4,6 +4,7 @@ import com.google.inject.Module;
 import com.google.inject.util.Modules;
 import io.airlift.bootstrap.Bootstrap;
 import io.airlift.json.JsonModule;
+import io.deltaclone.format.delta.managed.ManagingCatalogs;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.trino.DeltaCloneConnector;
 import io.deltaclone.trino.clone.CloneModule;
@@ -30,6 +31,7 @@ public class DeltaCloneConnectorFactory
 
     private final Module extension;
     private final CatalogDirectory catalogs = new CatalogDirectory();
+    private final ManagingCatalogs managingCatalogs = new ManagingCatalogs();
 
     public DeltaCloneConnectorFactory()
     {
@@ -68,6 +70,7 @@ public class DeltaCloneConnectorFactory
                     new ConnectorContextModule(catalogName, context),
                     new DeltaCloneModule(catalogName, context),
                     new CloneModule(catalogs),
+                    binder -> binder.bind(ManagingCatalogs.class).toInstance(managingCatalogs),
                     extension)
                     .doNotInitializeLogging()
                     .disableSystemProperties()

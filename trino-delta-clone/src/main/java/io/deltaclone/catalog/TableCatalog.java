@@ -3,6 +3,7 @@ package io.deltaclone.catalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.CatalogRules;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
@@ -94,6 +95,14 @@ public interface TableCatalog
      * A folder under the schema's that no table has had.
      */
     StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * What this catalog needs of a table that is about to be created.
+     */
+    default CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)
+    {
+        return CatalogRules.NONE;
+    }
 
     /**
      * Makes the entry. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} it has not been made.

@@ -9,6 +9,7 @@ import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.BranchName;
+import io.deltaclone.table.definition.CatalogRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
@@ -247,6 +248,12 @@ public final class BranchCatalog
     public StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name)
     {
         return metastore.newManagedLocation(session, name);
+    }
+
+    @Override
+    public CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)
+    {
+        return table.isBranch() ? CatalogRules.NONE : metastore.rulesForNew(session, table);
     }
 
     @Override

@@ -138,7 +138,7 @@ final class HiveTableCatalog
     @Override
     public DeltaLog log(ConnectorSession session, CatalogTable table)
     {
-        return logs.open(storage(session), table.location()).definedByChecksums(settings.loadsFromChecksums(session));
+        return logs.open(storage(session), table.location()).byPath().definedByChecksums(settings.loadsFromChecksums(session));
     }
 
     @Override

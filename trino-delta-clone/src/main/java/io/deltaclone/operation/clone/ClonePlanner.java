@@ -17,6 +17,7 @@ import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
@@ -38,6 +39,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CATALOG_MANAGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
@@ -270,7 +272,14 @@ final class ClonePlanner<T extends OpenTable>
         boolean keepsLineage = request.publication().isPresent() || (!followsBack && existing.filter(this::isRestored).isPresent());
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
         boolean history = new HistoryRules(origin, request).decide(maker.format(), existing.filter(_ -> named), keepsLineage);
-        Lineage lineage = newLineage(tableId, existing, refreshed, history);
+        CatalogRules rules = existing.orElse(null) instanceof OpenDeltaTable present
+                ? CatalogRules.of(present.snapshot().definition())
+                : target.catalog().tables().rulesForNew(session, table);
+        if (history && !named && rules.isManaged()) {
+            throw new TrinoException(DELTA_CLONE_CATALOG_MANAGED, ("%s would be catalog-managed, and such a table can't start with "
+                    + "another's history. Give it a location, or pass history => false").formatted(target.qualifiedName()));
+        }
+        Lineage lineage = newLineage(tableId, existing, refreshed, history, rules);
         if (history && lineage.filter().isPresent()) {
             throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("%s can't have both a filter and its source's history. "
                     + "Leave out WHERE, or pass history => false").formatted(target.qualifiedName()));
@@ -327,12 +336,14 @@ final class ClonePlanner<T extends OpenTable>
         return origin.selfAndAncestors().contains(table.tableId()) && !rebuiltSource;
     }
 
-    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed, boolean history)
+    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed, boolean history, CatalogRules rules)
     {
         Optional<Lineage> continued = existing.flatMap(OpenTable::lineage)
                 .filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> before = refreshed.flatMap(OpenTable::lineage);
         Map<String, String> overrides = new HashMap<>(before.map(Lineage::overrides).orElse(Map.of()));
+        // As the clone's own settings, they outlast a refresh and are never published
+        overrides.putAll(rules.settings());
         overrides.putAll(options.properties());
         if (history) {
             // Only then can a commit have another time than that of its file

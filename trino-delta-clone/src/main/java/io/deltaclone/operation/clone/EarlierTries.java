@@ -2,6 +2,7 @@ package io.deltaclone.operation.clone;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.drop.JobFiles;
@@ -10,6 +11,7 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.definition.CatalogRules;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -39,6 +41,8 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
             CatalogTable table = new CatalogTable(target.name(), attempt.location(), attempt.managed());
             Optional<T> committed = maker.committedIn(target.catalog(), table);
             boolean usable = committed.map(found -> isWorkOf(attempts, found)).orElseGet(() -> holdsOnlyCopies(attempt.location()));
+            // A catalog-managed table can't take a second commit before it has a name
+            usable &= !(committed.orElse(null) instanceof OpenDeltaTable delta && CatalogRules.of(delta.snapshot().definition()).isManaged());
             if (usable && !hasBecomeTable(attempt.location())) {
                 String tableId = committed.map(OpenTable::tableId)
                         .orElseGet(() -> attempt.statement().equals(statement) ? attempt.tableId() : randomUUID().toString());

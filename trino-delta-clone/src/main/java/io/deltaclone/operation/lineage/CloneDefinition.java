@@ -7,6 +7,7 @@ import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.action.Protocol;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
@@ -51,7 +52,7 @@ public final class CloneDefinition
         Metadata inherited = source.definition().metadata();
         Map<String, String> properties = new HashMap<>(inherited.configuration());
         properties.keySet().removeIf(key -> !isInherited(key));
-        Protocol protocol = source.definition().protocol();
+        Protocol protocol = CatalogRules.unmanaged(source.definition().protocol());
         if (target.isPresent()) {
             TableDefinition old = target.get().definition();
             protocol = Protocols.union(old.protocol(), protocol);

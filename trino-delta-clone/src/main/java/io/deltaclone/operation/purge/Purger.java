@@ -13,6 +13,7 @@ import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
@@ -56,6 +57,7 @@ public final class Purger
     public static void checkPurgeable(Snapshot table)
     {
         Protocols.checkWritable(table.definition().protocol(), table.root(), "purge");
+        CatalogRules.checkMayMaintain(table.definition(), table.root(), "purge");
         if (new RealPaths(table.storage()).isLink(TableFolders.logFolder(table.root()))) {
             throw new TrinoException(DELTA_CLONE_INVALID_LOCATION, ("Can't purge the table at %s: its _delta_log is a link, and what lies "
                     + "behind it may be another table's. Move the log into the folder first").formatted(table.root()));

@@ -109,7 +109,7 @@ public final class Sources
     {
         Storage storage = catalog.storage(call.session());
         if (TableFolders.isTable(storage, path)) {
-            return asOf.pick(catalog.log(call.session(), path));
+            return asOf.pick(catalog.log(call.session(), path).byPath());
         }
         ForeignFormat iceberg = format(SourceFormat.ICEBERG);
         return (iceberg.recognises(storage, path) ? iceberg : format(SourceFormat.PARQUET)).open(call, path, asOf, targetBase);

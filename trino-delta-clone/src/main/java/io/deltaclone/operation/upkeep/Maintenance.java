@@ -31,6 +31,7 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.lineage.Lineage;
 import io.trino.plugin.base.security.AllowAllAccessControl;
 import io.trino.spi.TrinoException;
@@ -286,6 +287,8 @@ public final class Maintenance
             TableName name = attempt.target();
             Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
                     .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
+                    // Its catalog's own vacuum takes them
+                    .filter(snapshot -> !CatalogRules.of(snapshot.definition()).isManaged())
                     .map(snapshot ->
                             new OpenDeltaTable(
                                     new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()),

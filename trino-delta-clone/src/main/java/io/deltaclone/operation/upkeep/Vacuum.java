@@ -17,6 +17,7 @@ import io.deltaclone.protect.Leases;
 import io.deltaclone.protect.Registries;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileKey;
@@ -68,9 +69,15 @@ public final class Vacuum
 
     public void run(ConnectorIdentity user, DeltaLog log, Duration retention, OnClones onClones, Operation operation)
     {
-        log.latest().checkRefreshable();
+        checkMayVacuum(log.latest());
         Instant cutoff = Instant.now().minus(retention);
-        sweep(user, log, cutoff, olderThan(cutoff), onClones, Snapshot::checkRefreshable, operation);
+        sweep(user, log, cutoff, olderThan(cutoff), onClones, Vacuum::checkMayVacuum, operation);
+    }
+
+    private static void checkMayVacuum(Snapshot table)
+    {
+        CatalogRules.checkMayMaintain(table.definition(), table.root(), "vacuum");
+        table.checkRefreshable();
     }
 
     /**
@@ -80,7 +87,7 @@ public final class Vacuum
      */
     public Stream<Planned> plan(ConnectorIdentity user, Snapshot table, Duration retention, Map<String, String> cloneNames)
     {
-        table.checkRefreshable();
+        checkMayVacuum(table);
         Instant cutoff = Instant.now().minus(retention);
         FolderFiles live = FolderFiles.in(table.storage(), table.root());
         try (Stream<AddFile> files = table.files(FileQuery.WITHOUT_STATS)) {

@@ -1,6 +1,7 @@
 package io.deltaclone.trino.ddl;
 
 import com.google.common.collect.Maps;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CATALOG_MANAGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
 import static java.time.ZoneOffset.UTC;
 
@@ -84,6 +86,10 @@ final class SettingChanges
     {
         if (key.equals(TableSetting.COLUMN_MAPPING.key()) && table.mapping() != ColumnMapping.NONE) {
             throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Column mapping can't be switched off: the data files rest on it. Copy the table with CREATE TABLE AS instead");
+        }
+        if (CatalogRules.of(table).properties().keySet().stream().anyMatch(present -> isSameKey(present, key))) {
+            throw new TrinoException(DELTA_CLONE_CATALOG_MANAGED,
+                    "Can't remove table property '%s': the table is catalog-managed, and its catalog needs it. Leave it".formatted(key));
         }
         table.metadata().configuration().forEach((present, value) -> {
             if (isSameKey(present, key) && !TableProperties.CLONE_KEYS.contains(present) && !TableSetting.isConstraint(present)) {

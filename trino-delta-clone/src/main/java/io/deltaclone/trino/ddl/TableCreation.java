@@ -89,7 +89,8 @@ public class TableCreation
         TableDefinition definition = NewDefinitions.create(session, metadata);
         StoragePath folder = location.orElseGet(() -> catalog.newManagedLocation(session, name));
         folders.checkFree(session, folder);
-        return new NewTable(new CatalogTable(name, folder, location.isEmpty()), definition, OptionalLong.empty());
+        CatalogTable table = new CatalogTable(name, folder, location.isEmpty());
+        return new NewTable(table, catalog.rulesForNew(session, table).applyTo(definition), OptionalLong.empty());
     }
 
     /**

@@ -5,7 +5,6 @@ import io.airlift.slice.Slice;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.scan.WholeTableAccess;
 import io.deltaclone.table.action.CommitSummary;
 import io.trino.filesystem.TrinoInputFile;
@@ -66,7 +65,7 @@ record TransactionsTable(TypeManager types)
 
     private static Slice actions(Snapshot table, long version)
     {
-        TrinoInputFile commit = table.storage().logStore(table.root()).open(LogNames.commit(version));
+        TrinoInputFile commit = table.log().commitFile(version);
         byte[] bytes;
         try (InputStream input = commit.newStream()) {
             bytes = input.readNBytes(MAX_COMMIT_BYTES + 1);

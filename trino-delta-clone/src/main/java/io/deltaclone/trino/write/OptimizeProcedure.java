@@ -10,6 +10,7 @@ import io.deltaclone.format.delta.json.ActionSpool;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.write.Commits;
 import io.deltaclone.write.Sinks;
 import io.deltaclone.write.common.Fragments;
@@ -59,6 +60,7 @@ public final class OptimizeProcedure
             OpenDeltaTable table,
             Map<String, Object> properties)
     {
+        CatalogRules.checkMayMaintain(table.snapshot().definition(), table.root(), "optimize");
         table.snapshot().checkWritable();
         return Map.of(THRESHOLD, String.valueOf(((DataSize) requireNonNull(properties.get(THRESHOLD))).toBytes()));
     }

@@ -30,6 +30,7 @@ import io.deltaclone.operation.source.Sources;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.RowKey;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
@@ -190,7 +191,9 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Can't replace %s: it is append-only. Set delta.appendOnly to false first"
                     .formatted(decision.target().qualifiedName()));
         }
-        TableDefinition definition = define(decision, defined, kept, existing);
+        TableDefinition definition = existing.map(table -> CatalogRules.of(table.definition()))
+                .orElseGet(() -> decision.target().catalog().tables().rulesForNew(call.session(), decision.table()))
+                .applyTo(define(decision, defined, kept, existing));
         if (decision.changesSource()) {
             checkKeepsHistory(decision, definition);
         }
