@@ -97,6 +97,22 @@ public interface TableCatalog
     StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name);
 
     /**
+     * Whether a new table without a location is catalog-managed even if the statement does not ask for that.
+     */
+    default boolean prefersCatalogManaged()
+    {
+        return false;
+    }
+
+    /**
+     * The folder that the catalog itself gives to a new catalog-managed table.
+     */
+    default StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
+    {
+        throw CatalogRules.cannotBecomeManaged();
+    }
+
+    /**
      * What this catalog needs of a table that is about to be created.
      */
     default CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)

@@ -251,6 +251,18 @@ public final class BranchCatalog
     }
 
     @Override
+    public boolean prefersCatalogManaged()
+    {
+        return metastore.prefersCatalogManaged();
+    }
+
+    @Override
+    public StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
+    {
+        return metastore.newCatalogManagedLocation(session, name);
+    }
+
+    @Override
     public CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)
     {
         return table.isBranch() ? CatalogRules.NONE : metastore.rulesForNew(session, table);

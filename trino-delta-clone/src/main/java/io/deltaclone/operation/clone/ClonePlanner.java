@@ -129,12 +129,18 @@ final class ClonePlanner<T extends OpenTable>
         Optional<CatalogTable> branchOf = branch.table();
         branchOf.ifPresent(table -> branch.checkNew(table, maker.format()));
         UnaryOperator<CatalogTable> entry = table -> branchOf.map(table::asBranchOf).orElse(table);
-        Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable();
+        TableCatalog tables = target.catalog().tables();
+        boolean catalogManaged = target.location().isEmpty() && branchOf.isEmpty()
+                && (CatalogRules.isRequestedBy(options.properties()) || tables.prefersCatalogManaged());
+        Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable()
+                .filter(found -> tables.rulesForNew(session, found.table()).isManaged() == catalogManaged);
         if (earlier.isPresent()) {
             CatalogTable begun = entry.apply(earlier.get().table());
             return decision(begun, earlier.get().committed(), false, true, earlier.get().tableId(), false, marks);
         }
-        StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
+        StoragePath location = target.location().orElseGet(() -> catalogManaged
+                ? tables.newCatalogManagedLocation(session, target.name())
+                : tables.newManagedLocation(session, target.name()));
         checkApartFromSource(location);
         target.catalog().checkFree(session, location);
         CatalogTable table = entry.apply(new CatalogTable(target.name(), location, target.location().isEmpty()));

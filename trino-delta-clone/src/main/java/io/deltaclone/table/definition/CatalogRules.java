@@ -44,6 +44,21 @@ public record CatalogRules(Set<TableFeature> features, Map<String, String> prope
                 TABLE_IDS.contains(property.getKey()) || property.getValue().equals(DEMANDS.get(property.getKey()))));
     }
 
+    /**
+     * Whether these properties name the feature, as those of a statement or of an entry in Unity Catalog do.
+     */
+    public static boolean isRequestedBy(Map<String, String> properties)
+    {
+        return properties.keySet().stream()
+                .anyMatch(key -> key.strip().equalsIgnoreCase(Protocols.FEATURE_PROPERTY_PREFIX + CATALOG_MANAGED.featureName()));
+    }
+
+    public static TrinoException cannotBecomeManaged()
+    {
+        return new TrinoException(DELTA_CLONE_CATALOG_MANAGED, "Only a new table without a location, in a catalog with "
+                + "hive.metastore=unity, can have the feature catalogManaged. Leave it out, or make such a table with deep_clone");
+    }
+
     public boolean isManaged()
     {
         return features.contains(CATALOG_MANAGED);
@@ -58,10 +73,13 @@ public record CatalogRules(Set<TableFeature> features, Map<String, String> prope
     }
 
     /**
-     * Adds what the definition lacks, and refuses one that contradicts the rules. Only these rules make a table catalog-managed.
+     * Adds what the definition lacks, and refuses one that contradicts the rules.
      */
     public TableDefinition applyTo(TableDefinition wanted)
     {
+        if (wanted.supports(CATALOG_MANAGED) && !isManaged()) {
+            throw cannotBecomeManaged();
+        }
         Map<String, String> given = wanted.metadata().configuration();
         properties.forEach((key, value) -> {
             if (!given.getOrDefault(key, value).equals(value)) {
@@ -70,7 +88,7 @@ public record CatalogRules(Set<TableFeature> features, Map<String, String> prope
                         .formatted(key, given.get(key), value));
             }
         });
-        Protocol protocol = Protocols.with(unmanaged(wanted.protocol()), features);
+        Protocol protocol = Protocols.with(wanted.protocol(), features);
         TableDefinition table = protocol.equals(wanted.protocol()) ? wanted : new TableDefinition(protocol, wanted.metadata());
         Map<String, String> missing = Maps.filterKeys(properties, key -> !given.containsKey(key));
         return missing.isEmpty() ? table : PropertyChanges.applyToNewTable(table, missing);

@@ -189,7 +189,6 @@ public final class PropertyChanges
         }
         return TableFeature.named(key.substring(Protocols.FEATURE_PROPERTY_PREFIX.length()))
                 .filter(feature -> !Set.of(TableFeature.CLUSTERING, TableFeature.LIQUID, TableFeature.ROW_TRACKING).contains(feature))
-                .filter(feature -> feature != TableFeature.CATALOG_MANAGED)
                 .orElseThrow(() -> refused(key, "this connector can't add that feature. Check the spelling, or add it with an engine that can"));
     }
 

@@ -15,6 +15,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.DomainMetadata;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.FileQuery;
@@ -87,7 +88,9 @@ public class TableCreation
         }
 
         TableDefinition definition = NewDefinitions.create(session, metadata);
-        StoragePath folder = location.orElseGet(() -> catalog.newManagedLocation(session, name));
+        StoragePath folder = location.orElseGet(() -> CatalogRules.of(definition).isManaged() || catalog.prefersCatalogManaged()
+                ? catalog.newCatalogManagedLocation(session, name)
+                : catalog.newManagedLocation(session, name));
         folders.checkFree(session, folder);
         CatalogTable table = new CatalogTable(name, folder, location.isEmpty());
         return new NewTable(table, catalog.rulesForNew(session, table).applyTo(definition), OptionalLong.empty());
@@ -114,7 +117,8 @@ public class TableCreation
         if (replaced.definition().setting(TableSetting.APPEND_ONLY)) {
             throw new TrinoException(DELTA_CLONE_APPEND_ONLY, "Table %s is append-only, so it can't be replaced. Set delta.appendOnly to false through extra_properties first".formatted(table.name()));
         }
-        return new NewTable(table, NewDefinitions.replace(session, metadata, replaced.definition()), OptionalLong.of(replaced.version()));
+        TableDefinition definition = NewDefinitions.replace(session, metadata, replaced.definition());
+        return new NewTable(table, CatalogRules.of(replaced.definition()).applyTo(definition), OptionalLong.of(replaced.version()));
     }
 
     private void commit(ConnectorSession session, NewTable plan, String operationSuffix, Supplier<Stream<? extends Action>> files, Map<String, Long> metrics)

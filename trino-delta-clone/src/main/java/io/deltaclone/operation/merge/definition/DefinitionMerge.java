@@ -116,6 +116,7 @@ public record DefinitionMerge(Sides sides, DefinitionChange ours, DefinitionChan
         TableDefinition into = sides.into();
         List<TableFeature> features = Stream.of(TableFeature.values())
                 .filter(feature -> incoming().supports(feature) && !into.supports(feature) && feature != TableFeature.CHECKPOINT_PROTECTION)
+                .filter(feature -> feature != TableFeature.CATALOG_MANAGED)
                 .filter(feature -> !sides.base().definition().supports(feature) || SHREDDING.contains(feature))
                 .toList();
         Stream<String> settings = FILE_SETTINGS.stream()
