@@ -34,6 +34,14 @@ final class PythonPeer
         this.child = ChildProcess.startPiped(name, command, environment);
     }
 
+    /**
+     * For a program in another language that answers as those scripts do.
+     */
+    PythonPeer(ChildProcess child)
+    {
+        this.child = child;
+    }
+
     synchronized List<List<Object>> call(Map<String, ?> request)
     {
         JsonNode answer;
