@@ -5,6 +5,7 @@ import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.CatalogRules;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
 import io.trino.spi.connector.SchemaTableName;
@@ -108,6 +109,30 @@ public interface TableCatalog
      * A folder under the schema's that no table has had.
      */
     StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name);
+
+    /**
+     * Whether a new table without a location is catalog-managed even if the statement does not ask for that.
+     */
+    default boolean prefersCatalogManaged()
+    {
+        return false;
+    }
+
+    /**
+     * The folder that the catalog itself gives to a new catalog-managed table.
+     */
+    default StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
+    {
+        throw CatalogRules.cannotBecomeManaged();
+    }
+
+    /**
+     * What this catalog needs of a table that is about to be created.
+     */
+    default CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)
+    {
+        return CatalogRules.NONE;
+    }
 
     /**
      * A folder in the schema's, with the table's name and a random suffix.

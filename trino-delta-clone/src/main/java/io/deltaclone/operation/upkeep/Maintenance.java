@@ -35,6 +35,7 @@ import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -380,6 +381,8 @@ public final class Maintenance
             TableName name = attempt.target();
             Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
                     .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
+                    // Its catalog's own vacuum takes them
+                    .filter(snapshot -> !CatalogRules.of(snapshot.definition()).isManaged())
                     .map(snapshot ->
                             new OpenDeltaTable(
                                     new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()),
