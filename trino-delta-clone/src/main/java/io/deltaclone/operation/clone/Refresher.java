@@ -79,7 +79,7 @@ public final class Refresher
      */
     public static <T extends OpenTable> CloneDecision<T> check(Call call, CloneMaker<T> maker, CloneRequest request)
     {
-        return new ClonePlanner<>(call, maker, request.discardingChanges(true)).decide().orElseThrow();
+        return new ClonePlanner<>(call, maker, request.discardingChanges(true), Optional.empty()).decide().orElseThrow();
     }
 
     public void refresh(Call call, CloneTarget target, boolean discardChanges, Step step)
