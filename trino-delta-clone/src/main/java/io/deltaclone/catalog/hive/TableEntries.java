@@ -45,9 +45,10 @@ final class TableEntries
                 .setParameter(PROVIDER, "DELTA")
                 .setParameter("location", location)
                 .setParameter(QUERY_ID, queryId)
-                // Without these two, Hive lists the whole folder to work them out
+                // Without all three, Hive lists the whole folder to work them out, with a request for each partition
                 .setParameter("numFiles", "-1")
                 .setParameter("totalSize", "-1")
+                .setParameter("numFilesErasureCoded", "-1")
                 .withStorage(storage -> storage.setStorageFormat(FORMAT).setLocation(location).setSerdeParameters(Map.of(PATH, location)));
         if (!table.managed()) {
             entry.setParameter("EXTERNAL", "TRUE");
