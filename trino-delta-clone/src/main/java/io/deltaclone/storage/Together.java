@@ -13,7 +13,6 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadFactory;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,7 +27,7 @@ import static io.airlift.concurrent.Threads.daemonThreadsNamed;
 public final class Together
 {
     private static final Logger log = Logger.get(Together.class);
-    private static final ThreadFactory THREADS = daemonThreadsNamed("delta-clone-request-%s");
+    private static final String THREAD_NAME = "delta-clone-request-%s";
     private static final int MOST_AT_ONCE = 16;
 
     private final boolean oneByOne;
@@ -73,7 +72,7 @@ public final class Together
         if (oneByOne || items.size() < 2) {
             return items.stream().map(request).toList();
         }
-        try (ExecutorService threads = Executors.newFixedThreadPool(MOST_AT_ONCE, THREADS)) {
+        try (ExecutorService threads = Executors.newFixedThreadPool(MOST_AT_ONCE, daemonThreadsNamed(THREAD_NAME))) {
             List<R> results = new ArrayList<>();
             for (List<T> round : Iterables.partition(items, MOST_AT_ONCE)) {
                 List<Supplier<R>> replies = round.stream().map(item -> submit(() -> request.apply(item), threads)).toList();
@@ -106,7 +105,7 @@ public final class Together
      */
     public <T> Supplier<T> start(Supplier<T> read)
     {
-        return oneByOne ? Suppliers.memoize(read::get) : submit(read, task -> THREADS.newThread(task).start());
+        return oneByOne ? Suppliers.memoize(read::get) : submit(read, task -> daemonThreadsNamed(THREAD_NAME).newThread(task).start());
     }
 
     private static boolean tryAhead(Runnable read)
