@@ -73,7 +73,7 @@ final class TestSchemaDrops
         // The first table's drop has read the running jobs for both by then
         runAt(after("deleteFolder", "_delta_log"), DROP, () -> {
             Object waiting = home.tables("doomed").getFirst();
-            impatient.assertFails("CALL system.shallow_clone('doomed.%s', 'main.late')".formatted(waiting), DELTA_CLONE_BUSY);
+            impatient.assertFails("CALL system.shallow_clone('doomed.%s', 'main.late')".formatted(waiting), DELTA_CLONE_BUSY, "cleanup-wait");
         });
         assertThat(home.tables("main")).isEmpty();
     }
@@ -82,7 +82,7 @@ final class TestSchemaDrops
     void aTableThatIsBeingRenamedLeavesItsGroup()
     {
         runAt(before("list", "/borrowers/"), "ALTER TABLE doomed.a RENAME TO main.saved", () ->
-                impatient.assertFails(DROP, DELTA_CLONE_BUSY));
+                impatient.assertFails(DROP, DELTA_CLONE_BUSY, "cleanup-wait"));
         assertThat(home.tables("doomed")).isEmpty();
         assertThat(home.ids("saved")).containsExactly(1);
     }
