@@ -87,16 +87,16 @@ public final class Together
      */
     public <T> T withReadAhead(Supplier<T> step, Runnable... reads)
     {
-        Supplier<?> ahead = start(() -> map(List.of(reads), Together::tryAhead));
+        Supplier<List<Boolean>> ahead = start(() -> map(List.of(reads), Together::tryAhead));
         try {
             if (oneByOne) {
                 // The earliest that they can be is the order worth testing
-                ahead.get();
+                List<Boolean> _ = ahead.get();
             }
             return step.get();
         }
         finally {
-            ahead.get();
+            List<Boolean> _ = ahead.get();
         }
     }
 
