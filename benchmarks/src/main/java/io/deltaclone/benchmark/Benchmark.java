@@ -40,7 +40,7 @@ public final class Benchmark
     @Option(names = "--from", paramLabel = "FILE", description = "Times nothing, and takes a run's saved results.json.")
     private @Nullable Path from;
 
-    @Option(names = "--update-docs", description = "Writes the chart, the docs' figures and benchmarks/results.json.")
+    @Option(names = "--update-docs", description = "Puts these rows into the chart, the docs' figures and benchmarks/results.json.")
     private boolean updateDocs;
 
     @Option(names = "--help", usageHelp = true, description = "Prints this.")
@@ -72,7 +72,8 @@ public final class Benchmark
                 System.err.println("The docs were left as they are, since these figures come from --small");
                 return CommandLine.ExitCode.USAGE;
             }
-            new DocsFigures(results).writeInto(Workspace.checkout());
+            Results saved = Results.read(Workspace.checkout().resolve(DocsFigures.SAVED));
+            new DocsFigures(saved.updatedBy(results)).writeInto(Workspace.checkout());
         }
         return results.failures().isEmpty() ? CommandLine.ExitCode.OK : CommandLine.ExitCode.SOFTWARE;
     }
@@ -117,13 +118,14 @@ public final class Benchmark
     private static void runAll(Set<Row> rows, Stage stage)
     {
         ShallowClones shallow = new ShallowClones(stage);
+        AsIceberg asIceberg = new AsIceberg(stage);
         Set<Row> remaining = EnumSet.copyOf(rows);
         for (Row row : rows) {
             stage.servers().keepOnly(remaining.stream().flatMap(later -> later.servers().stream()).collect(toSet()));
             remaining.remove(row);
             stage.report().start(row);
             try {
-                run(row, stage, shallow);
+                run(row, stage, shallow, asIceberg);
             }
             catch (Exception | AssertionError e) {
                 e.printStackTrace();
@@ -134,7 +136,7 @@ public final class Benchmark
         Progress.say("Done");
     }
 
-    private static void run(Row row, Stage stage, ShallowClones shallow)
+    private static void run(Row row, Stage stage, ShallowClones shallow, AsIceberg asIceberg)
             throws Exception
     {
         switch (row) {
@@ -146,6 +148,8 @@ public final class Benchmark
             case SHALLOW_100K -> shallow.medium();
             case SHALLOW_1M -> shallow.large();
             case REFRESH -> new Refreshes(stage).run(shallow.ourLargeClone());
+            case ICEBERG_1M -> asIceberg.large(shallow.ourLargeClone());
+            case ICEBERG_REFRESH -> asIceberg.refresh();
             case SHALLOW_10M -> shallow.huge();
             case QUERY_DAY -> new PlanningQueries(stage).oneDay();
             case QUERY_ID -> new PlanningQueries(stage).oneId();
@@ -156,6 +160,10 @@ public final class Benchmark
             case PUBLISH -> new Branches(stage).publish();
             case CHANGES -> new Branches(stage).changes();
             case SCHEMA -> new Schemas(stage, stage.race().isSmall()).run();
+            case DISTANT_CLONE -> new DistantClones(stage, row).againstSpark();
+            case DISTANT_SCHEMA -> new DistantSchemas(stage, row).cloneRefreshAndDrop();
+            case DISTANT_CROWD -> new DistantClones(stage, row).besideOthers();
+            case DISTANT_LISTING -> new DistantSchemas(stage, row).listAndMaintain();
         }
     }
 }

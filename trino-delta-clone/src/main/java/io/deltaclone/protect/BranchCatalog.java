@@ -1,5 +1,6 @@
 package io.deltaclone.protect;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
@@ -7,8 +8,10 @@ import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.iceberg.IcebergTable;
+import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.BranchName;
+import io.deltaclone.table.definition.CatalogRules;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
@@ -114,7 +117,10 @@ public final class BranchCatalog
     @Override
     public Map<StoragePath, SchemaTableName> unlistedFolders(ConnectorSession session)
     {
-        return branches.folders(session);
+        return ImmutableMap.<StoragePath, SchemaTableName>builder()
+                .putAll(metastore.unlistedFolders(session))
+                .putAll(branches.folders(session))
+                .buildKeepingLast();
     }
 
     @Override
@@ -157,6 +163,30 @@ public final class BranchCatalog
         else {
             metastore.checkUnchanged(session, table);
         }
+    }
+
+    @Override
+    public boolean deletesFolderOf(ConnectorSession session, CatalogTable table)
+    {
+        return !table.isBranch() && metastore.deletesFolderOf(session, table);
+    }
+
+    @Override
+    public void checkHas(Ability ability, SchemaTableName name)
+    {
+        metastore.checkHas(ability, name);
+    }
+
+    @Override
+    public boolean vendsCredentials()
+    {
+        return metastore.vendsCredentials();
+    }
+
+    @Override
+    public Optional<Storage> storageOfReaders(ConnectorSession session, StoragePath table)
+    {
+        return metastore.storageOfReaders(session, table);
     }
 
     @Override
@@ -247,6 +277,24 @@ public final class BranchCatalog
     public StoragePath newManagedLocation(ConnectorSession session, SchemaTableName name)
     {
         return metastore.newManagedLocation(session, name);
+    }
+
+    @Override
+    public boolean prefersCatalogManaged()
+    {
+        return metastore.prefersCatalogManaged();
+    }
+
+    @Override
+    public StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
+    {
+        return metastore.newCatalogManagedLocation(session, name);
+    }
+
+    @Override
+    public CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)
+    {
+        return table.isBranch() ? CatalogRules.NONE : metastore.rulesForNew(session, table);
     }
 
     @Override

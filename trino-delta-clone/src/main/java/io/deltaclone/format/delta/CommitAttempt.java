@@ -10,14 +10,17 @@ import io.deltaclone.format.delta.json.LiveTotals;
 import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.format.delta.json.VectorTotals;
 import io.deltaclone.format.delta.json.VersionChecksum;
+import io.deltaclone.format.delta.managed.CatalogLogStore;
+import io.deltaclone.format.delta.managed.Proposal;
 import io.deltaclone.kernel.CheckpointChoice;
-import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.Together;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.CommitInfo;
+import io.deltaclone.table.action.DomainMetadata;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.definition.TableDefinition;
@@ -31,7 +34,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -53,13 +58,14 @@ final class CommitAttempt
     private static final int LARGE_COMMIT_ACTIONS = 10_000;
 
     private final DeltaLog log;
-    private final LogStore store;
+    private final CatalogLogStore store;
     private final Optional<Snapshot> previous;
     private final long version;
     private final OptionalLong inCommitTimestamp;
     private final TableDefinition table;
     private final CommitInfo info;
     private final boolean checkpointed;
+    private final List<DomainMetadata> domains = new ArrayList<>();
 
     private FileTotals added = FileTotals.NONE;
     private FileTotals removed = FileTotals.NONE;
@@ -109,13 +115,13 @@ final class CommitAttempt
     /**
      * Empty if another writer took the version.
      */
-    Optional<Snapshot> run(Supplier<Stream<Action>> actions, Runnable lastCheck)
+    Optional<Snapshot> run(Supplier<Stream<Action>> actions, Runnable lastCheck, Consumer<Snapshot> followUp)
     {
         // Version 0 is its own checkpoint, so both are encoded in one pass
         Optional<CheckpointWriter> checkpoint = Optional.empty();
         Optional<StagedFile> staged = Optional.empty();
         try {
-            staged = Optional.of(store.stageCommit(version));
+            staged = Optional.of(needsRatifying() ? store.stageProposal(version, this::proposal) : store.stageCommit(version));
             if (version == 0 && checkpointed) {
                 checkpoint = Optional.of(new CheckpointWriter(store, version, table));
             }
@@ -126,7 +132,7 @@ final class CommitAttempt
             }
             StoredFile file = new StoredFile(store.folder().child(LogNames.commit(version)), size, Instant.now());
             Snapshot committed = new Snapshot(log, previous.map(Snapshot::segment).orElse(LogSegment.BEFORE_CREATION).plus(file), table);
-            afterCommit(committed, checkpoint);
+            afterCommit(committed, checkpoint, followUp);
             return Optional.of(committed);
         }
         catch (OutcomeUnknownException e) {
@@ -139,6 +145,17 @@ final class CommitAttempt
             checkpoint.ifPresent(file -> tolerate("discard a staged checkpoint", file));
             staged.ifPresent(file -> tolerate("discard a staged commit", file));
         }
+    }
+
+    // A catalog-managed table's version 0 is written before the catalog has the table.
+    private boolean needsRatifying()
+    {
+        return previous.filter(snapshot -> snapshot.definition().supports(TableFeature.CATALOG_MANAGED)).isPresent();
+    }
+
+    private Proposal proposal()
+    {
+        return new Proposal(info.number("timestamp").orElseThrow(), previous.orElseThrow().definition(), table, domains);
     }
 
     private long write(Supplier<Stream<Action>> actions, CommitFileWriter writer, Optional<CheckpointWriter> checkpoint)
@@ -177,6 +194,9 @@ final class CommitAttempt
         if (action instanceof FileAction file) {
             vectorChange = vectorChange.after(file);
         }
+        if (action instanceof DomainMetadata domain) {
+            domains.add(domain);
+        }
         if (action instanceof AddFile add) {
             added = added.plusFile(add.size());
         }
@@ -186,13 +206,15 @@ final class CommitAttempt
         }
     }
 
-    private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint)
+    private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint, Consumer<Snapshot> followUp)
     {
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
-        tolerate("write a checkpoint", () -> {
+        // Should this fail, the next writer publishes the commit. Only a published version may have a checkpoint
+        boolean published = !needsRatifying() || tolerate("publish the commit", store::publish);
+        Runnable writeCheckpoint = () -> tolerate("write a checkpoint", () -> {
             // A purge writes its own, without tombstones
-            if (info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
+            if (!published || info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
                 return;
             }
             long interval = log.checkpointInterval(table);
@@ -205,7 +227,11 @@ final class CommitAttempt
                 new LogCleanup(committed).run();
             }
         });
-        tolerate("write a checksum", () -> new VersionChecksum(table.protocol(), table.metadata(), totals.get(), inCommitTimestamp).write(store, version));
+        Together.at(log.root()).run(
+                writeCheckpoint,
+                () -> tolerate("write a checksum", () ->
+                        new VersionChecksum(table.protocol(), table.metadata(), totals.get(), inCommitTimestamp).write(store, version)),
+                () -> tolerate("follow up", () -> followUp.accept(committed)));
     }
 
     private LiveTotals totalsAfter(Snapshot committed)
@@ -236,13 +262,15 @@ final class CommitAttempt
     }
 
     // The commit's outcome is settled, and must not be reported as a failure.
-    private void tolerate(String what, Closeable step)
+    private boolean tolerate(String what, Closeable step)
     {
         try {
             step.close();
+            return true;
         }
         catch (IOException | RuntimeException e) {
             LOG.warn(e, "Could not %s for version %s of %s", what, version, log.root());
+            return false;
         }
     }
 }

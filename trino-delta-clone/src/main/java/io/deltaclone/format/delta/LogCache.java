@@ -8,6 +8,7 @@ import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionReader;
 import io.deltaclone.format.delta.json.LiveTotals;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * What has been parsed from log files, by each file's path, size and time. Every query lists the log, so nothing here
@@ -31,8 +33,10 @@ final class LogCache
     private static final Duration CLOCK_TICK = Duration.ofSeconds(2);
     private static final int PARQUET_COMPRESSION_RATIO = 8;
     private static final int ACTION_OVERHEAD = 400;
+    private static final int MOST_LONG_LOGS = 10_000;
 
     private final Cache<Key, Entry> entries;
+    private final Cache<StoragePath, Boolean> longLogs;
     private final long maxWeight;
     private final long maxFileSize;
 
@@ -45,6 +49,7 @@ final class LogCache
                 .<Key, Entry>weigher((_, entry) -> entry.weight())
                 .expireAfterAccess(config.getCacheTtl().toJavaTime())
                 .build();
+        this.longLogs = CacheBuilder.newBuilder().maximumSize(MOST_LONG_LOGS).expireAfterWrite(Duration.ofDays(1)).build();
         this.maxWeight = config.getCacheSize().toBytes();
         this.maxFileSize = Math.min(config.getMaxCachedFileSize().toBytes(), config.getCacheSize().toBytes() / 8);
     }
@@ -52,6 +57,19 @@ final class LogCache
     void clear()
     {
         entries.invalidateAll();
+    }
+
+    /**
+     * Whether a listing from the log's start has lately proved not worth trying.
+     */
+    boolean isLong(StoragePath log)
+    {
+        return longLogs.getIfPresent(log) != null;
+    }
+
+    void putLong(StoragePath log)
+    {
+        longLogs.put(log, true);
     }
 
     boolean isSmall(StoredFile file)
@@ -118,6 +136,17 @@ final class LogCache
         put(checksum, new Totals(totals, ACTION_OVERHEAD));
     }
 
+    <T> Optional<T> fact(StoredFile commit, Class<T> type, Supplier<Optional<T>> search)
+    {
+        Key key = new Key(commit, type);
+        if (entries.getIfPresent(key) instanceof Fact cached) {
+            return Optional.of(type.cast(cached.value()));
+        }
+        Optional<T> found = search.get();
+        found.ifPresent(value -> put(key, new Fact(value, 2 * ACTION_OVERHEAD)));
+        return found;
+    }
+
     private void put(StoredFile file, Entry entry)
     {
         put(new Key(file, entry.getClass()), entry);
@@ -156,6 +185,9 @@ final class LogCache
             implements Entry {}
 
     private record DistinctAdds(int weight)
+            implements Entry {}
+
+    private record Fact(Object value, int weight)
             implements Entry {}
 
     private record Totals(LiveTotals totals, int weight)

@@ -11,8 +11,8 @@ import io.deltaclone.format.delta.json.LogErrors;
 import io.deltaclone.format.delta.json.LogNames;
 import io.deltaclone.format.delta.json.PurgedCommit;
 import io.deltaclone.format.delta.json.VersionChecksum;
+import io.deltaclone.format.delta.managed.CatalogLogStore;
 import io.deltaclone.format.parquet.ParquetFiles;
-import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
@@ -37,7 +37,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 /**
  * Reads one table's log files: small ones whole and through the cache, large ones as streams.
  */
-record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean verifiesChecksums)
+record LogFiles(CatalogLogStore store, ParquetFiles parquet, LogCache cache, boolean verifiesChecksums)
 {
     /**
      * Without the versions that a purge has removed.
@@ -45,6 +45,20 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
     LogListing listFrom(long version)
     {
         return listAllFrom(version).withoutPurged(commit -> PurgedCommit.is(store, commit));
+    }
+
+    /**
+     * As {@link #listFrom} version 0, if that takes a single round trip to a remote store.
+     */
+    Optional<LogListing> listIfShort()
+    {
+        try {
+            return store.listIfShort()
+                    .map(files -> LogListing.of(store.folder(), files).withoutPurged(commit -> PurgedCommit.is(store, commit)));
+        }
+        catch (IOException e) {
+            throw LogErrors.unreadable(store.folder(), e);
+        }
     }
 
     LogListing listAllFrom(long version)
@@ -129,7 +143,12 @@ record LogFiles(LogStore store, ParquetFiles parquet, LogCache cache, boolean ve
 
     Optional<LiveTotals> recordedTotals(LogSegment segment)
     {
-        return segment.checksum().filter(_ -> verifiesChecksums).flatMap(file -> cache.totals(file).or(() -> readChecksum(file).map(VersionChecksum::live)));
+        return segment.checksum().filter(_ -> verifiesChecksums).flatMap(this::totalsIn);
+    }
+
+    Optional<LiveTotals> totalsIn(StoredFile checksum)
+    {
+        return cache.totals(checksum).or(() -> readChecksum(checksum).map(VersionChecksum::live));
     }
 
     List<StoredFile> sidecarsOf(StoredFile checkpointPart)

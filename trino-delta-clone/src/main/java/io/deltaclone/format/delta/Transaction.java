@@ -5,6 +5,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.CommitSummary;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.Protocols;
 import io.deltaclone.table.definition.TableDefinition;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -48,7 +50,9 @@ public final class Transaction
     private boolean checkpointed;
     private boolean mayRebase = true;
     private boolean restatesFiles;
+    private boolean inNewFolder;
     private Runnable lastCheck = () -> {};
+    private Consumer<Snapshot> followUp = _ -> {};
 
     Transaction(DeltaLog log, Optional<Snapshot> base, String operation)
     {
@@ -91,11 +95,13 @@ public final class Transaction
     }
 
     /**
-     * The table keeps its lasting marks, whatever is given.
+     * The table keeps its lasting marks and what its catalog needs, whatever is given.
      */
     public Transaction definition(TableDefinition definition)
     {
-        this.definition = Optional.of(base.map(table -> LastingMarks.of(table.definition()).addTo(definition)).orElse(definition));
+        this.definition = Optional.of(base.map(Snapshot::definition)
+                .map(before -> CatalogRules.of(before).applyTo(LastingMarks.of(before).addTo(definition)))
+                .orElse(definition));
         return this;
     }
 
@@ -183,6 +189,25 @@ public final class Transaction
     }
 
     /**
+     * For version 0 in a folder that the caller's job has made up. That saves the look for a log which begins at a later version:
+     * {@link LateStart} would keep its version 0 there until the job has ended.
+     */
+    public Transaction inNewFolder()
+    {
+        inNewFolder = true;
+        return this;
+    }
+
+    /**
+     * Runs after the commit, while its checkpoint and checksum are written. Its failure is only logged.
+     */
+    public Transaction followUp(Consumer<Snapshot> step)
+    {
+        followUp = step;
+        return this;
+    }
+
+    /**
      * After any failure but {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN}, the commit has not happened.
      */
     public Snapshot commit()
@@ -191,9 +216,10 @@ public final class Transaction
         Footprint footprint = footprint();
         Optional<Snapshot> previous = base;
         for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-            previous = catchUp(previous, footprint);
+            previous = inNewFolder && attempt == 0 ? previous : catchUp(previous, footprint);
             ObjectNode info = provenance.describe(base, footprint);
-            Optional<Snapshot> committed = new CommitAttempt(log, previous, definition, info, checkpointed, restatesFiles).run(this::allActions, lastCheck);
+            Optional<Snapshot> committed = new CommitAttempt(log, previous, definition, info, checkpointed, restatesFiles)
+                    .run(this::allActions, lastCheck, followUp);
             if (committed.isPresent()) {
                 return committed.get();
             }

@@ -17,6 +17,9 @@ import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.Together;
+import io.deltaclone.table.BranchName;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.filter.PartitionFilter;
 import io.deltaclone.table.lineage.CloneKind;
@@ -36,8 +39,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CATALOG_MANAGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
@@ -59,9 +64,14 @@ final class ClonePlanner<T extends OpenTable>
     private final CloneTarget target;
     private final CloneOptions options;
     private final BranchTarget branch;
+    private final Optional<T> opened;
 
-    ClonePlanner(Call call, CloneMaker<T> maker, CloneRequest request)
+    /**
+     * @param opened the target as the caller has just opened it, for a decision that is only looked at and never carried out
+     */
+    ClonePlanner(Call call, CloneMaker<T> maker, CloneRequest request, Optional<T> opened)
     {
+        this.opened = opened;
         this.call = call;
         this.session = call.session();
         this.maker = maker;
@@ -77,10 +87,11 @@ final class ClonePlanner<T extends OpenTable>
      */
     Optional<CloneDecision<T>> decide()
     {
-        if (otherCatalog().isEmpty()) {
-            (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanCreate(target.name(), target.location());
-        }
+        targetRights().ifPresent(rights -> rights.checkCanCreate(target.name(), target.location()));
         target.catalog().tables().checkNewName(target.name());
+        if (maker.format() == SourceFormat.ICEBERG) {
+            target.catalog().tables().checkHas(TableCatalog.Ability.ICEBERG_TABLES, target.name());
+        }
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         Set<String> rivals = Set.of();
         while (mustCreate()) {
@@ -127,24 +138,33 @@ final class ClonePlanner<T extends OpenTable>
         Optional<CatalogTable> branchOf = branch.table();
         branchOf.ifPresent(table -> branch.checkNew(table, maker.format()));
         UnaryOperator<CatalogTable> entry = table -> branchOf.map(table::asBranchOf).orElse(table);
-        Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable();
+        TableCatalog tables = target.catalog().tables();
+        boolean catalogManaged = target.location().isEmpty() && branchOf.isEmpty()
+                && (CatalogRules.isRequestedBy(options.properties()) || tables.prefersCatalogManaged());
+        Optional<EarlierTries.Resumable<T>> earlier = earlierTries().resumable()
+                .filter(found -> tables.rulesForNew(session, found.table()).isManaged() == catalogManaged);
         if (earlier.isPresent()) {
             CatalogTable begun = entry.apply(earlier.get().table());
             return decision(begun, earlier.get().committed(), false, true, earlier.get().tableId(), false, marks);
         }
-        StoragePath location = target.location().orElseGet(() -> target.catalog().tables().newManagedLocation(session, target.name()));
+        StoragePath location = target.location().orElseGet(() -> catalogManaged
+                ? tables.newCatalogManagedLocation(session, target.name())
+                : tables.newManagedLocation(session, target.name()));
         checkApartFromSource(location);
-        target.catalog().checkFree(session, location);
+        if (target.location().isPresent()) {
+            target.catalog().checkFree(session, location);
+        }
+        else {
+            target.catalog().checkUnused(session, location, call.memo());
+        }
         CatalogTable table = entry.apply(new CatalogTable(target.name(), location, target.location().isEmpty()));
         return decision(table, Optional.empty(), false, false, randomUUID().toString(), false, marks);
     }
 
     private Optional<CloneDecision<T>> replace()
     {
-        if (otherCatalog().isEmpty()) {
-            call.rights().checkCanDrop(target.name());
-        }
-        T existing = maker.existing(target);
+        targetRights().ifPresent(rights -> rights.checkCanDrop(target.name()));
+        T existing = opened.orElseGet(() -> maker.existing(target));
         checkReplaceable(existing);
         if (!request.mayReplace().test(existing)) {
             return Optional.empty();
@@ -160,10 +180,13 @@ final class ClonePlanner<T extends OpenTable>
      */
     private LastingMarks checkedMarks(Optional<T> existing)
     {
-        LastingMarks ofName = origin.name().map(name -> MarkedTable.ofName(session, origin.catalog(), name)).orElse(LastingMarks.NONE);
+        Supplier<LastingMarks> ofTarget = Together.at(target.catalog().registry(session).folder())
+                .start(() -> MarkedTable.ofName(session, target.catalog(), target.name(), call.memo()));
+        LastingMarks ofName = origin.name().map(name -> MarkedTable.ofName(session, origin.catalog(), name, call.memo()))
+                .orElse(LastingMarks.NONE);
         Set<String> identities = ImmutableSet.of(origin.tableId(), origin.displayName(), origin.root().canonical());
         MarkedTable from = new MarkedTable(origin.displayName(), identities, maker.marks().plus(ofName));
-        MarkedTable to = MarkedTable.of(session, target.catalog(), target.name(), existing);
+        MarkedTable to = MarkedTable.of(target.catalog(), target.name(), existing, ofTarget.get());
         if (request.publication().isPresent()) {
             from.checkMayPublishTo(to);
         }
@@ -178,7 +201,7 @@ final class ClonePlanner<T extends OpenTable>
     private void checkReplaceable(T existing)
     {
         // The target's own access rules can't be asked from another catalog
-        if (otherCatalog().isPresent() && existing.lineage()
+        if (targetRights().isEmpty() && existing.lineage()
                 .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
                 .isEmpty()) {
             throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
@@ -201,6 +224,11 @@ final class ClonePlanner<T extends OpenTable>
     private boolean checkRefreshable(T existing)
     {
         Optional<Lineage> lineage = existing.lineage();
+        lineage.flatMap(Lineage::sourceRef).filter(_ -> origin.ref().isEmpty()).ifPresent(ref -> {
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s follows the branch or tag '%s', and this statement names none. "
+                    + "Call refresh_clone; or, to give up that ref's rows for the table's, pass ref => 'main'")
+                    .formatted(target.qualifiedName(), ref));
+        });
         Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> madeFromTarget = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(existing.tableId()))
@@ -270,7 +298,14 @@ final class ClonePlanner<T extends OpenTable>
         boolean keepsLineage = request.publication().isPresent() || (!followsBack && existing.filter(this::isRestored).isPresent());
         Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
         boolean history = new HistoryRules(origin, request).decide(maker.format(), existing.filter(_ -> named), keepsLineage);
-        Lineage lineage = newLineage(tableId, existing, refreshed, history);
+        CatalogRules rules = existing.orElse(null) instanceof OpenDeltaTable present
+                ? CatalogRules.of(present.snapshot().definition())
+                : target.catalog().tables().rulesForNew(session, table);
+        if (history && !named && rules.isManaged()) {
+            throw new TrinoException(DELTA_CLONE_CATALOG_MANAGED, ("%s would be catalog-managed, and such a table can't start with "
+                    + "another's history. Give it a location, or pass history => false").formatted(target.qualifiedName()));
+        }
+        Lineage lineage = newLineage(tableId, existing, refreshed, history, rules);
         if (history && lineage.filter().isPresent()) {
             throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("%s can't have both a filter and its source's history. "
                     + "Leave out WHERE, or pass history => false").formatted(target.qualifiedName()));
@@ -280,7 +315,9 @@ final class ClonePlanner<T extends OpenTable>
                     "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
                             .formatted(origin.root(), table.location()));
         }
-        Optional<Lineage> recorded = keepsLineage ? existing.flatMap(OpenTable::lineage) : Optional.of(lineage);
+        Optional<Lineage> recorded = keepsLineage
+                ? existing.flatMap(OpenTable::lineage).map(own -> own.restoredFrom(origin.lineage()))
+                : Optional.of(lineage);
         Map<String, String> properties = new HashMap<>(recorded.map(Lineage::toProperties).orElse(Map.of()));
         // A creation that is run again keeps the expiry that its first run set
         boolean resumed = !named || options.mode() == CloneMode.CREATE;
@@ -315,8 +352,17 @@ final class ClonePlanner<T extends OpenTable>
     // From another catalog, users set the expiry only of clones that they have made, and may replace.
     private boolean mayDropTarget()
     {
-        return otherCatalog().isPresent() || CloneRights.allowed(() ->
-                (branch.isNewPlainTable() ? call.rights().forPlainTable() : call.rights()).checkCanDrop(target.name()));
+        return targetRights().map(rights -> CloneRights.allowed(() -> rights.checkCanDrop(target.name()))).orElse(true);
+    }
+
+    /**
+     * Empty if the target's catalog is one that the call can't ask.
+     */
+    private Optional<CloneRights> targetRights()
+    {
+        return origin.catalog().inGroup(target.catalog().name())
+                .map(call.rights()::in)
+                .map(rights -> branch.isNewPlainTable() ? rights.forPlainTable() : rights);
     }
 
     // A table whose own source has been rebuilt from it is not restored: it goes on following that name.
@@ -327,12 +373,14 @@ final class ClonePlanner<T extends OpenTable>
         return origin.selfAndAncestors().contains(table.tableId()) && !rebuiltSource;
     }
 
-    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed, boolean history)
+    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed, boolean history, CatalogRules rules)
     {
         Optional<Lineage> continued = existing.flatMap(OpenTable::lineage)
                 .filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
         Optional<Lineage> before = refreshed.flatMap(OpenTable::lineage);
         Map<String, String> overrides = new HashMap<>(before.map(Lineage::overrides).orElse(Map.of()));
+        // As the clone's own settings, they outlast a refresh and are never published
+        overrides.putAll(rules.settings());
         overrides.putAll(options.properties());
         if (history) {
             // Only then can a commit have another time than that of its file
@@ -348,9 +396,11 @@ final class ClonePlanner<T extends OpenTable>
                 otherCatalog(),
                 origin.root(),
                 origin.tableId(),
+                origin.ref().filter(ref -> !ref.equals(BranchName.MAIN)),
                 origin.version(),
                 maker.nextVersion(existing),
                 false,
+                Optional.empty(),
                 new FilterChoice(origin, target, options.mode()).choose(existing, existing.filter(this::isRestored).isPresent()),
                 origin.selfAndAncestors(),
                 origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
@@ -364,7 +414,9 @@ final class ClonePlanner<T extends OpenTable>
     // A refresh never makes a clone depend on its source more than it did: a backup stays one, and so does a clone that was detached.
     private CloneKind kindAfterRefresh(T clone, CloneKind recorded)
     {
-        boolean detached = recorded.borrows() && known(clone).flatMap(CloneRecord::detachedAt).isPresent() && !clone.borrows();
+        // Until a refresh has something to commit, it makes no difference whether the clone was detached
+        boolean detached = recorded.borrows() && opened.isEmpty()
+                && known(clone).flatMap(CloneRecord::detachedAt).isPresent() && !clone.borrows();
         return detached || options.kind() == CloneKind.DEEP ? CloneKind.DEEP : recorded;
     }
 
@@ -403,7 +455,7 @@ final class ClonePlanner<T extends OpenTable>
             return Keys.of(origin.tableId(), Long.toString(origin.version()), new TreeMap<>(request.publication().get()).toString());
         }
         String version = origin.chosen() ? Long.toString(origin.version()) : "latest";
-        version += origin.where().map(PartitionFilter::toJson).orElse("");
+        version += origin.where().map(PartitionFilter::toJson).orElse("") + origin.ref().map(ref -> "@" + ref).orElse("");
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options + (request.history().orElse(false) ? " with history" : ""))
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());

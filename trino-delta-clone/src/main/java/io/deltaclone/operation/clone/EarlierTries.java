@@ -2,14 +2,17 @@ package io.deltaclone.operation.clone;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.CatalogTable;
+import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.drop.JobFiles;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.registry.Registry;
+import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
+import io.deltaclone.table.definition.CatalogRules;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -34,11 +37,14 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
      */
     Optional<Resumable<T>> resumable()
     {
-        List<Attempt> attempts = attempts();
+        // Without a location, an attempt that the memo lacks is a rival's in a folder of its own, and the name decides between the two
+        List<Attempt> attempts = attempts(target.location().isEmpty() ? call.memo() : Memo.NONE);
         for (Attempt attempt : attempts) {
             CatalogTable table = new CatalogTable(target.name(), attempt.location(), attempt.managed());
             Optional<T> committed = maker.committedIn(target.catalog(), table);
             boolean usable = committed.map(found -> isWorkOf(attempts, found)).orElseGet(() -> holdsOnlyCopies(attempt.location()));
+            // A catalog-managed table can't take a second commit before it has a name
+            usable &= !(committed.orElse(null) instanceof OpenDeltaTable delta && CatalogRules.of(delta.snapshot().definition()).isManaged());
             if (usable && !hasBecomeTable(attempt.location())) {
                 String tableId = committed.map(OpenTable::tableId)
                         .orElseGet(() -> attempt.statement().equals(statement) ? attempt.tableId() : randomUUID().toString());
@@ -103,7 +109,12 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
 
     private List<Attempt> attempts()
     {
-        return target.catalog().registry(call.session()).attemptsFor(target.qualifiedName()).values().stream()
+        return attempts(Memo.NONE);
+    }
+
+    private List<Attempt> attempts(Memo memo)
+    {
+        return target.catalog().registry(call.session()).with(memo).attemptsFor(target.qualifiedName()).values().stream()
                 .filter(attempt -> attempt.isCreation() && attempt.user().equals(call.session().getUser()))
                 .filter(attempt -> target.location()
                         .map(location -> !attempt.managed() && location.equals(attempt.location()))

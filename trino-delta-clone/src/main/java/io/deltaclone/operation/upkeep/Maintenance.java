@@ -12,7 +12,9 @@ import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.call.Problems;
+import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.operation.health.CloneHealth;
+import io.deltaclone.operation.health.Looks;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
@@ -31,7 +33,12 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
+import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.definition.CatalogRules;
+import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.plugin.base.security.AllowAllAccessControl;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -41,6 +48,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -84,21 +92,23 @@ public final class Maintenance
         this.operations = operations;
     }
 
-    public void run(Call call, Optional<String> schema)
+    /**
+     * @param keepers this catalog, those that are attached to it, or all of them
+     */
+    public void run(Call call, List<CloneCatalog> keepers, Optional<String> schema)
     {
         ConnectorSession session = call.session();
         // Asked first, since the run may take the last that is left of the schema
-        boolean unknown = schema.filter(name -> !catalog.tables().schemaExists(session, name) && !hasLeftWork(session, name)).isPresent();
+        boolean unknown = schema.filter(name -> !keepers.getFirst().tables().schemaExists(session, name) && !hasLeftWork(session, name))
+                .filter(name -> keepers.stream().skip(1).noneMatch(keeper -> keeper.tables().schemaExists(session, name)))
+                .isPresent();
         if (unknown) {
             throw new TrinoException(SCHEMA_NOT_FOUND, ("Schema %s does not exist in catalog %s, and has left nothing to maintain. "
-                    + "Check the name, or leave schema_name out").formatted(schema.get(), catalog.name()));
+                    + "Check the name, or leave schema_name out").formatted(schema.get(), keepers.getFirst().name()));
         }
-        String subject = catalog.name() + schema.map(name -> "." + name).orElse("");
-        Run run = new Run(call, name -> schema.map(name::equals).orElse(true), false);
-        operations.listingFailure(session, OPERATION, subject, subject, () -> {
-            run.run();
-            return run;
-        });
+        String subject = keepers.getFirst().name() + schema.map(name -> "." + name).orElse("");
+        Predicate<String> inSchema = name -> schema.map(name::equals).orElse(true);
+        operations.listingFailure(session, OPERATION, subject, subject, () -> runIn(keepers, call, inSchema, false));
     }
 
     /**
@@ -106,11 +116,18 @@ public final class Maintenance
      */
     public void runUnattended(ConnectorSession session, Runnable checkCancelled)
     {
-        Run run = new Run(new Call(session, new CloneRights(new AllowAllAccessControl()), checkCancelled), _ -> true, true);
-        operations.complete(operations.startOnMany(session, checkCancelled, OPERATION, catalog.name(), catalog.name()), () -> {
-            run.run();
-            return run;
-        });
+        Call call = new Call(session, new CloneRights(new AllowAllAccessControl()), checkCancelled);
+        operations.complete(operations.startOnMany(session, checkCancelled, OPERATION, catalog.name(), catalog.name()), () ->
+                runIn(catalog.group(), call, _ -> true, true));
+    }
+
+    // The host comes last, since an attached catalog's clones may hold back the files of its dropped tables.
+    private Problems runIn(List<CloneCatalog> keepers, Call call, Predicate<String> inSchema, boolean unattended)
+    {
+        Problems problems = new Problems();
+        keepers.reversed().forEach(keeper -> new Run(keeper, call.in(keeper), inSchema, unattended, problems).run());
+        problems.throwIfAny("maintain_clones did all but the following:", false);
+        return problems;
     }
 
     // Whether the registry still speaks of a schema that has been dropped.
@@ -138,6 +155,7 @@ public final class Maintenance
 
     private final class Run
     {
+        private final CloneCatalog catalog;
         private final Call call;
         private final ConnectorSession session;
         private final Predicate<String> inSchema;
@@ -145,10 +163,12 @@ public final class Maintenance
         private final Registry registry;
         private final FolderUsers users;
         private final ClaimUpkeep claims;
-        private final Problems problems = new Problems();
+        private final Problems problems;
 
-        Run(Call call, Predicate<String> inSchema, boolean unattended)
+        Run(CloneCatalog catalog, Call call, Predicate<String> inSchema, boolean unattended, Problems problems)
         {
+            this.catalog = catalog;
+            this.problems = problems;
             this.call = call;
             this.session = call.session();
             this.inSchema = inSchema;
@@ -161,21 +181,18 @@ public final class Maintenance
         // In this order: each step may take back a claim that keeps a later one from deleting.
         void run()
         {
-            problems.attempt("registry", () -> claims.convertFormatOne(problems));
+            onRegistry(() -> claims.convertFormatOne(problems));
             forEach("branch", registry.branches().all(), (_, branch) -> {
                 if (branch.table().catalog().equals(catalog.name()) && inSchema.test(branch.table().schema())) {
                     new BranchUpkeep(call, catalog, users, !unattended).maintain(branch);
                 }
             });
-            List<CloneRecord> clones = registry.clones().all(failure -> problems.add("registry", failure));
-            clones.stream()
-                    .filter(clone -> clone.names().isEmpty() || clone.names().stream().map(TableName::schema).anyMatch(inSchema))
-                    .forEach(clone -> step(clone.location(), () -> maintain(clone)));
-            problems.attempt("registry", () -> registry.clonedSchemas().forEach(schema ->
+            busyClones().forEach(clone -> step(clone.location(), () -> maintain(clone)));
+            onRegistry(() -> registry.clonedSchemas().forEach(schema ->
                     step("cloned schema", () -> new SchemaExpiry(call, catalog, drops, !unattended).maintain(schema, inSchema))));
-            problems.attempt("registry", () -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
+            onRegistry(() -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
                     .forEach(entries -> entries.deleteOlderThan(Instant.now().minus(SchemaChanges.KEPT))));
-            problems.attempt("registry", () -> Lease.deleteDamaged(registry.attempts()));
+            onRegistry(() -> Lease.deleteDamaged(registry.attempts()));
             forEach("unfinished job", registry.attempts(), this::clearIfAbandoned);
             List<DroppedTable> dropped = new ArrayList<>();
             forEach("dropped table", registry.dropped(), (_, table) -> dropped.add(table));
@@ -188,11 +205,90 @@ public final class Maintenance
                     new SnapshotPins(session, catalog).releaseIfUnneeded(pin);
                 }
             });
-            problems.attempt("registry", () -> catalog.registries().checkPeers(session.getIdentity()));
-            problems.attempt("registry", () -> Lease.deleteLapsed(registry.markers()));
-            problems.attempt("registry", () -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
-            problems.attempt("registry", () -> registry.deleteStagedFiles(registry.folder()));
-            problems.throwIfAny("maintain_clones did all but the following:", false);
+            onRegistry(() -> catalog.registries().checkPeers(session.getIdentity()));
+            onRegistry(() -> Lease.deleteLapsed(registry.markers()));
+            onRegistry(() -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
+            onRegistry(() -> registry.deleteStagedFiles(registry.folder()));
+        }
+
+        // What concerns no one table is left to the host.
+        private void onRegistry(Runnable work)
+        {
+            if (!catalog.isAttached()) {
+                problems.attempt("registry", work);
+            }
+        }
+
+        // Most clones need nothing. That is found out for several at a time, with one look at each source. The others are then
+        // maintained in turn, from new looks, so nothing is changed on the strength of what was seen here.
+        private List<CloneRecord> busyClones()
+        {
+            TableWork work = TableWork.of(call, catalog);
+            List<CloneRecord> clones = work.flatMap(registry.clones().list(), listed -> {
+                try {
+                    return listed.read().stream();
+                }
+                catch (TrinoException e) {
+                    problems.add("registry", e);
+                    return Stream.empty();
+                }
+            });
+            Looks looks = new Looks();
+            // By source, since only so many looks fit on the heap
+            Set<CloneRecord> busy = Set.copyOf(work.flatMap(
+                    clones.stream().filter(this::isInSchema).sorted(comparing(CloneRecord::source)).toList(),
+                    clone -> Stream.of(clone).filter(_ -> !isIdle(clone, looks))));
+            return clones.stream().filter(busy::contains).toList();
+        }
+
+        private boolean isInSchema(CloneRecord clone)
+        {
+            return clone.names().isEmpty()
+                    ? !catalog.isAttached()
+                    : clone.names().stream().filter(catalog::keeps).map(TableName::schema).anyMatch(inSchema);
+        }
+
+        private boolean isIdle(CloneRecord known, Looks looks)
+        {
+            try {
+                List<SchemaTableName> names = catalog.namesOf(session, known, inSchema);
+                return known.format() == SourceFormat.DELTA && !names.isEmpty() && call.rights().visible(names).stream()
+                        .filter(name -> mayDrop(catalog.qualify(name)) || mayRewrite(name))
+                        .allMatch(name -> open(name, known.location()).filter(clone -> isIdle(clone, known, looks)).isPresent());
+            }
+            catch (TrinoException _) {
+                // Its turn will tell whether the failure lasts, and name it
+                return false;
+            }
+        }
+
+        private boolean isIdle(OpenTable clone, CloneRecord known, Looks looks)
+        {
+            if (!(clone instanceof OpenDeltaTable delta) || AutomaticDrops.hasExpired(clone) || !claims.isInStep(clone, known)) {
+                return false;
+            }
+            if (!mayRewrite(clone.name())) {
+                return true;
+            }
+            deleteStagedCommits(clone);
+            return known.loans().isEmpty() || !hasFilesToRescue(delta, known, looks) || expiresInTime(clone, known, looks);
+        }
+
+        private boolean hasFilesToRescue(OpenDeltaTable clone, CloneRecord known, Looks looks)
+        {
+            CloneHealth health = sources.health(session, clone, Optional.of(known), looks);
+            // The same pass as for its claims, so a small log is in the cache by now
+            try (Stream<FileAction> needed = CloneRecord.neededFiles(clone.snapshot(), Optional.of(known))) {
+                return needed.filter(AddFile.class::isInstance)
+                        .flatMap(add -> add.storedFiles(clone.root()).stream())
+                        .anyMatch(file -> Lenders.isBorrowed(clone.root(), file) && health.canBeRescued(file));
+            }
+        }
+
+        // A publish writes to the clone's log after its job has ended, so no attempt leads there.
+        private void deleteStagedCommits(OpenTable clone)
+        {
+            registry.deleteStagedFiles(TableFolders.logFolder(clone.root()));
         }
 
         private void maintain(CloneRecord known)
@@ -222,14 +318,14 @@ public final class Maintenance
                         operation.skip("Whoever set its expiry is not known to have had the right to drop it. Call maintain_clones"));
             }
             claims.reconcile(clone, known);
-            // A publish writes to the clone's log after its job has ended, so no attempt leads there
             if (mayRewrite) {
-                registry.deleteStagedFiles(TableFolders.logFolder(clone.root()));
+                deleteStagedCommits(clone);
             }
             if (mayDrop && clone instanceof OpenIcebergTable iceberg) {
                 restoreGuards(iceberg);
             }
-            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty() && !expiresInTime(clone, known)) {
+            if (mayRewrite && clone instanceof OpenDeltaTable delta && !known.loans().isEmpty()
+                    && !expiresInTime(clone, known, new Looks())) {
                 operations.track(session, call.checkCancelled(), "rescue", known.source(), catalog.qualify(clone.name()), operation -> {
                     if (detacher.detach(session, delta.table(), Detacher.Scope.AT_RISK, Instant.now(), operation).files() == 0) {
                         operation.skip("No file is at risk that could be copied");
@@ -244,14 +340,13 @@ public final class Maintenance
         }
 
         // Copies are wasted on a clone that goes before any of its files can. If it holds rows of its own, it could be undropped later.
-        private boolean expiresInTime(OpenTable clone, CloneRecord known)
+        private boolean expiresInTime(OpenTable clone, CloneRecord known, Looks looks)
         {
             return clone.expiry()
                     .filter(expiry -> expiry.isAfter(Instant.now()) && !AutomaticDrops.hasTakenSourceName(clone))
                     .filter(_ -> !unattended || Lineage.isExpiryApproved(clone.properties()))
                     .map(expiry -> TableFolders.holdsData(clone.storage(), clone.root()) ? expiry.plus(Drops.GRACE) : expiry)
-                    .filter(end -> sources.health(session, clone, Optional.of(known)).report().safeUntil().filter(end::isBefore)
-                            .isPresent())
+                    .filter(end -> sources.report(session, clone, known, looks).safeUntil().filter(end::isBefore).isPresent())
                     .isPresent();
         }
 
@@ -286,6 +381,8 @@ public final class Maintenance
             TableName name = attempt.target();
             Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
                     .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
+                    // Its catalog's own vacuum takes them
+                    .filter(snapshot -> !CatalogRules.of(snapshot.definition()).isManaged())
                     .map(snapshot ->
                             new OpenDeltaTable(
                                     new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()),
@@ -313,7 +410,8 @@ public final class Maintenance
 
         private boolean mayDrop(TableName name)
         {
-            return inSchema.test(name.schema()) && CloneRights.allowed(() -> call.rights().checkCanDrop(name.inCatalog()));
+            return catalog.keeps(name) && inSchema.test(name.schema())
+                    && CloneRights.allowed(() -> call.rights().checkCanDrop(name.inCatalog()));
         }
 
         private boolean mayRewrite(SchemaTableName name)

@@ -13,7 +13,10 @@ import io.deltaclone.job.progress.Operations;
 import io.deltaclone.operation.clone.CloneMaker;
 import io.deltaclone.operation.clone.Cloner;
 import io.deltaclone.operation.clone.Refresher;
+import io.deltaclone.operation.clone.columns.SchemaRefresher;
 import io.deltaclone.operation.clone.delta.DeltaMaker;
+import io.deltaclone.operation.clone.iceberg.DeltaAsIceberg;
+import io.deltaclone.operation.clone.iceberg.DeltaAsIcebergConfig;
 import io.deltaclone.operation.clone.iceberg.IcebergMaker;
 import io.deltaclone.operation.health.Descendants;
 import io.deltaclone.operation.health.KnownClones;
@@ -31,6 +34,7 @@ import io.deltaclone.operation.upkeep.Detacher;
 import io.deltaclone.operation.upkeep.Maintenance;
 import io.deltaclone.operation.upkeep.Vacuum;
 import io.deltaclone.operation.upkeep.VacuumConfig;
+import io.deltaclone.protect.AttachedCatalogs;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.Leases;
@@ -68,6 +72,7 @@ public final class CloneModule
     {
         configBinder(binder).bindConfig(RegistryConfig.class);
         configBinder(binder).bindConfig(CloneConfig.class);
+        configBinder(binder).bindConfig(DeltaAsIcebergConfig.class);
         configBinder(binder).bindConfig(VacuumConfig.class);
 
         binder.bind(CatalogDirectory.class).toInstance(directory);
@@ -77,6 +82,7 @@ public final class CloneModule
         for (Class<?> service : List.of(
                 Registries.class,
                 CloneCatalog.class,
+                AttachedCatalogs.class,
                 CatalogDirectory.Membership.class,
                 CloneStats.class,
                 Operations.class,
@@ -86,6 +92,7 @@ public final class CloneModule
                 SourceAccess.class,
                 DeltaMaker.Opener.class,
                 IcebergMaker.Opener.class,
+                DeltaAsIceberg.class,
                 AutomaticDrops.class,
                 Descendants.class,
                 DroppedTables.class,
@@ -94,6 +101,7 @@ public final class CloneModule
                 Cloner.class,
                 Recovery.class,
                 Refresher.class,
+                SchemaRefresher.class,
                 Detacher.class,
                 SchemaCloner.class,
                 SchemaEditor.Factory.class,

@@ -28,7 +28,7 @@ public final class Calls
 {
     private final MetadataProvider metadata;
     private final BranchAccess branchAccess;
-    private final CatalogSchemaTableName anyTable;
+    private final String catalog;
     private final Map<String, AtomicBoolean> killedByQuery = new ConcurrentHashMap<>();
 
     @Inject
@@ -36,7 +36,7 @@ public final class Calls
     {
         this.branchAccess = branchAccess;
         this.metadata = context.getMetadataProvider();
-        this.anyTable = new CatalogSchemaTableName(catalog.toString(), "system", "running_call");
+        this.catalog = catalog.toString();
     }
 
     public void run(ConnectorSession session, ConnectorAccessControl accessControl, Consumer<Call> body)
@@ -49,18 +49,42 @@ public final class Calls
 
     public <T> T get(ConnectorSession session, ConnectorAccessControl accessControl, Function<Call, T> body)
     {
-        AtomicBoolean killed = new AtomicBoolean();
-        killedByQuery.put(session.getQueryId(), killed);
+        Runnable checkCancelled = watch(session);
         try {
-            metadata.getRelationMetadata(session, anyTable);
+            involve(session, catalog);
             try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
                 CloneRights rights = new CloneRights(branchAccess.of(session, accessControl), accessControl);
-                return body.apply(new Call(session, rights, stoppingWhen(killed)));
+                return body.apply(new Call(session, rights, checkCancelled));
             }
         }
         finally {
             killedByQuery.remove(session.getQueryId());
         }
+    }
+
+    /**
+     * Gives what throws once the query has ended. The query must be running, and have used this catalog.
+     */
+    public Runnable watch(ConnectorSession session)
+    {
+        return stoppingWhen(killedByQuery.computeIfAbsent(session.getQueryId(), _ -> new AtomicBoolean()));
+    }
+
+    /**
+     * The same for a later step of a query that is being watched, and may have ended by now.
+     */
+    public Runnable watched(ConnectorSession session)
+    {
+        return stoppingWhen(killedByQuery.getOrDefault(session.getQueryId(), new AtomicBoolean(true)));
+    }
+
+    /**
+     * Makes a catalog one that the query has used, by asking it about a table that does not exist. Only such a catalog is told of the
+     * query's end and, under dynamic catalog management, loaded by the query's workers.
+     */
+    public void involve(ConnectorSession session, String catalogName)
+    {
+        metadata.getRelationMetadata(session, new CatalogSchemaTableName(catalogName, "system", "running_call"));
     }
 
     public static Runnable stoppingWhen(AtomicBoolean killed)
@@ -71,6 +95,6 @@ public final class Calls
     @Override
     public void queryEnded(ConnectorSession session)
     {
-        Optional.ofNullable(killedByQuery.get(session.getQueryId())).ifPresent(killed -> killed.set(true));
+        Optional.ofNullable(killedByQuery.remove(session.getQueryId())).ifPresent(killed -> killed.set(true));
     }
 }
