@@ -16,6 +16,7 @@ import org.apache.iceberg.types.TypeUtil;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -117,6 +118,8 @@ public record IcebergDefinition(IcebergColumns columns, TableMetadata metadata, 
      */
     public boolean keepsEntriesOf(TableMetadata clone)
     {
-        return continues && metadata.currentSchemaId() == clone.currentSchemaId() && metadata.formatVersion() == clone.formatVersion();
+        return continues
+                && Objects.equals(clone.currentSnapshot().schemaId(), metadata.currentSchemaId())
+                && metadata.formatVersion() == clone.formatVersion();
     }
 }

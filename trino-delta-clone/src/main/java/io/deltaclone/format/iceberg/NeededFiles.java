@@ -1,6 +1,7 @@
 package io.deltaclone.format.iceberg;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.StoredFiles;
@@ -10,6 +11,9 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,12 +21,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * Tells from an Iceberg clone's folder alone which files it needs, since a cleanup can't ask the clone's catalog. As for a Delta clone,
  * those are the files that it has now, and those that it has given up within its retention.
  */
 public final class NeededFiles
 {
+    // Outside the metadata folder: a catalog's purge leaves it behind, and there it would pass for a table
+    private static final String RECEIPT = "_clone_committed";
+
     private NeededFiles() {}
 
     /**
@@ -53,16 +62,24 @@ public final class NeededFiles
      */
     public static void confirm(Storage storage, StoragePath clone, long snapshotId)
     {
-        StoragePath receipt = receipt(clone, snapshotId);
+        StoragePath receipt = clone.child(RECEIPT);
         IcebergFailures.guard(receipt, () -> {
-            new StorageFileIO(storage).newOutputFile(receipt.toString()).create().close();
+            try (OutputStream output = new StorageFileIO(storage).newOutputFile(receipt.toString()).createOrOverwrite()) {
+                output.write(Long.toString(snapshotId).getBytes(UTF_8));
+            }
             return receipt;
         });
     }
 
-    private static StoragePath receipt(StoragePath clone, long snapshotId)
+    private static boolean isConfirmed(Storage storage, StoragePath clone, long snapshotId)
     {
-        return MetadataFiles.folderOf(clone).child("clone-%s.committed".formatted(snapshotId));
+        try (InputStream input = storage.inputFile(clone.child(RECEIPT)).newStream()) {
+            return new String(input.readNBytes(Long.SIZE), UTF_8).equals(Long.toString(snapshotId));
+        }
+        catch (IOException _) {
+            // Without it a cleanup only keeps more
+            return false;
+        }
     }
 
     // The latest file may be one that its writer never committed. It then follows the current one.
@@ -71,7 +88,7 @@ public final class NeededFiles
         List<List<StoragePath>> generations = MetadataFiles.newestFirst(storage, MetadataFiles.folderOf(clone));
         List<IcebergTable> tables = new ArrayList<>();
         for (List<StoragePath> generation : Iterables.limit(generations, 2)) {
-            if (tables.stream().noneMatch(table -> StoredFiles.exists(storage, receipt(clone, table.current().id())))) {
+            if (tables.stream().noneMatch(table -> isConfirmed(storage, clone, table.current().id()))) {
                 generation.forEach(file -> tables.add(IcebergTable.read(storage, file.toString())));
             }
         }
@@ -83,7 +100,7 @@ public final class NeededFiles
         long age = table.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
         long cutoff = System.currentTimeMillis() - age;
         Set<Long> needed = new HashSet<>();
-        table.refs().values().forEach(reference -> needed.add(reference.snapshotId()));
+        Maps.filterKeys(table.refs(), name -> !SourceGuards.isGuardTag(name)).values().forEach(ref -> needed.add(ref.snapshotId()));
         List<HistoryEntry> log = table.snapshotLog();
         for (int index = 1; index < log.size(); index++) {
             if (log.get(index).timestampMillis() > cutoff) {

@@ -252,7 +252,7 @@ final class TestDeltaAsIceberg
         Path clone = icebergFolder("c");
         String committed = path(metadataFile("c")).getFileName().toString();
         run("UPDATE src SET id = 2", refresh("c"));
-        Files.delete(clone.resolve("metadata/clone-%s.committed".formatted(snapshotId("c"))));
+        Files.delete(clone.resolve("_clone_committed"));
         inIceberg("CALL system.unregister_table('%s', 'c')".formatted(schema),
                 "CALL system.register_table('%s', 'c', 'file://%s', '%s')".formatted(schema, clone, committed));
 

@@ -14,6 +14,7 @@ import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.Lineage;
+import io.deltaclone.table.lineage.SourceFormat;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import org.apache.iceberg.ManifestFile;
@@ -88,7 +89,7 @@ final class IcebergClone
         else if (!decision.existing().get().committer().commit(prepared.orElseThrow())) {
             throw conflict(decision);
         }
-        else if (!lenders.isEmpty()) {
+        else if (decision.kind().borrows() && decision.origin().format() == SourceFormat.DELTA) {
             StoragePath folder = decision.table().location();
             Failures.tolerate("confirm the commit to", folder, () ->
                     NeededFiles.confirm(storage, folder, decision.lineage().baseVersion()));
