@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import com.google.common.collect.ImmutableList;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
+import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
@@ -65,6 +66,8 @@ public record IcebergColumns(DeltaStruct numbered, Schema schema, FileNames name
         private final TableDefinition table;
         private final FileNames earlier;
         private final Map<List<String>, Integer> ids = new LinkedHashMap<>();
+        // Column mapping that is switched on later hands out ids that the clone has given to elements, keys and values
+        private final int lastMappingId;
         private int lastId;
 
         private record Converted(DeltaType numbered, Type type) {}
@@ -74,6 +77,7 @@ public record IcebergColumns(DeltaStruct numbered, Schema schema, FileNames name
             this.root = source.root();
             this.table = source.definition();
             this.earlier = earlier;
+            this.lastMappingId = table.mapping() == ColumnMapping.NONE ? 0 : ColumnIds.highest(table.metadata());
             this.lastId = Math.max(earlier.highestId(), table.mapping() == ColumnMapping.NONE ? 0 : IDS_LEFT_TO_DELTA);
         }
 
@@ -202,7 +206,7 @@ public record IcebergColumns(DeltaStruct numbered, Schema schema, FileNames name
         {
             int id = declared.isPresent() && table.mapping() != ColumnMapping.NONE
                     ? declared.getAsInt()
-                    : Optional.ofNullable(earlier.ids().get(path)).orElseGet(() -> ++lastId);
+                    : Optional.ofNullable(earlier.ids().get(path)).filter(old -> old > lastMappingId).orElseGet(() -> ++lastId);
             ids.put(path, id);
             return id;
         }
