@@ -59,6 +59,7 @@ final class TestSchemaOnlyBesideSpark
     @Sampled(oneIn = 2)
     void sparkReadsClonesOfAnIcebergTable(String format)
     {
+        Session iceberg = lake.inIceberg(session);
         String dev = format.equals("delta") ? "dev" : "iceberg.@.dev";
         here("CREATE TABLE iceberg.@.src WITH (location = '%s') AS SELECT 1 id, 10 v".formatted(source),
                 "CALL system.shallow_clone(source => '@.src', target => 'dev', format => '%s')".formatted(format),
@@ -75,7 +76,7 @@ final class TestSchemaOnlyBesideSpark
         String metadataFile = "SELECT max_by(file, timestamp) FROM \"dev$metadata_log_entries\"";
         String table = format.equals("delta")
                 ? Spark.table(lake.location(session, "dev"))
-                : spark.icebergTable(lake.value(lake.inIceberg(session), metadataFile));
+                : spark.icebergTable(lake.value(iceberg, metadataFile));
         assertThat(spark.sql(ALL.replace("@", table)))
                 .containsExactlyInAnyOrder(row(1, 10, null, null), row(2, 20, 200, null), row(4, null, 41, 42));
     }
