@@ -3,6 +3,7 @@ package io.deltaclone.format.iceberg;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableFeature;
+import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
@@ -98,6 +99,10 @@ public record IcebergDefinition(IcebergColumns columns, TableMetadata metadata, 
         Map<String, String> properties = new HashMap<>();
         properties.put(TableProperties.DEFAULT_NAME_MAPPING, names.toJson());
         table.metadata().description().ifPresent(comment -> properties.put("comment", comment));
+        // Spark's vectorized reader in Iceberg 1.11 fails on a byte or a short that has become a long
+        if (table.dataFields().stream().anyMatch(column -> column.metadata().containsKey(DeltaField.TYPE_CHANGES))) {
+            properties.put(TableProperties.PARQUET_VECTORIZATION_ENABLED, "false");
+        }
         // Spark would otherwise answer min and max with the bounds
         columns.numbered().allFields().filter(field -> hasLooseBounds(field.type())).forEach(field -> properties.put(
                 TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + columns.schema().findColumnName(field.mappingId().orElseThrow()),

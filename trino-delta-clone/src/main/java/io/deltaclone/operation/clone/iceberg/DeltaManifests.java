@@ -145,7 +145,7 @@ final class DeltaManifests
         }
         SourceListing listing = SourceListing.of(conversion.source(), conversion.folder(), changes.addedTotals().files());
         return Optional.of(new Tasks(conversion.source().storage(), conversion.storage(), listing, () -> groups.stream()
-                .flatMap(List::stream)
+                .flatMap(FileGroups.Group::files)
                 .filter(file -> !file.misread())
                 .map(this::task)));
     }
@@ -162,7 +162,7 @@ final class DeltaManifests
     /**
      * A group of files, once all that its manifests name is in place.
      */
-    private record Placed(int number, List<ListedFile> files, Map<StoragePath, Long> rewrittenSizes, List<DeleteFile> vectors) {}
+    private record Placed(int number, FileGroups.Group group, Map<StoragePath, Long> rewrittenSizes, List<DeleteFile> vectors) {}
 
     @Override
     public List<ManifestFile> write()
@@ -173,7 +173,7 @@ final class DeltaManifests
         DeltaMetrics metrics = new DeltaMetrics(conversion.source().definition(), entries.dataColumns(), conversion.definition());
         // Placing a group is itself spread over the threads
         try (groups) {
-            conversion.forEach(groups.stream().map(this::place), group -> written.put(group.number(), write(group, metrics)));
+            conversion.forEach(groups.stream().map(this::place), placed -> written.put(placed.number(), write(placed, metrics)));
         }
         operation.changed(changes.addedTotals(), changes.removedTotals());
         operation.transferred(transferred);
@@ -181,15 +181,18 @@ final class DeltaManifests
                 .toList();
     }
 
-    private Placed place(List<ListedFile> files)
+    private Placed place(FileGroups.Group group)
     {
         int number = numbers.getAndIncrement();
+        if (!group.needsWriting()) {
+            return new Placed(number, group, Map.of(), List.of());
+        }
         Map<StoragePath, Long> sizes = new ConcurrentHashMap<>();
-        conversion.forEach(files.stream().filter(ListedFile::misread), file -> sizes.put(file.path(), rewrite(file)));
+        conversion.forEach(group.files().filter(ListedFile::misread), file -> sizes.put(file.path(), rewrite(file)));
         transferred = sizes.values().stream().reduce(transferred, FileTotals::plusFile, FileTotals::plus);
         StoragePath puffin = entries.dataFolder().child("clone-" + number + "-" + conversion.snapshotId() + ".puffin");
-        List<ListedFile> withVectors = files.stream().filter(file -> file.vector().isPresent()).toList();
-        return new Placed(number, files, sizes, VectorFile.write(conversion, puffin, withVectors));
+        List<ListedFile> withVectors = group.files().filter(file -> file.vector().isPresent()).toList();
+        return new Placed(number, group, sizes, VectorFile.write(conversion, puffin, withVectors));
     }
 
     private long rewrite(ListedFile file)
@@ -204,16 +207,16 @@ final class DeltaManifests
         return size;
     }
 
-    private List<ManifestFile> write(Placed group, DeltaMetrics metrics)
+    private List<ManifestFile> write(Placed placed, DeltaMetrics metrics)
     {
-        IntSummaryStatistics hashes = group.files().stream().mapToInt(ListedFile::hash).summaryStatistics();
+        IntSummaryStatistics hashes = placed.group().hashes();
         DataFiles.Builder entry = DataFiles.builder(spec).withFormat(FileFormat.PARQUET);
-        Stream<DataFile> files = group.files().stream().map(file -> entry.withPath(entries.location(file).toString())
-                .withFileSizeInBytes(group.rewrittenSizes().getOrDefault(file.path(), file.size()))
+        Stream<DataFile> files = placed.group().files().map(file -> entry.withPath(entries.location(file).toString())
+                .withFileSizeInBytes(placed.rewrittenSizes().getOrDefault(file.path(), file.size()))
                 .withPartition(entries.partition(file.partition()))
                 .withMetrics(metrics.of(file))
                 .build());
-        return write(group.number(), hashes.getMin(), hashes.getMax(), files, group.vectors());
+        return write(placed.number(), hashes.getMin(), hashes.getMax(), files, placed.vectors());
     }
 
     private List<ManifestFile> rework(int number, List<ManifestPair> pairs)
@@ -236,23 +239,25 @@ final class DeltaManifests
         int version = conversion.definition().metadata().formatVersion();
         long snapshotId = conversion.snapshotId();
         String stem = ManifestPair.stem(conversion.folder(), leastHash, greatestHash, number, snapshotId);
-        return Stream.concat(
-                write(stem + ManifestPair.DATA, files.toList(), output -> ManifestFiles.write(version, spec, output, snapshotId, CODEC)),
-                write(stem + ManifestPair.DELETES, vectors, output -> ManifestFiles.writeDeleteManifest(version, spec, output, snapshotId)))
-                .toList();
+        ManifestFile data = write(stem + ManifestPair.DATA, files, output -> ManifestFiles.write(version, spec, output, snapshotId, CODEC));
+        if (vectors.isEmpty()) {
+            return List.of(data);
+        }
+        return List.of(data, write(stem + ManifestPair.DELETES, vectors.stream(), output ->
+                ManifestFiles.writeDeleteManifest(version, spec, output, snapshotId)));
     }
 
-    private <F extends ContentFile<F>> Stream<ManifestFile> write(String path, List<F> files, Function<OutputFile, ManifestWriter<F>> open)
+    private <F extends ContentFile<F>> ManifestFile write(String path, Stream<F> files, Function<OutputFile, ManifestWriter<F>> open)
     {
-        return files.isEmpty() ? Stream.empty() : Stream.of(IcebergFailures.guard(path, () -> {
+        return IcebergFailures.guard(path, () -> {
             ManifestWriter<F> writer = open.apply(conversion.target().io().newOutputFile(path));
             try (writer) {
-                for (F file : files) {
+                files.forEach(file -> {
                     long since = requireNonNullElse(file.dataSequenceNumber(), sequenceNumber);
                     writer.existing(file, conversion.snapshotId(), since, since);
-                }
+                });
             }
             return writer.toManifestFile();
-        }));
+        });
     }
 }

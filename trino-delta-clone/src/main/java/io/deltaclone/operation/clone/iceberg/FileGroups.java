@@ -1,7 +1,6 @@
 package io.deltaclone.operation.clone.iceberg;
 
 import io.airlift.slice.DynamicSliceOutput;
-import io.airlift.slice.Slice;
 import io.airlift.slice.SliceInput;
 import io.airlift.slice.Slices;
 import io.deltaclone.storage.RecordSpool;
@@ -13,6 +12,7 @@ import org.apache.iceberg.types.Comparators;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -45,14 +45,12 @@ final class FileGroups
 
     private record Key(StructLike partition, int hash) {}
 
-    private record Group(DynamicSliceOutput unwritten, List<Long> chunks) {}
-
     private FileGroups(DeltaEntries entries, Comparator<Key> order, List<Key> starts)
     {
         this.entries = entries;
         this.order = order;
         this.starts = starts;
-        this.groups = Stream.generate(() -> new Group(new DynamicSliceOutput(0), new ArrayList<>())).limit(starts.size() + 1L).toList();
+        this.groups = Stream.generate(Group::new).limit(starts.size() + 1L).toList();
         this.chunkBytes = Math.clamp(BUFFERED_BYTES / groups.size(), LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
     }
 
@@ -108,34 +106,57 @@ final class FileGroups
     void add(ListedFile file)
     {
         int found = Collections.binarySearch(starts, new Key(entries.partition(file.partition()), file.hash()), order);
-        Group group = groups.get(found >= 0 ? found + 1 : -found - 1);
-        synchronized (group.chunks()) {
-            file.writeTo(group.unwritten());
-            if (group.unwritten().size() >= chunkBytes) {
-                group.chunks().add(spool.append(group.unwritten().slice().getBytes()));
-                group.unwritten().reset();
-            }
-        }
+        groups.get(found >= 0 ? found + 1 : -found - 1).add(file);
     }
 
     /**
      * Once all files have been added.
      */
-    Stream<List<ListedFile>> stream()
+    Stream<Group> stream()
     {
-        return groups.stream().map(this::read).filter(files -> !files.isEmpty());
+        return groups.stream().filter(group -> group.hashes().getCount() > 0);
     }
 
-    private List<ListedFile> read(Group group)
+    final class Group
     {
-        List<ListedFile> files = new ArrayList<>();
-        Stream<Slice> written = group.chunks().stream().map(offset -> Slices.wrappedBuffer(spool.read(offset)));
-        Stream.concat(written, Stream.of(group.unwritten().slice())).forEach(chunk -> {
-            for (SliceInput input = chunk.getInput(); input.isReadable(); ) {
-                files.add(ListedFile.readFrom(input));
+        private final DynamicSliceOutput unwritten = new DynamicSliceOutput(0);
+        private final List<Long> chunks = new ArrayList<>();
+        private final IntSummaryStatistics hashes = new IntSummaryStatistics();
+        private boolean needsWriting;
+
+        private synchronized void add(ListedFile file)
+        {
+            hashes.accept(file.hash());
+            needsWriting |= file.misread() || file.vector().isPresent();
+            file.writeTo(unwritten);
+            if (unwritten.size() >= chunkBytes) {
+                chunks.add(spool.append(unwritten.slice().getBytes()));
+                unwritten.reset();
             }
-        });
-        return files;
+        }
+
+        IntSummaryStatistics hashes()
+        {
+            return hashes;
+        }
+
+        /**
+         * Whether any file is to be rewritten, or has a vector.
+         */
+        synchronized boolean needsWriting()
+        {
+            return needsWriting;
+        }
+
+        Stream<ListedFile> files()
+        {
+            return Stream.concat(chunks.stream().map(offset -> Slices.wrappedBuffer(spool.read(offset))), Stream.of(unwritten.slice()))
+                    .mapMulti((chunk, files) -> {
+                        for (SliceInput input = chunk.getInput(); input.isReadable(); ) {
+                            files.accept(ListedFile.readFrom(input));
+                        }
+                    });
+        }
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.deltaclone.operation.clone.iceberg;
 
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Streams;
 import io.airlift.units.DataSize;
 import io.deltaclone.format.iceberg.IcebergValues;
 import io.deltaclone.format.parquet.ParquetFailures;
@@ -55,6 +57,7 @@ final class FileSurvey
     // From these days on, the calendar of old Spark agrees with Iceberg's in every time zone
     private static final long FIRST_SAFE_DATE = LocalDate.of(1582, 10, 15).toEpochDay();
     private static final long FIRST_SAFE_MICROS = LocalDate.of(1900, 1, 2).toEpochDay() * MICROSECONDS_PER_DAY;
+    private static final int FILES_A_BATCH = 1024;
     private static final Set<String> INTEGERS = Set.of("byte", "short", "integer", "long");
 
     private final Conversion conversion;
@@ -135,11 +138,18 @@ final class FileSurvey
      */
     void list(Stream<AddFile> files, Consumer<ListedFile> consumer)
     {
+        conversion.services().fileWork().compute(
+                Streams.stream(Iterators.partition(files.iterator(), FILES_A_BATCH)),
+                conversion.operation()::checkCancelled,
+                batch -> list(batch, consumer));
+    }
+
+    private void list(List<AddFile> files, Consumer<ListedFile> consumer)
+    {
         boolean readsAll = sampleHasMisfit || sampledShare >= 1;
-        Stream<ListedFile> toRead = files.map(entries::listed).filter(file -> {
+        Stream<ListedFile> toRead = files.stream().map(entries::listed).filter(file -> {
             boolean reads = readsAll || isDoubtful(file);
             if (!reads) {
-                conversion.operation().checkCancelled();
                 consumer.accept(file);
             }
             return reads;

@@ -98,6 +98,9 @@ record ManifestChanges(
         List<List<ManifestPair>> reworked = new ArrayList<>();
         List<ManifestPair> merged = new ArrayList<>();
         for (ManifestPair pair : pairs) {
+            if (losses.getOrDefault(pair.data().path(), FileTotals.NONE).files() == pair.files()) {
+                continue;
+            }
             if (merges && isSmall.test(pair)) {
                 if (merged.isEmpty() || merged.stream().mapToInt(ManifestPair::files).sum() >= FileGroups.FILES_A_GROUP) {
                     merged = new ArrayList<>();
