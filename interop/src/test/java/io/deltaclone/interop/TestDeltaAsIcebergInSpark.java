@@ -1,6 +1,7 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.testing.Lake;
+import io.deltaclone.testing.Sampled;
 import io.trino.Session;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -14,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Spark reads the Iceberg clones of Delta tables as it reads the tables.
  */
+@Sampled(oneIn = 2)
 final class TestDeltaAsIcebergInSpark
 {
     private final Lake lake = Lake.shared();

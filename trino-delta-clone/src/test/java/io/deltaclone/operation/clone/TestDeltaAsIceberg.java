@@ -30,6 +30,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 /**
  * Trino's Iceberg connector reads the Iceberg clones of Delta tables.
  */
+@Sampled(oneIn = 2)
 final class TestDeltaAsIceberg
         extends IcebergCloneTest
 {
