@@ -116,22 +116,6 @@ final class TestDeltaAsIceberg
         }
     }
 
-    @Test
-    void aMinimumThatWasRoundedUpLosesNoRow()
-            throws IOException
-    {
-        String time = "TIMESTAMP '2024-01-02 03:04:05.678901 UTC'";
-        Path file = parquetFile("SELECT 1 id, %s ts".formatted(time), false);
-        run("CREATE TABLE src (id integer, ts timestamp(6) with time zone)");
-        String minimum = ":1,\\\"minValues\\\":{\\\"ts\\\":\\\"2024-01-02T03:04:05.679Z\\\"}}";
-        commit("src", add("file://" + file, "{}", Files.size(file)).replace(":1}", minimum));
-
-        run(shallow("src", "c", AS_ICEBERG));
-
-        assertThat(value("SELECT lower_bounds[2] FROM " + ice("c$files"))).isNotNull();
-        assertThat(column("SELECT id FROM %s WHERE ts = %s".formatted(ice("c"), time))).containsExactly(1);
-    }
-
     // Only its footer shows that the file has other ids than the clone would give its columns.
     @Test
     void oneMisfitInTheSampleHasEveryFooterRead()

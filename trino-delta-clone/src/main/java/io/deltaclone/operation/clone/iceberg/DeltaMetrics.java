@@ -1,6 +1,5 @@
 package io.deltaclone.operation.clone.iceberg;
 
-import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.deltaclone.format.iceberg.IcebergDefinition;
 import io.deltaclone.format.iceberg.IcebergValues;
@@ -28,7 +27,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 
 /**
  * Turns a file's statistics into Iceberg's metrics. Iceberg takes a bound at its word, so each is first moved outwards as far as its
@@ -109,11 +107,8 @@ final class DeltaMetrics
         if (leaf.field().type() instanceof Decimal decimal && ((BigDecimal) value).precision() > decimal.precision()) {
             return null;
         }
+        // Iceberg orders the two zeros, and Delta's writers don't
         return Conversions.toByteBuffer(leaf.type(), switch (value) {
-            // Some writers round to the nearest millisecond, where most cut
-            case Long micros when direction < 0 && leaf.type().typeId() == Type.TypeID.TIMESTAMP ->
-                    (Object) LongMath.saturatedSubtract(micros, MICROSECONDS_PER_MILLISECOND);
-            // Iceberg orders the two zeros, and Delta's writers don't
             case Double number when number == 0 -> (Object) Math.copySign(0.0, direction);
             case Float number when number == 0 -> (Object) Math.copySign(0.0f, direction);
             default -> value;
