@@ -81,6 +81,7 @@ final class AsIceberg
             throws Exception
     {
         Trino cloner = stage.servers().cloner();
+        Step files = Step.once(() -> checkLastCommit(commits.getFirst()));
         Contestant ours = new Contestant(
                 cloner.name(),
                 runs,
@@ -89,7 +90,8 @@ final class AsIceberg
                 () -> cloner.sql("CALL system.refresh_clone('%s')".formatted(Trino.table(clone))),
                 () -> {
                     checkTotals(table);
-                    checkLastCommit(commits.removeFirst());
+                    files.run();
+                    commits.removeFirst();
                 });
         Timings timings = stage.race().run(refreshing(table), List.of(changing, clone), ours).getFirst();
         dropBoth();
@@ -162,7 +164,6 @@ final class AsIceberg
     {
         Trino cloner = stage.servers().cloner();
         cloner.sql("DROP TABLE " + inIceberg(""));
-        Folders.delete(clone);
         cloner.sql("CALL system.maintain_clones('bench')");
     }
 
