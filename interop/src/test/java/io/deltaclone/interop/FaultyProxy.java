@@ -143,8 +143,6 @@ public final class FaultyProxy
     {
         FaultyProxy proxy = new FaultyProxy(server, Integer.MAX_VALUE);
         proxy.inject(request -> {
-            // Nobody asks for them, and a benchmark makes a great many
-            proxy.requests.clear();
             listener.accept(request.toString());
             return Fault.NONE;
         });
