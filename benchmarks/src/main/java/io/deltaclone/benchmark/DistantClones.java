@@ -1,13 +1,12 @@
 package io.deltaclone.benchmark;
 
-import com.google.common.math.Quantiles;
 import io.deltaclone.interop.Spark;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +23,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 final class DistantClones
 {
     private static final int MOST_IN_A_ROW = 12;
+    // Requests that are sent together can arrive more than 20 ms apart, and would then count as a chain
+    private static final Duration LONG_DELAY = Duration.ofMillis(300);
     private static final int FEW = 10;
     private static final String CLONE = "CALL system.shallow_clone('prod.t0', 'prod.dev')";
     private static final String DROP = "DROP TABLE prod.dev";
@@ -44,25 +45,27 @@ final class DistantClones
     {
         lake.createTables("prod", 1);
         String work = "shallow clone of a small table, 20 ms away";
-        List<Traffic> traffic = new ArrayList<>();
+        Step checkAndDrop = () -> {
+            assertThat(lake.number("SELECT sum(id) FROM prod.dev")).isEqualTo(1);
+            lake.sql(DROP);
+        };
         try (Spark spark = Servers.startSpark(Map.of("spark.hadoop.fs.s3a.endpoint", lake.store().endpoint()))) {
-            Contestant ours = new Contestant("we", new Runs(10, 5, 0), NOTHING, NOTHING, () -> traffic.add(lake.measure(CLONE)), () -> {
-                assertThat(lake.number("SELECT sum(id) FROM prod.dev")).isEqualTo(1);
-                lake.sql(DROP);
-            });
+            Step ourClone = () -> lake.measure(CLONE);
+            Contestant ours = new Contestant("we", new Runs(10, 5, 0), lake.trino()::forgetLogs, NOTHING, ourClone, checkAndDrop);
             Step clone = () -> spark.sql("CREATE TABLE %s SHALLOW CLONE %s"
                     .formatted(Spark.table(sparkTarget()), Spark.table(lake.location("prod/t0"))));
             Step delayedClone = () -> lake.store().measure(clone);
-            Contestant theirs = new Contestant("Spark", new Runs(3, 5, 0), NOTHING, () -> sparkClones++, delayedClone, () -> {
+            Contestant theirs = new Contestant("Spark", new Runs(3, 5, 0), spark::forgetLogs, () -> sparkClones++, delayedClone, () -> {
                 lake.sql("CALL system.register_table('prod', 'by_spark', '%s')".formatted(sparkTarget()));
                 assertThat(lake.number("SELECT sum(id) FROM prod.by_spark")).isEqualTo(1);
                 lake.sql("DROP TABLE prod.by_spark");
             });
             List<Timings> timings = stage.race().run(work, List.of(), ours, theirs);
             stage.report().add(work, timings.getFirst(), timings.getLast(), Target.timesFaster(10));
-            List<Integer> inARow = traffic.reversed().stream().limit(timings.getFirst().runs(Cache.WARM)).map(Traffic::inARow).toList();
-            stage.report().addCount(work, Cache.WARM, "round trips in a row", Quantiles.median().compute(inARow), MOST_IN_A_ROW);
         }
+        int inARow = lake.store().measure(LONG_DELAY, () -> lake.sql(CLONE)).inARow();
+        checkAndDrop.run();
+        stage.report().addCount(work, Cache.WARM, "round trips in a row", inARow, MOST_IN_A_ROW);
     }
 
     private String sparkTarget()

@@ -98,7 +98,7 @@ final class DistantSchemas
                 .max()
                 .orElseThrow();
         assertThat(looks).as("listings of a source's folder").isPositive();
-        stage.report().addCount(work, Cache.WARM, "listings of any one source", looks, 1);
+        stage.report().addCount(work, Cache.WARM, "listing a source", looks, 1);
     }
 
     private void report(String work, Cache cache, Traffic traffic, String unit, int most)

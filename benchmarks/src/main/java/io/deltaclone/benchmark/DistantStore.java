@@ -26,7 +26,7 @@ final class DistantStore
 
     private final Queue<Traffic.Request> requests = new ConcurrentLinkedQueue<>();
     private final FaultyProxy proxy = FaultyProxy.telling(Minio.shared().endpoint(), this::arrive);
-    private volatile boolean measuring;
+    private volatile Duration delay = Duration.ZERO;
 
     String endpoint()
     {
@@ -36,23 +36,29 @@ final class DistantStore
     Traffic measure(Step work)
             throws Exception
     {
+        return measure(DELAY, work);
+    }
+
+    Traffic measure(Duration forEachRequest, Step work)
+            throws Exception
+    {
         requests.clear();
-        measuring = true;
+        delay = forEachRequest;
         try {
             long start = System.nanoTime();
             work.run();
             return new Traffic(List.copyOf(requests), (System.nanoTime() - start) / 1e9);
         }
         finally {
-            measuring = false;
+            delay = Duration.ZERO;
         }
     }
 
     private void arrive(String request)
     {
-        if (measuring) {
+        if (delay.isPositive()) {
             long arrived = System.nanoTime();
-            Uninterruptibles.sleepUninterruptibly(DELAY);
+            Uninterruptibles.sleepUninterruptibly(delay);
             String line = URLDecoder.decode(request, UTF_8);
             if (!line.contains(BACKGROUND)) {
                 requests.add(new Traffic.Request(line, arrived, System.nanoTime()));
