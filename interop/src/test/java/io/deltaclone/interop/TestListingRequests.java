@@ -92,7 +92,7 @@ final class TestListingRequests
         List<String> requests = warm(HEALTH);
         assertThat(requests).hasSize(healthAlone.size() + 3 * CLONES);
         assertLooksOnce(requests);
-        assertThat(ofNewClones(cold(HEALTH))).hasSize(7 * CLONES);
+        assertThat(ofNewClones(cold(HEALTH))).hasSize(6 * CLONES);
         assertThat(client.column(HEALTH + " WHERE schema_name <> 'main'")).hasSize(CLONES + 2).containsOnly("healthy");
     }
 
@@ -103,7 +103,7 @@ final class TestListingRequests
         // The record of each cloned schema is listed and read too
         assertThat(requests).hasSize(upkeepAlone.size() + 3 * CLONES + 2 * SCHEMAS).allMatch(request -> request.startsWith("GET"));
         assertLooksOnce(requests);
-        assertThat(ofNewClones(cold(MAINTAIN))).hasSize(5 * CLONES);
+        assertThat(ofNewClones(cold(MAINTAIN))).hasSize(4 * CLONES);
     }
 
     @Test
@@ -127,6 +127,7 @@ final class TestListingRequests
         assertThat(requests).filteredOn(request -> request.contains("prod/")).isNotEmpty().doesNotHaveDuplicates();
     }
 
+    // Those to their folders, so without the record and the claim of each.
     private static List<String> ofNewClones(List<String> requests)
     {
         return requests.stream().filter(request -> request.matches(".*[/=]dev\\d/.*")).toList();
