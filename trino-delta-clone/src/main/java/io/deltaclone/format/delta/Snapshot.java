@@ -167,6 +167,14 @@ public final class Snapshot
     }
 
     /**
+     * For something small that follows from this version alone, and takes requests to find out. It is cached with the version's commit.
+     */
+    public <T> Optional<T> remembered(Class<T> type, Supplier<Optional<T>> search)
+    {
+        return segment.commit().map(commit -> log.files().cache().fact(commit, type, search)).orElseGet(search);
+    }
+
+    /**
      * The description of this version's own commit, unless only its checkpoint is left.
      */
     public Optional<CommitSummary> summary()
@@ -202,14 +210,6 @@ public final class Snapshot
                     reads.add(() -> files.read(part, adds).close());
                 });
         Together.at(root()).forEach(reads, Runnable::run);
-    }
-
-    /**
-     * For something small that follows from this version alone, and takes requests to find out. It is cached with the version's commit.
-     */
-    public <T> Optional<T> remembered(Class<T> type, Supplier<Optional<T>> search)
-    {
-        return segment.commit().map(commit -> log.files().cache().fact(commit, type, search)).orElseGet(search);
     }
 
     public Stream<AddFile> files()
