@@ -4,6 +4,8 @@ import io.unitycatalog.server.UnityCatalogServer;
 import io.unitycatalog.server.migrate.SchemaMigrator;
 import io.unitycatalog.server.model.AwsCredentials;
 import io.unitycatalog.server.model.TemporaryCredentials;
+import io.unitycatalog.server.security.SecurityConfiguration;
+import io.unitycatalog.server.security.SecurityContext;
 import io.unitycatalog.server.service.credential.CloudCredentialVendor;
 import io.unitycatalog.server.service.credential.CredentialContext;
 import io.unitycatalog.server.service.credential.aws.AwsPolicyGenerator;
@@ -99,10 +101,9 @@ public final class Launcher
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + HOST + ":" + port + "/api/2.1/unity-catalog/catalogs"))
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString("{\"name\": \"unity\", \"storage_root\": \"" + warehouse + "\"}"));
-        Path adminToken = CONFIGURATION.resolve("token.txt");
-        if (Files.exists(adminToken)) {
-            request.header("Authorization", "Bearer " + Files.readString(adminToken).strip());
-        }
+        // As the server's bin/uc-admin-token makes one, for a server that checks rights
+        SecurityContext security = new SecurityContext(CONFIGURATION, new SecurityConfiguration(CONFIGURATION), "server", "internal");
+        request.header("Authorization", "Bearer " + security.createServiceToken());
         HttpResponse<String> reply = HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
         if (reply.statusCode() != 200 && !reply.body().contains("ALREADY_EXISTS")) {
             throw new IllegalStateException("Can't create the catalog: " + reply.body());

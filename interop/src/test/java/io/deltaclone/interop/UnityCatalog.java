@@ -76,7 +76,7 @@ public final class UnityCatalog
     }
 
     /**
-     * Holds the administrator's token, and the key that signs tokens.
+     * Holds the key that signs tokens.
      */
     Path configuration()
     {

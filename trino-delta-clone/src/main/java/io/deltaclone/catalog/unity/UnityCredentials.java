@@ -21,9 +21,12 @@ import io.unitycatalog.client.model.TemporaryCredentials;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -138,24 +141,29 @@ final class UnityCredentials
 
     private VendedCredentials fetch(Scope scope)
     {
-        String what = "vend credentials for " + scope.folder();
-        GenerateTemporaryPathCredential byPath = new GenerateTemporaryPathCredential()
+        List<UnityApi.Request<TemporaryCredentials>> requests = new ArrayList<>();
+        tableIdOf(scope.folder()).ifPresent(id -> requests.add(() -> credentials.generateTemporaryTableCredentials(
+                new GenerateTemporaryTableCredential()
+                        .tableId(id)
+                        .operation(scope.writes() ? TableOperation.READ_WRITE : TableOperation.READ))));
+        // The table may have been dropped since it was seen. Its files stay for its clones, and are then reached by their path
+        requests.add(() -> credentials.generateTemporaryPathCredentials(new GenerateTemporaryPathCredential()
                 .url(UnityEntries.toUrl(scope.folder()))
-                .operation(scope.writes() ? PathOperation.PATH_READ_WRITE : PathOperation.PATH_READ);
-        TemporaryCredentials vended;
-        try {
-            // The files of a dropped table stay for its clones, and are then reached by their path
-            vended = tableIdOf(scope.folder())
-                    .map(id -> new GenerateTemporaryTableCredential()
-                            .tableId(id)
-                            .operation(scope.writes() ? TableOperation.READ_WRITE : TableOperation.READ))
-                    .flatMap(byId -> api.find(what, () -> credentials.generateTemporaryTableCredentials(byId)))
-                    .orElseGet(() -> api.read(what, () -> credentials.generateTemporaryPathCredentials(byPath)));
+                .operation(scope.writes() ? PathOperation.PATH_READ_WRITE : PathOperation.PATH_READ)));
+        Set<String> reasons = new LinkedHashSet<>();
+        for (UnityApi.Request<TemporaryCredentials> request : requests) {
+            try {
+                return convert(scope.folder(), api.read("vend credentials for " + scope.folder(), request))
+                        .orElseThrow(() -> refused(scope, "its reply has none for that store"));
+            }
+            catch (UnityFailure e) {
+                if (!e.isRefusal()) {
+                    throw e;
+                }
+                reasons.add(e.reason());
+            }
         }
-        catch (UnityFailure e) {
-            throw e.isRefusal() ? refused(scope, e.reason()) : e;
-        }
-        return convert(scope.folder(), vended).orElseThrow(() -> refused(scope, "its reply has none for that store"));
+        throw refused(scope, String.join("; ", reasons));
     }
 
     private static Optional<VendedCredentials> convert(StoragePath folder, TemporaryCredentials vended)
