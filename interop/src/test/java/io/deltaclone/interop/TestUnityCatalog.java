@@ -249,7 +249,8 @@ final class TestUnityCatalog
     {
         String location = lake.newLocation();
         proxy.intercept(request -> request.is("POST", "/tables"), _ -> new Reply(504, ""));
-        assertFails("CREATE TABLE t WITH (location = '%s') AS SELECT 1 x".formatted(location), DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, location);
+        String creation = "CREATE TABLE t WITH (location = '%s') AS SELECT 1 x".formatted(location);
+        assertFails(creation, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, location);
         proxy.passAll();
         run("CALL system.register_table('S', 't', '%s')".formatted(location));
         assertThat(column("SELECT x FROM t")).containsExactly(1);

@@ -58,7 +58,8 @@ public final class Sandbox
         if (!serve) {
             Tour.run(cluster, Checkout.etc().resolve("tour.sql"));
         }
-        System.out.printf("%nTrino is ready. Any user name will do, with no password.%n  JDBC    %s%n  Web UI  %s/ui/%n", cluster.jdbcUrl(), cluster.uri());
+        System.out.printf("%nTrino is ready. Any user name will do, with no password.%n");
+        System.out.printf("  JDBC    %s%n  Web UI  %s/ui/%n", cluster.jdbcUrl(), cluster.uri());
         cluster.companions().forEach((name, address) -> System.out.printf("  %-6s  %s%n", name, address));
         System.out.println();
 
