@@ -4,8 +4,6 @@ import io.unitycatalog.server.UnityCatalogServer;
 import io.unitycatalog.server.migrate.SchemaMigrator;
 import io.unitycatalog.server.model.AwsCredentials;
 import io.unitycatalog.server.model.TemporaryCredentials;
-import io.unitycatalog.server.security.SecurityConfiguration;
-import io.unitycatalog.server.security.SecurityContext;
 import io.unitycatalog.server.service.credential.CloudCredentialVendor;
 import io.unitycatalog.server.service.credential.CredentialContext;
 import io.unitycatalog.server.service.credential.aws.AwsPolicyGenerator;
@@ -91,7 +89,10 @@ public final class Launcher
             throw new IllegalStateException("The server can't be kept to " + HOST);
         }
         unity.start();
-        createCatalog(port);
+        // Where rights are checked, that is for the administrator to do
+        if (!new ServerProperties(UnityCatalogServer.SERVER_PROPERTIES_FILE).isAuthorizationEnabled()) {
+            createCatalog(port);
+        }
     }
 
     private static void createCatalog(int port)
@@ -101,9 +102,6 @@ public final class Launcher
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + HOST + ":" + port + "/api/2.1/unity-catalog/catalogs"))
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString("{\"name\": \"unity\", \"storage_root\": \"" + warehouse + "\"}"));
-        // As the server's bin/uc-admin-token makes one, for a server that checks rights
-        SecurityContext security = new SecurityContext(CONFIGURATION, new SecurityConfiguration(CONFIGURATION), "server", "internal");
-        request.header("Authorization", "Bearer " + security.createServiceToken());
         HttpResponse<String> reply = HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
         if (reply.statusCode() != 200 && !reply.body().contains("ALREADY_EXISTS")) {
             throw new IllegalStateException("Can't create the catalog: " + reply.body());

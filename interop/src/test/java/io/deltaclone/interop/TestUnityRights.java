@@ -47,6 +47,7 @@ final class TestUnityRights
             bucket = "s3://" + Minio.shared().createBucket();
             asAdmin("POST", "/api/1.0/unity-control/scim2/Users",
                     "{'displayName': 'D', 'emails': [{'value': '%s', 'primary': true}]}".formatted(DEVELOPER));
+            asAdmin("POST", API + "catalogs", "{'name': 'unity'}");
             asAdmin("POST", API + "credentials",
                     "{'name': 'role', 'purpose': 'STORAGE', 'aws_iam_role': {'role_arn': 'arn:aws:iam::123456789012:role/lake'}}");
             for (String folder : List.of("prod", "dev", "registry")) {

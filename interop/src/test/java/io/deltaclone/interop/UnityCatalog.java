@@ -30,7 +30,7 @@ public final class UnityCatalog
     private final ChildProcess server;
 
     /**
-     * A further server. The caller closes it.
+     * A further server, which has no catalog yet if it checks rights. The caller closes it.
      */
     UnityCatalog(boolean checksRights)
     {
