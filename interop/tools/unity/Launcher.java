@@ -89,7 +89,10 @@ public final class Launcher
             throw new IllegalStateException("The server can't be kept to " + HOST);
         }
         unity.start();
-        createCatalog(port);
+        // Where rights are checked, that is for the administrator to do
+        if (!new ServerProperties(UnityCatalogServer.SERVER_PROPERTIES_FILE).isAuthorizationEnabled()) {
+            createCatalog(port);
+        }
     }
 
     private static void createCatalog(int port)
@@ -99,10 +102,6 @@ public final class Launcher
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + HOST + ":" + port + "/api/2.1/unity-catalog/catalogs"))
                 .header("Content-Type", "application/json")
                 .POST(HttpRequest.BodyPublishers.ofString("{\"name\": \"unity\", \"storage_root\": \"" + warehouse + "\"}"));
-        Path adminToken = CONFIGURATION.resolve("token.txt");
-        if (Files.exists(adminToken)) {
-            request.header("Authorization", "Bearer " + Files.readString(adminToken).strip());
-        }
         HttpResponse<String> reply = HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
         if (reply.statusCode() != 200 && !reply.body().contains("ALREADY_EXISTS")) {
             throw new IllegalStateException("Can't create the catalog: " + reply.body());

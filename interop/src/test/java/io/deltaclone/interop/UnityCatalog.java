@@ -30,7 +30,7 @@ public final class UnityCatalog
     private final ChildProcess server;
 
     /**
-     * A further server. The caller closes it.
+     * A further server, which has no catalog yet if it checks rights. The caller closes it.
      */
     UnityCatalog(boolean checksRights)
     {
@@ -76,7 +76,7 @@ public final class UnityCatalog
     }
 
     /**
-     * Holds the administrator's token, and the key that signs tokens.
+     * Holds the key that signs tokens.
      */
     Path configuration()
     {
