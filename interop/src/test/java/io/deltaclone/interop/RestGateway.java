@@ -120,7 +120,7 @@ final class RestGateway
         if (response.statusCode() == 200 && JSON.readTree(text) instanceof ObjectNode json) {
             editor.accept(json);
             if (!exchange.getRequestHeaders().containsKey("X-Iceberg-Access-Delegation")) {
-                json.remove("storage-credentials");
+                json.remove(Set.of("storage-credentials", "config"));
             }
             text = json.toString();
         }

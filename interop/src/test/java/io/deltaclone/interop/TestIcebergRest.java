@@ -158,7 +158,7 @@ final class TestIcebergRest
         }
 
         run("INSERT INTO rest.#.shallow VALUES (9, 'own')");
-        lake.assertFails(sql("CALL system.refresh_clone('rest.#.shallow')"), DELTA_CLONE_HAS_CHANGES);
+        lake.assertFails(sql("CALL system.refresh_clone('rest.#.shallow')"), DELTA_CLONE_HAS_CHANGES, "changed rows");
         lake.assertFails(sql("CALL system.publish_clone('rest.#.shallow')"), DELTA_CLONE_UNSUPPORTED_FEATURE, "Iceberg REST catalog");
         lake.assertFails(sql("CALL system.publish_clone('#.delta')"), DELTA_CLONE_UNSUPPORTED_FEATURE, "format iceberg");
         assertThat(ids("rest.#.t")).containsExactly(2, 3);
@@ -200,7 +200,7 @@ final class TestIcebergRest
         run("CREATE SCHEMA rest.#_other", "ALTER TABLE rest.#.c RENAME TO rest.#_other.c", "CALL system.maintain_clones('#')");
         proxy.injectAlways(Fault.DROP_REQUEST, _ -> true);
         run("TRUNCATE TABLE #.d", "CALL system.vacuum('#', 'd', '0s')", "DROP TABLE #.d");
-        lake.assertFails(sql("CALL system.maintain_clones('#')"), DELTA_CLONE_INCOMPLETE);
+        lake.assertFails(sql("CALL system.maintain_clones('#')"), DELTA_CLONE_INCOMPLETE, "REST catalog rest");
         assertThat(ids("rest.#_other.c")).containsExactly(1, 2, 3);
 
         proxy.reset();
@@ -221,7 +221,10 @@ final class TestIcebergRest
                 "INSERT INTO #.d VALUES 3",
                 "CALL system.refresh_clone('rest.#.executed')");
         assertThat(ids("rest.#.executed")).containsExactly(2, 3);
-        lake.as("reader").assertFails(sql("ALTER TABLE #.d EXECUTE deep_clone(target => 'rest.#.denied')"), PERMISSION_DENIED);
+        lake.as("reader").assertFails(
+                sql("ALTER TABLE #.d EXECUTE deep_clone(target => 'rest.#.denied')"),
+                PERMISSION_DENIED,
+                "Access Denied");
 
         // A guard's tag holds no file of a Delta source beyond the clone's retention
         lake.create(sql("#.brief"), 1);
@@ -291,14 +294,17 @@ final class TestIcebergRest
         String toDelta = sql("CALL system.shallow_clone('rest.#.t', '#.c')");
         String toIceberg = sql("CALL system.shallow_clone(source => 'rest.#.t', target => '#.c', format => 'iceberg')");
         for (String user : List.of("stranger", "filtered", "masked")) {
-            lake.as(user).assertFails(toDelta, PERMISSION_DENIED);
-            lake.as(user).assertFails(toIceberg, PERMISSION_DENIED);
+            lake.as(user).assertFails(toDelta, PERMISSION_DENIED, "Access Denied");
+            lake.as(user).assertFails(toIceberg, PERMISSION_DENIED, "Access Denied");
         }
         Client reader = lake.as("reader");
         reader.assertFails(sql("CALL system.shallow_clone('rest.#.t', 'c')"), PERMISSION_DENIED, "create table");
-        reader.assertFails(sql("CALL system.shallow_clone(source => 'rest.#.t', target => '#.c', pin_snapshot => true)"), PERMISSION_DENIED);
+        reader.assertFails(
+                sql("CALL system.shallow_clone(source => 'rest.#.t', target => '#.c', pin_snapshot => true)"),
+                PERMISSION_DENIED,
+                "Access Denied");
         reader.run(toDelta);
-        lake.as("stranger").assertFails(sql("CALL system.refresh_clone('#.c')"), PERMISSION_DENIED);
+        lake.as("stranger").assertFails(sql("CALL system.refresh_clone('#.c')"), PERMISSION_DENIED, "Access Denied");
 
         run("CALL system.shallow_clone('rest.#.t', 'theirs')");
         reader.assertFails(sql("CALL system.refresh_clone('rest.#.theirs')"), PERMISSION_DENIED, "drop table");
@@ -321,9 +327,9 @@ final class TestIcebergRest
                 ? Fault.DROP_REQUEST
                 : REGISTER.test(request) ? Fault.DROP_REPLY : Fault.NONE);
         String deep = sql("CALL system.deep_clone('rest.#.t', 'deep')");
-        lake.assertFails(deep, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN);
-        lake.assertFails(deep, DELTA_CLONE_REST_CATALOG_ERROR);
-        lake.assertFails(sql("CALL system.maintain_clones('#')"), DELTA_CLONE_INCOMPLETE);
+        lake.assertFails(deep, DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "No file has been deleted");
+        lake.assertFails(deep, DELTA_CLONE_REST_CATALOG_ERROR, "REST catalog rest");
+        lake.assertFails(sql("CALL system.maintain_clones('#')"), DELTA_CLONE_INCOMPLETE, "REST catalog rest");
         assertThat(lake.column(sql("SELECT status FROM system.clones WHERE schema_name = '#'"))).containsOnly("unknown");
         proxy.reset();
         run(deep, "CALL system.maintain_clones('#')");
@@ -336,8 +342,14 @@ final class TestIcebergRest
             throws IOException
     {
         proxy.injectAlways(Fault.DROP_REQUEST, REGISTER);
-        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 'again')"), DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN);
-        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 'never')"), DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN);
+        lake.assertFails(
+                sql("CALL system.deep_clone('rest.#.t', 'again')"),
+                DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN,
+                "No file has been deleted");
+        lake.assertFails(
+                sql("CALL system.deep_clone('rest.#.t', 'never')"),
+                DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN,
+                "No file has been deleted");
         proxy.reset();
         assertThat(status("never")).isEqualTo("abandoned");
 
@@ -353,15 +365,15 @@ final class TestIcebergRest
         run("CALL system.shallow_clone('rest.#.t', 'c')", "INSERT INTO rest.#.t VALUES 3");
         String refresh = sql("CALL system.refresh_clone(clone => 'rest.#.c', discard_changes => true)");
         justBefore(COMMIT, "INSERT INTO rest.#.c VALUES 9");
-        lake.assertFails(refresh, TRANSACTION_CONFLICT);
+        lake.assertFails(refresh, TRANSACTION_CONFLICT, "was changed");
         assertThat(ids("rest.#.c")).containsExactly(1, 2, 9);
 
         justBefore(COMMIT, "ALTER TABLE rest.#.c RENAME TO rest.#.old", "CREATE TABLE rest.#.c AS SELECT 8 id");
-        lake.assertFails(refresh, TRANSACTION_CONFLICT);
+        lake.assertFails(refresh, TRANSACTION_CONFLICT, "was changed");
         assertThat(ids("rest.#.c")).containsExactly(8);
 
         justBefore(REGISTER, "CREATE TABLE rest.#.taken AS SELECT 7 id");
-        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 'taken')"), TABLE_ALREADY_EXISTS);
+        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 'taken')"), TABLE_ALREADY_EXISTS, "already exists");
         assertThat(ids("rest.#.taken")).containsExactly(7);
 
         run("CALL system.deep_clone(source => 'rest.#.t', target => 'expired', expires_after => '1ms')");
@@ -370,7 +382,7 @@ final class TestIcebergRest
         assertThat(ids("rest.#.kept")).containsExactly(1, 2, 3);
 
         run("ALTER TABLE rest.#.t RENAME TO rest.#.moved");
-        lake.assertFails(sql("CALL system.refresh_clone('rest.#.old')"), DELTA_CLONE_SOURCE_CHANGED);
+        lake.assertFails(sql("CALL system.refresh_clone('rest.#.old')"), DELTA_CLONE_SOURCE_CHANGED, "dropped or renamed");
     }
 
     private void justBefore(Predicate<Request> victim, String... statements)
@@ -400,7 +412,10 @@ final class TestIcebergRest
         run("CALL system.shallow_clone('rest.#.t', 'twice')",
                 "ALTER TABLE rest.#.twice ADD COLUMN own varchar",
                 "ALTER TABLE rest.#.t ADD COLUMN theirs date");
-        lake.assertFails(sql("CALL system.refresh_clone(clone => 'rest.#.twice', discard_changes => true)"), DELTA_CLONE_CANNOT_REPLACE);
+        lake.assertFails(
+                sql("CALL system.refresh_clone(clone => 'rest.#.twice', discard_changes => true)"),
+                DELTA_CLONE_CANNOT_REPLACE,
+                "new name");
         assertThat(ids("rest.#.twice")).containsExactly(1, 2, 3);
 
         run("CALL system.deep_clone(source => 'rest.#.t', target => 'c', mode => 'refresh')",
@@ -450,8 +465,8 @@ final class TestIcebergRest
     @Tag("slow")
     void serversDiffer()
     {
-        run("CREATE SCHEMA rest.\"#.inner\"", "CALL system.shallow_clone('rest.#.t', 'rest.\"#.inner\".\"a b@c\"')");
-        assertThat(ids("rest.\"#.inner\".\"a b@c\"")).containsExactly(1, 2);
+        run("CREATE SCHEMA rest.\"#.inner\"", "CALL system.shallow_clone('rest.#.t', 'rest.\"#.inner\".\"a b\"')");
+        assertThat(ids("rest.\"#.inner\".\"a b\"")).containsExactly(1, 2);
 
         // One whose namespaces have no location
         AtomicReference<JsonNode> removed = new AtomicReference<>();
@@ -476,10 +491,14 @@ final class TestIcebergRest
         gateway.revokeTokens();
         lake.assertFails(sql("CALL system.deep_clone('rest.#.absent', '#.c')"), TABLE_NOT_FOUND, sql("rest.#.absent"));
         lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 'rest.absent.c')"), SCHEMA_NOT_FOUND, "catalog rest");
-        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 't')"), TABLE_ALREADY_EXISTS);
-        lake.assertFails(sql("CALL system.refresh_clone('rest.#.absent')"), TABLE_NOT_FOUND);
+        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 't')"), TABLE_ALREADY_EXISTS, "already exists");
+        lake.assertFails(sql("CALL system.refresh_clone('rest.#.absent')"), TABLE_NOT_FOUND, "does not exist");
         lake.assertFails(sql("CALL system.deep_clone('other.#.t', '#.c')"), DELTA_CLONE_INVALID_ARGUMENT, "delta.clone.iceberg-catalogs");
-        lake.assertFails(sql("CALL system.deep_clone(source => 'rest.#.t', target => 'c', format => 'delta')"), DELTA_CLONE_INVALID_ARGUMENT);
+        lake.assertFails(
+                sql("CALL system.deep_clone(source => 'rest.#.t', target => 'c', format => 'delta')"),
+                DELTA_CLONE_INVALID_ARGUMENT,
+                "Argument format");
+        lake.assertFails(sql("CALL system.deep_clone('rest.#.t', 'rest.#.t@b')"), DELTA_CLONE_INVALID_ARGUMENT, "without @");
         lake.assertFails(sql("CALL system.clone_schema('#', 'rest.#')"), DELTA_CLONE_UNSUPPORTED_FEATURE, "one table at a time");
         host(Map.of("iceberg.rest-catalog.oauth2.credential", "trino:wrong"))
                 .assertFails(sql("CALL system.deep_clone('rest.#.t', 'c')"), DELTA_CLONE_REST_CATALOG_DENIED, "Wrong secret");

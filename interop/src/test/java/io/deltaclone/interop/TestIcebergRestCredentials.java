@@ -7,7 +7,6 @@ import io.deltaclone.testing.Lake;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.model.Credentials;
@@ -45,7 +44,7 @@ final class TestIcebergRestCredentials
                 StsClient sts = StsClient.builder()
                         .endpointOverride(Minio.shared().endpoint())
                         .region(Region.of(Minio.REGION))
-                        .credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(Minio.ACCESS_KEY, Minio.SECRET_KEY)))
+                        .credentialsProvider(() -> AwsBasicCredentials.create(Minio.ACCESS_KEY, Minio.SECRET_KEY))
                         .build()) {
             Map<String, String> file = ImmutableMap.<String, String>builder()
                     .putAll(RestGateway.catalogProperties(gateway.uri()))
@@ -107,10 +106,11 @@ final class TestIcebergRestCredentials
                 .roleArn("arn:minio:iam:::role/table")
                 .roleSessionName("table")
                 .policy(POLICY.formatted(bucket, scope.apply(location.substring(("s3://" + bucket + "/").length()))))).credentials();
-        reply.putArray("storage-credentials").addObject().put("prefix", location).putObject("config")
+        ObjectNode config = reply.putArray("storage-credentials").addObject().put("prefix", location).putObject("config")
                 .put("s3.access-key-id", keys.accessKeyId())
                 .put("s3.secret-access-key", keys.secretAccessKey())
                 .put("s3.session-token", keys.sessionToken())
                 .put("s3.session-token-expires-at-ms", Long.toString(keys.expiration().toEpochMilli()));
+        reply.set("config", config);
     }
 }

@@ -1,5 +1,6 @@
 package io.deltaclone.catalog.rest;
 
+import com.google.common.base.CharMatcher;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
 import io.deltaclone.catalog.OpenIcebergTable;
@@ -29,6 +30,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
@@ -88,7 +90,13 @@ final class RestTableCatalog
     public void checkNewName(String schema) {}
 
     @Override
-    public void checkNewName(SchemaTableName table) {}
+    public void checkNewName(SchemaTableName table)
+    {
+        if (CharMatcher.anyOf("@$").matchesAnyOf(table.getTableName())) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Trino's Iceberg connector could neither read nor drop %s.%s. "
+                    + "Choose a name without @ or $").formatted(catalog, table));
+        }
+    }
 
     @Override
     public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema)

@@ -54,7 +54,7 @@ record DeltaContent(Snapshot source, DeltaAsIceberg services)
     private void checkEnabled(CloneDecision<OpenIcebergTable> decision)
     {
         String catalog = decision.origin().catalog().name();
-        if (!services.catalog().isRegisterTableProcedureEnabled()) {
+        if (!decision.target().catalog().isAttached() && !services.catalog().isRegisterTableProcedureEnabled()) {
             throw new AccessDeniedException(("Writing an Iceberg table passes by the access rules of the catalog that serves it. "
                     + "That needs delta.register-table-procedure.enabled=true in catalog %s").formatted(catalog));
         }
