@@ -14,6 +14,7 @@ import software.amazon.awssdk.services.sts.model.Credentials;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_CREDENTIALS;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -70,13 +71,17 @@ final class TestIcebergRestCredentials
             assertThat(lake.ids("vended.s.placed")).containsExactly(1, 2);
             assertThat(lake.status("s.renamed")).isEqualTo("independent");
 
-            lake.assertFails("CALL system.shallow_clone('vended.s.t', 'shallow')", DELTA_CLONE_STORAGE_ERROR, "use deep_clone");
+            String shallow = "CALL system.shallow_clone(source => 'vended.s.t', target => 'shallow', pin_snapshot => true)";
+            lake.assertFails(shallow, DELTA_CLONE_NO_CREDENTIALS, "use deep_clone");
             lake.assertFails("CALL system.shallow_clone('vended.s.t', 'main.shallow')", DELTA_CLONE_STORAGE_ERROR, "use deep_clone");
             assertThat(lake.tables("vended.s")).doesNotContain("shallow");
 
-            gateway.editReplies(reply -> vend(sts, bucket, reply, _ -> "warehouse"));
+            // Keys in a table's config have no prefix, so only the store can say how far they reach
+            gateway.editReplies(reply -> moveToConfig(vend(sts, bucket, reply, folder -> folder)));
+            host(file).assertFails(shallow, DELTA_CLONE_STORAGE_ERROR, "use deep_clone");
+            gateway.editReplies(reply -> moveToConfig(vend(sts, bucket, reply, _ -> "warehouse")));
             Client other = host(file);
-            other.run("CALL system.shallow_clone(source => 'vended.s.t', target => 'shallow', pin_snapshot => true)");
+            other.run(shallow);
             assertThat(other.ids("vended.s.shallow")).containsExactly(1, 2, 3);
             assertThat(other.status("s.shallow")).isEqualTo("healthy");
         }
@@ -96,21 +101,28 @@ final class TestIcebergRestCredentials
     /**
      * @param scope from a table's folder in the bucket, the folder that its keys are good for
      */
-    private static void vend(StsClient sts, String bucket, ObjectNode reply, UnaryOperator<String> scope)
+    private static ObjectNode vend(StsClient sts, String bucket, ObjectNode reply, UnaryOperator<String> scope)
     {
         if (!reply.has("metadata")) {
-            return;
+            return reply;
         }
         String location = reply.path("metadata").path("location").asText();
         Credentials keys = sts.assumeRole(request -> request
                 .roleArn("arn:minio:iam:::role/table")
                 .roleSessionName("table")
                 .policy(POLICY.formatted(bucket, scope.apply(location.substring(("s3://" + bucket + "/").length()))))).credentials();
-        ObjectNode config = reply.putArray("storage-credentials").addObject().put("prefix", location).putObject("config")
+        reply.putArray("storage-credentials").addObject().put("prefix", location).putObject("config")
                 .put("s3.access-key-id", keys.accessKeyId())
                 .put("s3.secret-access-key", keys.secretAccessKey())
                 .put("s3.session-token", keys.sessionToken())
                 .put("s3.session-token-expires-at-ms", Long.toString(keys.expiration().toEpochMilli()));
-        reply.set("config", config);
+        return reply;
+    }
+
+    private static void moveToConfig(ObjectNode reply)
+    {
+        if (reply.has("storage-credentials")) {
+            reply.set("config", reply.remove("storage-credentials").path(0).path("config"));
+        }
     }
 }

@@ -29,7 +29,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REST_CATALOG_DENIED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_CREDENTIALS;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
 import static java.util.Comparator.comparing;
 
@@ -75,23 +75,29 @@ final class RestCredentials
     }
 
     /**
-     * One table's credentials, for whatever path.
+     * The credentials that come with one table. Its readers use them only below the prefixes that they are given for.
      */
     CredentialVendor onlyOf(StoragePath table)
     {
-        return (_, use) -> grantFor(table, use);
+        return (path, _) -> folderAround(table)
+                .filter(folder -> !path.isLocal() && folder.grant().isPresent())
+                .map(folder -> folder.grantFor(path));
     }
 
     @Override
     public Optional<Grant> grantFor(StoragePath path, Use use)
+    {
+        return folderAround(path).flatMap(Folder::grant);
+    }
+
+    private Optional<Folder> folderAround(StoragePath path)
     {
         if (!isEnabled() || path.isLocal()) {
             return Optional.empty();
         }
         List<StoragePath> upwards = Stream.iterate(path, next -> !next.path().isEmpty(), StoragePath::parent).toList();
         return upwards.stream().map(folders::getIfPresent).filter(Objects::nonNull).findFirst()
-                .or(() -> upwards.stream().flatMap(candidate -> inNamespace(candidate).stream()).findFirst())
-                .flatMap(Folder::grant);
+                .or(() -> upwards.stream().flatMap(candidate -> inNamespace(candidate).stream()).findFirst());
     }
 
     private Optional<Folder> inNamespace(StoragePath path)
@@ -177,9 +183,15 @@ final class RestCredentials
         {
             this.path = path;
             this.namespace = namespace;
-            this.isVended = Suppliers.memoizeWithExpiration(() -> fetch().isPresent(), Duration.ofHours(1));
-            this.grant = new Grant(path, () -> fetch().orElseThrow(() -> new TrinoException(DELTA_CLONE_REST_CATALOG_DENIED,
-                    "The REST catalog %s has ceased to give credentials for %s. Check its rights".formatted(settings.name(), path))));
+            this.isVended = Suppliers.memoizeWithExpiration(() -> fetch(path).isPresent(), Duration.ofHours(1));
+            this.grant = grantFor(path);
+        }
+
+        Grant grantFor(StoragePath wanted)
+        {
+            return new Grant(wanted, () -> fetch(wanted).orElseThrow(() -> new TrinoException(DELTA_CLONE_NO_CREDENTIALS,
+                    "With the table at %s, the REST catalog %s gives no credentials for %s. Have it vend them"
+                            .formatted(path, settings.name(), wanted))));
         }
 
         void prefer(Supplier<Optional<LoadTableResponse>> request, Namespace in)
@@ -194,10 +206,10 @@ final class RestCredentials
         }
 
         // Its table may have been renamed or dropped since it was opened.
-        private Optional<VendedCredentials> fetch()
+        private Optional<VendedCredentials> fetch(StoragePath wanted)
         {
             return ask(() -> preferred().or(this::search).or(this::stage))
-                    .flatMap(table -> convert(path, table));
+                    .flatMap(table -> convert(wanted, table));
         }
 
         private Optional<LoadTableResponse> preferred()
