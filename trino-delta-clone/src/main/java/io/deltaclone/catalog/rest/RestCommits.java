@@ -18,7 +18,8 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FE
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
- * The three requests that change a REST catalog. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} nothing has changed.
+ * The three requests that change a REST catalog. After a failure other than {@code DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN} nothing has
+ * changed.
  */
 record RestCommits(String catalog, RestServer server)
 {

@@ -13,8 +13,6 @@ import io.trino.spi.TrinoException;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.BadRequestException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.credentials.Credential;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
 
@@ -62,15 +60,14 @@ final class RestCredentials
     void learn(TableIdentifier id, LoadTableResponse table)
     {
         if (isEnabled()) {
-            foldersOf(table).forEach(path -> folder(path, id.namespace()).prefer(() -> server.load(id), id.namespace()));
+            foldersOf(table).forEach(path -> folder(path, id.namespace()).belongsTo(id));
         }
     }
 
     void expectTable(Namespace namespace, StoragePath path)
     {
         if (isEnabled()) {
-            Folder folder = folder(path, namespace);
-            folder.prefer(folder::stage, namespace);
+            folder(path, namespace);
         }
     }
 
@@ -176,8 +173,8 @@ final class RestCredentials
         private final Grant grant;
         // A server may vend for some stores and not for others
         private final Supplier<Boolean> isVended;
-        private volatile Namespace namespace;
-        private volatile Supplier<Optional<LoadTableResponse>> likeliest = Optional::empty;
+        private final Namespace namespace;
+        private volatile Optional<TableIdentifier> table = Optional.empty();
 
         Folder(StoragePath path, Namespace namespace)
         {
@@ -194,10 +191,9 @@ final class RestCredentials
                             .formatted(path, settings.name(), wanted))));
         }
 
-        void prefer(Supplier<Optional<LoadTableResponse>> request, Namespace in)
+        void belongsTo(TableIdentifier id)
         {
-            likeliest = request;
-            namespace = in;
+            table = Optional.of(id);
         }
 
         Optional<Grant> grant()
@@ -208,41 +204,35 @@ final class RestCredentials
         // Its table may have been renamed or dropped since it was opened.
         private Optional<VendedCredentials> fetch(StoragePath wanted)
         {
-            return ask(() -> preferred().or(this::search).or(this::stage))
-                    .flatMap(table -> convert(wanted, table));
+            return convert(wanted, ask(() -> table.flatMap(server::load).filter(this::liesHere).orElseGet(this::stageOrSearch)));
         }
 
-        private Optional<LoadTableResponse> preferred()
+        // Staging is one request, while a search loads every table. A server may refuse it for a folder that is a table's, though.
+        private LoadTableResponse stageOrSearch()
         {
             try {
-                return likeliest.get().filter(this::liesHere);
+                return server.stage(RestServer.unusedName(namespace), Optional.of(path.toString()));
             }
-            catch (BadRequestException | ForbiddenException _) {
-                // A server may refuse to begin a table in a folder that has become one's
-                return Optional.empty();
+            catch (RuntimeException e) {
+                return Optional.of(e).filter(RestFailures::isRefusal).flatMap(_ -> search()).orElseThrow(() -> e);
             }
         }
 
         private Optional<LoadTableResponse> search()
         {
             for (TableIdentifier id : server.tablesIn(namespace)) {
-                Optional<LoadTableResponse> table = server.load(id).filter(this::liesHere);
-                if (table.isPresent()) {
-                    likeliest = () -> server.load(id);
-                    return table;
+                Optional<LoadTableResponse> found = server.load(id).filter(this::liesHere);
+                if (found.isPresent()) {
+                    belongsTo(id);
+                    return found;
                 }
             }
             return Optional.empty();
         }
 
-        private Optional<LoadTableResponse> stage()
+        private boolean liesHere(LoadTableResponse found)
         {
-            return Optional.of(server.stage(RestServer.unusedName(namespace), Optional.of(path.toString())));
-        }
-
-        private boolean liesHere(LoadTableResponse table)
-        {
-            return foldersOf(table).contains(path);
+            return foldersOf(found).contains(path);
         }
     }
 }
