@@ -60,7 +60,7 @@ final class TestIcebergRest
     private static final Predicate<Request> REGISTER = request -> request.path().endsWith("/register");
     private static final Predicate<Request> COMMIT = request -> request.method().equals("POST") && request.path().contains("/tables/");
     private static final String RULES = """
-            {"schemas": [{"owner": true}], "tables": [
+            {"schemas": [{"user": "stranger", "owner": false}, {"owner": true}], "tables": [
               {"user": "stranger", "privileges": []},
               {"user": "reader", "privileges": ["SELECT"]},
               {"user": "filtered", "privileges": ["SELECT"], "filter": "id = 1"},
