@@ -207,8 +207,9 @@ public final class CloneProcedure
         }
         TableName name = Arguments.table("source", source, catalog.name());
         if (catalog.inGroup(name.catalog()).isEmpty()) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument source names catalog %s, and only that catalog can check your rights to its tables. If it uses this connector, call %s.system.%s. An Iceberg REST catalog must be named in delta.clone.iceberg-catalogs"
-                    .formatted(name.catalog(), name.catalog(), name(deep)));
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument source names catalog %s, and only that catalog can check "
+                    + "your rights to its tables. If it uses this connector, call %s.system.%s. An Iceberg REST catalog must be named in "
+                    + "delta.clone.iceberg-catalogs").formatted(name.catalog(), name.catalog(), name(deep)));
         }
         return name;
     }

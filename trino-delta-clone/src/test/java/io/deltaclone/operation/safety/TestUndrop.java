@@ -67,7 +67,9 @@ final class TestUndrop
         home.run(MAINTAIN);
 
         assertThat(home.column("DESCRIBE system.dropped_tables"))
-                .containsExactly("schema_name", "table_name", "location", "operation", "dropped_by", "dropped_at", "recoverable_until", "catalog_name");
+                .containsExactly(
+                        "schema_name", "table_name", "location", "operation", "dropped_by", "dropped_at", "recoverable_until",
+                        "catalog_name");
         assertThat(home.rows("SELECT schema_name, table_name, location, operation, dropped_by FROM system.dropped_tables"))
                 .containsExactly(row("main", "t", location, "drop", "dropper"));
         assertThat(home.value("SELECT date_diff('hour', dropped_at, recoverable_until) FROM system.dropped_tables")).isEqualTo(48L);
