@@ -89,6 +89,8 @@ final class RestCatalogs
                     .disableSystemProperties()
                     .disableEnvInterpolation()
                     .quiet()
+                    // Or it would read the server's config.properties
+                    .setRequiredConfigurationProperties(Map.of())
                     .setOptionalConfigurationProperties(properties)
                     .initialize();
             closers.add(injector.getInstance(LifeCycleManager.class)::stop);
