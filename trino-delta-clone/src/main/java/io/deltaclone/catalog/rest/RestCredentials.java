@@ -13,8 +13,6 @@ import io.trino.spi.TrinoException;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.BadRequestException;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.credentials.Credential;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
 
@@ -29,7 +27,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REST_CATALOG_DENIED;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_CREDENTIALS;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
 import static java.util.Comparator.comparing;
 
@@ -62,36 +60,41 @@ final class RestCredentials
     void learn(TableIdentifier id, LoadTableResponse table)
     {
         if (isEnabled()) {
-            foldersOf(table).forEach(path -> folder(path, id.namespace()).prefer(() -> server.load(id), id.namespace()));
+            foldersOf(table).forEach(path -> folder(path, id.namespace()).belongsTo(id));
         }
     }
 
     void expectTable(Namespace namespace, StoragePath path)
     {
         if (isEnabled()) {
-            Folder folder = folder(path, namespace);
-            folder.prefer(folder::stage, namespace);
+            folder(path, namespace);
         }
     }
 
     /**
-     * One table's credentials, for whatever path.
+     * The credentials that come with one table. Its readers use them only below the prefixes that they are given for.
      */
     CredentialVendor onlyOf(StoragePath table)
     {
-        return (_, use) -> grantFor(table, use);
+        return (path, _) -> folderAround(table)
+                .filter(folder -> !path.isLocal() && folder.grant().isPresent())
+                .map(folder -> folder.grantFor(path));
     }
 
     @Override
     public Optional<Grant> grantFor(StoragePath path, Use use)
+    {
+        return folderAround(path).flatMap(Folder::grant);
+    }
+
+    private Optional<Folder> folderAround(StoragePath path)
     {
         if (!isEnabled() || path.isLocal()) {
             return Optional.empty();
         }
         List<StoragePath> upwards = Stream.iterate(path, next -> !next.path().isEmpty(), StoragePath::parent).toList();
         return upwards.stream().map(folders::getIfPresent).filter(Objects::nonNull).findFirst()
-                .or(() -> upwards.stream().flatMap(candidate -> inNamespace(candidate).stream()).findFirst())
-                .flatMap(Folder::grant);
+                .or(() -> upwards.stream().flatMap(candidate -> inNamespace(candidate).stream()).findFirst());
     }
 
     private Optional<Folder> inNamespace(StoragePath path)
@@ -170,22 +173,27 @@ final class RestCredentials
         private final Grant grant;
         // A server may vend for some stores and not for others
         private final Supplier<Boolean> isVended;
-        private volatile Namespace namespace;
-        private volatile Supplier<Optional<LoadTableResponse>> likeliest = Optional::empty;
+        private final Namespace namespace;
+        private volatile Optional<TableIdentifier> table = Optional.empty();
 
         Folder(StoragePath path, Namespace namespace)
         {
             this.path = path;
             this.namespace = namespace;
-            this.isVended = Suppliers.memoizeWithExpiration(() -> fetch().isPresent(), Duration.ofHours(1));
-            this.grant = new Grant(path, () -> fetch().orElseThrow(() -> new TrinoException(DELTA_CLONE_REST_CATALOG_DENIED,
-                    "The REST catalog %s has ceased to give credentials for %s. Check its rights".formatted(settings.name(), path))));
+            this.isVended = Suppliers.memoizeWithExpiration(() -> fetch(path).isPresent(), Duration.ofHours(1));
+            this.grant = grantFor(path);
         }
 
-        void prefer(Supplier<Optional<LoadTableResponse>> request, Namespace in)
+        Grant grantFor(StoragePath wanted)
         {
-            likeliest = request;
-            namespace = in;
+            return new Grant(wanted, () -> fetch(wanted).orElseThrow(() -> new TrinoException(DELTA_CLONE_NO_CREDENTIALS,
+                    "With the table at %s, the REST catalog %s gives no credentials for %s. Have it vend them"
+                            .formatted(path, settings.name(), wanted))));
+        }
+
+        void belongsTo(TableIdentifier id)
+        {
+            table = Optional.of(id);
         }
 
         Optional<Grant> grant()
@@ -194,43 +202,37 @@ final class RestCredentials
         }
 
         // Its table may have been renamed or dropped since it was opened.
-        private Optional<VendedCredentials> fetch()
+        private Optional<VendedCredentials> fetch(StoragePath wanted)
         {
-            return ask(() -> preferred().or(this::search).or(this::stage))
-                    .flatMap(table -> convert(path, table));
+            return convert(wanted, ask(() -> table.flatMap(server::load).filter(this::liesHere).orElseGet(this::stageOrSearch)));
         }
 
-        private Optional<LoadTableResponse> preferred()
+        // Staging is one request, while a search loads every table. A server may refuse it for a folder that is a table's, though.
+        private LoadTableResponse stageOrSearch()
         {
             try {
-                return likeliest.get().filter(this::liesHere);
+                return server.stage(RestServer.unusedName(namespace), Optional.of(path.toString()));
             }
-            catch (BadRequestException | ForbiddenException _) {
-                // A server may refuse to begin a table in a folder that has become one's
-                return Optional.empty();
+            catch (RuntimeException e) {
+                return Optional.of(e).filter(RestFailures::isRefusal).flatMap(_ -> search()).orElseThrow(() -> e);
             }
         }
 
         private Optional<LoadTableResponse> search()
         {
             for (TableIdentifier id : server.tablesIn(namespace)) {
-                Optional<LoadTableResponse> table = server.load(id).filter(this::liesHere);
-                if (table.isPresent()) {
-                    likeliest = () -> server.load(id);
-                    return table;
+                Optional<LoadTableResponse> found = server.load(id).filter(this::liesHere);
+                if (found.isPresent()) {
+                    belongsTo(id);
+                    return found;
                 }
             }
             return Optional.empty();
         }
 
-        private Optional<LoadTableResponse> stage()
+        private boolean liesHere(LoadTableResponse found)
         {
-            return Optional.of(server.stage(RestServer.unusedName(namespace), Optional.of(path.toString())));
-        }
-
-        private boolean liesHere(LoadTableResponse table)
-        {
-            return foldersOf(table).contains(path);
+            return foldersOf(found).contains(path);
         }
     }
 }
