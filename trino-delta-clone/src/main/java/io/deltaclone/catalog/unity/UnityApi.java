@@ -13,6 +13,7 @@ import io.trino.spi.ErrorCodeSupplier;
 import io.trino.spi.TrinoException;
 import io.unitycatalog.client.ApiClient;
 import io.unitycatalog.client.ApiException;
+import io.unitycatalog.client.delta.serde.DeltaDataTypeModule;
 import io.unitycatalog.client.retry.JitterDelayRetryPolicy;
 import io.unitycatalog.client.retry.RetryPolicy;
 import jakarta.annotation.PreDestroy;
@@ -91,6 +92,7 @@ public final class UnityApi
         this.catalog = config.getCatalogName().orElseThrow();
         this.token = config.getToken();
         client.updateBaseUri(address + BASE_PATH);
+        client.setObjectMapper(client.getObjectMapper().registerModule(new DeltaDataTypeModule()));
         client.setReadTimeout(Duration.ofMinutes(1));
         token.ifPresent(bearer -> client.setRequestInterceptor(request -> request.header("Authorization", "Bearer " + bearer)));
     }

@@ -15,6 +15,7 @@ public class UnityConfig
     private Optional<String> token = Optional.empty();
     private Optional<String> catalogName = Optional.empty();
     private boolean vendedCredentialsEnabled;
+    private boolean catalogManagedByDefault;
 
     public Optional<URI> getUri()
     {
@@ -88,6 +89,19 @@ public class UnityConfig
     public UnityConfig setVendedCredentialsEnabled(boolean vendedCredentialsEnabled)
     {
         this.vendedCredentialsEnabled = vendedCredentialsEnabled;
+        return this;
+    }
+
+    public boolean isCatalogManagedByDefault()
+    {
+        return catalogManagedByDefault;
+    }
+
+    @Config("delta.clone.catalog-managed-by-default")
+    @ConfigDescription("Make each new table without a location a catalog-managed table of Unity Catalog")
+    public UnityConfig setCatalogManagedByDefault(boolean catalogManagedByDefault)
+    {
+        this.catalogManagedByDefault = catalogManagedByDefault;
         return this;
     }
 }

@@ -7,6 +7,7 @@ import java.time.Duration;
 
 import static java.net.HttpURLConnection.HTTP_BAD_METHOD;
 import static java.net.HttpURLConnection.HTTP_BAD_REQUEST;
+import static java.net.HttpURLConnection.HTTP_CONFLICT;
 import static java.net.HttpURLConnection.HTTP_INTERNAL_ERROR;
 import static java.net.HttpURLConnection.HTTP_NOT_FOUND;
 import static java.net.HttpURLConnection.HTTP_NOT_IMPLEMENTED;
@@ -52,7 +53,18 @@ public final class UnityFailure
     public boolean isNotFound()
     {
         return status == HTTP_NOT_FOUND && !unityCode.startsWith("CATALOG_")
-                && (unityCode.endsWith("NOT_FOUND") || unityCode.endsWith("DOES_NOT_EXIST"));
+                && (unityCode.endsWith("NOT_FOUND") || unityCode.endsWith("DOES_NOT_EXIST")
+                || unityCode.equals("NoSuchTableException") || unityCode.equals("NoSuchSchemaException"));
+    }
+
+    boolean isConflict()
+    {
+        return status == HTTP_CONFLICT;
+    }
+
+    boolean isBadRequest()
+    {
+        return status == HTTP_BAD_REQUEST;
     }
 
     public boolean isAlreadyExists()

@@ -6,6 +6,7 @@ import io.airlift.configuration.ConfigPropertyMetadata;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.catalog.ViewCatalog;
+import io.deltaclone.format.delta.managed.ManagingCatalog;
 import io.deltaclone.storage.StorageConfig;
 import io.deltaclone.storage.StorageConfig.LogStoreKind;
 import io.deltaclone.storage.StoragePath;
@@ -47,6 +48,9 @@ public final class UnityModule
         configBinder(binder).bindConfig(CatalogConfig.class);
         binder.bind(UnityApi.class).in(SINGLETON);
         binder.bind(UnityEntries.class).in(SINGLETON);
+        binder.bind(StagingTables.class).in(SINGLETON);
+        binder.bind(UnityCommits.class).in(SINGLETON);
+        newOptionalBinder(binder, ManagingCatalog.class).setBinding().to(UnityCommits.class);
         binder.bind(UnityTableCatalog.class).in(SINGLETON);
         binder.bind(TableCatalog.class).to(UnityTableCatalog.class);
         binder.bind(ViewCatalog.class).to(UnityViewCatalog.class).in(SINGLETON);

@@ -8,10 +8,12 @@ import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.definition.CatalogRules;
 import io.deltaclone.table.definition.TableDefinition;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
@@ -68,6 +70,8 @@ public final class UnityTableCatalog
 
     private final UnityApi api;
     private final UnityEntries entries;
+    private final UnityCommits commits;
+    private final StagingTables staging;
     private final SchemasApi schemas;
     private final TablesApi tables;
     private final DeltaTablesApi deltaTables;
@@ -75,11 +79,14 @@ public final class UnityTableCatalog
     private final DeltaLogs logs;
     private final CatalogSession settings;
     private final boolean vendsCredentials;
+    private final boolean prefersCatalogManaged;
 
     @Inject
     UnityTableCatalog(
             UnityApi api,
             UnityEntries entries,
+            UnityCommits commits,
+            StagingTables staging,
             StorageFactory storages,
             DeltaLogs logs,
             CatalogSession settings,
@@ -87,6 +94,8 @@ public final class UnityTableCatalog
     {
         this.api = api;
         this.entries = entries;
+        this.commits = commits;
+        this.staging = staging;
         this.schemas = new SchemasApi(api.client());
         this.tables = new TablesApi(api.client());
         this.deltaTables = new DeltaTablesApi(api.client());
@@ -94,6 +103,7 @@ public final class UnityTableCatalog
         this.logs = logs;
         this.settings = settings;
         this.vendsCredentials = config.isVendedCredentialsEnabled();
+        this.prefersCatalogManaged = config.isCatalogManagedByDefault();
     }
 
     @Override
@@ -260,7 +270,8 @@ public final class UnityTableCatalog
     @Override
     public DeltaLog log(ConnectorSession session, CatalogTable table)
     {
-        return logs.open(storage(session), table.location()).definedByChecksums(settings.loadsFromChecksums(session));
+        DeltaLog log = logs.open(storage(session), table.location()).definedByChecksums(settings.loadsFromChecksums(session));
+        return table.managed() || commits.remembers(table.location()) ? log : log.byPath();
     }
 
     @Override
@@ -287,11 +298,36 @@ public final class UnityTableCatalog
     }
 
     @Override
+    public boolean prefersCatalogManaged()
+    {
+        return prefersCatalogManaged;
+    }
+
+    @Override
+    public StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
+    {
+        checkSpelling(name.getTableName());
+        return staging.stage(storage(session), schema(name.getSchemaName()).getName(), name.getTableName());
+    }
+
+    @Override
+    public CatalogRules rulesForNew(ConnectorSession session, CatalogTable table)
+    {
+        SchemaTableName name = table.name();
+        return table.managed()
+                ? staging.rulesFor(table.location(), () -> schema(name.getSchemaName()).getName(), name.getTableName())
+                : CatalogRules.NONE;
+    }
+
+    @Override
     public void createTable(ConnectorSession session, CatalogTable table)
     {
         SchemaTableName name = table.name();
         checkSpelling(name.getTableName());
-        TableDefinition definition = log(session, table).latest().definition();
+        // A folder that a user has given can't become a catalog-managed table
+        Snapshot latest = (table.managed() ? log(session, table) : log(session, table).byPath()).latest();
+        TableDefinition definition = latest.definition();
+        boolean catalogManaged = CatalogRules.of(definition).isManaged();
         CreateTable request = new CreateTable()
                 .catalogName(api.catalog())
                 .schemaName(schema(name.getSchemaName()).getName())
@@ -308,9 +344,12 @@ public final class UnityTableCatalog
         try {
             api.change(
                     "create the table " + name,
-                    () -> tables.createTable(request),
+                    catalogManaged
+                            ? staging.promotion(request.getSchemaName(), request.getName(), latest)
+                            : () -> tables.createTable(request),
                     () -> standsFor(session, name, table.location()),
-                    "If the table is missing, its files are at %s: register them, or run the statement again".formatted(table.location()));
+                    "If the table is missing, its files are at %s: %srun the statement again"
+                            .formatted(table.location(), catalogManaged ? "" : "register them, or "));
         }
         catch (UnityFailure e) {
             throw e.isAlreadyExists() ? alreadyExists(name, e) : e;
@@ -419,6 +458,7 @@ public final class UnityTableCatalog
                 DELTA_CLONE_METASTORE_ERROR,
                 "Unity Catalog shows no location for %s. Check the rights of the user of hive.metastore.unity.token".formatted(name))));
         boolean managed = entry.getTableType() == TableType.EXTERNAL && has(entry.getProperties(), MANAGED_FOLDER, folder.name());
+        commits.note(folder, entry);
         return new CatalogTable(name, folder, managed);
     }
 

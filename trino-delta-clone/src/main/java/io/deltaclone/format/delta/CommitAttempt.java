@@ -209,6 +209,9 @@ final class CommitAttempt
     {
         long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
+        if (version == 0 && table.supports(TableFeature.CATALOG_MANAGED)) {
+            tolerate("make the folder of staged commits", store::makeStagingFolder);
+        }
         // Should this fail, the next writer publishes the commit. Only a published version may have a checkpoint
         boolean published = !needsRatifying() || tolerate("publish the commit", store::publish);
         tolerate("write a checkpoint", () -> {

@@ -133,6 +133,19 @@ public final class CatalogLogStore
     }
 
     /**
+     * On local disk, Delta Kernel can stage no commit unless their folder exists. An empty one would not outlast upkeep.
+     */
+    public void makeStagingFolder()
+            throws IOException
+    {
+        if (root.isLocal()) {
+            try (StagedFile file = plain.stage(StagedCommitNames.FOLDER + "/_keep")) {
+                file.publish();
+            }
+        }
+    }
+
+    /**
      * Publishes every commit that has been ratified.
      */
     public void publish()
