@@ -93,7 +93,6 @@ public final class KernelPeer
         switch (request.get("do").asText()) {
             case "create" -> create(schema, table);
             case "append" -> append(schema, table, request.get("id").asLong());
-            case "publish" -> load(schema, table).publish(engine);
             case "read" -> {
                 return read(load(schema, table));
             }
@@ -127,7 +126,7 @@ public final class KernelPeer
     private void append(String schema, String table, long id)
             throws IOException
     {
-        while (true) {
+        for (int attempt = 1; ; attempt++) {
             Transaction transaction = load(schema, table).buildUpdateTableTransaction("kernel", Operation.WRITE)
                     .withMaxRetries(0)
                     .build(engine);
@@ -142,7 +141,9 @@ public final class KernelPeer
                 return;
             }
             catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {
-                System.err.println("Lost a race: " + e);
+                if (attempt == 30) {
+                    throw e;
+                }
             }
         }
     }

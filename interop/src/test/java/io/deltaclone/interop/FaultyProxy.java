@@ -281,7 +281,16 @@ public final class FaultyProxy
             while (status.isEmpty() || status.contains(" 100 ")) {
                 status = readLine(reply);
             }
-            return Bytes.concat((status + "\r\n").getBytes(ISO_8859_1), reply.readAllBytes());
+            // Unity Catalog keeps the connection open for seconds after its reply
+            StringBuilder replyHead = new StringBuilder(status + "\r\n");
+            int length = status.contains(" 204 ") ? 0 : Integer.MAX_VALUE;
+            for (String line = readLine(reply); !line.isEmpty(); line = readLine(reply)) {
+                replyHead.append(line).append("\r\n");
+                if (line.toLowerCase(ENGLISH).startsWith("content-length:")) {
+                    length = Math.clamp(Long.parseLong(line.substring(line.indexOf(':') + 1).strip()), 0, Integer.MAX_VALUE);
+                }
+            }
+            return Bytes.concat((replyHead + "\r\n").getBytes(ISO_8859_1), reply.readNBytes(length));
         }
         finally {
             turns.release();

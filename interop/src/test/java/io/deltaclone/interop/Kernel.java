@@ -44,11 +44,6 @@ final class Kernel
         peer.call(Map.of("do", "append", "schema", schema, "table", table, "id", id));
     }
 
-    void publish(String schema, String table)
-    {
-        peer.call(Map.of("do", "publish", "schema", schema, "table", table));
-    }
-
     List<Long> ids(String schema, String table)
     {
         return peer.call(Map.of("do", "read", "schema", schema, "table", table)).stream()

@@ -22,6 +22,10 @@ public final class UnityCatalog
         implements AutoCloseable
 {
     public static final String CATALOG = "unity";
+    /**
+     * The server looks at a managed table's published commits itself, and must be told the region of their bucket.
+     */
+    static final String MANAGED_BUCKET = "unity-managed";
 
     private static final Supplier<UnityCatalog> SHARED = Suppliers.memoize(() -> new UnityCatalog(false));
 
@@ -38,6 +42,9 @@ public final class UnityCatalog
             Files.write(Files.createDirectories(configuration()).resolve("server.properties"), List.of(
                     "server.env=dev",
                     "server.authorization=" + (checksRights ? "enable" : "disable"),
+                    "s3.bucketPath.0=s3://" + MANAGED_BUCKET,
+                    "s3.region.0=" + Minio.REGION,
+                    "s3.awsRoleArn.0=arn:aws:iam::123456789012:role/unity",
                     "aws.masterRoleArn=arn:aws:iam::123456789012:role/unity"));
         }
         catch (IOException e) {
