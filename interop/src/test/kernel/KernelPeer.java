@@ -137,7 +137,8 @@ public final class KernelPeer
             DataWriteContext context = Transaction.getWriteContext(engine, state, Map.of());
             var files = engine.getParquetHandler().writeParquetFiles(context.getTargetDirectory(), data, context.getStatisticsColumns());
             try {
-                transaction.commit(engine, CloseableIterable.inMemoryIterable(Transaction.generateAppendActions(engine, state, files, context)));
+                var actions = Transaction.generateAppendActions(engine, state, files, context);
+                transaction.commit(engine, CloseableIterable.inMemoryIterable(actions));
                 return;
             }
             catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {

@@ -495,7 +495,9 @@ final class TestCatalogManagedTables
 
     private List<Long> publishedVersions(String table)
     {
-        return logFiles(table).stream().filter(name -> name.matches("\\d+\\.json")).map(name -> Long.valueOf(name.substring(0, 20))).toList();
+        return logFiles(table).stream().filter(name -> name.matches("\\d+\\.json"))
+                .map(name -> Long.valueOf(name.substring(0, 20)))
+                .toList();
     }
 
     // The table's catalog goes away as soon as it has ratified the commit.

@@ -42,7 +42,8 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
             Optional<T> committed = maker.committedIn(target.catalog(), table);
             boolean usable = committed.map(found -> isWorkOf(attempts, found)).orElseGet(() -> holdsOnlyCopies(attempt.location()));
             // A catalog-managed table can't take a second commit before it has a name
-            usable &= !(committed.orElse(null) instanceof OpenDeltaTable delta && CatalogRules.of(delta.snapshot().definition()).isManaged());
+            usable &= !(committed.orElse(null) instanceof OpenDeltaTable delta
+                    && CatalogRules.of(delta.snapshot().definition()).isManaged());
             if (usable && !hasBecomeTable(attempt.location())) {
                 String tableId = committed.map(OpenTable::tableId)
                         .orElseGet(() -> attempt.statement().equals(statement) ? attempt.tableId() : randomUUID().toString());

@@ -8,6 +8,7 @@ import io.deltaclone.kernel.StagedCommitNames;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.OutcomeUnknownException;
 import io.deltaclone.storage.StagedFile;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.CommitInfo;
@@ -34,9 +35,11 @@ record StagedCommits(LogStore plain)
     {
         if (!StagedCommitNames.versionOf(commit.fileName()).equals(OptionalLong.of(commit.version()))) {
             throw new TrinoException(DELTA_CLONE_BAD_LOG, ("The catalog gives '%s' as version %s of the table at %s, which is not the name "
-                    + "of a staged commit. Tell its administrator").formatted(commit.fileName(), commit.version(), plain.folder().parent()));
+                    + "of a staged commit. Tell its administrator")
+                    .formatted(commit.fileName(), commit.version(), plain.folder().parent()));
         }
-        return new StoredFile(plain.folder().child(StagedCommitNames.FOLDER).child(commit.fileName()), commit.size(), commit.lastModified());
+        StoragePath path = plain.folder().child(StagedCommitNames.FOLDER).child(commit.fileName());
+        return new StoredFile(path, commit.size(), commit.lastModified());
     }
 
     /**
