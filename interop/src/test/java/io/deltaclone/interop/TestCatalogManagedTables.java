@@ -358,7 +358,7 @@ final class TestCatalogManagedTables
         assertThat(publishedVersions(managed)).as("nothing to refresh").containsExactly(0L);
         second.run(insert(plain, 2), refresh(managed), insert(managed, 3), publish(managed));
         assertThat(second.rows(properties)).isEqualTo(before);
-        second.run(insert(plain, 4), insert(managed, 5), "CALL system.refresh_clone('%s', merge => true)".formatted(managed));
+        second.run(insert(plain, 4), insert(managed, 5), "CALL system.refresh_clone(clone => '%s', merge => true)".formatted(managed));
         assertThat(kernel.ids(schema, "managed")).containsExactly(1L, 2L, 3L, 4L, 5L);
         second.run(publish(managed), deep(plain, managed, REPLACE));
         assertThat(second.rows(properties)).isEqualTo(before);
@@ -394,7 +394,7 @@ final class TestCatalogManagedTables
                 "INSERT INTO %s@b VALUES 3".formatted(t),
                 "ALTER BRANCH main IN TABLE %s FAST FORWARD TO b".formatted(t));
         assertThat(kernel.ids(schema, "t")).containsExactly(1L, 2L, 3L);
-        unity.run("CALL system.revert('%s', version => 1)".formatted(t));
+        unity.run("CALL system.revert('%s', 1)".formatted(t));
         assertThat(kernel.ids(schema, "t")).containsExactly(1L, 3L);
     }
 
