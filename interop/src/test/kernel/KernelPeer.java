@@ -93,7 +93,6 @@ public final class KernelPeer
         switch (request.get("do").asText()) {
             case "create" -> create(schema, table);
             case "append" -> append(schema, table, request.get("id").asLong());
-            case "publish" -> load(schema, table).publish(engine);
             case "read" -> {
                 return read(load(schema, table));
             }
@@ -127,7 +126,7 @@ public final class KernelPeer
     private void append(String schema, String table, long id)
             throws IOException
     {
-        while (true) {
+        for (int attempt = 1; ; attempt++) {
             Transaction transaction = load(schema, table).buildUpdateTableTransaction("kernel", Operation.WRITE)
                     .withMaxRetries(0)
                     .build(engine);
@@ -138,11 +137,14 @@ public final class KernelPeer
             DataWriteContext context = Transaction.getWriteContext(engine, state, Map.of());
             var files = engine.getParquetHandler().writeParquetFiles(context.getTargetDirectory(), data, context.getStatisticsColumns());
             try {
-                transaction.commit(engine, CloseableIterable.inMemoryIterable(Transaction.generateAppendActions(engine, state, files, context)));
+                var actions = Transaction.generateAppendActions(engine, state, files, context);
+                transaction.commit(engine, CloseableIterable.inMemoryIterable(actions));
                 return;
             }
             catch (ConcurrentWriteException | MaxCommitRetryLimitReachedException e) {
-                System.err.println("Lost a race: " + e);
+                if (attempt == 30) {
+                    throw e;
+                }
             }
         }
     }
