@@ -72,7 +72,8 @@ final class TestUnityRights
                     "CREATE SCHEMA dev WITH (location = '%s/dev/mine')".formatted(bucket),
                     "CALL system.shallow_clone('prod.t', 'dev.c')",
                     "INSERT INTO c VALUES 2",
-                    "CALL system.clone_schema('dev', 'backup', deep => true, location => '%s/dev/backup')".formatted(bucket));
+                    "CALL system.clone_schema(source => 'dev', target => 'backup', deep => true, location => '%s/dev/backup')"
+                            .formatted(bucket));
             assertThat(column("SELECT x FROM backup.c")).containsExactlyInAnyOrder(1, 2);
             assertThat(status("c")).containsExactly("healthy");
             assertFails("CALL system.publish_clone('dev.c')", DELTA_CLONE_NO_CREDENTIALS, "MODIFY");
