@@ -36,7 +36,8 @@ abstract class IcebergRestTest
 {
     static final Predicate<Request> REGISTER = request -> request.path().endsWith("/register");
     static final Predicate<Request> COMMIT = request -> request.method().equals("POST") && request.path().contains("/tables/");
-    private static final String RULES = """
+    private static final String RULES =
+            """
             {"schemas": [{"user": "stranger", "owner": false}, {"owner": true}], "tables": [
               {"user": "stranger", "privileges": []},
               {"user": "reader", "privileges": ["SELECT"]},

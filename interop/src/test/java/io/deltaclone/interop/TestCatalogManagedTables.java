@@ -184,11 +184,12 @@ final class TestCatalogManagedTables
             throws ApiException
     {
         String t = table("t");
-        second.run("""
-                   CREATE TABLE %s (id bigint, price decimal(10, 2), tags map(varchar, array(row(a integer))), day date)
-                   WITH (partitioned_by = ARRAY['day'], column_mapping_mode = 'name', checkpoint_interval = 2, extra_properties = MAP(
-                       ARRAY['delta.feature.catalogManaged', 'delta.enableRowTracking'], ARRAY['supported', 'true']))
-                   """.formatted(t));
+        second.run(
+                """
+                CREATE TABLE %s (id bigint, price decimal(10, 2), tags map(varchar, array(row(a integer))), day date)
+                WITH (partitioned_by = ARRAY['day'], column_mapping_mode = 'name', checkpoint_interval = 2, extra_properties = MAP(
+                    ARRAY['delta.feature.catalogManaged', 'delta.enableRowTracking'], ARRAY['supported', 'true']))
+                """.formatted(t));
         unity.run(
                 "INSERT INTO %s (id) VALUES 1, 2, 3".formatted(t),
                 "UPDATE %s SET id = 4 WHERE id = 3".formatted(t),

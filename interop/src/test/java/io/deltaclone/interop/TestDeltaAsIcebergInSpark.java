@@ -27,11 +27,12 @@ final class TestDeltaAsIcebergInSpark
     @Test
     void columnMappingVectorsAndWidenedTypes()
     {
-        run("""
-            CREATE TABLE src WITH (column_mapping_mode = 'name', deletion_vectors_enabled = true, partitioned_by = ARRAY['p']) AS
-            SELECT CAST(id AS smallint) id, 'a b%' p, TIMESTAMP '2024-01-02 03:04:05.678901 UTC' ts,
-                ARRAY[id] a, MAP(ARRAY['k'], ARRAY[id]) m
-            FROM (VALUES 1, 2, 3) t(id)""",
+        run(
+                """
+                CREATE TABLE src WITH (column_mapping_mode = 'name', deletion_vectors_enabled = true, partitioned_by = ARRAY['p']) AS
+                SELECT CAST(id AS smallint) id, 'a b%' p, TIMESTAMP '2024-01-02 03:04:05.678901 UTC' ts,
+                    ARRAY[id] a, MAP(ARRAY['k'], ARRAY[id]) m
+                FROM (VALUES 1, 2, 3) t(id)""",
                 "DELETE FROM src WHERE id = 2",
                 "ALTER TABLE src RENAME COLUMN a TO b",
                 "ALTER TABLE src ALTER COLUMN id SET DATA TYPE bigint");

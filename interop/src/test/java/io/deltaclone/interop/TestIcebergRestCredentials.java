@@ -29,7 +29,8 @@ final class TestIcebergRestCredentials
             .putAll(Minio.shared().catalogProperties())
             .put("s3.aws-secret-key", "not-the-secret")
             .buildKeepingLast();
-    private static final String POLICY = """
+    private static final String POLICY =
+            """
             {"Version": "2012-10-17", "Statement": [
               {"Effect": "Allow", "Action": ["s3:*"], "Resource": ["arn:aws:s3:::%1$s/%2$s/*", "arn:aws:s3:::%1$s/%2$s"]},
               {"Effect": "Allow", "Action": ["s3:ListBucket"], "Resource": ["arn:aws:s3:::%1$s"],

@@ -128,8 +128,7 @@ final class TestUnityCatalog
     @Tag("slow")
     void schemasBranchesAndUndrop()
     {
-        run(
-                "CREATE TABLE t AS SELECT 1 x",
+        run("CREATE TABLE t AS SELECT 1 x",
                 "CALL system.clone_schema('S', 'S_dev')",
                 "INSERT INTO S_dev.t VALUES 2",
                 "CREATE TABLE S_dev.added AS SELECT 5 x",
@@ -274,7 +273,11 @@ final class TestUnityCatalog
     private void createManaged(String table)
             throws IOException
     {
-        JsonNode staged = new JsonMapper().readTree(send(unity, Optional.empty(), "POST", API + "staging-tables",
+        JsonNode staged = new JsonMapper().readTree(send(
+                unity,
+                Optional.empty(),
+                "POST",
+                API + "staging-tables",
                 "{'catalog_name': 'unity', 'schema_name': '%s', 'name': '%s'}".formatted(schema, table)));
         String location = writeTableAt(staged.get("staging_location").asText());
         createEntry(table, "MANAGED", "DELTA", location, "'io.unitycatalog.tableId': '%s'".formatted(staged.get("id").asText()));
@@ -290,7 +293,8 @@ final class TestUnityCatalog
 
     private void createEntry(String table, String type, String format, String location, String tableProperties)
     {
-        send(unity, Optional.empty(), "POST", API + "tables", """
+        send(unity, Optional.empty(), "POST", API + "tables",
+                """
                 {'catalog_name': 'unity', 'schema_name': '%s', 'name': '%s', 'table_type': '%s', 'data_source_format': '%s',
                  'storage_location': '%s', 'properties': {%s}, 'columns': [{'name': 'x', 'type_text': 'int', 'type_name': 'INT',
                  'type_json': '{\\'name\\': \\'x\\', \\'type\\': \\'integer\\', \\'nullable\\': true, \\'metadata\\': {}}', 'position': 0}]}

@@ -45,19 +45,21 @@ final class TestUnityRights
             unity = server;
             adminToken = tokenOf("admin", Duration.ofDays(1));
             bucket = "s3://" + Minio.shared().createBucket();
-            asAdmin("POST", "/api/1.0/unity-control/scim2/Users",
+            asAdmin("POST",
+                    "/api/1.0/unity-control/scim2/Users",
                     "{'displayName': 'D', 'emails': [{'value': '%s', 'primary': true}]}".formatted(DEVELOPER));
             asAdmin("POST", API + "catalogs", "{'name': 'unity'}");
-            asAdmin("POST", API + "credentials",
+            asAdmin("POST",
+                    API + "credentials",
                     "{'name': 'role', 'purpose': 'STORAGE', 'aws_iam_role': {'role_arn': 'arn:aws:iam::123456789012:role/lake'}}");
             for (String folder : List.of("prod", "dev", "registry")) {
-                asAdmin("POST", API + "external-locations",
+                asAdmin("POST",
+                        API + "external-locations",
                         "{'name': '%s', 'url': '%s/%1$s', 'credential_name': 'role'}".formatted(folder, bucket));
             }
             String admin = catalogWith(adminToken);
             use(admin, "prod");
-            run(
-                    "CREATE SCHEMA prod WITH (location = '%s/prod')".formatted(bucket),
+            run("CREATE SCHEMA prod WITH (location = '%s/prod')".formatted(bucket),
                     "CREATE TABLE t AS SELECT 1 x",
                     "CREATE TABLE secret AS SELECT 1 x");
             grant("catalog/unity", "'USE CATALOG', 'CREATE SCHEMA'");
@@ -68,8 +70,7 @@ final class TestUnityRights
 
             String developer = catalogWith(tokenOf(DEVELOPER, Duration.ofDays(1)));
             use(developer, "dev");
-            run(
-                    "CREATE SCHEMA dev WITH (location = '%s/dev/mine')".formatted(bucket),
+            run("CREATE SCHEMA dev WITH (location = '%s/dev/mine')".formatted(bucket),
                     "CALL system.shallow_clone('prod.t', 'dev.c')",
                     "INSERT INTO c VALUES 2",
                     "CALL system.clone_schema(source => 'dev', target => 'backup', deep => true, location => '%s/dev/backup')"
@@ -101,7 +102,8 @@ final class TestUnityRights
 
     private void grant(String securable, String privileges)
     {
-        asAdmin("PATCH", API + "permissions/" + securable,
+        asAdmin("PATCH",
+                API + "permissions/" + securable,
                 "{'changes': [{'principal': '%s', 'add': [%s], 'remove': []}]}".formatted(DEVELOPER, privileges));
     }
 
@@ -114,7 +116,8 @@ final class TestUnityRights
     private String tokenOf(String user, Duration life)
             throws IOException, GeneralSecurityException
     {
-        String claims = """
+        String claims =
+                """
                 {"iss": "internal", "type": "ACCESS", "sub": "%s", "jti": "%s", "exp": %s}
                 """.formatted(user, randomUUID(), Instant.now().plus(life).getEpochSecond());
         Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();

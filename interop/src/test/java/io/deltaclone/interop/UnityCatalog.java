@@ -52,7 +52,10 @@ public final class UnityCatalog
         }
         String s3 = Minio.shared().endpoint().toString();
         List<String> command = List.of(
-                "sh", "-c", "cd \"$0\" && exec \"$@\"", folder.toString(),
+                "sh",
+                "-c",
+                "cd \"$0\" && exec \"$@\"",
+                folder.toString(),
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx512m",
                 "-XX:TieredStopAtLevel=1",

@@ -49,7 +49,11 @@ final class AsIcebergSteps
         Depth depth = List.of(Depth.values()).get(random.nextInt(Depth.values().length));
         execute("CREATE SCHEMA %s", source.place());
         execute("CALL %s.system.%s(source => '%s', target => '%s'%s)",
-                source.catalog(), depth.procedure(), original, source, depth.arguments());
+                source.catalog(),
+                depth.procedure(),
+                original,
+                source,
+                depth.arguments());
         cloneAs("create");
         for (int step = 0; step < STEPS; step++) {
             switch (random.nextInt(10)) {
@@ -80,7 +84,11 @@ final class AsIcebergSteps
     {
         String procedure = random.nextInt(4) == 0 ? "deep_clone" : "shallow_clone";
         execute("CALL %s.system.%s(source => '%s', target => '%s', format => 'iceberg', mode => '%s')",
-                source.catalog(), procedure, source, clone, mode);
+                source.catalog(),
+                procedure,
+                source,
+                clone,
+                mode);
         cloneRows = sourceRows;
         cloneIsEdited = false;
     }

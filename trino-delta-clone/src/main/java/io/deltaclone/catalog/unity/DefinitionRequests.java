@@ -188,7 +188,8 @@ final class DefinitionRequests
                     .valueType(type(map.value()))
                     .valueContainsNull(map.valueContainsNull());
             case DeltaStruct struct -> struct(struct);
-            case DeltaType.Unknown unknown -> throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE,
+            case DeltaType.Unknown unknown -> throw new TrinoException(
+                    DELTA_CLONE_UNSUPPORTED_FEATURE,
                     "The type %s can't be entered in Unity Catalog. Use a table with a location".formatted(unknown.json()));
         };
     }

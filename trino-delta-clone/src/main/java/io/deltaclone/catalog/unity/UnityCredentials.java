@@ -191,7 +191,7 @@ final class UnityCredentials
         String remedy = registries.containsKey(scope.folder())
                 ? "The clone registry needs READ FILES and WRITE FILES on an external location around it, or the catalog's own storage keys"
                 : "The user of hive.metastore.unity.token needs %s on the table there, or else %s on an external location around it"
-                .formatted(scope.writes() ? "SELECT and MODIFY" : "SELECT", scope.writes() ? "READ FILES and WRITE FILES" : "READ FILES");
+                  .formatted(scope.writes() ? "SELECT and MODIFY" : "SELECT", scope.writes() ? "READ FILES and WRITE FILES" : "READ FILES");
         return new TrinoException(DELTA_CLONE_NO_CREDENTIALS, "Unity Catalog gives no credentials to %s %s: %s. %s"
                 .formatted(scope.writes() ? "write" : "read", scope.folder(), reason, remedy));
     }

@@ -46,7 +46,8 @@ record UnityManagedTable(UnityApi api, DeltaTablesApi tables, Name name, DeltaLo
     {
         Long version = loaded.getLatestTableVersion();
         if (version == null) {
-            throw new TrinoException(DELTA_CLONE_METASTORE_ERROR,
+            throw new TrinoException(
+                    DELTA_CLONE_METASTORE_ERROR,
                     "Unity Catalog gives no version for %s. Check the server".formatted(name));
         }
         return version;

@@ -68,8 +68,8 @@ public final class IcebergFit
             boolean fits = inDelta.isEmpty()
                     ? !storedIds.contains(field.getId().intValue())
                     : inDelta.size() == 1
-                      && (!storedIds.isEmpty() || inDelta.getFirst().getName().equals(field.getName()))
-                      && fieldFits(field, inDelta.getFirst());
+                    && (!storedIds.isEmpty() || inDelta.getFirst().getName().equals(field.getName()))
+                    && fieldFits(field, inDelta.getFirst());
             if (!fits) {
                 return false;
             }

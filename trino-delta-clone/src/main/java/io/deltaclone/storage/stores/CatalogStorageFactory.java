@@ -82,8 +82,8 @@ public final class CatalogStorageFactory
         Map<Object, FileStore> opened = new ConcurrentHashMap<>();
         Map<StoreKind, FileStore> stores = stores(identity);
         stores.replaceAll((kind, own) -> kind == StoreKind.LOCAL ? own : new VendedStore(own, (path, use) -> vendor.grantFor(path, use)
-                .map(grant -> open(identity, path, grant, opened))
-                .orElse(own)));
+                                                                                                             .map(grant -> open(identity, path, grant, opened))
+                                                                                                             .orElse(own)));
         return new CatalogStorage(catalog.toString(), stores, Optional.empty(), allowedLocations);
     }
 

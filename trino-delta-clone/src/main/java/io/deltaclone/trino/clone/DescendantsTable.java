@@ -63,8 +63,8 @@ final class DescendantsTable
         Stream<Optional<TableName>> names = descendant.names().isEmpty()
                 ? Stream.of(Optional.empty())
                 : descendant.names().stream().filter(name -> catalog.inGroup(name.catalog())
-                .map(keeper -> !rights.in(keeper).visible(List.of(name.inCatalog())).isEmpty())
-                .orElse(true)).map(Optional::of);
+                                                             .map(keeper -> !rights.in(keeper).visible(List.of(name.inCatalog())).isEmpty())
+                                                             .orElse(true)).map(Optional::of);
         return names.map(name -> List.of(name.map(TableName::catalog), name.map(TableName::schema), name.map(TableName::table), entry.kind().depth(), entry.source(), entry.location().toString()));
     }
 }

@@ -82,7 +82,7 @@ public final class RefreshCloneProcedure
             }
             else if (winner.isPresent() || discards) {
                 throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("Argument schema_only leaves the clone's rows as they are, so it "
-                        + "can't go with %s. Leave one out").formatted(discards ? "discard_changes" : "merge"));
+                + "can't go with %s. Leave one out").formatted(discards ? "discard_changes" : "merge"));
             }
             else {
                 schemas.refresh(call, target);

@@ -88,7 +88,8 @@ final class SettingChanges
             throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Column mapping can't be switched off: the data files rest on it. Copy the table with CREATE TABLE AS instead");
         }
         if (CatalogRules.of(table).properties().keySet().stream().anyMatch(present -> isSameKey(present, key))) {
-            throw new TrinoException(DELTA_CLONE_CATALOG_MANAGED,
+            throw new TrinoException(
+                    DELTA_CLONE_CATALOG_MANAGED,
                     "Can't remove table property '%s': the table is catalog-managed, and its catalog needs it. Leave it".formatted(key));
         }
         table.metadata().configuration().forEach((present, value) -> {

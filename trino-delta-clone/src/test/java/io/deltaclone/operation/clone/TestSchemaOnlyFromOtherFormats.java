@@ -70,14 +70,14 @@ final class TestSchemaOnlyFromOtherFormats
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            INSERT INTO dev VALUES (2, 20) | ALTER TABLE src DROP COLUMN v | has dropped v
-            ALTER TABLE dev ADD COLUMN x date | ALTER TABLE src ADD COLUMN x date | new column named x
-            ALTER TABLE dev RENAME COLUMN v TO a | ALTER TABLE src RENAME COLUMN v TO b | both have changed
-            ALTER TABLE dev SET PROPERTIES partitioning = ARRAY['v'] | ALTER TABLE src DROP COLUMN v | partitions
-            SELECT 1 | ALTER TABLE src DROP COLUMN v; ALTER TABLE src ADD COLUMN v integer | replaced the column v
-            SELECT 1 | CREATE OR REPLACE TABLE src (id integer, v varchar) | a type that
-            SELECT 1 | CREATE OR REPLACE TABLE src (id integer, v integer NOT NULL) | required
-            """)
+                                            INSERT INTO dev VALUES (2, 20) | ALTER TABLE src DROP COLUMN v | has dropped v
+                                            ALTER TABLE dev ADD COLUMN x date | ALTER TABLE src ADD COLUMN x date | new column named x
+                                            ALTER TABLE dev RENAME COLUMN v TO a | ALTER TABLE src RENAME COLUMN v TO b | both have changed
+                                            ALTER TABLE dev SET PROPERTIES partitioning = ARRAY['v'] | ALTER TABLE src DROP COLUMN v | partitions
+                                            SELECT 1 | ALTER TABLE src DROP COLUMN v; ALTER TABLE src ADD COLUMN v integer | replaced the column v
+                                            SELECT 1 | CREATE OR REPLACE TABLE src (id integer, v varchar) | a type that
+                                            SELECT 1 | CREATE OR REPLACE TABLE src (id integer, v integer NOT NULL) | required
+                                            """)
     void anIcebergCloneRefusesWhatWouldHideValues(String inClone, String inSource, String reason)
     {
         cloneAs("iceberg", "CREATE TABLE src AS SELECT 1 id, 10 v");

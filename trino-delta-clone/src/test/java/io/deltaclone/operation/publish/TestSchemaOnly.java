@@ -125,12 +125,12 @@ final class TestSchemaOnly
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            UPDATE dev SET v = 0 WHERE id = 1 | ALTER TABLE src DROP COLUMN v | has dropped v
-            ALTER TABLE dev ADD COLUMN x date | ALTER TABLE src ADD COLUMN x date | new column named x
-            ALTER TABLE dev RENAME COLUMN v TO a | ALTER TABLE src RENAME COLUMN v TO b | both have changed
-            SELECT 1 | ALTER TABLE src DROP COLUMN v; ALTER TABLE src ADD COLUMN v integer | replaced or removed
-            SELECT 1 | DELETE FROM src; ALTER TABLE src ADD COLUMN x date NOT NULL | NOT NULL of x
-            """)
+                                            UPDATE dev SET v = 0 WHERE id = 1 | ALTER TABLE src DROP COLUMN v | has dropped v
+                                            ALTER TABLE dev ADD COLUMN x date | ALTER TABLE src ADD COLUMN x date | new column named x
+                                            ALTER TABLE dev RENAME COLUMN v TO a | ALTER TABLE src RENAME COLUMN v TO b | both have changed
+                                            SELECT 1 | ALTER TABLE src DROP COLUMN v; ALTER TABLE src ADD COLUMN v integer | replaced or removed
+                                            SELECT 1 | DELETE FROM src; ALTER TABLE src ADD COLUMN x date NOT NULL | NOT NULL of x
+                                            """)
     void whatWouldHideValuesIsRefused(String inClone, String inSource, String reason)
             throws IOException
     {

@@ -68,7 +68,13 @@ final class TestUndrop
 
         assertThat(home.column("DESCRIBE system.dropped_tables"))
                 .containsExactly(
-                        "schema_name", "table_name", "location", "operation", "dropped_by", "dropped_at", "recoverable_until",
+                        "schema_name",
+                        "table_name",
+                        "location",
+                        "operation",
+                        "dropped_by",
+                        "dropped_at",
+                        "recoverable_until",
                         "catalog_name");
         assertThat(home.rows("SELECT schema_name, table_name, location, operation, dropped_by FROM system.dropped_tables"))
                 .containsExactly(row("main", "t", location, "drop", "dropper"));

@@ -140,7 +140,7 @@ public final class StatisticsFile
     {
         return source instanceof Snapshot delta && !delta.root().equals(log.root())
                 ? new StatisticsFile(delta.log()).read()
-                        .filter(_ -> attempt(() -> delta.log().latest().totals().equals(cloned)).orElse(false))
+                  .filter(_ -> attempt(() -> delta.log().latest().totals().equals(cloned)).orElse(false))
                 : Optional.empty();
     }
 

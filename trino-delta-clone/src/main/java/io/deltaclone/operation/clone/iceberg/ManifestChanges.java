@@ -56,7 +56,7 @@ record ManifestChanges(
         CloneDecision<OpenIcebergTable> decision = conversion.decision();
         // A replace is how a clone that has lost files is mended, so it looks at each
         return decision.existing()
-                .filter(clone -> keepsHistory && decision.mode() == CloneMode.REFRESH)
+                .filter(_ -> keepsHistory && decision.mode() == CloneMode.REFRESH)
                 .filter(clone -> clone.isAsCloned() && conversion.definition().keepsEntriesOf(clone.table().metadata()))
                 .flatMap(clone -> clone.lineage()
                         .filter(before -> before.kind() == decision.kind() && before.filter().equals(decision.lineage().filter())
