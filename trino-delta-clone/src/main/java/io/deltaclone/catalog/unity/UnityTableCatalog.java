@@ -38,13 +38,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.catalog.unity.UnityEntries.fromUrl;
 import static io.deltaclone.catalog.unity.UnityEntries.toUrl;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -64,9 +61,6 @@ public final class UnityTableCatalog
     private static final String QUERY_ID = "trino_query_id";
     // The folder is its value, so that the mark means nothing in an entry that has copied this one's properties
     private static final String MANAGED_FOLDER = "trino_managed_location";
-    private static final Pattern NEW_NAME = Pattern.compile("[a-z0-9_@-]{1,255}");
-    // Trino serves these itself, and so would hide a schema of that name
-    private static final Set<String> RESERVED_SCHEMAS = Set.of("system", "information_schema");
 
     private final UnityApi api;
     private final UnityEntries entries;
@@ -111,7 +105,7 @@ public final class UnityTableCatalog
     {
         return entries.listSchemas().stream()
                 .map(schema -> schema.getName().toLowerCase(ENGLISH))
-                .filter(schema -> !RESERVED_SCHEMAS.contains(schema))
+                .filter(schema -> !UnityNames.isReserved(schema))
                 .distinct()
                 .toList();
     }
@@ -119,7 +113,7 @@ public final class UnityTableCatalog
     @Override
     public boolean schemaExists(ConnectorSession session, String schema)
     {
-        return !RESERVED_SCHEMAS.contains(schema) && entries.findSchema(schema).isPresent();
+        return !UnityNames.isReserved(schema) && entries.findSchema(schema).isPresent();
     }
 
     @Override
@@ -169,26 +163,14 @@ public final class UnityTableCatalog
     @Override
     public void checkNewName(String schema)
     {
-        if (RESERVED_SCHEMAS.contains(schema)) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The schema name %s is reserved. Choose another".formatted(schema));
-        }
-        checkSpelling(schema);
+        UnityNames.checkNewSchema(schema);
     }
 
     @Override
     public void checkNewName(SchemaTableName table)
     {
         // A branch's own name lies in the registry
-        checkSpelling(table.getTableName().replaceFirst("(?<=.)@.*", ""));
-    }
-
-    private static void checkSpelling(String name)
-    {
-        if (!NEW_NAME.matcher(name).matches()) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
-                    "Unity Catalog can't take the name '%s'. Choose one of at most 255 ASCII letters, digits, underscores and hyphens"
-                            .formatted(name));
-        }
+        UnityNames.checkSpelling(table.getTableName().replaceFirst("(?<=.)@.*", ""));
     }
 
     @Override
@@ -306,7 +288,7 @@ public final class UnityTableCatalog
     @Override
     public StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
     {
-        checkSpelling(name.getTableName());
+        UnityNames.checkSpelling(name.getTableName());
         return staging.stage(storage(session), schema(name.getSchemaName()).getName(), name.getTableName());
     }
 
@@ -323,7 +305,7 @@ public final class UnityTableCatalog
     public void createTable(ConnectorSession session, CatalogTable table)
     {
         SchemaTableName name = table.name();
-        checkSpelling(name.getTableName());
+        UnityNames.checkSpelling(name.getTableName());
         // A folder that a user has given can't become a catalog-managed table
         Snapshot latest = (table.managed() ? log(session, table) : log(session, table).byPath()).latest();
         TableDefinition definition = latest.definition();
@@ -411,7 +393,7 @@ public final class UnityTableCatalog
         if (!newName.getSchemaName().equals(table.name().getSchemaName())) {
             throw lacking(Ability.MOVES_BETWEEN_SCHEMAS, table.name());
         }
-        checkSpelling(newName.getTableName());
+        UnityNames.checkSpelling(newName.getTableName());
         TableInfo entry = unchangedEntry(session, table);
         DeltaRenameTableRequest request = new DeltaRenameTableRequest().newName(newName.getTableName());
         try {
