@@ -42,7 +42,7 @@ record RestUpdate(TableMetadata base, TableMetadata next)
             result = apply();
         }
         catch (IllegalArgumentException | ValidationException e) {
-            throw refusal(table, e.getMessage());
+            throw refusal(table, String.valueOf(e.getMessage()));
         }
         // The server numbers these itself, while manifests, snapshots and data files already refer to them by number
         if (!holdsAll(result.schemasById(), next.schemasById(), (a, b) -> a.sameSchema(b))
