@@ -60,6 +60,8 @@ final class TestSchemaOnlyFromOtherFormats
         String dev = cloneAs(format, "CREATE TABLE src AS SELECT 1 id, 10 v");
         long first = format.equals("delta") ? 0 : snapshotId("dev");
         inIceberg("ALTER TABLE src DROP COLUMN v", "ALTER TABLE src ADD COLUMN note varchar", "INSERT INTO src VALUES (2, 'new')");
+        // Only an earlier schema has the source's highest id
+        inIceberg("ALTER TABLE src ADD COLUMN gone integer", "ALTER TABLE src DROP COLUMN gone");
         run(schemaOnly());
         assertThat(rows("TABLE " + dev)).containsExactly(row(1, null));
 
@@ -114,6 +116,37 @@ final class TestSchemaOnlyFromOtherFormats
         for (String clone : List.of("dev", "untouched")) {
             assertThat(rows("TABLE " + ice(clone))).containsExactlyInAnyOrderElementsOf(rows("TABLE src"));
         }
+    }
+
+    @Test
+    void aDropIsRefusedWhileABranchOfTheCloneHasRowsOfItsOwn()
+    {
+        cloneAs("iceberg", "CREATE TABLE src AS SELECT 1 id, 10 v");
+        long base = snapshotId("dev");
+        inIceberg("INSERT INTO dev VALUES (2, 20)", "ALTER TABLE src DROP COLUMN v");
+        edit("dev", table -> table.manageSnapshots().createBranch("audit").rollbackTo(base).commit());
+        assertFails(schemaOnly(), DELTA_CLONE_SCHEMA_CONFLICT, "a branch of the clone");
+    }
+
+    @Test
+    void aNewDeltaColumnNeverShowsTheValuesOfARenamedOne()
+    {
+        run("CREATE TABLE src AS SELECT 1 id, 10 v", shallow("src", "dev", AS_ICEBERG), "ALTER TABLE src ADD COLUMN w integer FIRST");
+        inIceberg("ALTER TABLE dev RENAME COLUMN v TO w");
+        assertFails(schemaOnly(), DELTA_CLONE_SCHEMA_CONFLICT, "new column named w");
+    }
+
+    @Test
+    void aWidenedDeltaColumnBringsSparksSettingAlong()
+    {
+        run("CREATE TABLE src AS SELECT SMALLINT '1' id",
+                shallow("src", "dev", AS_ICEBERG),
+                "ALTER TABLE src ALTER COLUMN id SET DATA TYPE bigint",
+                schemaOnly());
+        assertThat(rows("TABLE " + ice("dev"))).containsExactly(row(1L));
+        assertThat(rows("TABLE " + ice("dev$properties"))).contains(row("read.parquet.vectorization.enabled", "false"));
+        // It is no change of the clone
+        run(refresh("dev"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.deltaclone.operation.clone.iceberg;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
@@ -16,6 +17,7 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -58,7 +60,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
         if (taken.schema().sameSchema(base.schema())) {
             return Optional.empty();
         }
-        TableMetadata next = withSchema(base, taken, source.schema(), source.table().metadata().schemas());
+        TableMetadata next = withSchema(base, taken, source);
         return Optional.of(gate -> {
             gate.pass(Set.of());
             if (!head.committer().commit(next)) {
@@ -87,20 +89,24 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
         return IcebergMaker.digest(List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId()), table.properties());
     }
 
-    private TableMetadata withSchema(IcebergBaseSchema base, IcebergBaseSchema taken, Schema source, List<Schema> schemas)
+    private TableMetadata withSchema(IcebergBaseSchema base, IcebergBaseSchema taken, IcebergSnapshot source)
     {
         TableMetadata table = head.table().metadata();
+        List<Schema> schemas = source.table().metadata().schemas();
         try {
             Schema merged = new IcebergFieldMerge(base.schema(), table.schema(), taken.schema(), wording).merge();
             checkKeepsValues(merged);
             TableMetadata.Builder builder = TableMetadata.buildFrom(table);
             // A later refresh keeps the clone's snapshots only while it has the source's schemas under the source's numbers
-            if (merged.sameSchema(source) && table.schemas().stream().allMatch(own -> schemas.stream().anyMatch(own::sameSchema))) {
+            if (merged.sameSchema(source.schema())
+                    && table.schemas().stream().allMatch(own -> schemas.stream().anyMatch(own::sameSchema))) {
                 schemas.stream().sorted(Comparator.comparing(Schema::schemaId)).forEach(builder::addSchema);
             }
             moveColumnProperties(builder, merged);
-            TableMetadata altered = builder.setCurrentSchema(merged, Math.max(table.lastColumnId(), taken.schema().highestFieldId()))
-                    .build();
+            takeReaderSetting(builder, source);
+            // The source's earlier schemas may have used higher ids than its present one
+            int lastId = Math.max(builder.build().lastColumnId(), taken.schema().highestFieldId());
+            TableMetadata altered = builder.setCurrentSchema(merged, lastId).build();
             Map<String, String> properties = new HashMap<>(lineage.withBaseSchema(Optional.of(taken.toJson())).toProperties());
             if (IcebergMaker.isDefinedAsCloned(head)) {
                 properties.put(IcebergMaker.DEFINITION, digest(altered));
@@ -131,6 +137,15 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
         builder.setProperties(moved);
     }
 
+    // Without it, Spark fails on a Delta table's files whose column has been widened.
+    private void takeReaderSetting(TableMetadata.Builder builder, IcebergSnapshot source)
+    {
+        String key = TableProperties.PARQUET_VECTORIZATION_ENABLED;
+        if (lineage.sourceFormat() == SourceFormat.DELTA && !head.properties().containsKey(key)) {
+            builder.setProperties(Maps.filterKeys(source.table().metadata().properties(), key::equals));
+        }
+    }
+
     private void checkKeepsValues(Schema merged)
     {
         TableMetadata table = head.table().metadata();
@@ -139,9 +154,13 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
             return;
         }
         String names = lost.stream().sorted().map(table.schema()::findColumnName).collect(joining(", "));
-        if (maker.changeSince(head, lineage.baseVersion()).isPresent()) {
-            throw wording.conflict("the source has dropped %s, in which the rows that the clone has changed may have values"
-                    .formatted(names));
+        // A branch is read with the table's present schema
+        boolean hasBranch = table.refs().entrySet().stream()
+                .anyMatch(ref -> ref.getValue().isBranch() && !ref.getKey().equals(SnapshotRef.MAIN_BRANCH)
+                        && ref.getValue().snapshotId() != head.version());
+        if (hasBranch || maker.changeSince(head, lineage.baseVersion()).isPresent()) {
+            throw wording.conflict("the source has dropped %s, in which the rows that %s has changed may have values"
+                    .formatted(names, hasBranch ? "a branch of the clone" : "the clone"));
         }
         IcebergSnapshot current = head.table().current();
         Stream<Integer> partitioning = Stream.concat(Stream.of(table.spec()), current.manifests().stream().map(current::spec))

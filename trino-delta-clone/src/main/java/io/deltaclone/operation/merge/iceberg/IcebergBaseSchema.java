@@ -7,12 +7,12 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.TypeUtil;
 
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -57,7 +57,9 @@ public record IcebergBaseSchema(Schema schema, Map<String, Integer> cloneIds)
         Map<String, Integer> given = new HashMap<>();
         Set<Integer> assigned = new HashSet<>(cloneIds.values());
         int lastId = Math.max(source.lastUsedId(), theirs.highestFieldId());
-        for (int id : new TreeSet<>(TypeUtil.indexById(theirs.asStruct()).keySet())) {
+        // A new field may bear the name that the clone has given to an old one. The old one has the first claim on its id
+        Comparator<Integer> oldFirst = Comparator.<Integer, Boolean>comparing(id -> !hasKeptItsName(source, id)).thenComparing(id -> id);
+        for (int id : TypeUtil.indexById(theirs.asStruct()).keySet().stream().sorted(oldFirst).toList()) {
             String key = requireNonNull(source.keys().get(id));
             Integer cloned = source.clonedIds().get(id);
             if (cloneIds.containsKey(key)) {
@@ -72,5 +74,11 @@ public record IcebergBaseSchema(Schema schema, Map<String, Integer> cloneIds)
                 TypeUtil.assignIds(theirs.asStruct(), id -> requireNonNull(ids.get(id))).asStructType().fields(),
                 theirs.identifierFieldIds().stream().map(ids::get).collect(toImmutableSet()));
         return new IcebergBaseSchema(translated, given);
+    }
+
+    private boolean hasKeptItsName(SourceFields source, int id)
+    {
+        Integer cloned = source.clonedIds().get(id);
+        return cloned != null && source.schema().findColumnName(id).equals(schema.findColumnName(cloned));
     }
 }
