@@ -174,6 +174,22 @@ final class TestSchemaOnly
     }
 
     @Test
+    void whatWasTakenInOutlastsARevertAndAPurgeAndIsNotInherited()
+    {
+        createValues(MAPPED);
+        run(cloning("deep", ""), "ALTER TABLE dev ADD COLUMN ours integer", "ALTER TABLE src ADD COLUMN a integer", schemaOnly());
+        run("CALL system.revert('%s.dev', 1)".formatted(schema), "CALL system.deep_clone('%s.dev', 'child')".formatted(schema));
+        assertThat(properties("child")).doesNotContainKey("clone.baseSchema").containsEntry("clone.formatVersion", "1");
+        run("INSERT INTO child VALUES (5, 50, 500)", "CALL system.publish_clone('%s.child')".formatted(schema), merge());
+        assertThat(rows("SELECT * FROM src WHERE id > 4")).containsExactly(row(5, 50, 500));
+
+        run(refresh(), "ALTER TABLE src ADD COLUMN b integer", schemaOnly(), "ALTER TABLE dev EXECUTE purge");
+        assertThat(properties("dev")).doesNotContainKey("clone.baseSchema").containsEntry("clone.formatVersion", "3");
+        run("INSERT INTO src VALUES (6, 60, 600, 6000)", refresh());
+        assertThat(rows("SELECT * FROM dev WHERE id > 4")).containsExactlyInAnyOrder(row(5, 50, 500, null), row(6, 60, 600, 6000));
+    }
+
+    @Test
     void aFilteredCloneAndASchemasCloneStillPublish()
     {
         createSource(MAPPED);
