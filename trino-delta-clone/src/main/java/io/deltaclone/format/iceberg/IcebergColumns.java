@@ -54,6 +54,14 @@ public record IcebergColumns(DeltaStruct numbered, Schema schema, FileNames name
         return new Numbering(source, earlier).columns();
     }
 
+    /**
+     * What Iceberg's engines count on from. The files may hold the ids of dropped columns, whose values a new column must not show.
+     */
+    int lastUsedId()
+    {
+        return Math.max(names.highestId(), IDS_LEFT_TO_DELTA);
+    }
+
     public static TrinoException lacking(StoragePath table, String feature, String remedy)
     {
         return new TrinoException(DELTA_CLONE_NOT_IN_ICEBERG, "The table at %s can't be cloned to Iceberg, which lacks %s. %s"
@@ -78,7 +86,7 @@ public record IcebergColumns(DeltaStruct numbered, Schema schema, FileNames name
             this.table = source.definition();
             this.earlier = earlier;
             this.lastMappingId = table.mapping() == ColumnMapping.NONE ? 0 : ColumnIds.highest(table.metadata());
-            this.lastId = Math.max(earlier.highestId(), table.mapping() == ColumnMapping.NONE ? 0 : IDS_LEFT_TO_DELTA);
+            this.lastId = Math.max(earlier.highestId(), lastMappingId == 0 ? 0 : Math.max(lastMappingId, IDS_LEFT_TO_DELTA));
         }
 
         IcebergColumns columns()

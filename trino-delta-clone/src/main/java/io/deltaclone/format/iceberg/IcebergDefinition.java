@@ -42,7 +42,7 @@ public record IcebergDefinition(IcebergColumns columns, TableMetadata metadata, 
             IcebergColumns columns = IcebergColumns.of(source, FileNames.NONE);
             TableMetadata.Builder table = TableMetadata.buildFromEmpty(formatVersion(source.definition()))
                     .setLocation(source.root().toString())
-                    .setCurrentSchema(columns.schema(), columns.names().highestId())
+                    .setCurrentSchema(columns.schema(), columns.lastUsedId())
                     .setDefaultPartitionSpec(spec(source.definition(), columns.schema()))
                     .setDefaultSortOrder(SortOrder.unsorted())
                     .setProperties(properties(source.definition(), columns, columns.names()));

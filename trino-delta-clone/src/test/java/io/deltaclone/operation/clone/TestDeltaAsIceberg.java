@@ -82,6 +82,16 @@ final class TestDeltaAsIceberg
     }
 
     @Test
+    void aColumnAddedToTheCloneShowsNoDroppedOnesValues()
+    {
+        run("CREATE TABLE src WITH (column_mapping_mode = 'name') AS SELECT 1 id, 10 secret",
+                "ALTER TABLE src DROP COLUMN secret",
+                shallow("src", "c", AS_ICEBERG));
+        inIceberg("ALTER TABLE c ADD COLUMN added integer");
+        assertThat(rows("TABLE " + ice("c"))).containsExactly(row(1, null));
+    }
+
+    @Test
     void aWideningThatIcebergLacksRewritesTheNarrowFiles()
             throws IOException
     {
