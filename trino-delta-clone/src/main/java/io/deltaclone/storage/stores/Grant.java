@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 
 /**
@@ -25,7 +28,8 @@ public final class Grant
     private final StoragePath folder;
     private final Supplier<VendedCredentials> source;
     private final InstantSource clock;
-    private @Nullable VendedCredentials held;
+    private final Lock renewal = new ReentrantLock();
+    private volatile @Nullable VendedCredentials held;
     private Instant renewAt = Instant.MIN;
 
     /**
@@ -43,16 +47,34 @@ public final class Grant
         this.clock = clock;
     }
 
-    public synchronized VendedCredentials current()
+    public VendedCredentials current()
     {
-        if (held != null && clock.instant().isBefore(renewAt)) {
-            return held;
+        if (!renewal.tryLock()) {
+            // A catalog that hangs must not hold up those whose credentials still serve, such as the renewal of a lease
+            Optional<VendedCredentials> valid = unexpired();
+            if (valid.isPresent()) {
+                return valid.get();
+            }
+            renewal.lock();
         }
-        VendedCredentials credentials = renewed();
-        Instant now = clock.instant();
-        Duration use = credentials.expiry().map(expiry -> Duration.between(now, expiry).dividedBy(2)).orElse(WITHOUT_EXPIRY);
-        renewAt = now.plus(Comparators.max(use, SHORTEST_USE));
-        held = credentials;
+        try {
+            return renewIfDue();
+        }
+        finally {
+            renewal.unlock();
+        }
+    }
+
+    private VendedCredentials renewIfDue()
+    {
+        VendedCredentials credentials = held;
+        if (credentials == null || !clock.instant().isBefore(renewAt)) {
+            credentials = renewed();
+            Instant now = clock.instant();
+            Duration use = credentials.expiry().map(expiry -> Duration.between(now, expiry).dividedBy(2)).orElse(WITHOUT_EXPIRY);
+            renewAt = now.plus(Comparators.max(use, SHORTEST_USE));
+            held = credentials;
+        }
         return credentials;
     }
 
@@ -63,11 +85,14 @@ public final class Grant
         }
         catch (TrinoException e) {
             // A long job outlives a restart of the catalog
-            if (held == null || held.expiry().filter(clock.instant()::isBefore).isEmpty()) {
-                throw e;
-            }
+            VendedCredentials valid = unexpired().orElseThrow(() -> e);
             log.warn("Could not renew the credentials for %s, which are still valid: %s", folder, e.getMessage());
-            return held;
+            return valid;
         }
+    }
+
+    private Optional<VendedCredentials> unexpired()
+    {
+        return Optional.ofNullable(held).filter(credentials -> credentials.expiry().filter(clock.instant()::isBefore).isPresent());
     }
 }

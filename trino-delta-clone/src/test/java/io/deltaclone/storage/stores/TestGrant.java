@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +19,7 @@ final class TestGrant
     private Instant now = Instant.EPOCH;
     private Optional<Duration> life = Optional.of(Duration.ofHours(1));
     private boolean catalogIsDown;
+    private Runnable whileVending = () -> {};
     private int vended;
 
     @Test
@@ -40,6 +42,16 @@ final class TestGrant
     }
 
     @Test
+    void aRenewalHoldsUpNoOtherThread()
+    {
+        keyAtMinute(0);
+        whileVending = () -> assertThat(CompletableFuture.supplyAsync(() -> grant.current().s3Keys().accessKeyId()))
+                .succeedsWithin(Duration.ofMinutes(1))
+                .isEqualTo("key1");
+        assertThat(keyAtMinute(30)).isEqualTo("key2");
+    }
+
+    @Test
     void asksAgainForCredentialsWithoutAnExpiry()
     {
         life = Optional.empty();
@@ -59,6 +71,7 @@ final class TestGrant
         if (catalogIsDown) {
             throw new TrinoException(DELTA_CLONE_METASTORE_ERROR, "down");
         }
+        whileVending.run();
         vended++;
         return VendedCredentials.forS3("key" + vended, "secret", Optional.of("session"), life.map(now::plus));
     }
