@@ -162,21 +162,24 @@ final class TestVendedCredentials
                 if (!request.target().contains("list-type")) {
                     return Fault.NONE;
                 }
-                if (!request.target().contains("continuation-token")) {
+                if (!request.target().contains("continuation-token") && !request.target().contains("max-keys")) {
                     Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1100));
                 }
                 return Fault.SMALL_PAGES;
             });
             use(addCatalog(with(properties, Map.of("s3.endpoint", s3.endpoint()))), schema);
             assertThat(column("SELECT x FROM t")).containsExactly(1);
-            assertThat(firstKeyOf(s3, "continuation-token")).isNotEqualTo(firstKeyOf(s3, "list-type"));
+            // The log is first tried in one short request, as it is with the catalog's own keys
+            List<FaultyProxy.Request> pages = s3.requests().stream().filter(request -> request.target().contains("list-type")).toList();
+            assertThat(pages.get(0).target()).contains("max-keys");
+            assertThat(pages.get(2).target()).contains("continuation-token");
+            assertThat(keyOf(pages.get(2))).isNotEqualTo(keyOf(pages.get(1)));
         }
     }
 
-    private static String firstKeyOf(FaultyProxy s3, String part)
+    private static String keyOf(FaultyProxy.Request request)
     {
-        return s3.requests().stream().filter(request -> request.target().contains(part)).findFirst().orElseThrow()
-                .header("authorization").replaceFirst("/.*", "");
+        return request.header("authorization").replaceFirst("/.*", "");
     }
 
     @Test

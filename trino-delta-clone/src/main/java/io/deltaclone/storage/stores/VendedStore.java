@@ -84,6 +84,13 @@ record VendedStore(FileStore own, BiFunction<StoragePath, Use, FileStore> stores
     }
 
     @Override
+    public Optional<List<StoredFile>> listChildrenIfFew(StoragePath folder)
+            throws IOException
+    {
+        return stores.apply(folder, READ_FOLDER).listChildrenIfFew(folder);
+    }
+
+    @Override
     public StagedFile stage(StoragePath path, AggregatedMemoryContext memory)
             throws IOException
     {
