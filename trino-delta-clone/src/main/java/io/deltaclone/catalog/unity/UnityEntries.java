@@ -21,10 +21,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.cache.SafeCaches.buildNonEvictableCache;
 import static java.util.Locale.ENGLISH;
 
@@ -157,7 +159,9 @@ public final class UnityEntries
 
     private void noteSpellings(String parent, Stream<String> names)
     {
-        spellings.put(parent, names.filter(name -> !name.equals(name.toLowerCase(ENGLISH)))
+        // Where the lower-case name exists too, a table that its schema lacks must not be found, and dropped, in the other schema
+        Set<String> all = names.collect(toImmutableSet());
+        spellings.put(parent, all.stream().filter(name -> !all.contains(name.toLowerCase(ENGLISH)))
                 .collect(toImmutableMap(name -> name.toLowerCase(ENGLISH), name -> name, (first, _) -> first)));
     }
 
