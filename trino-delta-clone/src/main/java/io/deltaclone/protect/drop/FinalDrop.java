@@ -23,7 +23,10 @@ import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
  */
 record FinalDrop(Drops drops, Cleanup cleanup, CatalogTable table)
 {
-    void run(Optional<Drops.Cause> cause, Duration retention)
+    /**
+     * @return false if the cause has ceased to apply, so that the table stays
+     */
+    boolean run(Optional<Drops.Cause> cause, Duration retention)
     {
         ConnectorSession session = drops.session();
         CloneCatalog catalog = drops.catalog();
@@ -31,9 +34,14 @@ record FinalDrop(Drops drops, Cleanup cleanup, CatalogTable table)
         String why = "Can't drop %s: Unity Catalog manages it and would delete its files".formatted(name);
         if (!cleanup.deletable().isWholeFolder()) {
             throw new TrinoException(DELTA_CLONE_FILES_IN_USE, why + ", which a clone, a branch or a running statement needs. "
-                    + "Detach or drop the clones that \"%s$clones\" lists first".formatted(table.name().getTableName()));
+                    + "Detach or drop the clones that \"%s$clones\" lists first. ".formatted(table.name().getTableName())
+                    + "A clone in system.dropped_tables needs them for as long as it can be undropped");
         }
-        if (cause.isPresent() && (retention.isPositive() || cause.get().mayHoldOnlyCopy() || drops.hasBranches(table))) {
+        // Reading the clones takes time, and this drop can't be taken back once it turns out that a statement came in between
+        if (!cause.map(Drops.Cause::applies).orElse(true)) {
+            return false;
+        }
+        if (cause.isPresent() && (retention.isPositive() || drops.hasBranches(table) || cause.get().mayHoldOnlyCopy())) {
             throw new TrinoException(NOT_SUPPORTED, why + ", so that this %s could not be undone. ".formatted(cause.get().operation())
                     + "Keep what you need in a deep_clone, and then use DROP TABLE");
         }
@@ -48,5 +56,6 @@ record FinalDrop(Drops drops, Cleanup cleanup, CatalogTable table)
             Failures.tolerate("take back the claims of", name, () -> catalog.registry(session).forget(table.location()));
             new SnapshotPins(session, catalog).releaseUnneeded(table.location());
         }
+        return true;
     }
 }
