@@ -1,5 +1,6 @@
 package io.deltaclone.operation.clone;
 
+import io.deltaclone.catalog.ManagedFolders;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.Intent;
@@ -7,6 +8,7 @@ import io.deltaclone.job.Plan;
 import io.deltaclone.job.Work;
 import io.deltaclone.job.progress.Operation;
 import io.deltaclone.operation.lineage.MarkedTable;
+import io.deltaclone.operation.source.Origin;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.entry.SnapshotPin;
@@ -15,11 +17,14 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.SourceFormat;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
  * A decision to clone, as the job takes it.
@@ -49,9 +54,22 @@ record ClonePlan<T extends OpenTable>(
     @Override
     public Work begin(Operation operation)
     {
+        checkLenderStays();
         MarkedTable.remember(session, decision.target().catalog(), decision.target().name(), LastingMarks.of(decision.cloneProperties()));
         pin.ifPresent(pins()::pin);
         return work.apply(operation);
+    }
+
+    // Our own DROP deletes the log, which stops a clone that was planned before it. Unity Catalog leaves the folder whole for a while.
+    private void checkLenderStays()
+    {
+        Origin origin = decision.origin();
+        if (decision.kind().borrows() && ManagedFolders.tableIdOf(origin.root()).isPresent()
+                && origin.name().filter(name -> origin.catalog().tables().findAgain(session, name, origin.root()).isEmpty()).isPresent()) {
+            throw new TrinoException(TRANSACTION_CONFLICT,
+                    "%s was dropped while this statement ran, and Unity Catalog will delete its files. Nothing was changed"
+                            .formatted(origin.displayName()));
+        }
     }
 
     @Override
