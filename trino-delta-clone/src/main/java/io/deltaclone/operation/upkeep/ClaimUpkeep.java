@@ -2,6 +2,7 @@ package io.deltaclone.operation.upkeep;
 
 import com.google.common.collect.Sets;
 import io.deltaclone.catalog.FolderUsers;
+import io.deltaclone.catalog.ManagedFolders;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.OpenTable;
@@ -110,7 +111,7 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
     // Another engine's DROP takes both the name and the folder of a managed table, or of any Iceberg table.
     private boolean wasDroppedElsewhere(CloneRecord clone)
     {
-        return (clone.managed() || clone.format() == SourceFormat.ICEBERG)
+        return (clone.managed() || ManagedFolders.tableIdOf(clone.location()).isPresent() || clone.format() == SourceFormat.ICEBERG)
                 && isMounted(clone.location(), clone.names())
                 && catalog.namesOf(session, clone, _ -> true).isEmpty()
                 && users.find(clone.location(), session.getStart()).isEmpty();
