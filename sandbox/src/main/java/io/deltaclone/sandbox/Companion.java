@@ -37,6 +37,18 @@ interface Companion
         Files.write(catalogs.resolve(catalog + ".properties"), List.of(lines), CREATE, APPEND);
     }
 
+    /**
+     * Adds a property to the main catalog, unless a file that has replaced the built-in one sets it.
+     */
+    static void addUnlessSet(Path catalogs, String property, String value)
+            throws IOException
+    {
+        if (Files.readAllLines(catalogs.resolve(Cluster.CATALOG + ".properties")).stream()
+                .noneMatch(line -> line.strip().startsWith(property))) {
+            addProperties(catalogs, Cluster.CATALOG, "", property + "=" + value);
+        }
+    }
+
     String name();
 
     /**

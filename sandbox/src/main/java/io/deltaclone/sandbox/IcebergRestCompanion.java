@@ -11,8 +11,6 @@ import java.nio.file.Path;
 final class IcebergRestCompanion
         implements Companion
 {
-    private static final String ICEBERG_CATALOGS = "delta.clone.iceberg-catalogs";
-
     @Override
     public String name()
     {
@@ -35,10 +33,6 @@ final class IcebergRestCompanion
                 "iceberg.register-table-procedure.enabled=true",
                 "fs.local.enabled=true",
                 "local.location=/");
-        // A file that has replaced the built-in one may have its own list
-        if (Files.readAllLines(catalogs.resolve(Cluster.CATALOG + ".properties")).stream()
-                .noneMatch(line -> line.strip().startsWith(ICEBERG_CATALOGS))) {
-            Companion.addProperties(catalogs, Cluster.CATALOG, "", ICEBERG_CATALOGS + "=rest=etc/catalog/rest.properties");
-        }
+        Companion.addUnlessSet(catalogs, "delta.clone.iceberg-catalogs", "rest=etc/catalog/rest.properties");
     }
 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /**
  * Unity Catalog, as the catalog {@code unity}. It and {@code lake} take each other's clones.
@@ -12,7 +11,7 @@ import java.util.List;
 final class UnityCompanion
         implements Companion
 {
-    private static final String ACCEPT_FROM = "delta.clone.accept-from=";
+    private static final String ACCEPT_FROM = "delta.clone.accept-from";
 
     @Override
     public String name()
@@ -37,13 +36,10 @@ final class UnityCompanion
                 "delta.clone.registry-location=file://${ENV:SANDBOX_DATA}/unity/registry",
                 "delta.register-table-procedure.enabled=true",
                 "delta.clone.fast-forward-enabled=true",
-                ACCEPT_FROM + Cluster.CATALOG,
+                "delta.clone.as-iceberg.shallow-enabled=true",
+                ACCEPT_FROM + "=" + Cluster.CATALOG,
                 "fs.local.enabled=true",
                 "local.location=/");
-        // A file that has replaced the built-in one may have its own list
-        List<String> lake = Files.readAllLines(catalogs.resolve(Cluster.CATALOG + ".properties"));
-        if (lake.stream().noneMatch(line -> line.startsWith(ACCEPT_FROM))) {
-            Companion.addProperties(catalogs, Cluster.CATALOG, "", ACCEPT_FROM + "unity");
-        }
+        Companion.addUnlessSet(catalogs, ACCEPT_FROM, "unity");
     }
 }
