@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.deltaclone.interop.UnityProxy.Reply;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.testing.Folders;
 import io.trino.Session;
 import io.unitycatalog.client.ApiException;
 import io.unitycatalog.client.api.TablesApi;
@@ -17,11 +18,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
@@ -32,8 +35,12 @@ import static io.deltaclone.interop.Rows.row;
 import static io.deltaclone.storage.TestingStorage.with;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
+import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static io.trino.testing.TestingNames.randomNameSuffix;
+import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,6 +52,7 @@ final class TestUnityCatalog
         extends UnityTest
 {
     private static final String TOKEN = "made-up-token";
+    private static final String CATALOG_MANAGED = "properties => " + CatalogManagedTest.FEATURE;
 
     private UnityCatalog unity;
     private UnityProxy proxy;
@@ -159,10 +167,99 @@ final class TestUnityCatalog
         run("DROP TABLE m");
         assertThat(column("SHOW TABLES")).containsExactly("z");
         assertThat(column("SELECT x FROM z")).containsExactly(1);
+    }
 
+    @Test
+    void aCloneDoesNotBorrowFromAManagedTableThatWasDroppedMeanwhile()
+    {
+        run("CREATE TABLE m WITH (extra_properties = %s) AS SELECT 1 x".formatted(CatalogManagedTest.FEATURE));
+        // The clone has opened its source when it asks where its own folder is to lie
+        proxy.intercept(1, request -> request.is("POST", "/staging-tables"), request -> {
+            run("DROP TABLE m");
+            return request.send();
+        });
+        String clone = "CALL system.shallow_clone(source => 'S.m', target => 'S.c', %s)".formatted(CATALOG_MANAGED);
+        assertFails(clone, TRANSACTION_CONFLICT, "was dropped while this statement ran");
+        assertThat(column("SHOW TABLES")).isEmpty();
+    }
+
+    @Test
+    void aSchemaIsDroppedFromItsClonesToTheirManagedLenders()
+            throws IOException
+    {
         createManaged("a");
-        run("CALL system.shallow_clone('S.a', 'S.b')", "DROP SCHEMA %s CASCADE".formatted(schema));
+        run("CALL system.shallow_clone(source => 'S.a', target => 'S.b', %s)".formatted(CATALOG_MANAGED),
+                "INSERT INTO b VALUES 2",
+                "CALL system.shallow_clone(source => 'S.b', target => 'S.c', location => '%s')".formatted(lake.newLocation()),
+                "CREATE SCHEMA S_other",
+                "CALL system.shallow_clone('S.a', 'S_other.heir')");
+        String drop = "DROP SCHEMA %s CASCADE".formatted(schema);
+        assertFails(drop, DELTA_CLONE_FILES_IN_USE, "a$clones");
+        assertThat(column("SHOW TABLES")).containsExactly("a");
+        assertThat(column("SELECT x FROM S_other.heir")).containsExactly(1);
+
+        // Another client drops a table just after it was looked up
+        run("DROP TABLE S_other.heir");
+        createEntry("gone", "EXTERNAL", "DELTA", writeTableAt(lake.newLocation()), "");
+        proxy.intercept(1, request -> request.is("GET", schema + ".gone"), request -> {
+            Reply reply = request.send();
+            dropElsewhere("gone");
+            return reply;
+        });
+        run(drop);
         assertThat(column("SHOW SCHEMAS")).doesNotContain(schema);
+    }
+
+    @Test
+    @Tag("slow")
+    void aManagedCloneStaysIfItsExpiryIsLiftedDuringTheDrop()
+    {
+        run("CREATE TABLE t AS SELECT 1 x",
+                "CALL system.shallow_clone(source => 'S.t', target => 'S.c', expires_after => '1ms', %s)".formatted(CATALOG_MANAGED));
+        File markers = new File(StoragePath.parse(properties.get("delta.clone.registry-location")).path(), "cleanups");
+        // Under its marker the drop looks up the entry, finds the clone expired, and looks up who deletes the folder
+        AtomicInteger looks = new AtomicInteger();
+        proxy.intercept(request -> request.is("GET", "/tables/unity.%s.c".formatted(schema)), request -> {
+            if (requireNonNullElse(markers.list(), new String[0]).length > 0 && looks.incrementAndGet() == 2) {
+                run("ALTER TABLE c SET PROPERTIES expires_at = DEFAULT");
+            }
+            return request.send();
+        });
+        run("CALL system.maintain_clones('S')");
+        assertThat(column("SELECT x FROM c")).containsExactly(1);
+
+        proxy.passAll();
+        run("ALTER TABLE c SET PROPERTIES expires_at = '2020-01-01'", "CALL system.maintain_clones('S')");
+        assertThat(column("SHOW TABLES")).containsExactly("t");
+    }
+
+    @Test
+    @Tag("slow")
+    void aManagedCloneThatAnotherEngineHasDroppedLosesItsClaims()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 x",
+                "CALL system.shallow_clone(source => 'S.t', target => 'S.c', %s)".formatted(CATALOG_MANAGED),
+                "ALTER TABLE c RENAME TO d");
+        Path source = lake.tableFolder(session, "t");
+        Path clone = lake.tableFolder(session, "d");
+        dropElsewhere("d");
+        // The server would do so later
+        Folders.delete(clone);
+        run("CALL system.maintain_clones('S')", "DROP TABLE t");
+        assertThat(source).doesNotExist();
+    }
+
+    @Test
+    void aTableIsNotTakenFromASchemaThatDiffersInCase()
+    {
+        String own = schema;
+        schema = own.toUpperCase(ENGLISH);
+        send(unity, Optional.empty(), "POST", API + "schemas", "{'catalog_name': 'unity', 'name': '%s'}".formatted(schema));
+        createEntry("t", "EXTERNAL", "DELTA", writeTableAt(lake.newLocation()), "");
+        schema = own;
+        assertThat(column("SHOW SCHEMAS")).containsOnlyOnce(schema);
+        assertFails("DROP TABLE t", TABLE_NOT_FOUND, "does not exist");
     }
 
     @Test
@@ -262,6 +359,11 @@ final class TestUnityCatalog
                 assertThatThrownBy(() -> addCatalog(with(properties, Map.of("hive.metastore.unity." + name, value))))
                         .hasStackTraceContaining("hive.metastore.unity.%s must".formatted(name))
                         .hasMessageNotContaining(TOKEN));
+    }
+
+    private void dropElsewhere(String table)
+    {
+        send(unity, Optional.empty(), "DELETE", API + "tables/unity.%s.%s".formatted(schema, table), "");
     }
 
     private Session withRetention()
