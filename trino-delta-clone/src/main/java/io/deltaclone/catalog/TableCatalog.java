@@ -32,6 +32,7 @@ public interface TableCatalog
         VIEWS,
         MOVES_BETWEEN_SCHEMAS,
         ICEBERG_TABLES,
+        SHALLOW_ICEBERG_CLONES,
     }
 
     List<String> listSchemas(ConnectorSession session);

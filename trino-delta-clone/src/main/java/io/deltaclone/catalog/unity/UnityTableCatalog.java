@@ -186,7 +186,8 @@ public final class UnityTableCatalog
                     + "clone_schema passes over the names in exclude";
             case MOVES_BETWEEN_SCHEMAS -> "Renaming a table into another schema is not supported in Unity Catalog. "
                     + "Make a deep_clone of %s there";
-            case ICEBERG_TABLES -> "Iceberg tables are not supported in Unity Catalog, so %s can't be one. Pass format => 'delta'";
+            case ICEBERG_TABLES, SHALLOW_ICEBERG_CLONES -> "Iceberg tables are not supported in Unity Catalog, so %s can't be one. "
+                    + "Pass format => 'delta'";
         };
         return new TrinoException(NOT_SUPPORTED, message.formatted(name));
     }

@@ -91,6 +91,9 @@ final class ClonePlanner<T extends OpenTable>
         target.catalog().tables().checkNewName(target.name());
         if (maker.format() == SourceFormat.ICEBERG) {
             target.catalog().tables().checkHas(TableCatalog.Ability.ICEBERG_TABLES, target.name());
+            if (options.kind().borrows()) {
+                target.catalog().tables().checkHas(TableCatalog.Ability.SHALLOW_ICEBERG_CLONES, target.name());
+            }
         }
         target.catalog().checkSchemaExists(session, target.name().getSchemaName());
         Set<String> rivals = Set.of();
