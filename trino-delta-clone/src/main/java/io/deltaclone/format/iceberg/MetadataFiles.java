@@ -3,6 +3,9 @@ package io.deltaclone.format.iceberg;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.table.file.StoredFiles;
+import io.trino.spi.TrinoException;
+import org.apache.iceberg.Snapshot;
 
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +48,31 @@ public final class MetadataFiles
     {
         List<StoragePath> latest = latestIn(storage, folderOf(folder));
         return latest.isEmpty() && folder.name().equals(FOLDER) ? latestIn(storage, folder) : latest;
+    }
+
+    /**
+     * Whether the folder's metadata files are only what a catalog's purge has left: those that were too old for the table's log of them.
+     * The snapshots that they name are gone. False in doubt.
+     */
+    public static boolean areLeftovers(Storage storage, StoragePath table)
+    {
+        try {
+            // The latest file may never have been committed
+            List<StoragePath> files = newestFirst(storage, folderOf(table)).stream().limit(2).flatMap(List::stream).toList();
+            return !files.isEmpty() && files.stream()
+                    .map(file -> IcebergTable.read(storage, file.toString()))
+                    .allMatch(MetadataFiles::hasLostAllSnapshots);
+        }
+        catch (TrinoException _) {
+            return false;
+        }
+    }
+
+    private static boolean hasLostAllSnapshots(IcebergTable table)
+    {
+        return !table.metadata().snapshots().isEmpty() && table.metadata().snapshots().stream()
+                .map(Snapshot::manifestListLocation)
+                .allMatch(list -> list != null && !StoredFiles.exists(table.storage(), table.resolve(list)));
     }
 
     static String nameAfter(Optional<StoragePath> previous)

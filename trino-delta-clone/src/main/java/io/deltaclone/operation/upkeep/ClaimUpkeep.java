@@ -5,6 +5,7 @@ import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.format.iceberg.SourceGuards;
 import io.deltaclone.operation.call.Problems;
 import io.deltaclone.protect.Cleanup;
@@ -88,12 +89,12 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
     {
         Registry registry = catalog.registry(session);
         StoragePath folder = clone.location();
-        if (registry.mayHoldTable(folder) || clone.names().stream().anyMatch(name -> !name.catalog().equals(catalog.name()))) {
+        if (clone.names().stream().anyMatch(name -> !name.catalog().equals(catalog.name())) || mayBeInItsFolder(registry, clone)) {
             return;
         }
         try (Cleanup cleanup = catalog.leases().beginCleanup(session.getIdentity(), folder)) {
             if (cleanup.hasRunningJob()
-                    || registry.mayHoldTable(folder)
+                    || mayBeInItsFolder(registry, clone)
                     // The drop takes back its claims when its time has come
                     || registry.dropped().startingWith(Keys.of(folder)).values().stream()
                     .anyMatch(table -> table.recoverableUntil().isPresent())
@@ -105,6 +106,12 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
                 registry.forget(folder);
             }
         }
+    }
+
+    private static boolean mayBeInItsFolder(Registry registry, CloneRecord clone)
+    {
+        return registry.mayHoldTable(clone.location())
+                && !(clone.format() == SourceFormat.ICEBERG && MetadataFiles.areLeftovers(registry.storage(), clone.location()));
     }
 
     // Another engine's DROP takes both the name and the folder of a managed table, or of any Iceberg table.
