@@ -86,6 +86,6 @@ public final class IcebergFormat
     @Override
     public Retention retention(ConnectorSession session, CloneCatalog catalog, ForeignTable table)
     {
-        return SnapshotRetention.read(catalog.icebergTables(session), catalog.name(), table, Set.of());
+        return SnapshotRetention.read(session, catalog, table, Set.of());
     }
 }

@@ -4,17 +4,18 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.Longs;
-import io.deltaclone.catalog.IcebergTables;
 import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.operation.source.ForeignFormat;
+import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.Lineage;
+import io.trino.spi.connector.ConnectorSession;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
@@ -64,15 +65,20 @@ public final class SnapshotRetention
     /**
      * @param borrowers the ids of the tables that have asked; replaces can make a circle of them
      */
-    static SnapshotRetention read(IcebergTables tables, String catalog, ForeignTable reference, Set<String> borrowers)
+    static SnapshotRetention read(ConnectorSession session, CloneCatalog catalog, ForeignTable reference, Set<String> borrowers)
     {
-        Optional<IcebergTable> table = tables.findAnywhere(reference);
+        Optional<IcebergTable> table = catalog.icebergTables(session).findAnywhere(reference);
         Optional<Supplier<SnapshotRetention>> lender = table.flatMap(found ->
                         Lineage.of(found.id(), found.metadata().properties(), found.root()))
                 .filter(lineage -> lineage.kind().borrows() && !borrowers.contains(lineage.tableId()))
-                .map(lineage -> Suppliers.memoize(() ->
-                        read(tables, catalog, lineage.foreignOrigin(catalog)
-                                .orElseThrow(), Sets.union(borrowers, Set.of(lineage.tableId())))));
+                .map(lineage -> Suppliers.memoize(() -> lineage.foreignOrigin(catalog.name())
+                        .map(origin -> read(
+                                session,
+                                origin.name().map(catalog::keeperOf).orElse(catalog),
+                                origin,
+                                Sets.union(borrowers, Set.of(lineage.tableId()))))
+                        // A Delta lender is asked about here only once its log is gone, and then nothing keeps its files
+                        .orElseGet(() -> new SnapshotRetention(Optional.empty(), reference, Optional.empty()))));
         SnapshotRetention retention = new SnapshotRetention(table, reference, lender);
         table.ifPresent(found -> {
             Set<String> seen = new HashSet<>();
