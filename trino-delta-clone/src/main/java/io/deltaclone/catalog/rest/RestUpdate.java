@@ -1,26 +1,34 @@
 package io.deltaclone.catalog.rest;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SortField;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.JsonUtil;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
@@ -70,12 +78,16 @@ record RestUpdate(TableMetadata base, TableMetadata next)
     private TableMetadata apply()
     {
         TableMetadata.Builder builder = TableMetadata.buildFrom(base).upgradeFormatVersion(next.formatVersion());
-        added(base.schemasById(), next.schemasById()).forEach(builder::addSchema);
-        builder.setCurrentSchema(next.currentSchemaId());
-        added(base.specsById(), next.specsById()).forEach(spec -> builder.addPartitionSpec(spec.toUnbound()));
-        builder.setDefaultPartitionSpec(next.defaultSpecId());
-        added(base.sortOrdersById(), next.sortOrdersById()).forEach(order -> builder.addSortOrder(order.toUnbound()));
-        builder.setDefaultSortOrder(next.defaultSortOrderId());
+        Set<Integer> schemas = addSchemas(builder);
+        added(base.specsById(), next.specsById()).forEach(spec -> builder
+                .setCurrentSchema(schemaWith(Lists.transform(spec.fields(), PartitionField::sourceId)))
+                .addPartitionSpec(spec.toUnbound()));
+        added(base.sortOrdersById(), next.sortOrdersById()).forEach(order -> builder
+                .setCurrentSchema(schemaWith(Lists.transform(order.fields(), SortField::sourceId)))
+                .addSortOrder(order.toUnbound()));
+        builder.setCurrentSchema(next.currentSchemaId())
+                .setDefaultPartitionSpec(next.defaultSpecId())
+                .setDefaultSortOrder(next.defaultSortOrderId());
 
         addedSnapshots().forEach(snapshot -> builder.addSnapshot(withRowIdRange(snapshot)));
         next.refs().forEach(builder::setRef);
@@ -87,10 +99,40 @@ record RestUpdate(TableMetadata base, TableMetadata next)
             builder.removeSnapshots(snapshots);
         }
         new MetadataUpdate.RemovePartitionSpecs(Sets.difference(base.specsById().keySet(), next.specsById().keySet())).applyTo(builder);
-        new MetadataUpdate.RemoveSchemas(Sets.difference(base.schemasById().keySet(), next.schemasById().keySet())).applyTo(builder);
+        new MetadataUpdate.RemoveSchemas(Sets.difference(schemas, next.schemasById().keySet())).applyTo(builder);
         return builder.setProperties(Maps.filterKeys(next.properties(), key -> !property(base, key).equals(property(next, key))))
                 .removeProperties(Sets.difference(base.properties().keySet(), next.properties().keySet()))
                 .build();
+    }
+
+    /**
+     * A server counts schemas and fields up from the highest that it has seen. So a placeholder stands in for each schema that the source
+     * has expired, until the end of the commit.
+     *
+     * @return the ids of all schemas that the builder then has
+     */
+    private Set<Integer> addSchemas(TableMetadata.Builder builder)
+    {
+        NavigableSet<Integer> ids = new TreeSet<>(base.schemasById().keySet());
+        int last = Math.max(ids.last(), Collections.max(next.schemasById().keySet()));
+        boolean lastFieldExpired = next.lastColumnId() > base.lastColumnId()
+                && next.schemas().stream().allMatch(schema -> schema.highestFieldId() < next.lastColumnId());
+        for (int id = ids.last() + 1; id <= (lastFieldExpired ? last + 1 : last); id++) {
+            Schema placeholder = new Schema(Types.NestedField.optional(next.lastColumnId(), "expired_" + id, Types.IntegerType.get()));
+            builder.addSchema(next.schemasById().getOrDefault(id, placeholder));
+            ids.add(id);
+        }
+        return ids;
+    }
+
+    // A server checks a new spec or order against the current schema, and the source may have dropped its columns since.
+    private int schemaWith(List<Integer> fields)
+    {
+        return Stream.concat(Stream.of(next.schema()), next.schemas().reversed().stream())
+                .filter(schema -> fields.stream().allMatch(id -> schema.findField(id) != null))
+                .findFirst()
+                .orElseGet(next::schema)
+                .schemaId();
     }
 
     private static <T> Iterable<T> added(Map<Integer, T> before, Map<Integer, T> after)
