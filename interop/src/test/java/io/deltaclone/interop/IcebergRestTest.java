@@ -6,6 +6,10 @@ import io.deltaclone.interop.FaultyProxy.Request;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.testing.Client;
 import io.deltaclone.testing.Lake;
+import org.apache.iceberg.ManageSnapshots;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.inmemory.InMemoryFileIO;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,8 +23,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
@@ -114,6 +120,35 @@ abstract class IcebergRestTest
     {
         proxy.reset();
         gateway.editReplies(_ -> {});
+    }
+
+    /**
+     * Iceberg's own client, for what Trino's connector can't do. It reaches no file.
+     */
+    final void asAnotherEngine(Consumer<RESTCatalog> work)
+    {
+        try (RESTCatalog catalog = new RESTCatalog()) {
+            catalog.initialize("rest", Map.of("uri", SERVER.get().uri().toString(), "io-impl", InMemoryFileIO.class.getName()));
+            work.accept(catalog);
+        }
+        catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    final TableIdentifier identifier(String table)
+    {
+        return TableIdentifier.of(schema, table);
+    }
+
+    final void changeRefs(UnaryOperator<ManageSnapshots> change)
+    {
+        asAnotherEngine(catalog -> change.apply(catalog.loadTable(identifier("t")).manageSnapshots()).commit());
+    }
+
+    final long currentSnapshot()
+    {
+        return (long) lake.value(sql("SELECT snapshot_id FROM rest.#.\"t$refs\" WHERE name = 'main'"));
     }
 
     final String sql(String text)

@@ -23,7 +23,7 @@ import static java.util.UUID.randomUUID;
 
 /**
  * A mock of what Iceberg's reference server lacks, in front of it: it demands OAuth2 tokens of its own making, and lets a test add to the
- * server's replies.
+ * server's replies. It purges a dropped table unless the request says otherwise.
  */
 final class RestGateway
         implements AutoCloseable
@@ -110,8 +110,13 @@ final class RestGateway
     private void forward(HttpExchange exchange, byte[] body)
             throws IOException, InterruptedException
     {
+        URI target = behind.resolve(exchange.getRequestURI());
+        // As Lakekeeper does
+        if (exchange.getRequestMethod().equals("DELETE") && target.getPath().contains("/tables/") && target.getQuery() == null) {
+            target = URI.create(target + "?purgeRequested=true");
+        }
         HttpResponse<String> response = client.send(
-                HttpRequest.newBuilder(behind.resolve(exchange.getRequestURI()))
+                HttpRequest.newBuilder(target)
                         .method(exchange.getRequestMethod(), HttpRequest.BodyPublishers.ofByteArray(body))
                         .header("Content-Type", "application/json")
                         .build(),

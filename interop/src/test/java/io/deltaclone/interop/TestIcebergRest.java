@@ -67,6 +67,25 @@ final class TestIcebergRest
     }
 
     @Test
+    void aCloneFollowsABranchAndTakesInItsSchemaAlone()
+    {
+        long first = currentSnapshot();
+        run("INSERT INTO rest.#.t VALUES 3");
+        long second = currentSnapshot();
+        changeRefs(refs -> refs.createBranch("Audit", first));
+        run("CALL system.shallow_clone('rest.#.t@audit', 'c')",
+                "INSERT INTO rest.#.c VALUES 9",
+                "ALTER TABLE rest.#.t ADD COLUMN note varchar",
+                "INSERT INTO rest.#.t VALUES (4, 'main')");
+        changeRefs(refs -> refs.replaceBranch("Audit", second));
+
+        run("CALL system.refresh_clone(clone => 'rest.#.c', schema_only => true)");
+        assertThat(lake.column(sql("SELECT id FROM rest.#.c WHERE note IS NULL"))).containsExactlyInAnyOrder(1, 2, 9);
+        run("CALL system.refresh_clone(clone => 'rest.#.c', discard_changes => true)");
+        assertThat(ids("rest.#.c")).containsExactly(1, 2, 3);
+    }
+
+    @Test
     void aPurgeTakesNoBorrowedFile()
             throws IOException
     {
@@ -121,7 +140,7 @@ final class TestIcebergRest
         assertThat(List.of(status("renamed"), status("delta"))).containsOnly("healthy");
 
         run("CALL system.refresh_clone('rest.#.renamed')", "DROP TABLE #.delta");
-        assertThat(tags()).containsExactly(lake.value(sql("SELECT snapshot_id FROM rest.#.\"t$refs\" WHERE name = 'main'")));
+        assertThat(tags()).containsExactly(currentSnapshot());
 
         run("DROP TABLE rest.#.renamed");
         proxy.injectAlways(Fault.DROP_REQUEST, _ -> true);

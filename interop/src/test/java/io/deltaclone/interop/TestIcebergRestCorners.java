@@ -4,20 +4,25 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.deltaclone.interop.FaultyProxy.Fault;
 import io.deltaclone.interop.FaultyProxy.Request;
+import io.deltaclone.testing.Client;
 import io.deltaclone.testing.Folders;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
+import static com.google.common.collect.MoreCollectors.onlyElement;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_REF_NOT_FOUND;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.PERMISSION_DENIED;
@@ -52,12 +57,122 @@ final class TestIcebergRestCorners
                 "CALL system.refresh_clone('rest.#.brief')",
                 "CALL system.vacuum('#', 'brief', '0s')");
         assertThat(Folders.dataFiles(lake.folder(sql("#.brief")))).isEmpty();
+    }
 
-        run("CALL system.shallow_clone('rest.#.t@main', 'c')",
-                "INSERT INTO rest.#.c VALUES 9",
-                "ALTER TABLE rest.#.t ADD COLUMN note varchar",
-                "CALL system.refresh_clone(clone => 'rest.#.c', schema_only => true)");
-        assertThat(lake.column(sql("SELECT id FROM rest.#.c WHERE note IS NULL"))).containsExactlyInAnyOrder(1, 2, 9);
+    @Test
+    void pinsOutlastTheRefsThatClonesFollow()
+    {
+        long first = currentSnapshot();
+        run("INSERT INTO rest.#.t VALUES 3");
+        long second = currentSnapshot();
+        changeRefs(refs -> refs.createTag("v1.0", first).createBranch("audit", first));
+        run("ALTER TABLE rest.#.t ADD COLUMN note varchar",
+                "CALL system.shallow_clone(source => 'rest.#.t@v1.0', target => 'tagged', pin_snapshot => true)",
+                "CALL system.shallow_clone(source => 'rest.#.t', target => '#.delta', ref => 'audit', pin_snapshot => true)");
+        lake.as("stranger").assertFails(sql("CALL system.deep_clone('rest.#.t@nope', '#.c')"), PERMISSION_DENIED, "Access Denied");
+        lake.as("masked").assertFails(sql("CALL system.deep_clone('rest.#.t@audit', '#.c')"), PERMISSION_DENIED, "Access Denied");
+
+        changeRefs(refs -> refs.replaceTag("v1.0", second).replaceBranch("audit", second));
+        run("CALL system.refresh_clone('rest.#.tagged')", "CALL system.refresh_clone('#.delta')");
+        changeRefs(refs -> refs.removeTag("v1.0").removeBranch("audit"));
+        run("CREATE OR REPLACE TABLE rest.#.t AS SELECT 7 id",
+                "ALTER TABLE rest.#.t EXECUTE expire_snapshots(retention_threshold => '0s')");
+        lake.assertFails(sql("CALL system.refresh_clone('rest.#.tagged')"), DELTA_CLONE_REF_NOT_FOUND, "'v1.0'");
+        assertThat(tags()).containsExactly(second, second);
+        assertThat(List.of(status("tagged"), status("delta"))).containsOnly("healthy");
+        assertThat(rows("SELECT * FROM rest.#.tagged ORDER BY id")).containsExactly(List.of(1), List.of(2), List.of(3));
+        assertThat(ids("#.delta")).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void theSchemaAloneFromEitherFormat()
+    {
+        lake.create(sql("#.d"), 1, 2);
+        Map.of("rest.#.t", "rest.#.of_iceberg", "#.d", "rest.#.of_delta").forEach((source, clone) -> {
+            String schemaOnly = "CALL system.refresh_clone(clone => '%s', schema_only => true)".formatted(clone);
+            run("CALL system.shallow_clone('%s', '%s')".formatted(source, clone),
+                    "ALTER TABLE %s ADD COLUMN a integer".formatted(source),
+                    schemaOnly,
+                    "INSERT INTO %s VALUES (3, 30)".formatted(source),
+                    "CALL system.refresh_clone('%s')".formatted(clone),
+                    "ALTER TABLE %s ADD COLUMN own integer".formatted(clone),
+                    "INSERT INTO %s VALUES (9, 90, 900)".formatted(clone),
+                    "ALTER TABLE %s ADD COLUMN b integer".formatted(source));
+            justBefore(COMMIT, "INSERT INTO %s VALUES (10, 100, 1000)".formatted(clone));
+            run(schemaOnly);
+            assertThat(rows("SELECT id, a, coalesce(own, 0) FROM %s WHERE id > 2 AND b IS NULL ORDER BY id".formatted(clone)))
+                    .containsExactly(List.of(3, 30, 0), List.of(9, 90, 900), List.of(10, 100, 1000));
+        });
+    }
+
+    @Test
+    void aRefreshPassesDefinitionsThatCameAndWent()
+    {
+        run("CALL system.shallow_clone('rest.#.t', 'c')",
+                "CREATE OR REPLACE TABLE rest.#.t WITH (partitioning = ARRAY['p'], sorted_by = ARRAY['q']) AS SELECT 3 id, 4 p, 5 q",
+                "CREATE OR REPLACE TABLE rest.#.t AS SELECT 6 id, 7 r",
+                "CALL system.refresh_clone('rest.#.c')");
+        assertThat(rows("TABLE rest.#.c")).containsExactly(List.of(6, 7));
+
+        String expire = "ALTER TABLE rest.#.u EXECUTE expire_snapshots(retention_threshold => '0s', clean_expired_metadata => true)";
+        run("CREATE TABLE rest.#.u AS SELECT 1 id",
+                "CALL system.shallow_clone('rest.#.u', 'd')",
+                "ALTER TABLE rest.#.u ADD COLUMN a integer",
+                "ALTER TABLE rest.#.u ADD COLUMN b integer",
+                "INSERT INTO rest.#.u VALUES (2, 20, 200)",
+                expire,
+                "CALL system.refresh_clone('rest.#.d')",
+                "ALTER TABLE rest.#.u ADD COLUMN brief integer",
+                "ALTER TABLE rest.#.u DROP COLUMN brief",
+                "INSERT INTO rest.#.u VALUES (3, 30, 300)",
+                expire,
+                "CALL system.refresh_clone('rest.#.d')");
+        asAnotherEngine(catalog -> assertThat(catalog.loadTable(identifier("d")).schemas()).containsOnlyKeys(2));
+        assertThat(rows("SELECT * FROM rest.#.d WHERE id > 1 ORDER BY id")).containsExactly(List.of(2, 20, 200), List.of(3, 30, 300));
+    }
+
+    @Test
+    void aCreationThatArrivesLateKeepsItsMetadata()
+            throws IOException
+    {
+        String clone = "CALL system.deep_clone('rest.#.t', 'late')";
+        proxy.injectAlways(Fault.DROP_REQUEST, REGISTER);
+        lake.assertFails(sql(clone), DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, "No file has been deleted");
+        Path first = Folders.files(folder("t").getParent()).stream()
+                .filter(file -> file.toString().matches(".*/late-.*\\.metadata\\.json"))
+                .collect(onlyElement());
+        justBefore(REGISTER, () -> asAnotherEngine(catalog -> catalog.registerTable(identifier("late"), "file://" + first)));
+        lake.assertFails(sql(clone), TABLE_ALREADY_EXISTS, "already exists");
+        run("CALL system.maintain_clones('#')");
+        assertThat(ids("rest.#.late")).containsExactly(1, 2);
+    }
+
+    @Test
+    void onlyAPurgeReleasesAClonesPin()
+            throws IOException
+    {
+        for (String clone : List.of("purged", "unregistered")) {
+            run(("CALL system.shallow_clone(source => 'rest.#.t', target => '%s', pin_snapshot => true, "
+                    + "properties => MAP(ARRAY['write.metadata.previous-versions-max'], ARRAY['1']))").formatted(clone));
+        }
+        run("INSERT INTO rest.#.purged VALUES 3", "INSERT INTO rest.#.purged VALUES 4");
+        Path purged = folder("purged");
+        asAnotherEngine(catalog -> catalog.dropTable(identifier("unregistered"), false));
+        run("DROP TABLE rest.#.purged", "CALL system.maintain_clones('#')");
+        assertThat(Folders.files(purged)).as("too old for the purge").anyMatch(file -> file.toString().endsWith(".metadata.json"));
+        assertThat(tags()).hasSize(1);
+    }
+
+    @Test
+    void aCloneOfACloneShowsThatItsDeltaSourceIsGone()
+            throws IOException
+    {
+        lake.create(sql("#.d"), 1, 2);
+        run("CALL system.shallow_clone('#.d', 'rest.#.c')", "CALL system.shallow_clone('rest.#.c', 'child')");
+        for (Path file : Folders.files(lake.folder(sql("#.d")))) {
+            Files.delete(file);
+        }
+        assertThat(status("child")).isEqualTo("broken");
     }
 
     @Test
@@ -109,10 +224,15 @@ final class TestIcebergRestCorners
 
     private void justBefore(Predicate<Request> victim, String... statements)
     {
+        justBefore(victim, () -> run(statements));
+    }
+
+    private void justBefore(Predicate<Request> victim, Runnable rival)
+    {
         AtomicBoolean pending = new AtomicBoolean(true);
         proxy.inject(request -> {
             if (victim.test(request) && pending.getAndSet(false)) {
-                run(statements);
+                rival.run();
             }
             return Fault.NONE;
         });
@@ -196,6 +316,16 @@ final class TestIcebergRestCorners
         run("CALL system.deep_clone('rest.#.t', 'placed')");
         assertThat(removed.get()).isNotNull();
         assertThat(ids("rest.#.placed")).containsExactly(1, 2);
+
+        // One that is Polaris
+        gateway.editReplies(reply -> {
+            if (reply.has("endpoints")) {
+                reply.withArrayProperty("endpoints").add("GET polaris/v1/{prefix}/namespaces/{namespace}/generic-tables");
+            }
+        });
+        Client polaris = host(Map.of());
+        polaris.assertFails(sql("CALL system.shallow_clone('rest.#.t', 'risky')"), DELTA_CLONE_UNSUPPORTED_FEATURE, "Use deep_clone");
+        polaris.run(sql("CALL system.deep_clone('rest.#.t', 'risky')"));
 
         // One that can't register, in a file that names no file system
         gateway.editReplies(reply -> reply.withArrayProperty("endpoints").removeIf(endpoint -> endpoint.asText().endsWith("/register")));

@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
@@ -33,20 +32,23 @@ record RestCommits(String catalog, RestServer server)
     // The server numbers the fields of a table that it creates anew, and borrowed files know them by the source's numbers.
     void register(TableIdentifier id, IcebergTable table)
     {
-        if (!RestFailures.guard(catalog, server::registersTables)) {
-            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("The REST catalog %s does not register tables, so it can't take "
-                    + "a clone. Clone to another catalog, or copy the rows with CREATE TABLE AS").formatted(catalog));
-        }
         PurgeableGuards.rewriteFirst(table);
         Outcome outcome = send(
                 "creating",
                 id,
                 () -> server.register(id, table.metadata().metadataFileLocation()),
-                found -> found.filter(made -> table.id().equals(made.uuid())).isPresent());
+                found -> found.filter(made -> beganAs(made, table)).isPresent());
         if (outcome == Outcome.CONFLICT) {
             throw new TrinoException(TRANSACTION_CONFLICT, ("Can't create %s.%s: a table or view has that name, or the schema is gone. "
                     + "Look at it with the Iceberg connector").formatted(catalog, id));
         }
+    }
+
+    // Two runs of one statement give the table the same id, but each has its own snapshot, and deletes the other's metadata if it wins.
+    private static boolean beganAs(TableMetadata found, IcebergTable first)
+    {
+        return first.id().equals(found.uuid())
+                && first.current().snapshot().stream().allMatch(own -> found.snapshot(own.snapshotId()) != null);
     }
 
     /**

@@ -24,13 +24,18 @@ record RestNames(RestServer server, RestSettings settings)
     Namespace namespace(String schema)
     {
         Namespace namespace = Namespace.empty();
-        for (String level : settings.nestsNamespaces() ? Splitter.on('.').splitToList(schema) : List.of(schema)) {
+        for (String level : levelsOf(schema)) {
             String spelled = settings.ignoresCase() && (namespace.isEmpty() || server.namespace(namespace).isPresent())
                     ? spelling(level, server.namespacesIn(namespace), child -> child.level(child.length() - 1))
                     : level;
             namespace = Namespace.of(Stream.concat(Stream.of(namespace.levels()), Stream.of(spelled)).toArray(String[]::new));
         }
         return namespace;
+    }
+
+    private List<String> levelsOf(String schema)
+    {
+        return settings.nestsNamespaces() ? Splitter.on('.').splitToList(schema) : List.of(schema);
     }
 
     TableIdentifier table(SchemaTableName name)
@@ -76,7 +81,7 @@ record RestNames(RestServer server, RestSettings settings)
     Optional<String> schemaOf(Namespace namespace)
     {
         return Optional.of(namespace.toString())
-                .filter(name -> (namespace.length() == 1 || settings.nestsNamespaces()) && isReachable(name))
+                .filter(name -> levelsOf(name).equals(List.of(namespace.levels())) && isReachable(name))
                 .map(name -> name.toLowerCase(ENGLISH));
     }
 

@@ -164,6 +164,11 @@ final class RestServer
         return endpoints.isEmpty() || endpoints.contains(Endpoint.V1_REGISTER_TABLE);
     }
 
+    boolean isPolaris()
+    {
+        return send(to -> to.config().endpoints()).stream().anyMatch(endpoint -> endpoint.path().contains("polaris/v1/"));
+    }
+
     void register(TableIdentifier table, String metadataFile)
     {
         send(to -> to.client().post(
@@ -184,12 +189,13 @@ final class RestServer
     }
 
     /**
-     * Never asks for a purge.
+     * Without a purge. That has to be said, since Lakekeeper purges unless it is told not to.
      */
     @SuppressWarnings("NullAway") // a null class is how the client is told that no body follows
     void drop(TableIdentifier table)
     {
-        send(to -> Optional.ofNullable(to.client().delete(to.paths().table(table), null, Map.of(), ErrorHandlers.tableErrorHandler())));
+        send(to -> Optional.ofNullable(to.client()
+                .delete(to.paths().table(table), Map.of("purgeRequested", "false"), null, Map.of(), ErrorHandlers.tableErrorHandler())));
     }
 
     // The client gives up on renewing its token if the server is away for long. A request that was not authorized has done nothing.

@@ -99,6 +99,19 @@ final class RestTableCatalog
     }
 
     @Override
+    public void checkHas(Ability ability, SchemaTableName name)
+    {
+        if (ability == Ability.ICEBERG_TABLES && !ask(server::registersTables)) {
+            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("The REST catalog %s does not register tables, so it can't take "
+                    + "a clone. Clone to another catalog, or copy the rows with CREATE TABLE AS").formatted(catalog));
+        }
+        if (ability == Ability.SHALLOW_ICEBERG_CLONES && ask(server::isPolaris)) {
+            throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("The REST catalog %s is Polaris, whose purge ignores gc.enabled, "
+                    + "so a DROP of %s could delete its source's files. Use deep_clone").formatted(catalog, name));
+        }
+    }
+
+    @Override
     public Map<SchemaTableName, RelationType> listRelations(ConnectorSession session, String schema)
     {
         return ask(() -> server.tablesIn(names.namespace(schema))).stream()
