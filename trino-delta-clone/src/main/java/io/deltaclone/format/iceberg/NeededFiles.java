@@ -2,9 +2,11 @@ package io.deltaclone.format.iceberg;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Longs;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.StoredFiles;
+import io.trino.spi.TrinoException;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.Snapshot;
@@ -19,8 +21,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_ICEBERG_METADATA;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -31,6 +37,20 @@ public final class NeededFiles
 {
     // Outside the metadata folder: a catalog's purge leaves it behind, and there it would pass for a table
     private static final String RECEIPT = "_clone_committed";
+    private static final Pattern RECEIPT_TEXT = Pattern.compile("(\\d+) (\\d+)");
+    private static final int MAX_RECEIPT_BYTES = 64;
+
+    /**
+     * A commit that the clone's catalog has taken.
+     */
+    private record Receipt(long snapshotId, long millis)
+    {
+        // Either sign alone may mislead: snapshots expire, and clocks differ.
+        boolean supersedes(IcebergTable table)
+        {
+            return table.metadata().snapshot(snapshotId) == null && table.metadata().lastUpdatedMillis() < millis;
+        }
+    }
 
     private NeededFiles() {}
 
@@ -60,45 +80,57 @@ public final class NeededFiles
     /**
      * Leaves word in the folder that the catalog has taken the snapshot, so that cleanups need not allow for the state before it.
      */
-    public static void confirm(Storage storage, StoragePath clone, long snapshotId)
+    public static void confirm(Storage storage, StoragePath clone, TableMetadata committed)
     {
         StoragePath receipt = clone.child(RECEIPT);
         IcebergFailures.guard(receipt, () -> {
             try (OutputStream output = new StorageFileIO(storage).newOutputFile(receipt.toString()).createOrOverwrite()) {
-                output.write(Long.toString(snapshotId).getBytes(UTF_8));
+                output.write((committed.currentSnapshot().snapshotId() + " " + committed.lastUpdatedMillis()).getBytes(UTF_8));
             }
             return receipt;
         });
     }
 
-    private static boolean isConfirmed(Storage storage, StoragePath clone, long snapshotId)
+    private static Optional<Receipt> receiptIn(Storage storage, StoragePath clone)
     {
         try (InputStream input = storage.inputFile(clone.child(RECEIPT)).newStream()) {
-            return new String(input.readNBytes(Long.SIZE), UTF_8).equals(Long.toString(snapshotId));
+            return Optional.of(RECEIPT_TEXT.matcher(new String(input.readNBytes(MAX_RECEIPT_BYTES), UTF_8)))
+                    .filter(Matcher::matches)
+                    .map(text -> new Receipt(Long.parseLong(text.group(1)), Long.parseLong(text.group(2))));
         }
-        catch (IOException _) {
-            // Without it a cleanup only keeps more
-            return false;
+        catch (IOException | NumberFormatException _) {
+            // Without it a cleanup allows for the state before the latest
+            return Optional.empty();
         }
     }
 
     // The latest file may be one that its writer never committed. It then follows the current one.
     private static List<IcebergTable> mayBeCurrent(Storage storage, StoragePath clone)
     {
-        List<List<StoragePath>> generations = MetadataFiles.newestFirst(storage, MetadataFiles.folderOf(clone));
+        // Before the listing, which then has the receipt's commit
+        Optional<Receipt> receipt = receiptIn(storage, clone);
+        Predicate<IcebergTable> isSuperseded = table -> receipt.filter(known -> known.supersedes(table)).isPresent();
         List<IcebergTable> tables = new ArrayList<>();
-        for (List<StoragePath> generation : Iterables.limit(generations, 2)) {
-            if (tables.stream().noneMatch(table -> isConfirmed(storage, clone, table.current().id()))) {
-                generation.forEach(file -> tables.add(IcebergTable.read(storage, file.toString())));
-            }
+        for (List<StoragePath> generation : Iterables.limit(MetadataFiles.newestFirst(storage, MetadataFiles.folderOf(clone)), 2)) {
+            boolean isLatest = tables.isEmpty();
+            generation.stream().map(file -> IcebergTable.read(storage, file.toString()))
+                    .filter(table -> isLatest || !isSuperseded.test(table))
+                    .forEach(tables::add);
+        }
+        if (!tables.isEmpty() && tables.stream().allMatch(isSuperseded)) {
+            throw new TrinoException(DELTA_CLONE_BAD_ICEBERG_METADATA, "the latest metadata in its folder is older than its last "
+                    + "refresh. Its catalog keeps the metadata elsewhere, or it was registered from an earlier file. Replace it by "
+                    + "a deep_clone, and call maintain_clones");
         }
         return tables;
     }
 
     private static Stream<Snapshot> neededSnapshots(TableMetadata table)
     {
-        long age = table.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT);
-        long cutoff = System.currentTimeMillis() - age;
+        // Any engine may set the property to any text. In doubt every snapshot counts
+        Long age = Longs.tryParse(
+                table.property(TableProperties.MAX_SNAPSHOT_AGE_MS, Long.toString(TableProperties.MAX_SNAPSHOT_AGE_MS_DEFAULT)));
+        long cutoff = age == null ? 0 : System.currentTimeMillis() - age;
         Set<Long> needed = new HashSet<>();
         Maps.filterKeys(table.refs(), name -> !SourceGuards.isGuardTag(name)).values().forEach(ref -> needed.add(ref.snapshotId()));
         List<HistoryEntry> log = table.snapshotLog();

@@ -17,8 +17,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_MARKED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_AN_ICEBERG_TABLE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_IN_ICEBERG;
@@ -116,27 +119,72 @@ final class TestDeltaAsIceberg
         }
     }
 
-    // Only its footer shows that the file has other ids than the clone would give its columns.
+    // A NaN that the writer has left out of the maximum must not make a file seem to hold only small numbers.
     @Test
-    void oneMisfitInTheSampleHasEveryFooterRead()
+    void floatingPointColumnsGetNoUpperBound()
+    {
+        run("CREATE TABLE src AS SELECT 1 id, DOUBLE '5' d, REAL '5' r", shallow("src", "c", AS_ICEBERG));
+
+        assertThat(rows("SELECT lower_bounds[2], lower_bounds[3], upper_bounds[1], upper_bounds[2], upper_bounds[3] FROM "
+                + ice("c$files")))
+                .containsExactly(row(5.0, 5.0f, 1, null, null));
+    }
+
+    // Only its footer shows that the odd file has other ids than the clone gives its columns, so Iceberg would swap their values.
+    @Test
+    void aRareMisfitIsFoundByItsWriteAndStaysRewritten()
             throws IOException
     {
         String catalog = "sampling_" + randomNameSuffix();
         lake.addCatalog(catalog, Map.of(
                 "hive.metastore.catalog.dir", "file://" + lake.folder().resolve(Lake.CATALOG),
-                "delta.clone.as-iceberg.sampled-footers", "5"));
-        run("CREATE TABLE src (b integer, a integer)");
+                "delta.clone.as-iceberg.sampled-footers", "2"));
+        UnaryOperator<String> sampling = call -> call.replace("system.", catalog + ".system.");
+        String values = "SELECT DISTINCT b, a FROM ";
+        Path plain = parquetFile("SELECT 2 b, 1 a", false);
         inIceberg("CREATE TABLE ice AS SELECT 1 a, 2 b");
-        Path file = dataFiles(icebergFolder("ice").resolve("data")).getFirst();
+        Path odd = dataFiles(icebergFolder("ice").resolve("data")).getFirst();
+        run("CREATE TABLE src (b integer, a integer)");
         List<String> adds = new ArrayList<>();
-        for (int copy = 0; copy < 10; copy++) {
-            adds.add(add(Files.copy(file, folder("src").resolve(copy + ".parquet")).getFileName(), "{}", Files.size(file)));
+        for (int copy = 0; copy < 20; copy++) {
+            adds.add(addCopy(plain, copy + ".parquet"));
         }
         commit("src", adds.toArray(String[]::new));
+        run(sampling.apply(shallow("src", "c", AS_ICEBERG)));
 
-        run(shallow("src", "c", AS_ICEBERG).replace("system.", catalog + ".system."));
+        // Nothing tells this one from the others, and only the small refresh reads its footer
+        commit("src", addCopy(plain, "20.parquet"), addCopy(odd, "21.parquet"));
+        run(sampling.apply(refresh("c")), "ALTER TABLE src ADD COLUMN z integer", sampling.apply(refresh("c")));
+        assertThat(rows(values + ice("c"))).containsExactly(row(2, 1));
 
-        assertThat(rows("SELECT b, a, count(*) FROM %s GROUP BY 1, 2".formatted(ice("c")))).containsExactly(row(2, 1, 10L));
+        commit("src", addCopy(odd, "22.parquet").replace("\"modificationTime\":1", "\"modificationTime\":60000"));
+        commit("src", addCopy(plain, "23.parquet"));
+        run(sampling.apply(shallow("src", "by_time", AS_ICEBERG)));
+        assertThat(rows(values + ice("by_time"))).containsExactly(row(2, 1));
+
+        commit("src", remove("22.parquet"), addCopy(plain, "24.parquet"), addCopy(odd, "25.zstd.parquet"));
+        run(sampling.apply(shallow("src", "by_name", AS_ICEBERG)));
+        assertThat(rows(values + ice("by_name"))).containsExactly(row(2, 1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRefreshNoticesALogThatWasPutBackFromABackup(boolean movesOn)
+            throws IOException
+    {
+        String info = "{\"commitInfo\":{\"timestamp\":%s}}";
+        run("CREATE TABLE src (id integer)");
+        commit("src", info.formatted(1), add("lost", "{}", 9));
+        run(shallow("src", "c", AS_ICEBERG));
+
+        Files.delete(folder("src").resolve("_delta_log/%020d.json".formatted(1)));
+        commit("src", info.formatted(2), add("other", "{}", 9));
+        if (movesOn) {
+            commit("src", info.formatted(3));
+        }
+        run(refresh("c"));
+
+        assertThat(filesOf("c")).containsExactly(folder("src").resolve("other"));
     }
 
     @Test
@@ -165,7 +213,7 @@ final class TestDeltaAsIceberg
         run(shallow("src", "c", AS_ICEBERG));
         List<Object> before = column("SELECT path FROM " + ice("c$manifests"));
 
-        commit("src", "{\"remove\":{\"path\":\"77\",\"dataChange\":true}}", add(5000, partition.apply(5000), 9));
+        commit("src", remove("77"), add(5000, partition.apply(5000), 9));
         run(refresh("c"));
 
         List<Object> after = column("SELECT path FROM " + ice("c$manifests"));
@@ -235,15 +283,74 @@ final class TestDeltaAsIceberg
     {
         run("CREATE TABLE src AS SELECT 1 id", shallow("src", "c", AS_ICEBERG, NO_RETENTION));
         Path clone = icebergFolder("c");
-        String committed = path(metadataFile("c")).getFileName().toString();
+        String committed = metadataFile("c");
         run("UPDATE src SET id = 2", refresh("c"));
         Files.delete(clone.resolve("_clone_committed"));
-        inIceberg("CALL system.unregister_table('%s', 'c')".formatted(schema),
-                "CALL system.register_table('%s', 'c', 'file://%s', '%s')".formatted(schema, clone, committed));
+        registerFrom(committed);
 
         vacuum("src");
 
         assertThat(ids(ice("c"))).containsExactly(1);
+    }
+
+    @Test
+    void anUncommittedRemovalOfATagFreesNothing()
+    {
+        run("CREATE TABLE src AS SELECT 1 id", shallow("src", "c", AS_ICEBERG, NO_RETENTION));
+        long first = snapshotId("c");
+        run("UPDATE src SET id = 2", refresh("c"));
+        edit("c", table -> table.manageSnapshots().createTag("first", first).commit());
+        String committed = metadataFile("c");
+        edit("c", table -> table.manageSnapshots().removeTag("first").commit());
+        registerFrom(committed);
+
+        vacuum("src");
+
+        assertThat(ids(ice("c") + " FOR VERSION AS OF 'first'")).containsExactly(1);
+    }
+
+    @Test
+    void aFolderWhoseLatestMetadataIsOutdatedStopsTheVacuum()
+    {
+        run("CREATE TABLE src AS SELECT 1 id", shallow("src", "c", AS_ICEBERG));
+        String first = metadataFile("c");
+        inIceberg("COMMENT ON TABLE c IS 'a'", "COMMENT ON TABLE c IS 'b'", "COMMENT ON TABLE c IS 'c'");
+        registerFrom(first);
+        run("UPDATE src SET id = 2", refresh("c"), "UPDATE src SET id = 3");
+
+        assertTrinoExceptionThrownBy(() -> vacuum("src")).hasErrorCode(DELTA_CLONE_FILES_IN_USE).hasMessageContaining("last refresh");
+        assertThat(ids(ice("c"))).containsExactly(2);
+
+        run(deep("src", "c", AS_ICEBERG, "mode => 'replace'"), maintain());
+        vacuum("src");
+    }
+
+    @Test
+    void aRetentionThatIsNoNumberIsRefusedOrKeepsEverything()
+    {
+        run("CREATE TABLE src AS SELECT 1 id");
+        assertFails(shallow("src", "c", AS_ICEBERG, NO_RETENTION.replace("'0'", "'5d'")), DELTA_CLONE_INVALID_PROPERTY, "milliseconds");
+        run(shallow("src", "c", AS_ICEBERG, NO_RETENTION));
+        long first = snapshotId("c");
+        run("UPDATE src SET id = 2", refresh("c"));
+        edit("c", table -> table.updateProperties().set("history.expire.max-snapshot-age-ms", "5d").commit());
+
+        vacuum("src");
+
+        assertThat(ids(ice("c") + " FOR VERSION AS OF " + first)).containsExactly(1);
+    }
+
+    @Test
+    void aPurgeFailsOrKeepsWhatTheCloneNeeds()
+    {
+        run("CREATE TABLE src AS SELECT 1 id", shallow("src", "c", AS_ICEBERG), "UPDATE src SET id = 2");
+
+        assertFails("ALTER TABLE src EXECUTE purge", DELTA_CLONE_FILES_IN_USE, "still needs");
+        run("ALTER TABLE src EXECUTE purge(on_clones => 'keep')");
+        assertThat(ids(ice("c"))).containsExactly(1);
+
+        run(refresh("c"));
+        assertThat(ids(ice("c"))).containsExactly(2);
     }
 
     @Test
@@ -327,6 +434,25 @@ final class TestDeltaAsIceberg
     {
         return ("{\"add\":{\"path\":\"%s\",\"partitionValues\":%s,\"size\":%s,\"modificationTime\":1,\"dataChange\":true,"
                 + "\"stats\":\"{\\\"numRecords\\\":1}\"}}").formatted(path, partition, size);
+    }
+
+    private static String remove(String path)
+    {
+        return "{\"remove\":{\"path\":\"%s\",\"dataChange\":true}}".formatted(path);
+    }
+
+    private String addCopy(Path file, String name)
+            throws IOException
+    {
+        return add(name, "{}", Files.size(Files.copy(file, folder("src").resolve(name))));
+    }
+
+    private void registerFrom(String metadataFile)
+    {
+        Path file = path(metadataFile);
+        inIceberg("CALL system.unregister_table('%s', 'c')".formatted(schema),
+                "CALL system.register_table('%s', 'c', 'file://%s', '%s')"
+                        .formatted(schema, file.getParent().getParent(), file.getFileName()));
     }
 
     private List<Path> filesOf(String clone)

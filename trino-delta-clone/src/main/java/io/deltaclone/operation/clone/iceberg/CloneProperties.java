@@ -1,6 +1,7 @@
 package io.deltaclone.operation.clone.iceberg;
 
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Longs;
 import io.deltaclone.format.iceberg.IcebergTable;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.lineage.CloneKind;
@@ -29,6 +30,10 @@ final class CloneProperties
         overrides.forEach((key, value) -> {
             if (isOurs(key) || TableProperties.RESERVED_PROPERTIES.contains(key) || key.startsWith("delta.") || key.equals(TableProperties.ENCRYPTION_TABLE_KEY)) {
                 throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Property %s can't be set on an Iceberg clone. Leave it out; properties takes Iceberg's own, such as write.target-file-size-bytes".formatted(key));
+            }
+            if (key.equals(TableProperties.MAX_SNAPSHOT_AGE_MS) && Longs.tryParse(value) == null) {
+                throw new TrinoException(DELTA_CLONE_INVALID_PROPERTY, "Property %s can't be '%s'. Give milliseconds, such as 86400000"
+                        .formatted(key, value));
             }
             properties.put(key, value);
         });

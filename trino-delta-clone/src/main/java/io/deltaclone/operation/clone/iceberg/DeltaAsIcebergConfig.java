@@ -29,7 +29,7 @@ public class DeltaAsIcebergConfig
     }
 
     @Config("delta.clone.as-iceberg.sampled-footers")
-    @ConfigDescription("Footers that a shallow Iceberg clone of a Delta table reads although the log casts no doubt on their files")
+    @ConfigDescription("Footers that a shallow Iceberg clone of a Delta table reads by chance, and at most to have one of each write")
     public DeltaAsIcebergConfig setSampledFooters(int sampledFooters)
     {
         this.sampledFooters = sampledFooters;

@@ -13,6 +13,7 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.security.AccessDeniedException;
 import org.apache.iceberg.TableProperties;
 
+import java.util.Map;
 import java.util.Optional;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_PROPERTY;
@@ -28,6 +29,12 @@ record DeltaContent(Snapshot source, DeltaAsIceberg services)
     public LastingMarks marks()
     {
         return LastingMarks.of(source.definition());
+    }
+
+    @Override
+    public Map<String, String> recorded()
+    {
+        return Map.of(ManifestChanges.SOURCE_COMMIT, ManifestChanges.digest(source.summary()));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType.Decimal;
+import io.deltaclone.table.schema.DeltaType.Primitive;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
@@ -83,7 +84,10 @@ final class DeltaMetrics
                 nulls.put(leaf.id(), nullCount.getAsLong());
             }
             put(lower, leaf, logged.minimum(index), -1);
-            put(upper, leaf, logged.maximum(index), 1);
+            // Some writers leave NaN out. Without a count of those, Iceberg would skip them, or delete them with a file that seems to match
+            if (leaf.field().type() != Primitive.FLOAT && leaf.field().type() != Primitive.DOUBLE) {
+                put(upper, leaf, logged.maximum(index), 1);
+            }
         }
         return new Metrics(rows, null, values, nulls, null, lower, upper);
     }
@@ -107,10 +111,10 @@ final class DeltaMetrics
         if (leaf.field().type() instanceof Decimal decimal && ((BigDecimal) value).precision() > decimal.precision()) {
             return null;
         }
-        // Iceberg orders the two zeros, and Delta's writers don't
+        // These are lower bounds. Iceberg orders the two zeros, and Delta's writers don't
         return Conversions.toByteBuffer(leaf.type(), switch (value) {
-            case Double number when number == 0 -> (Object) Math.copySign(0.0, direction);
-            case Float number when number == 0 -> (Object) Math.copySign(0.0f, direction);
+            case Double number when number == 0 -> (Object) Math.copySign(0.0, -1);
+            case Float number when number == 0 -> (Object) Math.copySign(0.0f, -1);
             default -> value;
         });
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Streams;
 import io.airlift.units.DataSize;
+import io.deltaclone.format.iceberg.IcebergFailures;
 import io.deltaclone.format.iceberg.IcebergValues;
 import io.deltaclone.format.parquet.ParquetFailures;
 import io.deltaclone.format.parquet.ParquetFile;
@@ -11,8 +12,10 @@ import io.deltaclone.format.parquet.ParquetPages;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.FileStatistics;
 import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.TableDefinition;
+import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -50,7 +53,8 @@ import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 
 /**
  * Finds the data files that Iceberg's readers would misread, and counts the rows of those without statistics. Both take a file's footer.
- * It reads every footer that the log casts doubt on, and a sample of the others. If the sample has one misfit, it reads them all.
+ * It reads every footer that the log casts doubt on, and a sample of the others: some by chance, and one of each write. If the sample has
+ * one misfit, it reads them all.
  */
 final class FileSurvey
 {
@@ -67,7 +71,7 @@ final class FileSurvey
     private final FileStatistics.Parser timeBounds;
     private final boolean doubtsAll;
     private final double sampledShare;
-    private volatile boolean sampleHasMisfit;
+    private volatile boolean readsAll;
 
     FileSurvey(Conversion conversion, long files)
     {
@@ -122,13 +126,31 @@ final class FileSurvey
      */
     void sample(Stream<AddFile> files, Consumer<AddFile> everyFile)
     {
-        Stream<AddFile> sampled = files.filter(add -> {
+        readsAll = doubtsAll || sampledShare >= 1 || hasRewrittenBefore();
+        WriteSample writes = new WriteSample(conversion.services().config().getSampledFooters());
+        Stream<AddFile> byChance = files.filter(add -> {
             everyFile.accept(add);
-            return !doubtsAll && sampledShare < 1 && entries.hash(add) < sampledShare * Integer.MAX_VALUE;
+            writes.see(add);
+            return !readsAll && entries.hash(add) < sampledShare * Integer.MAX_VALUE;
         });
-        conversion.forEach(sampled, add -> {
-            if (inspect(entries.listed(add), false, false).misread()) {
-                sampleHasMisfit = true;
+        conversion.forEach(byChance, this::tryOut);
+        readsAll = readsAll || writes.hasTooManyForms();
+        conversion.forEach(writes.files().filter(_ -> !readsAll), this::tryOut);
+    }
+
+    private void tryOut(AddFile add)
+    {
+        if (inspect(entries.listed(add), false, false).misread()) {
+            readsAll = true;
+        }
+    }
+
+    // A small refresh reads all its footers. A sample must not put a misfit that it found back in the place of the rewritten file.
+    private boolean hasRewrittenBefore()
+    {
+        return conversion.decision().existing().isPresent() && IcebergFailures.guard(entries.dataFolder(), () -> {
+            try (Stream<StoredFile> files = conversion.storage().list(entries.dataFolder())) {
+                return files.map(StoredFile::path).anyMatch(CopyNames::isCopy);
             }
         });
     }
@@ -146,7 +168,6 @@ final class FileSurvey
 
     private void list(List<AddFile> files, Consumer<ListedFile> consumer)
     {
-        boolean readsAll = sampleHasMisfit || sampledShare >= 1;
         Stream<ListedFile> toRead = files.stream().map(entries::listed).filter(file -> {
             boolean reads = readsAll || isDoubtful(file);
             if (!reads) {

@@ -91,8 +91,7 @@ final class IcebergClone
         }
         else if (decision.kind().borrows() && decision.origin().format() == SourceFormat.DELTA) {
             StoragePath folder = decision.table().location();
-            Failures.tolerate("confirm the commit to", folder, () ->
-                    NeededFiles.confirm(storage, folder, decision.lineage().baseVersion()));
+            Failures.tolerate("confirm the commit to", folder, () -> NeededFiles.confirm(storage, folder, prepared.orElseThrow()));
         }
         return decision.lineage().baseVersion();
     }

@@ -13,6 +13,7 @@ import io.deltaclone.table.lineage.LastingMarks;
 import org.apache.iceberg.ManifestFile;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -54,6 +55,14 @@ public interface IcebergContent
     }
 
     LastingMarks marks();
+
+    /**
+     * What the clone records of its source besides its lineage, as {@code clone.*} properties.
+     */
+    default Map<String, String> recorded()
+    {
+        return Map.of();
+    }
 
     /**
      * Refuses what Iceberg can't hold. Writes nothing.

@@ -223,6 +223,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
         Map<String, String> properties = CloneProperties.derive(source.table(), decision.lineage().overrides(), decision.kind());
         properties.put(DEFINITION, digest(metadata.definitionIds(), properties));
         properties.putAll(decision.cloneProperties());
+        properties.putAll(content.recorded());
         Set<StoragePath> lenders = decision.kind().borrows() ? Loan.lenders(origin.folders()) : Set.of();
         if (isDone(decision, properties)) {
             // Passing the gate records the name, which another connector may have changed

@@ -1,10 +1,13 @@
 package io.deltaclone.operation.clone.iceberg;
 
 import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.clone.CloneDecision;
 import io.deltaclone.operation.clone.CloneMode;
+import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.file.FileQuery;
@@ -45,6 +48,11 @@ record ManifestChanges(
         Function<FileQuery, Stream<AddFile>> added,
         FileTotals addedTotals)
 {
+    /**
+     * A digest of the source's commit that was cloned. A log that has been put back from a backup gives its number to another.
+     */
+    static final String SOURCE_COMMIT = "clone.sourceCommit";
+
     // Their file actions are held on the heap
     private static final long MAX_NEW_LOG_BYTES = 16 << 20;
     // Each refresh adds a manifest, however few files it brings
@@ -61,11 +69,24 @@ record ManifestChanges(
                 .flatMap(clone -> clone.lineage()
                         .filter(before -> before.kind() == decision.kind() && before.filter().equals(decision.lineage().filter())
                                 && before.sourceLocation().equals(conversion.source().root()))
+                        .filter(before -> digest(conversion.source(), before.sourceVersion()).equals(clone.properties().get(SOURCE_COMMIT)))
                         .flatMap(before -> conversion.source().fileActionsSince(before.sourceVersion(), MAX_NEW_LOG_BYTES))
                         .flatMap(actions -> ManifestPair.in(clone.table().current())
                                 .flatMap(pairs -> after(conversion, actions, pairs, totals))))
                 .orElseGet(() ->
                         new ManifestChanges(List.of(), List.of(), Set.of(), FileTotals.NONE, conversion.source()::filesAsLogged, totals));
+    }
+
+    private static String digest(Snapshot source, long version)
+    {
+        try (Stream<CommitSummary> commit = source.log().history(version, version)) {
+            return digest(commit.findFirst());
+        }
+    }
+
+    static String digest(Optional<CommitSummary> commit)
+    {
+        return Keys.of(commit.flatMap(CommitSummary::info).map(info -> info.json().toString()).orElse(""));
     }
 
     private static Optional<ManifestChanges> after(
