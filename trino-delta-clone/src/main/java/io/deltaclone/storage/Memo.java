@@ -1,6 +1,6 @@
 package io.deltaclone.storage;
 
-import com.google.common.base.Suppliers;
+import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Map;
@@ -18,7 +18,7 @@ public final class Memo
      */
     public static final Memo NONE = new Memo();
 
-    private final Map<List<Object>, Supplier<?>> answers = new ConcurrentHashMap<>();
+    private final Map<List<Object>, Answer> answers = new ConcurrentHashMap<>();
 
     public boolean remembers()
     {
@@ -26,14 +26,14 @@ public final class Memo
     }
 
     /**
-     * A failure is not remembered, so the next caller tries again.
+     * A failure is not remembered, so the next caller tries again with its own read.
      *
      * @param question equal only for reads that have the same answer
      */
     @SuppressWarnings("unchecked")
     public <T> T once(Supplier<T> read, Object... question)
     {
-        return remembers() ? (T) answers.computeIfAbsent(List.of(question), _ -> Suppliers.memoize(read::get)).get() : read.get();
+        return remembers() ? (T) answers.computeIfAbsent(List.of(question), _ -> new Answer()).get(read) : read.get();
     }
 
     /**
@@ -46,5 +46,18 @@ public final class Memo
             return true;
         };
         once(passed, question);
+    }
+
+    private static final class Answer
+    {
+        private @Nullable Object value;
+
+        synchronized Object get(Supplier<?> read)
+        {
+            if (value == null) {
+                value = read.get();
+            }
+            return value;
+        }
     }
 }
