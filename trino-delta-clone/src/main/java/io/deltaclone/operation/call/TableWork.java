@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,8 +38,6 @@ public record TableWork(int concurrency, Runnable checkCancelled)
     {
         Map<Integer, List<R>> results = new ConcurrentSkipListMap<>();
         forEach(IntStream.range(0, items.size()).boxed().toList(), index -> results.put(index, work.apply(items.get(index)).toList()));
-        // An interrupt drops the work that has not begun, and a part must not pass for the whole
-        checkState(results.size() == items.size(), "The statement was interrupted");
         return results.values().stream().flatMap(List::stream).toList();
     }
 
@@ -48,12 +47,14 @@ public record TableWork(int concurrency, Runnable checkCancelled)
     public <T> void forEach(Collection<T> items, Consumer<T> work)
     {
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+        AtomicInteger done = new AtomicInteger();
         try (ExecutorService threads = Executors.newFixedThreadPool(concurrency, daemonThreadsNamed("delta-clone-schema-%s"))) {
             items.forEach(item -> Context.current().wrap(threads).execute(() -> {
                 try {
                     if (failure.get() == null) {
                         checkCancelled.run();
                         work.accept(item);
+                        done.incrementAndGet();
                     }
                 }
                 catch (Throwable e) {
@@ -66,5 +67,7 @@ public record TableWork(int concurrency, Runnable checkCancelled)
             throwIfUnchecked(first);
             throw new IllegalStateException(first);
         }
+        // An interrupt drops the work that has not begun, and a part must not pass for the whole
+        checkState(done.get() == items.size(), "The statement was interrupted");
     }
 }
