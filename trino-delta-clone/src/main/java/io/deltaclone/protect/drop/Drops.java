@@ -98,8 +98,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     public void dropAll(List<CatalogTable> tables, Consumer<List<Runnable>> runAll)
     {
         Memo attempts = new Memo();
-        // One outside the allowed locations is left for its own drop to refuse
-        List<CatalogTable> marked = tables.stream().filter(table -> needsMarker(table) && isAllowed(table)).toList();
+        List<CatalogTable> marked = tables.stream().filter(this::mayJoinGroup).toList();
         marked.forEach(table -> forgetCreations(table, attempts));
         Map<StoragePath, Cleanup> cleanups = catalog.leases()
                 .beginNameChanges(session.getIdentity(), Lists.transform(marked, CatalogTable::location));
@@ -123,9 +122,13 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         runAll.accept(tables.stream().filter(table -> !begun.contains(table)).<Runnable>map(table -> () -> drop(table)).toList());
     }
 
-    private boolean isAllowed(CatalogTable table)
+    // One that has gone meanwhile, or lies outside the allowed locations, is left for its own drop to judge.
+    private boolean mayJoinGroup(CatalogTable table)
     {
         try {
+            if (!needsMarker(table)) {
+                return false;
+            }
             registry().storage().checkAllowed(table.location());
             return true;
         }
