@@ -48,7 +48,11 @@ public final class CloneRecords
      */
     public Optional<CloneRecord> find(StoragePath location)
     {
-        String key = Keys.of(location);
+        return find(Keys.of(location));
+    }
+
+    private Optional<CloneRecord> find(String key)
+    {
         // In this order: an entry is converted before it is deleted
         List<CloneRecord> old = formatOne.records(key);
         return combine(old, keysOf(key));
@@ -102,7 +106,8 @@ public final class CloneRecords
         for (String key : new TreeSet<>(Sets.union(old, byClone.keySet()))) {
             List<String> keys = byClone.getOrDefault(key, List.of());
             boolean isOld = old.contains(key);
-            clones.add(new ListedClone(key, keys, isOld, () -> combine(isOld ? formatOne.records(key) : List.of(), keys)));
+            // An old entry may be converted before it is read, into records that this listing lacks
+            clones.add(new ListedClone(key, keys, isOld, () -> isOld ? find(key) : combine(List.of(), keys)));
         }
         return clones;
     }
