@@ -26,6 +26,7 @@ import java.util.Set;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NO_CREDENTIALS;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
+import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 
 /**
  * One job's dealings with the folders that it reads: it makes their cleanups look at its registry, waits for those that are running, and
@@ -38,6 +39,8 @@ final class Borrowing
     private final CatalogDirectory directory;
     private final Runnable checkCancelled;
     private final Map<StoragePath, Loan> announced = new HashMap<>();
+
+    private boolean hasClaimed;
 
     Borrowing(ConnectorSession session, Intent intent, CatalogDirectory directory, Runnable checkCancelled)
     {
@@ -110,8 +113,19 @@ final class Borrowing
         Set<Loan> loans = Loan.merge(lenders.stream().map(announced::get)
                 .flatMap(loan -> realPaths.withRealPaths(Set.of(loan.lender())).stream()
                         .map(lender -> new Loan(lender, loan.reachesOwner(), loan.upstream()))));
-        Optional<CloneRecord> known = plan.hasNewFolder() ? Optional.empty() : registry.clones().find(intent.table().location());
-        plan.record(known, loans).ifPresent(record -> registry.claim(known, record, Loan.lenders(loans)));
+        // A clone with history claims before each of its commits
+        boolean isUnknown = plan.hasNewFolder() && !hasClaimed;
+        hasClaimed = true;
+        Optional<CloneRecord> known = isUnknown ? Optional.empty() : registry.clones().find(intent.table().location());
+        plan.record(known, loans).ifPresent(record -> {
+            // A claim names one format, and two tables of different formats would not stop each other's commits
+            if (intent.creates() && known.filter(other -> other.format() != record.format()).isPresent()
+                    && registry.mayHoldTable(record.location())) {
+                throw new TrinoException(TRANSACTION_CONFLICT, "Another statement has made a table in %s meanwhile. Choose another folder"
+                        .formatted(record.location()));
+            }
+            registry.claim(known, record, Loan.lenders(loans));
+        });
         if (!unforeseen.isEmpty()) {
             // A cleanup that began before the claim was there knew nothing of this job either
             announce(unforeseen);

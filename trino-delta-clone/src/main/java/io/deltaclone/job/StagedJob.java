@@ -108,6 +108,8 @@ public final class StagedJob
 
     private void passGate(Set<StoragePath> lenders)
     {
+        // Once the lease has lapsed the folder may be another statement's, whose claim must stay
+        lease.checkHeld();
         borrowing.claim(plan, lenders);
         if (!intent.creates() && !plan.revives()) {
             checkNotDropped(session, intent);

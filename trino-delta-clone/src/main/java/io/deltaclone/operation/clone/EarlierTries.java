@@ -46,7 +46,7 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
             // A catalog-managed table can't take a second commit before it has a name
             usable &= !(committed.orElse(null) instanceof OpenDeltaTable delta
                     && CatalogRules.of(delta.snapshot().definition()).isManaged());
-            if (usable && !hasBecomeTable(attempt.location())) {
+            if (usable && !mayGetOtherFormat(attempts, attempt.location()) && !hasBecomeTable(attempt.location())) {
                 String tableId = committed.map(OpenTable::tableId)
                         .orElseGet(() -> attempt.statement().equals(statement) ? attempt.tableId() : randomUUID().toString());
                 return Optional.of(new Resumable<>(table, committed, tableId));
@@ -98,6 +98,14 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
         Storage storage = target.catalog().storage(call.session());
         TableFolders.checkOutsideTables(storage, folder);
         return JobFiles.areAllIn(storage, folder, maker.format());
+    }
+
+    // Only its first file shows which format another statement is writing there, and an empty folder would save no work.
+    private boolean mayGetOtherFormat(List<Attempt> attempts, StoragePath folder)
+    {
+        boolean isInUse = attempts.stream()
+                .anyMatch(other -> other.isLive() && other.location().equals(folder) && !other.statement().equals(statement));
+        return isInUse && target.location().isEmpty() && target.catalog().registry(call.session()).isKnownEmpty(folder);
     }
 
     // It may have got its name after all, and have been renamed or dropped since.

@@ -69,7 +69,10 @@ public final class Claims
 
     void post(Claim claim)
     {
-        claims.putUnlessIntact(keyOf(claim), claim);
+        // One that an earlier clone of the other format has left would make cleanups look for a table that is not there
+        if (claims.findIntact(keyOf(claim)).filter(found -> found.borrowerFormat() == claim.borrowerFormat()).isEmpty()) {
+            postFirst(claim);
+        }
     }
 
     /**

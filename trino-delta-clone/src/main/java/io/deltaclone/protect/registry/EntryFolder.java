@@ -238,11 +238,16 @@ public final class EntryFolder<T>
 
     boolean isIntact(String key)
     {
+        return findIntact(key).isPresent();
+    }
+
+    Optional<T> findIntact(String key)
+    {
         try {
-            return find(key).isPresent();
+            return find(key);
         }
         catch (DamagedEntryException _) {
-            return false;
+            return Optional.empty();
         }
     }
 

@@ -2,6 +2,7 @@ package io.deltaclone.operation.safety;
 
 import org.junit.jupiter.api.Test;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -10,6 +11,8 @@ import java.util.stream.Stream;
 
 import static io.deltaclone.testing.Crash.before;
 import static io.deltaclone.testing.Folders.files;
+import static io.deltaclone.testing.Statements.HISTORY;
+import static io.deltaclone.testing.Statements.deep;
 import static io.deltaclone.testing.Statements.shallow;
 import static io.deltaclone.testing.Statements.vacuum;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,6 +36,15 @@ final class TestCleanupCost
         addClones(2, 30);
 
         assertThat(costs("many")).isEqualTo(besideFew).allMatch(cost -> cost.requests() > 0);
+    }
+
+    @Test
+    void aCloneWithHistoryHasOneRecordForAllItsVersions()
+            throws IOException
+    {
+        home.create("src", 1);
+        home.run("INSERT INTO src VALUES 2", "INSERT INTO src VALUES 3", deep("src", "c", HISTORY));
+        assertThat(files(registry("home").resolve("borrowers"))).hasSize(1);
     }
 
     private void addClones(int from, int to)
