@@ -98,7 +98,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     public void dropAll(List<CatalogTable> tables, Consumer<List<Runnable>> runAll)
     {
         Memo attempts = new Memo();
-        List<CatalogTable> marked = tables.stream().filter(this::joinsGroup).toList();
+        List<CatalogTable> marked = tables.stream().filter(this::mayJoinGroup).toList();
         marked.forEach(table -> forgetCreations(table, attempts));
         Map<StoragePath, Cleanup> cleanups = catalog.leases()
                 .beginNameChanges(session.getIdentity(), Lists.transform(marked, CatalogTable::location));
@@ -122,8 +122,8 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
         runAll.accept(tables.stream().filter(table -> !begun.contains(table)).<Runnable>map(table -> () -> drop(table)).toList());
     }
 
-    // A table that has gone, or lies outside the allowed locations, is left for its own drop to say so.
-    private boolean joinsGroup(CatalogTable table)
+    // One that has gone meanwhile, or lies outside the allowed locations, is left for its own drop to judge.
+    private boolean mayJoinGroup(CatalogTable table)
     {
         try {
             if (!needsMarker(table)) {
