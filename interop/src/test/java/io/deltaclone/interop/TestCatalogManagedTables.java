@@ -2,8 +2,10 @@ package io.deltaclone.interop;
 
 import io.deltaclone.interop.FaultyProxy.Fault;
 import io.deltaclone.testing.Client;
+import io.deltaclone.testing.Folders;
 import io.deltaclone.testing.Lake;
 import io.unitycatalog.client.ApiException;
+import io.unitycatalog.client.api.TablesApi;
 import io.unitycatalog.client.delta.api.DeltaTablesApi;
 import io.unitycatalog.client.delta.model.DeltaRenameTableRequest;
 import io.unitycatalog.client.model.ColumnInfo;
@@ -22,11 +24,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.LongStream;
 
+import static com.google.common.io.MoreFiles.deleteRecursively;
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CATALOG_MANAGED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_FEATURE;
+import static io.deltaclone.testing.Statements.AS_ICEBERG;
 import static io.deltaclone.testing.Statements.HISTORY;
 import static io.deltaclone.testing.Statements.MAINTAIN;
 import static io.deltaclone.testing.Statements.REFRESH;
@@ -201,9 +206,13 @@ final class TestCatalogManagedTables
         assertThat(unity.value("SELECT max(version) FROM %s.\"t$history\"".formatted(schema))).isEqualTo(1L);
         unity.assertFails(insert(t, 2), DELTA_CLONE_BAD_LOG, "bypassed the catalog");
 
-        for (Path stray : strays) {
-            Files.delete(stray);
-        }
+        Files.delete(strays.getLast());
+
+        // As a copy that was cut short, which begins as the commit does
+        Path staged = log.resolve(logFiles(t).stream().filter(name -> name.startsWith("_staged_commits/0")).findFirst().orElseThrow());
+        Files.write(strays.getFirst(), Files.readAllLines(staged).subList(0, 1));
+        unity.assertFails(insert(t, 2), DELTA_CLONE_BAD_LOG, "cut off while copying");
+        Files.delete(strays.getFirst());
         unity.run(insert(t, 2));
         assertThat(publishedVersions(t)).containsExactly(0L, 1L, 2L);
         assertThat(logFiles(t)).anyMatch(name -> name.contains("2.checkpoint"));
@@ -234,15 +243,66 @@ final class TestCatalogManagedTables
     @Test
     @Tag("slow")
     void aRenamedBorrowerIsFoundByItsFolder()
-            throws ApiException
+            throws ApiException, IOException
     {
         String t = table("t");
         hive.run("CREATE TABLE %s AS SELECT BIGINT '1' id".formatted(t), shallow(t, "managed." + t), insert(t, 2));
         withoutPublishing(() -> hive.run(shallow(t, "managed." + t, REFRESH)));
+        // With this file, the folder alone would seem to have every commit
+        Files.writeString(unity.folder(t).resolve("_delta_log/%020d.json".formatted(1)), "{\"commitInfo\":{\"txnId\":\"stray\"}}\n");
         new DeltaTablesApi(UnityCatalog.shared().client()).renameTable(CATALOG, schema, "t", new DeltaRenameTableRequest().newName("u"));
 
         hive.emptyAndVacuum(t);
         assertThat(unity.ids(table("u"))).containsExactly(1L, 2L);
+    }
+
+    @Test
+    @Tag("slow")
+    void aFolderOutlivesAnotherEnginesDrop()
+            throws ApiException, IOException
+    {
+        String t = table("t");
+        String c = table("c");
+        hive.run("CREATE TABLE %s AS SELECT BIGINT '1' id".formatted(t), shallow(t, "managed." + t));
+        kernel.append(schema, "t", 2);
+        unity.run(shallow(t, "managed_hive." + c));
+        Path folder = unity.folder(t);
+        new TablesApi(UnityCatalog.shared().client()).deleteTable(CATALOG + "." + t);
+
+        assertThat(hive.status(c)).isNotEqualTo("healthy");
+        hive.run("ALTER TABLE %s EXECUTE detach".formatted(c), "TRUNCATE TABLE " + t);
+        hive.assertFails(vacuum(t), DELTA_CLONE_FILES_IN_USE, "If it was dropped");
+
+        // As the server does a week later
+        deleteRecursively(folder, ALLOW_INSECURE);
+        unity.run("CALL system.maintain_clones('%s')".formatted(schema));
+        hive.run(vacuum(t));
+        assertThat(Folders.files(hive.folder(t))).noneMatch(file -> file.toString().endsWith(".parquet"));
+        assertThat(hive.ids(c)).containsExactly(1L, 2L);
+    }
+
+    @Test
+    @Tag("slow")
+    void anIcebergCloneFollowsUnpublishedCommits()
+    {
+        Lake.shared().addIcebergCatalog("managed_as_iceberg", Map.of(
+                "iceberg.catalog.type", "TESTING_FILE_METASTORE",
+                "hive.metastore.catalog.dir", "local://" + Lake.shared().folder().resolve(hive.catalog())));
+        Client iceberg = new Client("managed_as_iceberg");
+        String t = table("t");
+        String clone = "managed_hive." + t;
+        unity.run("CREATE TABLE %s AS SELECT * FROM (VALUES BIGINT '1', 2) t(id)".formatted(t));
+        withoutPublishing(() -> unity.run(insert(t, 3)));
+        unity.run(shallow(t, clone, AS_ICEBERG));
+        assertThat(iceberg.ids(t)).containsExactly(1L, 2L, 3L);
+        assertThat(hive.status(t)).isEqualTo("unprotected");
+
+        unity.run("DELETE FROM %s WHERE id = 1".formatted(t));
+        kernel.append(schema, "t", 4);
+        unity.run(refresh(clone));
+        unity.assertFails("DROP TABLE " + t, DELTA_CLONE_FILES_IN_USE, "Unity Catalog manages it");
+        assertThat(iceberg.ids(t)).containsExactly(2L, 3L, 4L);
+        hive.assertFails(shallow(unity.location(t), table("c"), AS_ICEBERG), DELTA_CLONE_UNSUPPORTED_FEATURE, "catalog-managed");
     }
 
     @Test

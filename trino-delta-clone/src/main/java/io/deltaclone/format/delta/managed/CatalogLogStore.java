@@ -12,11 +12,12 @@ import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -70,19 +71,29 @@ public final class CatalogLogStore
             throws IOException
     {
         // The catalog comes first: it forgets a commit only once that is published, and then the listing has it
-        Optional<ManagedTable> table = managed ? ask() : Optional.empty();
+        Optional<ManagedTable> table = ask();
         List<StoredFile> listed = plain.listFrom(firstName);
-        if (table.isEmpty()) {
-            return listed;
-        }
+        return table.map(known -> withCommitsOf(known, listed, firstName)).orElse(listed);
+    }
+
+    @Override
+    public Optional<List<StoredFile>> listIfShort()
+            throws IOException
+    {
+        Optional<ManagedTable> table = ask();
+        return plain.listIfShort().map(listed -> table.map(known -> withCommitsOf(known, listed, "")).orElse(listed));
+    }
+
+    private List<StoredFile> withCommitsOf(ManagedTable table, List<StoredFile> listed, String firstName)
+    {
         NavigableMap<String, StoredFile> files = new TreeMap<>();
         listed.forEach(file -> files.put(file.path().name(), file));
-        for (Commit commit : table.get().unpublished()) {
+        for (Commit commit : table.unpublished()) {
             String name = LogNames.commit(commit.version());
             remember(commit);
             files.put(name, new StoredFile(folder().child(name), commit.size(), commit.lastModified()));
         }
-        long latest = table.get().latestVersion();
+        long latest = table.latestVersion();
         // The names of all later versions sort between these two
         files.subMap(LogNames.prefix(latest + 1), "1").clear();
         if (LogNames.commit(latest).compareTo(firstName) >= 0 && !files.containsKey(LogNames.commit(latest))) {
@@ -92,37 +103,41 @@ public final class CatalogLogStore
         return List.copyOf(files.tailMap(firstName).values());
     }
 
-    @Override
-    public Optional<List<StoredFile>> listIfShort()
-            throws IOException
-    {
-        return managed ? Optional.empty() : plain.listIfShort();
-    }
-
     /**
      * Empty only if the folder holds every commit, as that of a table does which has no name yet.
      */
     private Optional<ManagedTable> ask()
             throws IOException
     {
+        if (!managed) {
+            return Optional.empty();
+        }
         Optional<ManagedTable> remembered = catalogs.find(own, root, false);
         if (remembered.isPresent() || isAllPublished()) {
             return remembered;
         }
         return Optional.of(catalogs.find(own, root, true).orElseThrow(() -> new TrinoException(DELTA_CLONE_CATALOG_MANAGED,
                 ("The table at %s is catalog-managed and may have unpublished commits, and no catalog on this server answers for it. "
-                        + "Add a catalog with hive.metastore=unity that has the table, or bring that one back").formatted(root))));
+                        + "Add a catalog with hive.metastore=unity that has the table, or bring that one back. If it was dropped, "
+                        + "call maintain_clones once its catalog has deleted the folder").formatted(root))));
     }
 
     // A commit is staged before it is ratified, so none is unpublished if no staged file is newer than the published ones.
     private boolean isAllPublished()
             throws IOException
     {
-        OptionalLong newest = plain.listSubfolder(StagedCommitNames.FOLDER).stream()
-                .flatMapToLong(file -> StagedCommitNames.versionOf(file.path().name()).stream())
-                .max();
-        return newest.isEmpty() || plain.listFrom(LogNames.prefix(newest.getAsLong())).stream()
-                .anyMatch(file -> file.path().name().matches("\\d{20}\\.json"));
+        NavigableMap<Long, Set<Long>> stagedSizes = new TreeMap<>();
+        for (StoredFile file : plain.listSubfolder(StagedCommitNames.FOLDER)) {
+            StagedCommitNames.versionOf(file.path().name())
+                    .ifPresent(version -> stagedSizes.computeIfAbsent(version, _ -> new HashSet<>()).add(file.size()));
+        }
+        Map.Entry<Long, Set<Long>> newest = stagedSizes.lastEntry();
+        return newest == null || plain.listFrom(LogNames.prefix(newest.getKey())).stream()
+                .filter(file -> file.path().name().matches("\\d{20}\\.json"))
+                .findFirst()
+                // A file of another size is no copy: it has been cut short, or its writer has bypassed the catalog
+                .filter(file -> !file.path().name().equals(LogNames.commit(newest.getKey())) || newest.getValue().contains(file.size()))
+                .isPresent();
     }
 
     /**

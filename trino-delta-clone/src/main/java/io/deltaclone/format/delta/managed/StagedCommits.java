@@ -69,9 +69,9 @@ record StagedCommits(LogStore plain)
             }
         }
         // Once the catalog has forgotten its commit, this file would take that one's place
-        if (!isPublishedAs(commit)) {
+        if (plain.open(name).length() < commit.size() || !isPublishedAs(commit)) {
             throw new TrinoException(DELTA_CLONE_BAD_LOG, ("Log file %s is not the commit that the table's catalog has ratified, which is "
-                    + "%s. A writer has bypassed the catalog. Move that log file out of the table's folder")
+                    + "%s. A writer has bypassed the catalog, or was cut off while copying. Move that log file out of the table's folder")
                     .formatted(plain.folder().child(name), commit.fileName()));
         }
     }
