@@ -262,7 +262,8 @@ public record CloneCatalog(
      */
     public boolean isRegisteredFromStranger(ConnectorSession session, SchemaTableName name, StoragePath folder)
     {
-        if (!MANAGED_SUFFIX.matcher(folder.name()).find()) {
+        // Only a Delta table can be, and an attached catalog has none
+        if (isAttached() || !MANAGED_SUFFIX.matcher(folder.name()).find()) {
             return false;
         }
         List<CloneCatalog> strangers = registries.strangers(session.getIdentity());
