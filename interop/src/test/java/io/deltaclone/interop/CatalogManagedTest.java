@@ -83,7 +83,8 @@ abstract class CatalogManagedTest
             throws IOException
     {
         kernel.close();
-        proxy.close();
+        // The proxy stays open: its catalogs outlive this class, and other tests' statements would wait for them
+        proxy.reset();
     }
 
     @BeforeEach

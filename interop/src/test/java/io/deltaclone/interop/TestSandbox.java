@@ -63,6 +63,29 @@ final class TestSandbox
     }
 
     @Test
+    @Tag("slow")
+    void testOtherCatalogServersKeepTheirData()
+            throws IOException, SQLException
+    {
+        Path data = Workspace.newFolder("sandbox");
+        List<String> both = List.of("--with", "unity", "--with", "iceberg-rest");
+        try (RealServer server = new RealServer(data, both, Map.of())) {
+            for (String catalog : List.of("lake", "unity", "rest")) {
+                server.sql(catalog, "CREATE SCHEMA s");
+                server.sql(catalog, "CREATE TABLE s.t AS SELECT '%s' origin".formatted(catalog));
+            }
+            server.sql("unity", "CALL system.shallow_clone('lake.s.t', 's.of_lake')");
+            server.sql("lake", "CALL system.shallow_clone('rest.s.t', 's.of_rest', format => 'delta')");
+            server.sql("lake", "CALL system.shallow_clone('unity.s.t', 'rest.s.of_unity', format => 'iceberg')");
+        }
+        try (RealServer server = new RealServer(data, both, Map.of())) {
+            assertThat(server.sql("unity", "TABLE s.of_lake")).containsExactly(row("lake"));
+            assertThat(server.sql("lake", "TABLE s.of_rest")).containsExactly(row("rest"));
+            assertThat(server.sql("rest", "TABLE s.of_unity")).containsExactly(row("unity"));
+        }
+    }
+
+    @Test
     void testBadOptionsAreNamed()
     {
         assertThat(runToEnd(1, "--heap", "lots")).contains("--heap must be a size such as 2g");

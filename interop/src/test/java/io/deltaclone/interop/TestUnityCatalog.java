@@ -77,7 +77,8 @@ final class TestUnityCatalog
     void stop()
     {
         if (proxy != null) {
-            proxy.close();
+            // The proxy stays open: its catalogs outlive this class, and other tests' statements would wait for them
+            proxy.passAll();
         }
     }
 

@@ -70,7 +70,8 @@ final class TestVendedCredentials
     void stop()
     {
         if (proxy != null) {
-            proxy.close();
+            // The proxy stays open: its catalogs outlive this class, and other tests' statements would wait for them
+            proxy.passAll();
         }
     }
 

@@ -3,6 +3,7 @@ package io.deltaclone.testing;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.UriCodec;
 import io.trino.Session;
 import io.trino.spi.ErrorCodeSupplier;
 
@@ -102,7 +103,7 @@ public abstract class SharedLakeTest
     protected Path lastCopiedFile(String table)
             throws IOException
     {
-        return folder(table).resolve(actions(table, "add").getLast().path("path").asText());
+        return folder(table).resolve(UriCodec.decode(actions(table, "add").getLast().path("path").asText()));
     }
 
     /**

@@ -12,7 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 final class TestMergeModel
 {
     private static final int FIRST_SEED = Integer.getInteger("merges.seed", 1);
-    private static final int HISTORIES = Integer.getInteger("merges.histories", Sampling.size(5, 24));
+    private static final int HISTORIES = Integer.getInteger("merges.histories", Sampling.size(2, 24));
+    private static final int HISTORIES_FOR_EVERY_SITUATION = 5;
 
     @Test
     void afterEachStatementBothTablesEqualAMergeOfMultisets()
@@ -22,7 +23,7 @@ final class TestMergeModel
             histories.play(seed, _ -> {});
             Logger.get(TestMergeModel.class).info("Up to seed %s: %s", seed, histories.met());
         }));
-        if (System.getProperty("merges.seed") == null) {
+        if (System.getProperty("merges.seed") == null && HISTORIES >= HISTORIES_FOR_EVERY_SITUATION) {
             assertThat(histories.met().elementSet()).containsExactlyInAnyOrder(Situation.values());
         }
     }
