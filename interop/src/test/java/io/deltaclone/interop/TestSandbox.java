@@ -74,14 +74,16 @@ final class TestSandbox
                 server.sql(catalog, "CREATE SCHEMA s");
                 server.sql(catalog, "CREATE TABLE s.t AS SELECT '%s' origin".formatted(catalog));
             }
-            server.sql("unity", "CALL system.shallow_clone('lake.s.t', 's.of_lake')");
-            server.sql("lake", "CALL system.shallow_clone('rest.s.t', 's.of_rest', format => 'delta')");
-            server.sql("lake", "CALL system.shallow_clone('unity.s.t', 'rest.s.of_unity', format => 'iceberg')");
+            server.sql("lake", "CALL system.shallow_clone('s.t', 'unity.s.of_lake')");
+            server.sql("unity", "CALL system.deep_clone('s.t', 'lake.s.of_unity')");
+            server.sql("lake", "CALL system.shallow_clone(source => 'rest.s.t', target => 's.of_rest', format => 'delta')");
+            server.sql("lake", "CALL system.shallow_clone(source => 's.t', target => 'rest.s.of_lake', format => 'iceberg')");
         }
         try (RealServer server = new RealServer(data, both, Map.of())) {
             assertThat(server.sql("unity", "TABLE s.of_lake")).containsExactly(row("lake"));
             assertThat(server.sql("lake", "TABLE s.of_rest")).containsExactly(row("rest"));
-            assertThat(server.sql("rest", "TABLE s.of_unity")).containsExactly(row("unity"));
+            assertThat(server.sql("lake", "TABLE s.of_unity")).containsExactly(row("unity"));
+            assertThat(server.sql("rest", "TABLE s.of_lake")).containsExactly(row("lake"));
         }
     }
 
