@@ -3,7 +3,7 @@ package io.deltaclone.format.delta.json;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.airlift.slice.Slices;
+import io.airlift.slice.Slice;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.ChangeFile;
@@ -24,7 +24,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Writes an action's JSON object.
@@ -39,7 +38,6 @@ public final class ActionPrinter
     private static final SerializedString STATS = new SerializedString("stats");
 
     private final JsonGenerator json;
-    private final QuoteEscaper escaper = new QuoteEscaper();
 
     public ActionPrinter(JsonGenerator json)
     {
@@ -85,7 +83,7 @@ public final class ActionPrinter
             throws IOException
     {
         json.writeFieldName(PATH);
-        escaper.write(Slices.wrappedBuffer(add.path().getBytes(UTF_8)), json);
+        json.writeString(add.path());
         map("partitionValues", add.partitionValues());
         json.writeFieldName(SIZE);
         json.writeNumber(add.size());
@@ -95,7 +93,8 @@ public final class ActionPrinter
         json.writeBoolean(add.dataChange());
         if (add.stats().isPresent()) {
             json.writeFieldName(STATS);
-            escaper.write(add.stats().get(), json);
+            Slice stats = add.stats().get();
+            json.writeUTF8String(stats.byteArray(), stats.byteArrayOffset(), stats.length());
         }
         if (!add.tags().isEmpty()) {
             map("tags", add.tags());

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.json.ActionParser;
-import io.deltaclone.format.delta.json.QuoteEscaper;
 import io.deltaclone.format.parquet.plain.ColumnEncoder;
 import io.deltaclone.format.parquet.plain.EncodedPage;
 import io.deltaclone.format.parquet.plain.PageCompressor;
@@ -87,23 +86,6 @@ final class TestStatsText
             column.add(inTheMiddle(text));
             expected.add(cut ? null : reference.parse(utf8Slice(whole)));
             assertThat(pagesOf(actual)).as(text).isEqualTo(pagesOf(expected));
-        }
-    }
-
-    @Test
-    void escapesWhatJacksonReadsBack()
-            throws IOException
-    {
-        QuoteEscaper escaper = new QuoteEscaper();
-        int[] alphabet = "\"\"\\ab{ é😀\u007f\n".codePoints().toArray();
-        for (int run = 0; run < ROWS; run++) {
-            int[] letters = random.ints(random.nextInt(12), 0, alphabet.length).map(index -> alphabet[index]).toArray();
-            String text = new String(letters, 0, letters.length);
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (JsonGenerator json = ActionParser.JSON.createGenerator(bytes)) {
-                escaper.write(inTheMiddle(text), json);
-            }
-            assertThat(ActionParser.JSON.readValue(bytes.toByteArray(), String.class)).isEqualTo(text);
         }
     }
 
