@@ -4,7 +4,7 @@
 
     <groupId>io.deltaclone</groupId>
     <artifactId>trino-delta-clone-root</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <packaging>pom</packaging>
     <description>Shallow and deep clones of Delta tables, from Trino SQL</description>
 

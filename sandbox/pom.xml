@@ -5,7 +5,7 @@
     <parent>
         <groupId>io.deltaclone</groupId>
         <artifactId>trino-delta-clone-root</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
     </parent>
 
     <artifactId>sandbox</artifactId>
