@@ -10,6 +10,9 @@ import java.util.function.Function;
  */
 final class PlanningQueries
 {
+    // On the medium table. The code that opens a day's 1,000 files keeps getting faster for about this many queries
+    private static final int WARM_UPS_FOR_A_DAY = 40;
+
     private final Stage stage;
     private final Trino ours;
     private final Trino stock;
@@ -25,19 +28,20 @@ final class PlanningQueries
     void oneDay()
             throws Exception
     {
-        run("query one day", LargeTable::dayQuery, LargeTable::dayAnswer, new Runs(2, 5, 3), 8);
+        run("query one day", LargeTable::dayQuery, LargeTable::dayAnswer, WARM_UPS_FOR_A_DAY, new Runs(2, 5, 3), 8);
     }
 
     void oneId()
             throws Exception
     {
-        run("query one `id`", LargeTable::idQuery, LargeTable::idAnswer, new Runs(0, 1, 1), 10);
+        run("query one `id`", LargeTable::idQuery, LargeTable::idAnswer, 5, new Runs(0, 1, 1), 10);
     }
 
-    private void run(String query, BiFunction<LargeTable, String, String> sql, Function<LargeTable, List<List<Object>>> answer, Runs stockRuns, int timesFaster)
+    private void run(String query, BiFunction<LargeTable, String, String> sql, Function<LargeTable, List<List<Object>>> answer,
+            int warmUps, Runs stockRuns, int timesFaster)
             throws Exception
     {
-        time(query, stage.tables().medium(), sql, answer, Runs.warmUps(5), Runs.warmUps(3));
+        time(query, stage.tables().medium(), sql, answer, Runs.warmUps(warmUps), Runs.warmUps(warmUps));
         LargeTable table = stage.tables().large();
         List<Timings> timings = time(query, table, sql, answer, new Runs(2, 5, 3), stockRuns);
         stage.report().add(work(query, table), timings.getFirst(), timings.getLast(), Target.timesFaster(timesFaster));
