@@ -41,6 +41,7 @@ enum Mutation
     HUGE_NUMBER(".*(\\.json|\\.crc|_last_checkpoint)"),
     HUGE_LENGTH(".*\\.bin"),
     HUGE_IN_FOOTER(".*\\.parquet"),
+    FLIP_IN_FOOTER(".*\\.parquet"),
     DELETE_THE_FILE(".*");
 
     private static final JsonMapper JSON = JsonMapper.builder().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
@@ -62,7 +63,13 @@ enum Mutation
         if (this == DELETE_THE_FILE && name.endsWith(".json")) {
             return name.matches("\\d{20}\\.json") && Files.exists(file.resolveSibling("%020d.json".formatted(Long.parseLong(name.substring(0, 20)) + 1)));
         }
-        return name.matches(fileNames);
+        // A reader checks no byte of a data file's pages. That is the work of verify
+        return name.matches(fileNames) && !(this == FLIP_A_BIT && isDataFile(file));
+    }
+
+    static boolean isDataFile(Path file)
+    {
+        return file.toString().endsWith(".parquet") && !file.getParent().endsWith("_delta_log");
     }
 
     byte[] apply(byte[] original, Random random)
@@ -86,16 +93,23 @@ enum Mutation
             }
             case HUGE_LENGTH -> ByteBuffer.wrap(bytes).putInt(random.nextInt(bytes.length - 3), pick(List.of(Integer.MAX_VALUE, Integer.reverseBytes(Integer.MAX_VALUE), -1), random));
             case HUGE_IN_FOOTER -> bytes = withHugeInFooter(bytes, random);
+            case FLIP_IN_FOOTER -> {
+                int footerAndTail = ByteBuffer.wrap(bytes).order(LITTLE_ENDIAN).getInt(bytes.length - 8) + 8;
+                bytes[bytes.length - 1 - random.nextInt(footerAndTail)] ^= (byte) (1 << random.nextInt(8));
+            }
             case DELETE_THE_FILE -> bytes = new byte[0];
         }
         return lines.equals(text.lines().toList()) ? bytes : lines.stream().map(kept -> kept + "\n").collect(joining()).getBytes(UTF_8);
     }
 
     /**
-     * Log files have no checksums of their bytes, so a flipped bit that leaves one well-formed may simply say something else.
+     * Log files and footers have no checksums of their bytes, so a flipped bit that leaves one well-formed may simply say something else.
      */
     boolean mustBeSeen(Path file, byte[] damaged)
     {
+        if (this == FLIP_IN_FOOTER) {
+            return false;
+        }
         if (this != FLIP_A_BIT || !file.toString().matches(".*/_delta_log/\\d.*")) {
             return true;
         }
@@ -139,6 +153,9 @@ enum Mutation
     {
         long huge = pick(HUGE, random);
         byte[] changed = Footers.restate(bytes, footer -> setAnyNumber(footer, huge, random));
+        // A file that has grown would be refused for its size alone, so the writer's name makes room
+        int growth = changed.length - bytes.length;
+        changed = Footers.restate(changed, footer -> footer.setCreated_by("x".repeat(Math.max(0, footer.getCreated_by().length() - growth))));
         if (random.nextInt(8) == 0) {
             ByteBuffer.wrap(changed).order(LITTLE_ENDIAN).putInt(changed.length - 8, (int) huge);
         }

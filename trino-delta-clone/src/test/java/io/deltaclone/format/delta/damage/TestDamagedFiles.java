@@ -1,5 +1,7 @@
 package io.deltaclone.format.delta.damage;
 
+import static com.google.common.io.RecursiveDeleteOption.ALLOW_INSECURE;
+import static com.google.common.io.MoreFiles.deleteRecursively;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
@@ -25,7 +27,6 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -54,7 +55,8 @@ import static org.assertj.core.api.Assertions.fail;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 /**
- * Damages one file of a log, a deletion vector or the registry, and then reads, clones and vacuums. Each mutation has its own seed.
+ * Damages one file of a log, a deletion vector, a data file or the registry, and then reads, clones and vacuums. Each mutation has its own
+ * seed. Tables never come out the same twice, so a run that fails leaves them behind, and the seed repeats the damage on those.
  */
 final class TestDamagedFiles
 {
@@ -85,7 +87,7 @@ final class TestDamagedFiles
 
     private final Lake lake = Lake.shared();
     private final String catalog = "damaged_" + randomNameSuffix();
-    private final Path folder = lake.folder().resolve(catalog);
+    private final Path folder = Path.of(System.getProperty("damage.folder", "target/" + catalog)).toAbsolutePath();
     private final FrugalClient client = new FrugalClient(lake, Session.builder(lake.runner().getDefaultSession())
             .setCatalog(catalog)
             // A hang ends as an error that is not ours
@@ -98,11 +100,32 @@ final class TestDamagedFiles
     void endInRightRowsOrAClearError()
             throws IOException
     {
-        createTables();
+        boolean isReplay = Files.exists(folder);
+        lake.addCatalog(catalog, Map.of(
+                "hive.metastore.catalog.dir", "file://" + folder,
+                "delta.clone.registry-location", "file://" + folder.resolve("registry"),
+                "delta.vacuum.min-retention", "0s"));
+        if (!isReplay) {
+            createTables();
+        }
         FolderImage intact = new FolderImage(folder);
+        try {
+            damageEach(intact);
+        }
+        finally {
+            intact.restore();
+        }
+        if (System.getProperty("damage.folder") == null) {
+            deleteRecursively(folder, ALLOW_INSECURE);
+        }
+    }
+
+    private void damageEach(FolderImage intact)
+            throws IOException
+    {
         // The files' names are random, so the oldest come first
         List<Path> files = intact.files().stream()
-                .filter(file -> file.toString().matches(".*(/(src|dev)-\\w+/(_delta_log/.*|.*\\.bin)|/registry/.*)"))
+                .filter(file -> file.toString().matches(".*(/(src|dev)-\\w+/(_delta_log/.*|.*\\.(bin|parquet))|/registry/.*)"))
                 .sorted(comparing((Path file) -> file.toString().replaceAll("[\\p{XDigit}-]{32,}", "")).thenComparing(file -> file.toFile().lastModified()))
                 .toList();
 
@@ -122,15 +145,16 @@ final class TestDamagedFiles
                 }
                 catch (AssertionError | RuntimeException | StackOverflowError e) {
                     findings.add(name + ": " + e.getMessage());
-                    LOG.error(e, "%s, damaged as (Base64) %s", name, Base64.getEncoder().encodeToString(trial.damaged));
+                    LOG.error(e, "%s", name);
                 }
             }, name);
+            LOG.info("Seed %s wrote %s, and was refused: %s", seed, Hashing.crc32c().hashBytes(trial.damaged), trial.refused);
             refused += trial.refused ? 1 : 0;
             intact.restore();
         }
         LOG.info("%s mutations, of which %s led to an error", MUTATIONS, refused);
         if (!findings.isEmpty()) {
-            fail(String.join("\n", findings));
+            fail("%s\nRepeat one with -Ddamage.folder=%s -Ddamage.mutations=1 -Ddamage.seed=N", String.join("\n", findings), folder);
         }
         assertThat(refused).as("mutations that were noticed").isGreaterThanOrEqualTo(MUTATIONS / 10);
     }
@@ -149,7 +173,6 @@ final class TestDamagedFiles
 
     private void createTables()
     {
-        lake.addCatalog(catalog, Map.of("delta.clone.registry-location", "file://" + folder.resolve("registry"), "delta.vacuum.min-retention", "0s"));
         Stream.of(
                         "CREATE SCHEMA main",
                         "CREATE TABLE src (id integer, p varchar) WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true, checkpoint_interval = 2)",
@@ -204,6 +227,9 @@ final class TestDamagedFiles
             boolean inRegistry = file.startsWith(folder.resolve("registry"));
             String table = inRegistry || file.toString().contains("/dev-") ? "dev" : "src";
             checkRows(table, table);
+            if (table.equals("src") && Mutation.isDataFile(file)) {
+                checkRows("dev", "dev");
+            }
             checkOneMoreQuery(table);
             if (attempt("CALL system.%s_clone('main.%s', 'main.copy')".formatted(random.nextBoolean() ? "shallow" : "deep", table)).isPresent()) {
                 checkRows("copy", table);
@@ -211,8 +237,9 @@ final class TestDamagedFiles
                 client.execute("DROP TABLE copy");
             }
             if (mustBeSeen && random.nextBoolean()) {
-                // A detach would copy a vector file as it is, and restoring the original would not mend the copy
-                attempt(pick(FURTHER_STATEMENTS.stream().filter(statement -> !statement.endsWith("detach") || !file.toString().endsWith(".bin")).toList(), random));
+                // A detach or a rescue would copy a vector or data file as it is, and restoring the original would not mend the copy
+                boolean mayCopy = inRegistry || file.toString().contains("/_delta_log/");
+                attempt(pick(FURTHER_STATEMENTS.stream().filter(sql -> mayCopy || !sql.matches(".*(detach|maintain).*")).toList(), random));
             }
             attempt("CALL system.vacuum('main', 'src', '0s')");
             List<String> survivors = List.of("src", "dev");
@@ -229,6 +256,10 @@ final class TestDamagedFiles
                 attempt("CALL system.vacuum('main', 'dev', '0s')");
             }
 
+            if (Mutation.isDataFile(file)) {
+                // The vacuum may have removed a partition's folder that was left empty
+                Files.createDirectories(file.getParent());
+            }
             if (Files.exists(file) || (mutation == Mutation.DELETE_THE_FILE && Files.exists(file.getParent()))) {
                 overwrite(original, modified);
             }
@@ -282,7 +313,7 @@ final class TestDamagedFiles
             boolean fitting = CLEAR_ERRORS.contains(code.getName()) || (!mustBeSeen && (code.getType() == ErrorType.USER_ERROR || code.getName().startsWith("DELTA_CLONE_")));
             fitting |= mutation == Mutation.DELETE_THE_FILE && code.equals(DELTA_CLONE_VERSION_NOT_FOUND.toErrorCode()) && statement.contains("AS OF");
             // Nothing tells a wrong size in the log from a file that has changed
-            fitting |= code.equals(DELTA_CLONE_BAD_DATA_FILE.toErrorCode()) && failure.getMessage().contains("were expected");
+            fitting |= code.equals(DELTA_CLONE_BAD_DATA_FILE.toErrorCode()) && (Mutation.isDataFile(file) || failure.getMessage().contains("were expected"));
             if (!fitting || failure.getMessage().matches("(?s).*(: null|Restore it[^\n]*Restore it).*") || isOurSlip(Throwables.getRootCause(failure))) {
                 throw new AssertionError("%s failed with %s: %s".formatted(statement, code.getName(), failure.getMessage()), failure);
             }
