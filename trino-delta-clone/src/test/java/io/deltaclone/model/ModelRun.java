@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
  */
 public final class ModelRun
 {
+    private static final Logger log = Logger.get(ModelRun.class);
     private static final int MAX_STEPS_FOR_EVERY_KIND = 2000;
 
     private final Tally tally = new Tally();
@@ -50,11 +51,12 @@ public final class ModelRun
                         witness.accept(new Sample(table.folder(), List.copyOf(table.contents().rows())));
                     }
                 }).play();
+                log.info("Seed %s has passed; %s steps so far", seeds.getLast(), tally.steps());
             }
             while (tally.steps() < steps || (isThorough() && !tally.neverMet().isEmpty() && tally.steps() < MAX_STEPS_FOR_EVERY_KIND));
         }
         finally {
-            Logger.get(ModelRun.class).info("Seeds %s: %s", seeds, tally);
+            log.info("Seeds %s: %s", seeds, tally);
         }
         if (isThorough()) {
             assertThat(tally.neverMet()).as("kinds of step that never succeeded, and cases that never arose").isEmpty();
