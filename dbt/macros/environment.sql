@@ -11,7 +11,7 @@
   {% do run_query(sql) %}
 {%- endmacro %}
 
-{#- Only a line of ours starts at the margin, so no name or view text can pass for the plan's id. -#}
+{#- Every line of a change but its first is indented, so no name or view text can pass for the line with the plan's id. -#}
 {% macro diff_environment(environment=none, merge=false, prune=false) -%}
   {% set plan = run_query('SELECT * FROM ' ~ trino_delta_clone.plan_of(environment, merge, prune) ~ ' ORDER BY table_name').rows %}
   {% set changes = plan | rejectattr('action', 'equalto', 'none') | list %}
