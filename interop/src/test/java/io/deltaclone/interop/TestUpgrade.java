@@ -213,6 +213,22 @@ final class TestUpgrade
     }
 
     @Test
+    void itsClonedSchemaIsPublishedToANamedSourceAndLosesOnlyItsClones()
+    {
+        old.create("a", 1);
+        old.create("b", 2);
+        old.run(cloneSchema("main", "dev", EXPIRED), "INSERT INTO dev.a VALUES 3", "CREATE OR REPLACE TABLE dev.b AS SELECT 4 id");
+
+        assertThatThrownBy(() -> current.run("CALL system.publish_schema('dev')")).hasMessageContaining("pass source");
+        assertThat(current.rows("SELECT table_name, action FROM TABLE(system.diff_schema('dev', 'main'))"))
+                .containsExactlyInAnyOrder(List.of("a", "publish"), List.of("b", "conflict"));
+        current.run("ALTER TABLE dev.b RENAME TO dev.built", "CALL system.publish_schema('dev', 'main')", MAINTAIN);
+
+        assertThat(current.ids("a")).containsExactly(1, 3);
+        assertThat(current.tables("dev")).containsExactly("built");
+    }
+
+    @Test
     void itsDropIsFinished()
             throws IOException
     {
