@@ -8,7 +8,6 @@ import io.deltaclone.scan.SplitSources;
 import io.deltaclone.scan.TableScans;
 import io.deltaclone.scan.file.FileReader;
 import io.deltaclone.scan.file.FileScan;
-import io.deltaclone.scan.file.LabelledPageSource;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.scan.skipping.LoggedTimes;
 import io.deltaclone.table.schema.DeltaField;
@@ -26,7 +25,6 @@ import java.util.List;
 import java.util.Optional;
 
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.spi.type.BigintType.BIGINT;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MILLIS;
@@ -73,7 +71,6 @@ public final class ChangeFeed
 
         FileSplit part = split.part();
         FileScan scan = new FileScan(range.root(), range.definition(), part.file(), columns, part.start(), part.length(), TupleDomain.all(), split.only(), Optional.of(range.table()));
-        // Trino gives table functions no way to report memory
-        return new LabelledPageSource(reader.open(session, scan, newSimpleAggregatedMemoryContext()), labels);
+        return reader.openLabelled(session, scan, labels);
     }
 }

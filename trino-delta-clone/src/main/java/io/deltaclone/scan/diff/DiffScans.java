@@ -8,7 +8,6 @@ import io.deltaclone.scan.SplitFeed;
 import io.deltaclone.scan.SplitSources;
 import io.deltaclone.scan.TableScans;
 import io.deltaclone.scan.file.FileReader;
-import io.deltaclone.scan.file.LabelledPageSource;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.FileComparison;
@@ -27,8 +26,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-
-import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 
 /**
  * Reads the rows that two snapshots don't share.
@@ -76,9 +73,9 @@ public final class DiffScans
     {
         Comparison.Version side = split.gained() ? comparison.other() : comparison.base();
         FileSplit part = split.part();
-        // Trino gives table functions no way to report memory
-        Function<ChangedRows, ConnectorPageSource> open = rows -> new LabelledPageSource(
-                reader.open(session, rows.scan(side.definition(), part.start(), part.length(), Optional.of(side.table())), newSimpleAggregatedMemoryContext()),
+        Function<ChangedRows, ConnectorPageSource> open = rows -> reader.openLabelled(
+                session,
+                rows.scan(side.definition(), part.start(), part.length(), Optional.of(side.table())),
                 List.of(ChangedRows.label(rows.gained())));
         StoragePath keeper = comparison.other().root();
         return new ChangedRows(split.gained(), side.root(), part.file(), split.only())

@@ -18,6 +18,8 @@ import io.deltaclone.table.schema.DeltaField;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.memory.context.AggregatedMemoryContext;
 import io.trino.parquet.ParquetReaderOptions;
+import io.trino.plugin.hive.TransformConnectorPageSource;
+import io.trino.spi.block.Block;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.predicate.TupleDomain;
@@ -28,7 +30,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
+import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
 import static io.trino.plugin.base.util.Closables.closeAllSuppress;
 
 /**
@@ -46,6 +50,19 @@ public final class FileReader
         this.storages = storages;
         this.parquet = parquet;
         this.cache = cache;
+    }
+
+    /**
+     * For table functions, which Trino gives no way to report memory.
+     *
+     * @param labels one value each, which every row gets after the scan's columns
+     */
+    public ConnectorPageSource openLabelled(ConnectorSession session, FileScan scan, List<Block> labels)
+    {
+        TransformConnectorPageSource.Builder pages = TransformConnectorPageSource.builder();
+        IntStream.range(0, scan.columns().size()).forEach(pages::column);
+        labels.forEach(pages::constantValue);
+        return pages.build(open(session, scan, newSimpleAggregatedMemoryContext()));
     }
 
     public FilePageSource open(ConnectorSession session, FileScan scan, AggregatedMemoryContext parentMemory)

@@ -1,14 +1,11 @@
 package io.deltaclone.trino.read;
 
-import com.google.common.util.concurrent.Futures;
-import com.google.common.util.concurrent.ListenableFuture;
 import com.google.inject.Inject;
 import io.deltaclone.scan.TableHandle;
 import io.deltaclone.scan.TableScans;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.trino.types.ShownPages;
 import io.trino.memory.context.AggregatedMemoryContext;
-import io.trino.memory.context.MemoryReservationHandler;
 import io.trino.spi.connector.ColumnHandle;
 import io.trino.spi.connector.ConnectorPageSource;
 import io.trino.spi.connector.ConnectorPageSourceProvider;
@@ -56,34 +53,8 @@ final class DeltaClonePageSourceProvider
             }
         }
         List<Column> scanned = columns.stream().map(Column.class::cast).toList();
-        AggregatedMemoryContext reported = AggregatedMemoryContext.newRootAggregatedMemoryContext(new MemoryReporter(memory), 0);
+        AggregatedMemoryContext reported = AggregatedMemoryContext.newAggregatedMemoryContext(memory);
         TableHandle handle = (TableHandle) table;
         return shown.of(handle, scanned, read -> tables.pages(session, handle, split, read, dynamicFilter, reported));
-    }
-
-    private static final class MemoryReporter
-            implements MemoryReservationHandler
-    {
-        private final MemoryContext engine;
-        private long bytes;
-
-        MemoryReporter(MemoryContext engine)
-        {
-            this.engine = engine;
-        }
-
-        @Override
-        public ListenableFuture<Void> reserveMemory(String tag, long delta)
-        {
-            engine.setBytes(bytes + delta);
-            bytes += delta;
-            return Futures.immediateVoidFuture();
-        }
-
-        @Override
-        public boolean tryReserveMemory(String tag, long delta)
-        {
-            return reserveMemory(tag, delta).isDone();
-        }
     }
 }
