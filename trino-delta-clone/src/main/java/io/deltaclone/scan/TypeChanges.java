@@ -35,7 +35,7 @@ public final class TypeChanges
                 JsonNode from = change.path("fromType");
                 JsonNode to = change.path("toType");
                 boolean bothText = TEXT.matcher(from.asText()).matches() && TEXT.matcher(to.asText()).matches();
-                if (!bothText && !(from.isTextual() && to.isTextual() && widens(SchemaJson.parse(from), SchemaJson.parse(to)))) {
+                if (!bothText && !(from.isTextual() && to.isTextual() && keepsValues(SchemaJson.parse(from), SchemaJson.parse(to)))) {
                     throw new TrinoException(
                             DELTA_CLONE_UNSUPPORTED_FEATURE,
                             "Column %s of table %s was changed from %s to %s, which the typeWidening feature does not allow. Rewrite the table with the engine that changed it".formatted(field.name(), table, from, to));
@@ -60,7 +60,7 @@ public final class TypeChanges
                     .map(successor -> readable.test(field.type(), successor.type()))
                     // A dropped field is fine, unless another has taken its name and would show nulls for its values
                     .orElseGet(() -> to.field(field.name()).isEmpty()));
-            default -> widens(older, newer);
+            default -> keepsValues(older, newer);
         };
     }
 
@@ -71,11 +71,16 @@ public final class TypeChanges
                 field.mappingId().equals(other.mappingId()) != field.physicalName(olderMapping).equalsIgnoreCase(other.physicalName(ColumnMapping.ID))));
     }
 
-    private static boolean widens(DeltaType from, DeltaType to)
+    private static boolean keepsValues(DeltaType from, DeltaType to)
     {
-        if (from.equals(to) || from == Primitive.VOID) {
-            return true;
-        }
+        return from.equals(to) || from == Primitive.VOID || widens(from, to);
+    }
+
+    /**
+     * Whether the protocol lists this change from one type to another.
+     */
+    public static boolean widens(DeltaType from, DeltaType to)
+    {
         if (to instanceof Decimal wide) {
             if (from instanceof Decimal narrow) {
                 return wide.scale() >= narrow.scale() && wide.precision() - wide.scale() >= narrow.precision() - narrow.scale();

@@ -35,7 +35,10 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  */
 public final class ChangeFeed
 {
-    private static final Column CHANGE_TYPE = Column.of(DeltaField.of("_change_type", Primitive.STRING));
+    /**
+     * A change data file stores this after the table's columns.
+     */
+    public static final Column CHANGE_TYPE = Column.of(DeltaField.of("_change_type", Primitive.STRING));
 
     /**
      * These follow the table's own columns.

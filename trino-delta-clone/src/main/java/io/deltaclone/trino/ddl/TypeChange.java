@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import io.deltaclone.scan.TypeChanges;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
@@ -17,6 +18,7 @@ import io.deltaclone.table.schema.DeltaType.MapOf;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.schema.SchemaJson;
 import io.deltaclone.table.schema.TrinoTypes;
+import io.deltaclone.write.expression.term.TypeRules;
 import io.trino.spi.TrinoException;
 
 import java.util.ArrayList;
@@ -31,8 +33,6 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_SCHEMA
  */
 final class TypeChange
 {
-    private static final List<DeltaType> INTEGERS = List.of(Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG);
-
     private final TableDefinition definition;
     private final ColumnDependents dependents;
     private final List<List<String>> dropped = new ArrayList<>();
@@ -119,7 +119,7 @@ final class TypeChange
 
     private void checkWidening(List<String> path, DeltaType from, DeltaType to)
     {
-        if (!widens(from, to)) {
+        if (!TypeChanges.widens(from, to)) {
             throw refusal(path, from, to, "Delta can only widen a type, such as integer to bigint. Rewrite the table with CREATE OR REPLACE TABLE AS");
         }
         if (definition.metadata().configuration().containsKey(TableSetting.TYPE_WIDENING.key()) && !definition.setting(TableSetting.TYPE_WIDENING)) {
@@ -128,29 +128,12 @@ final class TypeChange
         if (definition.isIcebergCompatible() && !widensInIceberg(from, to)) {
             throw refusal(path, from, to, "the table must stay readable as Iceberg, which lacks that change. Rewrite the table with CREATE OR REPLACE TABLE AS");
         }
-        dependents.checkCanWiden(path, INTEGERS.contains(to));
-    }
-
-    private static boolean widens(DeltaType from, DeltaType to)
-    {
-        if (to instanceof Decimal target) {
-            Optional<Decimal> source = switch (from) {
-                case Decimal decimal -> Optional.of(decimal);
-                case Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER -> Optional.of(new Decimal(10, 0));
-                case Primitive.LONG -> Optional.of(new Decimal(20, 0));
-                default -> Optional.empty();
-            };
-            return source.filter(old -> target.scale() >= old.scale() && target.precision() - target.scale() >= old.precision() - old.scale()).isPresent();
-        }
-        if (to == Primitive.DOUBLE) {
-            return from == Primitive.FLOAT || (INTEGERS.contains(from) && from != Primitive.LONG);
-        }
-        return (from == Primitive.DATE && to == Primitive.TIMESTAMP_NTZ) || (INTEGERS.contains(from) && INTEGERS.indexOf(from) < INTEGERS.indexOf(to));
+        dependents.checkCanWiden(path, TypeRules.isInteger(to));
     }
 
     private static boolean widensInIceberg(DeltaType from, DeltaType to)
     {
-        return INTEGERS.contains(to) || from == Primitive.FLOAT || (from instanceof Decimal old && to instanceof Decimal target && old.scale() == target.scale());
+        return TypeRules.isInteger(to) || from == Primitive.FLOAT || (from instanceof Decimal old && to instanceof Decimal target && old.scale() == target.scale());
     }
 
     private static List<String> child(List<String> path, String name)

@@ -1,11 +1,11 @@
 package io.deltaclone.write.file;
 
 import com.google.common.collect.ImmutableList;
+import io.deltaclone.scan.changes.ChangeFeed;
 import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
-import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.write.common.Compression;
 import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.Page;
@@ -19,7 +19,6 @@ import java.util.UUID;
 public final class FileLayout
 {
     public static final String CHANGE_FEED_FOLDER = ChangeFile.FOLDER;
-    private static final DeltaField CHANGE_TYPE = DeltaField.of("_change_type", Primitive.STRING);
 
     private final boolean changeFeed;
     private final DeltaStruct schema;
@@ -56,7 +55,7 @@ public final class FileLayout
      */
     public static FileLayout changeFeed(WriteTarget target)
     {
-        return new FileLayout(target, List.of(CHANGE_TYPE), true);
+        return new FileLayout(target, List.of(ChangeFeed.CHANGE_TYPE.field()), true);
     }
 
     boolean isChangeFeed()

@@ -38,6 +38,7 @@ import java.util.function.IntFunction;
 
 import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
+import static io.trino.spi.type.Timestamps.NANOSECONDS_PER_MILLISECOND;
 import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_NANOSECOND;
 import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.lang.Math.toIntExact;
@@ -49,7 +50,6 @@ import static java.lang.Math.toIntExact;
 public final class BlockValues
 {
     private static final LocalDateTime EPOCH = LocalDate.EPOCH.atStartOfDay();
-    private static final int NANOSECONDS_PER_MILLISECOND = 1_000_000;
 
     public interface Reader
     {
