@@ -9,6 +9,7 @@ import io.deltaclone.storage.StoragePath;
 import io.trino.cache.SafeCaches;
 import io.trino.spi.predicate.TupleDomain;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Map;
@@ -28,7 +29,7 @@ public final class ScanSummaries
     private final Cache<Key, ScanSummary> summaries = SafeCaches.buildNonEvictableCache(CacheBuilder.newBuilder()
             .maximumWeight(CAPACITY)
             .<Key, ScanSummary>weigher((key, summary) -> 10 + summary.columns().size() + key.ranges())
-            .expireAfterAccess(java.time.Duration.ofHours(1)));
+            .expireAfterAccess(Duration.ofHours(1)));
 
     public ScanSummary of(TableHandle table, Snapshot snapshot, Collection<Column> columns)
     {

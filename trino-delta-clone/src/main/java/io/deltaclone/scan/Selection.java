@@ -30,7 +30,7 @@ public record Selection(
         boolean singleRow,
         boolean moving)
 {
-    public static final Selection ALL =
+    static final Selection ALL =
             new Selection(TupleDomain.all(), TupleDomain.all(), OptionalLong.empty(), Optional.empty(), Set.of(), false, false, false);
 
     public Selection withFilter(TupleDomain<Column> enforced, TupleDomain<Column> hint, Set<Column> constrained, boolean leavesExpression)

@@ -21,6 +21,9 @@ public interface SplitFeed
      */
     boolean advance(TupleDomain<ColumnHandle> dynamicFilter, Consumer<ConnectorSplit> splits);
 
+    /**
+     * Present exactly for the scan of an {@code ALTER TABLE ... EXECUTE}.
+     */
     default Optional<List<Object>> tableExecuteInfo()
     {
         return Optional.empty();
@@ -30,14 +33,6 @@ public interface SplitFeed
     void close();
 
     static SplitFeed of(Stream<? extends ConnectorSplit> stream)
-    {
-        return of(stream, Optional.empty());
-    }
-
-    /**
-     * @param tableExecuteInfo present exactly for the scan of an {@code ALTER TABLE ... EXECUTE}
-     */
-    static SplitFeed of(Stream<? extends ConnectorSplit> stream, Optional<List<Object>> tableExecuteInfo)
     {
         Iterator<? extends ConnectorSplit> iterator = stream.iterator();
         return new SplitFeed()
@@ -50,12 +45,6 @@ public interface SplitFeed
                 }
                 splits.accept(iterator.next());
                 return true;
-            }
-
-            @Override
-            public Optional<List<Object>> tableExecuteInfo()
-            {
-                return tableExecuteInfo;
             }
 
             @Override

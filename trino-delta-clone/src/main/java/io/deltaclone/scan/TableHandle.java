@@ -100,7 +100,7 @@ public final class TableHandle
         return selection;
     }
 
-    public Optional<Predicate<AddFile>> fileFilter()
+    Optional<Predicate<AddFile>> fileFilter()
     {
         return fileFilter;
     }

@@ -76,7 +76,7 @@ public final class Sinks
         WriteTarget target = files.target();
         return new ChangeWriter(
                 writer(session, files, FileLayout.movedRows(target)),
-                Optional.of(target).filter(_ -> withFeed).map(_ -> writer(session, files, FileLayout.changeFeed(target))),
+                withFeed ? Optional.of(writer(session, files, FileLayout.changeFeed(target))) : Optional.empty(),
                 target);
     }
 

@@ -69,7 +69,7 @@ public final class WriteSessionProperties
                 count(PAGE_VALUES, "Most values in a Parquet page", parquetConfig.getPageValueCount(), ParquetWriterConfig.PARQUET_WRITER_MIN_PAGE_VALUE_COUNT, ParquetWriterConfig.PARQUET_WRITER_MAX_PAGE_VALUE_COUNT));
     }
 
-    public FileOptions fileOptions(ConnectorSession session)
+    FileOptions fileOptions(ConnectorSession session)
     {
         return new FileOptions(
                 session.getProperty(COMPRESSION, Compression.class),

@@ -11,11 +11,11 @@ import java.util.Comparator;
 /**
  * Orders the native values of a primitive type, NaN aside, as SQL does.
  */
-public final class NativeOrder
+final class NativeOrder
 {
     private NativeOrder() {}
 
-    public static Comparator<Object> of(DeltaType type)
+    static Comparator<Object> of(DeltaType type)
     {
         // Adding zero turns a negative zero into a positive one
         if (type == Primitive.FLOAT) {

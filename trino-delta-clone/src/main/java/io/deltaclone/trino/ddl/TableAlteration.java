@@ -61,7 +61,7 @@ public final class TableAlteration
         this.definition = snapshot.definition();
     }
 
-    public void setProperties(Map<String, Optional<Object>> properties)
+    void setProperties(Map<String, Optional<Object>> properties)
     {
         for (String fixed : List.of(TableProperties.LOCATION, TableProperties.PARTITIONED_BY)) {
             if (properties.containsKey(fixed)) {
@@ -76,14 +76,14 @@ public final class TableAlteration
                 .commit();
     }
 
-    public void setComment(Optional<String> comment)
+    void setComment(Optional<String> comment)
     {
         begin("SET TBLPROPERTIES", definition.metadata().withDescription(comment))
                 .parameter("properties", OperationParameters.json(Collections.singletonMap("comment", comment.orElse(null))))
                 .commit();
     }
 
-    public void addColumn(ColumnMetadata column, ColumnPosition position)
+    void addColumn(ColumnMetadata column, ColumnPosition position)
     {
         DeltaField field = NewDefinitions.field(session, types.storable(column));
         List<DeltaField> fields = new ArrayList<>(definition.schema().fields());
@@ -103,7 +103,7 @@ public final class TableAlteration
         transaction.commit();
     }
 
-    public void addField(List<String> parentPath, String name, Type type, boolean ignoreExisting)
+    void addField(List<String> parentPath, String name, Type type, boolean ignoreExisting)
     {
         List<String> path = ImmutableList.<String>builder().addAll(parentPath).add(name).build();
         DeltaStruct schema = FieldPaths.editStruct(definition.schema(), parentPath, parent -> {
@@ -122,7 +122,7 @@ public final class TableAlteration
         }
     }
 
-    public void rename(List<String> path, String newName)
+    void rename(List<String> path, String newName)
     {
         dependents().checkCanRename(path);
         DeltaStruct schema = FieldPaths.editField(definition.schema(), path, field -> renamed(field, newName));
@@ -133,7 +133,7 @@ public final class TableAlteration
         beginSchemaChange("RENAME COLUMN", path, metadata).parameter("newColumnName", newName).commit();
     }
 
-    public void drop(List<String> path)
+    void drop(List<String> path)
     {
         dependents().checkCanDrop(path);
         DeltaStruct schema = FieldPaths.editStruct(definition.schema(), path.subList(0, path.size() - 1), parent -> {
@@ -143,7 +143,7 @@ public final class TableAlteration
         beginSchemaChange("DROP COLUMNS", path, ListedColumns.drop(withSchema(schema), path)).commit();
     }
 
-    public void setType(List<String> path, Type type)
+    void setType(List<String> path, Type type)
     {
         TypeChange change = new TypeChange(definition, dependents());
         DeltaStruct schema = FieldPaths.editField(definition.schema(), path, field -> change.apply(path, field, toDelta(type)));
@@ -152,17 +152,17 @@ public final class TableAlteration
         }
     }
 
-    public void dropNotNull(String column)
+    void dropNotNull(String column)
     {
         changeColumn(column, field -> field.withNullable(true));
     }
 
-    public void setColumnComment(String column, Optional<String> comment)
+    void setColumnComment(String column, Optional<String> comment)
     {
         changeColumn(column, field -> comment.map(text -> field.with(DeltaField.COMMENT, TextNode.valueOf(text))).orElseGet(() -> field.without(DeltaField.COMMENT)));
     }
 
-    public void setDefault(String column, Optional<String> literal)
+    void setDefault(String column, Optional<String> literal)
     {
         changeColumn(column, field -> literal.map(value -> DefaultValues.set(session, field, value)).orElseGet(() -> field.without(DeltaField.CURRENT_DEFAULT)));
     }

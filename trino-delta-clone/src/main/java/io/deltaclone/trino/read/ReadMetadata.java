@@ -1,11 +1,9 @@
 package io.deltaclone.trino.read;
 
 import io.deltaclone.scan.TableHandle;
-import io.deltaclone.scan.skipping.Column;
 import io.trino.spi.connector.AggregateFunction;
 import io.trino.spi.connector.AggregationApplicationResult;
 import io.trino.spi.connector.ColumnHandle;
-import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorMetadata;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableHandle;
@@ -46,21 +44,9 @@ public interface ReadMetadata
     }
 
     @Override
-    default SchemaTableName getTableName(ConnectorSession session, ConnectorTableHandle table)
-    {
-        return ((TableHandle) table).name();
-    }
-
-    @Override
     default Map<String, ColumnHandle> getColumnHandles(ConnectorSession session, ConnectorTableHandle table)
     {
         return scans().columns((TableHandle) table);
-    }
-
-    @Override
-    default ColumnMetadata getColumnMetadata(ConnectorSession session, ConnectorTableHandle table, ColumnHandle column)
-    {
-        return scans().types().describe((Column) column);
     }
 
     @Override

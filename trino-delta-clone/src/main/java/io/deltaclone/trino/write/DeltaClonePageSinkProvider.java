@@ -18,17 +18,20 @@ import io.trino.spi.connector.ConnectorTableExecuteHandle;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-public final class DeltaClonePageSinkProvider
+import static java.util.Objects.requireNonNull;
+
+final class DeltaClonePageSinkProvider
         implements ConnectorPageSinkProvider
 {
     private final Sinks sinks;
-    private final TableProcedures procedures;
+    private final Map<String, TableProcedure> procedures;
     private final StoredPages stored;
 
     @Inject
-    DeltaClonePageSinkProvider(Sinks sinks, TableProcedures procedures, StoredPages stored)
+    DeltaClonePageSinkProvider(Sinks sinks, Map<String, TableProcedure> procedures, StoredPages stored)
     {
         this.sinks = sinks;
         this.procedures = procedures;
@@ -55,7 +58,7 @@ public final class DeltaClonePageSinkProvider
     public ConnectorPageSink createPageSink(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableExecuteHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorPageSinkId id)
     {
         ExecuteHandle execute = (ExecuteHandle) handle;
-        TableProcedure procedure = procedures.of(execute);
+        TableProcedure procedure = requireNonNull(procedures.get(execute.procedure()));
         return stored.ofMovedRows(execute.target().definition(), procedure.columns(execute), procedure.createSink(session, execute));
     }
 

@@ -3,7 +3,6 @@ package io.deltaclone.trino.write;
 import com.google.common.collect.ImmutableSet;
 import io.airlift.slice.Slice;
 import io.deltaclone.scan.TableHandle;
-import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.trino.common.TableProperties;
 import io.trino.spi.connector.BeginTableExecuteResult;
 import io.trino.spi.connector.ColumnHandle;
@@ -105,12 +104,6 @@ public interface WriteMetadata
     default RowChangeParadigm getRowChangeParadigm(ConnectorSession session, ConnectorTableHandle table)
     {
         return RowChangeParadigm.DELETE_ROW_AND_INSERT_ROW;
-    }
-
-    @Override
-    default ColumnHandle getMergeRowIdColumnHandle(ConnectorSession session, ConnectorTableHandle table)
-    {
-        return Column.MERGE_ROW_ID;
     }
 
     @Override

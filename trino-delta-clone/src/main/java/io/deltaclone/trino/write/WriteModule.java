@@ -38,7 +38,6 @@ public final class WriteModule
         newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(WriteSessionProperties.class);
 
         binder.bind(Sinks.class).in(SINGLETON);
-        binder.bind(TableProcedures.class).in(SINGLETON);
         binder.bind(WritePlanner.Factory.class).in(SINGLETON);
         newOptionalBinder(binder, ConnectorPageSinkProvider.class).setBinding().to(DeltaClonePageSinkProvider.class).in(SINGLETON);
         newOptionalBinder(binder, ConnectorNodePartitioningProvider.class).setBinding().toInstance((_, _, handle, _, buckets) -> ((WriterPartitioning.Handle) handle).partitioning().bucketFunction(buckets));

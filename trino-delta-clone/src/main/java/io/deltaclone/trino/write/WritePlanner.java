@@ -40,44 +40,32 @@ import java.util.stream.Stream;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
 import static java.util.Locale.ENGLISH;
+import static java.util.Objects.requireNonNull;
 
 /**
  * The coordinator's side of one query's writes.
  */
 public final class WritePlanner
 {
-    public static final class Factory
+    public record Factory(TableCreation creation, StorageFactory storages, Map<String, TableProcedure> procedures)
     {
-        private final TableCreation creation;
-        private final StorageFactory storages;
-        private final TableProcedures procedures;
-
         @Inject
-        Factory(TableCreation creation, StorageFactory storages, TableProcedures procedures)
-        {
-            this.creation = creation;
-            this.storages = storages;
-            this.procedures = procedures;
-        }
+        public Factory {}
 
         public WritePlanner create(QueryTables tables)
         {
-            return new WritePlanner(creation, storages, procedures, tables);
+            return new WritePlanner(this, tables);
         }
     }
 
-    private final TableCreation creation;
-    private final StorageFactory storages;
-    private final TableProcedures procedures;
+    private final Factory shared;
     private final QueryTables tables;
     private final PendingWrites pending = new PendingWrites();
     private volatile boolean sinkFillsOmittedColumns;
 
-    private WritePlanner(TableCreation creation, StorageFactory storages, TableProcedures procedures, QueryTables tables)
+    private WritePlanner(Factory shared, QueryTables tables)
     {
-        this.creation = creation;
-        this.storages = storages;
-        this.procedures = procedures;
+        this.shared = shared;
         this.tables = tables;
     }
 
@@ -91,15 +79,16 @@ public final class WritePlanner
 
     CreateHandle beginCreate(ConnectorSession session, ConnectorTableMetadata metadata, boolean replace)
     {
-        CreateHandle handle = new CreateHandle(replacingWhatWasRead(session, creation.plan(session, metadata, replace)), WriteId.random());
-        pending.begin(storages.create(session.getIdentity()), handle.target(), handle.table().replacedVersion().isEmpty());
+        NewTable table = replacingWhatWasRead(session, shared.creation().plan(session, metadata, replace));
+        CreateHandle handle = new CreateHandle(table, WriteId.random());
+        pending.begin(shared.storages().create(session.getIdentity()), handle.target(), table.replacedVersion().isEmpty());
         return handle;
     }
 
     void finishCreate(ConnectorSession session, CreateHandle handle, Collection<Slice> reported)
     {
         pending.commit(handle.target(), reported, fragments ->
-                creation.commit(session, handle.table(), fragments::newFiles, fragments.outputMetrics()));
+                shared.creation().commit(session, handle.table(), fragments::newFiles, fragments.outputMetrics()));
     }
 
     Optional<ConnectorTableLayout> insertLayout(TableHandle table)
@@ -150,15 +139,20 @@ public final class WritePlanner
 
     ExecuteHandle planExecute(ConnectorSession session, ConnectorAccessControl accessControl, TableHandle table, String procedure, Map<String, Object> properties)
     {
-        procedures.named(procedure).checkAccess(accessControl, table.name());
+        procedure(procedure).checkAccess(accessControl, table.name());
         OpenDeltaTable open = tables.get(session, table.name());
-        Map<String, String> arguments = procedures.named(procedure).plan(session, accessControl, open, properties);
+        Map<String, String> arguments = procedure(procedure).plan(session, accessControl, open, properties);
         return new ExecuteHandle(procedure, table.name(), WriteTarget.of(open.snapshot()), arguments);
     }
 
     TableProcedure procedure(ExecuteHandle handle)
     {
-        return procedures.of(handle);
+        return procedure(handle.procedure());
+    }
+
+    private TableProcedure procedure(String name)
+    {
+        return requireNonNull(shared.procedures().get(name), name);
     }
 
     TableHandle beginExecute(ConnectorSession session, ExecuteHandle handle, TableHandle selected)
