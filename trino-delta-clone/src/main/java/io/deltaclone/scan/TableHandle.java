@@ -19,8 +19,8 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
@@ -40,7 +40,7 @@ public final class TableHandle
     // These stay on the coordinator. The query holds the snapshot; its plan, which is kept longer, must not.
     private final WeakReference<@Nullable Snapshot> snapshot;
     private final Optional<Predicate<AddFile>> fileFilter;
-    private final Optional<Function<SplitSources, ConnectorSplitSource>> work;
+    private final Optional<Supplier<ConnectorSplitSource>> work;
 
     @JsonCreator
     public TableHandle(
@@ -53,7 +53,7 @@ public final class TableHandle
         this(name, root, version, definition, selection, new WeakReference<>(null), Optional.empty(), Optional.empty());
     }
 
-    private TableHandle(SchemaTableName name, StoragePath root, long version, TableDefinition definition, Selection selection, WeakReference<@Nullable Snapshot> snapshot, Optional<Predicate<AddFile>> fileFilter, Optional<Function<SplitSources, ConnectorSplitSource>> work)
+    private TableHandle(SchemaTableName name, StoragePath root, long version, TableDefinition definition, Selection selection, WeakReference<@Nullable Snapshot> snapshot, Optional<Predicate<AddFile>> fileFilter, Optional<Supplier<ConnectorSplitSource>> work)
     {
         this.name = name;
         this.root = root;
@@ -135,12 +135,12 @@ public final class TableHandle
     /**
      * Scans no file, but hands exactly these splits to the workers. Their source must report table execute information.
      */
-    public TableHandle withSplits(Function<SplitSources, ConnectorSplitSource> splits)
+    public TableHandle withSplits(Supplier<ConnectorSplitSource> splits)
     {
         return new TableHandle(name, root, version, definition, selection, snapshot, fileFilter, Optional.of(splits));
     }
 
-    public Optional<Function<SplitSources, ConnectorSplitSource>> work()
+    public Optional<Supplier<ConnectorSplitSource>> work()
     {
         return work;
     }

@@ -65,7 +65,7 @@ public final class TableScans
             return new FixedSplitSource(new SingleRowSplit(table.version()));
         }
         if (table.work().isPresent()) {
-            return table.work().get().apply(splitSources);
+            return table.work().orElseThrow().get();
         }
         boolean skipping = ReadSession.skipsData(session);
         ExpressionPruner pruner = new ExpressionPruner(evaluator, session, table, skipping ? constraint : Constraint.alwaysTrue());

@@ -96,7 +96,7 @@ public abstract class JobProcedure
             throw new TrinoException(NOT_SUPPORTED, objectionToWhere().get());
         }
         Optional<PartitionFilter> where = WhereClause.toFilter(selected);
-        return selected.withSplits(_ -> executions.of(session).start(where));
+        return selected.withSplits(() -> executions.of(session).start(where));
     }
 
     @Override
