@@ -8,8 +8,8 @@ import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.file.FileQuery;
-import io.deltaclone.write.file.FileLayout;
 
 import java.util.List;
 import java.util.Set;
@@ -23,7 +23,7 @@ final class FolderContents
 {
     // The hidden folders that engines fill from a table's rows. Any other may be the only copy of something, such as a stream's position
     private static final Set<String> DERIVED_FOLDERS =
-            Set.of(FileLayout.CHANGE_FEED_FOLDER, "_delta_index", "_symlink_format_manifest", "_temporary");
+            Set.of(ChangeFile.FOLDER, "_delta_index", "_symlink_format_manifest", "_temporary");
 
     enum Kind
     {

@@ -8,6 +8,7 @@ import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
+import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.action.FileAction;
 import io.deltaclone.table.action.RemoveFile;
@@ -16,7 +17,6 @@ import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.file.StoredFiles;
-import io.deltaclone.write.file.FileLayout;
 import io.trino.spi.TrinoException;
 
 import java.io.IOException;
@@ -101,7 +101,7 @@ record Sweep(Snapshot table, FolderFiles retained, Predicate<StoredFile> candida
             return true;
         }
         return segments.stream().anyMatch(name -> (name.startsWith("_") || name.startsWith("."))
-                && !name.equals(FileLayout.CHANGE_FEED_FOLDER)
+                && !name.equals(ChangeFile.FOLDER)
                 && !isPartitionFolder.test(name));
     }
 

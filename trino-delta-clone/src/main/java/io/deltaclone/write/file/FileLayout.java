@@ -18,8 +18,6 @@ import java.util.UUID;
  */
 public final class FileLayout
 {
-    public static final String CHANGE_FEED_FOLDER = ChangeFile.FOLDER;
-
     private final boolean changeFeed;
     private final DeltaStruct schema;
     private final int[] channels;
@@ -75,6 +73,6 @@ public final class FileLayout
 
     String fileName(String folder, UUID id, Compression compression)
     {
-        return (changeFeed ? CHANGE_FEED_FOLDER + "/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
+        return (changeFeed ? ChangeFile.FOLDER + "/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
     }
 }
