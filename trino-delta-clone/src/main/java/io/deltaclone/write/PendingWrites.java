@@ -45,6 +45,8 @@ public final class PendingWrites
 
     /**
      * Runs the commit, and deletes the write's files if it is known to have failed.
+     *
+     * @param commit must do nothing that can fail once it has committed, not even read the fragments
      */
     public void commit(WriteTarget target, Collection<Slice> reported, Consumer<Fragments> commit)
     {

@@ -104,10 +104,12 @@ public final class OptimizeProcedure
             Fragments fragments,
             ActionSpool scannedFiles)
     {
-        new Commits(session, table.snapshot()).optimize(scannedFiles, fragments);
-        return ImmutableMap.of(
+        // Counted first: a kill closes the lists, and a failure after the commit would delete its files
+        Map<String, Long> metrics = ImmutableMap.of(
                 "rewritten_data_files_count", scannedFiles.stream().count(),
                 "removed_delete_files_count", scannedFiles.of(AddFile.class).filter(file -> file.deletionVector().isPresent()).count(),
                 "added_data_files_count", fragments.newFiles().count());
+        new Commits(session, table.snapshot()).optimize(scannedFiles, fragments);
+        return metrics;
     }
 }

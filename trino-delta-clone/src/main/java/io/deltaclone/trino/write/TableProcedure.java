@@ -70,6 +70,8 @@ public interface TableProcedure
     ConnectorPageSink createSink(ConnectorSession session, ExecuteHandle handle);
 
     /**
+     * The commit must be its last step that can fail, since a failure deletes the written files.
+     *
      * @param scannedFiles the files that passed the scan's {@linkplain TableHandle#withFileFilter file filter}, without statistics
      * @return the rows of the statement's result
      */
