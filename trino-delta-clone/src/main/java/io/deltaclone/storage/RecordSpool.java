@@ -1,6 +1,7 @@
 package io.deltaclone.storage;
 
 import com.google.common.primitives.Ints;
+import io.airlift.log.Logger;
 import io.trino.spi.TrinoException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 public final class RecordSpool
         implements AutoCloseable
 {
+    private static final Logger log = Logger.get(RecordSpool.class);
     private static final int BUFFER_BYTES = 64 * 1024;
 
     private final String contents;
@@ -82,7 +84,8 @@ public final class RecordSpool
             }
         }
         catch (IOException e) {
-            throw failure(e);
+            // A spool is closed after its commit, which must not seem to have failed
+            log.warn(e, "Could not close the temporary file of %s", contents);
         }
     }
 
