@@ -1,11 +1,11 @@
 package io.deltaclone.write.file;
 
 import com.google.common.collect.ImmutableList;
+import io.deltaclone.scan.changes.ChangeFeed;
 import io.deltaclone.table.action.ChangeFile;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
-import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.write.common.Compression;
 import io.deltaclone.write.common.WriteTarget;
 import io.trino.spi.Page;
@@ -18,9 +18,6 @@ import java.util.UUID;
  */
 public final class FileLayout
 {
-    public static final String CHANGE_FEED_FOLDER = ChangeFile.FOLDER;
-    private static final DeltaField CHANGE_TYPE = DeltaField.of("_change_type", Primitive.STRING);
-
     private final boolean changeFeed;
     private final DeltaStruct schema;
     private final int[] channels;
@@ -56,7 +53,7 @@ public final class FileLayout
      */
     public static FileLayout changeFeed(WriteTarget target)
     {
-        return new FileLayout(target, List.of(CHANGE_TYPE), true);
+        return new FileLayout(target, List.of(ChangeFeed.CHANGE_TYPE.field()), true);
     }
 
     boolean isChangeFeed()
@@ -76,6 +73,6 @@ public final class FileLayout
 
     String fileName(String folder, UUID id, Compression compression)
     {
-        return (changeFeed ? CHANGE_FEED_FOLDER + "/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
+        return (changeFeed ? ChangeFile.FOLDER + "/" + folder + "cdc-" : folder + "part-") + id + compression.fileSuffix();
     }
 }
