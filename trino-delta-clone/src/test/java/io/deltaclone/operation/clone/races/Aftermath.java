@@ -56,7 +56,7 @@ record Aftermath(Workbench bench, FolderImage image)
     /**
      * A wrong base shows only in the next merges, which then lose a change or apply it twice.
      *
-     * @return the ids that {@code src} and {@code dev} then share; none if a merge is refused
+     * @return the ids that {@code dev} and its source then share; none if a merge is refused
      */
     Optional<List<Integer>> mergeBothWays()
     {
@@ -68,8 +68,10 @@ record Aftermath(Workbench bench, FolderImage image)
         catch (QueryFailedException _) {
             return Optional.empty();
         }
-        List<Integer> ids = bench.read("src").orElseThrow().ids();
-        assertThat(ids).as("src, once merged both ways").doesNotHaveDuplicates().isEqualTo(bench.read("dev").orElseThrow().ids());
+        // The race may have given dev another source, or its source another name
+        boolean fromX = bench.systemRows("clones", "table_name", "source").contains(List.of("dev", CATALOG + ".main.x"));
+        List<Integer> ids = bench.read(fromX ? "x" : "src").or(() -> bench.read("fresh")).orElseThrow().ids();
+        assertThat(ids).as("the source, once merged both ways").doesNotHaveDuplicates().isEqualTo(bench.read("dev").orElseThrow().ids());
         return Optional.of(ids);
     }
 

@@ -63,6 +63,7 @@ final class PairRace
             "DELTA_CLONE_MARKED",
             "DELTA_CLONE_VERSION_NOT_FOUND",
             "DELTA_CLONE_BASE_EXPIRED",
+            "DELTA_CLONE_HISTORY_GAP",
             "DELTA_CLONE_STORAGE_ERROR");
 
     /**
