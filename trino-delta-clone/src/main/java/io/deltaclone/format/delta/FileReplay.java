@@ -9,6 +9,7 @@ import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.Sidecar;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileKeySet;
 import io.trino.spi.TrinoException;
@@ -35,7 +36,7 @@ final class FileReplay
     private final ActionQuery query;
     private final Deque<StoredFile> changes;
     private final Deque<StoredFile> checkpointParts;
-    private final Deque<StoredFile> checkpointFiles = new ArrayDeque<>();
+    private final Deque<StoredFile> sidecars = new ArrayDeque<>();
     private final FileKeySet added = new FileKeySet();
     // Logical files that a newer commit removes; if tombstones are wanted, also those that it adds
     private final FileKeySet decided = new FileKeySet();
@@ -74,6 +75,9 @@ final class FileReplay
                     segment.checkpointParts().forEach(files.cache()::putDistinctAdds);
                 }
                 return null;
+            }
+            if (action instanceof Sidecar sidecar) {
+                sidecars.add(files.fileOf(sidecar));
             }
             FileAction file = action instanceof FileAction logged ? standing(logged) : null;
             if (file != null && query.kinds().contains(ActionKind.of(file))) {
@@ -127,18 +131,30 @@ final class FileReplay
             current = files.read(changes.remove(), query.withKinds(EnumSet.of(ActionKind.ADD, ActionKind.REMOVE)));
             return true;
         }
-        if (checkpointFiles.isEmpty() && !checkpointParts.isEmpty()) {
-            StoredFile part = checkpointParts.remove();
-            checkpointFiles.add(part);
-            checkpointFiles.addAll(files.sidecarsOf(part));
+        if (!sidecars.isEmpty()) {
+            openCheckpointFile(sidecars.remove(), query);
+            return true;
         }
-        if (checkpointFiles.isEmpty()) {
+        if (checkpointParts.isEmpty()) {
             return false;
         }
-        checkpointFile = checkpointFiles.remove();
-        seesAllAdds &= !files.maySkipAdds(checkpointFile, query);
-        current = files.read(checkpointFile, query);
+        StoredFile part = checkpointParts.remove();
+        // A small part is read whole, so one fetch also gives its sidecars. In a large one the query may skip the rows that name them
+        if (files.cache().isSmall(part)) {
+            openCheckpointFile(part, query.withSidecars());
+        }
+        else {
+            sidecars.addAll(files.sidecarsOf(part));
+            openCheckpointFile(part, query);
+        }
         return true;
+    }
+
+    private void openCheckpointFile(StoredFile file, ActionQuery wanted)
+    {
+        checkpointFile = file;
+        seesAllAdds &= !files.maySkipAdds(file, wanted);
+        current = files.read(file, wanted);
     }
 
     @Override

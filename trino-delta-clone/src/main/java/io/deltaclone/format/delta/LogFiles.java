@@ -153,12 +153,15 @@ record LogFiles(CatalogLogStore store, ParquetFiles parquet, LogCache cache, boo
 
     List<StoredFile> sidecarsOf(StoredFile checkpointPart)
     {
+        return readAll(checkpointPart, ActionQuery.of(ActionKind.SIDECAR)).stream().map(Sidecar.class::cast).map(this::fileOf).toList();
+    }
+
+    StoredFile fileOf(Sidecar sidecar)
+    {
         StoragePath folder = store.folder().child(LogNames.SIDECARS);
         // Sidecars always lie in this folder, even when they are named by an absolute path
-        return readAll(checkpointPart, ActionQuery.of(ActionKind.SIDECAR)).stream()
-                .map(Sidecar.class::cast)
-                .map(sidecar -> new StoredFile(folder.child(folder.resolveUri(sidecar.path()).name()), sidecar.sizeInBytes(), Instant.ofEpochMilli(sidecar.modificationTime())))
-                .toList();
+        StoragePath path = folder.child(folder.resolveUri(sidecar.path()).name());
+        return new StoredFile(path, sidecar.sizeInBytes(), Instant.ofEpochMilli(sidecar.modificationTime()));
     }
 
     private ActionReader open(StoredFile file, ActionQuery query)

@@ -205,10 +205,7 @@ public final class Snapshot
                 .forEach(commit -> reads.add(() -> files.read(commit, ActionQuery.of(ActionKind.ADD, ActionKind.REMOVE)).close()));
         segment.checkpointParts().stream().filter(file -> file.size() <= MAX_READ_AHEAD_BYTES).limit(MAX_READ_AHEAD)
                 .filter(files.cache()::isSmall)
-                .forEach(part -> {
-                    reads.add(() -> files.sidecarsOf(part));
-                    reads.add(() -> files.read(part, adds).close());
-                });
+                .forEach(part -> reads.add(() -> files.read(part, adds.withSidecars()).close()));
         Together.at(root()).forEach(reads, Runnable::run);
     }
 

@@ -23,4 +23,11 @@ public record ActionQuery(Set<ActionKind> kinds, FileQuery files, Optional<Table
     {
         return new ActionQuery(kinds, files, table);
     }
+
+    public ActionQuery withSidecars()
+    {
+        Set<ActionKind> more = EnumSet.of(ActionKind.SIDECAR);
+        more.addAll(kinds);
+        return withKinds(more);
+    }
 }
