@@ -8,6 +8,7 @@ import io.deltaclone.catalog.OpenIcebergTable;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.operation.clone.HistoryRules;
 import io.deltaclone.operation.health.Looks;
 import io.deltaclone.operation.health.SourceStates;
 import io.deltaclone.operation.lineage.RefreshCommit;
@@ -51,6 +52,8 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
         return Comparators.max(Duration.between(time, Instant.now()), Duration.ZERO);
     }
 
+    private record RefreshTime(Instant time) {}
+
     public record Reader(CloneCatalog catalog, CatalogDirectory directory, SourceStates sources)
     {
         @Inject
@@ -91,8 +94,8 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
             try {
                 return switch (clone) {
                     case OpenDeltaTable delta -> delta.snapshot()
-                            .remembered(RefreshCommit.class, () -> RefreshCommit.last(delta.snapshot(), lineage))
-                            .map(RefreshCommit::time);
+                            .remembered(RefreshTime.class, () -> findRefreshTime(delta, lineage).map(RefreshTime::new))
+                            .map(RefreshTime::time);
                     case OpenIcebergTable iceberg -> Optional.ofNullable(iceberg.table().metadata().snapshot(lineage.baseVersion()))
                             .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
                 };
@@ -102,6 +105,14 @@ public record Freshness(Optional<Instant> refreshedAt, Optional<Long> versionsBe
                 log.debug(e, "Can't tell when %s was refreshed", clone.name());
                 return Optional.empty();
             }
+        }
+
+        // Version 0 is the commit that made the clone, so the log need not be searched. With history it bears the source's time.
+        private static Optional<Instant> findRefreshTime(OpenDeltaTable clone, Lineage lineage)
+        {
+            return clone.version() == 0 && !HistoryRules.hasHistory(clone)
+                    ? Optional.of(clone.snapshot().timestamp())
+                    : RefreshCommit.last(clone.snapshot(), lineage).map(RefreshCommit::time);
         }
 
         public Optional<Snapshot> findSource(ConnectorSession session, Lineage lineage)
