@@ -92,7 +92,7 @@ final class TestListingRequests
         List<String> requests = warm(HEALTH);
         assertThat(requests).hasSize(healthAlone.size() + 3 * CLONES);
         assertLooksOnce(requests);
-        assertThat(ofNewClones(cold(HEALTH))).hasSize(6 * CLONES);
+        assertThat(ofNewClones(cold(HEALTH))).hasSize(3 * CLONES).doesNotHaveDuplicates();
         assertThat(client.column(HEALTH + " WHERE schema_name <> 'main'")).hasSize(CLONES + 2).containsOnly("healthy");
     }
 
@@ -103,7 +103,7 @@ final class TestListingRequests
         // The record of each cloned schema is listed and read too
         assertThat(requests).hasSize(upkeepAlone.size() + 3 * CLONES + 2 * SCHEMAS).allMatch(request -> request.startsWith("GET"));
         assertLooksOnce(requests);
-        assertThat(ofNewClones(cold(MAINTAIN))).hasSize(4 * CLONES);
+        assertThat(ofNewClones(cold(MAINTAIN))).hasSize(3 * CLONES).doesNotHaveDuplicates();
     }
 
     @Test

@@ -3,6 +3,8 @@ package io.deltaclone.operation.safety;
 import io.deltaclone.testing.Client;
 import io.deltaclone.testing.Folders;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +12,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 import static com.google.common.collect.Iterables.getOnlyElement;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_LOG;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INCOMPLETE;
 import static io.deltaclone.testing.Crash.before;
 import static io.deltaclone.testing.Folders.dataFiles;
 import static io.deltaclone.testing.Statements.AS_ICEBERG;
@@ -40,6 +44,33 @@ final class TestCloneStatus
                 row("by_location", "healthy", null));
         home.run("DROP TABLE thin", "DROP TABLE src");
         assertThat(home.ids("by_location")).containsExactly(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"crc", "checkpoint.parquet"})
+    void aCloneThatCannotBeReadIsNotHealthy(String suffix)
+            throws IOException
+    {
+        home.create("src", 1);
+        home.run(shallow("src", "c"));
+        Path file = home.folder("c").resolve("_delta_log/%020d.%s".formatted(0, suffix));
+        Files.writeString(file, suffix.equals("crc") ? Files.readString(file).replace("\"numFiles\":1", "\"numFiles\":2") : "damaged");
+
+        home.assertFails("TABLE c", DELTA_CLONE_BAD_LOG, file.toString());
+        assertThat(home.status("c")).isEqualTo("unknown");
+        home.assertFails(MAINTAIN, DELTA_CLONE_INCOMPLETE, file.toString());
+    }
+
+    @Test
+    void anUnchangedCloneWasRefreshedAtItsCommit()
+    {
+        home.create("src", 1);
+        home.run(shallow("src", "c"));
+        Object made = home.state("c", "to_unixtime(refreshed_at)");
+        assertThat(made).isEqualTo(home.value("SELECT to_unixtime(timestamp) FROM \"c$history\""));
+
+        home.run("INSERT INTO c VALUES 2");
+        assertThat(home.state("c", "to_unixtime(refreshed_at)")).isEqualTo(made);
     }
 
     @Test
