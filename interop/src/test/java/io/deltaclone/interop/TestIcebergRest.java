@@ -197,6 +197,17 @@ final class TestIcebergRest
     }
 
     @Test
+    void aPlanOfAVacuumNamesOnlyTheClonesThatTheRestCatalogShows()
+    {
+        lake.create(sql("#.d"), 1);
+        run("CALL system.shallow_clone('#.d', 'rest.#.c')", "TRUNCATE TABLE #.d");
+        String plan = sql("SELECT needed_by FROM TABLE(system.vacuum_plan('#.d', '0s'))");
+
+        assertThat(lake.as("reader").value(plan)).isEqualTo(sql("rest.#.c"));
+        assertThat(lake.as("stranger").value(plan)).isEqualTo("another clone");
+    }
+
+    @Test
     void lostRepliesAreMadeUpFor()
     {
         proxy.injectAlways(Fault.DROP_REPLY, REGISTER.or(COMMIT));

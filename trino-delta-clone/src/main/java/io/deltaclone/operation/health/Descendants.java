@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.error.Failures;
+import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.call.TableWork;
 import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
@@ -35,7 +36,18 @@ public final class Descendants
     /**
      * @param names none if only its folder is left
      */
-    public record Descendant(CloneRecord record, List<TableName> names) {}
+    public record Descendant(CloneRecord record, List<TableName> names)
+    {
+        /**
+         * Only the called catalog and those attached to it can be asked, so the names in any other are all shown.
+         */
+        public Stream<TableName> visibleNames(CloneCatalog called, CloneRights rights)
+        {
+            return names.stream().filter(name -> called.inGroup(name.catalog())
+                    .map(keeper -> !rights.in(keeper).visible(List.of(name.inCatalog())).isEmpty())
+                    .orElse(true));
+        }
+    }
 
     private record Recorded(Registry registry, CloneRecord record) {}
 

@@ -62,9 +62,7 @@ final class DescendantsTable
         // A dropped external clone has no name left, but still has the data
         Stream<Optional<TableName>> names = descendant.names().isEmpty()
                 ? Stream.of(Optional.empty())
-                : descendant.names().stream().filter(name -> catalog.inGroup(name.catalog())
-                                                             .map(keeper -> !rights.in(keeper).visible(List.of(name.inCatalog())).isEmpty())
-                                                             .orElse(true)).map(Optional::of);
+                : descendant.visibleNames(catalog, rights).map(Optional::of);
         return names.map(name -> List.of(name.map(TableName::catalog), name.map(TableName::schema), name.map(TableName::table), entry.kind().depth(), entry.source(), entry.location().toString()));
     }
 }

@@ -106,8 +106,7 @@ final class VacuumPlanFunction
     {
         Map<String, String> names = new HashMap<>();
         for (Descendants.Descendant clone : descendants.borrowersOf(session, table.root())) {
-            clone.names().stream()
-                    .filter(name -> !name.catalog().equals(catalog.name()) || !rights.visible(List.of(name.inCatalog())).isEmpty())
+            clone.visibleNames(catalog, rights)
                     .map(TableName::toString)
                     .findFirst()
                     .or(() -> Optional.of(clone.record().location().toString()).filter(_ -> clone.names().isEmpty()))
