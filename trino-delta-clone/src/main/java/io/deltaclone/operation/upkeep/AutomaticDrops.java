@@ -119,7 +119,7 @@ public final class AutomaticDrops
                 .forEach(name -> catalog.schemaRecord(session, name.getSchemaName()).forget(List.of(name.getTableName())));
     }
 
-    private static boolean hasIcebergBorrower(ConnectorSession session, CloneCatalog catalog, OpenTable clone)
+    static boolean hasIcebergBorrower(ConnectorSession session, CloneCatalog catalog, OpenTable clone)
     {
         return catalog.registries().interestsIn(session.getIdentity(), clone.root()).stream().anyMatch(found -> found.claims().stream()
                 .anyMatch(claim -> claim.borrowerFormat() == SourceFormat.ICEBERG && found.registry().mayHoldTable(claim.borrower())));

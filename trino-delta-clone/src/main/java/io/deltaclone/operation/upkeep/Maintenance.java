@@ -310,10 +310,13 @@ public final class Maintenance
         private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
         {
             if (mayDrop && isToGo(clone)) {
-                drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, this::isToGo);
-                return;
+                // One that an Iceberg clone holds back may stay for long, and needs its upkeep like any other
+                if (drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, this::isToGo)
+                        || !AutomaticDrops.hasIcebergBorrower(session, catalog, clone)) {
+                    return;
+                }
             }
-            if (mayDrop && unattended && AutomaticDrops.hasExpired(clone)) {
+            else if (mayDrop && unattended && AutomaticDrops.hasExpired(clone)) {
                 operations.track(session, call.checkCancelled(), "expire", known.source(), catalog.qualify(clone.name()), operation ->
                         operation.skip("Whoever set its expiry is not known to have had the right to drop it. Call maintain_clones"));
             }

@@ -96,6 +96,14 @@ abstract class SafetyTest
         return CATALOGS.computeIfAbsent("home_iceberg", name -> Connectors.addIcebergCatalog(name, metastore("home")));
     }
 
+    /**
+     * Allows shallow Iceberg clones of its Delta tables.
+     */
+    Client lendingToIceberg()
+    {
+        return catalog("lending", Map.of("delta.clone.as-iceberg.shallow-enabled", "true"));
+    }
+
     Client catalog(String name, Map<String, String> properties)
     {
         return catalog(name, name, registry(name), properties);

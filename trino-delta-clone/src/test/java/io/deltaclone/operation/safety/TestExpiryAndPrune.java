@@ -113,6 +113,19 @@ final class TestExpiryAndPrune
     }
 
     @Test
+    void anExpiredCloneThatAnIcebergCloneHoldsBackIsRescued()
+    {
+        Client lake = lendingToIceberg();
+        lake.create("src", 1);
+        lake.run(shallow("src", "c", EXPIRED), "INSERT INTO c VALUES 2", shallow("c", "ice", AS_ICEBERG), "TRUNCATE TABLE src");
+        assertThat(lake.status("c")).isEqualTo("at_risk");
+
+        lake.run(MAINTAIN);
+        assertThat(lake.status("c")).isEqualTo("independent");
+        assertThat(lake.ids("c")).containsExactly(1, 2);
+    }
+
+    @Test
     void anExpiredCloneOfATableThatWasMadeAnewComesBack()
     {
         home.create("src", 1);
