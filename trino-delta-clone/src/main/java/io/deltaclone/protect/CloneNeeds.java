@@ -1,5 +1,6 @@
 package io.deltaclone.protect;
 
+import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.NeededFiles;
 import io.deltaclone.protect.entry.Attempt;
@@ -28,6 +29,7 @@ import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_NOT_A_DELTA_TABLE;
 
 /**
  * The files in one folder that other tables need: a clone's live files and those that it has given up within its retention, and all of
@@ -106,10 +108,25 @@ public final class CloneNeeds
                 || attempt.lenders().stream().anyMatch(lender -> realPaths.overlap(lender, folder))
                 || borrowers.contains(attempt.sourceLocation())
                 || borrowers.contains(attempt.location())) {
-            Snapshot source = (readsThisTable ? own : registry).log(attempt.sourceLocation()).atVersion(attempt.sourceVersion());
+            Snapshot source = sourceOf(attempt, readsThisTable ? own : registry);
             try (Stream<AddFile> live = source.files(FileQuery.WITHOUT_STATS)) {
                 files.addAll(source, live, witness(attempt.location()));
             }
+        }
+    }
+
+    private static Snapshot sourceOf(Attempt attempt, Registry registry)
+    {
+        try {
+            return registry.log(attempt.sourceLocation()).atVersion(attempt.sourceVersion());
+        }
+        catch (TrinoException e) {
+            // A source of another format is not damaged, and must not be unregistered as that error advises
+            if (Failures.hasCode(e, DELTA_CLONE_NOT_A_DELTA_TABLE)) {
+                throw new TrinoException(DELTA_CLONE_FILES_IN_USE, ("a running job is cloning it from %s, which holds no Delta table. "
+                        + "Run the statement again once that job has ended").formatted(attempt.sourceLocation()), e);
+            }
+            throw e;
         }
     }
 

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.testing.Crash.before;
 import static io.deltaclone.testing.Crash.beforeCommit;
@@ -25,6 +26,7 @@ import static io.deltaclone.testing.Statements.deep;
 import static io.deltaclone.testing.Statements.register;
 import static io.deltaclone.testing.Statements.shallow;
 import static io.deltaclone.testing.Statements.undrop;
+import static io.deltaclone.testing.Statements.vacuum;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
@@ -149,6 +151,24 @@ final class TestAbandonedAttempts
 
         assertThat(maintained).isTrue();
         assertThat(home.ids("c")).containsExactly(1);
+    }
+
+    @Test
+    void aVacuumIsToldToWaitForAJobThatClonesAnIcebergClone()
+    {
+        Client lake = lendingToIceberg();
+        lake.create("src", 1);
+        lake.run(shallow("src", "ice", AS_ICEBERG), "TRUNCATE TABLE src");
+        AtomicBoolean vacuumed = new AtomicBoolean();
+        SPY.listen(event -> {
+            if (beforeCommit("/c-").test(event) && !vacuumed.getAndSet(true)) {
+                lake.assertFails(vacuum("src"), DELTA_CLONE_FILES_IN_USE, "Nothing was deleted", "once that job has ended");
+            }
+        });
+        lake.run(deep("ice", "c"), vacuum("src"));
+
+        assertThat(vacuumed).isTrue();
+        assertThat(lake.ids("c")).containsExactly(1);
     }
 
     @Test
