@@ -49,6 +49,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -99,10 +100,7 @@ public final class Maintenance
     {
         ConnectorSession session = call.session();
         // Asked first, since the run may take the last that is left of the schema
-        boolean unknown = schema.filter(name -> !keepers.getFirst().tables().schemaExists(session, name) && !hasLeftWork(session, name))
-                .filter(name -> keepers.stream().skip(1).noneMatch(keeper -> keeper.tables().schemaExists(session, name)))
-                .isPresent();
-        if (unknown) {
+        if (schema.isPresent() && !isKnown(session, keepers, schema.get())) {
             throw new TrinoException(SCHEMA_NOT_FOUND, ("Schema %s does not exist in catalog %s, and has left nothing to maintain. "
                     + "Check the name, or leave schema_name out").formatted(schema.get(), keepers.getFirst().name()));
         }
@@ -128,6 +126,13 @@ public final class Maintenance
         keepers.reversed().forEach(keeper -> new Run(keeper, call.in(keeper), inSchema, unattended, problems).run());
         problems.throwIfAny("maintain_clones did all but the following:", false);
         return problems;
+    }
+
+    // The other catalogs come last, since one of them may be down.
+    private boolean isKnown(ConnectorSession session, List<CloneCatalog> keepers, String schema)
+    {
+        Predicate<CloneCatalog> hasIt = keeper -> keeper.tables().schemaExists(session, schema);
+        return hasIt.test(keepers.getFirst()) || hasLeftWork(session, schema) || keepers.stream().skip(1).anyMatch(hasIt);
     }
 
     // Whether the registry still speaks of a schema that has been dropped.
@@ -187,7 +192,7 @@ public final class Maintenance
                     new BranchUpkeep(call, catalog, users, !unattended).maintain(branch);
                 }
             });
-            busyClones().forEach(clone -> step(clone.location(), () -> maintain(clone)));
+            finishIdleClones().forEach(clone -> step(clone.location(), () -> maintain(clone)));
             onRegistry(() -> registry.clonedSchemas().forEach(schema ->
                     step("cloned schema", () -> new SchemaExpiry(call, catalog, drops, !unattended).maintain(schema, inSchema))));
             onRegistry(() -> Stream.of(registry.schemaChanges(), registry.reviewedPlans())
@@ -219,9 +224,9 @@ public final class Maintenance
             }
         }
 
-        // Most clones need nothing. That is found out for several at a time, with one look at each source. The others are then
-        // maintained in turn, from new looks, so nothing is changed on the strength of what was seen here.
-        private List<CloneRecord> busyClones()
+        // Most clones need nothing. That is found out for several at a time, with one look at each source. The others are returned, to
+        // be maintained in turn from new looks, so no table is changed on the strength of what was seen here.
+        private List<CloneRecord> finishIdleClones()
         {
             TableWork work = TableWork.of(call, catalog);
             List<CloneRecord> clones = work.flatMap(registry.clones().list(), listed -> {
@@ -234,10 +239,13 @@ public final class Maintenance
                 }
             });
             Looks looks = new Looks();
+            Set<CloneRecord> busy = ConcurrentHashMap.newKeySet();
             // By source, since only so many looks fit on the heap
-            Set<CloneRecord> busy = Set.copyOf(work.flatMap(
-                    clones.stream().filter(this::isInSchema).sorted(comparing(CloneRecord::source)).toList(),
-                    clone -> Stream.of(clone).filter(_ -> !isIdle(clone, looks))));
+            work.forEach(clones.stream().filter(this::isInSchema).sorted(comparing(CloneRecord::source)).toList(), clone -> {
+                if (!finishIfIdle(clone, looks)) {
+                    busy.add(clone);
+                }
+            });
             return clones.stream().filter(busy::contains).toList();
         }
 
@@ -248,13 +256,20 @@ public final class Maintenance
                     : clone.names().stream().filter(catalog::keeps).map(TableName::schema).anyMatch(inSchema);
         }
 
-        private boolean isIdle(CloneRecord known, Looks looks)
+        private boolean finishIfIdle(CloneRecord known, Looks looks)
         {
             try {
                 List<SchemaTableName> names = catalog.namesOf(session, known, inSchema);
-                return known.format() == SourceFormat.DELTA && !names.isEmpty() && call.rights().visible(names).stream()
-                        .filter(name -> mayDrop(catalog.qualify(name)) || mayRewrite(name))
+                if (known.format() != SourceFormat.DELTA || names.isEmpty()) {
+                    return false;
+                }
+                List<SchemaTableName> ours = namesToMaintain(names);
+                boolean idle = ours.stream()
                         .allMatch(name -> open(name, known.location()).filter(clone -> isIdle(clone, known, looks)).isPresent());
+                if (idle && ours.stream().anyMatch(this::mayRewrite)) {
+                    deleteStagedCommits(known);
+                }
+                return idle;
             }
             catch (TrinoException _) {
                 // Its turn will tell whether the failure lasts, and name it
@@ -264,14 +279,16 @@ public final class Maintenance
 
         private boolean isIdle(OpenTable clone, CloneRecord known, Looks looks)
         {
-            if (!(clone instanceof OpenDeltaTable delta) || AutomaticDrops.hasExpired(clone) || !claims.isInStep(clone, known)) {
-                return false;
-            }
-            if (!mayRewrite(clone.name())) {
-                return true;
-            }
-            deleteStagedCommits(clone);
-            return known.loans().isEmpty() || !hasFilesToRescue(delta, known, looks) || expiresInTime(clone, known, looks);
+            return clone instanceof OpenDeltaTable delta
+                    && !AutomaticDrops.hasExpired(clone)
+                    && claims.isInStep(clone, known)
+                    && (!mayRewrite(clone.name()) || known.loans().isEmpty()
+                    || !hasFilesToRescue(delta, known, looks) || expiresInTime(clone, known, looks));
+        }
+
+        private List<SchemaTableName> namesToMaintain(List<SchemaTableName> names)
+        {
+            return call.rights().visible(names).stream().filter(name -> mayDrop(catalog.qualify(name)) || mayRewrite(name)).toList();
         }
 
         private boolean hasFilesToRescue(OpenDeltaTable clone, CloneRecord known, Looks looks)
@@ -286,9 +303,9 @@ public final class Maintenance
         }
 
         // A publish writes to the clone's log after its job has ended, so no attempt leads there.
-        private void deleteStagedCommits(OpenTable clone)
+        private void deleteStagedCommits(CloneRecord clone)
         {
-            registry.deleteStagedFiles(TableFolders.logFolder(clone.root()));
+            registry.deleteStagedFiles(TableFolders.logFolder(clone.location()));
         }
 
         private void maintain(CloneRecord known)
@@ -297,18 +314,15 @@ public final class Maintenance
             if (names.isEmpty() && (known.names().isEmpty() || known.names().stream().anyMatch(this::mayDrop))) {
                 claims.forgetIfGone(known);
             }
-            for (SchemaTableName name : call.rights().visible(names)) {
-                boolean mayDrop = mayDrop(catalog.qualify(name));
-                boolean mayRewrite = mayRewrite(name);
-                if (mayDrop || mayRewrite) {
-                    problems.attempt(name, () -> open(name, known.location())
-                            .ifPresent(clone -> maintain(clone, known, mayDrop, mayRewrite)));
-                }
+            for (SchemaTableName name : namesToMaintain(names)) {
+                problems.attempt(name, () -> open(name, known.location()).ifPresent(clone -> maintain(clone, known)));
             }
         }
 
-        private void maintain(OpenTable clone, CloneRecord known, boolean mayDrop, boolean mayRewrite)
+        private void maintain(OpenTable clone, CloneRecord known)
         {
+            boolean mayDrop = mayDrop(catalog.qualify(clone.name()));
+            boolean mayRewrite = mayRewrite(clone.name());
             if (mayDrop && isToGo(clone)) {
                 // One that an Iceberg clone holds back may stay for long, and needs its upkeep like any other
                 if (drops.drop(call, catalog, clone, DropCause.CLONE_EXPIRY, this::isToGo)
@@ -322,7 +336,7 @@ public final class Maintenance
             }
             claims.reconcile(clone, known);
             if (mayRewrite) {
-                deleteStagedCommits(clone);
+                deleteStagedCommits(known);
             }
             if (mayDrop && clone instanceof OpenIcebergTable iceberg) {
                 restoreGuards(iceberg);
@@ -382,14 +396,12 @@ public final class Maintenance
         private void deleteUncommittedCopies(Attempt attempt, Instant start)
         {
             TableName name = attempt.target();
+            CatalogTable entry = new CatalogTable(name.inCatalog(), attempt.location(), attempt.managed());
             Optional<OpenDeltaTable> table = registry.log(attempt.location()).findLatest()
                     .filter(snapshot -> snapshot.tableId().equals(attempt.tableId()))
                     // Its catalog's own vacuum takes them
                     .filter(snapshot -> !CatalogRules.of(snapshot.definition()).isManaged())
-                    .map(snapshot ->
-                            new OpenDeltaTable(
-                                    new CatalogTable(attempt.target().inCatalog(), attempt.location(), attempt.managed()),
-                                    snapshot));
+                    .map(snapshot -> new OpenDeltaTable(entry, snapshot));
             // Where a borrowed file has been lost since, a copy that was never committed may be the only one
             table.filter(found -> sources.health(session, found, registry.clones().find(found.root())).report()
                             .status() != CloneHealth.Status.BROKEN)
