@@ -165,7 +165,8 @@ public final class SourceStates
     {
         try {
             boolean found = lineage.sourceFormat() == SourceFormat.DELTA
-                    ? deltaSource(session, lineage).isPresent()
+                    ? catalog.log(session, lineage.sourceLocation()).findLatest()
+                            .filter(source -> source.tableId().equals(lineage.sourceTableId())).isPresent()
                     : !catalog.registry(session).isKnownEmpty(lineage.sourceLocation());
             return found && !wasDropped(session, clone, lineage.sourceLocation(), Set.of(), new Looks());
         }
@@ -176,28 +177,19 @@ public final class SourceStates
     }
 
     /**
-     * Empty if the source is gone, out of reach or without versions.
+     * For a source that is not Delta. Empty if it is gone, out of reach or without versions.
      */
     public Optional<Long> versionsBehind(ConnectorSession session, Lineage lineage)
     {
         try {
-            if (lineage.sourceFormat() != SourceFormat.DELTA) {
-                ForeignTable table = lineage.foreignOrigin(catalog.name()).orElseThrow();
-                return sources.format(table.format()).versionsSince(session, catalogOf(table), table, lineage.sourceVersion());
-            }
-            return deltaSource(session, lineage).map(source -> source.version() - lineage.sourceVersion());
+            ForeignTable table = lineage.foreignOrigin(catalog.name()).orElseThrow();
+            return sources.format(table.format()).versionsSince(session, catalogOf(table), table, lineage.sourceVersion());
         }
         catch (TrinoException e) {
             // A deep clone's catalog often has no access to the source's store
             log.debug(e, "Can't read the source at %s", lineage.sourceLocation());
             return Optional.empty();
         }
-    }
-
-    private Optional<Snapshot> deltaSource(ConnectorSession session, Lineage lineage)
-    {
-        return catalog.log(session, lineage.sourceLocation()).findLatest()
-                .filter(source -> source.tableId().equals(lineage.sourceTableId()));
     }
 
     private CloneCatalog catalogOf(ForeignTable table)

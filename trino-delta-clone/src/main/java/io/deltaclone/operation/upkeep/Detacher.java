@@ -62,11 +62,6 @@ public final class Detacher
         this.sources = sources;
     }
 
-    private Intent intent(ConnectorSession session, OpenDeltaTable clone)
-    {
-        return Intent.toChange(catalog, clone, Intent.Reading.of(session, catalog, clone.snapshot()));
-    }
-
     /**
      * Where a writer gets in first it plans again, so the table stays in use.
      *
@@ -85,7 +80,8 @@ public final class Detacher
                 operation.targetVersion(clone.version());
             }
             else {
-                job.run(session, new Detach(session, intent(session, clone), moves, moved, copiedSince), operation);
+                Intent intent = Intent.toChange(catalog, clone, Intent.Reading.of(session, catalog, clone.snapshot()));
+                job.run(session, new Detach(session, intent, moves, moved, copiedSince), operation);
             }
             if (scope == Scope.ALL) {
                 recordIndependence(session, table);

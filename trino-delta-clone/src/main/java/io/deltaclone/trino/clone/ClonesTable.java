@@ -31,7 +31,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorTableMetadata;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.SystemTable;
-import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.TupleDomain;
 import io.trino.spi.type.StandardTypes;
 import io.trino.spi.type.TypeManager;
@@ -252,8 +251,6 @@ final class ClonesTable
 
     private static boolean accepts(TupleDomain<Integer> filter, int column, String value)
     {
-        return filter.getDomains()
-                .map(domains -> domains.getOrDefault(column, Domain.all(VARCHAR)).includesNullableValue(utf8Slice(value)))
-                .orElse(false);
+        return filter.getDomain(column, VARCHAR).includesNullableValue(utf8Slice(value));
     }
 }
