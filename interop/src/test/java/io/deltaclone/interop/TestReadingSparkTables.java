@@ -1,12 +1,16 @@
 package io.deltaclone.interop;
 
 import io.deltaclone.scan.ScanTest;
+import io.deltaclone.storage.StoragePath;
+import io.deltaclone.testing.Folders;
 import io.deltaclone.testing.Sampled;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -177,6 +181,24 @@ final class TestReadingSparkTables
         assertThat(rows("SELECT borrowed, count(*) FROM \"t$files\" GROUP BY 1")).containsExactlyInAnyOrder(row(true, 7L), row(false, 1L));
         assertThat(rows("SELECT _commit_version, _change_type, count(*) FROM TABLE(system.table_changes('%s', 't')) GROUP BY 1, 2".formatted(schema)))
                 .containsExactlyInAnyOrder(row(0L, "insert", 14L), row(1L, "insert", 1L));
+    }
+
+    @Test
+    void aParquetCheckpointWithSidecars()
+            throws IOException
+    {
+        inSpark(
+                """
+                CREATE TABLE %s USING delta PARTITIONED BY (id)
+                TBLPROPERTIES ('delta.checkpointPolicy' = 'v2', 'delta.checkpointInterval' = '1') AS SELECT id, id + 1 n FROM range(3)""");
+        inSpark(Map.of("spark.databricks.delta.checkpointV2.topLevelFileFormat", "parquet"), "DELETE FROM %s WHERE id = 0");
+        register();
+
+        assertThat(Folders.files(Path.of(StoragePath.parse(location).path()))).map(Path::toString)
+                .anyMatch(file -> file.matches(".*/0+1\\.checkpoint\\..+\\.parquet"))
+                .anyMatch(file -> file.contains("/_sidecars/"));
+        assertThat(agree("SELECT * FROM %s")).hasSize(2);
+        assertThat(agree("SELECT * FROM %s WHERE n = 3")).hasSize(1);
     }
 
     private void register()
