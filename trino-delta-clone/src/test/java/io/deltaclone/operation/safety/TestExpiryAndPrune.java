@@ -1,5 +1,6 @@
 package io.deltaclone.operation.safety;
 
+import io.deltaclone.testing.Client;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
