@@ -1,5 +1,6 @@
 package io.deltaclone.operation.safety;
 
+import io.deltaclone.testing.Client;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -110,6 +111,19 @@ final class TestExpiryAndPrune
         home.run(undrop("c"), MAINTAIN);
         assertThat(home.ids("c")).isEqualTo(rows);
         assertThat(home.ids("c FOR VERSION AS OF " + (change.contains("detach") ? 1 : 0))).containsExactly(1);
+    }
+
+    @Test
+    void anExpiredCloneThatAnIcebergCloneHoldsBackIsRescued()
+    {
+        Client lake = lendingToIceberg();
+        lake.create("src", 1);
+        lake.run(shallow("src", "c", EXPIRED), "INSERT INTO c VALUES 2", shallow("c", "ice", AS_ICEBERG), "TRUNCATE TABLE src");
+        assertThat(lake.status("c")).isEqualTo("at_risk");
+
+        lake.run(MAINTAIN);
+        assertThat(lake.status("c")).isEqualTo("independent");
+        assertThat(lake.ids("c")).containsExactly(1, 2);
     }
 
     @Test
