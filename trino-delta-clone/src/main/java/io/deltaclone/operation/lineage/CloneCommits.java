@@ -57,6 +57,11 @@ public final class CloneCommits
                 && parameter(commit, MERGE).isEmpty();
     }
 
+    public static boolean isByQuery(CommitSummary commit, String queryId)
+    {
+        return parameter(commit, "queryId").equals(Optional.of(queryId));
+    }
+
     public static Optional<String> parameter(CommitSummary commit, String name)
     {
         return field(commit, "operationParameters", name);

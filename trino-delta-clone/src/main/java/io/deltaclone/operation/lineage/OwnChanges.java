@@ -10,6 +10,7 @@ import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.lineage.Lineage;
 
 import java.util.Optional;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +48,14 @@ public final class OwnChanges
             }
         }
         return Optional.empty();
+    }
+
+    /**
+     * Whether any commit after a version {@linkplain #changesRows changes rows}.
+     */
+    public static boolean changesRowsAfter(Snapshot table, long version)
+    {
+        return LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> changesRows(table, later));
     }
 
     /**
