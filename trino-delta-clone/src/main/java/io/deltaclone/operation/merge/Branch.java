@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_PUBLISH_CONFLICT;
@@ -86,8 +85,7 @@ public record Branch(
     public Sides sides(TableDefinition into, Wording wording)
     {
         boolean baseInClone = base.root().equals(head.root());
-        boolean cloneChangesRows = !baseInClone || LongStream.rangeClosed(baseVersion + 1, head.version())
-                .anyMatch(version -> OwnChanges.changesRows(head, version));
+        boolean cloneChangesRows = !baseInClone || OwnChanges.changesRowsAfter(head, baseVersion);
         TableDefinition written = baseAsWritten();
         return new Sides(
                 Side.base("base", base, BaseSchema.ofBase(head, baseVersion, written)),
@@ -183,7 +181,6 @@ public record Branch(
             return true;
         }
         // After a publish, the base is no copy of the source's version, unless the clone has recorded that it is
-        return baseVersion != lineage.baseVersion()
-                || LongStream.rangeClosed(known + 1, source.version()).anyMatch(version -> OwnChanges.changesRows(source, version));
+        return baseVersion != lineage.baseVersion() || OwnChanges.changesRowsAfter(source, known);
     }
 }

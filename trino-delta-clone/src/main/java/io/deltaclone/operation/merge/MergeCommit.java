@@ -65,8 +65,16 @@ public final class MergeCommit
      *
      * @param transaction on the target, with what the statement says of itself
      * @param lastCheck can stop the commit by throwing
+     * @param afterwards gets the committed version, once the job has ended
      */
-    public static MergeCommit of(Call call, Merger merger, Intent intent, MergePlan plan, Transaction transaction, Runnable lastCheck)
+    public static MergeCommit of(
+            Call call,
+            Merger merger,
+            Intent intent,
+            MergePlan plan,
+            Transaction transaction,
+            Runnable lastCheck,
+            LongConsumer afterwards)
     {
         Sides sides = plan.sides();
         if (plan.changesRows() && plan.removes() && sides.into().setting(TableSetting.APPEND_ONLY)) {
@@ -75,15 +83,7 @@ public final class MergeCommit
         }
         MergeRights.check(call.rights(), intent.table().name(), plan);
         RowWriter writer = merger.writer(call, sides, sides.target().table(), plan.definition());
-        return new MergeCommit(intent, plan, writer, transaction.user(call.session()), lastCheck, _ -> {});
-    }
-
-    /**
-     * @param afterwards gets the committed version, once the job has ended
-     */
-    public MergeCommit followedBy(LongConsumer afterwards)
-    {
-        return new MergeCommit(intent, plan, writer, transaction, lastCheck, afterwards);
+        return new MergeCommit(intent, plan, writer, transaction.user(call.session()), lastCheck, afterwards);
     }
 
     @Override

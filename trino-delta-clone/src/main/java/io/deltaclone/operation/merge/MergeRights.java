@@ -1,8 +1,8 @@
 package io.deltaclone.operation.merge;
 
 import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.deltaclone.operation.call.CloneRights;
+import io.deltaclone.operation.merge.definition.DefinitionChange;
 import io.deltaclone.table.definition.ColumnIds;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
@@ -12,7 +12,6 @@ import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
@@ -95,10 +94,9 @@ final class MergeRights
         if (!before.metadata().description().equals(after.metadata().description())) {
             access.checkCanSetTableComment(null, table);
         }
-        Map<String, String> old = before.metadata().configuration();
         Map<String, String> now = after.metadata().configuration();
-        Map<String, Optional<Object>> changed = Sets.union(old.keySet(), now.keySet()).stream()
-                .filter(key -> !key.equals(TableSetting.MAX_COLUMN_ID) && !Objects.equals(old.get(key), now.get(key)))
+        Map<String, Optional<Object>> changed = DefinitionChange.differingKeys(before.metadata().configuration(), now).stream()
+                .filter(key -> !key.equals(TableSetting.MAX_COLUMN_ID))
                 .collect(toImmutableMap(key -> key, key -> Optional.ofNullable(now.get(key))));
         if (!changed.isEmpty() || changesClustering || !before.withMetadata(after.metadata()).protocol().equals(after.protocol())) {
             access.checkCanSetTableProperties(null, table, changed);

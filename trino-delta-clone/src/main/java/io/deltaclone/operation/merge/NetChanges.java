@@ -7,6 +7,7 @@ import io.deltaclone.operation.merge.side.Side;
 import io.deltaclone.operation.merge.side.Sides;
 import io.deltaclone.operation.merge.side.Wording;
 import io.deltaclone.table.FileComparison;
+import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.TrinoTypes;
 
 import java.util.List;
@@ -29,8 +30,7 @@ public record NetChanges(Call call, Merger merger)
         if (!haveSameColumns(before, after)) {
             return new NetRows(count(after), count(before));
         }
-        Sides sides = sides(before, after);
-        return Merger.needingFiles(sides, () -> NetRows.of(merger.rowReader(call, sides), sides, after.definition()));
+        return compare(sides(before, after), after.definition());
     }
 
     /**
@@ -43,7 +43,7 @@ public record NetChanges(Call call, Merger merger)
             return NetRows.NONE;
         }
         return sides.base().fits(plan.definition()) && sides.incoming().fits(plan.definition())
-                ? Merger.needingFiles(sides, () -> NetRows.of(merger.rowReader(call, sides), sides, plan.definition()))
+                ? compare(sides, plan.definition())
                 : new NetRows(count(sides.incoming().table()), count(sides.base().table()));
     }
 
@@ -63,6 +63,11 @@ public record NetChanges(Call call, Merger merger)
     {
         Sides sides = sides(table, table);
         return NetRows.count(merger.rowReader(call, sides), sides.incoming());
+    }
+
+    private NetRows compare(Sides sides, TableDefinition definition)
+    {
+        return Merger.needingFiles(sides, () -> NetRows.of(merger.rowReader(call, sides), sides, definition));
     }
 
     private static boolean haveSameColumns(Snapshot one, Snapshot other)

@@ -32,7 +32,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 
 import static java.util.stream.Collectors.joining;
 
@@ -106,8 +105,8 @@ public record SchemaOnlyMerge(Snapshot head, Lineage lineage, Snapshot base, Tab
     // The files that the clone has rewritten without the column would show nulls for it, and a publish would pass those on.
     private void checkNoColumnIsBack(TableDefinition before, TableDefinition seen)
     {
-        Set<String> present = Side.base("base", base, before).physicalNames();
-        Set<String> once = Side.base("base", base, written).physicalNames();
+        Set<String> present = Side.physicalNames(before);
+        Set<String> once = Side.physicalNames(written);
         int lastOldId = lastIdWhenParted();
         seen.schema().allFields()
                 .filter(field -> !present.contains(field.physicalName(seen.mapping())))
@@ -139,14 +138,12 @@ public record SchemaOnlyMerge(Snapshot head, Lineage lineage, Snapshot base, Tab
         if (SchemaFit.keepsEveryField(now, merged)) {
             return;
         }
-        Set<String> kept = Side.base("merged", head, merged).physicalNames();
+        Set<String> kept = Side.physicalNames(merged);
         String lost = now.schema().allFields()
                 .filter(field -> !kept.contains(field.physicalName(now.mapping())))
                 .map(DeltaField::name)
                 .collect(joining(", "));
-        boolean changesRows = lineage.baseInSource()
-                || LongStream.rangeClosed(lineage.baseVersion() + 1, head.version()).anyMatch(later -> OwnChanges.changesRows(head, later));
-        if (changesRows) {
+        if (lineage.baseInSource() || OwnChanges.changesRowsAfter(head, lineage.baseVersion())) {
             throw wording.conflict("the source has dropped %s, in which the rows that the clone has changed may have values"
                     .formatted(lost));
         }

@@ -40,6 +40,7 @@ import io.trino.spi.security.AccessDeniedException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BUSY;
@@ -142,20 +143,25 @@ public final class Publisher
                 + "so your rights to it can't be checked. Register the source, and clone it by name").formatted(request.qualifiedName())));
     }
 
+    // The caller's access control knows nothing of a clone in another catalog.
+    private boolean canCheckRights(Request request)
+    {
+        return request.cloneCatalog().name().equals(caller.name());
+    }
+
     private Snapshot openClone(Call call, Request request)
     {
-        CloneCatalog catalog = request.cloneCatalog();
-        if (catalog.name().equals(caller.name())) {
+        if (canCheckRights(request)) {
             call.rights().checkCanSelect(request.cloneName());
         }
-        Snapshot clone = catalog.open(call.session(), request.cloneName()).snapshot();
+        Snapshot clone = request.cloneCatalog().open(call.session(), request.cloneName()).snapshot();
         checkPublishable(call, request, clone);
         return clone;
     }
 
     private void checkPublishable(Call call, Request request, Snapshot clone)
     {
-        if (request.cloneCatalog().name().equals(caller.name())) {
+        if (canCheckRights(request)) {
             WholeTableAccess.check(call.rights().accessControl(), request.cloneName(), clone.definition(), "publish");
         }
         Protocols.checkWritable(clone.definition().protocol(), clone.root(), "publish");
@@ -193,7 +199,7 @@ public final class Publisher
         Branch branch = Branch.of(request.qualifiedName(), clone, lineage, source);
         Wording wording = branch.wording(
                 "publish %s to %s".formatted(request.qualifiedName(), caller.qualify(sourceName)),
-                request.cloneCatalog().name().equals(caller.name()));
+                canCheckRights(request));
         branch.checkEarlierPublishes(wording);
         boolean hasChanges = branch.hasChanges();
         if (!hasChanges && branch.baseVersion() == lineage.baseVersion()) {
@@ -227,12 +233,11 @@ public final class Publisher
         Transaction commit = describe(branch, request.merge().isPresent());
         parameters.forEach(commit::parameter);
         divergence.ifPresent(_ -> commit.parameter(Publications.DIVERGED, "true"));
-        return new Publication.Commit(plan, MergeCommit.of(call, merger, intent, plan, commit, () -> checkNotRefreshed(branch))
-                .followedBy(version -> moveBase(
-                        call.session(),
-                        branch,
-                        clone.version(),
-                        ifUnchanged.filter(read -> version == read + 1).map(_ -> version))));
+        LongConsumer afterwards = version ->
+                moveBase(call.session(), branch, clone.version(), ifUnchanged.filter(read -> version == read + 1).map(_ -> version));
+        return new Publication.Commit(
+                plan,
+                MergeCommit.of(call, merger, intent, plan, commit, () -> checkNotRefreshed(branch), afterwards));
     }
 
     /**
@@ -274,14 +279,11 @@ public final class Publisher
     private OpenDeltaTable openSource(Call call, Request request, Lineage lineage, SchemaTableName name)
     {
         call.rights().checkCanSelect(name);
-        return Optional.of(name)
-                .filter(_ -> caller.tables().isDeltaTable(call.session(), name))
-                .map(_ -> caller.open(call.session(), name))
-                .map(source -> {
-                    call.rights().checkCanReadAll(name, source.snapshot());
-                    return source;
-                })
-                .filter(source -> source.tableId().equals(lineage.sourceTableId()))
+        Optional<OpenDeltaTable> found = caller.tables().isDeltaTable(call.session(), name)
+                ? Optional.of(caller.open(call.session(), name))
+                : Optional.empty();
+        found.ifPresent(source -> call.rights().checkCanReadAll(name, source.snapshot()));
+        return found.filter(source -> source.tableId().equals(lineage.sourceTableId()))
                 .orElseThrow(() -> new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("Can't publish %s: its source, %s, has been dropped or "
                         + "renamed. Give the source its name back, or deep_clone the clone to a new name")
                         .formatted(request.qualifiedName(), lineage.source())));

@@ -42,7 +42,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
@@ -70,22 +69,16 @@ public final class Reverter
 
     public void revertVersion(Call call, SchemaTableName name, long version)
     {
-        revert(call, name, table -> {
-            try (Stream<CommitSummary> commit = table.log().history(version, version)) {
-                return List.of(commit.findFirst().orElseThrow(() -> new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND,
-                        "The log of %s has no version %s. Its $history lists those that it has"
-                                .formatted(catalog.qualify(name), version))));
-            }
-        });
+        revert(call, name, table -> List.of(findCommit(table, version).orElseThrow(() -> new TrinoException(
+                DELTA_CLONE_VERSION_NOT_FOUND,
+                "The log of %s has no version %s. Its $history lists those that it has".formatted(catalog.qualify(name), version)))));
     }
 
     public void revertQuery(Call call, SchemaTableName name, String queryId)
     {
         revert(call, name, table -> {
             try (Stream<CommitSummary> newestFirst = table.log().history(0, table.version())) {
-                List<CommitSummary> commits = newestFirst
-                        .filter(commit -> CloneCommits.parameter(commit, "queryId").equals(Optional.of(queryId)))
-                        .toList();
+                List<CommitSummary> commits = newestFirst.filter(commit -> CloneCommits.isByQuery(commit, queryId)).toList();
                 if (commits.isEmpty()) {
                     throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, ("The log of %s has no commit by query '%s'. Its $history "
                             + "gives each commit's queryId in operation_parameters").formatted(catalog.qualify(name), queryId));
@@ -160,17 +153,17 @@ public final class Reverter
         Intent intent = Intent.toChange(catalog, opened, Intent.Reading.of(call.session(), catalog, sides.incoming().table()));
         // Two reverts of one DELETE would not get in each other's way otherwise
         Transaction commit = reversal.describe(table.begin(Reversal.OPERATION)).readWholeTable().withoutRebase();
-        return Optional.of(MergeCommit.of(call, merger, intent, plan, commit, () -> {}));
+        return Optional.of(MergeCommit.of(call, merger, intent, plan, commit, () -> {}, _ -> {}));
     }
 
     private static boolean isPlainClone(Snapshot table, Reversal reversal)
     {
-        return original(table, reversal.original())
+        return findCommit(table, reversal.original())
                 .filter(commit -> CloneCommits.isClone(commit) && CloneCommits.parameter(commit, CloneCommits.MERGE).isEmpty())
                 .isPresent();
     }
 
-    private static Optional<CommitSummary> original(Snapshot table, long version)
+    private static Optional<CommitSummary> findCommit(Snapshot table, long version)
     {
         try (Stream<CommitSummary> commit = table.log().history(version, version)) {
             return commit.findFirst();
@@ -193,11 +186,10 @@ public final class Reverter
         checkCanRead(call, name, after);
         checkCanRead(call, name, before);
         // Cloning may have brought column mapping along, which nobody asked for and which must not stand in the way
-        TableDefinition wanted = original(table, version).filter(CloneCommits::isClone).isPresent()
+        TableDefinition wanted = findCommit(table, version).filter(CloneCommits::isClone).isPresent()
                 ? CloneDefinition.keepingMapping(before.definition(), after.definition())
                 : before.definition();
-        boolean changedSince = LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later))
-                && !FileComparison.ofVersions(after, table).isEmpty();
+        boolean changedSince = OwnChanges.changesRowsAfter(table, version) && !FileComparison.ofVersions(after, table).isEmpty();
         return new Sides(
                 Side.base("version " + version, after, after.definition()),
                 new Side("version " + before.version(), before, wanted, OwnChanges.changesRows(table, version)),

@@ -107,7 +107,10 @@ public record DefinitionChange(
                 .or(() -> Optional.of("clustering").filter(_ -> clustering));
     }
 
-    private static <V> Set<String> differingKeys(Map<String, V> before, Map<String, V> after)
+    /**
+     * In alphabetical order.
+     */
+    public static Set<String> differingKeys(Map<String, String> before, Map<String, String> after)
     {
         return ImmutableSortedSet.copyOf(
                 Sets.filter(Sets.union(before.keySet(), after.keySet()), key -> !Objects.equals(before.get(key), after.get(key))));

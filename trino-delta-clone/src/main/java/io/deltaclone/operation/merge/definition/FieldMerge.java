@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 import static java.util.Locale.ENGLISH;
 import static java.util.Objects.requireNonNull;
@@ -137,15 +138,19 @@ record FieldMerge(Sides sides)
 
     private static DeltaField withoutIds(DeltaField field)
     {
-        return field.without(DeltaField.MAPPING_ID).without(DeltaField.NESTED_MAPPING_IDS).withType(withoutIds(field.type()));
+        return field.without(DeltaField.MAPPING_ID).without(DeltaField.NESTED_MAPPING_IDS)
+                .withType(mapFields(field.type(), FieldMerge::withoutIds));
     }
 
-    private static DeltaType withoutIds(DeltaType type)
+    /**
+     * Changes the fields of a struct, or of the structs in an array or map. The change must go into the fields' own types itself.
+     */
+    static DeltaType mapFields(DeltaType type, UnaryOperator<DeltaField> change)
     {
         return switch (type) {
-            case DeltaStruct struct -> new DeltaStruct(struct.fields().stream().map(FieldMerge::withoutIds).toList());
-            case ArrayOf array -> new ArrayOf(withoutIds(array.element()), array.containsNull());
-            case MapOf map -> new MapOf(withoutIds(map.key()), withoutIds(map.value()), map.valueContainsNull());
+            case DeltaStruct struct -> new DeltaStruct(struct.fields().stream().map(change).toList());
+            case ArrayOf array -> new ArrayOf(mapFields(array.element(), change), array.containsNull());
+            case MapOf map -> new MapOf(mapFields(map.key(), change), mapFields(map.value(), change), map.valueContainsNull());
             default -> type;
         };
     }

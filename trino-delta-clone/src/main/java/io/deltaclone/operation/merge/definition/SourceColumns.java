@@ -149,16 +149,11 @@ public record SourceColumns(TableDefinition source, TableDefinition base, TableD
 
     private static DeltaType nameById(DeltaType type, Set<OptionalInt> known)
     {
-        return switch (type) {
-            case DeltaStruct struct -> new DeltaStruct(struct.fields().stream()
-                    .map(field -> field.withType(nameById(field.type(), known)))
-                    .map(field -> known.contains(field.mappingId())
-                            ? field
-                            : field.with(DeltaField.PHYSICAL_NAME, TextNode.valueOf("col-source-" + field.mappingId().orElseThrow())))
-                    .toList());
-            case ArrayOf array -> new ArrayOf(nameById(array.element(), known), array.containsNull());
-            case MapOf map -> new MapOf(nameById(map.key(), known), nameById(map.value(), known), map.valueContainsNull());
-            default -> type;
-        };
+        return FieldMerge.mapFields(type, field -> {
+            DeltaField named = known.contains(field.mappingId())
+                    ? field
+                    : field.with(DeltaField.PHYSICAL_NAME, TextNode.valueOf("col-source-" + field.mappingId().orElseThrow()));
+            return named.withType(nameById(field.type(), known));
+        });
     }
 }

@@ -2,13 +2,10 @@ package io.deltaclone.operation.merge.row;
 
 import io.deltaclone.operation.merge.side.Side;
 import io.deltaclone.operation.merge.side.Sides;
-import io.deltaclone.scan.diff.ChangedRows;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.table.definition.TableDefinition;
 
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 
@@ -37,9 +34,8 @@ public record NetRows(long added, long removed)
     public static long count(RowReader reader, Side side)
     {
         LongAdder rows = new LongAdder();
-        Stream<Part> uncounted = side.table().files().map(DataFile::of).mapMulti((file, parts) -> file.liveRows().ifPresentOrElse(
-                rows::add,
-                () -> parts.accept(new Part(0, side, new ChangedRows(true, side.root(), file, Optional.empty()), Set.of()))));
+        Stream<Part> uncounted = side.table().files().map(DataFile::of)
+                .mapMulti((file, parts) -> file.liveRows().ifPresentOrElse(rows::add, () -> parts.accept(Part.alone(side, file))));
         reader.forEachPage(uncounted, identity(), side.definition(), (_, page) -> rows.add(page.getPositionCount()));
         return rows.sum();
     }

@@ -8,7 +8,6 @@ import io.deltaclone.job.work.Runner;
 import io.deltaclone.job.work.Site;
 import io.deltaclone.operation.merge.side.Side;
 import io.deltaclone.scan.FileSplit;
-import io.deltaclone.scan.diff.ChangedRows;
 import io.deltaclone.scan.skipping.DataFile;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.FileQuery;
@@ -17,8 +16,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SourcePage;
 
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -67,7 +64,7 @@ public record RowReader(Site site, Runner runner, FileWork work, Function<DataFi
     {
         forEachPage(
                 side.table().files(FileQuery.WITHOUT_STATS),
-                add -> new Part(0, side, new ChangedRows(true, side.root(), DataFile.of(add), Optional.empty()), Set.of()),
+                add -> Part.alone(side, DataFile.of(add)),
                 definition,
                 (_, page) -> consumer.accept(PartSource.select(page, _ -> true)));
     }

@@ -141,8 +141,13 @@ public final class RowWriter
 
     private FileChange seenFromTarget(FileChange change)
     {
-        return isInTarget() ? change : new FileChange(change.path(), change.physicalRows(), change.newVector()
-                                                                                            .map(vector -> vector.movedTo("p", vector.file(output.root()).orElseThrow().toUri())));
+        if (isInTarget()) {
+            return change;
+        }
+        return new FileChange(
+                change.path(),
+                change.physicalRows(),
+                change.newVector().map(vector -> vector.movedTo("p", vector.file(output.root()).orElseThrow().toUri())));
     }
 
     private boolean isInTarget()

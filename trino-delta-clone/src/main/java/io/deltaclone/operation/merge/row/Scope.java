@@ -100,7 +100,7 @@ final class Scope
                         : new Unnumbered(base, rows, Set.of(Role.BASE))),
                 files(target, roles -> roles.size() < Role.values().length).map(add -> new Unnumbered(
                         target,
-                        allRows(target, add),
+                        Part.allRows(target, DataFile.of(add)),
                         readForBoth.test(target, add) ? Set.of(Role.BASE, Role.TARGET) : Set.of(Role.TARGET))));
     }
 
@@ -117,7 +117,7 @@ final class Scope
 
     private Unnumbered whole(Side side, AddFile add)
     {
-        return new Unnumbered(side, allRows(side, add), holders(side, add));
+        return new Unnumbered(side, Part.allRows(side, DataFile.of(add)), holders(side, add));
     }
 
     private Stream<AddFile> files(Side side, Predicate<Set<Role>> heldBy)
@@ -129,11 +129,6 @@ final class Scope
     {
         FileKey key = FileIdentity.ofRows(side.root(), add);
         return Sets.immutableEnumSet(Maps.filterValues(files, keys -> keys.contains(key)).keySet());
-    }
-
-    private static ChangedRows allRows(Side side, AddFile add)
-    {
-        return new ChangedRows(true, side.root(), DataFile.of(add), Optional.empty());
     }
 
     private static FileKeySet keys(Side side, BiFunction<StoragePath, AddFile, FileKey> identity)

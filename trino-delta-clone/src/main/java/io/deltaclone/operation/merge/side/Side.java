@@ -46,6 +46,11 @@ public record Side(String label, Snapshot table, TableDefinition definition, boo
      */
     public Set<String> physicalNames()
     {
+        return physicalNames(definition);
+    }
+
+    public static Set<String> physicalNames(TableDefinition definition)
+    {
         return definition.schema().allFields().map(field -> field.physicalName(definition.mapping())).collect(toImmutableSet());
     }
 

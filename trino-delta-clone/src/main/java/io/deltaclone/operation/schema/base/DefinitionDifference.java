@@ -11,10 +11,8 @@ import io.deltaclone.table.schema.TrinoTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 
 /**
  * Says how two tables' definitions differ, going by their columns' names.
@@ -62,8 +60,7 @@ public final class DefinitionDifference
         }
         Map<String, String> had = properties(before);
         Map<String, String> has = properties(after);
-        new TreeSet<>(Sets.union(had.keySet(), has.keySet())).stream()
-                .filter(key -> !Objects.equals(had.get(key), has.get(key)))
+        DefinitionChange.differingKeys(had, has)
                 .forEach(key -> changes.add(has.containsKey(key) ? "set %s = %s".formatted(key, has.get(key)) : "unset " + key));
         return changes.isEmpty() ? Optional.empty() : Optional.of(String.join(", ", changes));
     }

@@ -16,7 +16,6 @@ import io.deltaclone.table.schema.DeltaField;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
@@ -58,8 +57,7 @@ public record TableChanges(NetChanges rows)
         if (redefined.isPresent()) {
             return Optional.of("has been altered since its version %s (%s)".formatted(version, redefined.get()));
         }
-        boolean mayDiffer = hasRenewedColumn(before, table)
-                || LongStream.rangeClosed(version + 1, table.version()).anyMatch(later -> OwnChanges.changesRows(table, later));
+        boolean mayDiffer = hasRenewedColumn(before, table) || OwnChanges.changesRowsAfter(table, version);
         boolean changed = mayDiffer && haveOtherRows(before, table);
         return changed ? Optional.of("has changed rows since its version " + version) : Optional.empty();
     }

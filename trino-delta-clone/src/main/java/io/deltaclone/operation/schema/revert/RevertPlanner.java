@@ -1,6 +1,5 @@
 package io.deltaclone.operation.schema.revert;
 
-import com.google.common.collect.Maps;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.error.Failures;
@@ -32,7 +31,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,8 +92,8 @@ final class RevertPlanner
     Round plan()
     {
         catalog.tables().forgetCached(session);
-        List<SchemaChanges.Name> names = journal.stream().flatMap(entry -> entry.tables().stream()).distinct().toList();
-        Map<StoragePath, SchemaChanges.Name> touched = Maps.uniqueIndex(latest(names), SchemaChanges.Name::location);
+        Map<StoragePath, SchemaChanges.Name> touched = journal.stream().flatMap(entry -> entry.tables().stream()).distinct()
+                .collect(toImmutableMap(SchemaChanges.Name::location, name -> name, (_, later) -> later));
         checkStillJournalled();
         Set<StoragePath> present = ConcurrentHashMap.newKeySet();
         TableWork.of(call, catalog).forEach(catalog.tables().listDeltaTables(session, schema), name -> refusals.attempt(name, () -> {
@@ -114,11 +112,6 @@ final class RevertPlanner
                     + "query wrote to. A table's $history gives each commit's queryId in operation_parameters").formatted(schema, queryId));
         }
         return new Round(List.copyOf(edits), List.copyOf(rebased), hasMore);
-    }
-
-    private static Collection<SchemaChanges.Name> latest(List<SchemaChanges.Name> names)
-    {
-        return names.stream().collect(toImmutableMap(SchemaChanges.Name::location, name -> name, (_, later) -> later)).values();
     }
 
     private void checkStillJournalled()
@@ -181,7 +174,7 @@ final class RevertPlanner
         Instant start = queryStart();
         try (Stream<CommitSummary> newestFirst = table.log().history(0, table.version())) {
             return newestFirst.takeWhile(commit -> CloneCommits.mayBeAfter(commit, start))
-                    .filter(commit -> CloneCommits.parameter(commit, "queryId").equals(Optional.of(queryId)))
+                    .filter(commit -> CloneCommits.isByQuery(commit, queryId))
                     .toList();
         }
     }
