@@ -47,6 +47,19 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
                 .filter(_ -> record.origin().filter(origin -> origin.sourceCatalog().equals(sourceCatalog.name())).isPresent());
     }
 
+    /**
+     * The digest that the clone's view had when it was copied.
+     */
+    public Optional<String> copiedView(String name)
+    {
+        return of(name).flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::copy);
+    }
+
+    public TableChanges changes()
+    {
+        return new TableChanges(rows);
+    }
+
     public boolean isForgotten(String name)
     {
         return Optional.ofNullable(record.bases().get(name)).filter(base -> base.state() == ClonedSchema.State.FORGOTTEN).isPresent();
@@ -73,7 +86,7 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
                     ? Optional.empty()
                     : Optional.of(base.isPresent() ? subject + " has been redefined since the clone's base" : stranger);
             case Relation.Table table -> baseVersion(name, table.open().snapshot())
-                    .map(version -> changeSince(table.open().snapshot(), version, withDefinition).map(change -> subject + " " + change))
+                    .map(version -> changes().since(table.open().snapshot(), version, withDefinition).map(how -> subject + " " + how))
                     .orElse(Optional.of(stranger));
         };
     }
@@ -81,11 +94,6 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
     private Optional<String> digest(Relation.View view)
     {
         return Optional.of(ViewText.digest(view.definition(), sourceCatalog.name()));
-    }
-
-    private Optional<String> changeSince(Snapshot table, long version, boolean withDefinition)
-    {
-        return new TableChanges(rows).since(table, version, withDefinition);
     }
 
     /**
@@ -131,7 +139,7 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         // After a merge, going back to the base's rows takes back what was merged
         boolean isMerged = newestPublish(name, table, _ -> true).filter(commit -> !leavesEqual(commit)).isPresent();
         return !isMerged && baseVersion(name, table)
-                .filter(version -> new TableChanges(rows).isSameAsVersion(table, version, built.snapshot()))
+                .filter(version -> changes().isSameAsVersion(table, version, built.snapshot()))
                 .isPresent();
     }
 
@@ -189,7 +197,7 @@ public record Bases(ClonedSchema record, CloneCatalog sourceCatalog, String sour
         return switch (Reversal.of(commit).outcome(table)) {
             case Reversal.Outcome.Known known -> known.done();
             case Reversal.Outcome.Replaced _ -> recorded(name, table)
-                    .filter(base -> changeSince(table, base.version(), true).isEmpty())
+                    .filter(base -> changes().since(table, base.version(), true).isEmpty())
                     .isPresent();
         };
     }

@@ -10,7 +10,6 @@ import io.deltaclone.operation.schema.base.Relation;
 import io.deltaclone.operation.schema.base.ViewText;
 import io.deltaclone.operation.schema.edit.Edit;
 import io.deltaclone.operation.upkeep.DropCause;
-import io.deltaclone.protect.entry.ClonedSchema;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.ConnectorViewDefinition;
 
@@ -58,8 +57,7 @@ record Orphans(Call call, SchemaCloneRequest request, SchemaPair pair, Bases bas
 
     private boolean isOrphan(String name, ConnectorViewDefinition view)
     {
-        return bases.of(name).flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::copy)
-                .equals(Optional.of(ViewText.digest(view, pair.to().name())))
+        return bases.copiedView(name).equals(Optional.of(ViewText.digest(view, pair.to().name())))
                 && (!pair.crossesCatalogs() || ViewText.isCopyBy(view, call.session().getUser()));
     }
 

@@ -8,7 +8,6 @@ import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.schema.base.Bases;
 import io.deltaclone.operation.schema.base.Relation;
 import io.deltaclone.operation.schema.base.ViewText;
-import io.deltaclone.protect.entry.ClonedSchema;
 import io.trino.spi.TrinoException;
 import io.trino.spi.security.AccessDeniedException;
 
@@ -75,7 +74,7 @@ record Overwrites(Call call, SchemaCloneRequest request, SchemaPair pair, Bases 
         return switch (target) {
             case Relation.View view -> {
                 String digest = ViewText.digest(view.definition(), pair.to().name());
-                Optional<String> copy = bases.of(name).flatMap(ClonedSchema.Base::view).map(ClonedSchema.ViewBase::copy);
+                Optional<String> copy = bases.copiedView(name);
                 // The mark outlives a COMMENT or a RENAME, which only a merge promises to keep
                 boolean isCopy = ViewText.isCopy(view.definition())
                         && (copy.isEmpty() || request.ownWork() != SchemaCloneRequest.OwnWork.MERGE);

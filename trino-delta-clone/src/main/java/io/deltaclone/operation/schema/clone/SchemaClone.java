@@ -125,9 +125,9 @@ final class SchemaClone
                 EarlierRun.find(session, request, pair, targetExists));
         ClonedSchema known = targetExists ? pair.to().schemaRecord(session, pair.target()).read() : ClonedSchema.merge(List.of());
         Map<String, String> targets = new HashMap<>();
-        known.origin().filter(origin -> origin.comesFrom(pair.from().name(), pair.source())).ifPresent(origin -> origin.companions()
-                .forEach((clone, source) ->
-                        Optional.of(clone).filter(_ -> to.schemaExists(session, clone)).ifPresent(_ -> targets.put(source, clone))));
+        known.origin().filter(origin -> origin.comesFrom(pair.from().name(), pair.source()))
+                .map(origin -> Maps.filterKeys(origin.companions(), clone -> to.schemaExists(session, clone)))
+                .ifPresent(companions -> companions.forEach((clone, source) -> targets.put(source, clone)));
         all.forEach(other -> targets.put(other.source(), other.target()));
         ViewReferences references = new ViewReferences(
                 pair.from().name(),
@@ -328,6 +328,9 @@ final class SchemaClone
     }
 
     /**
+     * Plans the table once more. The plan that {@link #check} made is as old as all the other tables' checks and copies, and the target
+     * may have been written to, purged or dropped since.
+     *
      * @return the table's folder, if it has gained a version
      */
     private Optional<StoragePath> make(Call planning, TableClones.Planned clone)

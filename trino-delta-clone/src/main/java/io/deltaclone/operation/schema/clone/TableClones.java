@@ -39,7 +39,7 @@ import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
 import static java.util.Objects.requireNonNullElseGet;
 
 /**
- * Plans and makes the clones of one schema's tables. It must be closed.
+ * Opens the sources and plans the clones of one schema's tables. It must be closed.
  */
 final class TableClones
         implements AutoCloseable

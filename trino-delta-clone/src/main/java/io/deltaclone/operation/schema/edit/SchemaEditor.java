@@ -15,7 +15,6 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -119,14 +118,23 @@ public final class SchemaEditor
                 return done.add(table.name().getTableName());
             }));
             // Views follow at once, since a redefined one may need its table's new columns
-            only(Edit.View.class, edits).stream().filter(view -> view.before().isPresent()).forEach(this::apply);
+            edits.stream().filter(SchemaEditor::changesExistingView).forEach(this::apply);
         }
         finally {
             committing.set(true);
             staged.forEach(table -> tools.operations().fail(table.progress(), "Another table has stopped the statement"));
-            close(work, staged);
+            work.forEach(staged, table -> Failures.tolerate("end the job on", table.name(), table.job()::close));
         }
-        inOrder(edits).stream().filter(edit -> !(edit instanceof Edit.View view && view.before().isPresent())).forEach(this::apply);
+        // Those that free a name come before those that take one
+        edits.stream()
+                .filter(edit -> !(edit instanceof Edit.Commit) && !changesExistingView(edit))
+                .sorted(comparing(edit -> edit instanceof Edit.Undrop || (edit instanceof Edit.View view && view.after().isPresent())))
+                .forEach(this::apply);
+    }
+
+    private static boolean changesExistingView(Edit edit)
+    {
+        return edit instanceof Edit.View view && view.before().isPresent();
     }
 
     private record Staged(SchemaTableName name, StagedJob job, Operation progress) {}
@@ -143,11 +151,6 @@ public final class SchemaEditor
         }
     }
 
-    private static void close(TableWork work, Collection<Staged> staged)
-    {
-        work.forEach(staged, table -> Failures.tolerate("end the job on", table.name(), table.job()::close));
-    }
-
     public boolean hasChangedAnything()
     {
         return !done.isEmpty();
@@ -156,18 +159,6 @@ public final class SchemaEditor
     public SchemaJournal journal()
     {
         return new SchemaJournal(session, catalog, schema);
-    }
-
-    /**
-     * The edits other than commits, with those that free a name before those that take one.
-     */
-    private static List<Edit> inOrder(Collection<? extends Edit> edits)
-    {
-        return edits.stream()
-                .filter(edit -> !(edit instanceof Edit.Commit))
-                .sorted(comparing(edit -> edit instanceof Edit.Undrop || (edit instanceof Edit.View view && view.after().isPresent())))
-                .map(Edit.class::cast)
-                .toList();
     }
 
     /**

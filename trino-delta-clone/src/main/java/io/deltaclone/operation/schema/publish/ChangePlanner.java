@@ -154,8 +154,8 @@ record ChangePlanner(
             drop.checkRights(call.rights());
             return drop;
         });
-        return subject.of(Action.DROP, table.map(this::allRemoved)
-                .orElse(Optional::empty), Optional.empty(), Optional.empty(), List.of(edit), false);
+        Supplier<Optional<NetRows>> rows = table.map(this::allRemoved).orElse(Optional::empty);
+        return subject.of(Action.DROP, rows, Optional.empty(), Optional.empty(), List.of(edit), false);
     }
 
     private Edit drop(OpenDeltaTable table)

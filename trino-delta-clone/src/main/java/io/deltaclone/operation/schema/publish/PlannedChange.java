@@ -51,8 +51,8 @@ public record PlannedChange(
         PlannedChange none(Optional<String> reason, Runnable bookkeeping)
         {
             Optional<NetRows> rows = Optional.of(NetRows.NONE).filter(_ -> !isView());
-            return new PlannedChange(name, isView(), Action.NONE, () ->
-                    rows, Optional.empty(), reason, "", "", List.of(), bookkeeping, false);
+            return new PlannedChange(
+                    name, isView(), Action.NONE, () -> rows, Optional.empty(), reason, "", "", List.of(), bookkeeping, false);
         }
 
         PlannedChange none()

@@ -13,6 +13,7 @@ import io.deltaclone.operation.clone.delta.DeltaMaker;
 import io.deltaclone.operation.lineage.CloneDefinition;
 import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
+import io.deltaclone.operation.merge.MergePlan;
 import io.deltaclone.operation.merge.row.NetRows;
 import io.deltaclone.operation.merge.side.Winner;
 import io.deltaclone.operation.publish.Publication;
@@ -92,18 +93,17 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         }
         return switch (tools.publisher().plan(call, clone, merge, Bases.marks(origin.id(), clone))) {
             case Publication.Needless needless -> subject.none(Optional.empty(), needless.bookkeeping());
-            case Publication.Commit commit -> subject.of(
-                            Action.PUBLISH,
-                            () -> Optional.of(bases.rows().of(commit.merge())),
-                            DefinitionDifference.between(commit.merge().sides().into(), commit.merge().definition()),
-                            Optional.empty(),
-                            List.of(new Edit.Commit(
-                                    target,
-                                    tools.catalog().qualify(clone.name()),
-                                    commit.plan(),
-                                    commit.merge().sides().target().table().version())),
-                            false)
-                    .seeing(commit.merge().sides().target().table(), lineage.sourceVersion());
+            case Publication.Commit(MergePlan merged, Plan plan) -> {
+                Snapshot source = merged.sides().target().table();
+                PlannedChange change = subject.of(
+                        Action.PUBLISH,
+                        () -> Optional.of(bases.rows().of(merged)),
+                        DefinitionDifference.between(merged.sides().into(), merged.definition()),
+                        Optional.empty(),
+                        List.of(new Edit.Commit(target, tools.catalog().qualify(clone.name()), plan, source.version())),
+                        false);
+                yield change.seeing(source, lineage.sourceVersion());
+            }
         };
     }
 
@@ -117,7 +117,7 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
                 .filter(published -> published.baseVersion() != base || published.undoing().isPresent())
                 .isEmpty();
         return hasKnownBase
-                && new TableChanges(bases.rows()).since(head, base, true).isEmpty()
+                && bases.changes().since(head, base, true).isEmpty()
                 && CloneDefinition.clustering(head).equals(CloneDefinition.clustering(head.log().atVersion(base)));
     }
 
@@ -128,7 +128,7 @@ record TablePlanner(Call call, SchemaPlanner tools, SchemaPlanner.Request reques
         Optional<OpenDeltaTable> present = subject.source().table();
         Optional<Snapshot> source = present.map(OpenDeltaTable::snapshot);
         source.ifPresent(found -> call.rights().checkCanReadAll(target, found));
-        if (source.filter(found -> bases.isPublished(table, found) || new TableChanges(bases.rows()).isSame(found, built)).isPresent()) {
+        if (source.filter(found -> bases.isPublished(table, found) || bases.changes().isSame(found, built)).isPresent()) {
             return subject.none();
         }
         Optional<String> clash = bases.sourceChange(subject.name(), subject.source(), true);
