@@ -13,9 +13,6 @@ import io.deltaclone.table.schema.ColumnMapping;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.session.PropertyMetadata;
-import io.trino.spi.type.ArrayType;
-import io.trino.spi.type.MapType;
-import io.trino.spi.type.TypeOperators;
 
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +27,6 @@ import static io.trino.spi.session.PropertyMetadata.booleanProperty;
 import static io.trino.spi.session.PropertyMetadata.enumProperty;
 import static io.trino.spi.session.PropertyMetadata.longProperty;
 import static io.trino.spi.session.PropertyMetadata.stringProperty;
-import static io.trino.spi.type.VarcharType.VARCHAR;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -41,13 +37,13 @@ public class TableProperties
     public static final String LOCATION = "location";
     public static final String PARTITIONED_BY = "partitioned_by";
     public static final String COLUMN_MAPPING_MODE = "column_mapping_mode";
-    public static final String CHANGE_DATA_FEED_ENABLED = "change_data_feed_enabled";
-    public static final String CHECKPOINT_INTERVAL = "checkpoint_interval";
     public static final String DELETION_VECTORS_ENABLED = "deletion_vectors_enabled";
-    public static final String READ_ONLY = "read_only";
-    public static final String EXPIRES_AT = "expires_at";
-    public static final String ROW_KEY = "row_key";
-    public static final String EXTRA_PROPERTIES = "extra_properties";
+    private static final String CHANGE_DATA_FEED_ENABLED = "change_data_feed_enabled";
+    private static final String CHECKPOINT_INTERVAL = "checkpoint_interval";
+    private static final String READ_ONLY = "read_only";
+    private static final String EXPIRES_AT = "expires_at";
+    private static final String ROW_KEY = "row_key";
+    private static final String EXTRA_PROPERTIES = "extra_properties";
 
     /**
      * The only {@code clone.*} properties that users set.
@@ -88,7 +84,7 @@ public class TableProperties
                 booleanProperty(DELETION_VECTORS_ENABLED, "Mark deleted rows instead of rewriting their files", defaults.isDeletionVectorsEnabled(), false),
                 booleanProperty(READ_ONLY, "Refuse writes through this connector", null, false),
                 stringProperty(EXPIRES_AT, "When maintain_clones may drop this clone", null, false),
-                new PropertyMetadata<>(EXTRA_PROPERTIES, "Other Delta table properties", new MapType(VARCHAR, VARCHAR, new TypeOperators()), Map.class, null, false, value -> (Map<?, ?>) value, map -> map));
+                new PropertyMetadata<>(EXTRA_PROPERTIES, "Other Delta table properties", Parameters.TEXT_MAP, Map.class, null, false, value -> (Map<?, ?>) value, map -> map));
     }
 
     public static Optional<String> location(Map<String, Object> properties)
@@ -196,7 +192,7 @@ public class TableProperties
     private static PropertyMetadata<?> columnsProperty(String name, String description)
     {
         return new PropertyMetadata<>(
-                name, description, new ArrayType(VARCHAR), List.class, List.of(), false, value -> decodeNames(name, value), names -> names);
+                name, description, Parameters.TEXT_ARRAY, List.class, List.of(), false, value -> decodeNames(name, value), names -> names);
     }
 
     private static List<String> names(Object decoded)
