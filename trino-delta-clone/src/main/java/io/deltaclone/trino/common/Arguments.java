@@ -1,7 +1,6 @@
 package io.deltaclone.trino.common;
 
 import com.google.common.base.Strings;
-import io.airlift.slice.Slice;
 import io.deltaclone.operation.clone.CloneMode;
 import io.deltaclone.operation.clone.CloneOptions;
 import io.deltaclone.protect.CloneCatalog;
@@ -15,7 +14,6 @@ import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.function.table.Argument;
-import io.trino.spi.function.table.ScalarArgument;
 import org.jspecify.annotations.Nullable;
 
 import java.time.Duration;
@@ -264,15 +262,5 @@ public final class Arguments
     public static TrinoException invalid(String argument, @Nullable Object value, String example)
     {
         return new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument %s can't be %s. Write it like %s".formatted(argument, value == null ? "NULL" : "'" + value + "'", example));
-    }
-
-    public static Optional<Object> value(Map<String, Argument> arguments, String argument)
-    {
-        return Optional.ofNullable((ScalarArgument) arguments.get(argument)).map(ScalarArgument::getValue);
-    }
-
-    public static Optional<String> text(Map<String, Argument> arguments, String argument)
-    {
-        return value(arguments, argument).map(text -> ((Slice) text).toStringUtf8());
     }
 }

@@ -9,7 +9,6 @@ import io.deltaclone.operation.schema.publish.SchemaPlanner;
 import io.deltaclone.operation.schema.publish.SchemaPublisher;
 import io.deltaclone.operation.schema.revert.SchemaReverter;
 import io.deltaclone.scan.diff.DiffScans;
-import io.deltaclone.trino.read.FunctionScan;
 import io.deltaclone.trino.read.MetadataTable;
 import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.procedure.Procedure;
@@ -40,12 +39,10 @@ public final class PublishModule
             binder.bind(service).in(SINGLETON);
         }
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(ChangedRowsFunction.class);
-        newSetBinder(binder, FunctionScan.class).addBinding().to(ChangedRowsFunction.class);
         newSetBinder(binder, Procedure.class).addBinding().toProvider(PublishCloneProcedure.class).in(SINGLETON);
         newSetBinder(binder, Procedure.class).addBinding().toProvider(RevertProcedure.class).in(SINGLETON);
         newSetBinder(binder, Procedure.class).addBinding().toProvider(PublishSchemaProcedure.class).in(SINGLETON);
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(DiffSchemaFunction.class);
-        newSetBinder(binder, FunctionScan.class).addBinding().to(DiffSchemaFunction.class);
         newSetBinder(binder, MetadataTable.class).addBinding().to(ConflictsTable.class).in(SINGLETON);
     }
 }

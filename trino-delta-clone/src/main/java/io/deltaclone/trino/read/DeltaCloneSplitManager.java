@@ -36,6 +36,6 @@ final class DeltaCloneSplitManager
     @Override
     public ConnectorSplitSource getSplits(ConnectorTransactionHandle transaction, ConnectorSession session, ConnectorTableFunctionHandle function)
     {
-        return functions.find(function).splits(session, function);
+        return functions.find(function).splitsOf(session, function);
     }
 }

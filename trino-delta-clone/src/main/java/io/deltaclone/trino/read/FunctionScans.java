@@ -9,6 +9,7 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorTableCredentials;
 import io.trino.spi.connector.SourcePage;
 import io.trino.spi.function.FunctionProvider;
+import io.trino.spi.function.table.ConnectorTableFunction;
 import io.trino.spi.function.table.ConnectorTableFunctionHandle;
 import io.trino.spi.function.table.TableFunctionProcessorProvider;
 import io.trino.spi.function.table.TableFunctionProcessorProviderFactory;
@@ -16,6 +17,7 @@ import io.trino.spi.function.table.TableFunctionProcessorState;
 import io.trino.spi.function.table.TableFunctionSplitProcessor;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -25,15 +27,15 @@ import java.util.Set;
 final class FunctionScans
         implements FunctionProvider
 {
-    private final Set<FunctionScan> scans;
+    private final List<FunctionScan<?>> scans;
 
     @Inject
-    FunctionScans(Set<FunctionScan> scans)
+    FunctionScans(Set<ConnectorTableFunction> functions)
     {
-        this.scans = scans;
+        this.scans = functions.stream().<FunctionScan<?>>map(function -> (FunctionScan<?>) function).toList();
     }
 
-    FunctionScan find(ConnectorTableFunctionHandle function)
+    FunctionScan<?> find(ConnectorTableFunctionHandle function)
     {
         return scans.stream().filter(scan -> scan.handles(function)).collect(MoreCollectors.onlyElement());
     }
@@ -41,14 +43,14 @@ final class FunctionScans
     @Override
     public TableFunctionProcessorProviderFactory getTableFunctionProcessorProviderFactory(ConnectorTableFunctionHandle function)
     {
-        FunctionScan scan = find(function);
+        FunctionScan<?> scan = find(function);
         return () -> new TableFunctionProcessorProvider()
         {
             @Override
             public TableFunctionSplitProcessor getSplitProcessor(ConnectorSession session, ConnectorTableFunctionHandle handle, Optional<ConnectorTableCredentials> credentials, ConnectorSplit split)
             {
                 try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-                    return new Processor(scan.pages(session, handle, split));
+                    return new Processor(scan.pagesOf(session, handle, split));
                 }
             }
         };

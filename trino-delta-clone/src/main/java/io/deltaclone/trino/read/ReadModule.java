@@ -63,6 +63,5 @@ public final class ReadModule
         binder.bind(ChangeFeed.class).in(SINGLETON);
         binder.bind(TableChangesFunction.class).in(SINGLETON);
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(TableChangesFunction.class);
-        newSetBinder(binder, FunctionScan.class).addBinding().to(TableChangesFunction.class);
     }
 }

@@ -10,12 +10,10 @@ import io.deltaclone.scan.changes.ChangeRange;
 import io.deltaclone.scan.changes.ChangeSplit;
 import io.deltaclone.scan.skipping.Column;
 import io.deltaclone.table.definition.TableDefinition;
-import io.deltaclone.trino.common.Arguments;
 import io.deltaclone.trino.common.TransactionTables;
 import io.deltaclone.trino.types.ShownPages;
 import io.deltaclone.trino.types.TypeMapping;
 import io.trino.spi.TrinoException;
-import io.trino.spi.classloader.ThreadContextClassLoader;
 import io.trino.spi.connector.ColumnMetadata;
 import io.trino.spi.connector.ConnectorAccessControl;
 import io.trino.spi.connector.ConnectorPageSource;
@@ -24,12 +22,7 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.function.table.Descriptor;
-import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 
 import java.util.List;
@@ -38,40 +31,25 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CHANGE_FEED_UNAVAILABLE;
-import static io.deltaclone.trino.common.Arguments.value;
 import static io.trino.spi.StandardErrorCode.INVALID_FUNCTION_ARGUMENT;
 import static io.trino.spi.StandardErrorCode.TABLE_NOT_FOUND;
 import static io.trino.spi.type.BigintType.BIGINT;
-import static io.trino.spi.type.VarcharType.VARCHAR;
-import static java.util.Locale.ENGLISH;
 
 /**
  * {@code TABLE(system.table_changes(schema_name, table_name, since_version))}.
  */
 final class TableChangesFunction
-        extends AbstractConnectorTableFunction
-        implements FunctionScan
+        extends FunctionScan<ChangeRange>
 {
-    private static final String SCHEMA_NAME = "SCHEMA_NAME";
-    private static final String TABLE_NAME = "TABLE_NAME";
-    private static final String SINCE_VERSION = "SINCE_VERSION";
-
     private final TransactionTables tables;
     private final ChangeFeed feed;
     private final TypeMapping types;
     private final ShownPages shown;
 
     @Inject
-    @SuppressWarnings("NullAway") // an argument is made optional by a default of null
     TableChangesFunction(TransactionTables tables, ChangeFeed feed, TypeMapping types, ShownPages shown)
     {
-        super("system",
-                "table_changes",
-                List.of(
-                        ScalarArgumentSpecification.builder().name(SCHEMA_NAME).type(VARCHAR).build(),
-                        ScalarArgumentSpecification.builder().name(TABLE_NAME).type(VARCHAR).build(),
-                        ScalarArgumentSpecification.builder().name(SINCE_VERSION).type(BIGINT).defaultValue(null).build()),
-                ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
+        super("table_changes", ChangeRange.class, required("schema_name"), required("table_name"), optional("since_version", BIGINT));
         this.tables = tables;
         this.feed = feed;
         this.types = types;
@@ -81,39 +59,36 @@ final class TableChangesFunction
     @Override
     public TableFunctionAnalysis analyze(ConnectorSession session, ConnectorTransactionHandle transaction, Map<String, Argument> arguments, ConnectorAccessControl accessControl)
     {
-        try (ThreadContextClassLoader _ = new ThreadContextClassLoader(getClass().getClassLoader())) {
-            SchemaTableName name = new SchemaTableName(name(arguments, SCHEMA_NAME), name(arguments, TABLE_NAME));
-            Snapshot snapshot = tables.of(transaction).find(session, name)
-                    .orElseThrow(() -> new TrinoException(TABLE_NOT_FOUND, "Table '%s' does not exist".formatted(name)))
-                    .snapshot();
-            TableDefinition definition = snapshot.definition();
-            WholeTableAccess.check(accessControl, name, definition, "read the changes of");
-            TypeChanges.checkReadable(name, definition.schema());
-            return TableFunctionAnalysis.builder()
-                    .returnedType(describe(name, definition))
-                    .handle(new ChangeRange(name, snapshot.root(), definition, firstVersion(arguments, name, snapshot.version()), snapshot.version()))
-                    .build();
-        }
+        SchemaTableName name = new SchemaTableName(name(arguments, "schema_name"), name(arguments, "table_name"));
+        Snapshot snapshot = tables.of(transaction).find(session, name)
+                .orElseThrow(() -> new TrinoException(TABLE_NOT_FOUND, "Table '%s' does not exist".formatted(name)))
+                .snapshot();
+        TableDefinition definition = snapshot.definition();
+        WholeTableAccess.check(accessControl, name, definition, "read the changes of");
+        TypeChanges.checkReadable(name, definition.schema());
+        return analysis(
+                columns(name, definition),
+                new ChangeRange(name, snapshot.root(), definition, firstVersion(arguments, name, snapshot.version()), snapshot.version()));
     }
 
     private static String name(Map<String, Argument> arguments, String argument)
     {
-        return Arguments.text(arguments, argument)
+        return Optional.ofNullable(text(arguments, argument))
                 .map(String::strip)
                 .filter(text -> !text.isEmpty())
-                .orElseThrow(() -> new TrinoException(INVALID_FUNCTION_ARGUMENT, "%s cannot be null or empty. Write table_changes('sales', 'orders')".formatted(argument.toLowerCase(ENGLISH))));
+                .orElseThrow(() -> new TrinoException(INVALID_FUNCTION_ARGUMENT, "%s cannot be null or empty. Write table_changes('sales', 'orders')".formatted(argument)));
     }
 
     private static long firstVersion(Map<String, Argument> arguments, SchemaTableName table, long latest)
     {
-        Optional<Long> since = value(arguments, SINCE_VERSION).map(Long.class::cast);
+        Optional<Long> since = value(arguments, "since_version", Long.class);
         if (since.isPresent() && (since.get() < 0 || since.get() > latest)) {
             throw new TrinoException(INVALID_FUNCTION_ARGUMENT, "since_version can't be %s: table %s has versions 0 to %s. Leave it out to read all changes".formatted(since.get(), table, latest));
         }
         return since.orElse(-1L) + 1;
     }
 
-    private Descriptor describe(SchemaTableName table, TableDefinition definition)
+    private List<ColumnMetadata> columns(SchemaTableName table, TableDefinition definition)
     {
         for (ColumnMetadata added : ChangeFeed.COLUMNS) {
             if (definition.schema().field(added.getName()).isPresent()) {
@@ -121,26 +96,18 @@ final class TableChangesFunction
             }
         }
         Stream<ColumnMetadata> own = definition.schema().fields().stream().map(field -> types.describe(Column.of(field)));
-        List<ColumnMetadata> columns = Stream.concat(own, ChangeFeed.COLUMNS.stream()).toList();
-        return Descriptor.descriptor(Lists.transform(columns, ColumnMetadata::getName), Lists.transform(columns, ColumnMetadata::getType));
+        return Stream.concat(own, ChangeFeed.COLUMNS.stream()).toList();
     }
 
     @Override
-    public boolean handles(ConnectorTableFunctionHandle function)
+    protected ConnectorSplitSource splits(ConnectorSession session, ChangeRange range)
     {
-        return function instanceof ChangeRange;
+        return feed.splits(session, range);
     }
 
     @Override
-    public ConnectorSplitSource splits(ConnectorSession session, ConnectorTableFunctionHandle function)
+    protected ConnectorPageSource pages(ConnectorSession session, ChangeRange range, ConnectorSplit split)
     {
-        return feed.splits(session, (ChangeRange) function);
-    }
-
-    @Override
-    public ConnectorPageSource pages(ConnectorSession session, ConnectorTableFunctionHandle function, ConnectorSplit split)
-    {
-        ChangeRange range = (ChangeRange) function;
         List<Column> columns = Lists.transform(range.definition().schema().fields(), Column::of);
         return shown.of(columns, ChangeFeed.COLUMNS.size(), feed.pages(session, range, (ChangeSplit) split));
     }

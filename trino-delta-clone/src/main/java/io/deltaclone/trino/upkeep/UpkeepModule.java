@@ -7,7 +7,6 @@ import io.deltaclone.job.progress.HistoryWriter;
 import io.deltaclone.job.progress.StoredHistory;
 import io.deltaclone.operation.upkeep.Footprints;
 import io.deltaclone.operation.upkeep.MaintenanceConfig;
-import io.deltaclone.trino.read.FunctionScan;
 import io.trino.spi.connector.SystemTable;
 import io.trino.spi.function.table.ConnectorTableFunction;
 
@@ -34,7 +33,6 @@ public final class UpkeepModule
             binder.bind(service).in(SINGLETON);
         }
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(VacuumPlanFunction.class);
-        newSetBinder(binder, FunctionScan.class).addBinding().to(VacuumPlanFunction.class);
         newSetBinder(binder, SystemTable.class).addBinding().toProvider(StorageTable.class).in(SINGLETON);
     }
 }

@@ -1,6 +1,5 @@
 package io.deltaclone.trino.upkeep;
 
-import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.OpenDeltaTable;
 import io.deltaclone.operation.call.CloneRights;
@@ -22,12 +21,7 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.FixedSplitSource;
-import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.function.table.Descriptor;
-import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 
 import java.time.Duration;
@@ -44,11 +38,8 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  * {@code TABLE(system.vacuum_plan(target, retention))}: what {@code vacuum} would do with each file that is not live.
  */
 final class VacuumPlanFunction
-        extends AbstractConnectorTableFunction
-        implements FunctionScan
+        extends FunctionScan<PlannedVacuum>
 {
-    private static final String TARGET = "TARGET";
-    private static final String RETENTION = "RETENTION";
     private static final List<ColumnMetadata> COLUMNS = List.of(
             new ColumnMetadata("path", VARCHAR),
             new ColumnMetadata("size", BIGINT),
@@ -63,12 +54,7 @@ final class VacuumPlanFunction
     @Inject
     VacuumPlanFunction(ConnectorContext context, CloneCatalog catalog, Descendants descendants, Vacuum vacuum)
     {
-        super("system",
-                "vacuum_plan",
-                List.of(
-                        ScalarArgumentSpecification.builder().name(TARGET).type(VARCHAR).build(),
-                        ScalarArgumentSpecification.builder().name(RETENTION).type(VARCHAR).build()),
-                ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
+        super("vacuum_plan", PlannedVacuum.class, required("target"), required("retention"));
         this.context = context;
         this.catalog = catalog;
         this.descendants = descendants;
@@ -82,23 +68,20 @@ final class VacuumPlanFunction
             Map<String, Argument> arguments,
             ConnectorAccessControl accessControl)
     {
-        String text = Arguments.text(arguments, TARGET).orElse(null);
+        String text = text(arguments, "target");
         TableName name = Arguments.table("target", text, catalog.name());
         if (!name.catalog().equals(catalog.name())) {
             throw Arguments.invalid("target", text, "'sales.orders', a table of the catalog that you call");
         }
-        Duration retention = Arguments.duration("retention", Arguments.text(arguments, RETENTION).orElse(null));
+        Duration retention = Arguments.duration("retention", text(arguments, "retention"));
         CloneRights rights = new CloneRights(accessControl);
         rights.checkCanSelect(name.inCatalog());
         OpenDeltaTable table = catalog.open(session, name.inCatalog());
         // Paths show the values of partition columns
         WholeTableAccess.check(accessControl, name.inCatalog(), table.snapshot().definition(), "list the files of");
-        return TableFunctionAnalysis.builder()
-                .returnedType(Descriptor.descriptor(
-                        Lists.transform(COLUMNS, ColumnMetadata::getName),
-                        Lists.transform(COLUMNS, ColumnMetadata::getType)))
-                .handle(new PlannedVacuum(name.inCatalog(), table.tableId(), retention.toMillis(), cloneNames(session, rights, table)))
-                .build();
+        return analysis(
+                COLUMNS,
+                new PlannedVacuum(name.inCatalog(), table.tableId(), retention.toMillis(), cloneNames(session, rights, table)));
     }
 
     // A clone is named if "t$clones" would show it to this user.
@@ -117,21 +100,14 @@ final class VacuumPlanFunction
     }
 
     @Override
-    public boolean handles(ConnectorTableFunctionHandle function)
-    {
-        return function instanceof PlannedVacuum;
-    }
-
-    @Override
-    public ConnectorSplitSource splits(ConnectorSession session, ConnectorTableFunctionHandle function)
+    protected ConnectorSplitSource splits(ConnectorSession session, PlannedVacuum planned)
     {
         return new FixedSplitSource(new PlannedVacuum.Split(context.getCurrentNode().getHostAndPort()));
     }
 
     @Override
-    public ConnectorPageSource pages(ConnectorSession session, ConnectorTableFunctionHandle function, ConnectorSplit split)
+    protected ConnectorPageSource pages(ConnectorSession session, PlannedVacuum planned, ConnectorSplit split)
     {
-        PlannedVacuum planned = (PlannedVacuum) function;
         OpenDeltaTable table = catalog.open(session, planned.table());
         if (!table.tableId().equals(planned.tableId())) {
             throw new TrinoException(TRANSACTION_CONFLICT, "%s has become another table while this query ran. Run it again"

@@ -1,6 +1,5 @@
 package io.deltaclone.trino.verify;
 
-import com.google.common.collect.Lists;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.error.Failures;
@@ -33,12 +32,7 @@ import io.trino.spi.connector.ConnectorSplit;
 import io.trino.spi.connector.ConnectorSplitSource;
 import io.trino.spi.connector.ConnectorTransactionHandle;
 import io.trino.spi.connector.SchemaTableName;
-import io.trino.spi.function.table.AbstractConnectorTableFunction;
 import io.trino.spi.function.table.Argument;
-import io.trino.spi.function.table.ConnectorTableFunctionHandle;
-import io.trino.spi.function.table.Descriptor;
-import io.trino.spi.function.table.ReturnTypeSpecification;
-import io.trino.spi.function.table.ScalarArgumentSpecification;
 import io.trino.spi.function.table.TableFunctionAnalysis;
 import io.trino.spi.predicate.TupleDomain;
 import org.jspecify.annotations.Nullable;
@@ -60,11 +54,8 @@ import static io.trino.spi.type.VarcharType.VARCHAR;
  * {@code TABLE(system.verify(target, level))}: a row for each faulty file of a table or a schema.
  */
 final class VerifyFunction
-        extends AbstractConnectorTableFunction
-        implements FunctionScan
+        extends FunctionScan<Verification>
 {
-    private static final String TARGET = "TARGET";
-    private static final String LEVEL = "LEVEL";
     private static final List<ColumnMetadata> COLUMNS = List.of(
             new ColumnMetadata("table_name", VARCHAR),
             new ColumnMetadata("path", VARCHAR),
@@ -80,7 +71,6 @@ final class VerifyFunction
     private final Inspector inspector;
 
     @Inject
-    @SuppressWarnings("NullAway") // an argument is made optional by a default of null
     VerifyFunction(
             Calls calls,
             CloneCatalog catalog,
@@ -90,12 +80,7 @@ final class VerifyFunction
             FileWork fileWork,
             Inspector inspector)
     {
-        super("system",
-                "verify",
-                List.of(
-                        ScalarArgumentSpecification.builder().name(TARGET).type(VARCHAR).build(),
-                        ScalarArgumentSpecification.builder().name(LEVEL).type(VARCHAR).defaultValue(null).build()),
-                ReturnTypeSpecification.GenericTable.GENERIC_TABLE);
+        super("verify", Verification.class, required("target"), optional("level", VARCHAR));
         this.calls = calls;
         this.catalog = catalog;
         this.linked = linked;
@@ -112,16 +97,10 @@ final class VerifyFunction
             Map<String, Argument> arguments,
             ConnectorAccessControl accessControl)
     {
-        Level level = Arguments.choice("level", Arguments.text(arguments, LEVEL).orElse(null), Level.SIZE);
-        List<Verification.Table> tables = calls.get(session, accessControl, call ->
-                tables(call, Arguments.text(arguments, TARGET).orElse(null)));
+        Level level = Arguments.choice("level", text(arguments, "level"), Level.SIZE);
+        List<Verification.Table> tables = calls.get(session, accessControl, call -> tables(call, text(arguments, "target")));
         linked.bringToWorkers(session);
-        return TableFunctionAnalysis.builder()
-                .returnedType(Descriptor.descriptor(
-                        Lists.transform(COLUMNS, ColumnMetadata::getName),
-                        Lists.transform(COLUMNS, ColumnMetadata::getType)))
-                .handle(new Verification(tables, level))
-                .build();
+        return analysis(COLUMNS, new Verification(tables, level));
     }
 
     private List<Verification.Table> tables(Call call, @Nullable String target)
@@ -167,19 +146,13 @@ final class VerifyFunction
     }
 
     @Override
-    public boolean handles(ConnectorTableFunctionHandle function)
+    protected ConnectorSplitSource splits(ConnectorSession session, Verification verification)
     {
-        return function instanceof Verification;
+        return splitSources.of(new Feed(session, verification), 0);
     }
 
     @Override
-    public ConnectorSplitSource splits(ConnectorSession session, ConnectorTableFunctionHandle function)
-    {
-        return splitSources.of(new Feed(session, (Verification) function), 0);
-    }
-
-    @Override
-    public ConnectorPageSource pages(ConnectorSession session, ConnectorTableFunctionHandle function, ConnectorSplit split)
+    protected ConnectorPageSource pages(ConnectorSession session, Verification verification, ConnectorSplit split)
     {
         BatchSplit work = (BatchSplit) split;
         return background.start((checkCancelled, _) -> {

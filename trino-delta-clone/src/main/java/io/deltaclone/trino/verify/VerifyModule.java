@@ -5,7 +5,6 @@ import com.google.inject.Module;
 import io.deltaclone.operation.verify.Inspector;
 import io.deltaclone.operation.verify.Relatives;
 import io.deltaclone.operation.verify.Repairer;
-import io.deltaclone.trino.read.FunctionScan;
 import io.deltaclone.trino.write.WriteModule;
 import io.trino.spi.function.table.ConnectorTableFunction;
 
@@ -30,7 +29,6 @@ public final class VerifyModule
             binder.bind(service).in(SINGLETON);
         }
         newSetBinder(binder, ConnectorTableFunction.class).addBinding().to(VerifyFunction.class);
-        newSetBinder(binder, FunctionScan.class).addBinding().to(VerifyFunction.class);
         WriteModule.bindTableProcedure(binder, RepairProcedure.class, RepairProcedure.METADATA);
     }
 }
