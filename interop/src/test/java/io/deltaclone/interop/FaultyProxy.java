@@ -15,9 +15,12 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -160,6 +163,23 @@ public final class FaultyProxy
     public String endpoint()
     {
         return Loopback.httpUri(listener.getLocalPort()).toString();
+    }
+
+    /**
+     * The file of a real server's catalog that has a file metastore, reaches MinIO through this proxy, and has its registry in the bucket.
+     */
+    Path writeCatalog(String name, String bucket, Map<String, String> more)
+            throws IOException
+    {
+        Map<String, String> properties = new HashMap<>(Minio.shared().catalogProperties());
+        properties.putAll(Map.of(
+                "connector.name", "delta_lake_clone",
+                "s3.endpoint", endpoint(),
+                "hive.metastore", "file",
+                "delta.clone.registry-location", "s3://%s/registry".formatted(bucket)));
+        properties.putAll(more);
+        Path file = Workspace.newFolder("catalog").resolve(name + ".properties");
+        return Files.write(file, properties.entrySet().stream().map(Object::toString).toList());
     }
 
     void inject(Function<Request, Fault> faults)

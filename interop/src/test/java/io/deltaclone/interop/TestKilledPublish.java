@@ -8,11 +8,9 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -124,17 +122,10 @@ final class TestKilledPublish
         Path writeCatalog(FaultyProxy s3)
                 throws IOException
         {
-            Map<String, String> properties = new HashMap<>(Minio.shared().catalogProperties());
-            properties.putAll(Map.of(
-                    "connector.name", "delta_lake_clone",
-                    "s3.endpoint", s3.endpoint(),
-                    "hive.metastore", "file",
+            return s3.writeCatalog(catalog, bucket, Map.of(
                     "hive.metastore.catalog.dir", "s3://%s/lake".formatted(bucket),
-                    "delta.clone.registry-location", "s3://%s/registry".formatted(bucket),
                     "delta.clone.lease-duration", "20s",
                     "delta.clone.table-concurrency", "1"));
-            Path file = Workspace.newFolder("catalog").resolve(catalog + ".properties");
-            return Files.write(file, properties.entrySet().stream().map(Object::toString).toList());
         }
 
         void followTheGuideUpToThePublish(RealServer server)

@@ -4,10 +4,7 @@ import io.deltaclone.interop.FaultyProxy.Fault;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +31,12 @@ final class TestKilledServer
         Path data = Workspace.newFolder("data");
         String bucket = Minio.shared().createBucket();
         try (FaultyProxy s3 = FaultyProxy.beforeMinio(); ExecutorService background = Executors.newSingleThreadExecutor()) {
-            List<String> options = List.of("--heap=1g", "--catalog=" + writeCatalog(data, bucket, s3));
+            Path catalog = s3.writeCatalog(CATALOG, bucket, Map.of(
+                    "hive.metastore.catalog.dir", "file://" + data.resolve(CATALOG),
+                    "fs.local.enabled", "true",
+                    "local.location", "/",
+                    "delta.clone.copy-concurrency", "1"));
+            List<String> options = List.of("--heap=1g", "--catalog=" + catalog);
             CompletableFuture<Fault> afterDeath = new CompletableFuture<>();
             try (RealServer server = new RealServer(data, options, Map.of())) {
                 server.sql(CATALOG, "CREATE SCHEMA s WITH (location = 's3://%s/s')".formatted(bucket));
@@ -76,21 +78,5 @@ final class TestKilledServer
                                 || object.key().startsWith("registry/borrowers/"));
             }
         }
-    }
-
-    private static Path writeCatalog(Path data, String bucket, FaultyProxy s3)
-            throws IOException
-    {
-        Map<String, String> properties = new HashMap<>(Minio.shared().catalogProperties());
-        properties.putAll(Map.of(
-                "connector.name", "delta_lake_clone",
-                "s3.endpoint", s3.endpoint(),
-                "hive.metastore", "file",
-                "hive.metastore.catalog.dir", "file://" + data.resolve(CATALOG),
-                "fs.local.enabled", "true",
-                "local.location", "/",
-                "delta.clone.registry-location", "s3://%s/registry".formatted(bucket),
-                "delta.clone.copy-concurrency", "1"));
-        return Files.write(Workspace.newFolder("catalog").resolve(CATALOG + ".properties"), properties.entrySet().stream().map(Object::toString).toList());
     }
 }
