@@ -328,8 +328,8 @@ final class SchemaClone
     }
 
     /**
-     * Plans the table once more. The plan that {@link #check} made is as old as all the other tables' checks and copies, and the target
-     * may have been written to, purged or dropped since.
+     * Plans the table once more, since the target may have been written to, purged or dropped while the other tables were checked
+     * and copied.
      *
      * @return the table's folder, if it has gained a version
      */
