@@ -70,14 +70,12 @@ public interface FileStore
     void deleteFolder(StoragePath folder)
             throws IOException;
 
-    void deleteEmptyFolders(StoragePath folder)
-            throws IOException;
-
+    /**
+     * Only local disk does anything. Azure can have real folders too, but Trino deletes one only with all that has been put there since.
+     */
     default void deleteEmptyFolders(StoragePath folder, Instant stagedBefore)
             throws IOException
-    {
-        deleteEmptyFolders(folder);
-    }
+    {}
 
     static void checkSize(TrinoInputFile source, long expected, long actual)
             throws IOException

@@ -7,6 +7,7 @@ import io.trino.spi.TrinoException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Optional;
@@ -111,13 +112,17 @@ public interface Storage
             throws IOException;
 
     /**
-     * Removes the folder and those below it as far as they hold no file. Does nothing on a store without folders.
+     * Removes the folder and those below it as far as they hold no file. Does nothing on a store without folders. A file that has lain
+     * staged for a day goes too: no listing shows what a crashed writer has left, so nothing else would ever delete it.
      */
-    void deleteEmptyFolders(StoragePath folder)
-            throws IOException;
+    default void deleteEmptyFolders(StoragePath folder)
+            throws IOException
+    {
+        deleteEmptyFolders(folder, Instant.now().minus(Duration.ofDays(1)));
+    }
 
     /**
-     * The same, and deletes every staged file that was last written before the given time, even if its writer is still running.
+     * The same, but deletes every staged file that was last written before the given time, even if its writer is still running.
      */
     void deleteEmptyFolders(StoragePath folder, Instant stagedBefore)
             throws IOException;

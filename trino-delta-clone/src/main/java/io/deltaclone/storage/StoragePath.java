@@ -147,7 +147,7 @@ public final class StoragePath
         return Optional.of(other.path.substring(path.length() + 1));
     }
 
-    public boolean isOnSameStore(StoragePath other)
+    private boolean isOnSameStore(StoragePath other)
     {
         return (scheme.equals(other.scheme) || canonicalScheme().equals(other.canonicalScheme())) && authority.equals(other.authority);
     }

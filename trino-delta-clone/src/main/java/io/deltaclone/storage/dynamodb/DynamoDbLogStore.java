@@ -34,13 +34,11 @@ final class DynamoDbLogStore
     private static final Logger log = Logger.get(DynamoDbLogStore.class);
     private static final String TEMP_FOLDER = ".tmp";
 
-    private final FileStore store;
     private final CommitItems items;
 
     DynamoDbLogStore(FileStore store, StoragePath tableRoot, CommitItems items)
     {
         super(store, tableRoot);
-        this.store = store;
         this.items = items;
     }
 

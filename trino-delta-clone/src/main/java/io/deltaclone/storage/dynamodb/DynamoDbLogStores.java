@@ -3,6 +3,7 @@ package io.deltaclone.storage.dynamodb;
 import com.google.inject.Inject;
 import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.storage.s3.S3Store;
 import io.trino.filesystem.s3.S3FileSystemConfig;
 import io.trino.filesystem.s3.S3FileSystemConfig.RetryMode;
@@ -53,7 +54,9 @@ public final class DynamoDbLogStores
     {
         // Not encoded, as in Spark. The scheme is fixed, so that writers exclude each other however they spell the location.
         String tablePath = config.getScheme() + tableRoot.toString().substring(tableRoot.scheme().length());
-        IdentityProvider<? extends AwsCredentialsIdentity> credentials = ownCredentials.isPresent() ? ownCredentials.get() : store.credentials(tableRoot.child("_delta_log"));
+        IdentityProvider<? extends AwsCredentialsIdentity> credentials = ownCredentials.isPresent()
+                ? ownCredentials.get()
+                : store.credentials(TableFolders.logFolder(tableRoot));
         return new DynamoDbLogStore(store, tableRoot, new CommitItems(client, config, credentials, tablePath));
     }
 

@@ -21,7 +21,6 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -40,8 +39,6 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 public final class LocalStore
         implements FileStore
 {
-    private static final Duration ABANDONED_AFTER = Duration.ofDays(1);
-
     private final StoragePath root;
     private final StoragePath realRoot;
     private final LocalFolders folders = new LocalFolders(LocalFolders::flush);
@@ -165,16 +162,6 @@ public final class LocalStore
             throws IOException
     {
         Files.walkFileTree(toFile(folder), new LocalCleanup(LocalPaths.toFile(root), (_, _) -> true));
-    }
-
-    /**
-     * What a crashed writer left staged goes too: no listing shows it, so nothing else would ever delete it.
-     */
-    @Override
-    public void deleteEmptyFolders(StoragePath folder)
-            throws IOException
-    {
-        deleteEmptyFolders(folder, Instant.now().minus(ABANDONED_AFTER));
     }
 
     @Override

@@ -17,7 +17,6 @@ import java.util.function.Consumer;
 public final class ExclusiveCreateLogStore
         extends FolderLogStore
 {
-    private final FileStore store;
     private final Consumer<StoragePath> checkAllowed;
 
     /**
@@ -26,7 +25,6 @@ public final class ExclusiveCreateLogStore
     public ExclusiveCreateLogStore(FileStore store, StoragePath tableRoot, Consumer<StoragePath> checkAllowed)
     {
         super(store, tableRoot);
-        this.store = store;
         this.checkAllowed = checkAllowed;
     }
 

@@ -7,6 +7,7 @@ import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.storage.local.LocalPaths;
 import io.trino.filesystem.TrinoInputFile;
 
@@ -38,13 +39,13 @@ public abstract class FolderLogStore
     private static final int VERSION_DIGITS = 20;
     private static final Pattern VERSIONED_NAME = Pattern.compile("^00[0-9]{18}\\.");
 
-    private final FileStore store;
+    protected final FileStore store;
     private final StoragePath folder;
 
     protected FolderLogStore(FileStore store, StoragePath tableRoot)
     {
         this.store = requireNonNull(store, "store is null");
-        this.folder = tableRoot.child("_delta_log");
+        this.folder = TableFolders.logFolder(tableRoot);
     }
 
     protected static String commitName(long version)

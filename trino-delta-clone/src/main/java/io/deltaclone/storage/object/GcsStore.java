@@ -169,7 +169,7 @@ public final class GcsStore
     private Stream<Blob> blobs(StoragePath folder, String firstName)
             throws IOException
     {
-        String prefix = (folder.path() + "/").substring(1);
+        String prefix = keyPrefix(folder);
         Iterator<Blob> blobs;
         try {
             blobs = client.get()

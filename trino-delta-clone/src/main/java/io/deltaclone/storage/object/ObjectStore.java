@@ -150,10 +150,6 @@ public abstract class ObjectStore
         }
     }
 
-    // Azure can have real folders, but Trino deletes them only with all that a writer may have put there since we looked.
-    @Override
-    public void deleteEmptyFolders(StoragePath folder) {}
-
     /**
      * Names the store's own complaint, which Trino's messages leave out.
      */
@@ -169,6 +165,11 @@ public abstract class ObjectStore
     public static boolean isRefusal(int status)
     {
         return (status >= HTTP_BAD_REQUEST && status < HTTP_INTERNAL_ERROR) || status == HTTP_NOT_IMPLEMENTED;
+    }
+
+    protected static String keyPrefix(StoragePath folder)
+    {
+        return (folder.path() + "/").substring(1);
     }
 
     protected Location toLocation(StoragePath path)

@@ -11,7 +11,7 @@ import java.io.IOException;
 /**
  * Azure and Google Cloud Storage, on which Trino's output stream creates its file on close, and only if it is absent.
  */
-public abstract class SpoolingStore
+abstract class SpoolingStore
         extends ObjectStore
 {
     /**

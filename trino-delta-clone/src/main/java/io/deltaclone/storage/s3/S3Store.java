@@ -77,12 +77,11 @@ public final class S3Store
     public List<StoredFile> listChildren(StoragePath folder, String firstName)
             throws IOException
     {
-        S3Access access = key(folder).access();
-        String prefix = (folder.path() + "/").substring(1);
+        String prefix = keyPrefix(folder);
         // The bound is exclusive, so it starts a little early.
         String startAfter = firstName.isEmpty() ? null : prefix + firstName.substring(0, firstName.offsetByCodePoints(firstName.length(), -1));
         try {
-            return access.client().listObjectsV2Paginator(childrenOf(folder).startAfter(startAfter).build())
+            return key(folder).access().client().listObjectsV2Paginator(childrenOf(folder).startAfter(startAfter).build())
                     .contents().stream()
                     .filter(object -> object.key().compareTo(prefix + firstName) >= 0)
                     .flatMap(object -> listed(folder, object.key(), object.size(), object.lastModified()).stream())
@@ -113,7 +112,7 @@ public final class S3Store
         S3Access access = key(folder).access();
         return ListObjectsV2Request.builder()
                 .overrideConfiguration(access::sign).requestPayer(access.payer())
-                .bucket(folder.authority()).prefix((folder.path() + "/").substring(1)).delimiter("/");
+                .bucket(folder.authority()).prefix(keyPrefix(folder)).delimiter("/");
     }
 
     @Override

@@ -168,13 +168,6 @@ final class CatalogStorage
     }
 
     @Override
-    public void deleteEmptyFolders(StoragePath folder)
-            throws IOException
-    {
-        storeOf(folder).deleteEmptyFolders(folder);
-    }
-
-    @Override
     public void deleteEmptyFolders(StoragePath folder, Instant stagedBefore)
             throws IOException
     {

@@ -120,8 +120,4 @@ record VendedStore(FileStore own, BiFunction<StoragePath, Use, FileStore> stores
     {
         stores.apply(folder, WRITE_FOLDER).deleteFolder(folder);
     }
-
-    // An object store has none to delete.
-    @Override
-    public void deleteEmptyFolders(StoragePath folder) {}
 }
