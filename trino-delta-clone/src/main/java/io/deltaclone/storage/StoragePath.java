@@ -73,6 +73,19 @@ public final class StoragePath
     }
 
     /**
+     * For a location that is only being noted. If it is not valid, whoever opens its table gets the error.
+     */
+    public static Optional<StoragePath> tryParse(String text)
+    {
+        try {
+            return Optional.of(parse(text));
+        }
+        catch (TrinoException _) {
+            return Optional.empty();
+        }
+    }
+
+    /**
      * Whether a path from a log stands alone, and is not relative to its table.
      */
     public static boolean isAbsoluteUri(String uri)

@@ -5,6 +5,7 @@ import io.deltaclone.catalog.CatalogSession;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
 import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.catalog.ReservedSchemas;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
@@ -29,7 +30,6 @@ import io.trino.spi.security.TrinoPrincipal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
@@ -48,9 +48,6 @@ import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 final class HiveTableCatalog
         implements TableCatalog
 {
-    // Trino serves these itself, and so would hide a schema of that name
-    private static final Set<String> RESERVED_SCHEMAS = Set.of("system", "information_schema");
-
     private final Metastores metastores;
     private final EntryRenamer renamer;
     private final IcebergEntries iceberg;
@@ -85,8 +82,8 @@ final class HiveTableCatalog
     @Override
     public void checkNewName(String schema)
     {
-        if (RESERVED_SCHEMAS.contains(schema) || isHiveSystemSchema(schema)) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "The schema name %s is reserved. Choose another".formatted(schema));
+        if (ReservedSchemas.contains(schema) || isHiveSystemSchema(schema)) {
+            throw ReservedSchemas.refusal(schema);
         }
         checkLength(schema);
     }
@@ -185,8 +182,8 @@ final class HiveTableCatalog
     @Override
     public void createSchema(ConnectorSession session, String schema, Optional<StoragePath> location, TrinoPrincipal owner)
     {
-        if (RESERVED_SCHEMAS.contains(schema)) {
-            checkNewName(schema);
+        if (ReservedSchemas.contains(schema)) {
+            throw ReservedSchemas.refusal(schema);
         }
         location.ifPresent(storage(session)::checkAllowed);
         Optional<TrinoPrincipal> recordedOwner = metastores.owner(session).map(_ -> owner);

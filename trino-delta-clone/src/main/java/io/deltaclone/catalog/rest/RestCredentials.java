@@ -116,7 +116,7 @@ final class RestCredentials
         Map<StoragePath, Namespace> found = new HashMap<>();
         new RestNames(server, settings).namespacesBelow(Namespace.empty()).forEach(namespace -> server.namespace(namespace)
                 .map(properties -> properties.get("location"))
-                .flatMap(RestCredentials::parse)
+                .flatMap(StoragePath::tryParse)
                 .ifPresent(location -> found.put(location, namespace)));
         return found;
     }
@@ -126,18 +126,9 @@ final class RestCredentials
         Stream<String> elsewhere = Stream.of(TableProperties.WRITE_DATA_LOCATION, TableProperties.WRITE_METADATA_LOCATION)
                 .map(table.tableMetadata().properties()::get)
                 .filter(Objects::nonNull);
-        return Stream.concat(Stream.of(table.tableMetadata().location()), elsewhere).flatMap(text -> parse(text).stream()).toList();
-    }
-
-    private static Optional<StoragePath> parse(String location)
-    {
-        try {
-            return Optional.of(StoragePath.parse(location));
-        }
-        catch (TrinoException _) {
-            // Whoever uses it gets the error
-            return Optional.empty();
-        }
+        return Stream.concat(Stream.of(table.tableMetadata().location()), elsewhere)
+                .flatMap(text -> StoragePath.tryParse(text).stream())
+                .toList();
     }
 
     // The protocol has the entry with the longest matching prefix count, and the table's config only without one.
@@ -145,7 +136,7 @@ final class RestCredentials
     {
         Map<String, String> config = table.credentials().stream()
                 .filter(entry -> (folder + "/").startsWith(entry.prefix())
-                        || parse(entry.prefix()).filter(prefix -> prefix.contains(folder)).isPresent())
+                        || StoragePath.tryParse(entry.prefix()).filter(prefix -> prefix.contains(folder)).isPresent())
                 .max(comparing(entry -> entry.prefix().length()))
                 .map(Credential::config)
                 .orElseGet(table::config);

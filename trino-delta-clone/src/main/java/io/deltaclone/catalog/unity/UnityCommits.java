@@ -8,7 +8,6 @@ import io.deltaclone.format.delta.managed.ManagingCatalog;
 import io.deltaclone.format.delta.managed.ManagingCatalogs;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.CatalogRules;
-import io.trino.spi.TrinoException;
 import io.unitycatalog.client.delta.api.DeltaTablesApi;
 import io.unitycatalog.client.model.TableInfo;
 import io.unitycatalog.client.model.TableType;
@@ -75,18 +74,9 @@ final class UnityCommits
         if (remembered.isPresent() || !search) {
             return remembered;
         }
-        entries.listSchemas().forEach(schema -> entries.listTables(schema).forEach(this::note));
+        entries.listSchemas().forEach(schema -> entries.listTables(schema)
+                .forEach(entry -> UnityEntries.folderOf(entry).ifPresent(folder -> note(folder, entry))));
         return load(root);
-    }
-
-    private void note(TableInfo entry)
-    {
-        try {
-            UnityEntries.fromUrl(entry.getStorageLocation()).ifPresent(location -> note(StoragePath.parse(location), entry));
-        }
-        catch (TrinoException _) {
-            // No log can be opened at such a location
-        }
     }
 
     private Optional<ManagedTable> load(StoragePath root)

@@ -5,7 +5,6 @@ import com.google.common.cache.CacheBuilder;
 import com.google.inject.Inject;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.UriCodec;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 import io.unitycatalog.client.api.CatalogsApi;
 import io.unitycatalog.client.api.SchemasApi;
@@ -72,9 +71,9 @@ public final class UnityEntries
         return Optional.ofNullable(url).filter(given -> !given.isBlank()).map(UriCodec::decode);
     }
 
-    public static String fullName(TableInfo table)
+    static Optional<StoragePath> folderOf(TableInfo table)
     {
-        return String.join(".", table.getCatalogName(), table.getSchemaName(), table.getName());
+        return fromUrl(table.getStorageLocation()).flatMap(StoragePath::tryParse);
     }
 
     CatalogInfo catalog()
@@ -168,13 +167,8 @@ public final class UnityEntries
     private void noteFolder(TableInfo table)
     {
         String id = table.getTableId();
-        try {
-            if (id != null) {
-                fromUrl(table.getStorageLocation()).ifPresent(location -> tableIds.put(StoragePath.parse(location), id));
-            }
-        }
-        catch (TrinoException _) {
-            // Whoever opens the table is told what is wrong with its location
+        if (id != null) {
+            folderOf(table).ifPresent(folder -> tableIds.put(folder, id));
         }
     }
 }

@@ -5,6 +5,7 @@ import io.deltaclone.catalog.CatalogSession;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.ForeignEntry;
 import io.deltaclone.catalog.OpenIcebergTable;
+import io.deltaclone.catalog.ReservedSchemas;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
@@ -38,10 +39,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
 import static io.deltaclone.catalog.unity.UnityEntries.fromUrl;
 import static io.deltaclone.catalog.unity.UnityEntries.toUrl;
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
@@ -58,6 +61,7 @@ import static java.util.Locale.ENGLISH;
 public final class UnityTableCatalog
         implements TableCatalog
 {
+    private static final Pattern NEW_NAME = Pattern.compile("[a-z0-9_@-]{1,255}");
     private static final String QUERY_ID = "trino_query_id";
     // The folder is its value, so that the mark means nothing in an entry that has copied this one's properties
     private static final String MANAGED_FOLDER = "trino_managed_location";
@@ -105,7 +109,7 @@ public final class UnityTableCatalog
     {
         return entries.listSchemas().stream()
                 .map(schema -> schema.getName().toLowerCase(ENGLISH))
-                .filter(schema -> !UnityNames.isReserved(schema))
+                .filter(schema -> !ReservedSchemas.contains(schema))
                 .distinct()
                 .toList();
     }
@@ -113,7 +117,7 @@ public final class UnityTableCatalog
     @Override
     public boolean schemaExists(ConnectorSession session, String schema)
     {
-        return !UnityNames.isReserved(schema) && entries.findSchema(schema).isPresent();
+        return !ReservedSchemas.contains(schema) && entries.findSchema(schema).isPresent();
     }
 
     @Override
@@ -163,14 +167,17 @@ public final class UnityTableCatalog
     @Override
     public void checkNewName(String schema)
     {
-        UnityNames.checkNewSchema(schema);
+        if (ReservedSchemas.contains(schema)) {
+            throw ReservedSchemas.refusal(schema);
+        }
+        checkSpelling(schema);
     }
 
     @Override
     public void checkNewName(SchemaTableName table)
     {
         // A branch's own name lies in the registry
-        UnityNames.checkSpelling(table.getTableName().replaceFirst("(?<=.)@.*", ""));
+        checkSpelling(table.getTableName().replaceFirst("(?<=.)@.*", ""));
     }
 
     @Override
@@ -289,7 +296,7 @@ public final class UnityTableCatalog
     @Override
     public StoragePath newCatalogManagedLocation(ConnectorSession session, SchemaTableName name)
     {
-        UnityNames.checkSpelling(name.getTableName());
+        checkSpelling(name.getTableName());
         return staging.stage(storage(session), schema(name.getSchemaName()).getName(), name.getTableName());
     }
 
@@ -306,7 +313,7 @@ public final class UnityTableCatalog
     public void createTable(ConnectorSession session, CatalogTable table)
     {
         SchemaTableName name = table.name();
-        UnityNames.checkSpelling(name.getTableName());
+        checkSpelling(name.getTableName());
         // A folder that a user has given can't become a catalog-managed table
         Snapshot latest = (table.managed() ? log(session, table) : log(session, table).byPath()).latest();
         TableDefinition definition = latest.definition();
@@ -373,7 +380,7 @@ public final class UnityTableCatalog
         try {
             return api.change(
                     "drop the table " + name,
-                    () -> tables.deleteTable(UnityEntries.fullName(entry)),
+                    () -> tables.deleteTable(String.join(".", entry.getCatalogName(), entry.getSchemaName(), entry.getName())),
                     () -> entries.findTable(name).filter(found -> Objects.equals(found.getTableId(), entry.getTableId())).isEmpty(),
                     "SHOW TABLES tells whether it is gone");
         }
@@ -394,7 +401,7 @@ public final class UnityTableCatalog
         if (!newName.getSchemaName().equals(table.name().getSchemaName())) {
             throw lacking(Ability.MOVES_BETWEEN_SCHEMAS, table.name());
         }
-        UnityNames.checkSpelling(newName.getTableName());
+        checkSpelling(newName.getTableName());
         TableInfo entry = unchangedEntry(session, table);
         DeltaRenameTableRequest request = new DeltaRenameTableRequest().newName(newName.getTableName());
         try {
@@ -472,6 +479,15 @@ public final class UnityTableCatalog
     private static boolean has(@Nullable Map<String, String> properties, String key, String value)
     {
         return properties != null && value.equals(properties.get(key));
+    }
+
+    private static void checkSpelling(String name)
+    {
+        if (!NEW_NAME.matcher(name).matches()) {
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT,
+                    "Unity Catalog can't take the name '%s'. Choose one of at most 255 ASCII letters, digits, underscores and hyphens"
+                            .formatted(name));
+        }
     }
 
     private SchemaInfo schema(String schema)
