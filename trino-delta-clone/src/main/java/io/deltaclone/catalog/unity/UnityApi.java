@@ -47,7 +47,7 @@ import static java.util.Objects.requireNonNullElse;
  * Requests through Unity Catalog's own client, with their retries, pages and errors. In every method, {@code what} completes
  * "Unity Catalog could not ...".
  */
-public final class UnityApi
+final class UnityApi
 {
     private static final String BASE_PATH = "/api/2.1/unity-catalog";
     private static final RetryPolicy RETRIES = JitterDelayRetryPolicy.builder().maxAttempts(5).initDelayMs(200).build();
@@ -55,7 +55,7 @@ public final class UnityApi
     private static final int LONGEST_REASON = 500;
     private static final JsonMapper JSON = new JsonMapper();
 
-    public interface Request<T>
+    interface Request<T>
     {
         @Nullable
         T send()
@@ -108,12 +108,12 @@ public final class UnityApi
     /**
      * It sends each request once.
      */
-    public ApiClient client()
+    ApiClient client()
     {
         return client;
     }
 
-    public String catalog()
+    String catalog()
     {
         return catalog;
     }
@@ -121,7 +121,7 @@ public final class UnityApi
     /**
      * For a request that can be sent again at no risk.
      */
-    public <T> T read(String what, Request<T> request)
+    <T> T read(String what, Request<T> request)
     {
         for (int attempt = 1; ; attempt++) {
             try {
@@ -135,7 +135,7 @@ public final class UnityApi
         }
     }
 
-    public <T> Optional<T> find(String what, Request<T> request)
+    <T> Optional<T> find(String what, Request<T> request)
     {
         try {
             return Optional.of(read(what, request));
@@ -175,7 +175,7 @@ public final class UnityApi
      * @param remedy for a user who can't be told whether it was made
      * @return false if no reply has confirmed the change, so that it may have been another's doing
      */
-    public boolean change(String what, Request<?> request, BooleanSupplier isDone, String remedy)
+    boolean change(String what, Request<?> request, BooleanSupplier isDone, String remedy)
     {
         boolean inDoubt = false;
         for (int attempt = 1; ; attempt++) {
@@ -230,7 +230,7 @@ public final class UnityApi
      * @return empty for a reply without a body
      * @throws UnityFailure for any failure
      */
-    public <T> Optional<T> sendOnce(String what, Request<T> request)
+    <T> Optional<T> sendOnce(String what, Request<T> request)
     {
         try {
             return Optional.ofNullable(request.send());

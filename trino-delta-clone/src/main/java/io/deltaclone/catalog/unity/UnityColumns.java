@@ -17,11 +17,11 @@ import static java.util.stream.Collectors.joining;
 /**
  * A table's columns as its entry in Unity Catalog shows them to other tools.
  */
-public final class UnityColumns
+final class UnityColumns
 {
     private UnityColumns() {}
 
-    public static List<ColumnInfo> of(TableDefinition table)
+    static List<ColumnInfo> of(TableDefinition table)
     {
         List<DeltaField> fields = table.schema().fields();
         return IntStream.range(0, fields.size())

@@ -32,7 +32,7 @@ import static java.util.Locale.ENGLISH;
 /**
  * Looks up the schemas and tables of one catalog in Unity Catalog. Every answer is the server's current one.
  */
-public final class UnityEntries
+final class UnityEntries
 {
     private static final String SCHEMAS = "";
 
@@ -57,7 +57,7 @@ public final class UnityEntries
     /**
      * Unity Catalog keeps a location as a URI, and knows each store by one scheme only.
      */
-    public static String toUrl(StoragePath path)
+    static String toUrl(StoragePath path)
     {
         String scheme = path.canonicalScheme().equals("s3") ? "s3" : path.scheme();
         return path.toUri().replaceFirst("^[^:]*:(//)?", scheme + "://");
@@ -66,7 +66,7 @@ public final class UnityEntries
     /**
      * The location as {@code Storage.locate} takes it.
      */
-    public static Optional<String> fromUrl(@Nullable String url)
+    static Optional<String> fromUrl(@Nullable String url)
     {
         return Optional.ofNullable(url).filter(given -> !given.isBlank()).map(UriCodec::decode);
     }
@@ -92,7 +92,7 @@ public final class UnityEntries
         return found;
     }
 
-    public Optional<SchemaInfo> findSchema(String schema)
+    Optional<SchemaInfo> findSchema(String schema)
     {
         return inAnyCase(SCHEMAS, schema, this::listSchemas, spelling ->
                 api.find("look up the schema " + schema, () -> schemas.getSchema(api.catalog() + "." + spelling)));
@@ -124,7 +124,7 @@ public final class UnityEntries
         return found;
     }
 
-    public Optional<TableInfo> findTable(SchemaTableName name)
+    Optional<TableInfo> findTable(SchemaTableName name)
     {
         String schema = name.getSchemaName();
         Optional<TableInfo> found = inAnyCase(schema, name.getTableName(), () -> listTables(schema), table ->

@@ -16,7 +16,7 @@ import static java.net.HttpURLConnection.HTTP_UNAUTHORIZED;
 /**
  * A failed request to Unity Catalog. It has no cause, since the client's exceptions quote replies, which may hold credentials.
  */
-public final class UnityFailure
+final class UnityFailure
         extends TrinoException
 {
     static final int NO_REPLY = 0;
@@ -41,7 +41,7 @@ public final class UnityFailure
     /**
      * The server's own words, or the network's.
      */
-    public String reason()
+    String reason()
     {
         return reason;
     }
@@ -50,7 +50,7 @@ public final class UnityFailure
      * Whether Unity Catalog itself says that the schema or table is not there. A bare 404 comes from a wrong address or a proxy, and
      * must never pass for that: upkeep deletes the folders that no table has.
      */
-    public boolean isNotFound()
+    boolean isNotFound()
     {
         return status == HTTP_NOT_FOUND && !unityCode.startsWith("CATALOG_")
                 && (unityCode.endsWith("NOT_FOUND") || unityCode.endsWith("DOES_NOT_EXIST")
@@ -67,7 +67,7 @@ public final class UnityFailure
         return status == HTTP_BAD_REQUEST;
     }
 
-    public boolean isAlreadyExists()
+    boolean isAlreadyExists()
     {
         return unityCode.endsWith("ALREADY_EXISTS") || unityCode.equals("AlreadyExistsException");
     }
@@ -82,7 +82,7 @@ public final class UnityFailure
     /**
      * Whether the server has understood the request from a known caller, and turned it down.
      */
-    public boolean isRefusal()
+    boolean isRefusal()
     {
         return status >= HTTP_BAD_REQUEST && !isTransient() && status != HTTP_UNAUTHORIZED;
     }
@@ -92,7 +92,7 @@ public final class UnityFailure
         return status == NOT_SENT || status == TOO_MANY_REQUESTS || mayHaveTakenEffect();
     }
 
-    public boolean mayHaveTakenEffect()
+    boolean mayHaveTakenEffect()
     {
         return (status >= NO_REPLY && status < HTTP_BAD_REQUEST) || (status >= HTTP_INTERNAL_ERROR && status != HTTP_NOT_IMPLEMENTED);
     }

@@ -51,8 +51,8 @@ public final class UnityModule
         binder.bind(StagingTables.class).in(SINGLETON);
         binder.bind(UnityCommits.class).in(SINGLETON);
         newOptionalBinder(binder, ManagingCatalog.class).setBinding().to(UnityCommits.class);
-        binder.bind(UnityTableCatalog.class).in(SINGLETON);
-        binder.bind(TableCatalog.class).to(UnityTableCatalog.class);
+        binder.bind(UnityChanges.class).in(SINGLETON);
+        binder.bind(TableCatalog.class).to(UnityTableCatalog.class).in(SINGLETON);
         binder.bind(ViewCatalog.class).to(UnityViewCatalog.class).in(SINGLETON);
 
         if (buildConfigObject(UnityConfig.class).isVendedCredentialsEnabled()) {

@@ -15,7 +15,6 @@ import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StorageFactory;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.CatalogRules;
-import io.deltaclone.table.definition.TableDefinition;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.RelationType;
@@ -23,56 +22,38 @@ import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.TrinoPrincipal;
-import io.unitycatalog.client.api.SchemasApi;
-import io.unitycatalog.client.api.TablesApi;
-import io.unitycatalog.client.delta.api.DeltaTablesApi;
-import io.unitycatalog.client.delta.model.DeltaRenameTableRequest;
-import io.unitycatalog.client.model.CreateSchema;
-import io.unitycatalog.client.model.CreateTable;
-import io.unitycatalog.client.model.DataSourceFormat;
 import io.unitycatalog.client.model.SchemaInfo;
 import io.unitycatalog.client.model.TableInfo;
 import io.unitycatalog.client.model.TableType;
-import org.jspecify.annotations.Nullable;
 
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.deltaclone.catalog.unity.TableInfos.checkDelta;
+import static io.deltaclone.catalog.unity.TableInfos.isDelta;
 import static io.deltaclone.catalog.unity.UnityEntries.fromUrl;
-import static io.deltaclone.catalog.unity.UnityEntries.toUrl;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_LOCATION;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_METASTORE_ERROR;
 import static io.trino.spi.StandardErrorCode.NOT_SUPPORTED;
-import static io.trino.spi.StandardErrorCode.SCHEMA_ALREADY_EXISTS;
-import static io.trino.spi.StandardErrorCode.TABLE_ALREADY_EXISTS;
 import static io.trino.spi.StandardErrorCode.TRANSACTION_CONFLICT;
-import static io.trino.spi.StandardErrorCode.UNSUPPORTED_TABLE_TYPE;
 import static java.util.Locale.ENGLISH;
 
 /**
- * The schemas and Delta tables of one catalog in Unity Catalog. A table whose folder this connector has chosen is entered as external,
- * with a mark. So its folder is deleted by our DROP, which spares what clones need, and never by Unity Catalog, which would not.
+ * The schemas and Delta tables of one catalog in Unity Catalog.
  */
-public final class UnityTableCatalog
+final class UnityTableCatalog
         implements TableCatalog
 {
     private static final Pattern NEW_NAME = Pattern.compile("[a-z0-9_@-]{1,255}");
-    private static final String QUERY_ID = "trino_query_id";
-    // The folder is its value, so that the mark means nothing in an entry that has copied this one's properties
-    private static final String MANAGED_FOLDER = "trino_managed_location";
 
-    private final UnityApi api;
     private final UnityEntries entries;
+    private final UnityChanges changes;
     private final UnityCommits commits;
     private final StagingTables staging;
-    private final SchemasApi schemas;
-    private final TablesApi tables;
-    private final DeltaTablesApi deltaTables;
     private final StorageFactory storages;
     private final DeltaLogs logs;
     private final CatalogSession settings;
@@ -81,8 +62,8 @@ public final class UnityTableCatalog
 
     @Inject
     UnityTableCatalog(
-            UnityApi api,
             UnityEntries entries,
+            UnityChanges changes,
             UnityCommits commits,
             StagingTables staging,
             StorageFactory storages,
@@ -90,13 +71,10 @@ public final class UnityTableCatalog
             CatalogSession settings,
             UnityConfig config)
     {
-        this.api = api;
         this.entries = entries;
+        this.changes = changes;
         this.commits = commits;
         this.staging = staging;
-        this.schemas = new SchemasApi(api.client());
-        this.tables = new TablesApi(api.client());
-        this.deltaTables = new DeltaTablesApi(api.client());
         this.storages = storages;
         this.logs = logs;
         this.settings = settings;
@@ -139,29 +117,13 @@ public final class UnityTableCatalog
     {
         checkNewName(schema);
         location.ifPresent(storage(session)::checkAllowed);
-        CreateSchema request = new CreateSchema().catalogName(api.catalog()).name(schema).putPropertiesItem(QUERY_ID, session.getQueryId());
-        location.map(UnityEntries::toUrl).ifPresent(request::storageRoot);
-        try {
-            api.change(
-                    "create the schema " + schema,
-                    () -> schemas.createSchema(request),
-                    () -> entries.findSchema(schema).filter(found -> isMadeBy(session, found.getProperties())).isPresent(),
-                    "SHOW SCHEMAS tells whether it is there");
-        }
-        catch (UnityFailure e) {
-            throw e.isAlreadyExists() ? new TrinoException(SCHEMA_ALREADY_EXISTS, "Schema '%s' already exists".formatted(schema), e) : e;
-        }
+        changes.createSchema(schema, location, session.getQueryId());
     }
 
     @Override
     public void dropSchema(ConnectorSession session, String schema)
     {
-        SchemaInfo entry = schema(schema);
-        api.change(
-                "drop the schema " + schema,
-                () -> schemas.deleteSchema(api.catalog() + "." + entry.getName(), false),
-                () -> entries.findSchema(schema).filter(found -> Objects.equals(found.getSchemaId(), entry.getSchemaId())).isEmpty(),
-                "SHOW SCHEMAS tells whether it is gone");
+        changes.dropSchema(schema, schema(schema));
     }
 
     @Override
@@ -221,7 +183,7 @@ public final class UnityTableCatalog
     @Override
     public boolean isDeltaTable(ConnectorSession session, SchemaTableName name)
     {
-        return entries.findTable(name).filter(UnityTableCatalog::isDelta).isPresent();
+        return entries.findTable(name).filter(TableInfos::isDelta).isPresent();
     }
 
     @Override
@@ -316,34 +278,8 @@ public final class UnityTableCatalog
         checkSpelling(name.getTableName());
         // A folder that a user has given can't become a catalog-managed table
         Snapshot latest = (table.managed() ? log(session, table) : log(session, table).byPath()).latest();
-        TableDefinition definition = latest.definition();
-        boolean catalogManaged = CatalogRules.of(definition).isManaged();
-        CreateTable request = new CreateTable()
-                .catalogName(api.catalog())
-                .schemaName(schema(name.getSchemaName()).getName())
-                .name(name.getTableName())
-                .tableType(TableType.EXTERNAL)
-                .dataSourceFormat(DataSourceFormat.DELTA)
-                .storageLocation(toUrl(table.location()))
-                .columns(UnityColumns.of(definition))
-                .putPropertiesItem(QUERY_ID, session.getQueryId());
-        definition.metadata().description().ifPresent(request::comment);
-        if (table.managed()) {
-            request.putPropertiesItem(MANAGED_FOLDER, table.location().name());
-        }
-        try {
-            api.change(
-                    "create the table " + name,
-                    catalogManaged
-                            ? staging.promotion(request.getSchemaName(), request.getName(), latest)
-                            : () -> tables.createTable(request),
-                    () -> standsFor(session, name, table.location()),
-                    "If the table is missing, its files are at %s: %srun the statement again"
-                            .formatted(table.location(), catalogManaged ? "" : "register them, or "));
-        }
-        catch (UnityFailure e) {
-            throw e.isAlreadyExists() ? alreadyExists(name, e) : e;
-        }
+        String schema = schema(name.getSchemaName()).getName();
+        changes.createTable(table, schema, latest, session.getQueryId(), () -> standsFor(session, name, table.location()));
     }
 
     @Override
@@ -366,27 +302,13 @@ public final class UnityTableCatalog
             throw new TrinoException(NOT_SUPPORTED, ("%s is managed by Unity Catalog, which would delete its files along with its name. "
                     + "To keep them, make a deep_clone of it with a location").formatted(name));
         }
-        return drop(name, entry);
+        return changes.dropTable(name, entry);
     }
 
     @Override
     public boolean dropTable(ConnectorSession session, CatalogTable table)
     {
-        return drop(table.name(), unchangedEntry(session, table));
-    }
-
-    private boolean drop(SchemaTableName name, TableInfo entry)
-    {
-        try {
-            return api.change(
-                    "drop the table " + name,
-                    () -> tables.deleteTable(String.join(".", entry.getCatalogName(), entry.getSchemaName(), entry.getName())),
-                    () -> entries.findTable(name).filter(found -> Objects.equals(found.getTableId(), entry.getTableId())).isEmpty(),
-                    "SHOW TABLES tells whether it is gone");
-        }
-        catch (UnityFailure e) {
-            throw e.isNotFound() ? new TableNotFoundException(name) : e;
-        }
+        return changes.dropTable(table.name(), unchangedEntry(session, table));
     }
 
     @Override
@@ -402,32 +324,11 @@ public final class UnityTableCatalog
             throw lacking(Ability.MOVES_BETWEEN_SCHEMAS, table.name());
         }
         checkSpelling(newName.getTableName());
-        TableInfo entry = unchangedEntry(session, table);
-        DeltaRenameTableRequest request = new DeltaRenameTableRequest().newName(newName.getTableName());
-        try {
-            api.change(
-                    "rename the table " + table.name(),
-                    () -> {
-                        // At a second try the name may be another table's
-                        unchangedEntry(session, table);
-                        deltaTables.renameTable(entry.getCatalogName(), entry.getSchemaName(), entry.getName(), request);
-                        return null;
-                    },
-                    () -> standsFor(session, newName, table.location()),
-                    "SHOW TABLES tells which name it has");
-        }
-        catch (UnityFailure e) {
-            if (e.isUnknownRequest()) {
-                throw new TrinoException(NOT_SUPPORTED, "Renaming a table is not supported by this Unity Catalog server. "
-                        + "Make a deep_clone of %s under the new name".formatted(table.name()), e);
-            }
-            throw e.isAlreadyExists() ? alreadyExists(newName, e) : e;
-        }
-    }
-
-    private static TrinoException alreadyExists(SchemaTableName name, UnityFailure cause)
-    {
-        return new TrinoException(TABLE_ALREADY_EXISTS, "Table already exists: '%s'".formatted(name), cause);
+        changes.renameTable(
+                table.name(),
+                newName,
+                () -> unchangedEntry(session, table),
+                () -> standsFor(session, newName, table.location()));
     }
 
     private TableInfo unchangedEntry(ConnectorSession session, CatalogTable table)
@@ -447,38 +348,8 @@ public final class UnityTableCatalog
         StoragePath folder = storage(session).locate(fromUrl(entry.getStorageLocation()).orElseThrow(() -> new TrinoException(
                 DELTA_CLONE_METASTORE_ERROR,
                 "Unity Catalog shows no location for %s. Check the rights of the user of hive.metastore.unity.token".formatted(name))));
-        boolean managed = entry.getTableType() == TableType.EXTERNAL && has(entry.getProperties(), MANAGED_FOLDER, folder.name());
         commits.note(folder, entry);
-        return new CatalogTable(name, folder, managed);
-    }
-
-    private static void checkDelta(SchemaTableName name, TableInfo entry)
-    {
-        if (!isDelta(entry)) {
-            String what = isTable(entry) ? "format is " + entry.getDataSourceFormat() : "type is " + entry.getTableType();
-            throw new TrinoException(UNSUPPORTED_TABLE_TYPE, ("%s is not a Delta Lake table: in Unity Catalog its %s. Use another engine "
-                    + "for it. A folder of Parquet files can be cloned by its location").formatted(name, what));
-        }
-    }
-
-    private static boolean isDelta(TableInfo entry)
-    {
-        return isTable(entry) && entry.getDataSourceFormat() == DataSourceFormat.DELTA;
-    }
-
-    private static boolean isTable(TableInfo entry)
-    {
-        return entry.getTableType() == TableType.EXTERNAL || entry.getTableType() == TableType.MANAGED;
-    }
-
-    private static boolean isMadeBy(ConnectorSession session, @Nullable Map<String, String> properties)
-    {
-        return has(properties, QUERY_ID, session.getQueryId());
-    }
-
-    private static boolean has(@Nullable Map<String, String> properties, String key, String value)
-    {
-        return properties != null && value.equals(properties.get(key));
+        return new CatalogTable(name, folder, TableInfos.ownsFolder(entry, folder));
     }
 
     private static void checkSpelling(String name)
