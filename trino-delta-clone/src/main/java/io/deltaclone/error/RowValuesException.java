@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import java.util.function.UnaryOperator;
 
 /**
- * A failure that shows a table's values to the caller. Whatever others can read must get {@link #withoutValues} instead.
+ * A failure that shows a table's values to the caller. Whatever others can read must get {@link Failures#describe} instead.
  */
 public final class RowValuesException
         extends TrinoException
@@ -29,7 +29,7 @@ public final class RowValuesException
         this.withoutValues = message.apply("***");
     }
 
-    public String withoutValues()
+    String withoutValues()
     {
         return withoutValues;
     }

@@ -24,6 +24,7 @@ public class RestConfig
         return files;
     }
 
+    // Airlift refuses a property that has no getter
     public List<String> getCatalogs()
     {
         return files.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).toList();
