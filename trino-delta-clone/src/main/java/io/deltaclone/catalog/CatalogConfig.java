@@ -22,6 +22,8 @@ public class CatalogConfig
     private boolean hideOtherFormats;
     private int metadataParallelism = 8;
     private Security security = Security.ALLOW_ALL;
+    private boolean loadFromChecksumFile = true;
+    private boolean storeInMetastore;
 
     public boolean isRegisterTableProcedureEnabled()
     {
@@ -86,6 +88,32 @@ public class CatalogConfig
     public CatalogConfig setSecurity(Security security)
     {
         this.security = security;
+        return this;
+    }
+
+    public boolean isLoadFromChecksumFile()
+    {
+        return loadFromChecksumFile;
+    }
+
+    @Config("delta.load-metadata-from-checksum-file")
+    @ConfigDescription("Take a table's columns and properties from its checksum file, where it has one")
+    public CatalogConfig setLoadFromChecksumFile(boolean loadFromChecksumFile)
+    {
+        this.loadFromChecksumFile = loadFromChecksumFile;
+        return this;
+    }
+
+    public boolean isStoreInMetastore()
+    {
+        return storeInMetastore;
+    }
+
+    @Config("delta.metastore.store-table-metadata")
+    @ConfigDescription("Copy a new table's columns and comment into its metastore entry")
+    public CatalogConfig setStoreInMetastore(boolean storeInMetastore)
+    {
+        this.storeInMetastore = storeInMetastore;
         return this;
     }
 }

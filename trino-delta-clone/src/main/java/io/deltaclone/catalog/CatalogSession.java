@@ -17,7 +17,7 @@ import static java.util.Objects.requireNonNullElse;
 /**
  * The session properties on how tables are found and entered.
  */
-public record CatalogSession(CatalogConfig catalog, MetadataConfig metadata)
+public record CatalogSession(CatalogConfig catalog)
         implements SessionPropertiesProvider
 {
     private static final String HIVE_CATALOG = "hive_catalog_name";
@@ -39,12 +39,12 @@ public record CatalogSession(CatalogConfig catalog, MetadataConfig metadata)
                 booleanProperty(
                         FROM_CHECKSUM,
                         "Take a table's columns and properties from its checksum file, where it has one",
-                        metadata.isLoadFromChecksumFile(),
+                        catalog.isLoadFromChecksumFile(),
                         false),
                 booleanProperty(
                         STORE_METADATA,
                         "Copy a new table's columns and comment into its metastore entry",
-                        metadata.isStoreInMetastore(),
+                        catalog.isStoreInMetastore(),
                         false));
     }
 
@@ -56,12 +56,12 @@ public record CatalogSession(CatalogConfig catalog, MetadataConfig metadata)
 
     public boolean loadsFromChecksums(ConnectorSession session)
     {
-        return get(session, FROM_CHECKSUM, Boolean.class, metadata.isLoadFromChecksumFile());
+        return get(session, FROM_CHECKSUM, Boolean.class, catalog.isLoadFromChecksumFile());
     }
 
     public boolean storesMetadata(ConnectorSession session)
     {
-        return get(session, STORE_METADATA, Boolean.class, metadata.isStoreInMetastore());
+        return get(session, STORE_METADATA, Boolean.class, catalog.isStoreInMetastore());
     }
 
     private static <T> T get(ConnectorSession session, String name, Class<T> type, T configured)

@@ -5,7 +5,6 @@ import com.google.inject.multibindings.Multibinder;
 import io.airlift.configuration.AbstractConfigurationAwareModule;
 import io.deltaclone.catalog.CatalogConfig;
 import io.deltaclone.catalog.CatalogSession;
-import io.deltaclone.catalog.MetadataConfig;
 import io.deltaclone.trino.common.NewTableConfig;
 import io.deltaclone.trino.common.QueryEndListener;
 import io.deltaclone.trino.common.TableProperties;
@@ -46,7 +45,6 @@ public class ConnectorModule
         newSetBinder(binder, ConnectorTableFunction.class);
         newSetBinder(binder, SessionPropertiesProvider.class);
 
-        configBinder(binder).bindConfig(MetadataConfig.class);
         binder.bind(CatalogSession.class).in(SINGLETON);
         newSetBinder(binder, SessionPropertiesProvider.class).addBinding().to(CatalogSession.class);
         install(new StatisticsModule());
