@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.util.List;
 
 import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.util.stream.Collectors.joining;
 
 /**
@@ -29,12 +28,17 @@ interface Companion
     }
 
     /**
-     * Adds lines to the file of a catalog, which need not exist yet.
+     * Writes the file of a catalog that is this server's alone.
      */
-    static void addProperties(Path catalogs, String catalog, String... lines)
+    default void addCatalog(Path catalogs, String catalog, String... lines)
             throws IOException
     {
-        Files.write(catalogs.resolve(catalog + ".properties"), List.of(lines), CREATE, APPEND);
+        Path file = catalogs.resolve(catalog + ".properties");
+        if (Files.exists(file)) {
+            throw new SandboxException(
+                    "--with %s adds the catalog %s itself. Give the file of --catalog another name.".formatted(name(), catalog));
+        }
+        Files.write(file, List.of(lines));
     }
 
     /**
@@ -43,9 +47,9 @@ interface Companion
     static void addUnlessSet(Path catalogs, String property, String value)
             throws IOException
     {
-        if (Files.readAllLines(catalogs.resolve(Cluster.CATALOG + ".properties")).stream()
-                .noneMatch(line -> line.strip().startsWith(property))) {
-            addProperties(catalogs, Cluster.CATALOG, "", property + "=" + value);
+        Path file = catalogs.resolve(Cluster.CATALOG + ".properties");
+        if (Files.readAllLines(file).stream().noneMatch(line -> line.strip().startsWith(property))) {
+            Files.write(file, List.of("", property + "=" + value), APPEND);
         }
     }
 

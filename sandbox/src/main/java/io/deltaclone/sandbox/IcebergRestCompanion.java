@@ -2,7 +2,6 @@ package io.deltaclone.sandbox;
 
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -21,10 +20,7 @@ final class IcebergRestCompanion
     public void addCatalogs(Path catalogs, URI server)
             throws IOException
     {
-        if (Files.exists(catalogs.resolve("rest.properties"))) {
-            throw new SandboxException("--with iceberg-rest adds the catalog rest itself. Give the file of --catalog another name.");
-        }
-        Companion.addProperties(
+        addCatalog(
                 catalogs,
                 "rest",
                 "connector.name=iceberg",

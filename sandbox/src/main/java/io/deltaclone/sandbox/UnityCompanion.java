@@ -2,7 +2,6 @@ package io.deltaclone.sandbox;
 
 import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
@@ -23,10 +22,7 @@ final class UnityCompanion
     public void addCatalogs(Path catalogs, URI server)
             throws IOException
     {
-        if (Files.exists(catalogs.resolve("unity.properties"))) {
-            throw new SandboxException("--with unity adds the catalog unity itself. Give the file of --catalog another name.");
-        }
-        Companion.addProperties(
+        addCatalog(
                 catalogs,
                 "unity",
                 "connector.name=delta_lake_clone",
