@@ -11,12 +11,10 @@ import io.unitycatalog.client.api.TablesApi;
 import io.unitycatalog.client.model.ColumnInfo;
 import io.unitycatalog.client.model.TableInfo;
 import io.unitycatalog.client.model.TableType;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 
 import java.io.File;
 import java.io.IOException;
@@ -47,7 +45,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 /**
  * A real Unity Catalog server as the metastore, with tables on local disk.
  */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 final class TestUnityCatalog
         extends UnityTest
 {
@@ -55,37 +52,21 @@ final class TestUnityCatalog
     private static final String CATALOG_MANAGED = "properties => " + CatalogManagedTest.FEATURE;
 
     private UnityCatalog unity;
-    private UnityProxy proxy;
-    private Map<String, String> properties;
-    private String catalog;
 
     @BeforeAll
     void start()
     {
         unity = UnityCatalog.shared();
-        proxy = new UnityProxy(unity.uri());
-        properties = with(unity.catalogProperties(), Map.of(
-                "hive.metastore.unity.uri", proxy.uri() + "/",
+        startBehindProxy(unity.catalogProperties(), Map.of(
                 "hive.metastore.unity.token", TOKEN,
                 "delta.clone.registry-location", lake.newLocation(),
                 "delta.clone.accept-from", "lake",
                 "delta.vacuum.min-retention", "0s"));
-        catalog = addCatalog(properties);
-    }
-
-    @AfterAll
-    void stop()
-    {
-        if (proxy != null) {
-            // The proxy stays open: its catalogs outlive this class, and other tests' statements would wait for them
-            proxy.passAll();
-        }
     }
 
     @BeforeEach
     void newSchema()
     {
-        proxy.passAll();
         use(catalog, lake.newSchema(catalog).getSchema().orElseThrow());
     }
 

@@ -11,12 +11,10 @@ import io.deltaclone.interop.UnityProxy.Reply;
 import io.deltaclone.interop.UnityProxy.Request;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 import java.io.IOException;
@@ -43,43 +41,26 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 /**
  * A catalog without storage keys, on MinIO, which holds each vended key to its own folder.
  */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 final class TestVendedCredentials
         extends UnityTest
 {
     private static final Reply DENIED = Reply.error(403, "PERMISSION_DENIED", "Access denied");
 
-    private UnityProxy proxy;
-    private Map<String, String> properties;
-    private String catalog;
     private String bucket;
 
     @BeforeAll
     void start()
     {
-        proxy = new UnityProxy(UnityCatalog.shared().uri());
         bucket = Minio.shared().createBucket();
-        properties = with(UnityCatalog.shared().vendingCatalogProperties(), Map.of(
-                "hive.metastore.unity.uri", proxy.uri().toString(),
+        startBehindProxy(UnityCatalog.shared().vendingCatalogProperties(), Map.of(
                 "delta.clone.registry-location", "s3://" + bucket + "/registry",
                 "delta.vacuum.min-retention", "0s"));
-        catalog = addCatalog(properties);
-    }
-
-    @AfterAll
-    void stop()
-    {
-        if (proxy != null) {
-            // The proxy stays open: its catalogs outlive this class, and other tests' statements would wait for them
-            proxy.passAll();
-        }
     }
 
     @BeforeEach
     void newSchema()
     {
         lake = Lake.shared();
-        proxy.passAll();
         use(catalog, "s_" + randomNameSuffix());
         run("CREATE SCHEMA %s WITH (location = 's3a://%s/%1$s')".formatted(schema, bucket));
     }

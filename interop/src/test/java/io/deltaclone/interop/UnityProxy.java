@@ -24,9 +24,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Stands on loopback before one of the tests' Unity Catalog servers. It records each exchange, and can change or answer a request.
+ * It is never closed: its catalogs outlive their test class, and other tests' statements would wait for them.
  */
 final class UnityProxy
-        implements AutoCloseable
 {
     private static final HttpClient HTTP = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -126,11 +126,5 @@ final class UnityProxy
             exchange.sendResponseHeaders(reply.status(), body.length == 0 ? -1 : body.length);
             exchange.getResponseBody().write(body);
         }
-    }
-
-    @Override
-    public void close()
-    {
-        listener.stop(0);
     }
 }

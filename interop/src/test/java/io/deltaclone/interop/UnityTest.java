@@ -5,18 +5,23 @@ import io.deltaclone.interop.UnityProxy.Request;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
 import io.trino.spi.ErrorCodeSupplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.TestInstance;
 
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
+import static io.deltaclone.storage.TestingStorage.with;
 import static io.trino.testing.TestingNames.randomNameSuffix;
 import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 
 /**
  * Statements in one schema of a catalog on Unity Catalog.
  */
+@TestInstance(PER_CLASS)
 abstract class UnityTest
 {
     static final String API = "/api/2.1/unity-catalog/";
@@ -24,6 +29,28 @@ abstract class UnityTest
     Lake lake = Lake.shared();
     Session session;
     String schema;
+    // Set by startBehindProxy
+    UnityProxy proxy;
+    Map<String, String> properties;
+    String catalog;
+
+    /**
+     * Adds a catalog whose requests reach the shared server through the proxy.
+     */
+    void startBehindProxy(Map<String, String> base, Map<String, String> own)
+    {
+        proxy = new UnityProxy(UnityCatalog.shared().uri());
+        properties = with(with(base, own), Map.of("hive.metastore.unity.uri", proxy.uri() + "/"));
+        catalog = addCatalog(properties);
+    }
+
+    @AfterEach
+    void mendProxy()
+    {
+        if (proxy != null) {
+            proxy.passAll();
+        }
+    }
 
     String addCatalog(Map<String, String> properties)
     {
