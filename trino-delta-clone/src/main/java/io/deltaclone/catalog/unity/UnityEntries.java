@@ -5,7 +5,6 @@ import com.google.common.cache.CacheBuilder;
 import com.google.inject.Inject;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.UriCodec;
-import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 import io.unitycatalog.client.api.CatalogsApi;
 import io.unitycatalog.client.api.SchemasApi;
@@ -33,7 +32,7 @@ import static java.util.Locale.ENGLISH;
 /**
  * Looks up the schemas and tables of one catalog in Unity Catalog. Every answer is the server's current one.
  */
-public final class UnityEntries
+final class UnityEntries
 {
     private static final String SCHEMAS = "";
 
@@ -58,7 +57,7 @@ public final class UnityEntries
     /**
      * Unity Catalog keeps a location as a URI, and knows each store by one scheme only.
      */
-    public static String toUrl(StoragePath path)
+    static String toUrl(StoragePath path)
     {
         String scheme = path.canonicalScheme().equals("s3") ? "s3" : path.scheme();
         return path.toUri().replaceFirst("^[^:]*:(//)?", scheme + "://");
@@ -67,14 +66,14 @@ public final class UnityEntries
     /**
      * The location as {@code Storage.locate} takes it.
      */
-    public static Optional<String> fromUrl(@Nullable String url)
+    static Optional<String> fromUrl(@Nullable String url)
     {
         return Optional.ofNullable(url).filter(given -> !given.isBlank()).map(UriCodec::decode);
     }
 
-    public static String fullName(TableInfo table)
+    static Optional<StoragePath> folderOf(TableInfo table)
     {
-        return String.join(".", table.getCatalogName(), table.getSchemaName(), table.getName());
+        return fromUrl(table.getStorageLocation()).flatMap(StoragePath::tryParse);
     }
 
     CatalogInfo catalog()
@@ -93,7 +92,7 @@ public final class UnityEntries
         return found;
     }
 
-    public Optional<SchemaInfo> findSchema(String schema)
+    Optional<SchemaInfo> findSchema(String schema)
     {
         return inAnyCase(SCHEMAS, schema, this::listSchemas, spelling ->
                 api.find("look up the schema " + schema, () -> schemas.getSchema(api.catalog() + "." + spelling)));
@@ -125,7 +124,7 @@ public final class UnityEntries
         return found;
     }
 
-    public Optional<TableInfo> findTable(SchemaTableName name)
+    Optional<TableInfo> findTable(SchemaTableName name)
     {
         String schema = name.getSchemaName();
         Optional<TableInfo> found = inAnyCase(schema, name.getTableName(), () -> listTables(schema), table ->
@@ -168,13 +167,8 @@ public final class UnityEntries
     private void noteFolder(TableInfo table)
     {
         String id = table.getTableId();
-        try {
-            if (id != null) {
-                fromUrl(table.getStorageLocation()).ifPresent(location -> tableIds.put(StoragePath.parse(location), id));
-            }
-        }
-        catch (TrinoException _) {
-            // Whoever opens the table is told what is wrong with its location
+        if (id != null) {
+            folderOf(table).ifPresent(folder -> tableIds.put(folder, id));
         }
     }
 }
