@@ -83,7 +83,7 @@ final class CommitAttempt
         TableDefinition wanted = changed.orElseGet(() -> previous.orElseThrow().definition());
         // A commit that repeats another table's comes with its time
         long now = info.path("timestamp").asLong(System.currentTimeMillis());
-        this.inCommitTimestamp = wanted.setting(TableSetting.IN_COMMIT_TIMESTAMPS) && wanted.supports(TableFeature.IN_COMMIT_TIMESTAMP)
+        this.inCommitTimestamp = wanted.hasInCommitTimestamps()
                 ? OptionalLong.of(Math.max(now, previous.map(snapshot -> snapshot.timestamp().toEpochMilli() + 1).orElse(now)))
                 : OptionalLong.empty();
         this.table = changed.isPresent() ? withTimestampOrigin(wanted) : wanted;
@@ -101,7 +101,7 @@ final class CommitAttempt
         properties.keySet().removeAll(keys);
         if (inCommitTimestamp.isPresent() && previous.isPresent()) {
             TableDefinition before = previous.get().definition();
-            if (before.setting(TableSetting.IN_COMMIT_TIMESTAMPS)) {
+            if (before.hasInCommitTimestamps()) {
                 properties.putAll(Maps.filterKeys(before.metadata().configuration(), keys::contains));
             }
             else {

@@ -8,7 +8,6 @@ import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.CommitInfo;
 import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
-import io.deltaclone.table.definition.TableFeature;
 import io.deltaclone.table.definition.TableSetting;
 
 import java.time.Instant;
@@ -33,7 +32,7 @@ final class CommitClock
     CommitClock(LogFiles files, TableDefinition latest)
     {
         this.files = files;
-        this.firstStamped = latest.setting(TableSetting.IN_COMMIT_TIMESTAMPS) && latest.supports(TableFeature.IN_COMMIT_TIMESTAMP)
+        this.firstStamped = latest.hasInCommitTimestamps()
                 ? latest.setting(TableSetting.IN_COMMIT_TIMESTAMPS_SINCE_VERSION)
                 : Long.MAX_VALUE;
     }

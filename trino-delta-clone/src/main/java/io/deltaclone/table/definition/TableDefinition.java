@@ -134,6 +134,14 @@ public final class TableDefinition
         return setting(TableSetting.ICEBERG_COMPAT_V1) || setting(TableSetting.ICEBERG_COMPAT_V2);
     }
 
+    /**
+     * The property alone does nothing, and delta-rs stores it without the feature.
+     */
+    public boolean hasInCommitTimestamps()
+    {
+        return setting(TableSetting.IN_COMMIT_TIMESTAMPS) && supports(TableFeature.IN_COMMIT_TIMESTAMP);
+    }
+
     public boolean supports(TableFeature feature)
     {
         return feature.isSupportedBy(protocol);

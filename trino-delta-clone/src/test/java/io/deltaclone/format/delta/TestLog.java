@@ -148,6 +148,22 @@ final class TestLog
     }
 
     @Test
+    void inCommitTimestampsBeginWithTheirFeature()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 0 id");
+        JsonNode metadata = getOnlyElement(actions("t", "metaData"));
+        metadata.withObjectProperty("configuration").put("delta.enableInCommitTimestamps", "true");
+        commit("t", "{\"metaData\":" + metadata + "}");
+
+        run("COMMENT ON TABLE t IS 'this raises the protocol'");
+        JsonNode properties = actions("t", "metaData").getLast().path("configuration");
+        assertThat(properties.path("delta.inCommitTimestampEnablementVersion").asText()).isEqualTo("2");
+        assertThat(properties.path("delta.inCommitTimestampEnablementTimestamp").asText())
+                .isEqualTo(actions("t", "commitInfo").getLast().get("inCommitTimestamp").asText());
+    }
+
+    @Test
     void onlyNewCommitsAreReadButANewTableIsSeen()
             throws IOException
     {
