@@ -259,7 +259,8 @@ public final class Transaction
 
     private boolean changesOnlyCloneSettings(TableDefinition before)
     {
-        return actions.isEmpty() && streams.isEmpty() && definition.filter(after -> PropertyChanges.withoutLineage(after.metadata()).equals(PropertyChanges.withoutLineage(before.metadata()))).isPresent();
+        return actions.isEmpty() && streams.isEmpty()
+                && definition.filter(after -> PropertyChanges.differOnlyInLineage(before, after)).isPresent();
     }
 
     // Looking first also keeps a commit out of a folder whose table has been dropped, or dropped and made anew.

@@ -146,6 +146,16 @@ public final class PropertyChanges
         return metadata.withConfiguration(Maps.filterKeys(metadata.configuration(), key -> !isLineage(key)));
     }
 
+    /**
+     * The protocol may differ too, but only by features that the metadata called for already.
+     */
+    public static boolean differOnlyInLineage(TableDefinition before, TableDefinition after)
+    {
+        return withoutLineage(after.metadata()).equals(withoutLineage(before.metadata()))
+                && (after.protocol().equals(before.protocol())
+                || after.protocol().equals(Protocols.covering(before.protocol(), before.metadata())));
+    }
+
     private static Optional<String> objection(String key)
     {
         if (isLineage(key)) {

@@ -154,6 +154,10 @@ class TestTableAlteration
         for (String statement : List.of("ALTER TABLE t ADD COLUMN b integer", "COMMENT ON TABLE t IS 'x'", "ALTER TABLE t SET PROPERTIES checkpoint_interval = 2", "INSERT INTO t VALUES 2")) {
             assertFails(statement, DELTA_CLONE_READ_ONLY, "read_only = false");
         }
+        assertFails(
+                "ALTER TABLE t SET PROPERTIES extra_properties = MAP(ARRAY['delta.feature.variantType'], ARRAY['supported'])",
+                DELTA_CLONE_READ_ONLY,
+                "read_only = false");
         run("ALTER TABLE t SET PROPERTIES expires_at = '2999-06-01 europe/zurich'");
         assertThat((String) value("SHOW CREATE TABLE t")).contains("read_only = true", "expires_at = '2999-05-31T22:00:00Z'");
 
