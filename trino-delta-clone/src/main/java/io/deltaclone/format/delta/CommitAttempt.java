@@ -208,7 +208,6 @@ final class CommitAttempt
 
     private void afterCommit(Snapshot committed, Optional<CheckpointWriter> checkpoint, Consumer<Snapshot> followUp)
     {
-        long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
         Supplier<LiveTotals> totals = Suppliers.memoize(() -> totalsAfter(committed));
         if (version == 0 && table.supports(TableFeature.CATALOG_MANAGED)) {
             tolerate("make the folder of staged commits", store::makeStagingFolder);
@@ -220,12 +219,10 @@ final class CommitAttempt
             if (!published || info.text("operation").equals(Optional.of(PurgedLog.OPERATION))) {
                 return;
             }
-            long interval = log.checkpointInterval(table);
             if (checkpoint.isPresent()) {
                 checkpoint.get().publish();
             }
-            // The second test makes up for a checkpoint that failed; the first keeps concurrent writers from all making one
-            else if (checkpointed || (version > 0 && version % interval == 0) || version - lastCheckpoint > 2 * interval || added.files() + removed.files() >= LARGE_COMMIT_ACTIONS) {
+            else if (isCheckpointDue(committed)) {
                 Checkpoints.write(committed, totals.get(), committed.tombstoneCutoff());
                 new LogCleanup(committed).run();
             }
@@ -235,6 +232,18 @@ final class CommitAttempt
                 () -> tolerate("write a checksum", () ->
                         new VersionChecksum(table.protocol(), table.metadata(), totals.get(), inCommitTimestamp).write(store, version)),
                 () -> tolerate("follow up", () -> followUp.accept(committed)));
+    }
+
+    private boolean isCheckpointDue(Snapshot committed)
+    {
+        long interval = log.checkpointInterval(table);
+        long lastCheckpoint = committed.segment().checkpoint().map(CheckpointChoice::version).orElse(0L);
+        return checkpointed
+                // By the version's number, so that concurrent writers don't all make one
+                || (version > 0 && version % interval == 0)
+                // This makes up for one that failed
+                || version - lastCheckpoint > 2 * interval
+                || added.files() + removed.files() >= LARGE_COMMIT_ACTIONS;
     }
 
     private LiveTotals totalsAfter(Snapshot committed)

@@ -3,7 +3,6 @@ package io.deltaclone.format.delta;
 import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionQuery;
-import io.deltaclone.kernel.CheckpointChoice;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.ChangeFile;
@@ -64,12 +63,7 @@ public final class CommitRange
         while (listing.commits().containsKey(missing)) {
             missing--;
         }
-        long earliest = missing;
-        return earliest < 0 ? 0 : listing.checkpointParts().keySet().stream()
-                                  .filter(version -> version >= earliest && version <= last.version())
-                                  .filter(version -> CheckpointChoice.latestComplete(listing.checkpointParts().get(version), version).isPresent())
-                                  .findFirst()
-                                  .orElse(last.version());
+        return missing < 0 ? 0 : listing.firstCheckpoint(missing, last.version()).orElse(last.version());
     }
 
     public boolean hasCommit(long version)

@@ -96,6 +96,14 @@ public final class DeltaLog
         });
     }
 
+    /**
+     * Empty if the table that had this version has been dropped or replaced since.
+     */
+    public Optional<Snapshot> findSuccessor(String tableId, long version)
+    {
+        return findLatest().filter(latest -> latest.tableId().equals(tableId) && latest.version() >= version);
+    }
+
     public Snapshot latest()
     {
         return findLatest().orElseThrow(this::notATable);
@@ -118,7 +126,7 @@ public final class DeltaLog
         }
         if (version > listing.latestVersion() || version < listing.earliestVersion()) {
             throw new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, "The table at %s has no version %s. Choose one from %s to %s"
-                    .formatted(root, version, files.listFrom(0).earliestVersion(), listing.latestVersion()));
+                    .formatted(root, version, earliestVersion(), listing.latestVersion()));
         }
         return load(listing, version);
     }
@@ -129,7 +137,7 @@ public final class DeltaLog
     public Snapshot atTimestamp(Instant instant)
     {
         return findAtTimestamp(instant).orElseThrow(() -> {
-            Snapshot earliest = atVersion(files.listFrom(0).earliestVersion());
+            Snapshot earliest = atVersion(earliestVersion());
             return new TrinoException(DELTA_CLONE_VERSION_NOT_FOUND, "The table at %s has no version as old as %s. Its oldest is version %s, of %s; choose a later time"
                     .formatted(root, instant, earliest.version(), earliest.timestamp()));
         });

@@ -58,7 +58,7 @@ final class FileReplay
         this.query = query;
         this.segment = segment;
         this.seesAllAdds = query.kinds().contains(ActionKind.ADD);
-        this.changes = new ArrayDeque<>(segment.changes().stream().map(LogSegment.Change::file).toList());
+        this.changes = new ArrayDeque<>(segment.changeFiles());
         this.checkpointParts = new ArrayDeque<>(segment.checkpointParts());
         this.checkpointAdds = checkpointParts.stream().allMatch(files.cache()::hasDistinctAdds) ? null : new SingleAdds(root);
     }

@@ -12,6 +12,7 @@ import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.CommitInfo;
 import io.deltaclone.table.action.CommitSummary;
 import io.deltaclone.table.definition.TableDefinition;
+import io.trino.spi.TrinoException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -76,9 +77,9 @@ public record LateStart(DeltaLog log)
                 writer.write(action);
             }
             writer.finish();
-            // False may also mean that a rival has spoilt the attempt
+            // False does not prove that the commit is there: another writer may have made this write fail without finishing its own
             if (!file.publishIfAbsent() && !log.files().listFrom(original.version()).commits().containsKey(original.version())) {
-                throw ConflictCheck.conflict(log.root(), "another writer is creating a table there");
+                throw folderTaken();
             }
         }
         catch (IOException | UncheckedIOException e) {
@@ -93,7 +94,7 @@ public record LateStart(DeltaLog log)
     {
         LogListing listing = log.files().listFrom(0);
         if (listing.checkpointUpTo(version).filter(checkpoint -> checkpoint.version() == version).isEmpty()) {
-            throw ConflictCheck.conflict(log.root(), "another writer is creating a table there");
+            throw folderTaken();
         }
         try {
             store().delete(listing.checksums().headMap(1L).values());
@@ -103,6 +104,11 @@ public record LateStart(DeltaLog log)
             throw Failures.ofStorage("delete version 0 in", store().folder(), e);
         }
         return log.atVersion(version);
+    }
+
+    private TrinoException folderTaken()
+    {
+        return ConflictCheck.conflict(log.root(), "another writer is creating a table there");
     }
 
     private LogStore store()

@@ -34,6 +34,7 @@ final class LogCache
     private static final int PARQUET_COMPRESSION_RATIO = 8;
     private static final int ACTION_OVERHEAD = 400;
     private static final int MOST_LONG_LOGS = 10_000;
+    private static final String DISTINCT_ADDS = "distinct adds";
 
     private final Cache<Key, Entry> entries;
     private final Cache<StoragePath, Boolean> longLogs;
@@ -79,7 +80,7 @@ final class LogCache
 
     Optional<List<Action>> actions(StoredFile file, Set<ActionKind> kinds)
     {
-        return entries.getIfPresent(new Key(file, kinds)) instanceof Actions cached ? Optional.of(cached.actions()) : Optional.empty();
+        return get(new Key(file, kinds), Actions.class).map(Actions::actions);
     }
 
     /**
@@ -96,7 +97,7 @@ final class LogCache
             }
             actions.add(action);
         }
-        put(new Key(file, Set.copyOf(kinds)), new Actions(actions, Ints.saturatedCast(weight)));
+        put(new Key(file, Set.copyOf(kinds)), new Actions(actions), weight);
         return Optional.of(actions);
     }
 
@@ -105,12 +106,12 @@ final class LogCache
      */
     boolean hasDistinctAdds(StoredFile checkpointPart)
     {
-        return entries.getIfPresent(new Key(checkpointPart, DistinctAdds.class)) != null;
+        return entries.getIfPresent(new Key(checkpointPart, DISTINCT_ADDS)) != null;
     }
 
     void putDistinctAdds(StoredFile checkpointPart)
     {
-        put(checkpointPart, new DistinctAdds(ACTION_OVERHEAD));
+        put(new Key(checkpointPart, DISTINCT_ADDS), true, ACTION_OVERHEAD);
     }
 
     /**
@@ -118,46 +119,45 @@ final class LogCache
      */
     Optional<TableDefinition> definition(StoredFile commit)
     {
-        return entries.getIfPresent(new Key(commit, Definition.class)) instanceof Definition cached ? Optional.of(cached.table()) : Optional.empty();
+        return get(new Key(commit, TableDefinition.class), TableDefinition.class);
     }
 
     void putDefinition(StoredFile commit, TableDefinition table)
     {
-        put(commit, new Definition(table, Ints.saturatedCast(4 * weigh(table.metadata()))));
+        put(new Key(commit, TableDefinition.class), table, 4 * weigh(table.metadata()));
     }
 
     Optional<LiveTotals> totals(StoredFile checksum)
     {
-        return entries.getIfPresent(new Key(checksum, Totals.class)) instanceof Totals cached ? Optional.of(cached.totals()) : Optional.empty();
+        return get(new Key(checksum, LiveTotals.class), LiveTotals.class);
     }
 
     void putTotals(StoredFile checksum, LiveTotals totals)
     {
-        put(checksum, new Totals(totals, ACTION_OVERHEAD));
+        put(new Key(checksum, LiveTotals.class), totals, ACTION_OVERHEAD);
     }
 
     <T> Optional<T> fact(StoredFile commit, Class<T> type, Supplier<Optional<T>> search)
     {
         Key key = new Key(commit, type);
-        if (entries.getIfPresent(key) instanceof Fact cached) {
-            return Optional.of(type.cast(cached.value()));
-        }
-        Optional<T> found = search.get();
-        found.ifPresent(value -> put(key, new Fact(value, 2 * ACTION_OVERHEAD)));
-        return found;
+        return get(key, type).or(() -> {
+            Optional<T> found = search.get();
+            found.ifPresent(value -> put(key, value, 2 * ACTION_OVERHEAD));
+            return found;
+        });
     }
 
-    private void put(StoredFile file, Entry entry)
+    private <T> Optional<T> get(Key key, Class<T> type)
     {
-        put(new Key(file, entry.getClass()), entry);
+        return Optional.ofNullable(entries.getIfPresent(key)).map(entry -> type.cast(entry.value()));
     }
 
-    private void put(Key key, Entry entry)
+    private void put(Key key, Object value, long weight)
     {
         StoredFile file = key.file();
         // A store that counts whole seconds could still give another file this key
         if (file.lastModified().getNano() != 0 || file.lastModified().plus(CLOCK_TICK).isBefore(Instant.now())) {
-            entries.put(key, entry);
+            entries.put(key, new Entry(value, Ints.saturatedCast(weight)));
         }
     }
 
@@ -172,27 +172,11 @@ final class LogCache
     }
 
     /**
-     * @param subject the kinds of the actions that were read, or else the class of the entry
+     * @param subject the kinds of the actions that were read, {@link #DISTINCT_ADDS}, or else the class of the value
      */
     private record Key(StoredFile file, Object subject) {}
 
-    private sealed interface Entry
-    {
-        int weight();
-    }
+    private record Entry(Object value, int weight) {}
 
-    private record Actions(List<Action> actions, int weight)
-            implements Entry {}
-
-    private record DistinctAdds(int weight)
-            implements Entry {}
-
-    private record Fact(Object value, int weight)
-            implements Entry {}
-
-    private record Totals(LiveTotals totals, int weight)
-            implements Entry {}
-
-    private record Definition(TableDefinition table, int weight)
-            implements Entry {}
+    private record Actions(List<Action> actions) {}
 }

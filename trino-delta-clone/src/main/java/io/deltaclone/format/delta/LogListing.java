@@ -104,13 +104,18 @@ record LogListing(
      */
     long earliestVersion()
     {
-        if (commits.containsKey(0L)) {
-            return 0;
-        }
+        return commits.containsKey(0L) ? 0 : firstCheckpoint(0, Long.MAX_VALUE).orElse(0L);
+    }
+
+    /**
+     * The oldest version in a range that has a complete checkpoint.
+     */
+    Optional<Long> firstCheckpoint(long from, long upTo)
+    {
         return checkpointParts.keySet().stream()
+                .filter(version -> version >= from && version <= upTo)
                 .filter(version -> CheckpointChoice.latestComplete(checkpointParts.get(version), version).isPresent())
-                .findFirst()
-                .orElse(0L);
+                .findFirst();
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.deltaclone.format.delta;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import io.deltaclone.kernel.CheckpointChoice;
 import io.deltaclone.storage.StoredFile;
 
@@ -21,6 +22,11 @@ record LogSegment(long version, List<Change> changes, Optional<CheckpointChoice>
      * A commit or a compaction of several, with the checksum of the version that it leads to.
      */
     record Change(StoredFile file, Optional<StoredFile> checksum) {}
+
+    List<StoredFile> changeFiles()
+    {
+        return Lists.transform(changes, Change::file);
+    }
 
     List<StoredFile> checkpointParts()
     {

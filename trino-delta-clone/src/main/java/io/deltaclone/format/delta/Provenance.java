@@ -24,7 +24,7 @@ final class Provenance
     Provenance(String operation)
     {
         json.put("operation", operation).putObject("operationParameters");
-        // Sets this commit's bytes apart from any rival's, so that a store can tell whose write landed
+        // Sets this commit's bytes apart from any other writer's, so that a store can tell whose write landed
         json.put("txnId", randomUUID().toString()).put("engineInfo", ENGINE);
     }
 

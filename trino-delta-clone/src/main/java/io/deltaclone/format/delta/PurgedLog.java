@@ -10,10 +10,7 @@ import io.deltaclone.storage.LogStore;
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
-import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.RemoveFile;
-import io.deltaclone.table.file.FileQuery;
-import io.deltaclone.table.file.FileTotals;
 
 import java.io.IOException;
 import java.time.Instant;
@@ -66,16 +63,9 @@ public final class PurgedLog
             if (!reread.segment().checkpoint().map(CheckpointChoice::version).equals(Optional.of(first.version()))
                     || LastCheckpoint.versionOrZero(store) < first.version()
                     || tombstones.iterator().hasNext()
-                    || !totals(reread).equals(totals(first))) {
+                    || !reread.countedTotals().equals(first.countedTotals())) {
                 throw new IOException("The checkpoint of version %s is not as it was written".formatted(first.version()));
             }
-        }
-    }
-
-    private static FileTotals totals(Snapshot table)
-    {
-        try (Stream<AddFile> live = table.files(FileQuery.WITHOUT_STATS)) {
-            return FileTotals.of(live);
         }
     }
 

@@ -2,7 +2,6 @@ package io.deltaclone.format.delta;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.deltaclone.format.delta.json.ActionKind;
 import io.deltaclone.format.delta.json.ActionQuery;
@@ -200,16 +199,23 @@ public final class Snapshot
         LogFiles files = log.files();
         ActionQuery adds = new ActionQuery(Set.of(ActionKind.ADD), FileQuery.ALL, Optional.of(definition));
         List<Runnable> reads = new ArrayList<>(List.of(() -> files.recordedTotals(segment)));
-        segment.changes().stream().map(LogSegment.Change::file).filter(file -> file.size() <= MAX_READ_AHEAD_BYTES).limit(MAX_READ_AHEAD)
-                .filter(files.cache()::isSmall)
-                .forEach(commit -> reads.add(() -> files.read(commit, ActionQuery.of(ActionKind.ADD, ActionKind.REMOVE)).close()));
-        segment.checkpointParts().stream().filter(file -> file.size() <= MAX_READ_AHEAD_BYTES).limit(MAX_READ_AHEAD)
-                .filter(files.cache()::isSmall)
-                .forEach(part -> {
-                    reads.add(() -> files.sidecarsOf(part));
-                    reads.add(() -> files.read(part, adds).close());
-                });
+        for (StoredFile commit : worthReadingAhead(segment.changeFiles())) {
+            reads.add(() -> files.read(commit, ActionQuery.of(ActionKind.ADD, ActionKind.REMOVE)).close());
+        }
+        for (StoredFile part : worthReadingAhead(segment.checkpointParts())) {
+            reads.add(() -> files.sidecarsOf(part));
+            reads.add(() -> files.read(part, adds).close());
+        }
         Together.at(root()).forEach(reads, Runnable::run);
+    }
+
+    private List<StoredFile> worthReadingAhead(List<StoredFile> files)
+    {
+        return files.stream()
+                .filter(file -> file.size() <= MAX_READ_AHEAD_BYTES)
+                .limit(MAX_READ_AHEAD)
+                .filter(log.files().cache()::isSmall)
+                .toList();
     }
 
     public Stream<AddFile> files()
@@ -289,11 +295,17 @@ public final class Snapshot
     public FileTotals totals()
     {
         Optional<StoredFile> checksum = segment.checksum().filter(_ -> partitions.isEmpty());
-        return checksum.flatMap(log.files()::totalsIn).map(LiveTotals::files).orElseGet(() -> {
-            try (Stream<AddFile> files = files(FileQuery.WITHOUT_STATS)) {
-                return FileTotals.of(files);
-            }
-        });
+        return checksum.flatMap(log.files()::totalsIn).map(LiveTotals::files).orElseGet(this::countedTotals);
+    }
+
+    /**
+     * From the log itself, whatever a checksum file says.
+     */
+    FileTotals countedTotals()
+    {
+        try (Stream<AddFile> files = files(FileQuery.WITHOUT_STATS)) {
+            return FileTotals.of(files);
+        }
     }
 
     @Override
@@ -365,7 +377,7 @@ public final class Snapshot
     private <T extends Action> Map<String, T> newest(ActionKind kind, Class<T> type, Function<T, String> key)
     {
         Map<String, T> newest = new TreeMap<>();
-        for (StoredFile file : Iterables.concat(Lists.transform(segment.changes(), LogSegment.Change::file), segment.checkpointParts())) {
+        for (StoredFile file : Iterables.concat(segment.changeFiles(), segment.checkpointParts())) {
             log.files().readAll(file, ActionQuery.of(kind)).reversed().stream().map(type::cast).forEach(action -> newest.putIfAbsent(key.apply(action), action));
         }
         return newest;
@@ -376,8 +388,12 @@ public final class Snapshot
      */
     public void checkNotDropped()
     {
-        if (log.findLatest().filter(latest -> latest.tableId().equals(tableId()) && latest.version() >= version()).isEmpty()) {
-            throw ConflictCheck.conflict(root(), "the table was dropped or replaced");
-        }
+        Snapshot _ = latestOrConflict();
+    }
+
+    Snapshot latestOrConflict()
+    {
+        return log.findSuccessor(tableId(), version())
+                .orElseThrow(() -> ConflictCheck.conflict(root(), "the table was dropped or replaced"));
     }
 }

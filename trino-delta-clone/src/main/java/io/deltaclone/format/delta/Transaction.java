@@ -125,8 +125,7 @@ public final class Transaction
      */
     public Transaction restating(Supplier<Stream<AddFile>> adds)
     {
-        restatesFiles = true;
-        return actions(() -> adds.get().map(add -> add.withDataChange(false)));
+        return superseding().actions(() -> adds.get().map(add -> add.withDataChange(false)));
     }
 
     /**
@@ -266,19 +265,18 @@ public final class Transaction
     // Looking first also keeps a commit out of a folder whose table has been dropped, or dropped and made anew.
     private Optional<Snapshot> catchUp(Optional<Snapshot> known, Footprint footprint)
     {
-        Optional<Snapshot> latest = log.findLatest();
-        if (known.isEmpty() && latest.isPresent()) {
-            throw ConflictCheck.conflict(log.root(), "another writer created a table there first");
-        }
-        if (known.isPresent()) {
-            Snapshot now = latest
-                    .filter(found -> found.tableId().equals(known.get().tableId()) && found.version() >= known.get().version())
-                    .orElseThrow(() -> ConflictCheck.conflict(log.root(), "the table was dropped or replaced"));
-            if (!mayRebase && base.orElseThrow().lastSeenCommit(known.get().version(), now.version()) > known.get().version()) {
-                throw ConflictCheck.conflict(log.root(), "another writer committed version " + now.version());
+        if (known.isEmpty()) {
+            if (log.findLatest().isPresent()) {
+                throw ConflictCheck.conflict(log.root(), "another writer created a table there first");
             }
-            new ConflictCheck(known.get(), footprint).checkUpTo(now.version());
+            return known;
         }
-        return latest;
+        long checked = known.get().version();
+        Snapshot latest = known.get().latestOrConflict();
+        if (!mayRebase && base.orElseThrow().lastSeenCommit(checked, latest.version()) > checked) {
+            throw ConflictCheck.conflict(log.root(), "another writer committed version " + latest.version());
+        }
+        new ConflictCheck(known.get(), footprint).checkUpTo(latest.version());
+        return Optional.of(latest);
     }
 }

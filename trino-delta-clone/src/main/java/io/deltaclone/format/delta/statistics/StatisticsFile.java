@@ -205,8 +205,7 @@ public final class StatisticsFile
 
     private boolean hasSameRows(String tableId, long version, Optional<String> queryId)
     {
-        return log.findLatest()
-                .filter(latest -> latest.tableId().equals(tableId) && latest.version() >= version)
+        return log.findSuccessor(tableId, version)
                 .filter(latest -> LongStream.rangeClosed(version + 1, latest.version()).noneMatch(later -> replacesRows(later, queryId)))
                 .isPresent();
     }
