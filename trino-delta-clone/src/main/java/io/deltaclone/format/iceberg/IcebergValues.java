@@ -1,18 +1,14 @@
 package io.deltaclone.format.iceberg;
 
-import com.google.common.math.LongMath;
 import io.airlift.slice.Slice;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
-import io.trino.spi.type.Int128;
+import io.deltaclone.table.value.NativeValues;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 
-import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 
-import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
-import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
 import static java.lang.Math.toIntExact;
 
 /**
@@ -29,15 +25,8 @@ public final class IcebergValues
             case Primitive.FLOAT -> Float.intBitsToFloat(toIntExact((long) value));
             case Primitive.STRING -> ((Slice) value).toStringUtf8();
             case Primitive.BINARY -> ByteBuffer.wrap(((Slice) value).getBytes());
-            case Primitive.TIMESTAMP -> {
-                LongTimestampWithTimeZone instant = (LongTimestampWithTimeZone) value;
-                yield LongMath.saturatedAdd(
-                        LongMath.saturatedMultiply(instant.getEpochMillis(), MICROSECONDS_PER_MILLISECOND),
-                        instant.getPicosOfMilli() / PICOSECONDS_PER_MICROSECOND);
-            }
-            case Decimal decimal -> value instanceof Int128 wide
-                    ? new BigDecimal(wide.toBigInteger(), decimal.scale())
-                    : BigDecimal.valueOf((long) value, decimal.scale());
+            case Primitive.TIMESTAMP -> NativeValues.epochMicros((LongTimestampWithTimeZone) value);
+            case Decimal decimal -> NativeValues.toBigDecimal(decimal, value);
             default -> value;
         };
     }

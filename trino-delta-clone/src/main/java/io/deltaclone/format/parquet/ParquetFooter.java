@@ -7,12 +7,11 @@ import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
+import io.deltaclone.table.value.NativeValues;
 import io.trino.parquet.metadata.BlockMetadata;
 import io.trino.parquet.metadata.ColumnChunkMetadata;
 import io.trino.parquet.metadata.ParquetMetadata;
 import io.trino.spi.type.Decimals;
-import io.trino.spi.type.Int128;
-import io.trino.spi.type.LongTimestampWithTimeZone;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.format.SchemaElement;
@@ -44,11 +43,7 @@ import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
-import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
-import static java.lang.Math.floorDiv;
-import static java.lang.Math.floorMod;
 import static java.lang.Math.multiplyExact;
 import static java.time.ZoneOffset.UTC;
 import static java.util.Locale.ENGLISH;
@@ -208,14 +203,10 @@ public final class ParquetFooter
                 case Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.DATE -> ((Number) stored).longValue();
                 case Primitive.STRING -> Slices.wrappedBuffer(((Binary) stored).getBytes());
                 case Primitive.TIMESTAMP_NTZ -> micros((long) stored, storedType);
-                case Primitive.TIMESTAMP -> {
-                    long micros = micros((long) stored, storedType);
-                    yield LongTimestampWithTimeZone.fromEpochMillisAndFraction(floorDiv(micros, MICROSECONDS_PER_MILLISECOND), floorMod(micros, MICROSECONDS_PER_MILLISECOND) * PICOSECONDS_PER_MICROSECOND, UTC_KEY);
-                }
-                case Decimal decimal -> {
-                    BigInteger unscaled = stored instanceof Binary bytes ? new BigInteger(bytes.getBytes()) : BigInteger.valueOf(((Number) stored).longValue());
-                    yield decimal.precision() <= Decimals.MAX_SHORT_PRECISION ? (Object) unscaled.longValueExact() : Int128.valueOf(unscaled);
-                }
+                case Primitive.TIMESTAMP -> NativeValues.instant(micros((long) stored, storedType));
+                case Decimal decimal -> NativeValues.decimal(
+                        decimal,
+                        stored instanceof Binary bytes ? new BigInteger(bytes.getBytes()) : BigInteger.valueOf(((Number) stored).longValue()));
                 default -> null;
             });
         }

@@ -1,5 +1,6 @@
 package io.deltaclone.format.parquet;
 
+import io.deltaclone.table.value.NativeValues;
 import io.trino.spi.predicate.Domain;
 import io.trino.spi.predicate.Range;
 import io.trino.spi.predicate.TupleDomain;
@@ -14,8 +15,6 @@ import static io.trino.spi.type.DoubleType.DOUBLE;
 import static io.trino.spi.type.RealType.REAL;
 import static io.trino.spi.type.TimestampType.TIMESTAMP_MICROS;
 import static io.trino.spi.type.TimestampWithTimeZoneType.TIMESTAMP_TZ_MICROS;
-import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
-import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
 import static java.util.Objects.requireNonNull;
 
 /**
@@ -23,8 +22,6 @@ import static java.util.Objects.requireNonNull;
  */
 final class StoredDomains
 {
-    private static final long MAX_MILLIS = Long.MAX_VALUE / MICROSECONDS_PER_MILLISECOND - 1;
-
     private StoredDomains() {}
 
     static TupleDomain<ColumnDescriptor> translate(TupleDomain<List<String>> hint, Map<List<String>, ColumnDescriptor> leaves)
@@ -63,7 +60,6 @@ final class StoredDomains
 
     private static long micros(Object value)
     {
-        LongTimestampWithTimeZone timestamp = (LongTimestampWithTimeZone) value;
-        return Math.clamp(timestamp.getEpochMillis(), -MAX_MILLIS, MAX_MILLIS) * MICROSECONDS_PER_MILLISECOND + timestamp.getPicosOfMilli() / PICOSECONDS_PER_MICROSECOND;
+        return NativeValues.epochMicros((LongTimestampWithTimeZone) value);
     }
 }

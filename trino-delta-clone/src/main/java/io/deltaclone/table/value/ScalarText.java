@@ -5,12 +5,9 @@ import io.airlift.slice.Slice;
 import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
-import io.trino.spi.type.Decimals;
-import io.trino.spi.type.Int128;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -23,11 +20,8 @@ import java.time.temporal.TemporalQueries;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static io.airlift.slice.Slices.utf8Slice;
-import static io.trino.spi.type.TimeZoneKey.UTC_KEY;
-import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
 import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_SECOND;
 import static io.trino.spi.type.Timestamps.NANOSECONDS_PER_MICROSECOND;
-import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
 import static java.lang.Math.addExact;
 import static java.lang.Math.floorDiv;
 import static java.lang.Math.floorMod;
@@ -67,13 +61,7 @@ final class ScalarText
             case Primitive.DOUBLE -> Double.parseDouble(javaSpelling(text));
             case Primitive.DATE -> (long) toIntExact(LocalDate.parse(text).toEpochDay());
             case Primitive.TIMESTAMP_NTZ -> parseMicros(text);
-            case Primitive.TIMESTAMP -> {
-                long micros = parseMicros(text);
-                yield LongTimestampWithTimeZone.fromEpochMillisAndFraction(
-                        floorDiv(micros, MICROSECONDS_PER_MILLISECOND),
-                        floorMod(micros, MICROSECONDS_PER_MILLISECOND) * PICOSECONDS_PER_MICROSECOND,
-                        UTC_KEY);
-            }
+            case Primitive.TIMESTAMP -> NativeValues.instant(parseMicros(text));
             case Decimal decimal -> parseDecimal(decimal, text);
             default -> throw new IllegalArgumentException("the type has no text form");
         };
@@ -89,11 +77,8 @@ final class ScalarText
             case Primitive.FLOAT -> Float.toString(Float.intBitsToFloat(toIntExact((long) value)));
             case Primitive.DATE -> LocalDate.ofEpochDay((long) value).toString();
             case Primitive.TIMESTAMP_NTZ -> formatMicros((long) value);
-            case Primitive.TIMESTAMP -> {
-                LongTimestampWithTimeZone instant = (LongTimestampWithTimeZone) value;
-                yield formatMicros(instant.getEpochMillis() * MICROSECONDS_PER_MILLISECOND + instant.getPicosOfMilli() / PICOSECONDS_PER_MICROSECOND) + "Z";
-            }
-            case Decimal decimal -> new BigDecimal(value instanceof Int128 wide ? wide.toBigInteger() : BigInteger.valueOf((long) value), decimal.scale()).toPlainString();
+            case Primitive.TIMESTAMP -> formatMicros(NativeValues.epochMicros((LongTimestampWithTimeZone) value)) + "Z";
+            case Decimal decimal -> NativeValues.toBigDecimal(decimal, value).toPlainString();
             default -> value.toString();
         };
     }
@@ -122,10 +107,7 @@ final class ScalarText
         checkArgument(wholeDigits <= MAX_DECIMAL_EXPONENT, "the exponent is out of range");
         BigDecimal value = (wholeDigits < -MAX_DECIMAL_EXPONENT ? BigDecimal.ZERO : parsed).setScale(type.scale(), RoundingMode.HALF_UP);
         checkArgument(value.signum() == 0 || value.precision() <= type.precision(), "too many digits");
-        if (type.precision() <= Decimals.MAX_SHORT_PRECISION) {
-            return value.unscaledValue().longValueExact();
-        }
-        return Int128.valueOf(value.unscaledValue());
+        return NativeValues.decimal(type, value.unscaledValue());
     }
 
     // Without an offset the writer's zone is unknown; every engine's advice is UTC.
