@@ -1,10 +1,9 @@
 package io.deltaclone.format.iceberg;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.deltaclone.format.delta.json.ActionParser;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -36,16 +35,13 @@ import static java.lang.Math.multiplyExact;
  */
 public record DeltaStatistics(Schema schema, TableDefinition table)
 {
-    // delta-rs misreads a character beyond 16 bits that is escaped as two
-    private static final JsonFactory JSON = JsonFactory.builder().enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8).build();
-
     /**
      * @param unmeasured the ids of columns whose values are not the data file's own
      */
     public Slice of(DataFile file, boolean hasDeletedRows, Set<Integer> unmeasured)
     {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (JsonGenerator json = JSON.createGenerator(bytes)) {
+        try (JsonGenerator json = ActionParser.JSON.getFactory().createGenerator(bytes)) {
             json.writeStartObject();
             json.writeNumberField("numRecords", file.recordCount());
             List<DeltaField> fields = table.dataFields().stream()

@@ -81,7 +81,7 @@ public record IcebergSnapshot(IcebergTable table, Optional<Snapshot> snapshot, S
 
     public Stream<DataFile> dataFiles(ManifestFile manifest)
     {
-        return IcebergFailures.stream(manifest.path(), () -> ManifestFiles.read(manifest, table.io(), Map.of(manifest.partitionSpecId(), spec(manifest))));
+        return IcebergFailures.stream(manifest.path(), () -> ManifestFiles.read(manifest, table.io(), specById(manifest)));
     }
 
     /**
@@ -90,13 +90,18 @@ public record IcebergSnapshot(IcebergTable table, Optional<Snapshot> snapshot, S
     public Stream<DataFile> dataFilesWithoutStats(ManifestFile manifest)
     {
         return IcebergFailures.stream(manifest.path(), () -> ManifestFiles
-                .read(manifest, table.io(), Map.of(manifest.partitionSpecId(), spec(manifest)))
+                .read(manifest, table.io(), specById(manifest))
                 .select(List.of(DataFile.FILE_PATH.name(), DataFile.FILE_SIZE.name())));
     }
 
     public Stream<DeleteFile> deleteFiles(ManifestFile manifest)
     {
-        return IcebergFailures.stream(manifest.path(), () -> ManifestFiles.readDeleteManifest(manifest, table.io(), Map.of(manifest.partitionSpecId(), spec(manifest))));
+        return IcebergFailures.stream(manifest.path(), () -> ManifestFiles.readDeleteManifest(manifest, table.io(), specById(manifest)));
+    }
+
+    private Map<Integer, PartitionSpec> specById(ManifestFile manifest)
+    {
+        return Map.of(manifest.partitionSpecId(), spec(manifest));
     }
 
     /**

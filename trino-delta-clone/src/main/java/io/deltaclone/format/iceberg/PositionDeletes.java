@@ -6,13 +6,13 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.primitives.Ints;
 import io.airlift.slice.Slice;
 import io.deltaclone.format.delta.vector.DeletionVectors;
+import io.deltaclone.format.delta.vector.MissingFiles;
 import io.deltaclone.format.parquet.ParquetFile;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.format.parquet.ParquetPages;
 import io.deltaclone.format.parquet.writer.ParquetFileWriter;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.action.DeletionVector;
-import io.deltaclone.table.action.Metadata;
-import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -97,7 +97,8 @@ public final class PositionDeletes
                 OptionalInt.of(toIntExact(file.contentOffset())),
                 toIntExact(file.contentSizeInBytes() - FRAME_BYTES),
                 file.recordCount());
-        return DeletionVectors.load(table.storage(), table.root(), TableDefinition.forNewTable(Metadata.newTable(COLUMNS, List.of(), Map.of(), Optional.empty())), vector);
+        StoragePath root = table.root();
+        return DeletionVectors.load(table.storage(), root, vector, new MissingFiles(root, Optional.empty(), Optional.empty()));
     }
 
     /**

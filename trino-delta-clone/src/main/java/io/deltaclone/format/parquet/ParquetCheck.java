@@ -98,8 +98,7 @@ public final class ParquetCheck
 
     private static Chunk chunk(ColumnMetaData column)
     {
-        long dictionary = column.getDictionary_page_offset();
-        long start = dictionary > 0 ? Math.min(dictionary, column.getData_page_offset()) : column.getData_page_offset();
+        long start = StoredFooter.startOf(column);
         return new Chunk(start, start + column.getTotal_compressed_size());
     }
 

@@ -97,7 +97,7 @@ public final class ParquetFile
      */
     public boolean hasLegacyCalendar()
     {
-        return !LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData()).equals(LegacyCalendar.NONE);
+        return !calendar().equals(LegacyCalendar.NONE);
     }
 
     public long rowCount()
@@ -127,8 +127,7 @@ public final class ParquetFile
     public boolean storesOnly(List<DeltaField> columns, ColumnMapping mapping)
     {
         return namingFile(() -> {
-            MessageType fields = footer.getFileMetaData().getSchema();
-            MessageColumnIO stored = ParquetTypeUtils.getColumnIO(fields, fields);
+            MessageColumnIO stored = storedColumns();
             FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, LegacyCalendar.NONE);
             columns.forEach(column -> binder.bindColumn(stored, column));
             return binder.hasBoundAll(stored);
@@ -165,8 +164,8 @@ public final class ParquetFile
 
     private ParquetPages read(List<DeltaField> columns, ColumnMapping mapping, TupleDomain<List<String>> hint, long start, long length, boolean withPositions)
     {
-        MessageColumnIO stored = ParquetTypeUtils.getColumnIO(footer.getFileMetaData().getSchema(), footer.getFileMetaData().getSchema());
-        FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData()));
+        MessageColumnIO stored = storedColumns();
+        FieldBinder binder = new FieldBinder(source.getId().toString(), mapping, calendar());
         List<Column> readerColumns = new ArrayList<>();
         List<Function<SourcePage, Block>> channels = new ArrayList<>();
         for (DeltaField column : columns) {
@@ -208,6 +207,17 @@ public final class ParquetFile
     public long readTimeNanos()
     {
         return source.getReadTimeNanos();
+    }
+
+    private MessageColumnIO storedColumns()
+    {
+        MessageType fields = footer.getFileMetaData().getSchema();
+        return ParquetTypeUtils.getColumnIO(fields, fields);
+    }
+
+    private LegacyCalendar calendar()
+    {
+        return LegacyCalendar.of(footer.getFileMetaData().getKeyValueMetaData());
     }
 
     private <T> T namingFile(Supplier<T> step)

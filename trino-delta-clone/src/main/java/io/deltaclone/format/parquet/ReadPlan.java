@@ -40,6 +40,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
+import static io.deltaclone.format.parquet.StoredFooter.startOf;
 import static java.util.Locale.ENGLISH;
 
 /**
@@ -142,12 +143,6 @@ record ReadPlan(
         FileMetaData pruned = new FileMetaData(whole.getVersion(), whole.getSchema(), whole.getNum_rows(), groups);
         return new ParquetMetadata(pruned.setCreated_by(whole.getCreated_by()), source.getId(), Optional.empty())
                 .getBlocks(start, Math.min(length, Long.MAX_VALUE - start));
-    }
-
-    private static long startOf(ColumnMetaData column)
-    {
-        long dictionary = column.getDictionary_page_offset();
-        return dictionary > 0 ? Math.min(dictionary, column.getData_page_offset()) : column.getData_page_offset();
     }
 
     private static ColumnChunk restate(ColumnChunk stored, boolean withStatistics)

@@ -5,6 +5,7 @@ import io.trino.parquet.ParquetCorruptionException;
 import io.trino.parquet.ParquetDataSourceId;
 import io.trino.parquet.metadata.ParquetMetadata;
 import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
@@ -88,6 +89,15 @@ record StoredFooter(ParquetMetadata metadata, Set<Integer> misfits)
         catch (RuntimeException _) {
             return false;
         }
+    }
+
+    /**
+     * The offset of a column chunk's first page.
+     */
+    static long startOf(ColumnMetaData column)
+    {
+        long dictionary = column.getDictionary_page_offset();
+        return dictionary > 0 ? Math.min(dictionary, column.getData_page_offset()) : column.getData_page_offset();
     }
 
     static void dropStatistics(ColumnChunk chunk)

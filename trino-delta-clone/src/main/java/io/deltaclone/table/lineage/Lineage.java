@@ -75,6 +75,7 @@ public record Lineage(
     public static final String APPROVED_EXPIRY = "clone.approvedExpiry";
     public static final String OVERRIDE_PREFIX = "clone.override.";
     public static final String BASE_VERSION = "clone.baseVersion";
+    public static final String SOURCE = "clone.source";
     public static final String SOURCE_VERSION = "clone.sourceVersion";
     public static final String FILTER = "clone.filter";
 
@@ -120,7 +121,7 @@ public record Lineage(
             String formatVersion = MARKED_VERSIONS.inverse()
                     .getOrDefault(stored, VERSIONS_WITH_REF_OR_SCHEMA.inverse().getOrDefault(stored, stored));
             if (!MARKED_VERSIONS.containsKey(formatVersion)) {
-                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, required.apply("formatVersion")));
+                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, stored));
             }
             return Optional.of(new Lineage(
                     tableId,
@@ -281,7 +282,7 @@ public record Lineage(
                 : formatVersion);
         properties.put(TableSetting.CLONE_TABLE_ID, tableId);
         properties.put(PREFIX + "kind", kind.label());
-        properties.put(PREFIX + "source", source);
+        properties.put(SOURCE, source);
         properties.put(PREFIX + "sourceFormat", sourceFormat.label());
         sourceName.ifPresent(name -> properties.putAll(Map.of(PREFIX + "sourceSchema", name.getSchemaName(), PREFIX + "sourceTable", name.getTableName())));
         sourceCatalog.ifPresent(catalog -> properties.put(PREFIX + "sourceCatalog", catalog));

@@ -102,12 +102,17 @@ public final class DeletionVectors
         output.writeInt((int) checksum.getValue());
     }
 
+    static int startOf(DeletionVector vector)
+    {
+        return vector.offset().orElse(FIRST_OFFSET);
+    }
+
     private static byte[] read(Storage storage, StoragePath path, DeletionVector vector, String name)
             throws IOException
     {
         storage.checkAllowed(path);
         int size = vector.sizeInBytes();
-        int offset = vector.offset().orElse(FIRST_OFFSET);
+        int offset = startOf(vector);
         TrinoInputFile file = storage.inputFile(path);
         if (size < 0 || offset < 0 || size > Integer.MAX_VALUE - 2 * Long.BYTES || (long) offset + size + 2 * Integer.BYTES > file.length()) {
             throw damaged(name, "it is too short for the %s bytes that the log places at offset %s".formatted(size, offset));

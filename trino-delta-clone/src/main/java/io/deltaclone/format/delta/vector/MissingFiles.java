@@ -3,6 +3,7 @@ package io.deltaclone.format.delta.vector;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.Lenders;
+import io.deltaclone.table.lineage.Lineage;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.SchemaTableName;
 
@@ -13,10 +14,15 @@ import static io.deltaclone.table.TableName.quoteIfNeeded;
 
 /**
  * Explains a file that the log names and the storage lacks.
+ *
+ * @param cloneSource as the table's lineage spells it
  */
-public record MissingFiles(StoragePath root, TableDefinition table, Optional<SchemaTableName> name)
+public record MissingFiles(StoragePath root, Optional<String> cloneSource, Optional<SchemaTableName> name)
 {
-    private static final String CLONE_SOURCE = "clone.source";
+    public MissingFiles(StoragePath root, TableDefinition table, Optional<SchemaTableName> name)
+    {
+        this(root, Optional.ofNullable(table.metadata().configuration().get(Lineage.SOURCE)), name);
+    }
 
     public TrinoException describe(String kind, StoragePath file, Exception cause)
     {
@@ -43,7 +49,7 @@ public record MissingFiles(StoragePath root, TableDefinition table, Optional<Sch
 
     private String source()
     {
-        return Optional.ofNullable(table.metadata().configuration().get(CLONE_SOURCE)).map(value -> "its source " + value).orElse("its source");
+        return cloneSource.map(value -> "its source " + value).orElse("its source");
     }
 
     private String refresh()

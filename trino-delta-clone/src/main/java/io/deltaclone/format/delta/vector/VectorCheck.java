@@ -11,6 +11,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.zip.CRC32;
 
+import static io.deltaclone.format.delta.vector.DeletionVectors.startOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
@@ -29,7 +30,7 @@ public final class VectorCheck
      */
     public static long end(DeletionVector vector)
     {
-        return (long) vector.offset().orElse(1) + vector.sizeInBytes() + 2 * Integer.BYTES;
+        return (long) startOf(vector) + vector.sizeInBytes() + 2 * Integer.BYTES;
     }
 
     /**
@@ -44,7 +45,7 @@ public final class VectorCheck
             int version = input.read();
             // Iceberg's container has other things between its vectors
             if (version == PUFFIN[0] && Arrays.equals(input.readNBytes(PUFFIN.length - 1), Arrays.copyOfRange(PUFFIN, 1, PUFFIN.length))) {
-                input.skipNBytes(vector.offset().orElse(1) - position.getCount());
+                input.skipNBytes(startOf(vector) - position.getCount());
                 return readVector(input) && position.getCount() == end(vector);
             }
             boolean intact = version == FORMAT_VERSION;
@@ -52,7 +53,7 @@ public final class VectorCheck
             while (intact && hasMore(input)) {
                 long start = position.getCount();
                 intact = readVector(input);
-                found |= start == vector.offset().orElse(1) && position.getCount() == end(vector);
+                found |= start == startOf(vector) && position.getCount() == end(vector);
             }
             return intact && found;
         }
