@@ -132,7 +132,7 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
     /**
      * How often the current snapshot has changed since it was this one; empty if the table's history no longer has it.
      */
-    public Optional<Long> snapshotsSince(long id)
+    Optional<Long> snapshotsSince(long id)
     {
         List<Long> history = metadata.snapshotLog().reversed().stream().map(HistoryEntry::snapshotId).toList();
         return Optional.of((long) (id == IcebergSnapshot.NONE ? history.size() : history.indexOf(id))).filter(count -> count >= 0);

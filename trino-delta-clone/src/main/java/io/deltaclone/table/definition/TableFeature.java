@@ -82,7 +82,7 @@ public enum TableFeature
     /**
      * Whether the protocol lists or implies this feature. Whether it is also switched on is up to the table's metadata.
      */
-    public boolean isSupportedBy(Protocol protocol)
+    boolean isSupportedBy(Protocol protocol)
     {
         if (protocol.minWriterVersion() >= Protocol.WRITER_FEATURES_VERSION) {
             return protocol.writerFeatures().contains(featureName) || protocol.readerFeatures().contains(featureName);

@@ -94,7 +94,7 @@ public final class CopyNames
     /**
      * Where the checksum of a data file's copy is recorded; empty for any other file.
      */
-    public static Optional<StoragePath> checksumFile(StoragePath copy)
+    static Optional<StoragePath> checksumFile(StoragePath copy)
     {
         return Optional.of("_" + copy.name() + ".crc32c").filter(CHECKSUM_FILE.asMatchPredicate()).map(copy.parent()::child);
     }

@@ -20,7 +20,7 @@ public record FileStamp(long size, long modificationTime)
     private static final String TAG = "clone.rewritable";
 
     /**
-     * Mark an add as having a stamp.
+     * The tags that mark an add as having a stamp.
      */
     public static final Map<String, @Nullable String> TAGS = Map.of(TAG, "true");
 
@@ -37,7 +37,7 @@ public record FileStamp(long size, long modificationTime)
         return !CopyNames.isCopy(file) || CopyNames.isSymbolicLink(file);
     }
 
-    public boolean matches(StoredFile file)
+    private boolean matches(StoredFile file)
     {
         // Object stores list milliseconds, but give whole seconds when asked for one file
         long time = file.lastModified().toEpochMilli();

@@ -18,7 +18,7 @@ public enum CloneKind
     HARD_LINKS,
     DEEP;
 
-    public static Optional<CloneKind> ofLabel(String label)
+    static Optional<CloneKind> ofLabel(String label)
     {
         return Stream.of(values()).filter(kind -> kind.label().equals(label)).findFirst();
     }

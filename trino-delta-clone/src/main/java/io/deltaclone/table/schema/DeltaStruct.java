@@ -33,7 +33,7 @@ public record DeltaStruct(List<DeltaField> fields)
     @JsonValue
     public String toJson()
     {
-        return SchemaJson.write(this);
+        return SchemaJson.toNode(this).toString();
     }
 
     /**

@@ -125,11 +125,6 @@ public final class SchemaJson
         return new DeltaStruct(parsed);
     }
 
-    static String write(DeltaType type)
-    {
-        return toNode(type).toString();
-    }
-
     public static JsonNode toNode(DeltaType type)
     {
         ObjectNode node = JSON.createObjectNode();
