@@ -97,7 +97,7 @@ public final class DeltaLog
     }
 
     /**
-     * Empty if the table that had this version has been dropped or replaced since.
+     * The latest version of the table that had this one. Empty if that table has been dropped or replaced since.
      */
     public Optional<Snapshot> findSuccessor(String tableId, long version)
     {

@@ -204,9 +204,9 @@ public final class ParquetFooter
                 case Primitive.STRING -> Slices.wrappedBuffer(((Binary) stored).getBytes());
                 case Primitive.TIMESTAMP_NTZ -> micros((long) stored, storedType);
                 case Primitive.TIMESTAMP -> NativeValues.instant(micros((long) stored, storedType));
-                case Decimal decimal -> NativeValues.decimal(
-                        decimal,
-                        stored instanceof Binary bytes ? new BigInteger(bytes.getBytes()) : BigInteger.valueOf(((Number) stored).longValue()));
+                case Decimal decimal -> NativeValues.decimal(decimal, stored instanceof Binary bytes
+                        ? new BigInteger(bytes.getBytes())
+                        : BigInteger.valueOf(((Number) stored).longValue()));
                 default -> null;
             });
         }

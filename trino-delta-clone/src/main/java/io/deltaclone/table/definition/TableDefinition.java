@@ -135,7 +135,7 @@ public final class TableDefinition
     }
 
     /**
-     * The property alone does nothing, and delta-rs stores it without the feature.
+     * The property alone does nothing, and a log may hold it without the feature.
      */
     public boolean hasInCommitTimestamps()
     {

@@ -121,7 +121,8 @@ public record Lineage(
             String formatVersion = MARKED_VERSIONS.inverse()
                     .getOrDefault(stored, VERSIONS_WITH_REF_OR_SCHEMA.inverse().getOrDefault(stored, stored));
             if (!MARKED_VERSIONS.containsKey(formatVersion)) {
-                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, "The lineage of the table at %s has format version %s, from a newer release. Upgrade the plugin".formatted(root, stored));
+                throw new TrinoException(DELTA_CLONE_UNSUPPORTED_FEATURE, ("The lineage of the table at %s has format version %s, from a "
+                        + "newer release. Upgrade the plugin").formatted(root, stored));
             }
             return Optional.of(new Lineage(
                     tableId,
