@@ -1,5 +1,6 @@
 package io.deltaclone.write.statistics;
 
+import io.deltaclone.table.value.NativeValues;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import io.airlift.slice.Slice;
@@ -31,10 +32,7 @@ import static java.lang.Math.floorDiv;
 final class BoundsCollector
 {
     // Beyond these, engines spell years differently
-    private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
-    private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
-    private static final Set<DeltaType> BOUNDED_TYPES = Set.of(
-            Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.FLOAT, Primitive.DOUBLE, Primitive.STRING, Primitive.DATE, Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
+
 
     private final DeltaType type;
     private final Type trinoType;
@@ -100,7 +98,7 @@ final class BoundsCollector
 
     private static Optional<Object> ifSpelledAlike(long day, Object value)
     {
-        return day >= FIRST_DAY && day <= LAST_DAY ? Optional.of(value) : Optional.empty();
+        return NativeValues.isSpelledAlike(day) ? Optional.of(value) : Optional.empty();
     }
 
     private Optional<Slice> widenText(Slice text, boolean upwards)

@@ -102,7 +102,9 @@ final class AddEncoder
         if (parsedByText.size() >= MAX_REMEMBERED_PARTITIONS) {
             parsedByText.clear();
         }
-        Object parsed = parsedByText.computeIfAbsent(values, _ -> partitionFields.stream().map(field -> PartitionValues.parse(field, values.get(field.name()))).toArray());
+        Object parsed = parsedByText.computeIfAbsent(values, _ -> partitionFields.stream()
+                .map(field -> PartitionValues.parse(field, PartitionValues.find(values, field.name())))
+                .toArray());
         last = new Partition(values, entriesOf(values), parsed);
         return last;
     }

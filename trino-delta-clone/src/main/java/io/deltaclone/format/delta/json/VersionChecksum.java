@@ -50,11 +50,6 @@ public record VersionChecksum(Protocol protocol, Metadata metadata, LiveTotals l
         }
     }
 
-    public FileTotals totals()
-    {
-        return live.files();
-    }
-
     public void write(LogStore store, long version)
             throws IOException
     {

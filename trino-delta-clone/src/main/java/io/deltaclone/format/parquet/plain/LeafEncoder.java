@@ -1,5 +1,6 @@
 package io.deltaclone.format.parquet.plain;
 
+import io.deltaclone.table.value.NativeValues;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
 import io.trino.spi.type.Int128;
@@ -55,7 +56,7 @@ public final class LeafEncoder
             case Long number -> addNumber(number);
             case Boolean flag -> addFlag(flag);
             case Double number -> addNumber(Double.doubleToLongBits(number));
-            case LongTimestampWithTimeZone instant -> addNumber(instant.getEpochMillis() * MICROSECONDS_PER_MILLISECOND + instant.getPicosOfMilli() / PICOSECONDS_PER_MICROSECOND);
+            case LongTimestampWithTimeZone instant -> addNumber(NativeValues.epochMicros(instant));
             case Int128 decimal -> {
                 int start = reserve(type.getTypeLength());
                 System.arraycopy(decimal.toBigEndianBytes(), Int128.SIZE - type.getTypeLength(), bytes, start, type.getTypeLength());
