@@ -2,13 +2,16 @@ package io.deltaclone.job.copy;
 
 import io.deltaclone.storage.StagedFile;
 import io.deltaclone.storage.Storage;
+import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.WrongSizeException;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.file.Checksums;
+import io.deltaclone.table.file.CopyNames;
 import io.trino.filesystem.TrinoInputFile;
 import io.trino.spi.TrinoException;
 
+import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,16 +24,20 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_DATA_FILE;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILE_MISSING;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 import static io.trino.memory.context.AggregatedMemoryContext.newSimpleAggregatedMemoryContext;
+import static java.util.UUID.randomUUID;
 
 /**
  * Carries out transfers into one table's folder, on any node. Thread-safe.
+ * <p>
+ * While a transfer runs, another statement or another try of the same task may commit its name. So nothing but the original's bytes is
+ * ever put under that name, and nothing under it is deleted.
  *
  * @param reusableSince a copy that an earlier try left is kept if it is this new; empty if the folder is known to hold none
  */
 public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Instant> reusableSince)
 {
     /**
-     * An uncommitted file may be taken by any engine's VACUUM once it is older than the table's retention. Half of that leaves time to commit.
+     * Any engine's VACUUM may take an uncommitted file that is older than the table's retention. Half of that leaves time to commit.
      */
     public static Instant reusableSince(TableDefinition target)
     {
@@ -45,10 +52,7 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
     {
         try {
             sourceStorage.checkAllowed(transfer.from());
-            // Before anything is touched: the name may hold a good copy that old versions need
-            if (wasOverwritten(transfer)) {
-                throw overwritten(transfer);
-            }
+            checkUnchanged(transfer);
             long size = transfer.size().isPresent() && transfer.link().isEmpty() ? transfer.size().getAsLong() : measure(transfer);
             if (transfer.link().isPresent()) {
                 targetStorage.link(transfer.link().get(), transfer.from(), transfer.to());
@@ -62,19 +66,25 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
             if (records) {
                 copyAndRecord(transfer, size);
             }
-            else {
-                copy(transfer, size, unchangedSince);
+            else if (transfer.mayBeOverwritten()) {
+                copyIfUnchanged(transfer, size);
+            }
+            else if (unchangedSince.isEmpty() || !tryCopyUnchanged(transfer, size, unchangedSince.get())) {
+                targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
             }
             return OptionalLong.of(size);
         }
         catch (FileNotFoundException e) {
-            throw new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s is missing, probably vacuumed or deleted. Restore it, or clone a version that does not need it".formatted(transfer.from()), e);
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, ("File %s is missing, probably vacuumed or deleted. "
+                    + "Restore it, or clone a version that does not need it").formatted(transfer.from()), e);
         }
         catch (WrongSizeException e) {
-            throw new TrinoException(DELTA_CLONE_BAD_DATA_FILE, "%s. The file or the table's record of it is damaged. Restore it, or clone a version that does not need it".formatted(e.getMessage()), e);
+            throw new TrinoException(DELTA_CLONE_BAD_DATA_FILE, ("%s. The file or the table's record of it is damaged. "
+                    + "Restore it, or clone a version that does not need it").formatted(e.getMessage()), e);
         }
         catch (IOException e) {
-            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, "Can't copy %s to %s: %s. Once that is mended, the same statement goes on where it stopped".formatted(transfer.from(), transfer.to(), e.getMessage()), e);
+            throw new TrinoException(DELTA_CLONE_STORAGE_ERROR, ("Can't copy %s to %s: %s. Once that is mended, the same statement goes "
+                    + "on where it stopped").formatted(transfer.from(), transfer.to(), e.getMessage()), e);
         }
     }
 
@@ -89,13 +99,32 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
                 && (!records || Checksums.recorded(targetStorage, transfer.to()).isPresent());
     }
 
-    private void copy(Transfer transfer, long size, Optional<Instant> since)
+    private boolean tryCopyUnchanged(Transfer transfer, long size, Instant since)
             throws IOException
     {
-        if (since.isEmpty() || !targetStorage.tryCopyUnchanged(sourceStorage, transfer.from(), size, since.get(), transfer.to())) {
-            targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
+        return targetStorage.tryCopyUnchanged(sourceStorage, transfer.from(), size, since, transfer.to());
+    }
+
+    private void copyIfUnchanged(Transfer transfer, long size)
+            throws IOException
+    {
+        if (!targetStorage.copiesOnServer(sourceStorage, transfer.from(), transfer.to())) {
+            stream(transfer, size);
         }
-        checkUnchanged(transfer);
+        else if (tryCopyUnchanged(transfer, size, Instant.ofEpochMilli(transfer.stamp().orElseThrow().modificationTime()))) {
+            // Not every S3-compatible store honours the condition
+            checkUnchanged(transfer);
+        }
+        else {
+            // A server's copy can't be held back for the check. The draft is named like a copy, so cleanups treat it as the job's
+            String name = CopyNames.rewritten(transfer.from(), size, transfer.stamp(), randomUUID().toString());
+            StoragePath draft = transfer.to().parent().child(name);
+            try (Closeable _ = () -> targetStorage.delete(List.of(draft))) {
+                targetStorage.copy(sourceStorage, transfer.from(), size, draft);
+                checkUnchanged(transfer);
+                targetStorage.copy(targetStorage, draft, size, transfer.to());
+            }
+        }
     }
 
     // The checksum is always the original's, so that it also shows a copy that went wrong.
@@ -104,42 +133,40 @@ public record Copier(Storage sourceStorage, Storage targetStorage, Optional<Inst
     {
         // A copy of a copy must not vouch for what has happened to the first one
         Optional<Integer> inherited = Checksums.recorded(sourceStorage, transfer.from());
-        TrinoInputFile original = sourceStorage.inputFile(transfer.from());
         int checksum;
-        if (transfer.from().isLocal() && transfer.to().isLocal()) {
+        if (transfer.from().isLocal() && transfer.to().isLocal() && !transfer.mayBeOverwritten()) {
             // The system copies faster than we could, and leaves the original in its cache
+            TrinoInputFile original = sourceStorage.inputFile(transfer.from());
             targetStorage.copy(sourceStorage, transfer.from(), size, transfer.to());
             checksum = inherited.isPresent() ? inherited.get() : Checksums.transfer(original, size, OutputStream.nullOutputStream());
         }
         else {
-            try (StagedFile staged = targetStorage.stage(transfer.to(), newSimpleAggregatedMemoryContext())) {
-                checksum = Checksums.transfer(original, size, staged.output());
-                staged.publish();
-            }
+            checksum = stream(transfer, size);
         }
-        checkUnchanged(transfer);
         Checksums.record(targetStorage, transfer.to(), inherited.orElse(checksum));
     }
 
-    // Asked again after copying, so that an overwrite in the middle of it is seen too. The name promises the old content, so the copy must go.
-    private void checkUnchanged(Transfer transfer)
+    /**
+     * @return the checksum of the bytes
+     */
+    private int stream(Transfer transfer, long size)
             throws IOException
     {
-        if (wasOverwritten(transfer)) {
-            targetStorage.delete(List.of(transfer.to()));
-            throw overwritten(transfer);
+        try (StagedFile staged = targetStorage.stage(transfer.to(), newSimpleAggregatedMemoryContext())) {
+            int checksum = Checksums.transfer(sourceStorage.inputFile(transfer.from()), size, staged.output());
+            checkUnchanged(transfer);
+            staged.publish();
+            return checksum;
         }
     }
 
-    private boolean wasOverwritten(Transfer transfer)
+    private void checkUnchanged(Transfer transfer)
             throws IOException
     {
-        return transfer.stamp().isPresent() && transfer.stamp().get().wasOverwritten(sourceStorage, transfer.from());
-    }
-
-    private static TrinoException overwritten(Transfer transfer)
-    {
-        return new TrinoException(DELTA_CLONE_FILE_MISSING, "File %s has been overwritten since it was listed. Clone or refresh from its table again".formatted(transfer.from()));
+        if (transfer.stamp().isPresent() && transfer.stamp().get().wasOverwritten(sourceStorage, transfer.from())) {
+            throw new TrinoException(DELTA_CLONE_FILE_MISSING, ("File %s has been overwritten since it was listed. "
+                    + "Clone or refresh from its table again").formatted(transfer.from()));
+        }
     }
 
     private long measure(Transfer transfer)

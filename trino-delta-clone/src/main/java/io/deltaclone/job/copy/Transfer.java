@@ -26,4 +26,9 @@ public record Transfer(
     {
         this(from, to, size, stamp, link, false);
     }
+
+    boolean mayBeOverwritten()
+    {
+        return stamp.isPresent() && FileStamp.appliesTo(from);
+    }
 }
