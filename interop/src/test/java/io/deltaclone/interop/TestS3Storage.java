@@ -2,11 +2,14 @@ package io.deltaclone.interop;
 
 import io.deltaclone.interop.FaultyProxy.Fault;
 import io.deltaclone.interop.FaultyProxy.Request;
+import io.deltaclone.job.copy.Copier;
+import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.storage.LinkKind;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
 import io.deltaclone.storage.TestingStorage;
+import io.deltaclone.table.file.FileStamp;
 import io.deltaclone.testing.Sampled;
 import io.trino.spi.security.AccessDeniedException;
 import io.trino.spi.security.ConnectorIdentity;
@@ -33,6 +36,8 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -172,6 +177,22 @@ final class TestS3Storage
         assertThat(storage.tryCopyUnchanged(storage, source, 5, written, bucket.child("copy"))).isTrue();
         assertThat(list(storage, bucket)).containsExactlyInAnyOrder("source", "copy");
         assertHolds(storage, bucket.child("copy"), bytes("12345"));
+    }
+
+    @Test
+    void copiesARewritableFileInOneRequest()
+            throws IOException
+    {
+        StoragePath source = newBucket().child("source");
+        StoragePath target = source.parent().child("copy");
+        write(storage, source, bytes("12345"));
+        FileStamp stamp = new FileStamp(5, storage.find(source).orElseThrow().lastModified().toEpochMilli());
+        minio.reset();
+        new Copier(storage, storage, Optional.empty())
+                .run(new Transfer(source, target, OptionalLong.of(5), Optional.of(stamp), Optional.empty()), Optional.empty());
+
+        assertThat(minio.requests()).filteredOn(Request::isCopy).hasSize(1);
+        assertHolds(storage, target, bytes("12345"));
     }
 
     @Test

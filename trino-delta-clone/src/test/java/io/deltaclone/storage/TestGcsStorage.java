@@ -1,5 +1,8 @@
 package io.deltaclone.storage;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.deltaclone.job.copy.Copier;
+import io.deltaclone.job.copy.Transfer;
 import io.deltaclone.storage.GcsObjects.Refusal;
 import io.deltaclone.table.file.FileStamp;
 import io.trino.filesystem.TrinoInput;
@@ -12,9 +15,11 @@ import org.junit.jupiter.api.io.TempDir;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -128,6 +133,28 @@ final class TestGcsStorage
         before("rewriteTo", () -> gcs.objects().put(key("/a"), bytes("longer")));
         assertThatThrownBy(() -> storage.copy(storage, table.child("a"), 2, table.child("copy"))).isInstanceOf(WrongSizeException.class);
         assertThat(gcs.objects().keys(key("/copy"))).isEmpty();
+    }
+
+    @Test
+    void aRewritableFileIsCopiedOnTheServerAndNeverOverAGoodCopy()
+            throws IOException
+    {
+        StoragePath original = table.child("a");
+        FileStamp stamp = new FileStamp(2, storage.find(original).orElseThrow().lastModified().toEpochMilli());
+        Transfer transfer = new Transfer(original, table.child("copy"), OptionalLong.of(2), Optional.of(stamp), Optional.empty());
+        Copier copier = new Copier(storage, storage, Optional.empty());
+        copier.run(transfer, Optional.empty());
+        assertThat(gcs.downloads()).doesNotContain(key("/a"));
+
+        before("rewriteTo", () -> {
+            gcs.beforeRequest(_ -> {});
+            // The store's times are whole milliseconds
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(2));
+            gcs.objects().put(key("/a"), bytes("/z"));
+        });
+        assertThatThrownBy(() -> copier.run(transfer, Optional.empty())).hasMessageContaining("overwritten");
+        assertThat(read(storage.inputFile(transfer.to()))).isEqualTo(bytes("/a"));
+        assertThat(TestingStorage.list(storage, table)).containsExactly("a", "b c", "copy", "p/d");
     }
 
     @Test
