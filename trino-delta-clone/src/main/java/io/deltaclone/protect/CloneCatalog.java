@@ -169,15 +169,15 @@ public record CloneCatalog(
     public CatalogTable table(ConnectorSession session, SchemaTableName name)
     {
         checkSchemaExists(session, name.getSchemaName());
-        return tables.findCurrentTable(session, name).orElseThrow(() -> tables.exists(session, name)
-                ? new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE,
-                "%s is a view, not a table. Name a Delta table; clone_schema copies views"
-                .formatted(qualify(name)))
-                : notFound(session, name));
+        return tables.findCurrentTable(session, name).orElseThrow(() -> whyNoTable(session, name));
     }
 
-    private TrinoException notFound(ConnectorSession session, SchemaTableName name)
+    private TrinoException whyNoTable(ConnectorSession session, SchemaTableName name)
     {
+        if (tables.exists(session, name)) {
+            return new TrinoException(DELTA_CLONE_NOT_A_DELTA_TABLE, ("%s is a view, not a table. Name a Delta table; "
+                    + "clone_schema copies views").formatted(qualify(name)));
+        }
         return BranchName.parse(name).filter(branch -> tables.isDeltaTable(session, branch.table()))
                 .map(this::noSuchBranch)
                 .orElseGet(() -> new TrinoException(TABLE_NOT_FOUND, "Table %s does not exist. Check the name with SHOW TABLES"
@@ -249,7 +249,7 @@ public record CloneCatalog(
         try {
             return (hasTableNamedAfter(session, folder)
                     || registry(session).clones().find(folder).filter(clone -> !namesOf(session, clone, _ -> true).isEmpty()).isPresent()
-                    || registry(session).dropped().find(Keys.of(folder)).isPresent())
+                    || registry(session).findDrop(folder).isPresent())
                     && nameAfter(folder).filter(name -> isRegisteredFromStranger(session, name, folder)).isEmpty();
         }
         catch (TrinoException _) {

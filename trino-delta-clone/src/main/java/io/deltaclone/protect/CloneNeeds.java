@@ -6,7 +6,6 @@ import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.DroppedTable;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.DamagedEntryException;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.protect.registry.Registry.Interests;
@@ -33,7 +32,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_FILES_IN_USE;
  * The files in one folder that other tables need: a clone's live files and those that it has given up within its retention, and all of
  * the version that a running job reads.
  */
-public final class CloneNeeds
+final class CloneNeeds
 {
     private final Registry own;
     private final StoragePath folder;
@@ -67,7 +66,7 @@ public final class CloneNeeds
         return needs;
     }
 
-    public boolean contains(StoragePath listed)
+    boolean contains(StoragePath listed)
     {
         return files.contains(listed);
     }
@@ -80,7 +79,7 @@ public final class CloneNeeds
     /**
      * Whether a running job is copying files into the folder that it has not committed yet.
      */
-    public boolean isReceivingCopies()
+    boolean isReceivingCopies()
     {
         return receivingCopies;
     }
@@ -173,7 +172,7 @@ public final class CloneNeeds
     private static boolean isExplained(Interests interests, StoragePath borrower)
     {
         return interests.attempts().stream().anyMatch(attempt -> attempt.isCreation() && attempt.location().equals(borrower))
-                || interests.registry().dropped().find(Keys.of(borrower))
+                || interests.registry().findDrop(borrower)
                 .filter(dropped -> dropped.state() == DroppedTable.State.DELETING || dropped.state() == DroppedTable.State.LISTED)
                 .isPresent();
     }

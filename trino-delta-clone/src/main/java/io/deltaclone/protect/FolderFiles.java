@@ -78,7 +78,7 @@ public final class FolderFiles
         return folder.relativize(CopyNames.subjectOf(listed)).map(relative -> FileKey.of(realFolder.child(relative)));
     }
 
-    public boolean isEmpty()
+    boolean isEmpty()
     {
         return keys.isEmpty();
     }

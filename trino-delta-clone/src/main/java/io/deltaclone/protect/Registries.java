@@ -161,7 +161,7 @@ public final class Registries
      * The registries of all catalogs on this server, and this catalog's peers. One that nothing has been written to can't be recognised
      * otherwise.
      */
-    public Set<StoragePath> knownFolders(ConnectorIdentity user)
+    Set<StoragePath> knownFolders(ConnectorIdentity user)
     {
         Set<StoragePath> folders = new HashSet<>();
         ownAndPeers(user).forEach(registry -> folders.add(registry.folder()));

@@ -31,7 +31,8 @@ public class RegistryConfig
         return this;
     }
 
-    @AssertTrue(message = "delta.clone.registry-location must name a folder for this catalog's records of clones, such as s3://bucket/clone-registry")
+    @AssertTrue(message = "delta.clone.registry-location must name a folder for this catalog's records of clones, "
+            + "such as s3://bucket/clone-registry")
     public boolean isLocationSet()
     {
         return location.filter(text -> !text.isBlank()).isPresent();

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_BRANCH;
@@ -66,12 +67,17 @@ public final class Recovery
      */
     public List<DroppedTable> dropped(ConnectorSession session, Predicate<SchemaTableName> wanted)
     {
-        return catalog.registry(session).dropped().intact().values().stream()
-                .filter(table -> table.name().catalog().equals(catalog.name()) && wanted.test(table.name().inCatalog()))
+        return newestFirst(session, wanted)
                 .filter(table -> table.state() != DroppedTable.State.UNCONFIRMED
                         || !catalog.tables().standsFor(session, table.name().inCatalog(), table.location()))
-                .sorted(comparing(DroppedTable::droppedAt).reversed())
                 .toList();
+    }
+
+    private Stream<DroppedTable> newestFirst(ConnectorSession session, Predicate<SchemaTableName> wanted)
+    {
+        return catalog.registry(session).dropped().intact().values().stream()
+                .filter(table -> table.name().catalog().equals(catalog.name()) && wanted.test(table.name().inCatalog()))
+                .sorted(comparing(DroppedTable::droppedAt).reversed());
     }
 
     public void undrop(Call caller, SchemaTableName name, SchemaTableName newName)
@@ -92,9 +98,8 @@ public final class Recovery
             boolean nameComesFree)
     {
         ConnectorSession session = caller.session();
-        List<DroppedTable> recoverable = catalog.registry(session).dropped().intact().values().stream()
-                .filter(table -> table.name().equals(catalog.qualify(name)) && table.recoverableUntil().isPresent() && wanted.test(table))
-                .sorted(comparing(DroppedTable::droppedAt).reversed())
+        List<DroppedTable> recoverable = newestFirst(session, name::equals)
+                .filter(table -> table.recoverableUntil().isPresent() && wanted.test(table))
                 .toList();
         Optional<DroppedTable> own = recoverable.stream()
                 .filter(candidate -> isAdministrator(session) || candidate.droppedBy().equals(Optional.of(session.getUser())))

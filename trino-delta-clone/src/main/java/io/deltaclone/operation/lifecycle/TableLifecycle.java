@@ -19,7 +19,6 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.protect.entry.CloneRecord;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.table.TableName;
@@ -111,7 +110,7 @@ public final class TableLifecycle
         registry.clones().deleteDamaged(table.location());
         Optional<CloneRecord> known = registry.clones().find(table.location());
         Set<Loan> loans = Loans.to(session, catalog, known, Loans.lendersOf(snapshot, known));
-        if (Lineage.of(snapshot).isEmpty() && loans.isEmpty() && registry.dropped().find(Keys.of(table.location())).isEmpty()) {
+        if (Lineage.of(snapshot).isEmpty() && loans.isEmpty() && registry.findDrop(table.location()).isEmpty()) {
             catalog.tables().createTable(session, table);
         }
         else {

@@ -60,7 +60,7 @@ public final class Inspector
     /**
      * Puts the table's own files back in place. A borrowed one is copied into the table's folder, and {@link Repairer} then commits it.
      */
-    public Repairs repair(ConnectorSession session, Batch batch, Level level, Runnable checkCancelled)
+    Repairs repair(ConnectorSession session, Batch batch, Level level, Runnable checkCancelled)
     {
         Storage storage = catalog.storage(session);
         Troubles troubles = new Troubles();

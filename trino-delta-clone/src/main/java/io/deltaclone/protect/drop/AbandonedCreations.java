@@ -3,14 +3,12 @@ package io.deltaclone.protect.drop;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.FolderUsers;
 import io.deltaclone.catalog.OpenDeltaTable;
-import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.error.Failures;
 import io.deltaclone.protect.Cleanup;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.entry.DroppedTable.State;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.TableFolders;
@@ -66,7 +64,7 @@ public record AbandonedCreations(ConnectorSession session, CloneCatalog catalog,
         DroppedFolder folder = new DroppedFolder(registry, cleanup, table);
         boolean described = !folder.description().isEmpty();
         boolean becameTable = catalog.tables().standsFor(session, attempt.target().inCatalog(), location)
-                || !registry.dropped().startingWith(Keys.of(location)).isEmpty()
+                || !registry.dropsAt(location).isEmpty()
                 || (described && users.find(location, Instant.now()).isPresent());
         if (becameTable) {
             return;
@@ -75,7 +73,7 @@ public record AbandonedCreations(ConnectorSession session, CloneCatalog catalog,
                 .map(snapshot -> new OpenDeltaTable(new CatalogTable(attempt.target().inCatalog(), location, true), snapshot));
         boolean untouched = Stream.of(SourceFormat.DELTA, SourceFormat.ICEBERG)
                 .anyMatch(format -> JobFiles.areAllIn(registry.storage(), location, format));
-        if (!untouched || !committed.map(found -> isAsCloned(found, attempt)).orElse(true)) {
+        if (!untouched || !committed.map(found -> found.tableId().equals(attempt.tableId()) && found.isAsCloned()).orElse(true)) {
             // The folder is in other use by now
             if (!described) {
                 registry.forget(location);
@@ -87,11 +85,5 @@ public record AbandonedCreations(ConnectorSession session, CloneCatalog catalog,
             return;
         }
         folder.dispose(false);
-    }
-
-    private static boolean isAsCloned(OpenTable table, Attempt attempt)
-    {
-        return table.tableId().equals(attempt.tableId())
-                && table.isAsCloned();
     }
 }

@@ -4,7 +4,7 @@ import io.airlift.log.Logger;
 import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.BranchEntry;
-import io.deltaclone.protect.entry.Keys;
+import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.TableFolders;
 import io.trino.spi.connector.TableNotFoundException;
@@ -50,8 +50,7 @@ record BranchDrops(Drops drops)
     private boolean hasTableStill(BranchEntry entry)
     {
         CloneCatalog catalog = drops.catalog();
-        return catalog.registry(drops.session()).dropped().startingWith(Keys.of(entry.tableLocation())).values().stream()
-                .anyMatch(dropped -> dropped.recoverableUntil().filter(Instant.now()::isBefore).isPresent())
+        return catalog.registry(drops.session()).dropsAt(entry.tableLocation()).stream().anyMatch(DroppedTable::isWithinRetention)
                 || catalog.folderUsers(drops.session()).find(entry.tableLocation(), Instant.now()).isPresent();
     }
 }

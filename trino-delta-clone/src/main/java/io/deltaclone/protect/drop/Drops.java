@@ -269,7 +269,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
      */
     public void finish(DroppedTable table, FolderUsers users)
     {
-        if (table.state() == State.RECOVERABLE && isWithinRetention(table)) {
+        if (table.state() == State.RECOVERABLE && table.isWithinRetention()) {
             return;
         }
         try (Cleanup cleanup = catalog.leases().beginNameChange(session.getIdentity(), table.location(), checkCancelled)) {
@@ -286,7 +286,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
             if ((unconfirmed || !folder.description().isEmpty()) && isNamed(table, users)) {
                 folder.forget();
             }
-            else if (isWithinRetention(table)) {
+            else if (table.isWithinRetention()) {
                 folder.record(State.RECOVERABLE);
             }
             else if (!table.managed() || !folder.isInUseAgain()) {
@@ -306,11 +306,6 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
     private static boolean isNamed(DroppedTable table, FolderUsers users)
     {
         return users.find(table.location(), table.state() == State.UNCONFIRMED ? Instant.now() : table.droppedAt()).isPresent();
-    }
-
-    private static boolean isWithinRetention(DroppedTable table)
-    {
-        return table.recoverableUntil().filter(Instant.now()::isBefore).isPresent();
     }
 
     /**
@@ -394,7 +389,7 @@ public record Drops(ConnectorSession session, CloneCatalog catalog, Runnable che
 
     private boolean isRecoverableUnderAnotherName(TableName dropped, StoragePath folder)
     {
-        return registry().dropped().startingWith(Keys.of(folder)).values().stream()
+        return registry().dropsAt(folder).stream()
                 .anyMatch(other -> !other.name().equals(dropped) && other.recoverableUntil().isPresent());
     }
 

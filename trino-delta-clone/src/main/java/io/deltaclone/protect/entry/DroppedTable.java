@@ -1,5 +1,6 @@
 package io.deltaclone.protect.entry;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableName;
 
@@ -17,7 +18,7 @@ import static java.util.Objects.requireNonNull;
  * @param tableId of an external Delta table, whose folder may be put to other use
  * @param metadataFile present for an Iceberg table
  * @param branchOf for a branch, the folder of its table
- * @param operation what dropped it: {@code drop}, {@code expire}, {@code prune}, {@code abandon} or {@code orphan}
+ * @param operation what dropped it: {@code drop}, {@code expire}, {@code prune}, {@code revert}, {@code abandon} or {@code orphan}
  */
 public record DroppedTable(
         TableName name,
@@ -55,6 +56,12 @@ public record DroppedTable(
     public DroppedTable
     {
         Stream.of(name, location, operation, droppedAt, state).forEach(field -> requireNonNull(field, "a field is missing"));
+    }
+
+    @JsonIgnore
+    public boolean isWithinRetention()
+    {
+        return recoverableUntil.filter(Instant.now()::isBefore).isPresent();
     }
 
     public DroppedTable in(State next)

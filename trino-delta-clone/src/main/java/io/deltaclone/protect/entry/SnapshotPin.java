@@ -15,7 +15,14 @@ import static java.util.Objects.requireNonNull;
  * @param cloneName the name that the clone had then
  * @param location the clone's folder
  */
-public record SnapshotPin(TableName cloneName, StoragePath location, SourceFormat cloneFormat, TableName source, StoragePath sourceLocation, String sourceTableId, long snapshotId)
+public record SnapshotPin(
+        TableName cloneName,
+        StoragePath location,
+        SourceFormat cloneFormat,
+        TableName source,
+        StoragePath sourceLocation,
+        String sourceTableId,
+        long snapshotId)
 {
     /**
      * The table property of a clone whose refreshes pin their snapshots too.
@@ -26,7 +33,8 @@ public record SnapshotPin(TableName cloneName, StoragePath location, SourceForma
 
     public SnapshotPin
     {
-        Stream.of(cloneName, location, cloneFormat, source, sourceLocation, sourceTableId).forEach(field -> requireNonNull(field, "a field is missing"));
+        Stream.of(cloneName, location, cloneFormat, source, sourceLocation, sourceTableId)
+                .forEach(field -> requireNonNull(field, "a field is missing"));
     }
 
     public static boolean isTag(String reference)

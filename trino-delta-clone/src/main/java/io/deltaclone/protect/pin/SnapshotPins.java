@@ -45,16 +45,18 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
             return;
         }
         registry().pins().put(pin.key(), pin);
-        boolean found = change(pin, table -> table.metadata().ref(pin.tag()) != null
-                ? Optional.empty()
-                : Optional.of(TableMetadata.buildFrom(table.metadata())
-                              .setRef(pin.tag(), SnapshotRef.tagBuilder(table.atSnapshot(pin.snapshotId()).id()).maxRefAgeMs(Long.MAX_VALUE).build())
-                              .build()));
+        boolean found = change(pin, table -> table.metadata().ref(pin.tag()) == null ? Optional.of(tagged(table, pin)) : Optional.empty());
         if (!found) {
             throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
                     "%s was dropped or replaced while it was being cloned. Run the statement again"
                             .formatted(pin.source()));
         }
+    }
+
+    private static TableMetadata tagged(IcebergTable table, SnapshotPin pin)
+    {
+        SnapshotRef tag = SnapshotRef.tagBuilder(table.atSnapshot(pin.snapshotId()).id()).maxRefAgeMs(Long.MAX_VALUE).build();
+        return TableMetadata.buildFrom(table.metadata()).setRef(pin.tag(), tag).build();
     }
 
     /**

@@ -67,7 +67,7 @@ public final class CloneRecords
         // Before the listing, for the same reason as in find
         formatOne.cloneKeys();
         records.keysUpTo(locations.size() * LISTED_FOR_EACH_FOLDER).ifPresent(keys -> {
-            Set<String> clones = keys.stream().map(key -> key.replaceFirst("/.*", "")).collect(toImmutableSet());
+            Set<String> clones = keys.stream().map(EntryFolder::subfolderOf).collect(toImmutableSet());
             locations.stream().map(Keys::of).filter(key -> !clones.contains(key)).forEach(key -> records.noteEmpty(key, memo));
         });
     }
@@ -101,7 +101,7 @@ public final class CloneRecords
     public List<ListedClone> list()
     {
         Set<String> old = Set.copyOf(formatOne.cloneKeys());
-        Map<String, List<String>> byClone = records.keys().stream().collect(groupingBy(key -> key.replaceFirst("/.*", "")));
+        Map<String, List<String>> byClone = records.keys().stream().collect(groupingBy(EntryFolder::subfolderOf));
         List<ListedClone> clones = new ArrayList<>();
         for (String key : new TreeSet<>(Sets.union(old, byClone.keySet()))) {
             List<String> keys = byClone.getOrDefault(key, List.of());

@@ -256,7 +256,7 @@ public final class EntryFolder<T>
      */
     public void deleteOlderThan(Instant time)
     {
-        list("").stream().collect(groupingBy(entry -> entry.key().replaceFirst("/.*", ""))).values().stream()
+        list("").stream().collect(groupingBy(entry -> subfolderOf(entry.key()))).values().stream()
                 .filter(entries -> entries.stream().allMatch(entry -> entry.modified().isBefore(time)))
                 .forEach(entries -> delete(entries.stream().map(Listed::key).toList()));
     }
@@ -284,6 +284,14 @@ public final class EntryFolder<T>
         catch (IOException e) {
             throw failure("delete", folder.child(subfolder), e);
         }
+    }
+
+    /**
+     * A key's first segment.
+     */
+    static String subfolderOf(String key)
+    {
+        return key.replaceFirst("/.*", "");
     }
 
     private static String checksumOf(JsonNode fields)

@@ -1,5 +1,6 @@
 package io.deltaclone.protect.registry;
 
+import com.google.common.collect.Maps;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CloneEntry;
 import io.deltaclone.protect.entry.CloneRecord;
@@ -106,6 +107,16 @@ public final class FormatOne
     public static List<Claim> claimsOf(CloneRecord clone)
     {
         return clone.names().isEmpty() ? List.of() : clone.lenders().stream().map(clone::claimOn).toList();
+    }
+
+    /**
+     * @return whether there was any
+     */
+    boolean deleteReferralsTo(StoragePath registry)
+    {
+        Set<String> keys = Maps.filterValues(peers.startingWith(""), peer -> peer.registry().equals(registry)).keySet();
+        keys.forEach(peers::delete);
+        return !keys.isEmpty();
     }
 
     public EntryFolder<KnownPeer> peers()

@@ -69,13 +69,7 @@ public final class Lease<T extends Leased>
 
     /**
      * The entries whose writers are still at work, by key. Those that have visibly ended are not read, so they cost nothing.
-     */
-    public static <T extends Leased> Map<String, T> live(EntryFolder<T> folder)
-    {
-        return live(folder, Set.of());
-    }
-
-    /**
+     *
      * @param own the keys of the caller's entries, which are left out unread
      */
     public static <T extends Leased> Map<String, T> live(EntryFolder<T> folder, Set<String> own)
@@ -116,7 +110,8 @@ public final class Lease<T extends Leased>
     public void checkHeld()
     {
         if (!isHeld()) {
-            throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, "The clone registry could not be written for most of %s seconds, so this statement stopped. Check the registry's storage and run it again".formatted(duration.toSeconds()));
+            throw new TrinoException(DELTA_CLONE_BAD_REGISTRY, ("The clone registry could not be written for most of %s seconds, so this "
+                    + "statement stopped. Check the registry's storage and run it again").formatted(duration.toSeconds()));
         }
     }
 

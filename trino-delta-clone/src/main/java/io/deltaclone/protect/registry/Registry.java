@@ -13,7 +13,6 @@ import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.entry.DroppedTable;
 import io.deltaclone.protect.entry.Keys;
-import io.deltaclone.protect.entry.KnownPeer;
 import io.deltaclone.protect.entry.MaintenanceTurn;
 import io.deltaclone.protect.entry.MarkedName;
 import io.deltaclone.protect.entry.Referral;
@@ -110,6 +109,19 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
         return new EntryFolder<>(storage, folder.child("dropped"), DroppedTable.class, EntryFolder.FORMAT_VERSION, added);
     }
 
+    /**
+     * The drop of a managed table. An external table's is filed under its name too, and only {@link #dropsAt} finds it.
+     */
+    public Optional<DroppedTable> findDrop(StoragePath table)
+    {
+        return dropped().find(Keys.of(table));
+    }
+
+    public Collection<DroppedTable> dropsAt(StoragePath table)
+    {
+        return dropped().startingWith(Keys.of(table)).values();
+    }
+
     public EntryFolder<SnapshotPin> pins()
     {
         return new EntryFolder<>(storage, folder.child("pins"), SnapshotPin.class);
@@ -135,7 +147,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
 
     public List<SchemaRecord> clonedSchemas()
     {
-        return clonedSchemaEntries().keys().stream().map(key -> key.replaceFirst("/.*", "")).distinct().map(this::clonedSchema).toList();
+        return clonedSchemaEntries().keys().stream().map(EntryFolder::subfolderOf).distinct().map(this::clonedSchema).toList();
     }
 
     private EntryFolder<ClonedSchema> clonedSchemaEntries()
@@ -262,14 +274,6 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
         together.forEach(lenders.stream().map(clone::claimOn).toList(), known.isPresent() ? claims()::post : claims()::postFirst);
     }
 
-    public void post(List<Claim> claims)
-    {
-        if (!claims.isEmpty()) {
-            mark();
-            claims.forEach(claims()::post);
-        }
-    }
-
     public void refer(Collection<Referral> referrals)
     {
         mark();
@@ -333,13 +337,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
             seenPeers().delete(Keys.of(location));
             found = true;
         }
-        for (Map.Entry<String, KnownPeer> peer : formatOne().peers().startingWith("").entrySet()) {
-            if (peer.getValue().registry().equals(location)) {
-                formatOne().peers().delete(peer.getKey());
-                found = true;
-            }
-        }
-        return found;
+        return formatOne().deleteReferralsTo(location) || found;
     }
 
     /**
@@ -360,7 +358,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
     // The memo keeps the entries themselves: the claims of a job that has ended since may be missing from a listing that it holds.
     private List<Attempt> runningJobs()
     {
-        return attempts().once(memo, "running", () -> List.copyOf(Lease.live(attempts()).values()));
+        return attempts().once(memo, "running", () -> List.copyOf(Lease.live(attempts(), Set.of()).values()));
     }
 
     /**
@@ -382,7 +380,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
     public void forgetDrop(StoragePath table)
     {
         for (StoragePath path : new RealPaths(storage).withRealPaths(Set.of(table))) {
-            if (dropped().find(Keys.of(path)).isPresent()) {
+            if (findDrop(path).isPresent()) {
                 keptFiles(path).delete();
                 dropped().delete(Keys.of(path));
             }
