@@ -63,8 +63,7 @@ final class Borrowing
                 .forEach(catalog -> involved.putIfAbsent(catalog.name(), catalog));
         Set<StoragePath> lenders = Loan.lenders(loans);
         if (intent.crossesCatalogs() && intent.borrows()) {
-            // The source's registry is enough, since cleanups follow referrals onwards. The others spare them a catalog that has been
-            // retired
+            // Cleanups follow referrals onwards, so one in the source's registry is enough until that catalog is retired
             boolean referred = refer(source, lenders);
             involved.values().stream().skip(1).forEach(catalog -> refer(catalog, lenders));
             loans.forEach(loan -> announced.put(

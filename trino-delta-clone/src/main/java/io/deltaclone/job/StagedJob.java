@@ -1,7 +1,6 @@
 package io.deltaclone.job;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.deltaclone.catalog.CatalogTable;
 import io.deltaclone.catalog.TableCatalog;
 import io.deltaclone.error.Failures;
 import io.deltaclone.job.copy.Tasks;
@@ -11,7 +10,6 @@ import io.deltaclone.job.work.Runner;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.AbandonedCreations;
 import io.deltaclone.protect.entry.Attempt;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Lease;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
@@ -50,13 +48,13 @@ public final class StagedJob
 
     StagedJob(ConnectorSession session, Plan plan, Operation operation, Lease<Attempt> lease, Borrowing borrowing, Runner runner)
     {
-        this.runner = runner;
         this.session = session;
         this.plan = plan;
         this.intent = plan.intent();
         this.operation = operation;
         this.lease = lease;
         this.borrowing = borrowing;
+        this.runner = runner;
     }
 
     void prepare()
@@ -85,9 +83,7 @@ public final class StagedJob
     {
         lease.checkHeld();
         prepared.orElseThrow().checkCurrent();
-        boolean hasLostName = intent.creates()
-                ? plan.displacement().isEmpty() && isTaken(session, intent)
-                : !intent.catalog().tables().standsFor(session, intent.table().name(), intent.table().location());
+        boolean hasLostName = intent.creates() ? plan.displacement().isEmpty() && isTaken() : !hasName();
         if (hasLostName) {
             throw new TrinoException(TRANSACTION_CONFLICT, "%s was made, dropped or renamed while this statement ran. Run it again"
                     .formatted(intent.name()));
@@ -112,7 +108,7 @@ public final class StagedJob
         lease.checkHeld();
         borrowing.claim(plan, lenders);
         if (!intent.creates() && !plan.revives()) {
-            checkNotDropped(session, intent);
+            checkNotDropped();
         }
         operation.checkCancelled();
         lease.checkHeld();
@@ -158,7 +154,7 @@ public final class StagedJob
         if (intent.creates()) {
             String key = lease.abandon();
             // The attempt is all that lists a copy which arrives late
-            return !runner.hasStragglers() && settleCreation(session, intent, intent.toAttempt(session.getUser()), key, cause);
+            return !runner.hasStragglers() && settleCreation(key, cause);
         }
         if (hasWritten || runner.hasStragglers()) {
             // The same statement can use the copies. If none comes, upkeep deletes them
@@ -172,25 +168,26 @@ public final class StagedJob
      *
      * @return whether another statement made the table first
      */
-    private static boolean settleCreation(ConnectorSession session, Intent intent, Attempt attempt, String key, RuntimeException failure)
+    private boolean settleCreation(String key, RuntimeException cause)
     {
-        if (Failures.isOutcomeUnknown(failure)) {
+        if (Failures.isOutcomeUnknown(cause)) {
             return false;
         }
+        Attempt attempt = intent.toAttempt(session.getUser());
         CloneCatalog catalog = intent.catalog();
         Registry registry = catalog.registry(session);
         boolean taken = false;
         try {
             // Whoever took the first version in this folder is about to give it the name
             Instant deadline = catalog.leases().newLeaseEnd();
-            while (Failures.hasCode(failure, TRANSACTION_CONFLICT)
+            while (Failures.hasCode(cause, TRANSACTION_CONFLICT)
                     && registry.hasRunningJob(attempt.location())
-                    && !isTaken(session, intent)
+                    && !isTaken()
                     && Instant.now().isBefore(deadline)) {
                 Uninterruptibles.sleepUninterruptibly(POLL);
             }
-            taken = isTaken(session, intent);
-            if (taken && catalog.tables().standsFor(session, intent.table().name(), attempt.location())) {
+            taken = isTaken();
+            if (taken && hasName()) {
                 registry.attempts().delete(key);
             }
             else if (taken || !TableFolders.holdsData(registry.storage(), attempt.location())) {
@@ -198,23 +195,27 @@ public final class StagedJob
             }
         }
         catch (RuntimeException e) {
-            failure.addSuppressed(e);
+            cause.addSuppressed(e);
         }
         return taken;
     }
 
     // A drop that finds a job running leaves its entry for as long as the job lasts.
-    private static void checkNotDropped(ConnectorSession session, Intent intent)
+    private void checkNotDropped()
     {
-        CatalogTable table = intent.table();
-        if (intent.catalog().registry(session).dropped().find(Keys.of(table.location())).isPresent()
-                && !intent.catalog().tables().standsFor(session, table.name(), table.location())) {
+        if (intent.catalog().registry(session).findDrop(intent.table().location()).isPresent() && !hasName()) {
             throw new TrinoException(TRANSACTION_CONFLICT, "%s was dropped while this statement ran. Nothing was changed"
                     .formatted(intent.name()));
         }
     }
 
-    private static boolean isTaken(ConnectorSession session, Intent intent)
+    private boolean hasName()
+    {
+        return intent.catalog().tables().standsFor(session, intent.table().name(), intent.table().location());
+    }
+
+    // By any table or view, this job's own included.
+    private boolean isTaken()
     {
         TableCatalog tables = intent.catalog().tables();
         tables.forgetCached(session, intent.table().name());

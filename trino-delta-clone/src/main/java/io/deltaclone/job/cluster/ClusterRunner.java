@@ -47,7 +47,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             local.run(routine, items, toTask, results);
             return;
         }
-        Round<I, T> round = new Round<>(this, routine, toTask, results);
+        Round<I, T> round = new Round<>(routine, toTask, results);
         try {
             items.forEach(round::add);
             round.finish();
@@ -82,9 +82,8 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
 
     private record Sent<I>(List<I> items, long files) {}
 
-    private static final class Round<I, T>
+    private final class Round<I, T>
     {
-        private final ClusterRunner runner;
         private final Routine<T> routine;
         private final Function<I, T> toTask;
         private final BiConsumer<I, byte[]> results;
@@ -100,21 +99,20 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         private long openFiles;
         private long splits;
 
-        Round(ClusterRunner runner, Routine<T> routine, Function<I, T> toTask, BiConsumer<I, byte[]> results)
+        Round(Routine<T> routine, Function<I, T> toTask, BiConsumer<I, byte[]> results)
         {
-            this.runner = runner;
             this.routine = routine;
             this.toTask = toTask;
             this.results = results;
-            this.json = new TaskJson.Writer(runner.mailbox);
+            this.json = new TaskJson.Writer(mailbox);
             this.postedRoutine = Suppliers.memoize(() -> json.post(routine));
-            this.workers = Suppliers.memoize(runner::workerCount);
-            this.splitBytes = ReadSession.maxSplitBytes(runner.local.site().session());
+            this.workers = Suppliers.memoize(ClusterRunner.this::workerCount);
+            this.splitBytes = ReadSession.maxSplitBytes(local.site().session());
         }
 
         void add(I item)
         {
-            runner.dispatch.checkCancelled();
+            dispatch.checkCancelled();
             unsent.add(item);
             T task = toTask.apply(item);
             unsentBytes += routine.bytes(task);
@@ -136,7 +134,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         void finish()
         {
             if (splits == 0) {
-                runner.local.run(routine, unsent.stream(), toTask, results);
+                local.run(routine, unsent.stream(), toTask, results);
                 return;
             }
             sendRest();
@@ -146,7 +144,7 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
         // The engine ends a query whose split has failed just as one that is killed, and tells the statement no reason.
         TrinoException explain(TrinoException cancellation)
         {
-            return runner.mailbox.failureOf(open.keySet())
+            return mailbox.failureOf(open.keySet())
                     .map(failure -> new TrinoException(DELTA_CLONE_CANCELLED, "The query ended after a task had failed: " + failure))
                     .orElse(cancellation);
         }
@@ -171,12 +169,12 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
             List<T> tasks = items.stream().map(toTask).toList();
             long bytes = tasks.stream().mapToLong(routine::bytes).sum();
             unsentBytes -= bytes;
-            long number = runner.mailbox.newNumber();
+            long number = mailbox.newNumber();
             open.put(number, new Sent<>(items, tasks.stream().mapToLong(routine::files).sum()));
             splits++;
-            runner.dispatch.offer(new TaskSplit(
-                    runner.mailbox.catalog(),
-                    runner.mailbox.folder(),
+            dispatch.offer(new TaskSplit(
+                    mailbox.catalog(),
+                    mailbox.folder(),
                     number,
                     routine.getClass().getName(),
                     postedRoutine.get(),
@@ -186,18 +184,18 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
 
         private void awaitUntilOpen(int mostFiles)
         {
-            runner.dispatch.flush();
+            dispatch.flush();
             Stopwatch stalled = Stopwatch.createStarted();
             while (openFiles > mostFiles) {
-                runner.dispatch.sleep(Comparators.min(SHORTEST_POLL.plus(sinceStart.elapsed().dividedBy(50)), LONGEST_POLL));
+                dispatch.sleep(Comparators.min(SHORTEST_POLL.plus(sinceStart.elapsed().dividedBy(50)), LONGEST_POLL));
                 int before = open.size();
                 collect();
-                // A task that waits for further splits may hold the only node that a retried task could have. Flushing ends it
-                if (open.size() == before && stalled.elapsed().compareTo(LONGEST_STALL) > 0) {
-                    runner.dispatch.flush();
+                if (open.size() < before) {
                     stalled.reset().start();
                 }
-                else if (open.size() < before) {
+                else if (stalled.elapsed().compareTo(LONGEST_STALL) > 0) {
+                    // A task that waits for further splits may hold the only node that a retried task could have. Flushing ends it
+                    dispatch.flush();
                     stalled.reset().start();
                 }
             }
@@ -205,17 +203,17 @@ record ClusterRunner(LocalRunner local, Dispatch dispatch, Mailbox mailbox, Node
 
         private void collect()
         {
-            List<Long> reported = runner.mailbox.reported();
+            List<Long> reported = mailbox.reported();
             // A split that the engine has run again reports a second time
             Stream<Long> awaited = reported.stream().filter(open::containsKey);
-            runner.local.fileWork().collect(awaited, runner.dispatch::checkCancelled, number -> {
+            local.fileWork().collect(awaited, dispatch::checkCancelled, number -> {
                 List<I> items = requireNonNull(open.get(number)).items();
-                runner.mailbox.read(number, (task, result) -> results.accept(items.get(task), result));
+                mailbox.read(number, (task, result) -> results.accept(items.get(task), result));
             });
-            runner.mailbox.delete(reported);
+            mailbox.delete(reported);
             reported.forEach(number -> {
                 Optional.ofNullable(open.remove(number)).ifPresent(sent -> openFiles -= sent.files());
-                runner.dispatch.settle(number);
+                dispatch.settle(number);
             });
             sincePoll.reset().start();
         }

@@ -84,7 +84,7 @@ public final class Dispatch
         notifyAll();
     }
 
-    public void checkCancelled()
+    void checkCancelled()
     {
         Failures.checkNotKilled(killed);
     }

@@ -88,18 +88,18 @@ public final class Placement
     private String placeData(AddFile add, List<Transfer> transfers)
     {
         StoragePath file = dataFile(add);
-        boolean ownLink = targetRoot.contains(file) && CopyNames.isSymbolicLink(file);
-        boolean stays = targetRoot.contains(file) ? !ownLink || link.equals(Optional.of(LinkKind.SYMBOLIC)) || mayBorrow.test(file) : mayBorrow.test(file);
-        if (stays && sourceRoot.equals(targetRoot) && (!targetRoot.contains(file) || !StoragePath.isAbsoluteUri(add.path()))) {
-            return add.path();
-        }
-        if (stays) {
-            return targetRoot.relativize(file).map(UriCodec::encode).orElseGet(file::toUri);
+        boolean makesSymbolicLinks = link.equals(Optional.of(LinkKind.SYMBOLIC));
+        boolean isInTarget = targetRoot.contains(file);
+        // A symbolic link in the target's folder borrows its data, so it stays only where links are wanted or borrowing is allowed
+        if ((isInTarget && (makesSymbolicLinks || !CopyNames.isSymbolicLink(file))) || mayBorrow.test(file)) {
+            boolean keepsSpelling = sourceRoot.equals(targetRoot) && !(isInTarget && StoragePath.isAbsoluteUri(add.path()));
+            return keepsSpelling ? add.path() : targetRoot.relativize(file).map(UriCodec::encode).orElseGet(file::toUri);
         }
         if (link.equals(Optional.of(LinkKind.HARD)) && FileStamp.of(add).isPresent() && FileStamp.appliesTo(file)) {
-            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "A hard link to %s would change if that Parquet source's file is overwritten in place. Use link => 'symbolic', or deep_clone".formatted(file));
+            throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, ("A hard link to %s would change if that Parquet source's file is "
+                    + "overwritten in place. Use link => 'symbolic', or deep_clone").formatted(file));
         }
-        String name = link.equals(Optional.of(LinkKind.SYMBOLIC)) ? CopyNames.symbolicLink(file, add) : CopyNames.copy(file, add);
+        String name = makesSymbolicLinks ? CopyNames.symbolicLink(file, add) : CopyNames.copy(file, add);
         transfers.add(new Transfer(
                 file, targetRoot.child(name), OptionalLong.of(add.size()), FileStamp.of(add), link, Checksums.logged(add).isEmpty()));
         return name;
@@ -122,7 +122,8 @@ public final class Placement
         }
         // Vector files are small, so a link clone copies them too
         UUID copy = CopyNames.vectorCopy(file);
-        transfers.add(new Transfer(file, targetRoot.child(DeletionVector.fileName(copy)), OptionalLong.empty(), Optional.empty(), Optional.empty()));
+        StoragePath to = targetRoot.child(DeletionVector.fileName(copy));
+        transfers.add(new Transfer(file, to, OptionalLong.empty(), Optional.empty(), Optional.empty()));
         return vector.movedTo("u", Z85.encode(copy));
     }
 }

@@ -162,11 +162,12 @@ public final class Operations
     public Stream<Operation.Status> all(ConnectorSession reader, Instant since)
     {
         if (!history.isEnabled()) {
-            return all().stream();
+            return inMemory().stream();
         }
         // Taken before the registry is read, so that one which is written and forgotten meanwhile is not missed
         Map<String, Operation.Status> own = new LinkedHashMap<>();
-        Stream.concat(writer.unwritten().stream().map(Operation::status), all().stream()).forEach(status -> own.put(status.id(), status));
+        Stream.concat(writer.unwritten().stream().map(Operation::status), inMemory().stream())
+                .forEach(status -> own.put(status.id(), status));
         AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
         Stream<Operation.Status> stored = history.read(reader.getIdentity(), since, failure::set)
                 .filter(status -> !own.containsKey(status.id()));
@@ -187,10 +188,7 @@ public final class Operations
         return note.status();
     }
 
-    /**
-     * This node's, as far as they are in memory.
-     */
-    public synchronized List<Operation.Status> all()
+    private synchronized List<Operation.Status> inMemory()
     {
         return Stream.concat(recent.stream(), running.stream()).map(Operation::status).toList();
     }
