@@ -76,7 +76,7 @@ public record CloneDecision<T extends OpenTable>(
     public boolean changesSource()
     {
         return mode() == CloneMode.REFRESH && !isRestore() && existing.flatMap(OpenTable::lineage)
-                .filter(own -> !own.sourceTableId().equals(origin.tableId()))
+                .filter(own -> !origin.isSourceOf(own))
                 .isPresent();
     }
 

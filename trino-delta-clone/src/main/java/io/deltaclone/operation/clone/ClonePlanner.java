@@ -10,20 +10,13 @@ import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.call.CloneRights;
 import io.deltaclone.operation.lineage.MarkedTable;
 import io.deltaclone.operation.source.Origin;
-import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Loan;
-import io.deltaclone.protect.entry.SnapshotPin;
-import io.deltaclone.protect.pin.SnapshotPins;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.Together;
-import io.deltaclone.table.BranchName;
 import io.deltaclone.table.definition.CatalogRules;
-import io.deltaclone.table.definition.TableSetting;
 import io.deltaclone.table.filter.PartitionFilter;
-import io.deltaclone.table.lineage.CloneKind;
-import io.deltaclone.table.lineage.Follow;
 import io.deltaclone.table.lineage.LastingMarks;
 import io.deltaclone.table.lineage.Lineage;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -32,9 +25,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.TableNotFoundException;
 import io.trino.spi.security.AccessDeniedException;
 
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -43,16 +33,15 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CATALOG_MANAGED;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUMENT;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_FILTER;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_NOT_EMPTY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERLAP;
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
 import static java.util.UUID.randomUUID;
 
 /**
- * Decides what a request to clone means for the target as it is now, and refuses what the rules forbid.
+ * Decides what a request to clone means for the target as it is now: a new table, the rest of an earlier try, a replace or a refresh.
+ * It refuses what the caller's rights, the folders or the tables' marks forbid.
  */
 final class ClonePlanner<T extends OpenTable>
 {
@@ -108,7 +97,7 @@ final class ClonePlanner<T extends OpenTable>
                 if (!Failures.hasCode(e, DELTA_CLONE_LOCATION_NOT_EMPTY)) {
                     throw e;
                 }
-                // A rival may have begun in that folder meanwhile. Its attempt shows before its first file, and until its table has a name
+                // Another statement may have begun there meanwhile. Its attempt shows before its first file, and until its table has a name
                 Set<String> before = rivals;
                 rivals = earlierTries().tableIds();
                 if (before.containsAll(rivals) && mustCreate()) {
@@ -173,7 +162,7 @@ final class ClonePlanner<T extends OpenTable>
             return Optional.empty();
         }
         LastingMarks marks = checkedMarks(Optional.of(existing));
-        boolean followsBack = options.mode() == CloneMode.REFRESH && checkRefreshable(existing);
+        boolean followsBack = options.mode() == CloneMode.REFRESH && new RefreshRules<>(maker, request, existing).check();
         CatalogTable entry = target.catalog().entryOf(session, existing);
         return Optional.of(decision(entry, Optional.of(existing), true, true, existing.tableId(), followsBack, marks));
     }
@@ -205,7 +194,8 @@ final class ClonePlanner<T extends OpenTable>
     {
         // The target's own access rules can't be asked from another catalog
         if (targetRights().isEmpty() && existing.lineage()
-                .filter(made -> made.createdBy().equals(session.getUser()) && made.sourceCatalog().equals(otherCatalog()))
+                .filter(made -> made.createdBy().equals(session.getUser()))
+                .filter(made -> made.sourceCatalog().equals(origin.catalogSeenFrom(target.catalog())))
                 .isEmpty()) {
             throw new AccessDeniedException("Cannot replace %s from catalog %s: it is not a clone that you made from there. "
                     .formatted(target.qualifiedName(), origin.catalog().name()) + "Rename it in its own catalog, and clone anew");
@@ -221,74 +211,6 @@ final class ClonePlanner<T extends OpenTable>
         }
     }
 
-    /**
-     * @return whether the target is to follow a table that was made from it, as a replica does after a fail-back
-     */
-    private boolean checkRefreshable(T existing)
-    {
-        Optional<Lineage> lineage = existing.lineage();
-        lineage.flatMap(Lineage::sourceRef).filter(_ -> origin.ref().isEmpty()).ifPresent(ref -> {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s follows the branch or tag '%s', and this statement names none. "
-                    + "Call refresh_clone; or, to give up that ref's rows for the table's, pass ref => 'main'")
-                    .formatted(target.qualifiedName(), ref));
-        });
-        Optional<Lineage> following = lineage.filter(own -> own.sourceTableId().equals(origin.tableId()));
-        Optional<Lineage> madeFromTarget = origin.lineage()
-                .filter(its -> its.sourceTableId().equals(existing.tableId()))
-                // With its arguments swapped, a refresh would otherwise overwrite production from a shallow copy for development
-                .filter(its -> its.kind() == CloneKind.DEEP && options.expiresAfter().isEmpty());
-        Optional<Lineage> followingName = lineage.filter(own -> following.isEmpty() && madeFromTarget.isEmpty() && followsName(own));
-        if (followingName.isPresent()) {
-            checkCanFollowName(existing, followingName.get());
-            return false;
-        }
-        if (following.isEmpty() && madeFromTarget.isEmpty()) {
-            throw lineage.map(this::anotherSource).orElseGet(target::notAClone);
-        }
-        // With its arguments swapped, a refresh must not discard what production has gained
-        if (!request.discardChanges() || following.isEmpty()) {
-            Optional<String> change = following.isPresent()
-                    ? maker.ownChange(existing, following.get())
-                    : maker.changeSince(existing, madeFromTarget.orElseThrow().sourceVersion());
-            String discarding = following.isPresent() ? "refresh_clone with discard_changes => true" : "mode => 'replace'";
-            String merging = following.isPresent() && maker.format() == SourceFormat.DELTA && origin.format() == SourceFormat.DELTA
-                    ? ". To keep them in the clone, call refresh_clone with merge => true"
-                    : "";
-            if (change.isPresent()) {
-                throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s. Keep the changes in a deep_clone of it, "
-                        + "or publish them if they belong in the source. After that, %s gives them up%s")
-                        .formatted(target.qualifiedName(), change.get(), discarding, merging));
-            }
-        }
-        return following.isEmpty();
-    }
-
-    private boolean followsName(Lineage lineage)
-    {
-        return request.follow().orElse(lineage.follow()) == Follow.NAME
-                && origin.name().isPresent()
-                && lineage.sourceName().equals(origin.name())
-                && lineage.sourceCatalog().equals(otherCatalog());
-    }
-
-    // The two tables share no base, so there is nothing to merge against.
-    private void checkCanFollowName(T existing, Lineage lineage)
-    {
-        maker.changeSince(existing, lineage.baseVersion()).filter(_ -> !request.discardChanges()).ifPresent(change -> {
-            throw new TrinoException(DELTA_CLONE_HAS_CHANGES, ("Can't refresh %s: %s, and its source has been rebuilt. Keep the changes "
-                    + "in a deep_clone of it. After that, refresh_clone with discard_changes => true gives them up")
-                    .formatted(target.qualifiedName(), change));
-        });
-    }
-
-    private TrinoException anotherSource(Lineage lineage)
-    {
-        return new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s is not the table that %s was cloned from, which was %s with id %s. "
-                + "The clone may hold the last of that table's rows, so keep a deep_clone of it. Then mode => 'replace' makes it follow "
-                + "the new table; follow => 'name' lets every refresh do that")
-                .formatted(origin.displayName(), target.qualifiedName(), lineage.source(), lineage.sourceTableId()));
-    }
-
     private CloneDecision<T> decision(
             CatalogTable table,
             Optional<T> existing,
@@ -298,8 +220,8 @@ final class ClonePlanner<T extends OpenTable>
             boolean followsBack,
             LastingMarks marks)
     {
-        boolean keepsLineage = request.publication().isPresent() || (!followsBack && existing.filter(this::isRestored).isPresent());
-        Optional<T> refreshed = existing.filter(_ -> options.mode() == CloneMode.REFRESH);
+        boolean restores = existing.filter(this::isRestored).isPresent();
+        boolean keepsLineage = request.publication().isPresent() || (restores && !followsBack);
         boolean history = new HistoryRules(origin, request).decide(maker.format(), existing.filter(_ -> named), keepsLineage);
         CatalogRules rules = existing.orElse(null) instanceof OpenDeltaTable present
                 ? CatalogRules.of(present.snapshot().definition())
@@ -308,7 +230,8 @@ final class ClonePlanner<T extends OpenTable>
             throw new TrinoException(DELTA_CLONE_CATALOG_MANAGED, ("%s would be catalog-managed, and such a table can't start with "
                     + "another's history. Give it a location, or pass history => false").formatted(target.qualifiedName()));
         }
-        Lineage lineage = newLineage(tableId, existing, refreshed, history, rules);
+        TargetProperties<T> properties = new TargetProperties<>(session, maker, request, existing, history);
+        Lineage lineage = properties.lineage(tableId, rules, restores, opened.isEmpty());
         if (history && lineage.filter().isPresent()) {
             throw new TrinoException(DELTA_CLONE_INVALID_FILTER, ("%s can't have both a filter and its source's history. "
                     + "Leave out WHERE, or pass history => false").formatted(target.qualifiedName()));
@@ -318,38 +241,8 @@ final class ClonePlanner<T extends OpenTable>
                     "Argument link needs both tables on local disk, but they are at %s and %s. Leave it out"
                             .formatted(origin.root(), table.location()));
         }
-        Optional<Lineage> recorded = keepsLineage
-                ? existing.flatMap(OpenTable::lineage).map(own -> own.restoredFrom(origin.lineage()))
-                : Optional.of(lineage);
-        Map<String, String> properties = new HashMap<>(recorded.map(Lineage::toProperties).orElse(Map.of()));
-        // A creation that is run again keeps the expiry that its first run set
-        boolean resumed = !named || options.mode() == CloneMode.CREATE;
-        Optional<Instant> keptExpiry = existing.filter(_ -> keepsLineage || refreshed.isPresent() || resumed).flatMap(OpenTable::expiry);
-        Optional<Instant> newExpiry = options.expiresAfter().filter(_ -> !resumed || keptExpiry.isEmpty()).map(now()::plus);
-        newExpiry.or(() -> keptExpiry).ifPresent(expiry -> {
-            properties.put(Lineage.EXPIRES_AT, expiry.toString());
-            if (newExpiry.isPresent() ? mayDropTarget() : Lineage.isExpiryApproved(existing.orElseThrow().properties())) {
-                properties.put(Lineage.APPROVED_EXPIRY, expiry.toString());
-            }
-        });
-        if (lineage.kind().borrows() && (options.pinSnapshot() || refreshed.filter(SnapshotPins::isWantedBy).isPresent())) {
-            properties.put(SnapshotPin.WANTED, "true");
-        }
-        if (history) {
-            properties.put(TableSetting.HISTORY.key(), "true");
-        }
-        boolean staysReadOnly = refreshed.filter(clone -> clone instanceof OpenDeltaTable delta
-                && delta.snapshot().definition().isRefreshOnly()).isPresent();
-        if (options.readOnly() || staysReadOnly) {
-            properties.put(TableSetting.READ_ONLY.key(), "true");
-            // Without either it is a backup, which not even a refresh may change
-            if (history || options.mode() == CloneMode.REFRESH) {
-                properties.put(TableSetting.REFRESHABLE.key(), "true");
-            }
-        }
-        Map<String, String> marked = lineage.filter().map(_ -> marks.with(LastingMarks.Mark.FILTERED, origin.identities())).orElse(marks)
-                .addTo(properties);
-        return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, marked, statement());
+        Map<String, String> stored = properties.toStore(lineage, keepsLineage, named, marks, this::mayDropTarget);
+        return new CloneDecision<>(origin, request, table, existing, named, adopted, lineage, keepsLineage, stored, statement());
     }
 
     // From another catalog, users set the expiry only of clones that they have made, and may replace.
@@ -376,53 +269,6 @@ final class ClonePlanner<T extends OpenTable>
         return origin.selfAndAncestors().contains(table.tableId()) && !rebuiltSource;
     }
 
-    private Lineage newLineage(String tableId, Optional<T> existing, Optional<T> refreshed, boolean history, CatalogRules rules)
-    {
-        Optional<Lineage> continued = existing.flatMap(OpenTable::lineage)
-                .filter(lineage -> lineage.sourceTableId().equals(origin.tableId()));
-        Optional<Lineage> before = refreshed.flatMap(OpenTable::lineage);
-        Map<String, String> overrides = new HashMap<>(before.map(Lineage::overrides).orElse(Map.of()));
-        // As the clone's own settings, they outlast a refresh and are never published
-        overrides.putAll(rules.settings());
-        overrides.putAll(options.properties());
-        if (history) {
-            // Only then can a commit have another time than that of its file
-            overrides.put(TableSetting.IN_COMMIT_TIMESTAMPS.key(), "true");
-            HistoryRules.checkOverrides(overrides);
-        }
-        return new Lineage(
-                tableId,
-                before.map(lineage -> kindAfterRefresh(refreshed.orElseThrow(), lineage.kind())).orElse(options.kind()),
-                origin.displayName(),
-                origin.format(),
-                origin.name(),
-                otherCatalog(),
-                origin.root(),
-                origin.tableId(),
-                origin.ref().filter(ref -> !ref.equals(BranchName.MAIN)),
-                origin.version(),
-                maker.nextVersion(existing),
-                false,
-                Optional.empty(),
-                new FilterChoice(origin, target, options.mode()).choose(existing, existing.filter(this::isRestored).isPresent()),
-                origin.selfAndAncestors(),
-                origin.lineage().filter(_ -> origin.format() == SourceFormat.DELTA)
-                        .flatMap(its -> its.foreignOrigin(origin.catalog().name())),
-                overrides,
-                continued.map(Lineage::createdBy).orElse(session.getUser()),
-                continued.map(Lineage::createdAt).orElseGet(ClonePlanner::now),
-                request.follow().or(() -> before.map(Lineage::follow)).orElse(Follow.TABLE));
-    }
-
-    // A refresh never makes a clone depend on its source more than it did: a backup stays one, and so does a clone that was detached.
-    private CloneKind kindAfterRefresh(T clone, CloneKind recorded)
-    {
-        // Until a refresh has something to commit, it makes no difference whether the clone was detached
-        boolean detached = recorded.borrows() && opened.isEmpty()
-                && known(clone).flatMap(CloneRecord::detachedAt).isPresent() && !clone.borrows();
-        return detached || options.kind() == CloneKind.DEEP ? CloneKind.DEEP : recorded;
-    }
-
     private void checkApartFromSource(StoragePath location)
     {
         checkApart(location, Loan.lenders(origin.folders()));
@@ -441,11 +287,6 @@ final class ClonePlanner<T extends OpenTable>
         }
     }
 
-    private Optional<CloneRecord> known(T table)
-    {
-        return target.catalog().registry(session).clones().find(table.root());
-    }
-
     private EarlierTries<T> earlierTries()
     {
         return new EarlierTries<>(call, maker, target, statement());
@@ -462,18 +303,5 @@ final class ClonePlanner<T extends OpenTable>
         return maker.format() == SourceFormat.DELTA
                 ? Keys.of(origin.tableId(), version, options + (request.history().orElse(false) ? " with history" : ""))
                 : Keys.of(maker.format().label(), origin.tableId(), version, options.toString());
-    }
-
-    /**
-     * The source's catalog, if it is not the target's.
-     */
-    private Optional<String> otherCatalog()
-    {
-        return Optional.of(origin.catalog().name()).filter(name -> !name.equals(target.catalog().name()));
-    }
-
-    private static Instant now()
-    {
-        return Instant.now().truncatedTo(ChronoUnit.MILLIS);
     }
 }

@@ -77,7 +77,7 @@ public record HistoryRules(Origin origin, CloneRequest request)
     private void checkTarget(OpenTable table, boolean isRestored)
     {
         TableName name = request.target().qualifiedName();
-        boolean follows = hasHistory(table) && table.lineage().filter(own -> own.sourceTableId().equals(origin.tableId())).isPresent();
+        boolean follows = hasHistory(table) && table.lineage().filter(origin::isSourceOf).isPresent();
         // After a fail-over, the source is a replica of the target or was made from it, and the two number their versions alike
         boolean followsBack = origin.lineage()
                 .filter(its -> its.sourceTableId().equals(table.tableId()))

@@ -118,6 +118,22 @@ public record Origin(
     }
 
     /**
+     * Whether the clone with that lineage was made from this very table.
+     */
+    public boolean isSourceOf(Lineage clone)
+    {
+        return clone.sourceTableId().equals(tableId);
+    }
+
+    /**
+     * As {@link Lineage#sourceCatalog} has it for a clone in the given catalog: empty if that is this table's too.
+     */
+    public Optional<String> catalogSeenFrom(CloneCatalog other)
+    {
+        return Optional.of(catalog.name()).filter(own -> !own.equals(other.name()));
+    }
+
+    /**
      * All that this table and its ancestors are known by, for a lasting mark that is to guard them.
      */
     public Set<String> identities()

@@ -86,7 +86,7 @@ public record SchemaRefresher(Refresher refresher, Set<CloneMaker.Factory> forma
                 "",
                 false);
         Lineage lineage = clone.lineage().orElseThrow(target::notAClone);
-        if (!lineage.sourceTableId().equals(maker.origin().tableId())) {
+        if (!maker.origin().isSourceOf(lineage)) {
             throw wording.refusal(DELTA_CLONE_SOURCE_CHANGED, ("%s has been rebuilt, and its columns are not those of the table that was "
                     + "cloned. Refresh without schema_only").formatted(lineage.source()));
         }

@@ -153,7 +153,7 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
     private boolean isCopyOfSource(Snapshot clone, Lineage lineage)
     {
         if (source.snapshot().isEmpty()
-                || !lineage.sourceTableId().equals(origin().tableId())
+                || !origin().isSourceOf(lineage)
                 || !lineage.sourceLocation().equals(origin().root())
                 || lineage.sourceVersion() != origin().version()
                 || lineage.baseVersion() != clone.version()
@@ -258,7 +258,7 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
     private boolean swapsRoles(CloneDecision<OpenDeltaTable> decision)
     {
         return decision.isRestore() && decision.existing().flatMap(OpenTable::lineage)
-                .filter(own -> own.sourceTableId().equals(origin().tableId()) || own.source().equals(origin().displayName()))
+                .filter(own -> origin().isSourceOf(own) || own.source().equals(origin().displayName()))
                 .isEmpty();
     }
 
@@ -303,9 +303,8 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
 
     private void checkMapping(CloneDecision<OpenDeltaTable> decision, ColumnMapping before, ColumnMapping after)
     {
-        boolean related = decision.takesAnyLayout() || decision.existing().flatMap(OpenTable::lineage)
-                .filter(lineage -> lineage.sourceTableId().equals(origin().tableId()))
-                .isPresent();
+        boolean related = decision.takesAnyLayout()
+                || decision.existing().flatMap(OpenTable::lineage).filter(origin()::isSourceOf).isPresent();
         if (before != after && !(related && before == ColumnMapping.NONE && after == ColumnMapping.NAME)) {
             throw decision.target().cannotReplace(
                     "its column mapping mode would change from %s to %s. Clone to a new name, and swap the names by RENAME TO"

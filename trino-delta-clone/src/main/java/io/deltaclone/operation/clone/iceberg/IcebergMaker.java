@@ -208,7 +208,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
     {
         Optional<IcebergTable> existing = decision.existing().map(OpenIcebergTable::table);
         IcebergContent.Planned planned = content.plan(decision, decision.existing()
-                .filter(clone -> clone.lineage().filter(lineage -> lineage.sourceTableId().equals(origin.tableId())).isPresent())
+                .filter(clone -> clone.lineage().filter(origin::isSourceOf).isPresent())
                 .filter(IcebergMaker::isDefinedAsCloned)
                 .map(OpenIcebergTable::table));
         IcebergSnapshot source = planned.definition();
