@@ -95,7 +95,7 @@ public final class Branching
         try {
             operations.track(session, call.checkCancelled(), "shallow_clone", sourceText, target.qualifiedName(), operation -> cloner.run(
                     call,
-                    new SourceReference(Optional.of(source), sourceText, AsOf.LATEST),
+                    SourceReference.of(source, AsOf.LATEST),
                     SourceFormat.DELTA,
                     CloneRequest.of(target, options, _ -> true),
                     operation));

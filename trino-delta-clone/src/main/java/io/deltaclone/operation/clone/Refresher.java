@@ -99,8 +99,9 @@ public final class Refresher
             if (name.isEmpty() && lineage.sourceFormat() == SourceFormat.ICEBERG) {
                 checkFolderIsCurrent(call, lineage);
             }
-            SourceReference source = new SourceReference(name, lineage.sourceLocation().toString(), AsOf.LATEST.on(lineage.sourceRef()));
-            step.run(clone, source.in(keeper), request, operation);
+            String location = lineage.sourceLocation().toString();
+            AsOf latest = AsOf.LATEST.on(lineage.sourceRef());
+            step.run(clone, new SourceReference(Optional.of(keeper), name, location, latest, Optional.empty()), request, operation);
         });
     }
 

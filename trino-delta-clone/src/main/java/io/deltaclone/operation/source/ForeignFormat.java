@@ -3,7 +3,6 @@ package io.deltaclone.operation.source;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -20,11 +19,6 @@ import java.util.function.Supplier;
 public interface ForeignFormat
 {
     SourceFormat format();
-
-    /**
-     * Asked of a location without a Delta log. Parquet is not asked: it takes what no other format does.
-     */
-    boolean recognises(Storage storage, StoragePath location);
 
     /**
      * @param keeper the catalog that has the name

@@ -1,7 +1,5 @@
 package io.deltaclone.operation.source;
 
-import io.deltaclone.format.delta.Snapshot;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.DomainMetadata;
@@ -10,7 +8,6 @@ import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.lineage.SourceFormat;
 
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -30,14 +27,11 @@ public interface ForeignVersion
     }
 
     /**
-     * Called once every check has passed and the pending entry is posted; the result is what gets cloned. This is the place to check
-     * that the files are still there, and to write deletion vectors into the target's folder: named by {@link CopyNames#vectorCopy} and
-     * given as type {@code p}, they are logged as the target's own. A file that {@code existing} has committed must not be written again.
+     * Called once every check has passed and the attempt is posted. Writes the rewritten files and the deletion vectors into the target's
+     * folder, and from then on this version names them. A vector that is named by {@link CopyNames#vectorCopy} and given as type
+     * {@code p} is logged as the target's own. A file that the target has committed must not be written again.
      */
-    default TableVersion prepareFor(Storage targetStorage, StoragePath targetRoot, Optional<Snapshot> existing, Runnable checkCancelled)
-    {
-        return this;
-    }
+    void prepareFor(CloneFolder target);
 
     @Override
     default Map<String, SetTransaction> transactions()

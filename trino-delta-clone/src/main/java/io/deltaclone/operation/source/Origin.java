@@ -1,6 +1,7 @@
 package io.deltaclone.operation.source;
 
 import com.google.common.collect.Sets;
+import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.CloneRecord;
 import io.deltaclone.protect.entry.Loan;
@@ -65,16 +66,12 @@ public record Origin(
             Optional<Lineage> lineage,
             Set<StoragePath> folders) {}
 
-    public static Origin of(ConnectorSession session, CloneCatalog catalog, SourceReference source, Found found)
-    {
-        return of(session, catalog, source, found, Memo.NONE);
-    }
-
     /**
-     * @param memo begun after the source's name was known to stand for its folder
+     * The call's memo must have begun after the source's name was known to stand for its folder.
      */
-    public static Origin of(ConnectorSession session, CloneCatalog catalog, SourceReference source, Found found, Memo memo)
+    public static Origin of(Call call, CloneCatalog catalog, SourceReference source, Found found)
     {
+        ConnectorSession session = call.session();
         if (source.asOf().ref().isPresent() && found.format() != SourceFormat.ICEBERG) {
             throw new TrinoException(DELTA_CLONE_INVALID_ARGUMENT, "Argument ref needs an Iceberg source. Leave it out; "
                     + "a Delta table's branch is written like source => 'sales.orders@audit'");
@@ -82,7 +79,7 @@ public record Origin(
         Optional<SchemaTableName> name = source.name();
         // A clone's records must be read after its version, whose lenders they name. Any other table got them before it got its name
         boolean isPlain = name.isPresent() && found.format() == SourceFormat.DELTA && found.lineage().isEmpty();
-        Optional<CloneRecord> known = catalog.registry(session).with(isPlain ? memo : Memo.NONE).clones().find(found.root());
+        Optional<CloneRecord> known = catalog.registry(session).with(isPlain ? call.memo() : Memo.NONE).clones().find(found.root());
         Set<String> ancestors = found.lineage().map(Lineage::ancestors)
                 .or(() -> known.filter(CloneRecord::madeElsewhere).map(CloneRecord::ancestors))
                 .orElse(Set.of());

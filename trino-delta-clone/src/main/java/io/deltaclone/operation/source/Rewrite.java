@@ -28,20 +28,4 @@ public record Rewrite(
         List<DeltaField> read,
         ColumnMapping readBy,
         DeltaStruct written,
-        UnaryOperator<Page> change)
-{
-    /**
-     * Finds the columns by their physical names.
-     */
-    public Rewrite(
-            StoragePath file,
-            long size,
-            Optional<FileStamp> stamp,
-            String name,
-            List<DeltaField> read,
-            DeltaStruct written,
-            UnaryOperator<Page> change)
-    {
-        this(file, size, stamp, name, read, ColumnMapping.NAME, written, change);
-    }
-}
+        UnaryOperator<Page> change) {}

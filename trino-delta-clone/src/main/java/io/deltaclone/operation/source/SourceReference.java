@@ -9,7 +9,7 @@ import java.util.Optional;
 /**
  * A source as the user gave it.
  *
- * @param catalog present if the name is one of an attached catalog
+ * @param catalog the one that has the name; kept only if that is an attached catalog
  * @param location counts only where there is no name
  * @param where the statement's WHERE clause, for a Delta source
  */
@@ -20,23 +20,16 @@ public record SourceReference(
         AsOf asOf,
         Optional<PartitionFilter> where)
 {
-    public SourceReference(Optional<SchemaTableName> name, String location, AsOf asOf, Optional<PartitionFilter> where)
+    public SourceReference
     {
-        this(Optional.empty(), name, location, asOf, where);
+        catalog = catalog.filter(CloneCatalog::isAttached);
     }
 
-    public SourceReference(Optional<SchemaTableName> name, String location, AsOf asOf)
-    {
-        this(name, location, asOf, Optional.empty());
-    }
-
+    /**
+     * A table of the catalog that was called.
+     */
     public static SourceReference of(SchemaTableName name, AsOf asOf)
     {
-        return new SourceReference(Optional.of(name), "", asOf);
-    }
-
-    public SourceReference in(CloneCatalog keeper)
-    {
-        return new SourceReference(Optional.of(keeper).filter(CloneCatalog::isAttached), name, location, asOf, where);
+        return new SourceReference(Optional.empty(), Optional.of(name), "", asOf, Optional.empty());
     }
 }

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import com.google.inject.Inject;
 import io.deltaclone.catalog.ForeignEntry;
 import io.deltaclone.format.delta.Snapshot;
+import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.storage.Storage;
@@ -78,7 +79,7 @@ public final class Sources
                     Optional.of(table.definition()),
                     Lineage.of(table),
                     Set.of(table.root()));
-            return new CloneSource(Origin.of(call.session(), keeper, source, found, call.memo()), table);
+            return new CloneSource(Origin.of(call, keeper, source, found), table);
         }
         catch (RuntimeException e) {
             if (table instanceof ForeignVersion foreign) {
@@ -113,7 +114,7 @@ public final class Sources
         if (TableFolders.isTable(storage, path)) {
             return asOf.pick(catalog.log(call.session(), path).byPath());
         }
-        ForeignFormat iceberg = format(SourceFormat.ICEBERG);
-        return (iceberg.recognises(storage, path) ? iceberg : format(SourceFormat.PARQUET)).open(call, path, asOf, targetBase);
+        boolean isIceberg = MetadataFiles.isMetadataFile(path) || !MetadataFiles.latest(storage, path).isEmpty();
+        return format(isIceberg ? SourceFormat.ICEBERG : SourceFormat.PARQUET).open(call, path, asOf, targetBase);
     }
 }

@@ -48,6 +48,7 @@ import io.trino.spi.connector.SystemTable;
 import io.trino.spi.procedure.Procedure;
 
 import java.util.List;
+import java.util.Optional;
 
 import static com.google.inject.Scopes.SINGLETON;
 import static com.google.inject.multibindings.Multibinder.newSetBinder;
@@ -140,13 +141,13 @@ public final class CloneModule
     @Singleton
     public static Procedure shallowClone(CloneProcedure procedure)
     {
-        return procedure.declare(false);
+        return procedure.declare(false, Optional.empty());
     }
 
     @ProvidesIntoSet
     @Singleton
     public static Procedure deepClone(CloneProcedure procedure)
     {
-        return procedure.declare(true);
+        return procedure.declare(true, Optional.empty());
     }
 }

@@ -70,11 +70,6 @@ public final class CloneProcedure
         this.operations = operations;
     }
 
-    Procedure declare(boolean deep)
-    {
-        return declare(deep, Optional.empty());
-    }
-
     public Procedure declare(boolean deep, Optional<PartitionFilter> where)
     {
         return new Procedure(
@@ -142,8 +137,8 @@ public final class CloneProcedure
             }
             CloneTarget to = new CloneTarget(targetCatalog, targetName.inCatalog(), Arguments.location(location, targetCatalog.storage(session)));
             checkBranch(session, requireNonNull(target), to, sourceName);
-            SourceReference from = new SourceReference(sourceName.map(TableName::inCatalog), sourceText, asOf, where)
-                    .in(sourceName.map(catalog::keeperOf).orElse(catalog));
+            SourceReference from =
+                    new SourceReference(sourceName.map(catalog::keeperOf), sourceName.map(TableName::inCatalog), sourceText, asOf, where);
             operations.track(
                     session,
                     call.checkCancelled(),

@@ -22,6 +22,7 @@ import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.merge.side.Winner;
+import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.operation.source.CloneSource;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.operation.source.Origin;
@@ -199,10 +200,11 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
         TableVersion table = cloned(decision).table();
         return plan(decision, table, Map.of(), operation -> {
             DeltaLog log = logOf(decision);
-            Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
-            return table instanceof ForeignVersion foreign
-                    ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
-                    : table;
+            if (table instanceof ForeignVersion foreign) {
+                Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
+                foreign.prepareFor(new CloneFolder(log.storage(), log.root(), existing, operation::checkCancelled));
+            }
+            return table;
         });
     }
 

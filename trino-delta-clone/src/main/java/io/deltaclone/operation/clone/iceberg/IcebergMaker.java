@@ -108,10 +108,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
             Optional<Lineage> lineage = Lineage.of(table.id(), table.metadata().properties(), table.root());
             Origin.Found found =
                     new Origin.Found(format(), table.root(), table.id(), snapshot.id(), Optional.empty(), lineage, Set.of(table.root()));
-            return new IcebergMaker(
-                    call.session(),
-                    Origin.of(call.session(), keeper, source, found),
-                    new SnapshotContent(snapshot, parquet, fileWork));
+            return new IcebergMaker(call.session(), Origin.of(call, keeper, source, found), new SnapshotContent(snapshot, parquet, fileWork));
         }
 
         private IcebergSnapshot byName(Call call, CloneCatalog catalog, SchemaTableName name, AsOf asOf)

@@ -4,7 +4,6 @@ import com.google.inject.Inject;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.IcebergRefs;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
-import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.format.parquet.ParquetFiles;
 import io.deltaclone.job.cluster.Workers;
 import io.deltaclone.job.copy.FileWork;
@@ -14,7 +13,6 @@ import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.ForeignFormat;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -53,12 +51,6 @@ public final class IcebergFormat
     }
 
     @Override
-    public boolean recognises(Storage storage, StoragePath location)
-    {
-        return MetadataFiles.isMetadataFile(location) || !MetadataFiles.latest(storage, location).isEmpty();
-    }
-
-    @Override
     public ForeignVersion open(Call call, CloneCatalog keeper, SchemaTableName name, AsOf asOf, Supplier<Optional<Snapshot>> targetBase)
     {
         return asDelta(call, IcebergSources.byName(call, keeper, name, asOf), targetBase.get());
@@ -74,7 +66,7 @@ public final class IcebergFormat
     {
         Runner runner = workers.of(call.session(), call.checkCancelled());
         DeltaLayout layout = DeltaLayout.of(source, targetBase, parquet, runner, call.checkCancelled());
-        return new IcebergVersion(source, Set.of(source.table().root()), layout, parquet, fileWork);
+        return new IcebergVersion(source, layout, parquet, fileWork);
     }
 
     @Override

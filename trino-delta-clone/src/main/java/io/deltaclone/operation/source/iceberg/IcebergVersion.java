@@ -1,7 +1,6 @@
 package io.deltaclone.operation.source.iceberg;
 
 import com.google.common.collect.Maps;
-import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.DeltaStatistics;
 import io.deltaclone.format.iceberg.IcebergSnapshot;
 import io.deltaclone.format.iceberg.IdentityPartitions;
@@ -12,7 +11,6 @@ import io.deltaclone.operation.source.FileRewriter;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.table.definition.TableDefinition;
@@ -41,7 +39,6 @@ final class IcebergVersion
 {
     private final IcebergSnapshot snapshot;
     private final StoragePath root;
-    private final Set<StoragePath> folders;
     private final DeltaLayout layout;
     private final ParquetFiles parquet;
     private final FileWork fileWork;
@@ -51,9 +48,8 @@ final class IcebergVersion
 
     private record Rewritten(StoragePath path, long size, long growth) {}
 
-    IcebergVersion(IcebergSnapshot snapshot, Set<StoragePath> folders, DeltaLayout layout, ParquetFiles parquet, FileWork fileWork)
+    IcebergVersion(IcebergSnapshot snapshot, DeltaLayout layout, ParquetFiles parquet, FileWork fileWork)
     {
-        this.folders = folders;
         this.snapshot = snapshot;
         this.root = snapshot.table().root();
         this.layout = layout;
@@ -71,12 +67,6 @@ final class IcebergVersion
     public StoragePath root()
     {
         return root;
-    }
-
-    @Override
-    public Set<StoragePath> folders()
-    {
-        return folders;
     }
 
     @Override
@@ -111,28 +101,27 @@ final class IcebergVersion
     }
 
     @Override
-    public TableVersion prepareFor(Storage targetStorage, StoragePath targetRoot, Optional<Snapshot> existing, Runnable checkCancelled)
+    public void prepareFor(CloneFolder target)
     {
-        existing.filter(clone -> DeltaLayout.isCloneOf(snapshot, clone))
+        target.existing().filter(clone -> DeltaLayout.isCloneOf(snapshot, clone))
                 .ifPresent(clone -> checkNamesKeepTheirFields(clone.definition().schema(), definition().schema()));
         if (layout.rewrites().areNeeded()) {
-            FileRewriter rewriter = new FileRewriter(parquet, this, new CloneFolder(targetStorage, targetRoot, existing, checkCancelled));
+            FileRewriter rewriter = new FileRewriter(parquet, this, target);
             try (Stream<FileScanTask> tasks = snapshot.tasks(false)) {
-                fileWork.forEach(tasks, checkCancelled, task -> layout.rewrites().of(task).ifPresent(rewrite -> {
+                fileWork.forEach(tasks, target.checkCancelled(), task -> layout.rewrites().of(task).ifPresent(rewrite -> {
                     long size = rewriter.write(rewrite);
-                    rewritten.put(task.file().location(), new Rewritten(targetRoot.child(rewrite.name()), size, size - rewrite.size()));
+                    rewritten.put(task.file().location(), new Rewritten(target.root().child(rewrite.name()), size, size - rewrite.size()));
                 }));
             }
         }
         if (layout.hasDeletes()) {
-            DeltaVectors made = new DeltaVectors(snapshot.table(), parquet, targetStorage, targetRoot);
-            existing.ifPresent(made::reuseThoseOf);
+            DeltaVectors made = new DeltaVectors(snapshot.table(), parquet, target.storage(), target.root());
+            target.existing().ifPresent(made::reuseThoseOf);
             try (Stream<FileScanTask> tasks = snapshot.tasks(false)) {
-                fileWork.forEach(tasks.filter(task -> !task.deletes().isEmpty()), checkCancelled, made::make);
+                fileWork.forEach(tasks.filter(task -> !task.deletes().isEmpty()), target.checkCancelled(), made::make);
             }
             vectors = Optional.of(made);
         }
-        return this;
     }
 
     // Names are chosen anew once the clone's base has left its log. The statistics of the files that stay must not pass to another field.

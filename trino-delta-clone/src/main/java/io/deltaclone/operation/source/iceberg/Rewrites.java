@@ -9,6 +9,7 @@ import io.deltaclone.operation.source.Rewrite;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.file.CopyNames;
+import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.trino.spi.Page;
@@ -86,7 +87,7 @@ record Rewrites(IcebergSnapshot source, TableDefinition table, Footers footers, 
         long size = task.file().fileSizeInBytes();
         // The file's own schema, which a rename or a new column leaves as it is
         String name = CopyNames.rewritten(file, size, Optional.empty(), new ParquetSchema(written, table.mapping()).message().toString());
-        return new Rewrite(file, size, Optional.empty(), name, read, written, page -> {
+        return new Rewrite(file, size, Optional.empty(), name, read, ColumnMapping.NAME, written, page -> {
             Block[] blocks = new Block[read.size()];
             Arrays.setAll(blocks, channel -> Optional.ofNullable(constants.get(idOf(read.get(channel))))
                     .map(value -> RunLengthEncodedBlock.create(value, page.getPositionCount()))

@@ -40,7 +40,7 @@ import static java.util.Comparator.comparing;
  * The files that an Iceberg table's snapshot expiry leaves alone: those of its current snapshot, of the branch or tag that was
  * cloned, and of the snapshots that clones have pinned.
  */
-public final class SnapshotRetention
+final class SnapshotRetention
         implements ForeignFormat.Retention
 {
     private final Optional<IcebergTable> table;

@@ -5,6 +5,7 @@ import io.deltaclone.format.parquet.ParquetFooter;
 import io.deltaclone.operation.source.Rewrite;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.table.file.FileStamp;
+import io.deltaclone.table.schema.ColumnMapping;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
 import io.deltaclone.table.schema.DeltaType;
@@ -66,7 +67,7 @@ record FileFit(List<DeltaField> read, List<DeltaField> written, int misfits)
         Optional<FileStamp> stamp = Optional.of(new FileStamp(file.size(), file.modificationTime()));
         DeltaStruct schema = new DeltaStruct(written);
         String name = CopyNames.rewritten(file.path(), file.size(), stamp, schema.toJson());
-        return new Rewrite(file.path(), file.size(), stamp, name, read, schema, page -> new Page(
+        return new Rewrite(file.path(), file.size(), stamp, name, read, ColumnMapping.NAME, schema, page -> new Page(
                 page.getPositionCount(),
                 IntStream.range(0, read.size())
                         .mapToObj(channel -> new ValueConversion(file.path(), read.get(channel).name(), mayLosePrecision)

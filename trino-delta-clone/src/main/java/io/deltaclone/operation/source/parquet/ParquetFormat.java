@@ -11,7 +11,6 @@ import io.deltaclone.operation.source.AsOf;
 import io.deltaclone.operation.source.ForeignFormat;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.protect.CloneCatalog;
-import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -31,7 +30,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_INVALID_ARGUME
 /**
  * Hive's Parquet tables and plain folders of Parquet files as sources.
  */
-public final class ParquetFormat
+final class ParquetFormat
         implements ForeignFormat
 {
     private final CloneCatalog catalog;
@@ -65,12 +64,6 @@ public final class ParquetFormat
     public SourceFormat format()
     {
         return SourceFormat.PARQUET;
-    }
-
-    @Override
-    public boolean recognises(Storage storage, StoragePath location)
-    {
-        return true;
     }
 
     @Override

@@ -2,13 +2,11 @@ package io.deltaclone.operation.source.parquet;
 
 import io.airlift.slice.Slice;
 import io.deltaclone.error.RowValuesException;
-import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.storage.RecordSpool;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
-import io.deltaclone.table.TableVersion;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.TableDefinition;
@@ -135,17 +133,16 @@ final class ParquetVersion
     }
 
     @Override
-    public TableVersion prepareFor(Storage targetStorage, StoragePath targetRoot, Optional<Snapshot> existing, Runnable checkCancelled)
+    public void prepareFor(CloneFolder target)
     {
         if (!misfits.isEmpty()) {
             try (RecordSpool listed = files) {
                 files = new RecordSpool("the source's file list");
-                conversions.run(this, listed, misfits, new CloneFolder(targetStorage, targetRoot, existing, checkCancelled), files);
+                conversions.run(this, listed, misfits, target, files);
             }
             misfits.clear();
             totals = FileTotals.of(files(FileQuery.WITHOUT_STATS));
         }
-        return this;
     }
 
     @Override
