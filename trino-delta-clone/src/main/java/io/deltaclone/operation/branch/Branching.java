@@ -29,7 +29,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -91,13 +90,12 @@ public final class Branching
         CloneTarget target = new CloneTarget(catalog, catalog.tables().nameOf(session, name), Optional.empty());
         SchemaTableName source = catalog.tables().nameOf(session, new BranchName(name.table(), from));
         String sourceText = catalog.qualify(source).toString();
-        CloneOptions options = new CloneOptions(CloneKind.SHALLOW, mode, Map.of(), Optional.empty(), false, false);
         try {
             operations.track(session, call.checkCancelled(), "shallow_clone", sourceText, target.qualifiedName(), operation -> cloner.run(
                     call,
                     SourceReference.of(source, AsOf.LATEST),
                     SourceFormat.DELTA,
-                    CloneRequest.of(target, options, _ -> true),
+                    CloneRequest.of(target, CloneOptions.of(CloneKind.SHALLOW, mode), _ -> true),
                     operation));
         }
         catch (TrinoException e) {

@@ -8,13 +8,19 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What the user asked of a clone, apart from its source and target.
+ * What the user asked of a clone, apart from its source and target. Stored attempts are known by a digest of {@link #toString}, so a
+ * change to the components keeps a statement from going on where it was cut off.
  */
 public record CloneOptions(CloneKind kind, CloneMode mode, Map<String, String> properties, Optional<Duration> expiresAfter, boolean readOnly, boolean pinSnapshot)
 {
     public CloneOptions
     {
         properties = ImmutableSortedMap.copyOf(properties);
+    }
+
+    public static CloneOptions of(CloneKind kind, CloneMode mode)
+    {
+        return new CloneOptions(kind, mode, Map.of(), Optional.empty(), false, false);
     }
 
     public CloneOptions withPinSnapshot(boolean pinSnapshot)

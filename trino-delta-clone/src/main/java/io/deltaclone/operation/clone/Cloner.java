@@ -74,7 +74,7 @@ public final class Cloner
         CloneTarget target = request.target();
         Origin origin = maker.origin();
         origin.name().ifPresent(source -> Failures.tolerate("record the base of", target.name(), () ->
-                SchemaBases.follow(call.session(), target.catalog(), target.name(), origin.catalog(), source, call.memo())));
+                SchemaBases.follow(call, target.catalog(), target.name(), origin.catalog(), source)));
     }
 
     /**
@@ -163,8 +163,7 @@ public final class Cloner
                 clone,
                 decision.table().location(),
                 format,
-                origin.catalog()
-                        .qualify(source),
+                origin.catalog().qualify(source),
                 origin.root(),
                 origin.tableId(),
                 origin.version()));

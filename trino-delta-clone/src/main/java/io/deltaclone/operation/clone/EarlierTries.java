@@ -37,7 +37,7 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
      */
     Optional<Resumable<T>> resumable()
     {
-        // Without a location, an attempt that the memo lacks is a rival's in a folder of its own, and the name decides between the two
+        // Without a location, an attempt that the memo lacks is another statement's in a folder of its own, and the first to the name wins
         List<Attempt> attempts = attempts(target.location().isEmpty() ? call.memo() : Memo.NONE);
         for (Attempt attempt : attempts) {
             CatalogTable table = new CatalogTable(target.name(), attempt.location(), attempt.managed());

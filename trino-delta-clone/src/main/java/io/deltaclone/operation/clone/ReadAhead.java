@@ -39,7 +39,7 @@ record ReadAhead(Call call, CloneCatalog catalog)
         Registry registry = to.registry(session).with(call.memo());
         Together.at(registry.folder()).run(
                 () -> registry.attemptsFor(target.qualifiedName()),
-                () -> source.name().ifPresent(name -> SchemaBases.hasBase(session, to, target.name(), catalog, name, call.memo())),
+                () -> source.name().ifPresent(name -> SchemaBases.hasBase(call, to, target.name(), catalog, name)),
                 () -> to.tables().schemaLocation(session, target.name().getSchemaName())
                         .ifPresent(folder -> to.checkUnused(session, folder.child(randomUUID().toString()), call.memo())));
     }

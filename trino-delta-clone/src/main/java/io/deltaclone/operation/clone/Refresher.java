@@ -20,7 +20,6 @@ import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.time.Instant;
-import java.util.Map;
 import java.util.Optional;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_SOURCE_CHANGED;
@@ -90,7 +89,7 @@ public final class Refresher
         Lineage lineage = clone.lineage().orElseThrow(target::notAClone);
         SourceCatalog.checkIsCaller(session, caller, target.qualifiedName(), lineage, "refresh");
 
-        CloneOptions options = new CloneOptions(lineage.kind(), CloneMode.REFRESH, Map.of(), Optional.empty(), false, false);
+        CloneOptions options = CloneOptions.of(lineage.kind(), CloneMode.REFRESH);
         CloneRequest request = CloneRequest.of(target, options, _ -> true).ofExistingTarget().discardingChanges(discardChanges);
         operations.track(session, call.checkCancelled(), "refresh_clone", lineage.source(), target.qualifiedName(), operation -> {
             Optional<SchemaTableName> name = lineage.sourceName();
@@ -109,12 +108,9 @@ public final class Refresher
     {
         call.rights().checkCanSelect(source);
         if (!keeper.tables().exists(call.session(), source)) {
-            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED,
-                    ("%s, the source of %s, has been dropped or renamed, so the clone may hold the last "
-                            + "of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from the "
-                            + "successor "
-                            + "with mode => 'replace'")
-                            .formatted(lineage.source(), target.qualifiedName()));
+            throw new TrinoException(DELTA_CLONE_SOURCE_CHANGED, ("%s, the source of %s, has been dropped or renamed, so the clone may "
+                    + "hold the last of its rows. Give the source its name back; or keep a deep_clone of the clone, and then clone from "
+                    + "the successor with mode => 'replace'").formatted(lineage.source(), target.qualifiedName()));
         }
     }
 

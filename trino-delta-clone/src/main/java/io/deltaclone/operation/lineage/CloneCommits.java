@@ -76,7 +76,7 @@ public final class CloneCommits
     /**
      * The version of the given table that the commit made its own table equal, if it is known to have done that.
      */
-    public static Optional<Long> versionTakenFrom(String tableId, Snapshot table, CommitSummary commit)
+    static Optional<Long> versionTakenFrom(String tableId, Snapshot table, CommitSummary commit)
     {
         Optional<String> version = hasOperation(commit, "RESTORE")
                 ? parameter(commit, "version").filter(_ -> tableId.equals(table.tableId()))

@@ -32,7 +32,7 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_CANNOT_REPLACE
 import static java.util.Locale.ENGLISH;
 
 /**
- * What a clone takes over from its source apart from files: protocol, schema, properties, domains and stream positions.
+ * What a clone takes over from its source apart from files: protocol, schema, properties and clustering.
  */
 public final class CloneDefinition
 {
@@ -144,7 +144,10 @@ public final class CloneDefinition
                 .toList();
     }
 
-    // A value that the target has ever handed out must not be handed out again.
+    /**
+     * The source's metadata, with the further of the two high-water marks for each identity column: a value that the target has ever
+     * handed out must not be handed out again.
+     */
     public static Metadata withIdentityMarks(TableDefinition source, TableDefinition target)
     {
         Map<String, JsonNode> marks = target.schema().fields().stream()

@@ -4,7 +4,6 @@ import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.FileAction;
-import io.deltaclone.table.action.Metadata;
 import io.deltaclone.table.definition.PropertyChanges;
 import io.deltaclone.table.definition.TableDefinition;
 import io.deltaclone.table.lineage.Lineage;
@@ -36,7 +35,7 @@ public final class OwnChanges
         }
         Snapshot before = log.atVersion(base);
         TableDefinition defined = BaseSchema.ofBase(clone, base, before.definition());
-        if (!withoutCloneProperties(defined).equals(withoutCloneProperties(clone.definition()))
+        if (!PropertyChanges.withoutLineage(defined.metadata()).equals(PropertyChanges.withoutLineage(clone.definition().metadata()))
                 || !defined.protocol().equals(clone.definition().protocol())
                 || !CloneDefinition.clustering(before).equals(CloneDefinition.clustering(clone))) {
             return Optional.of("its schema or properties have changed since version " + base);
@@ -57,10 +56,5 @@ public final class OwnChanges
         try (Stream<Action> actions = table.log().readCommit(version)) {
             return actions.anyMatch(action -> action instanceof FileAction file && file.dataChange() && table.mayShow(file));
         }
-    }
-
-    private static Metadata withoutCloneProperties(TableDefinition table)
-    {
-        return PropertyChanges.withoutLineage(table.metadata());
     }
 }

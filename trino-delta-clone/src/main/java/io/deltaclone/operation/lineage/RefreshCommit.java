@@ -44,7 +44,7 @@ public record RefreshCommit(Instant time, Optional<String> name, Optional<String
     {
         long newest = Math.min(clone.version(), lineage.baseVersion() + (lineage.baseInSource() ? 1 : 0));
         try (Stream<CommitSummary> newestFirst = clone.log().history(0, newest)) {
-            return newestFirst.map(RefreshCommit::of).filter(Optional::isPresent).findFirst().flatMap(found -> found);
+            return newestFirst.flatMap(commit -> of(commit).stream()).findFirst();
         }
     }
 

@@ -1,13 +1,12 @@
 package io.deltaclone.operation.lineage;
 
 import io.deltaclone.catalog.OpenTable;
+import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.ClonedSchema;
 import io.deltaclone.protect.registry.SchemaRecord;
-import io.deltaclone.storage.Memo;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.Lineage;
-import io.trino.spi.connector.ConnectorSession;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.util.Map;
@@ -38,37 +37,25 @@ public final class SchemaBases
     /**
      * Whether the two are namesakes in a cloned schema and its source.
      */
-    public static boolean hasBase(
-            ConnectorSession session,
-            CloneCatalog catalog,
-            SchemaTableName clone,
-            CloneCatalog from,
-            SchemaTableName source,
-            Memo memo)
+    public static boolean hasBase(Call call, CloneCatalog catalog, SchemaTableName clone, CloneCatalog from, SchemaTableName source)
     {
         if (!clone.getTableName().equals(source.getTableName()) || catalog.qualify(clone).equals(from.qualify(source))) {
             return false;
         }
-        SchemaRecord record = catalog.schemaRecord(session, clone.getSchemaName());
-        return memo.once(() -> record.read().origin(), "origin of", catalog.name(), record.key())
+        SchemaRecord record = catalog.schemaRecord(call.session(), clone.getSchemaName());
+        return call.memo().once(() -> record.read().origin(), "origin of", catalog.name(), record.key())
                 .filter(origin -> origin.comesFrom(from.name(), source.getSchemaName()))
                 .isPresent();
     }
 
-    public static void follow(
-            ConnectorSession session,
-            CloneCatalog catalog,
-            SchemaTableName clone,
-            CloneCatalog from,
-            SchemaTableName source,
-            Memo memo)
+    public static void follow(Call call, CloneCatalog catalog, SchemaTableName clone, CloneCatalog from, SchemaTableName source)
     {
-        if (!hasBase(session, catalog, clone, from, source, memo)) {
+        if (!hasBase(call, catalog, clone, from, source)) {
             return;
         }
-        SchemaRecord record = catalog.schemaRecord(session, clone.getSchemaName());
-        long latest = from.tables().findOpen(session, source).map(OpenTable::version).orElse(0L);
-        catalog.tables().findOpen(session, clone)
+        SchemaRecord record = catalog.schemaRecord(call.session(), clone.getSchemaName());
+        long latest = from.tables().findOpen(call.session(), source).map(OpenTable::version).orElse(0L);
+        catalog.tables().findOpen(call.session(), clone)
                 .flatMap(OpenTable::lineage)
                 .flatMap(lineage -> of(lineage, catalog.name(), from.qualify(source), latest))
                 .ifPresent(base -> record.add(new ClonedSchema(Optional.empty(), Map.of(clone.getTableName(), base))));

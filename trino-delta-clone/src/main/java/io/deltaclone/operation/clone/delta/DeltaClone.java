@@ -26,6 +26,7 @@ import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.Together;
+import io.deltaclone.table.TableName;
 import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.definition.TableSetting;
@@ -97,26 +98,27 @@ final class DeltaClone
             return gate -> name(session, plan, table, () -> gate.pass(Loans.lendersOf(table, Optional.empty())));
         }
         if (difference.removed().files() > 0 && plan.existing().orElseThrow().definition().setting(TableSetting.APPEND_ONLY)) {
-            if (plan.decision().existing().flatMap(OpenTable::lineage)
-                    .filter(present -> !present.hasFilterOf(Optional.of(plan.decision().lineage())))
-                    .isPresent()) {
-                throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't move the filter of %s: it is append-only, and would lose rows. "
-                        + "Keep its partitions in the WHERE clause; or clone to a new name with "
-                        + "properties => MAP(ARRAY['delta.appendOnly'], ARRAY['false'])")
-                        .formatted(plan.decision().target().qualifiedName()));
-            }
-            if (plan.keepsOwnChanges()) {
-                throw new TrinoException(DELTA_CLONE_APPEND_ONLY, ("Can't refresh %s: it is append-only, and the merge would replace files "
-                        + "that one side has removed or compacted. Publish it with merge => true, and then make a new clone; or set "
-                        + "delta.appendOnly to false on it while you refresh it").formatted(plan.decision().target().qualifiedName()));
-            }
-            throw new TrinoException(DELTA_CLONE_APPEND_ONLY,
-                    ("Can't refresh %s: it is append-only, and its source has removed or compacted files. "
-                            + "Clone the source to a new name; or, to let this table lose those rows too, set delta.appendOnly to false "
-                            + "on it and "
-                            + "refresh with discard_changes => true").formatted(plan.decision().target().qualifiedName()));
+            throw new TrinoException(DELTA_CLONE_APPEND_ONLY, appendOnlyRefusal(plan));
         }
         return new DeltaClone(session, plan, difference, sourceTotals, stateChanges, isStored, operation);
+    }
+
+    private static String appendOnlyRefusal(DeltaClonePlan plan)
+    {
+        CloneDecision<OpenDeltaTable> decision = plan.decision();
+        TableName name = decision.target().qualifiedName();
+        if (decision.existing().flatMap(OpenTable::lineage).filter(own -> !own.hasFilterOf(Optional.of(decision.lineage()))).isPresent()) {
+            return ("Can't move the filter of %s: it is append-only, and would lose rows. Keep its partitions in the WHERE clause; or "
+                    + "clone to a new name with properties => MAP(ARRAY['delta.appendOnly'], ARRAY['false'])").formatted(name);
+        }
+        if (plan.keepsOwnChanges()) {
+            return ("Can't refresh %s: it is append-only, and the merge would replace files that one side has removed or compacted. "
+                    + "Publish it with merge => true, and then make a new clone; or set delta.appendOnly to false on it while you "
+                    + "refresh it").formatted(name);
+        }
+        return ("Can't refresh %s: it is append-only, and its source has removed or compacted files. Clone the source to a new name; or, "
+                + "to let this table lose those rows too, set delta.appendOnly to false on it and refresh with discard_changes => true")
+                .formatted(name);
     }
 
     @Override

@@ -309,13 +309,13 @@ final class HistoryClone
         CommitSummary summary = source.summary(original.version());
         Stream<Action> actions = Stream.concat(carried(source.stateChanges(original.version()).stream()).stream(), commit.get());
         late.writeCommit(summary, RefreshCommit.tags(decision.table().name(), summary), definition, actions);
-        awaitRivals();
+        awaitOtherCreations();
         pass.run();
         return late.release(original.version());
     }
 
-    // A job that found the folder empty before it was reserved would succeed with its own version 0 once the reservation has gone.
-    private void awaitRivals()
+    // Another job that found the folder empty before it was reserved would succeed with its own version 0 once the reservation has gone.
+    private void awaitOtherCreations()
     {
         Registry registry = decision.target().catalog().registry(session);
         RealPaths realPaths = new RealPaths(log.storage());

@@ -49,7 +49,7 @@ import static java.util.Objects.requireNonNull;
 final class CloneManifests
         implements IcebergContent.Manifests
 {
-    private final CloneDecision<OpenIcebergTable> plan;
+    private final CloneDecision<OpenIcebergTable> decision;
     private final boolean keepsHistory;
     private final IcebergSnapshot source;
     private final Storage storage;
@@ -59,7 +59,7 @@ final class CloneManifests
     private final long snapshotId;
 
     CloneManifests(
-            CloneDecision<OpenIcebergTable> plan,
+            CloneDecision<OpenIcebergTable> decision,
             IcebergSnapshot source,
             boolean keepsHistory,
             Storage storage,
@@ -67,17 +67,17 @@ final class CloneManifests
             FileWork fileWork,
             Operation operation)
     {
-        this.plan = plan;
+        this.decision = decision;
         this.source = source;
         this.keepsHistory = keepsHistory;
         this.storage = storage;
-        Optional<IcebergTable> existing = plan.existing().map(OpenIcebergTable::table);
-        this.copies = plan.kind().borrows()
+        Optional<IcebergTable> existing = decision.existing().map(OpenIcebergTable::table);
+        this.copies = decision.kind().borrows()
                 ? Optional.empty()
-                : Optional.of(new CopiedFiles(source.table(), parquet, storage, plan.table().location(), existing));
+                : Optional.of(new CopiedFiles(source.table(), parquet, storage, decision.table().location(), existing));
         this.fileWork = fileWork;
         this.operation = operation;
-        this.snapshotId = plan.lineage().baseVersion();
+        this.snapshotId = decision.lineage().baseVersion();
     }
 
     /**
@@ -101,9 +101,9 @@ final class CloneManifests
     {
         StoragePath copy = files.copyOf(file.location());
         long size = file.fileSizeInBytes();
-        Transfer transfer = new Transfer(source.table()
-                .resolve(file.location()), copy, OptionalLong.of(size), Optional.empty(), Optional.empty());
-        return new Task(size, List.of(transfer), Optional.of(files.reusableSince(copy)).filter(_ -> plan.adopted()), List.of());
+        StoragePath original = source.table().resolve(file.location());
+        Transfer transfer = new Transfer(original, copy, OptionalLong.of(size), Optional.empty(), Optional.empty());
+        return new Task(size, List.of(transfer), Optional.of(files.reusableSince(copy)).filter(_ -> decision.adopted()), List.of());
     }
 
     private List<ManifestFile> toWrite(Map<String, ManifestFile> own)
@@ -127,9 +127,9 @@ final class CloneManifests
     // A replace is how a deep clone that has lost files is mended, so it looks at each.
     private Map<String, ManifestFile> reusable()
     {
-        return plan.existing().map(OpenIcebergTable::table)
+        return decision.existing().map(OpenIcebergTable::table)
                 .filter(table -> keepsHistory && table.metadata().formatVersion() == source.table().metadata().formatVersion())
-                .filter(_ -> copies.isEmpty() || plan.mode() == CloneMode.REFRESH)
+                .filter(_ -> copies.isEmpty() || decision.mode() == CloneMode.REFRESH)
                 .map(table -> table.current().manifests())
                 .orElse(List.of()).stream()
                 .collect(Collectors.toMap(manifest -> manifest.path().substring(0, manifest.path().lastIndexOf('-') + 1), manifest -> manifest, (first, _) -> first));
@@ -137,8 +137,8 @@ final class CloneManifests
 
     private String prefix(ManifestFile original)
     {
-        return "%s/metadata/clone-%s-"
-                .formatted(plan.table().location(), Keys.of(original.path(), String.valueOf(original.firstRowId()), plan.kind().label()));
+        String key = Keys.of(original.path(), String.valueOf(original.firstRowId()), decision.kind().label());
+        return "%s/metadata/clone-%s-".formatted(decision.table().location(), key);
     }
 
     private long checkedSize(ContentFile<?> file)

@@ -108,7 +108,8 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
             Optional<Lineage> lineage = Lineage.of(table.id(), table.metadata().properties(), table.root());
             Origin.Found found =
                     new Origin.Found(format(), table.root(), table.id(), snapshot.id(), Optional.empty(), lineage, Set.of(table.root()));
-            return new IcebergMaker(call.session(), Origin.of(call, keeper, source, found), new SnapshotContent(snapshot, parquet, fileWork));
+            Origin origin = Origin.of(call, keeper, source, found);
+            return new IcebergMaker(call.session(), origin, new SnapshotContent(snapshot, parquet, fileWork));
         }
 
         private IcebergSnapshot byName(Call call, CloneCatalog catalog, SchemaTableName name, AsOf asOf)
@@ -178,8 +179,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
     static boolean isDefinedAsCloned(OpenIcebergTable clone)
     {
         TableMetadata table = clone.table().metadata();
-        List<Integer> definitionIds = List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId());
-        return digest(definitionIds, table.properties()).equals(table.properties().get(DEFINITION));
+        return digest(table).equals(table.properties().get(DEFINITION));
     }
 
     // Compaction doesn't count.
@@ -255,7 +255,12 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
         }
     }
 
-    static String digest(List<Integer> definitionIds, Map<String, String> properties)
+    static String digest(TableMetadata table)
+    {
+        return digest(List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId()), table.properties());
+    }
+
+    private static String digest(List<Integer> definitionIds, Map<String, String> properties)
     {
         return Keys.of(definitionIds.toString(), new TreeMap<>(Maps.filterKeys(properties, key -> !PropertyChanges.isLineage(key)))
                 .toString());

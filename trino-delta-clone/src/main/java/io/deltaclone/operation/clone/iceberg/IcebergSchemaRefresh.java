@@ -84,11 +84,6 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
                         + "with has expired, so its own columns are unknown. Alter it by hand"));
     }
 
-    private static String digest(TableMetadata table)
-    {
-        return IcebergMaker.digest(List.of(table.currentSchemaId(), table.defaultSpecId(), table.defaultSortOrderId()), table.properties());
-    }
-
     private TableMetadata withSchema(IcebergBaseSchema base, IcebergBaseSchema taken, IcebergSnapshot source)
     {
         TableMetadata table = head.table().metadata();
@@ -109,7 +104,7 @@ public record IcebergSchemaRefresh(CloneMaker<OpenIcebergTable> maker, OpenIcebe
             TableMetadata altered = builder.setCurrentSchema(merged, lastId).build();
             Map<String, String> properties = new HashMap<>(lineage.withBaseSchema(Optional.of(taken.toJson())).toProperties());
             if (IcebergMaker.isDefinedAsCloned(head)) {
-                properties.put(IcebergMaker.DEFINITION, digest(altered));
+                properties.put(IcebergMaker.DEFINITION, IcebergMaker.digest(altered));
             }
             return builder.setProperties(properties).build();
         }
