@@ -29,6 +29,7 @@ import io.trino.spi.connector.SchemaTableName;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -247,10 +248,13 @@ public record CloneCatalog(
     public boolean owns(ConnectorSession session, StoragePath folder)
     {
         try {
-            return (hasTableNamedAfter(session, folder)
-                    || registry(session).clones().find(folder).filter(clone -> !namesOf(session, clone, _ -> true).isEmpty()).isPresent()
-                    || registry(session).dropped().find(Keys.of(folder)).isPresent())
-                    && nameAfter(folder).filter(name -> isRegisteredFromStranger(session, name, folder)).isEmpty();
+            return nameAfter(folder).filter(name -> tables.standsFor(session, name, folder))
+                    .or(() -> registry(session).clones().find(folder)
+                            .flatMap(clone -> namesOf(session, clone, _ -> true).stream().findFirst()))
+                    .map(name -> !isRegisteredFromStranger(session, name, folder))
+                    .orElseGet(() -> registry(session).dropped().find(Keys.of(folder))
+                            .filter(dropped -> !isManagedByStranger(session, folder, () -> !dropped.managed()))
+                            .isPresent());
         }
         catch (TrinoException _) {
             return false;
@@ -262,13 +266,20 @@ public record CloneCatalog(
      */
     public boolean isRegisteredFromStranger(ConnectorSession session, SchemaTableName name, StoragePath folder)
     {
-        // Only a Delta table can be, and an attached catalog has none
+        // Only an external Delta table can have been registered from elsewhere
+        return isManagedByStranger(session, folder, () -> !manages(session, name, folder)
+                && (tables.isDeltaTable(session, name) || TableFolders.isTable(storage(session), folder)));
+    }
+
+    // The strangers are asked last, since the statement then waits for each one's metastore, even for one that is down.
+    private boolean isManagedByStranger(ConnectorSession session, StoragePath folder, BooleanSupplier isPossible)
+    {
+        // An attached catalog has no Delta table
         if (isAttached() || !MANAGED_SUFFIX.matcher(folder.name()).find()) {
             return false;
         }
         List<CloneCatalog> strangers = registries.strangers(session.getIdentity());
-        // Only an external table can have been registered from elsewhere, and asking every catalog is not cheap
-        return !strangers.isEmpty() && !manages(session, name, folder)
+        return !strangers.isEmpty() && isPossible.getAsBoolean()
                 && nameAfter(folder).filter(theirs -> strangers.stream().anyMatch(other -> other.manages(session, theirs, folder)))
                 .isPresent();
     }
@@ -283,11 +294,6 @@ public record CloneCatalog(
         catch (TrinoException _) {
             return false;
         }
-    }
-
-    private boolean hasTableNamedAfter(ConnectorSession session, StoragePath folder)
-    {
-        return nameAfter(folder).filter(name -> tables.standsFor(session, name, folder)).isPresent();
     }
 
     // A folder usually bears the name that its table was made with, and lies in one that bears the schema's.

@@ -8,7 +8,9 @@ import org.junit.jupiter.api.Test;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_REGISTRY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_HAS_CHANGES;
@@ -23,6 +25,7 @@ import static io.deltaclone.testing.Statements.register;
 import static io.deltaclone.testing.Statements.shallow;
 import static io.deltaclone.testing.Statements.undrop;
 import static io.deltaclone.testing.Statements.vacuum;
+import static io.trino.testing.TestingNames.randomNameSuffix;
 import static org.assertj.core.api.Assertions.assertThat;
 
 /**
@@ -121,6 +124,28 @@ final class TestMistakenIdentity
     {
         far().run(register("borrowed", home.folder("src")), shallow("borrowed", "c"));
         assertThat(far().status("c")).isEqualTo("unprotected");
+    }
+
+    @Test
+    void aCloneOfTheCatalogsOwnFolderAsksNoUnrelatedMetastore()
+    {
+        home.run(deep("src", "first"), "ALTER TABLE first RENAME TO renamed");
+        iceberg().run("CREATE TABLE ice AS SELECT 1 AS id");
+        List<String> sources = List.of(home.location("renamed"), "main.ice");
+        far();
+        List<Integer> before = sources.stream().map(this::metastoreCallsToClone).toList();
+
+        catalog("latecomer", Map.of());
+        assertThat(sources.stream().map(this::metastoreCallsToClone)).isEqualTo(before);
+    }
+
+    private int metastoreCallsToClone(String source)
+    {
+        AtomicInteger calls = new AtomicInteger();
+        SPY.listen(event -> calls.addAndGet(event.isToMetastore() && event.done() ? 1 : 0));
+        home.run("CALL system.shallow_clone('%s', 'main.c%s')".formatted(source, randomNameSuffix()));
+        SPY.reset();
+        return calls.get();
     }
 
     @Test
