@@ -87,6 +87,15 @@ final class TestSchemaDrops
         assertThat(home.ids("saved")).containsExactly(1);
     }
 
+    @Test
+    void aTableThatIsDroppedBeforeItsTurnInAMergingRefreshIsClonedAnew()
+    {
+        home.run("CALL system.clone_schema('doomed', 'dev')", "INSERT INTO doomed.a VALUES 3");
+        String refresh = "CALL system.clone_schema(source => 'doomed', target => 'dev', mode => 'refresh', merge => true)";
+        runAt(before("publish.*", "/schemas/"), refresh, () -> home.run("DROP TABLE dev.a"));
+        assertThat(home.ids("dev.a")).containsExactly(1, 3);
+    }
+
     private void runAt(Predicate<Event> moment, String statement, Runnable meanwhile)
     {
         AtomicBoolean reached = new AtomicBoolean();

@@ -94,6 +94,10 @@ public record MergingMaker(Call call, DeltaMaker plain, Merger merger, Winner wi
     @Override
     public Function<Operation, Work> plan(CloneDecision<OpenDeltaTable> decision)
     {
+        // A schema's refresh chooses to merge a table well before its turn, and it may have been dropped or replaced since
+        if (decision.existing().flatMap(OpenDeltaTable::lineage).isEmpty()) {
+            return plain.plan(decision);
+        }
         Snapshot clone = decision.existing().orElseThrow().snapshot();
         Snapshot source = plain.source().snapshot().orElseThrow(decision.target()::cannotMerge);
         Lineage lineage = Lineage.of(clone).orElseThrow();
