@@ -22,6 +22,7 @@ import io.deltaclone.operation.lineage.OwnChanges;
 import io.deltaclone.operation.lineage.Publications;
 import io.deltaclone.operation.merge.Merger;
 import io.deltaclone.operation.merge.side.Winner;
+import io.deltaclone.operation.source.CloneFolder;
 import io.deltaclone.operation.source.CloneSource;
 import io.deltaclone.operation.source.ForeignVersion;
 import io.deltaclone.operation.source.Origin;
@@ -153,7 +154,7 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
     private boolean isCopyOfSource(Snapshot clone, Lineage lineage)
     {
         if (source.snapshot().isEmpty()
-                || !lineage.sourceTableId().equals(origin().tableId())
+                || !origin().isSourceOf(lineage)
                 || !lineage.sourceLocation().equals(origin().root())
                 || lineage.sourceVersion() != origin().version()
                 || lineage.baseVersion() != clone.version()
@@ -199,10 +200,11 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
         TableVersion table = cloned(decision).table();
         return plan(decision, table, Map.of(), operation -> {
             DeltaLog log = logOf(decision);
-            Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
-            return table instanceof ForeignVersion foreign
-                    ? foreign.prepareFor(log.storage(), log.root(), existing, operation::checkCancelled)
-                    : table;
+            if (table instanceof ForeignVersion foreign) {
+                Optional<Snapshot> existing = decision.existing().map(OpenDeltaTable::snapshot);
+                foreign.prepareFor(new CloneFolder(log.storage(), log.root(), existing, operation::checkCancelled));
+            }
+            return table;
         });
     }
 
@@ -258,7 +260,7 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
     private boolean swapsRoles(CloneDecision<OpenDeltaTable> decision)
     {
         return decision.isRestore() && decision.existing().flatMap(OpenTable::lineage)
-                .filter(own -> own.sourceTableId().equals(origin().tableId()) || own.source().equals(origin().displayName()))
+                .filter(own -> origin().isSourceOf(own) || own.source().equals(origin().displayName()))
                 .isEmpty();
     }
 
@@ -303,9 +305,8 @@ public record DeltaMaker(Call call, CloneSource source, FileWork fileWork)
 
     private void checkMapping(CloneDecision<OpenDeltaTable> decision, ColumnMapping before, ColumnMapping after)
     {
-        boolean related = decision.takesAnyLayout() || decision.existing().flatMap(OpenTable::lineage)
-                .filter(lineage -> lineage.sourceTableId().equals(origin().tableId()))
-                .isPresent();
+        boolean related = decision.takesAnyLayout()
+                || decision.existing().flatMap(OpenTable::lineage).filter(origin()::isSourceOf).isPresent();
         if (before != after && !(related && before == ColumnMapping.NONE && after == ColumnMapping.NAME)) {
             throw decision.target().cannotReplace(
                     "its column mapping mode would change from %s to %s. Clone to a new name, and swap the names by RENAME TO"
