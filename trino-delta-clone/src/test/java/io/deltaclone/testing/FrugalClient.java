@@ -10,6 +10,7 @@ import io.trino.spi.block.BlockEncodingSerde;
 import io.trino.testing.MaterializedResult;
 import io.trino.testing.TestingDirectTrinoClient;
 
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -20,12 +21,16 @@ public final class FrugalClient
 {
     private static final Pattern SET_SESSION = Pattern.compile("SET SESSION (\\w+)\\.(\\w+) = '([^']*)'; ");
 
+    private static final AtomicLong STATEMENTS = new AtomicLong();
+
+    private final Lake lake;
     private final TestingDirectTrinoClient client;
     private final Session session;
 
     public FrugalClient(Lake lake, Session session)
     {
         TestingTrinoServer server = lake.runner().getCoordinator();
+        this.lake = lake;
         this.client = new TestingDirectTrinoClient(
                 server.getDispatchManager(),
                 server.getQueryManager(),
@@ -62,6 +67,10 @@ public final class FrugalClient
 
     private TestingDirectTrinoClient.Result start(String sql)
     {
+        if (STATEMENTS.incrementAndGet() % 1000 == 0) {
+            // The cluster keeps every span until its own client next runs a statement, and a long test would fill the heap with them
+            lake.execute("SELECT 1");
+        }
         Matcher set = SET_SESSION.matcher(sql);
         if (set.lookingAt()) {
             Session changed = Session.builder(session).setCatalogSessionProperty(set.group(1), set.group(2), set.group(3)).build();

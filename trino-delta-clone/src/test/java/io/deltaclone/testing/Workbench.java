@@ -81,6 +81,7 @@ public final class Workbench
         StorageSpy spy = new StorageSpy();
         Lake lake = Lake.builder()
                 .module(spy)
+                .serverProperty("otel.tracing.sampling-ratio", "0")
                 .catalogProperty("delta.vacuum.min-retention", "0s")
                 .catalogProperty("delta.clone.administrators", USER)
                 .catalog(Lake.CATALOG, catalogProperties)

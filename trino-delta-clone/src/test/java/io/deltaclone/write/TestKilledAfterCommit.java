@@ -47,7 +47,8 @@ final class TestKilledAfterCommit
     {
         Session session = lake.newSchema();
         // Such long partition values make a few files' list too large for the heap
-        lake.execute(session, """
+        lake.execute(session,
+                """
                 CREATE TABLE t WITH (partitioned_by = ARRAY['p'], deletion_vectors_enabled = true) AS
                 SELECT id, lpad(CAST(id % 4 AS varchar), 20000, 'x') p FROM UNNEST(sequence(1, 8)) u(id)""");
         lake.execute(session, "DELETE FROM t WHERE id > 4");

@@ -166,7 +166,7 @@ public final class SourceStates
         try {
             boolean found = lineage.sourceFormat() == SourceFormat.DELTA
                     ? catalog.log(session, lineage.sourceLocation()).findLatest()
-                            .filter(source -> source.tableId().equals(lineage.sourceTableId())).isPresent()
+                      .filter(source -> source.tableId().equals(lineage.sourceTableId())).isPresent()
                     : !catalog.registry(session).isKnownEmpty(lineage.sourceLocation());
             return found && !wasDropped(session, clone, lineage.sourceLocation(), Set.of(), new Looks());
         }

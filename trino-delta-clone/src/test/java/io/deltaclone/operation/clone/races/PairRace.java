@@ -15,6 +15,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -72,7 +73,17 @@ final class PairRace
      */
     record Report(int points, int trials, Set<Object> outcomes, Map<String, String> findings) {}
 
-    private record Outcome(Winners winners, Map<String, List<Integer>> tables) {}
+    private static final String MERGED = "merged both ways";
+
+    private record Outcome(Winners winners, Map<String, List<Integer>> tables)
+    {
+        boolean isOneMergeFrom(Outcome other)
+        {
+            return winners == other.winners
+                    && tables.containsKey(MERGED)
+                    && Stream.of("src", MERGED).allMatch(name -> tables.get(name).equals(other.tables.get(name)));
+        }
+    }
 
     private record Order(FolderImage start, Statement earlier, Statement later) {}
 
@@ -115,7 +126,8 @@ final class PairRace
                 outcomes.add(outcome);
                 ending.first().ifPresent(refusal -> checkClean(refusal, first, second));
                 ending.second().ifPresent(refusal -> checkClean(refusal, second, first));
-                assertThat(mayHaveRun(ending, first, second).anyMatch(ran -> allowed.contains(new Outcome(ran, outcome.tables()))))
+                boolean serial = mayHaveRun(ending, first, second).anyMatch(ran -> allowed.contains(new Outcome(ran, outcome.tables())));
+                assertThat(serial || (crossEachOther(first, second) && allowed.stream().anyMatch(outcome::isOneMergeFrom)))
                         .withFailMessage("%s is none of %s", outcome, allowed)
                         .isTrue();
             }
@@ -135,6 +147,14 @@ final class PairRace
         return Stream.of(Winners.values()).filter(ran -> ran == ending.winners() || (ran != Winners.NEITHER
                 && (first.isUpkeep() || ending.first().isEmpty() == (ran != Winners.SECOND))
                 && (second.isUpkeep() || ending.second().isEmpty() == (ran != Winners.FIRST))));
+    }
+
+    /**
+     * A restore and a refresh each read the table that the other writes, so both may act on what they saw at their start.
+     */
+    private static boolean crossEachOther(Statement first, Statement second)
+    {
+        return Set.of(Statement.RESTORE, Statement.REFRESH_BY_ROW).equals(EnumSet.of(first, second));
     }
 
     private static void checkClean(Refusal refusal, Statement refused, Statement other)
@@ -206,7 +226,7 @@ final class PairRace
             Aftermath aftermath = new Aftermath(bench, now);
             Map<String, List<Integer>> tables = new TreeMap<>(aftermath.check());
             if (merges) {
-                aftermath.mergeBothWays().ifPresent(ids -> tables.put("merged both ways", ids));
+                aftermath.mergeBothWays().ifPresent(ids -> tables.put(MERGED, ids));
             }
             return tables;
         });

@@ -131,8 +131,8 @@ enum Statement
                 "INSERT INTO days VALUES (43, 3)"),
         CHANGED_WINDOW("UPDATE recent SET id = 45 WHERE id = 41"),
         CHANGED_CLONE("INSERT INTO dev VALUES 5"),
-        CHANGED_BRANCH("CREATE BRANCH b IN TABLE dev", "INSERT INTO dev@b VALUES 7"),
         UPDATED_CLONE("UPDATE dev SET id = 8 WHERE id = 2"),
+        CHANGED_BRANCH("CREATE BRANCH b IN TABLE dev", "INSERT INTO dev@b VALUES 7"),
         REWRITTEN_SOURCE("ALTER TABLE src EXECUTE optimize"),
         APPENDED_SOURCE("INSERT INTO src VALUES 4"),
         // With another column, the other statements' inserts would no longer fit
