@@ -37,8 +37,13 @@ final class PlanningQueries
         run("query one `id`", LargeTable::idQuery, LargeTable::idAnswer, 5, new Runs(0, 1, 1), 10);
     }
 
-    private void run(String query, BiFunction<LargeTable, String, String> sql, Function<LargeTable, List<List<Object>>> answer,
-            int warmUps, Runs stockRuns, int timesFaster)
+    private void run(
+            String query,
+            BiFunction<LargeTable, String, String> sql,
+            Function<LargeTable, List<List<Object>>> answer,
+            int warmUps,
+            Runs stockRuns,
+            int timesFaster)
             throws Exception
     {
         time(query, stage.tables().medium(), sql, answer, Runs.warmUps(warmUps), Runs.warmUps(warmUps));

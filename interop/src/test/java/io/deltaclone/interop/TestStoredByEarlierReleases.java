@@ -1,7 +1,5 @@
 package io.deltaclone.interop;
 
-import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_MARKED;
-import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import com.google.common.base.Splitter;
 import io.deltaclone.testing.Lake;
 import io.trino.Session;
@@ -26,6 +24,8 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import java.util.zip.ZipOutputStream;
 
+import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_MARKED;
+import static io.trino.testing.assertions.TrinoExceptionAssert.assertTrinoExceptionThrownBy;
 import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,7 +1,6 @@
 package io.deltaclone.operation.clone;
 
 import io.deltaclone.catalog.OpenTable;
-import io.deltaclone.operation.call.Call;
 import io.deltaclone.operation.source.Origin;
 import io.deltaclone.table.TableName;
 import io.deltaclone.table.lineage.CloneKind;

@@ -13,7 +13,6 @@ import io.deltaclone.table.lineage.Follow;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.CatalogSchemaName;
 import io.trino.spi.connector.ConnectorSession;
-import io.trino.spi.function.table.Argument;
 import org.jspecify.annotations.Nullable;
 
 import java.time.Duration;

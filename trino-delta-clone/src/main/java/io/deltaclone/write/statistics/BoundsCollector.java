@@ -1,5 +1,6 @@
 package io.deltaclone.write.statistics;
 
+import io.deltaclone.table.value.NativeValues;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import io.airlift.slice.Slice;
@@ -8,13 +9,13 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.schema.TrinoTypes;
-import io.deltaclone.table.value.NativeValues;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.Type;
 import org.jspecify.annotations.Nullable;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 import static io.airlift.slice.Slices.utf8Slice;
@@ -30,6 +31,8 @@ import static java.lang.Math.floorDiv;
 final class BoundsCollector
 {
     // Beyond these, engines spell years differently
+    private static final Set<DeltaType> BOUNDED_TYPES = Set.of(
+            Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.FLOAT, Primitive.DOUBLE, Primitive.STRING, Primitive.DATE, Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
 
     private final DeltaType type;
     private final Type trinoType;

@@ -1,8 +1,8 @@
 package io.deltaclone.format.parquet.plain;
 
-import io.deltaclone.table.value.NativeValues;
 import io.airlift.slice.Slice;
 import io.airlift.slice.Slices;
+import io.deltaclone.table.value.NativeValues;
 import io.trino.spi.type.Int128;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import org.apache.parquet.column.statistics.Statistics;
@@ -17,8 +17,6 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 
-import static io.trino.spi.type.Timestamps.MICROSECONDS_PER_MILLISECOND;
-import static io.trino.spi.type.Timestamps.PICOSECONDS_PER_MICROSECOND;
 import static java.lang.Math.toIntExact;
 
 /**
