@@ -1,6 +1,5 @@
 package io.deltaclone.write.statistics;
 
-import io.deltaclone.table.value.NativeValues;
 import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import io.airlift.slice.Slice;
@@ -9,6 +8,7 @@ import io.deltaclone.table.schema.DeltaType;
 import io.deltaclone.table.schema.DeltaType.Decimal;
 import io.deltaclone.table.schema.DeltaType.Primitive;
 import io.deltaclone.table.schema.TrinoTypes;
+import io.deltaclone.table.value.NativeValues;
 import io.trino.spi.block.Block;
 import io.trino.spi.type.LongTimestampWithTimeZone;
 import io.trino.spi.type.Type;
