@@ -118,6 +118,21 @@ final class TestPartitionSpellings
         softly.assertAll();
     }
 
+    // Other engines prune by the checkpoint's parsed values, so a null there would hide the file from them
+    @Test
+    void aKeyInAnotherLetterCaseHasItsValueInACheckpoint()
+            throws IOException
+    {
+        run("CREATE TABLE shouted (id integer, day integer) WITH (partitioned_by = ARRAY['day'])");
+        run("CREATE TABLE one_row AS SELECT 1 id");
+        addFiles("shouted", 1, List.of("DAY"), (_, _) -> "7");
+        run("CALL system.shallow_clone('%1$s.shouted', '%1$s.dev')".formatted(schema));
+
+        Path checkpoint = folder("dev").resolve("_delta_log/00000000000000000000.checkpoint.parquet");
+        assertThat(Spark.shared().sql("SELECT add.partitionValues_parsed.day FROM parquet.`%s` WHERE add IS NOT NULL".formatted(checkpoint)))
+                .containsExactly(Rows.row(7));
+    }
+
     private static boolean isAccepted(DeltaField column, String text)
     {
         try {

@@ -67,9 +67,11 @@ public record MarkedTable(String displayName, Set<String> identities, LastingMar
     {
         for (Mark mark : List.of(Mark.PURGED, Mark.FILTERED)) {
             if (guards(mark, target)) {
+                String remedy = mark == Mark.FILTERED
+                        ? "It has only some of the partitions. Bring its rows over by publish_clone, INSERT or MERGE"
+                        : "Make a deep_clone of it under a new name, and swap the names by RENAME TO";
                 throw new TrinoException(DELTA_CLONE_MARKED, ("Can't replace or restore %s from %s: that is a %s clone of it, or comes "
-                        + "from one, so rows could be lost. Make a deep_clone of it under a new name, and swap the names by RENAME TO")
-                        .formatted(target.displayName, displayName, mark.label()));
+                        + "from one, so rows could be lost. %s").formatted(target.displayName, displayName, mark.label(), remedy));
             }
         }
     }

@@ -117,7 +117,7 @@ record Sweep(Snapshot table, FolderFiles retained, Predicate<StoredFile> candida
         }
         if (missing.isPresent()) {
             throw new TrinoException(DELTA_CLONE_FILE_MISSING, ("The table's file %s is missing, or its log is damaged, so nothing was "
-                    + "deleted. Restore the file or the log from a backup")
+                    + "deleted. Restore the file or the log from a backup, or put the file back by ALTER TABLE ... EXECUTE repair")
                     .formatted(missing.get()));
         }
     }
