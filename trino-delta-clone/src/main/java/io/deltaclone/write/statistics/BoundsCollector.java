@@ -30,7 +30,6 @@ import static java.lang.Math.floorDiv;
  */
 final class BoundsCollector
 {
-    // Beyond these, engines spell years differently
     private static final Set<DeltaType> BOUNDED_TYPES = Set.of(
             Primitive.BYTE, Primitive.SHORT, Primitive.INTEGER, Primitive.LONG, Primitive.FLOAT, Primitive.DOUBLE, Primitive.STRING, Primitive.DATE, Primitive.TIMESTAMP, Primitive.TIMESTAMP_NTZ);
 
