@@ -30,6 +30,7 @@ import io.trino.spi.connector.SchemaNotFoundException;
 import io.trino.spi.connector.SchemaTableName;
 
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -141,7 +142,7 @@ public class TableCreation
         }
         else {
             transaction.commit();
-            enter(session, plan.table(), log.storage());
+            enter(session, plan.table(), log);
         }
     }
 
@@ -159,31 +160,48 @@ public class TableCreation
         return transaction;
     }
 
-    private void enter(ConnectorSession session, CatalogTable table, Storage storage)
+    private void enter(ConnectorSession session, CatalogTable table, DeltaLog log)
     {
         try {
             catalog.createTable(session, table);
         }
         catch (RuntimeException e) {
-            if (!Failures.isOutcomeUnknown(e)) {
-                undoFirstCommit(table, storage, e);
+            if (!Failures.isOutcomeUnknown(e) && !undoFirstCommit(session, table, log, e)) {
+                throw new TrinoException(DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN, ("Table %s was written to %s, but its entry in the metastore "
+                        + "failed: %s. Another statement may be using that folder, so it stays. If no table has it, register it")
+                        .formatted(table.name(), table.location(), e.getMessage()), e);
             }
             throw e;
         }
     }
 
-    private static void undoFirstCommit(CatalogTable table, Storage storage, RuntimeException cause)
+    /**
+     * @return false if the commit may still stand
+     */
+    private boolean undoFirstCommit(ConnectorSession session, CatalogTable table, DeltaLog log, RuntimeException cause)
     {
         try {
-            storage.deleteFolder(table.managed() ? table.location() : TableFolders.logFolder(table.location()));
+            if (hasBeenUsed(session, log)) {
+                return false;
+            }
+            // The log goes first, so that an entry which arrives late leads no writer into a half-deleted folder
+            log.storage().deleteFolder(TableFolders.logFolder(table.location()));
+            if (table.managed()) {
+                log.storage().deleteFolder(table.location());
+            }
+            return true;
         }
-        catch (IOException e) {
+        catch (IOException | RuntimeException e) {
             cause.addSuppressed(e);
-            throw new TrinoException(
-                    DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN,
-                    "Table %s was written to %s but not entered in the metastore: %s. Register that folder"
-                            .formatted(table.name(), table.location(), cause.getMessage()),
-                    cause);
+            return false;
         }
+    }
+
+    // While a reply is awaited in vain, others can find the table, write to it, clone it and rename it. They can also register its folder.
+    private boolean hasBeenUsed(ConnectorSession session, DeltaLog log)
+    {
+        return folders.folderUsers(session).find(log.root(), Instant.now()).isPresent()
+                || folders.registries().interestsIn(session.getIdentity(), log.root()).stream().anyMatch(found -> !found.claims().isEmpty())
+                || log.findLatest().filter(latest -> latest.version() == 0).isEmpty();
     }
 }
