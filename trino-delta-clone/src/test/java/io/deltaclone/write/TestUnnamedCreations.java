@@ -3,6 +3,8 @@ package io.deltaclone.write;
 import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.StorageSpy;
 import io.trino.Session;
+import io.trino.spi.connector.SchemaTableName;
+import io.trino.spi.connector.TableNotFoundException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
@@ -19,7 +21,7 @@ import static org.junit.jupiter.api.TestInstance.Lifecycle.PER_CLASS;
 import static org.junit.jupiter.api.parallel.ExecutionMode.SAME_THREAD;
 
 /**
- * A CREATE TABLE has made its first commit, and then does not find its table under the name.
+ * A statement has written a table or made its entry, and is then told that the name has failed.
  */
 @TestInstance(PER_CLASS)
 @Execution(SAME_THREAD)
@@ -93,6 +95,26 @@ final class TestUnnamedCreations
 
         lake.execute(session, "DROP TABLE t");
         lake.execute(session, createAt(location));
+    }
+
+    // As Glue answers when its client repeats a request whose reply was lost
+    @Test
+    void testARenameThatLosesBothNamesTellsTheFolder()
+    {
+        Session session = lake.newSchema();
+        lake.execute(session, "CREATE TABLE t AS SELECT 1 id");
+        String location = lake.location(session, "t");
+        spy.listen(event -> {
+            if (event.method().equals("dropTable") && event.done()) {
+                spy.reset();
+                throw new TableNotFoundException(new SchemaTableName(session.getSchema().orElseThrow(), "t"));
+            }
+        });
+
+        assertThatThrownBy(() -> lake.execute(session, "ALTER TABLE t RENAME TO u")).hasMessageContaining("its folder " + location);
+
+        lake.execute(session, register(location));
+        assertThat(lake.value(session, "TABLE t")).isEqualTo(1);
     }
 
     private static String createAt(String location)

@@ -80,9 +80,13 @@ class EntryRenamer
             metastores.dropEntry(session, oldName, remedy);
         }
         catch (TableNotFoundException e) {
-            // Another statement dropped or renamed it first
+            // Another statement dropped or renamed it first. Glue's client says the same when it has repeated a request that had arrived
             metastores.dropEntry(session, newName, "Unregister it, if it exists");
-            throw e;
+            throw TableEntries.location(entry).filter(_ -> !TableEntries.isView(entry))
+                    .map(folder -> new TableNotFoundException(oldName, ("Table '%s' not found: it lost its name while it was being "
+                            + "renamed. If no other statement has dropped or renamed it, register its folder %s")
+                            .formatted(oldName, folder), e))
+                    .orElse(e);
         }
         catch (TrinoException _) {
             // Taking the new entry back could leave the table without a name, should the failed request still arrive
