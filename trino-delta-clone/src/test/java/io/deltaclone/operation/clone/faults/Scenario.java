@@ -140,7 +140,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 // Each version that it adds has the old rows or the new
                 of("refresh_clone with history", "CALL system.refresh_clone('main.dev')", WITH_HISTORY.formatted("deep"))
                         .after(WITH_FEED, CHANGE_SOURCE, "COMMENT ON TABLE src IS 'changed'"),
-                of("publish_clone", "CALL system.publish_clone('main.dev')", "ALTER TABLE src SET PROPERTIES change_data_feed_enabled = true", SHALLOW, CHANGE_CLONE),
+                of("publish_clone", "CALL system.publish_clone('main.dev')", SHALLOW, CHANGE_CLONE),
+                of("publish_clone to a change feed by row", "CALL system.publish_clone('main.dev')", WITH_FEED, SHALLOW, CHANGE_CLONE),
                 of("publish_clone merging", "CALL system.publish_clone('main.dev', true)", SHALLOW, "INSERT INTO dev VALUES 6", CHANGE_SOURCE),
                 PUBLISH_BY_ROW,
                 PUBLISH_BY_KEY,
@@ -170,6 +171,13 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("ANALYZE", "ANALYZE dev", SHALLOW, CHANGE_CLONE),
                 of("drop_extended_stats", "CALL system.drop_extended_stats('main', 'dev')", SHALLOW),
                 of("UPDATE", "UPDATE dev SET id = 6 WHERE id = 4", SHALLOW),
+                of("DELETE", "DELETE FROM dev WHERE id = 4", SHALLOW),
+                of("MERGE", "MERGE INTO dev USING (VALUES 6) t(id) ON dev.id = t.id WHEN NOT MATCHED THEN INSERT VALUES (t.id)", SHALLOW),
+                of("TRUNCATE", "TRUNCATE TABLE dev", SHALLOW),
+                of("CREATE TABLE AS", "CREATE TABLE IF NOT EXISTS dev AS SELECT id FROM src"),
+                of("CREATE OR REPLACE", "CREATE OR REPLACE TABLE src AS SELECT 6 id", SHALLOW),
+                of("ADD COLUMN", "ALTER TABLE dev ADD COLUMN IF NOT EXISTS note varchar", SHALLOW),
+                of("SET PROPERTIES", "ALTER TABLE dev SET PROPERTIES expires_at = '2999-01-01'", SHALLOW),
                 of("register_table", "CALL system.register_table('main', 'dev', 'LOCATION')", "CALL system.shallow_clone('main.src', 'main.dev', 'LOCATION')", "DROP TABLE dev"),
                 of("register_schema", "CALL system.register_schema('other', 'LOCATION')", "CREATE VIEW ids AS SELECT id FROM main.src")
                         .after("CREATE SCHEMA other", "CALL system.clone_schema('main', 'other', true, 'LOCATION')")
@@ -227,7 +235,8 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
      */
     boolean leavesOrphansToVacuum()
     {
-        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|Iceberg refresh.*|.* by (row|key)|revert .*|clone_schema merging");
+        return name.matches("optimize|purge .*|INSERT|ANALYZE|UPDATE|DELETE|MERGE|CREATE OR REPLACE")
+                || name.matches("Iceberg refresh.*|.* by (row|key)|revert .*|clone_schema merging");
     }
 
     /**

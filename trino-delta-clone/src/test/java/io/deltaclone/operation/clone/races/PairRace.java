@@ -1,5 +1,6 @@
 package io.deltaclone.operation.clone.races;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.deltaclone.operation.clone.races.Racetrack.Ending;
 import io.deltaclone.operation.clone.races.Racetrack.Refusal;
@@ -127,7 +128,8 @@ final class PairRace
                 ending.first().ifPresent(refusal -> checkClean(refusal, first, second));
                 ending.second().ifPresent(refusal -> checkClean(refusal, second, first));
                 boolean serial = mayHaveRun(ending, first, second).anyMatch(ran -> allowed.contains(new Outcome(ran, outcome.tables())));
-                assertThat(serial || (crossEachOther(first, second) && allowed.stream().anyMatch(outcome::isOneMergeFrom)))
+                assertThat(serial || isSerialButForCaution(outcome, allowed, first, second)
+                        || (crossEachOther(first, second) && allowed.stream().anyMatch(outcome::isOneMergeFrom)))
                         .withFailMessage("%s is none of %s", outcome, allowed)
                         .isTrue();
             }
@@ -147,6 +149,15 @@ final class PairRace
         return Stream.of(Winners.values()).filter(ran -> ran == ending.winners() || (ran != Winners.NEITHER
                 && (first.isUpkeep() || ending.first().isEmpty() == (ran != Winners.SECOND))
                 && (second.isUpkeep() || ending.second().isEmpty() == (ran != Winners.FIRST))));
+    }
+
+    /**
+     * An expiry keeps a clone recoverable for what it saw there, though the other statement takes that away at the same moment.
+     */
+    private static boolean isSerialButForCaution(Outcome outcome, Set<Outcome> allowed, Statement first, Statement second)
+    {
+        Map<String, List<Integer>> living = Maps.filterKeys(outcome.tables(), name -> !name.equals("dropped dev"));
+        return (first.isUpkeep() || second.isUpkeep()) && allowed.contains(new Outcome(outcome.winners(), living));
     }
 
     /**
