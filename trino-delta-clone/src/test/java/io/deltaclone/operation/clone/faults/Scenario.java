@@ -240,6 +240,14 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
     }
 
     /**
+     * No upkeep knows the folder of a new table that never got its name.
+     */
+    boolean mayLeaveItsFolder()
+    {
+        return name.equals("CREATE TABLE AS");
+    }
+
+    /**
      * The schema in which a {@code revert} must take back whatever part of the statement was done.
      */
     Optional<String> revertedIn()

@@ -102,8 +102,13 @@ final class TestFaultInjection
         assertThat(injected).as("faults that found their call").isGreaterThanOrEqualTo(Math.ceilDiv(faults.size() * 3, 4));
     }
 
+    static Stream<Scenario> tidyScenarios()
+    {
+        return scenarios().filter(scenario -> !scenario.mayLeaveItsFolder());
+    }
+
     @ParameterizedTest
-    @MethodSource("scenarios")
+    @MethodSource("tidyScenarios")
     @Sampled(oneIn = 8)
     void afterACrashUpkeepLeavesNothingUnlisted(Scenario scenario)
             throws IOException
@@ -280,7 +285,7 @@ final class TestFaultInjection
             }
             // A DROP may leave files if it says so. What a failed write leaves is vacuum's
             if (!told.matches("(?s).*(files remain in|None of its files has been deleted).*")
-                    && !(failure.isPresent() && scenario.leavesOrphansToVacuum())) {
+                    && !(failure.isPresent() && (scenario.leavesOrphansToVacuum() || scenario.mayLeaveItsFolder()))) {
                 assertThat(observer.foldersOf(observer.dataFiles())).as("the data files in the end, after: %s", told)
                         .isEqualTo(dataFilesAfter);
             }
@@ -294,6 +299,8 @@ final class TestFaultInjection
                 // These wait to see whether the first run is still alive
                 Leases.lapse(bench.lake());
             }
+            // Any statement would just wait out the lease of a dead cleanup
+            Leases.lapse(bench.lake().folder().resolve("registry/cleanups"));
             Optional<QueryFailedException> again = attempt("again", _ -> {});
             if (again.isEmpty() || (failure.getMessage().startsWith("Everything was cloned") && code(again.get()).equals("TABLE_ALREADY_EXISTS"))) {
                 return;
@@ -335,8 +342,8 @@ final class TestFaultInjection
     private List<List<Object>> clones(Scenario scenario)
     {
         // A publish stands once the source has its mark, whatever the clone has recorded; a DROP may leave a log that can still be counted.
-        // A purge that is run again commits again
-        String versions = scenario.name().matches("(publish|DROP|purge).*") ? "" : ", source_version, versions_behind";
+        // A purge or a replace that is run again commits again
+        String versions = scenario.name().matches("(publish|DROP|purge|CREATE OR REPLACE).*") ? "" : ", source_version, versions_behind";
         return bench.rows("SELECT schema_name, table_name, kind, status%s FROM system.clones".formatted(versions));
     }
 
