@@ -1,5 +1,6 @@
 package io.deltaclone.storage;
 
+import io.trino.filesystem.TrinoInput;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -68,6 +69,17 @@ final class TestLocalStorage
         assertThat(disk.resolve(name)).hasContent("data");
         assertThat(read(storage.inputFile(root.child(name), 4))).isEqualTo(bytes("data"));
         assertThat(list(storage, root)).containsExactly(name);
+    }
+
+    @Test
+    void aFileThatIsDeletedWhileOpenIsMissingAndNotEmpty()
+            throws IOException
+    {
+        write(storage, root.child("file"), bytes("data"));
+        try (TrinoInput input = storage.inputFile(root.child("file"), 4).newInput()) {
+            Files.delete(disk.resolve("file"));
+            assertThatThrownBy(() -> input.readTail(4)).isInstanceOf(FileNotFoundException.class);
+        }
     }
 
     @Test

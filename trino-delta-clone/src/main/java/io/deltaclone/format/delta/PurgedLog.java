@@ -61,7 +61,7 @@ public final class PurgedLog
         Snapshot reread = first.log().atVersion(first.version());
         try (Stream<RemoveFile> tombstones = reread.tombstones()) {
             if (!reread.segment().checkpoint().map(CheckpointChoice::version).equals(Optional.of(first.version()))
-                    || LastCheckpoint.versionOrZero(store) < first.version()
+                    || LastCheckpoint.version(store) < first.version()
                     || tombstones.iterator().hasNext()
                     || !reread.countedTotals().equals(first.countedTotals())) {
                 throw new IOException("The checkpoint of version %s is not as it was written".formatted(first.version()));

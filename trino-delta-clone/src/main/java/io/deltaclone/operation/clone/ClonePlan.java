@@ -104,7 +104,9 @@ record ClonePlan<T extends OpenTable>(
 
     private void releaseUnneededPins()
     {
-        if (pin.isPresent() || decision.existing().filter(SnapshotPins::isWantedBy).isPresent()) {
+        // CREATE OR REPLACE forgets the wish for a pin and leaves the tag, which would make a later clone there look protected
+        boolean replaces = decision.mode() == CloneMode.REPLACE;
+        if (pin.isPresent() || decision.existing().filter(table -> replaces || SnapshotPins.isWantedBy(table)).isPresent()) {
             pins().releaseUnneeded(decision.table().location());
         }
     }

@@ -39,7 +39,7 @@ final class LocalFile
             throws IOException
     {
         try {
-            return super.newInput();
+            return new Input(super.newInput());
         }
         catch (FileNotFoundException e) {
             throw explain(e);
@@ -74,5 +74,42 @@ final class LocalFile
             return failure;
         }
         return new IOException("Cannot open " + reason);
+    }
+
+    private final class Input
+            implements TrinoInput
+    {
+        private final TrinoInput input;
+
+        Input(TrinoInput input)
+        {
+            this.input = input;
+        }
+
+        @Override
+        public void readFully(long position, byte[] buffer, int offset, int length)
+                throws IOException
+        {
+            input.readFully(position, buffer, offset, length);
+        }
+
+        // Trino looks the length up by name, and so finds an open file empty once it is deleted. That would be reported as damage
+        @Override
+        public int readTail(byte[] buffer, int offset, int length)
+                throws IOException
+        {
+            int read = input.readTail(buffer, offset, length);
+            if (read == 0 && !exists()) {
+                throw new FileNotFoundException(location().toString());
+            }
+            return read;
+        }
+
+        @Override
+        public void close()
+                throws IOException
+        {
+            input.close();
+        }
     }
 }

@@ -69,6 +69,17 @@ final class TestSnapshotPins
         assertThat(taggedSnapshots("src")).isEmpty();
     }
 
+    @Test
+    void aLeftOverTagDoesNotPassForTheNextClonesPin()
+    {
+        createIceberg("src", "");
+        run(shallow("src", "dev", PINNED), "CREATE OR REPLACE TABLE dev WITH (column_mapping_mode = 'id') AS SELECT 1 id");
+        run(shallow("src", "dev", "mode => 'replace'"));
+
+        assertThat(taggedSnapshots("src")).isEmpty();
+        assertThat(cloneState("dev", "status")).isEqualTo("unprotected");
+    }
+
     // Expiry takes a file along with the snapshot that removed it, so that one must not be the last.
     private void removeAFile()
     {

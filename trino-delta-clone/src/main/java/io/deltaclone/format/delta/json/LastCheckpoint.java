@@ -20,6 +20,20 @@ public final class LastCheckpoint
 
     public static long versionOrZero(LogStore store)
     {
+        try {
+            return version(store);
+        }
+        catch (IOException _) {
+            return 0;
+        }
+    }
+
+    /**
+     * Zero if it names none.
+     */
+    public static long version(LogStore store)
+            throws IOException
+    {
         // The file may list a checkpoint's whole schema and sidecars. Writers put the version before those
         try (InputStream input = ByteStreams.limit(store.open(LogNames.LAST_CHECKPOINT).newStream(), LogMemory.LARGE_BYTES);
                 JsonParser json = ActionParser.JSON.createParser(input)) {
@@ -31,9 +45,6 @@ public final class LastCheckpoint
                 }
                 json.skipChildren();
             }
-            return 0;
-        }
-        catch (IOException _) {
             return 0;
         }
     }

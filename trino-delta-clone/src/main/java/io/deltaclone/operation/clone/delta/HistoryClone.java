@@ -1,5 +1,6 @@
 package io.deltaclone.operation.clone.delta;
 
+import io.trino.spi.TrinoException;
 import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.OpenDeltaTable;
@@ -274,13 +275,28 @@ final class HistoryClone
         LiveFiles live = new LiveFiles(log.root());
         table.ifPresent(held -> live.apply(() -> held.files(FileQuery.WITHOUT_STATS)));
         for (long version = table.map(Snapshot::version).orElse(-1L) + 1; version <= plan.last(); version++) {
-            table = Optional.of(repeat(table, source.at(version), live, lenders).lastCheck(pass).commit());
+            try {
+                table = Optional.of(repeat(table, source.at(version), live, lenders).lastCheck(pass).commit());
+            }
+            catch (TrinoException e) {
+                throw decision.named() && version > plan.first() ? stoppedAt(version, e) : e;
+            }
         }
         operation.changed(toPlace, removed);
         operation.transferred(transferred);
         forgetOutdated.run();
         statistics.inherit(source.last(), source.last().totals(), table.orElseThrow());
         return DeltaClone.name(session, start, table.orElseThrow(), () -> {});
+    }
+
+    // A commit's own failure says that nothing was changed, which is true only of that commit.
+    private TrinoException stoppedAt(long version, TrinoException failure)
+    {
+        String message = "%s has got its source's versions up to %s. As for the next: %s";
+        return new TrinoException(
+                failure::getErrorCode,
+                message.formatted(decision.table().name(), version - 1, failure.getRawMessage()),
+                failure);
     }
 
     private FileTotals removedByRepeats()

@@ -277,6 +277,13 @@ final class TestFaultInjection
                 }
                 repeat(fault, failure.get(), now);
             }
+            if (failure.isEmpty() && scenario.name().equals("repair of a borrowed file")) {
+                // A sound file that could not be read is copied as well, so only the folders of the clone's files may differ
+                Map<String, Set<String>> now = observer.tables();
+                assertThat(now.toString().replace("/src[", "/dev[")).isEqualTo(after.toString().replace("/src[", "/dev["));
+                observer.checkProtected(now);
+                return;
+            }
             assertThat(observer.tables()).as("the tables in the end, after: %s", told).isEqualTo(after);
             assertThat(clones(scenario)).as("system.clones in the end, after: %s", told).isEqualTo(clonesAfter);
             if (scenario.name().startsWith("DROP")) {
@@ -295,6 +302,11 @@ final class TestFaultInjection
         private void repeat(Fault fault, QueryFailedException failure, Map<String, Set<String>> now)
         {
             boolean hadEffect = !now.equals(before);
+            if (hadEffect && scenario.name().equals("INSERT")) {
+                // It would insert its rows twice, so its error must say to look first
+                assertThat(code(failure)).isEqualTo("DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN");
+                return;
+            }
             if (hadEffect || scenario.name().matches("(DROP|rename|CREATE BRANCH).*")) {
                 // These wait to see whether the first run is still alive
                 Leases.lapse(bench.lake());

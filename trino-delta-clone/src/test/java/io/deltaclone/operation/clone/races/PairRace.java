@@ -142,13 +142,18 @@ final class PairRace
 
     /**
      * A statement has run if it succeeded. Only for maintain_clones that says nothing: it does all that its error doesn't name, and it
-     * leaves a table that is being changed to its next call. One of the two must have run in any case.
+     * leaves a table that is being changed to its next call. A refresh of a history may own up to a part. One of the two must have run.
      */
     private static Stream<Winners> mayHaveRun(Ending ending, Statement first, Statement second)
     {
         return Stream.of(Winners.values()).filter(ran -> ran == ending.winners() || (ran != Winners.NEITHER
-                && (first.isUpkeep() || ending.first().isEmpty() == (ran != Winners.SECOND))
-                && (second.isUpkeep() || ending.second().isEmpty() == (ran != Winners.FIRST))));
+                && (saysNothing(first, ending.first()) || ending.first().isEmpty() == (ran != Winners.SECOND))
+                && (saysNothing(second, ending.second()) || ending.second().isEmpty() == (ran != Winners.FIRST))));
+    }
+
+    private static boolean saysNothing(Statement statement, Optional<Refusal> refusal)
+    {
+        return statement.isUpkeep() || refusal.filter(found -> found.message().contains("has got its source's versions")).isPresent();
     }
 
     /**
