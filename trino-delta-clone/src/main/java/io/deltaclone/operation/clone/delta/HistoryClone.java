@@ -1,6 +1,5 @@
 package io.deltaclone.operation.clone.delta;
 
-import io.trino.spi.TrinoException;
 import com.google.common.collect.Streams;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.deltaclone.catalog.OpenDeltaTable;
@@ -50,6 +49,7 @@ import io.deltaclone.table.file.FileTotals;
 import io.deltaclone.table.file.Lenders;
 import io.deltaclone.table.file.StoredFiles;
 import io.deltaclone.table.lineage.CloneKind;
+import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.time.Duration;
