@@ -188,7 +188,7 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
                 of("DROP of a clone", "DROP TABLE dev", SHALLOW, CHANGE_CLONE),
                 of("DROP of a source with retention", WITH_RETENTION + "DROP TABLE src", SHALLOW, CHANGE_SOURCE),
                 of("DROP of a clone with retention", WITH_RETENTION + "DROP TABLE dev", SHALLOW, CHANGE_CLONE),
-                of("DROP of a schema", "DROP SCHEMA other CASCADE", SHALLOW, CHANGE_CLONE, "CALL system.clone_schema('main', 'other')")
+                of("DROP of a schema", "DROP SCHEMA IF EXISTS other CASCADE", SHALLOW, CHANGE_CLONE, CLONE_SCHEMA)
                         .watching("other.src", "other.dev"),
                 of("undrop_table", "CALL system.undrop_table('main.dev', 'next')", SHALLOW, CHANGE_CLONE, WITH_RETENTION + "DROP TABLE dev")
                         .watching("next"),

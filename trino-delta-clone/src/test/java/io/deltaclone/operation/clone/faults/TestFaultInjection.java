@@ -317,6 +317,10 @@ final class TestFaultInjection
             if (again.isEmpty() || (failure.getMessage().startsWith("Everything was cloned") && code(again.get()).equals("TABLE_ALREADY_EXISTS"))) {
                 return;
             }
+            if (scenario.name().equals("forget_clone")) {
+                assertThat(again.get()).hasMessageContaining("knows nothing");
+                return;
+            }
             // These leave no record by which to know their own work, and for most the engine looks up the names first. So the first error must own up
             assertThat(hadEffect && scenario.name().matches("(DROP|rename|register|unregister).*"))
                     .as("may fail again, with: %s, after: %s", again.get().getMessage(), failure.getMessage())
