@@ -33,9 +33,15 @@ public record Intent(
 {
     /**
      * @param folders those that the version's files are known to lie in, as its own catalog sees them
+     * @param firstVersion present if the versions from this one on are read too
      */
-    public record Reading(CloneCatalog catalog, StoragePath root, long version, Set<Loan> folders)
+    public record Reading(CloneCatalog catalog, StoragePath root, long version, Set<Loan> folders, Optional<Long> firstVersion)
     {
+        public Reading(CloneCatalog catalog, StoragePath root, long version, Set<Loan> folders)
+        {
+            this(catalog, root, version, folders, Optional.empty());
+        }
+
         public static Reading of(ConnectorSession session, CloneCatalog catalog, Snapshot table)
         {
             Stream<Loan> borrowed = catalog.registry(session).clones().find(table.root()).stream().flatMap(clone -> clone.loans().stream());
@@ -73,6 +79,7 @@ public record Intent(
                 statement,
                 source.root(),
                 source.version(),
+                source.firstVersion(),
                 Loan.lenders(source.folders()),
                 Optional.of(Instant.now()),
                 Instant.EPOCH);

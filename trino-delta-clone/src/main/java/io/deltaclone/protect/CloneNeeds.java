@@ -1,5 +1,9 @@
 package io.deltaclone.protect;
 
+import io.deltaclone.table.action.RemoveFile;
+import io.deltaclone.table.action.Action;
+import io.deltaclone.format.delta.CommitRange;
+import java.util.stream.LongStream;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.NeededFiles;
@@ -111,6 +115,17 @@ final class CloneNeeds
             try (Stream<AddFile> live = source.files(FileQuery.WITHOUT_STATS)) {
                 files.addAll(source, live, witness(attempt.location()));
             }
+            attempt.firstVersion().filter(first -> first < source.version()).ifPresent(first -> addRemovedSince(first, source, attempt));
+        }
+    }
+
+    // What an earlier version has and the last one lacks, a commit between the two has removed.
+    private void addRemovedSince(long first, Snapshot last, Attempt attempt)
+    {
+        CommitRange commits = CommitRange.upTo(last);
+        try (Stream<Action> actions = LongStream.rangeClosed(first + 1, last.version()).filter(commits::hasCommit).boxed()
+                .flatMap(commits::fileActions)) {
+            files.addAll(last, actions.filter(RemoveFile.class::isInstance).map(RemoveFile.class::cast), witness(attempt.location()));
         }
     }
 

@@ -56,7 +56,7 @@ final class TestStoredEntries
             assertThat(registry.pins().find("entry"))
                     .contains(new SnapshotPin(CLONE_NAME, CLONE, SourceFormat.DELTA, SOURCE_NAME, SOURCE, "id", 7));
             assertThat(registry.attempts().find("entry"))
-                    .contains(new Attempt(CLONE_NAME, CLONE, true, "id", "me", "digest", SOURCE, 7, Set.of(), Optional.empty(), NOON));
+                    .contains(new Attempt(CLONE_NAME, CLONE, true, "id", "me", "digest", SOURCE, 7, Optional.empty(), Set.of(), Optional.empty(), NOON));
             assertThat(registry.markers().find("entry")).contains(new CleanupMarker(SOURCE, true, false, NOON));
             assertThat(registry.schemaRuns().find("entry")).contains(new SchemaRun(NOON, NOON.plusSeconds(1)));
             assertThat(registry.formatOne().peers().find("entry"))

@@ -17,6 +17,7 @@ import static java.util.Objects.requireNonNull;
  * tells the same statement which folder to go on in, and upkeep what to clear away.
  *
  * @param statement a digest of the arguments, by which a repeated statement knows its own work
+ * @param firstVersion present if it also commits each of the source's versions from this one on, and so may stop at any of them
  * @param lenders every folder that the source's files are known to lie in
  */
 public record Attempt(
@@ -28,6 +29,7 @@ public record Attempt(
         String statement,
         StoragePath sourceLocation,
         long sourceVersion,
+        Optional<Long> firstVersion,
         Set<StoragePath> lenders,
         Optional<Instant> startedAt,
         Instant leaseUntil)
@@ -53,6 +55,7 @@ public record Attempt(
 
     public Attempt until(Instant end)
     {
-        return new Attempt(target, location, managed, tableId, user, statement, sourceLocation, sourceVersion, lenders, startedAt, end);
+        return new Attempt(
+                target, location, managed, tableId, user, statement, sourceLocation, sourceVersion, firstVersion, lenders, startedAt, end);
     }
 }

@@ -83,7 +83,7 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
 
     public EntryFolder<Attempt> attempts()
     {
-        Map<String, Object> added = Map.of("lenders", List.of(), "startedAt", Optional.empty());
+        Map<String, Object> added = Map.of("lenders", List.of(), "startedAt", Optional.empty(), "firstVersion", Optional.empty());
         return new EntryFolder<>(storage, folder.child("pending"), Attempt.class, EntryFolder.FORMAT_VERSION, added);
     }
 

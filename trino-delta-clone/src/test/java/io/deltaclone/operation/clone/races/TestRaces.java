@@ -89,6 +89,7 @@ final class TestRaces
             List.of(Statement.CREATE_BRANCH, Statement.DROP_CLONE),
             List.of(Statement.REFRESH, INSERT_INTO_CLONE),
             List.of(Statement.REFRESH, Statement.PUBLISH),
+            List.of(Statement.REFRESH_HISTORY, Statement.PURGE_SOURCE),
             List.of(Statement.DETACH, DELETE_FROM_CLONE),
             List.of(Statement.REPAIR_CLONE, VACUUM_CLONE),
             List.of(INSERT_INTO_CLONE, Statement.PURGE_CLONE),
