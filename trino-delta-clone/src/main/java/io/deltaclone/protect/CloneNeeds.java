@@ -1,10 +1,7 @@
 package io.deltaclone.protect;
 
-import io.deltaclone.table.action.RemoveFile;
-import io.deltaclone.table.action.Action;
-import io.deltaclone.format.delta.CommitRange;
-import java.util.stream.LongStream;
 import io.deltaclone.error.Failures;
+import io.deltaclone.format.delta.CommitRange;
 import io.deltaclone.format.delta.Snapshot;
 import io.deltaclone.format.iceberg.NeededFiles;
 import io.deltaclone.protect.entry.Attempt;
@@ -16,8 +13,10 @@ import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.protect.registry.Registry.Interests;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.table.action.Action;
 import io.deltaclone.table.action.AddFile;
 import io.deltaclone.table.action.FileAction;
+import io.deltaclone.table.action.RemoveFile;
 import io.deltaclone.table.file.FileKey;
 import io.deltaclone.table.file.FileQuery;
 import io.deltaclone.table.lineage.SourceFormat;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
