@@ -99,7 +99,8 @@ final class TestFaultInjection
         if (!findings.isEmpty()) {
             fail(String.join("\n", findings));
         }
-        assertThat(injected).as("faults that found their call").isGreaterThanOrEqualTo(Math.ceilDiv(faults.size() * 3, 4));
+        // A statement that polls its workers makes fewer calls in one run than in another
+        assertThat(injected).as("faults that found their call").isPositive().isGreaterThanOrEqualTo(faults.size() * 3 / 4);
     }
 
     static Stream<Scenario> tidyScenarios()
