@@ -181,6 +181,16 @@ final class TestForeignParquet
         assertFails("SELECT sum(other) FROM t", DELTA_CLONE_BAD_DATA_FILE, "other", "logical type");
     }
 
+    @Test
+    void aRowGroupThatStartsOutsideItsFileIsNotPassedOver()
+            throws IOException
+    {
+        createTable();
+        addFile(Footers.restate(write("compression='snappy'"), footer -> footer.getRow_groups().getLast().getColumns().getFirst()
+                .getMeta_data().setData_page_offset(1L << 40).unsetDictionary_page_offset()));
+        assertFails("SELECT sum(id) FROM t", DELTA_CLONE_BAD_DATA_FILE, "A row group starts at byte");
+    }
+
     // No library writes a type that it does not know, so the field's number is changed in the encoded footer.
     private static byte[] withUnknownType(byte[] file)
             throws IOException

@@ -1,5 +1,6 @@
 package io.deltaclone.format.parquet;
 
+import io.trino.parquet.ParquetCorruptionException;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -128,7 +129,13 @@ record ReadPlan(
             // A row group belongs to the range in which its first column starts, whichever columns are read
             ColumnChunk first = group.getColumns().getFirst();
             long offset = startOf(first.getMeta_data());
-            for (ColumnChunk chunk : offset >= start && offset - start < length ? group.getColumns() : List.of(first)) {
+            boolean inRange = offset >= start && offset - start < length;
+            // No range would take it, and its rows would go missing unnoticed. The last range answers for that
+            long size = source.getEstimatedSize();
+            if (!inRange && group.getNum_rows() > 0 && (offset < 0 || offset >= size) && length >= size - start) {
+                throw new ParquetCorruptionException(source.getId(), "A row group starts at byte %s of %s", offset, size);
+            }
+            for (ColumnChunk chunk : inRange ? group.getColumns() : List.of(first)) {
                 ColumnMetaData column = chunk.getMeta_data();
                 if (leaves.contains(Lists.transform(column.getPath_in_schema(), name -> name.toLowerCase(ENGLISH)))) {
                     codecs.put(startOf(column), column.getCodec());
