@@ -186,9 +186,19 @@ final class TestForeignParquet
             throws IOException
     {
         createTable();
-        addFile(Footers.restate(write("compression='snappy'"), footer -> footer.getRow_groups().getLast().getColumns().getFirst()
-                .getMeta_data().setData_page_offset(1L << 40).unsetDictionary_page_offset()));
+        byte[] whole = write("compression='snappy'");
+        addFile(withLastRowGroupAt(1L << 40, whole));
+        assertThat(value("SELECT sum(id) FROM t")).as("the last split has no end").isEqualTo(7_998_000L);
+
+        addFile(withLastRowGroupAt(Long.MAX_VALUE, whole));
         assertFails("SELECT sum(id) FROM t", DELTA_CLONE_BAD_DATA_FILE, "A row group starts at byte");
+    }
+
+    private static byte[] withLastRowGroupAt(long offset, byte[] file)
+            throws IOException
+    {
+        return Footers.restate(file, footer -> footer.getRow_groups().getLast().getColumns().getFirst().getMeta_data()
+                .setData_page_offset(offset).unsetDictionary_page_offset());
     }
 
     // No library writes a type that it does not know, so the field's number is changed in the encoded footer.

@@ -75,7 +75,7 @@ final class TestPurgeBesideJobs
         finally {
             purged.countDown();
         }
-        assertThatThrownBy(repair::join).hasMessageContaining("was purged");
+        assertThatThrownBy(repair::join).hasMessageContaining("purged while it was being repaired");
         assertThat(Secrets.find(folder, SECRET)).isEmpty();
     }
 
