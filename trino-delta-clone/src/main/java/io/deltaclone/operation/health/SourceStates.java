@@ -13,7 +13,6 @@ import io.deltaclone.protect.CatalogDirectory;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CloneRecord;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
@@ -155,7 +154,7 @@ public final class SourceStates
 
     private static boolean hasDrop(Registry registry, StoragePath folder, Looks looks)
     {
-        return looks.answer(List.of("dropped", registry.folder(), folder), () -> registry.dropped().find(Keys.of(folder)).isPresent());
+        return looks.answer(List.of("dropped", registry.folder(), folder), () -> registry.findDrop(folder).isPresent());
     }
 
     /**

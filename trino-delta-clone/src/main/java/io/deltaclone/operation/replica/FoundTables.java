@@ -12,7 +12,6 @@ import io.deltaclone.operation.call.Problems;
 import io.deltaclone.operation.lineage.RefreshCommit;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.entry.DroppedTable;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
@@ -101,7 +100,7 @@ record FoundTables(Call call, CloneCatalog catalog, StoragePath folder, String s
     private Optional<String> nameOf(StoragePath table)
     {
         DeltaLog log = catalog.log(call.session(), table);
-        if (catalog.registry(call.session()).dropped().find(Keys.of(table)).filter(DroppedTable::managed).isPresent()) {
+        if (catalog.registry(call.session()).findDrop(table).filter(DroppedTable::managed).isPresent()) {
             return Optional.empty();
         }
         return log.findLatest().filter(_ -> !new LateStart(log).isPending()).flatMap(snapshot -> {
