@@ -119,7 +119,7 @@ final class Borrowing
         plan.record(known, loans).ifPresent(record -> {
             // A claim names one format, and two tables of different formats would not stop each other's commits
             if (intent.creates() && known.filter(other -> other.format() != record.format()).isPresent()
-                    && registry.mayHoldTable(record.location())) {
+                    && TableFolders.mayHoldTable(registry.storage(), record.location())) {
                 throw new TrinoException(TRANSACTION_CONFLICT, "Another statement has made a table in %s meanwhile. Choose another folder"
                         .formatted(record.location()));
             }

@@ -236,7 +236,7 @@ public record CloneCatalog(
         List<SchemaTableName> current = recorded.stream().filter(name -> tables.standsFor(session, name, clone.location())).toList();
         // Only other connectors rename an Iceberg table
         if (current.isEmpty() && !recorded.isEmpty() && clone.format() == SourceFormat.ICEBERG
-                && !registry(session).isKnownEmpty(clone.location())) {
+                && !TableFolders.isKnownEmpty(storage(session), clone.location())) {
             return recorded.stream().flatMap(name -> tables.findAgain(session, name, clone.location()).stream()).limit(1).toList();
         }
         return current;

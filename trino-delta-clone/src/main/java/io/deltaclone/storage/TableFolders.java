@@ -21,7 +21,8 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LOCATION_OVERL
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_STORAGE_ERROR;
 
 /**
- * Where a new table may lie. A table's VACUUM and DROP take whatever is in its folder, so it shares that with nothing.
+ * What lies in a folder, and whether a new table may. A table's VACUUM and DROP take whatever is in its folder, so it shares that
+ * with nothing.
  */
 public final class TableFolders
 {
@@ -94,6 +95,48 @@ public final class TableFolders
         }
     }
 
+    /**
+     * False also if the folder can't be listed.
+     */
+    public static boolean isKnownEmpty(Storage storage, StoragePath folder)
+    {
+        try {
+            return !holdsFiles(storage, folder);
+        }
+        catch (IOException | UncheckedIOException | TrinoException _) {
+            return false;
+        }
+    }
+
+    /**
+     * Delta or Iceberg. True also if the folder can't be listed.
+     */
+    public static boolean mayHoldTable(Storage storage, StoragePath folder)
+    {
+        // A catalog's purge leaves whatever no metadata names, such as the manifests of a failed commit
+        return descriptionFolders(folder).stream().anyMatch(description -> {
+            try (Stream<StoredFile> files = storage.list(description)) {
+                return files.anyMatch(file -> description.equals(logFolder(folder)) || isIcebergMetadata(file.path()));
+            }
+            catch (IOException | UncheckedIOException | TrinoException _) {
+                return true;
+            }
+        });
+    }
+
+    /**
+     * Deletes the half-written files that a killed server has left on a local disk, once they are too old to be anyone's.
+     */
+    public static void deleteStagedFiles(Storage storage, StoragePath below)
+    {
+        try {
+            storage.deleteEmptyFolders(below);
+        }
+        catch (IOException e) {
+            throw Failures.ofStorage("clean up", below, e);
+        }
+    }
+
     public static boolean isTable(Storage storage, StoragePath folder)
     {
         try {
@@ -163,10 +206,14 @@ public final class TableFolders
      */
     public static Optional<StoragePath> tableDescribedBy(StoragePath file)
     {
-        String name = file.name();
         StoragePath folder = file.parent();
-        boolean iceberg = folder.name().equals(ICEBERG_FOLDER) && (name.endsWith(".metadata.json") || name.endsWith(".metadata.json.gz"));
+        boolean iceberg = folder.name().equals(ICEBERG_FOLDER) && isIcebergMetadata(file);
         return iceberg || folder.name().equals(LOG_FOLDER) ? Optional.of(folder.parent()) : Optional.empty();
+    }
+
+    public static boolean isIcebergMetadata(StoragePath file)
+    {
+        return file.name().endsWith(".metadata.json") || file.name().endsWith(".metadata.json.gz");
     }
 
     private static StoragePath resolveLinks(Storage storage, StoragePath folder)

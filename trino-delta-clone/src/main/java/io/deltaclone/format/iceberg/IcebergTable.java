@@ -3,6 +3,7 @@ package io.deltaclone.format.iceberg;
 import com.google.common.base.CharMatcher;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -54,7 +55,7 @@ public record IcebergTable(Storage storage, TableMetadata metadata)
      */
     public static IcebergTable at(Storage storage, StoragePath location)
     {
-        List<StoragePath> files = MetadataFiles.isMetadataFile(location) ? List.of(location) : MetadataFiles.latest(storage, location);
+        List<StoragePath> files = TableFolders.isIcebergMetadata(location) ? List.of(location) : MetadataFiles.latest(storage, location);
         if (files.isEmpty()) {
             throw new TrinoException(DELTA_CLONE_NOT_AN_ICEBERG_TABLE, "There is no Iceberg metadata file in %s. Give an Iceberg table's name, folder or metadata file".formatted(MetadataFiles.folderOf(location)));
         }

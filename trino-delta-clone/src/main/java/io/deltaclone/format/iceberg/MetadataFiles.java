@@ -3,6 +3,7 @@ package io.deltaclone.format.iceberg;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.file.StoredFiles;
 import io.trino.spi.TrinoException;
 import org.apache.iceberg.Snapshot;
@@ -28,11 +29,6 @@ public final class MetadataFiles
     private static final Pattern NUMBERED = Pattern.compile("v?(\\d{1,9})[-.].*");
 
     private MetadataFiles() {}
-
-    public static boolean isMetadataFile(StoragePath file)
-    {
-        return file.name().endsWith(".metadata.json") || file.name().endsWith(".metadata.json.gz");
-    }
 
     public static StoragePath folderOf(StoragePath table)
     {
@@ -93,7 +89,7 @@ public final class MetadataFiles
         return IcebergFailures.guard(folder, () -> {
             try (Stream<StoredFile> files = storage.list(folder)) {
                 return List.copyOf(files.map(StoredFile::path)
-                        .filter(file -> isMetadataFile(file) && file.parent().equals(folder))
+                        .filter(file -> TableFolders.isIcebergMetadata(file) && file.parent().equals(folder))
                         .sorted(comparing(StoragePath::name))
                         .collect(groupingBy(MetadataFiles::number, TreeMap::new, toImmutableList()))
                         .descendingMap()

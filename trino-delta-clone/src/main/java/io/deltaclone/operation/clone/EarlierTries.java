@@ -7,7 +7,6 @@ import io.deltaclone.catalog.OpenTable;
 import io.deltaclone.operation.call.Call;
 import io.deltaclone.protect.drop.JobFiles;
 import io.deltaclone.protect.entry.Attempt;
-import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.Memo;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
@@ -105,14 +104,13 @@ record EarlierTries<T extends OpenTable>(Call call, CloneMaker<T> maker, CloneTa
     {
         boolean isInUse = attempts.stream()
                 .anyMatch(other -> other.isLive() && other.location().equals(folder) && !other.statement().equals(statement));
-        return isInUse && target.location().isEmpty() && target.catalog().registry(call.session()).isKnownEmpty(folder);
+        return isInUse && target.location().isEmpty() && TableFolders.isKnownEmpty(target.catalog().storage(call.session()), folder);
     }
 
     // It may have got its name after all, and have been renamed or dropped since.
     private boolean hasBecomeTable(StoragePath folder)
     {
-        Registry registry = target.catalog().registry(call.session());
-        return registry.mayHoldTable(folder)
+        return TableFolders.mayHoldTable(target.catalog().storage(call.session()), folder)
                 && target.catalog().folderUsers(call.session()).find(folder, Instant.now()).isPresent();
     }
 

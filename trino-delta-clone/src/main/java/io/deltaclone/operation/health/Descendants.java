@@ -13,6 +13,7 @@ import io.deltaclone.protect.registry.ListedClone;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.TableName;
 import io.trino.spi.connector.ConnectorSession;
 
@@ -98,7 +99,8 @@ public final class Descendants
             }
         }
         return work.flatMap(List.copyOf(found.values()), recorded -> Stream.of(recorded.record())
-                .filter(clone -> recorded.registry().mayHoldTable(clone.location()) || recorded.registry().hasClaims(clone))
+                .filter(clone -> TableFolders.mayHoldTable(recorded.registry().storage(), clone.location())
+                        || recorded.registry().hasClaims(clone))
                 .map(clone -> new Descendant(clone, names(session, recorded))));
     }
 

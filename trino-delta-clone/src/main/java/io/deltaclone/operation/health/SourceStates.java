@@ -17,6 +17,7 @@ import io.deltaclone.protect.entry.Loan;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.deltaclone.table.file.FileKeySet;
 import io.deltaclone.table.lineage.ForeignTable;
 import io.deltaclone.table.lineage.Lineage;
@@ -166,7 +167,7 @@ public final class SourceStates
             boolean found = lineage.sourceFormat() == SourceFormat.DELTA
                     ? catalog.log(session, lineage.sourceLocation()).findLatest()
                       .filter(source -> source.tableId().equals(lineage.sourceTableId())).isPresent()
-                    : !catalog.registry(session).isKnownEmpty(lineage.sourceLocation());
+                    : !TableFolders.isKnownEmpty(catalog.storage(session), lineage.sourceLocation());
             return found && !wasDropped(session, clone, lineage.sourceLocation(), Set.of(), new Looks());
         }
         catch (TrinoException e) {

@@ -114,7 +114,7 @@ public final class Sources
         if (TableFolders.isTable(storage, path)) {
             return asOf.pick(catalog.log(call.session(), path).byPath());
         }
-        boolean isIceberg = MetadataFiles.isMetadataFile(path) || !MetadataFiles.latest(storage, path).isEmpty();
+        boolean isIceberg = TableFolders.isIcebergMetadata(path) || !MetadataFiles.latest(storage, path).isEmpty();
         return format(isIceberg ? SourceFormat.ICEBERG : SourceFormat.PARQUET).open(call, path, asOf, targetBase);
     }
 }

@@ -122,7 +122,8 @@ public final class AutomaticDrops
     static boolean hasIcebergBorrower(ConnectorSession session, CloneCatalog catalog, OpenTable clone)
     {
         return catalog.registries().interestsIn(session.getIdentity(), clone.root()).stream().anyMatch(found -> found.claims().stream()
-                .anyMatch(claim -> claim.borrowerFormat() == SourceFormat.ICEBERG && found.registry().mayHoldTable(claim.borrower())));
+                .anyMatch(claim -> claim.borrowerFormat() == SourceFormat.ICEBERG
+                        && TableFolders.mayHoldTable(found.registry().storage(), claim.borrower())));
     }
 
     private static Optional<String> metadataFile(OpenTable table)

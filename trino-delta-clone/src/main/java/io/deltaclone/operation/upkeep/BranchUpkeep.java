@@ -9,9 +9,9 @@ import io.deltaclone.protect.Branches;
 import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.drop.Drops;
 import io.deltaclone.protect.entry.BranchEntry;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.trino.spi.connector.ConnectorSession;
 
 import java.util.Optional;
@@ -57,7 +57,7 @@ record BranchUpkeep(Call call, CloneCatalog catalog, FolderUsers users, boolean 
         ConnectorSession session = call.session();
         Registry registry = catalog.registry(session);
         StoragePath folder = entry.tableLocation();
-        if (!registry.dropped().startingWith(Keys.of(folder)).isEmpty()) {
+        if (!registry.dropsAt(folder).isEmpty()) {
             return false;
         }
         return registry.log(folder).findLatest()
@@ -84,7 +84,7 @@ record BranchUpkeep(Call call, CloneCatalog catalog, FolderUsers users, boolean 
             @Override
             public boolean mayHoldOnlyCopy()
             {
-                return catalog.registry(call.session()).mayHoldTable(entry.location());
+                return TableFolders.mayHoldTable(catalog.storage(call.session()), entry.location());
             }
         };
     }

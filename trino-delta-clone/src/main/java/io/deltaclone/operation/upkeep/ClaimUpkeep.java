@@ -14,7 +14,6 @@ import io.deltaclone.protect.CloneCatalog;
 import io.deltaclone.protect.Loans;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CloneRecord;
-import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.registry.FormatOne;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.RealPaths;
@@ -97,8 +96,7 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
             if (cleanup.hasRunningJob()
                     || mayBeInItsFolder(registry, clone)
                     // The drop takes back its claims when its time has come
-                    || registry.dropped().startingWith(Keys.of(folder)).values().stream()
-                    .anyMatch(table -> table.recoverableUntil().isPresent())
+                    || registry.dropsAt(folder).stream().anyMatch(table -> table.recoverableUntil().isPresent())
                     || !registry.clones().find(folder).equals(Optional.of(clone))) {
                 return;
             }
@@ -111,7 +109,7 @@ record ClaimUpkeep(ConnectorSession session, CloneCatalog catalog, FolderUsers u
 
     private static boolean mayBeInItsFolder(Registry registry, CloneRecord clone)
     {
-        return registry.mayHoldTable(clone.location())
+        return TableFolders.mayHoldTable(registry.storage(), clone.location())
                 && !(clone.format() == SourceFormat.ICEBERG && MetadataFiles.areLeftovers(registry.storage(), clone.location()));
     }
 

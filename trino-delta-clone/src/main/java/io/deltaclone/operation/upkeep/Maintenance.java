@@ -213,7 +213,7 @@ public final class Maintenance
             onRegistry(() -> catalog.registries().checkPeers(session.getIdentity()));
             onRegistry(() -> Lease.deleteLapsed(registry.markers()));
             onRegistry(() -> registry.deleteTaskReports(Instant.now().minus(Drops.GRACE)));
-            onRegistry(() -> registry.deleteStagedFiles(registry.folder()));
+            onRegistry(() -> TableFolders.deleteStagedFiles(registry.storage(), registry.folder()));
         }
 
         // What concerns no one table is left to the host.
@@ -305,7 +305,7 @@ public final class Maintenance
         // A publish writes to the clone's log after its job has ended, so no attempt leads there.
         private void deleteStagedCommits(CloneRecord clone)
         {
-            registry.deleteStagedFiles(TableFolders.logFolder(clone.location()));
+            TableFolders.deleteStagedFiles(registry.storage(), TableFolders.logFolder(clone.location()));
         }
 
         private void maintain(CloneRecord known)
@@ -388,7 +388,7 @@ public final class Maintenance
             }
             else if (mayRewrite(name.inCatalog())) {
                 attempt.startedAt().ifPresent(start -> deleteUncommittedCopies(attempt, start));
-                registry.deleteStagedFiles(attempt.location());
+                TableFolders.deleteStagedFiles(registry.storage(), attempt.location());
                 registry.attempts().delete(key);
             }
         }

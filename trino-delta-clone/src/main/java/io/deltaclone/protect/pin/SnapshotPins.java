@@ -12,6 +12,7 @@ import io.deltaclone.protect.entry.Keys;
 import io.deltaclone.protect.entry.SnapshotPin;
 import io.deltaclone.protect.registry.Registry;
 import io.deltaclone.storage.StoragePath;
+import io.deltaclone.storage.TableFolders;
 import io.trino.spi.TrinoException;
 import io.trino.spi.connector.ConnectorSession;
 import org.apache.iceberg.SnapshotRef;
@@ -113,7 +114,7 @@ public record SnapshotPins(ConnectorSession session, CloneCatalog catalog)
         boolean found = change(pin, table -> Optional.ofNullable(table.metadata().ref(pin.tag()))
                 .map(_ -> TableMetadata.buildFrom(table.metadata()).removeRef(pin.tag()).build()));
         // Otherwise it may be in the metastore of another catalog that shares the registry
-        if (found || registry().isKnownEmpty(pin.sourceLocation())) {
+        if (found || TableFolders.isKnownEmpty(registry().storage(), pin.sourceLocation())) {
             registry().pins().delete(pin.key());
         }
     }

@@ -5,7 +5,6 @@ import com.google.common.collect.Maps;
 import io.deltaclone.error.Failures;
 import io.deltaclone.format.delta.DeltaLog;
 import io.deltaclone.format.delta.DeltaLogs;
-import io.deltaclone.format.iceberg.MetadataFiles;
 import io.deltaclone.protect.entry.Attempt;
 import io.deltaclone.protect.entry.Claim;
 import io.deltaclone.protect.entry.CleanupMarker;
@@ -27,7 +26,6 @@ import io.deltaclone.storage.RealPaths;
 import io.deltaclone.storage.Storage;
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.storage.StoredFile;
-import io.deltaclone.storage.TableFolders;
 import io.deltaclone.storage.Together;
 import io.deltaclone.table.TableName;
 import io.trino.spi.TrinoException;
@@ -387,19 +385,6 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
         }
     }
 
-    /**
-     * Deletes the half-written files that a killed server has left on a local disk, once they are too old to be anyone's.
-     */
-    public void deleteStagedFiles(StoragePath below)
-    {
-        try {
-            storage.deleteEmptyFolders(below);
-        }
-        catch (IOException e) {
-            throw Failures.ofStorage("clean up", below, e);
-        }
-    }
-
     public boolean hasClaims(CloneRecord clone)
     {
         return clone.lenders().stream().anyMatch(lender -> holds(clone.claimOn(lender)));
@@ -432,36 +417,6 @@ public record Registry(Storage storage, DeltaLogs logs, StoragePath folder, Memo
         try (Stream<StoredFile> files = storage.list(folder)) {
             return files.map(StoredFile::path)
                     .allMatch(file -> folder.child(OPERATIONS).contains(file) || folder.child(MAINTENANCE).contains(file));
-        }
-        catch (IOException | UncheckedIOException | TrinoException _) {
-            return false;
-        }
-    }
-
-    /**
-     * True also if the folder can't be listed.
-     */
-    public boolean mayHoldTable(StoragePath tableFolder)
-    {
-        // A catalog's purge leaves whatever no metadata names, such as the manifests of a failed commit
-        return TableFolders.descriptionFolders(tableFolder).stream().anyMatch(description -> {
-            try (Stream<StoredFile> files = storage.list(description)) {
-                return files.anyMatch(file -> !description.equals(MetadataFiles.folderOf(tableFolder))
-                        || MetadataFiles.isMetadataFile(file.path()));
-            }
-            catch (IOException | UncheckedIOException | TrinoException _) {
-                return true;
-            }
-        });
-    }
-
-    /**
-     * False also if the folder can't be listed.
-     */
-    public boolean isKnownEmpty(StoragePath tableFolder)
-    {
-        try {
-            return !TableFolders.holdsFiles(storage, tableFolder);
         }
         catch (IOException | UncheckedIOException | TrinoException _) {
             return false;

@@ -93,7 +93,7 @@ public record IcebergMaker(ConnectorSession session, Origin origin, IcebergConte
             }
             StoragePath folder = access.locate(call, source.location());
             Storage storage = catalog.storage(call.session());
-            return !MetadataFiles.isMetadataFile(folder)
+            return !TableFolders.isIcebergMetadata(folder)
                     && TableFolders.isTable(storage, folder)
                     && MetadataFiles.latest(storage, folder).isEmpty();
         }
