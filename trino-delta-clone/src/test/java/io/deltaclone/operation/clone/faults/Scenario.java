@@ -247,6 +247,57 @@ record Scenario(String name, List<String> setup, String statement, List<String> 
         return name.equals("CREATE TABLE AS");
     }
 
+    boolean isDrop()
+    {
+        return name.startsWith("DROP");
+    }
+
+    /**
+     * A sound file counts as damaged if its read fails.
+     */
+    boolean copiesWhatItCannotRead()
+    {
+        return name.equals("repair of a borrowed file");
+    }
+
+    boolean doublesItsRowsIfRepeated()
+    {
+        return name.equals("INSERT");
+    }
+
+    /**
+     * Whether a second run waits to see if the first is still alive, even where that has changed no table.
+     */
+    boolean waitsForItsEarlierRun()
+    {
+        return name.matches("(DROP|rename|CREATE BRANCH).*");
+    }
+
+    /**
+     * A part of the refusal that a second run gets, for a statement whose work shows in no table.
+     */
+    Optional<String> answerWhenNothingIsLeft()
+    {
+        return name.equals("forget_clone") ? Optional.of("knows nothing") : Optional.empty();
+    }
+
+    /**
+     * These leave no record that a second run could find, and for most the engine looks up the names first.
+     */
+    boolean cannotKnowItsOwnWork()
+    {
+        return name.matches("(DROP|rename|register|unregister).*");
+    }
+
+    /**
+     * A publish stands once the source has its mark, whatever the clone has recorded. A DROP may leave a log that can still be counted.
+     * A purge or a replace that is run again commits again.
+     */
+    boolean mayEndAtOtherVersions()
+    {
+        return name.matches("(publish|DROP|purge|CREATE OR REPLACE).*");
+    }
+
     /**
      * The schema in which a {@code revert} must take back whatever part of the statement was done.
      */

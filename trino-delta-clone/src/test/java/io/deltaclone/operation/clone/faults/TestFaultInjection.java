@@ -278,8 +278,8 @@ final class TestFaultInjection
                 }
                 repeat(fault, failure.get(), now);
             }
-            if (failure.isEmpty() && scenario.name().equals("repair of a borrowed file")) {
-                // A sound file that could not be read is copied as well, so only the folders of the clone's files may differ
+            if (failure.isEmpty() && scenario.copiesWhatItCannotRead()) {
+                // Only the folders of the clone's files may differ
                 Map<String, Set<String>> now = observer.tables();
                 assertThat(now.toString().replace("/src[", "/dev[")).isEqualTo(after.toString().replace("/src[", "/dev["));
                 observer.checkProtected(now);
@@ -287,7 +287,7 @@ final class TestFaultInjection
             }
             assertThat(observer.tables()).as("the tables in the end, after: %s", told).isEqualTo(after);
             assertThat(clones(scenario)).as("system.clones in the end, after: %s", told).isEqualTo(clonesAfter);
-            if (scenario.name().startsWith("DROP")) {
+            if (scenario.isDrop()) {
                 // Where the registry can't be read, all files are kept for now
                 bench.run("CALL system.maintain_clones()");
             }
@@ -303,13 +303,12 @@ final class TestFaultInjection
         private void repeat(Fault fault, QueryFailedException failure, Map<String, Set<String>> now)
         {
             boolean hadEffect = !now.equals(before);
-            if (hadEffect && scenario.name().equals("INSERT")) {
-                // It would insert its rows twice, so its error must say to look first
+            if (hadEffect && scenario.doublesItsRowsIfRepeated()) {
+                // Its error must say to look first
                 assertThat(code(failure)).isEqualTo("DELTA_CLONE_COMMIT_OUTCOME_UNKNOWN");
                 return;
             }
-            if (hadEffect || scenario.name().matches("(DROP|rename|CREATE BRANCH).*")) {
-                // These wait to see whether the first run is still alive
+            if (hadEffect || scenario.waitsForItsEarlierRun()) {
                 Leases.lapse(bench.lake());
             }
             // Any statement would just wait out the lease of a dead cleanup
@@ -318,12 +317,12 @@ final class TestFaultInjection
             if (again.isEmpty() || (failure.getMessage().startsWith("Everything was cloned") && code(again.get()).equals("TABLE_ALREADY_EXISTS"))) {
                 return;
             }
-            if (scenario.name().equals("forget_clone")) {
-                assertThat(again.get()).hasMessageContaining("knows nothing");
+            if (scenario.answerWhenNothingIsLeft().isPresent()) {
+                assertThat(again.get()).hasMessageContaining(scenario.answerWhenNothingIsLeft().get());
                 return;
             }
-            // These leave no record by which to know their own work, and for most the engine looks up the names first. So the first error must own up
-            assertThat(hadEffect && scenario.name().matches("(DROP|rename|register|unregister).*"))
+            // Then the first error must own up
+            assertThat(hadEffect && scenario.cannotKnowItsOwnWork())
                     .as("may fail again, with: %s, after: %s", again.get().getMessage(), failure.getMessage())
                     .isTrue();
             assertThat(code(again.get())).matches("(TABLE_|BRANCH_)?(NOT_FOUND|ALREADY_EXISTS)");
@@ -358,9 +357,7 @@ final class TestFaultInjection
 
     private List<List<Object>> clones(Scenario scenario)
     {
-        // A publish stands once the source has its mark, whatever the clone has recorded; a DROP may leave a log that can still be counted.
-        // A purge or a replace that is run again commits again
-        String versions = scenario.name().matches("(publish|DROP|purge|CREATE OR REPLACE).*") ? "" : ", source_version, versions_behind";
+        String versions = scenario.mayEndAtOtherVersions() ? "" : ", source_version, versions_behind";
         return bench.rows("SELECT schema_name, table_name, kind, status%s FROM system.clones".formatted(versions));
     }
 
