@@ -46,6 +46,7 @@ record CloneSteps(Family family)
         void applyTo(ModelTable clone, Contents contents)
         {
             clone.pinned = Certainty.of(pins);
+            source.mayHaveTags |= pins;
             clone.expired = expires;
             clone.depth = depth;
             clone.deep = Certainty.of(depth == DEEP);
@@ -162,6 +163,7 @@ record CloneSteps(Family family)
         return request.call("replace")
                 .refusedIf(!mayReplace(target, source), PERMISSION_DENIED)
                 .refusedIf(!target.isDelta() && descends, DELTA_CLONE_CANNOT_REPLACE)
+                .mayBeRefusedIf(target.mayHaveTags, DELTA_CLONE_CANNOT_REPLACE)
                 .refusedIf(changesMapping(target, source, version), DELTA_CLONE_CANNOT_REPLACE)
                 .countedIf(restore && !incoming.mapping().equals(target.contents().mapping()), Case.RESTORE_ACROSS_MAPPING)
                 .countedIf(!target.isDelta(), Case.REPLACE_OF_ICEBERG_TABLE)
@@ -209,6 +211,7 @@ record CloneSteps(Family family)
         }
         Contents contents = source.contents().replacing(clone.contents());
         return step.refusedIf(changesMapping(clone, source, source.version()), DELTA_CLONE_CANNOT_REPLACE)
+                .mayBeRefusedIf(clone.mayHaveTags, DELTA_CLONE_CANNOT_REPLACE)
                 .countedIf(!source.contents().equals(clone.contents()), Case.REFRESH_WITH_CHANGES)
                 .countedIf(!source.contents().equals(clone.contents()) && !source.isDelta(), Case.REFRESH_FROM_ICEBERG)
                 .then(() -> {

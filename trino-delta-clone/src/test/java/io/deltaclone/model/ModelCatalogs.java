@@ -76,6 +76,17 @@ final class ModelCatalogs
         }
     }
 
+    /**
+     * Whatever they hold stays on the disk.
+     */
+    void drop()
+    {
+        for (String catalog : names) {
+            lake.execute("DROP CATALOG " + catalog);
+            lake.execute("DROP CATALOG " + new Place(catalog, SCHEMAS.getFirst()).inIceberg().catalog());
+        }
+    }
+
     List<String> names()
     {
         return names;

@@ -75,6 +75,8 @@ final class ModelTable
     // Once it has copied all that it borrowed, a refresh may turn it into a deep clone
     Certainty deep = Certainty.YES;
     Certainty pinned = Certainty.NO;
+    // A clone has pinned one of its snapshots. A replace that can't keep those is refused while the tag is there
+    boolean mayHaveTags;
     boolean expired;
     // It borrows from no table but these, though perhaps not from all of them
     Set<ModelTable> lenders = Set.of();
