@@ -265,6 +265,25 @@ final class TestScans
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {-1, Long.MAX_VALUE})
+    void aRowGroupThatNoSplitTakesFailsTheQuery(long offset)
+            throws IOException
+    {
+        lake.execute(
+                with("parquet_writer_row_group_max_row_count", "1000"),
+                "CREATE TABLE t AS SELECT id other, id FROM UNNEST(sequence(1, 5000)) AS ids(id)");
+        Path file = file("t", ".parquet");
+        Files.write(file, Footers.restate(Files.readAllBytes(file), footer -> footer.getRow_groups().getLast().getColumns().getFirst()
+                .getMeta_data().setData_page_offset(offset).unsetDictionary_page_offset()));
+
+        for (String splitSize : List.of("1GB", "4kB")) {
+            assertTrinoExceptionThrownBy(() -> lake.execute(with("max_split_size", splitSize), "SELECT sum(id) FROM t"))
+                    .hasErrorCode(DELTA_CLONE_BAD_DATA_FILE)
+                    .hasMessageContaining("A row group starts at byte");
+        }
+    }
+
     @Test
     void absurdSizeMakesABoundedNumberOfSplits()
     {

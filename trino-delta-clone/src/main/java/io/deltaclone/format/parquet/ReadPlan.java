@@ -123,16 +123,17 @@ record ReadPlan(
             throws IOException
     {
         FileMetaData whole = footer.metadata().getParquetMetadata();
+        long end = start + Math.min(length, Long.MAX_VALUE - start);
         List<RowGroup> groups = new ArrayList<>();
         for (RowGroup group : whole.getRow_groups()) {
             List<ColumnChunk> chunks = new ArrayList<>();
             // A row group belongs to the range in which its first column starts, whichever columns are read
             ColumnChunk first = group.getColumns().getFirst();
             long offset = startOf(first.getMeta_data());
-            boolean inRange = offset >= start && offset - start < length;
+            boolean inRange = offset >= start && offset < end;
             // No range would take it, and its rows would go missing unnoticed. The last range answers for that
             long size = source.getEstimatedSize();
-            if (!inRange && group.getNum_rows() > 0 && (offset < 0 || offset >= size) && length >= size - start) {
+            if (!inRange && group.getNum_rows() > 0 && (offset < 0 || offset >= size) && end >= size) {
                 throw new ParquetCorruptionException(source.getId(), "A row group starts at byte %s of %s", offset, size);
             }
             for (ColumnChunk chunk : inRange ? group.getColumns() : List.of(first)) {
@@ -149,7 +150,7 @@ record ReadPlan(
         }
         FileMetaData pruned = new FileMetaData(whole.getVersion(), whole.getSchema(), whole.getNum_rows(), groups);
         return new ParquetMetadata(pruned.setCreated_by(whole.getCreated_by()), source.getId(), Optional.empty())
-                .getBlocks(start, Math.min(length, Long.MAX_VALUE - start));
+                .getBlocks(start, end - start);
     }
 
     private static ColumnChunk restate(ColumnChunk stored, boolean withStatistics)
