@@ -1,5 +1,6 @@
 package io.deltaclone.write;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.deltaclone.table.schema.DeltaField;
 import io.deltaclone.table.schema.DeltaStruct;
@@ -22,6 +23,10 @@ import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_BAD_WRITE_VALU
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_LIMIT_EXCEEDED;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_READ_ONLY;
 import static io.deltaclone.error.DeltaCloneErrorCode.DELTA_CLONE_UNSUPPORTED_EXPRESSION;
+import static io.deltaclone.testing.Statements.REPLACE;
+import static io.deltaclone.testing.Statements.publish;
+import static io.deltaclone.testing.Statements.refresh;
+import static io.deltaclone.testing.Statements.shallow;
 import static io.deltaclone.write.ForeignCommits.addConstraint;
 import static io.deltaclone.write.ForeignCommits.changeColumns;
 import static io.deltaclone.write.ForeignCommits.liveFiles;
@@ -238,6 +243,45 @@ final class TestWriterFeatures
 
         assertThat(rows("SELECT id, nothing, s[2].a FROM t")).containsExactlyInAnyOrder(row(1, null, 5), row(3, null, null));
         assertFails("UPDATE t SET nothing = true", DELTA_CLONE_BAD_WRITE_VALUE, "nothing has the type void");
+    }
+
+    @Test
+    void testRowTrackingWithoutItsFeatureStaysOff()
+            throws IOException
+    {
+        createWithRowTrackingPropertyAlone();
+        run("COMMENT ON TABLE t IS 'changed'", "ALTER TABLE t ADD COLUMN note varchar", shallow(schema + ".t", schema + ".dev"));
+        run("ALTER TABLE dev ADD COLUMN other varchar", "INSERT INTO dev(id) VALUES 2", publish(schema + ".dev"));
+        run(shallow(schema + ".t", schema + ".t", "version => 1", REPLACE));
+
+        assertThat(actions("t", "protocol")).hasSize(1);
+        assertThat(actions("dev", "protocol")).isEqualTo(actions("t", "protocol"));
+
+        run("CREATE OR REPLACE TABLE t WITH (extra_properties = MAP(ARRAY['delta.enableRowTracking'], ARRAY['true'])) AS SELECT 1 id");
+        assertThat(column("SELECT \"$row_id\" FROM t")).containsExactly(0L);
+    }
+
+    @Test
+    void testFilesGetRowIdsWhenTheFeatureJoinsTheProperty()
+            throws IOException
+    {
+        createWithRowTrackingPropertyAlone();
+        run(shallow(schema + ".t", schema + ".dev"));
+        commit("t", """
+                {"protocol":{"minReaderVersion":1,"minWriterVersion":7,"writerFeatures":["rowTracking","domainMetadata"]}}""");
+        run(refresh(schema + ".dev"));
+
+        assertThat(column("SELECT \"$row_id\" FROM dev")).containsExactly(0L);
+    }
+
+    // As delta-rs writes it when it is told to pass on properties that it does not know
+    private void createWithRowTrackingPropertyAlone()
+            throws IOException
+    {
+        run("CREATE TABLE t AS SELECT 1 id");
+        ObjectNode metadata = (ObjectNode) actions("t", "metaData").getFirst();
+        metadata.withObjectProperty("configuration").put("delta.enableRowTracking", "true");
+        commit("t", "{\"metaData\":%s}".formatted(metadata));
     }
 
     @ParameterizedTest

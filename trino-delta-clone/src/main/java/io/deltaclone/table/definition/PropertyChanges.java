@@ -1,5 +1,6 @@
 package io.deltaclone.table.definition;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.deltaclone.table.action.Metadata;
@@ -60,6 +61,12 @@ public final class PropertyChanges
             Iterables.concat(MANAGED, PASSED_ON, TableSetting.ALL.stream().map(TableSetting::key).filter(key -> !MANAGED.contains(key)).toList()),
             key -> key.toLowerCase(ENGLISH));
 
+    // Promises about every file. Only switching one on adds its feature, and only a table without files may do that.
+    private static final Map<TableSetting<Boolean>, TableFeature> FILE_PROMISES = ImmutableMap.of(
+            TableSetting.ROW_TRACKING, TableFeature.ROW_TRACKING,
+            TableSetting.ICEBERG_COMPAT_V1, TableFeature.ICEBERG_COMPAT_V1,
+            TableSetting.ICEBERG_COMPAT_V2, TableFeature.ICEBERG_COMPAT_V2);
+
     private PropertyChanges() {}
 
     /**
@@ -71,7 +78,7 @@ public final class PropertyChanges
         if (changed.mapping() != table.mapping() && (table.mapping() != ColumnMapping.NONE || changed.mapping() != ColumnMapping.NAME)) {
             throw refused(TableSetting.COLUMN_MAPPING.key(), "existing files allow only the change from 'none' to 'name'. Copy the table with CREATE TABLE AS instead");
         }
-        for (TableSetting<Boolean> setting : List.of(TableSetting.ROW_TRACKING, TableSetting.ICEBERG_COMPAT_V1, TableSetting.ICEBERG_COMPAT_V2)) {
+        for (TableSetting<Boolean> setting : FILE_PROMISES.keySet()) {
             if (changed.setting(setting) && !table.setting(setting)) {
                 throw refused(setting.key(), "existing files would have to be rewritten or numbered first. Switch it on with Spark, or on a new table");
             }
@@ -92,7 +99,7 @@ public final class PropertyChanges
      */
     public static TableDefinition withRowTrackingColumns(TableDefinition table)
     {
-        if (!table.setting(TableSetting.ROW_TRACKING)) {
+        if (!table.tracksRows()) {
             return table;
         }
         Map<String, String> properties = new HashMap<>(table.metadata().configuration());
@@ -124,6 +131,7 @@ public final class PropertyChanges
                 properties.put(key, normalize(key, value));
             }
         });
+        features.addAll(Maps.filterKeys(FILE_PROMISES, setting -> setting.in(properties) && !table.setting(setting)).values());
         Metadata metadata = table.metadata().withConfiguration(properties);
         if (TableSetting.COLUMN_MAPPING.in(properties) != table.mapping()) {
             metadata = assignIds.apply(metadata);

@@ -142,6 +142,14 @@ public final class TableDefinition
         return setting(TableSetting.IN_COMMIT_TIMESTAMPS) && supports(TableFeature.IN_COMMIT_TIMESTAMP);
     }
 
+    /**
+     * As with in-commit timestamps, the property alone does nothing.
+     */
+    public boolean tracksRows()
+    {
+        return setting(TableSetting.ROW_TRACKING) && supports(TableFeature.ROW_TRACKING);
+    }
+
     public boolean supports(TableFeature feature)
     {
         return feature.isSupportedBy(protocol);

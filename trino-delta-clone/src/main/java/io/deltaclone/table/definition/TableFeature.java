@@ -111,6 +111,9 @@ public enum TableFeature
         return named(featureName + "-preview");
     }
 
+    /**
+     * Never for row tracking or Iceberg compatibility. A log may hold their properties alone, beside files that don't keep their promise.
+     */
     boolean isCalledFor(Map<String, String> properties, DeltaStruct schema)
     {
         return switch (this) {
@@ -122,10 +125,7 @@ public enum TableFeature
             case COLUMN_MAPPING -> TableSetting.COLUMN_MAPPING.in(properties) != ColumnMapping.NONE;
             case IDENTITY_COLUMNS -> anyField(schema, DeltaField.IDENTITY_START);
             case ALLOW_COLUMN_DEFAULTS -> anyField(schema, DeltaField.CURRENT_DEFAULT);
-            case ROW_TRACKING -> TableSetting.ROW_TRACKING.in(properties);
             case IN_COMMIT_TIMESTAMP -> TableSetting.IN_COMMIT_TIMESTAMPS.in(properties);
-            case ICEBERG_COMPAT_V1 -> TableSetting.ICEBERG_COMPAT_V1.in(properties);
-            case ICEBERG_COMPAT_V2 -> TableSetting.ICEBERG_COMPAT_V2.in(properties);
             case DELETION_VECTORS -> TableSetting.DELETION_VECTORS.in(properties);
             case TIMESTAMP_NTZ -> schema.flatten().anyMatch(DeltaType.Primitive.TIMESTAMP_NTZ::equals);
             case V2_CHECKPOINT -> TableSetting.CHECKPOINT_POLICY.in(properties).equals("v2");

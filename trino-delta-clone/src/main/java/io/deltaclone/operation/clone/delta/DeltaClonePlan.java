@@ -62,8 +62,7 @@ record DeltaClonePlan(
      */
     boolean startsRowTracking()
     {
-        return definition.setting(TableSetting.ROW_TRACKING)
-                && existing().filter(table -> !table.definition().setting(TableSetting.ROW_TRACKING)).isPresent();
+        return definition.tracksRows() && existing().filter(table -> !table.definition().tracksRows()).isPresent();
     }
 
     /**
