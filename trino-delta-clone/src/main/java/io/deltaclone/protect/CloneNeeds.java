@@ -115,7 +115,9 @@ final class CloneNeeds
             try (Stream<AddFile> live = source.files(FileQuery.WITHOUT_STATS)) {
                 files.addAll(source, live, witness(attempt.location()));
             }
-            attempt.firstVersion().filter(first -> first < source.version()).ifPresent(first -> addRemovedSince(first, source, attempt));
+            // A new clone gets its name only with its last version, so nobody can read one that it stops at
+            attempt.firstVersion().filter(first -> first > 0 && first < source.version())
+                    .ifPresent(first -> addRemovedSince(first, source, attempt));
         }
     }
 

@@ -103,7 +103,8 @@ public record CloneDecision<T extends OpenTable>(
     {
         // Only a creation's folder may be adopted
         String resumable = named && mode() != CloneMode.CREATE ? Attempt.ON_EXISTING_TABLE : statement;
-        Optional<Long> first = existing.filter(_ -> named && repeatsHistory()).map(target -> target.version() + 1);
+        long next = existing.filter(_ -> named).map(target -> target.version() + 1).orElse(0L);
+        Optional<Long> first = repeatsHistory() ? Optional.of(next) : Optional.empty();
         Intent.Reading source = new Intent.Reading(origin.catalog(), origin.root(), origin.version(), origin.folders(), first);
         return new Intent(target().catalog(), table, lineage.tableId(), resumable, !named, kind().borrows(), source);
     }

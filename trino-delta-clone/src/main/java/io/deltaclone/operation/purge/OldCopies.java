@@ -87,7 +87,7 @@ public record OldCopies(CloneCatalog catalog, CatalogDirectory directory, Descen
         List<Copy> old = clones.stream().filter(isOld).toList();
         Stream<Copy> unfinished = attempts.stream()
                 .filter(attempt -> attempt.sourceLocation().equals(table.root())
-                        ? attempt.sourceVersion() < cleanSince
+                        ? Math.min(attempt.firstVersion().orElse(Long.MAX_VALUE), attempt.sourceVersion()) < cleanSince
                         : isAmong(old, attempt.sourceLocation()))
                 .filter(attempt -> !attempt.location().equals(table.root()) && !isAmong(clones, attempt.location()))
                 .map(attempt -> new Copy(attempt.location(), List.of(attempt.target())));

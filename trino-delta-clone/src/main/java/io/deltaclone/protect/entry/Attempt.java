@@ -17,7 +17,8 @@ import static java.util.Objects.requireNonNull;
  * tells the same statement which folder to go on in, and upkeep what to clear away.
  *
  * @param statement a digest of the arguments, by which a repeated statement knows its own work
- * @param firstVersion present if it also commits each of the source's versions from this one on, and so may stop at any of them
+ * @param firstVersion present if it also commits each of the source's versions from this one on, and so may stop at any of them.
+ *         It is 0 for a new clone, wherever the source's log begins
  * @param lenders every folder that the source's files are known to lie in
  */
 public record Attempt(

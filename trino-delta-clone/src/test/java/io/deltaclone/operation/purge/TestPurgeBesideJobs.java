@@ -3,6 +3,7 @@ package io.deltaclone.operation.purge;
 import io.deltaclone.testing.Crash;
 import io.deltaclone.testing.Leases;
 import io.deltaclone.testing.Secrets;
+import io.deltaclone.testing.StorageSpy.Event;
 import io.deltaclone.testing.Workbench;
 import io.trino.testing.QueryFailedException;
 import org.junit.jupiter.api.AutoClose;
@@ -19,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 
 import static io.deltaclone.operation.purge.PurgeTest.SECRET;
 import static java.util.concurrent.TimeUnit.MINUTES;
@@ -77,6 +80,46 @@ final class TestPurgeBesideJobs
         }
         assertThatThrownBy(repair::join).hasMessageContaining("purged while it was being repaired");
         assertThat(Secrets.find(folder, SECRET)).isEmpty();
+    }
+
+    @Test
+    void aRefreshOfAHistoryThatAPurgeStopsLeavesAReadableVersion()
+    {
+        bench.run("CALL system.shallow_clone(source => 'main.src', target => 'main.replica', history => true)");
+        bench.run("INSERT INTO src VALUES (3, 'cy')");
+        bench.run("DELETE FROM src WHERE id = 3");
+        AtomicBoolean purged = new AtomicBoolean();
+        Predicate<Event> firstCommit = Crash.beforeCommit(bench.read("replica").orElseThrow().folder().getFileName());
+        bench.spy().listen(event -> {
+            if (event.label().equals("refresh") && firstCommit.test(event) && !purged.getAndSet(true)) {
+                bench.run("ALTER TABLE src EXECUTE purge(on_clones => 'keep')");
+            }
+        });
+
+        assertThatThrownBy(() -> bench.run("refresh", "CALL system.refresh_clone('main.replica')"))
+                .hasMessageContaining("has got its source's versions up to 1");
+        assertThat(bench.read("replica").orElseThrow().ids()).containsExactly(1, 2, 3);
+    }
+
+    @Test
+    void theOldVersionsThatAFailedCloneCopiedDuringAnUnfinishedPurgeAreReported()
+            throws IOException
+    {
+        bench.run("TRUNCATE TABLE src");
+        crash(PURGE, Crash.afterCommit(bench.read("src").orElseThrow().folder().getFileName()));
+        crash("CALL system.deep_clone(source => 'main.src', target => 'main.half', location => 'LOCATION', history => true)",
+                Crash.after("copy|tryCopy", ""));
+        assertThat(Secrets.find(bench.externalFolder(), SECRET)).isNotEmpty();
+
+        assertThat(bench.rows(PURGE)).contains(List.of("old_rows_in lake.main.half", 1L));
+    }
+
+    private void crash(String statement, Predicate<Event> moment)
+    {
+        bench.spy().listen(new Crash(moment));
+        assertThatThrownBy(() -> bench.run(statement)).isInstanceOf(QueryFailedException.class);
+        bench.spy().reset();
+        Leases.lapse(bench.lake());
     }
 
     @Test
