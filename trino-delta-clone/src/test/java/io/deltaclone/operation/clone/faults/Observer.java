@@ -73,6 +73,12 @@ record Observer(Workbench bench, Scenario scenario)
                 .toList();
     }
 
+    long claims()
+    {
+        Path folder = bench.lake().folder().resolve("registry/claims");
+        return bench.image().files().stream().filter(file -> file.startsWith(folder)).count();
+    }
+
     List<String> foldersOf(List<Path> files)
     {
         return files.stream().map(this::folderOf).sorted().toList();

@@ -229,6 +229,7 @@ final class TestFaultInjection
         private final Map<String, Set<String>> after;
         private final List<List<Object>> clonesAfter;
         private final List<String> dataFilesAfter;
+        private final long claimsAfter;
 
         Trial(Scenario scenario)
         {
@@ -246,6 +247,7 @@ final class TestFaultInjection
             after = observer.tables();
             clonesAfter = clones(scenario);
             dataFilesAfter = observer.foldersOf(observer.dataFiles());
+            claimsAfter = observer.claims();
         }
 
         void check(Fault fault, String label, Fault.Injection injection)
@@ -319,6 +321,7 @@ final class TestFaultInjection
             }
             if (scenario.answerWhenNothingIsLeft().isPresent()) {
                 assertThat(again.get()).hasMessageContaining(scenario.answerWhenNothingIsLeft().get());
+                assertThat(observer.claims()).as("the claims, after: %s", failure.getMessage()).isEqualTo(claimsAfter);
                 return;
             }
             // Then the first error must own up

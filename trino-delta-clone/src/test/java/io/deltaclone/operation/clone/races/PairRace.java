@@ -162,7 +162,7 @@ final class PairRace
     private static boolean isSerialButForCaution(Outcome outcome, Set<Outcome> allowed, Statement first, Statement second)
     {
         Map<String, List<Integer>> living = Maps.filterKeys(outcome.tables(), name -> !name.equals("dropped dev"));
-        return (first.isUpkeep() || second.isUpkeep()) && allowed.contains(new Outcome(outcome.winners(), living));
+        return EnumSet.of(first, second).contains(Statement.EXPIRE) && allowed.contains(new Outcome(outcome.winners(), living));
     }
 
     /**
