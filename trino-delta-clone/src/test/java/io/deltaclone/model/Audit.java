@@ -28,7 +28,8 @@ record Audit(Family family)
             Optional<Health> health = Optional.ofNullable(clones.get(table.name));
             boolean mustBeListed = table.lineage.isPresent() && (health.isPresent() || !table.hasStrayed());
             table.status = health.map(Health::status);
-            if (table.broken == Certainty.MAYBE) {
+            boolean wasExposed = table.broken == Certainty.MAYBE;
+            if (wasExposed) {
                 table.broken = Certainty.of(hasBroken(table, mustBeListed));
             }
             if (table.broken == Certainty.NO) {
@@ -36,6 +37,10 @@ record Audit(Family family)
                 if (mustBeListed) {
                     assertThat(health).as("row of %s in system.clones", table).isPresent();
                     checkHealth(table, health.get());
+                }
+                else if (wasExposed) {
+                    // Only system.clones could say that no file is missing, so the history gives the table up
+                    table.broken = Certainty.YES;
                 }
             }
         }
