@@ -267,7 +267,8 @@ final class TestWriterFeatures
     {
         createWithRowTrackingPropertyAlone();
         run(shallow(schema + ".t", schema + ".dev"));
-        commit("t", """
+        commit("t",
+                """
                 {"protocol":{"minReaderVersion":1,"minWriterVersion":7,"writerFeatures":["rowTracking","domainMetadata"]}}""");
         run(refresh(schema + ".dev"));
 
