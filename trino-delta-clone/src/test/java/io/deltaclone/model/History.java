@@ -21,6 +21,7 @@ final class History
     private final long seed;
     private final Family family;
     private final Tally tally;
+    private final int earlierSteps;
     private final Consumer<List<ModelTable>> afterEachStep;
     private final List<String> statements = new ArrayList<>();
 
@@ -33,6 +34,7 @@ final class History
         this.seed = seed;
         this.family = new Family(seed, catalogs);
         this.tally = tally;
+        this.earlierSteps = tally.steps();
         this.afterEachStep = afterEachStep;
     }
 
@@ -116,8 +118,10 @@ final class History
                 // The sequels may be about a table that has gone
                 return;
             }
-            new RepairSteps(family, statements::add).playSometimes(tally.steps()).ifPresent(tally::met);
-            new AnalyzeSteps(family, statements::add).playSometimes(tally.steps()).ifPresent(tally::met);
+            // Counted from this history's start, so that its seed alone repeats it
+            int taken = tally.steps() - earlierSteps;
+            new RepairSteps(family, statements::add).playSometimes(taken).ifPresent(tally::met);
+            new AnalyzeSteps(family, statements::add).playSometimes(taken).ifPresent(tally::met);
             afterEachStep.accept(family.tables());
         }
         if (succeeded) {

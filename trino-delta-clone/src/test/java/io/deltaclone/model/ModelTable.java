@@ -150,6 +150,12 @@ final class ModelTable
         return versions.getLast().ancestors().contains(other);
     }
 
+    boolean isRelativeOf(ModelTable other)
+    {
+        return other == this || descendsFrom(other) || other.descendsFrom(this)
+                || versions.getLast().ancestors().stream().anyMatch(other::descendsFrom);
+    }
+
     boolean hasNameOfItsSource()
     {
         return lineage.filter(known -> known.sourceName().equals(name)).isPresent();

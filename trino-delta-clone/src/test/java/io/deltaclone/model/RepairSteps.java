@@ -49,13 +49,13 @@ record RepairSteps(Family family, Consumer<String> statements)
         }
         Path file = own.get();
         byte[] bytes = Files.readAllBytes(file);
-        boolean hasTwin = hasTwin(file, all);
+        boolean hasTwin = hasTwin(file, all.stream().filter(table::isRelativeOf).toList());
         statements.accept("-- delete " + file);
         Files.delete(file);
 
         List<List<Object>> faults = execute("SELECT path, problem, repairable FROM TABLE(%s.system.verify('%s'))"
                 .formatted(table.name.catalog(), table.name));
-        // A dropped table, or one in Iceberg, may have it too
+        // A dropped table, a former relative or one in Iceberg may have it too
         boolean repairable = hasTwin || faults.stream().anyMatch(fault -> fault.contains(true));
         assertThat(faults).containsExactly(List.of("file://" + file, "missing", repairable));
         if (!repairable) {
