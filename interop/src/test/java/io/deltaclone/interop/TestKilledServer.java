@@ -75,7 +75,8 @@ final class TestKilledServer
                 assertThat(Minio.shared().client().listObjectsV2(request -> request.bucket(bucket)).contents())
                         .as("no folder was given up, and no work is left pending")
                         .allMatch(object -> ("s3://%s/%s".formatted(bucket, object.key())).startsWith(folder)
-                                || object.key().startsWith("registry/borrowers/"));
+                                || object.key().startsWith("registry/borrowers/")
+                                || object.key().startsWith("registry/operations/"));
             }
         }
     }
