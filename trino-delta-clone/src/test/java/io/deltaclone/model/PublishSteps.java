@@ -83,7 +83,7 @@ record PublishSteps(Family family)
                 .refusalCountedIf(undone == Certainty.YES, Case.PUBLISH_AFTER_UNDONE_PUBLISH);
     }
 
-    private static Step expect(Step step, ModelTable clone, Lineage lineage, boolean merge)
+    private Step expect(Step step, ModelTable clone, Lineage lineage, boolean merge)
     {
         ModelTable source = lineage.source();
         Set<Change> ours = clone.changesSince(lineage.baseVersion());
@@ -91,11 +91,13 @@ record PublishSteps(Family family)
         boolean edited = clone.wasEditedSince(lineage.baseVersion());
         boolean differs = !clone.contents().equals(clone.base());
         boolean diverged = !source.contents().equals(clone.base());
+        boolean mayLackBase = edited && lineage.baseVersion() < clone.oldestSafeVersion;
         return step.refusedIf(differs && diverged && (!merge || clone.reachedSourceByDetour), DELTA_CLONE_PUBLISH_CONFLICT)
                 .mayBeRefusedIf(edited && !theirs.isEmpty(), DELTA_CLONE_PUBLISH_CONFLICT)
                 // Vectors that the source does not allow, or row tracking
                 .mayBeRefusedIf(edited && (mayBeRedefined(ours) || mayBeRedefined(theirs)), DELTA_CLONE_UNSUPPORTED_FEATURE)
-                .mayBeRefusedIf(edited && !theirs.isEmpty() && lineage.baseVersion() < clone.oldestSafeVersion, DELTA_CLONE_FILE_MISSING)
+                // A change feed must show the rows that the clone has lost, even if the source is as it was
+                .mayBeRefusedIf(mayLackBase && (!theirs.isEmpty() || hasChangeFeed(clone)), DELTA_CLONE_FILE_MISSING)
                 .countedIf(differs, Case.PUBLISH_WITH_CHANGES)
                 .countedIf(differs && diverged, Case.PUBLISH_THAT_MERGES)
                 .then(() -> {
@@ -110,6 +112,12 @@ record PublishSteps(Family family)
                     clone.reachedSourceByDetour &= diverged;
                     clone.commit(Change.NOTHING);
                 });
+    }
+
+    private boolean hasChangeFeed(ModelTable table)
+    {
+        String sql = "SELECT 1 FROM %s.\"%s$properties\" WHERE key = 'delta.enableChangeDataFeed' AND value = 'true'";
+        return family.catalogs.execute(sql.formatted(table.name.place(), table.name.table())).getRowCount() > 0;
     }
 
     private static boolean mayBeRedefined(Set<Change> changes)

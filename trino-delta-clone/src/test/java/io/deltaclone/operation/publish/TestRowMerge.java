@@ -2,7 +2,9 @@ package io.deltaclone.operation.publish;
 
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.CopyNames;
+import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Sampled;
+import io.trino.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -301,5 +303,19 @@ final class TestRowMerge
         run(cloning("shallow", ""), "DELETE FROM dev WHERE id = 1", "DELETE FROM src WHERE id = 2");
         Files.delete(base);
         assertRefused(merge(), DELTA_CLONE_FILE_MISSING, "vacuumed");
+    }
+
+    @Test
+    void aChangeFeedNeedsTheVectorsOfTheBaseEvenIfTheSourceIsUnchanged()
+            throws IOException
+    {
+        createValues("change_data_feed_enabled = true, deletion_vectors_enabled = true");
+        run("DELETE FROM src WHERE id = 1", cloning("deep", ""), "UPDATE dev SET v = 22 WHERE id = 2");
+        lake.execute(
+                Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "vacuum_min_retention", "0s").build(),
+                "CALL system.vacuum('%s', 'dev', '0s')".formatted(schema));
+        assertRefused(publish(), DELTA_CLONE_FILE_MISSING, "vacuumed");
+        run("ALTER TABLE dev SET PROPERTIES change_data_feed_enabled = false", publish());
+        assertThat(values("src")).containsExactly(22, 30, 40);
     }
 }
