@@ -5,6 +5,7 @@ import org.junit.jupiter.api.Test;
 import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class TestSnapshotPins
         extends IcebergCloneTest
@@ -78,6 +79,23 @@ final class TestSnapshotPins
 
         assertThat(taggedSnapshots("src")).isEmpty();
         assertThat(cloneState("dev", "status")).isEqualTo("unprotected");
+    }
+
+    // A fault of the Iceberg connector, which the manual warns of. When this fails, the warning can go.
+    @Test
+    void anExpiryThatBreaksTheSourceItselfBreaksAPinnedCloneToo()
+    {
+        inIceberg(
+                "CREATE TABLE src WITH (partitioning = ARRAY['p'], format_version = 3) AS SELECT id, id % 2 p FROM (VALUES 1, 2, 3, 4, 5, 6) t(id)",
+                "DELETE FROM src WHERE id < 3",
+                "DELETE FROM src WHERE id = 3",
+                "INSERT INTO src VALUES (7, 1)");
+        run(shallow("src", "pinned", AS_ICEBERG, PINNED), deep("src", "copied", AS_ICEBERG));
+        expireSnapshots("src");
+
+        assertThatThrownBy(() -> ids(ice("src"))).hasMessageContaining("Failed to read deletion vector file");
+        assertThat(cloneState("pinned", "status")).isEqualTo("broken");
+        assertThat(ids(ice("copied"))).containsExactly(4, 5, 6, 7);
     }
 
     // Expiry takes a file along with the snapshot that removed it, so that one must not be the last.
