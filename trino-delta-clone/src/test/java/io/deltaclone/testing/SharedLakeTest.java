@@ -36,6 +36,11 @@ public abstract class SharedLakeTest
         }
     }
 
+    protected void runWithoutMinRetention(String sql)
+    {
+        lake.execute(Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "vacuum_min_retention", "0s").build(), sql);
+    }
+
     protected List<List<Object>> rows(String sql)
     {
         return lake.rows(session, sql);

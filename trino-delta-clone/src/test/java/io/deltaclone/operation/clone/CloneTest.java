@@ -2,9 +2,7 @@ package io.deltaclone.operation.clone;
 
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
-import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.SharedLakeTest;
-import io.trino.Session;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,9 +66,7 @@ abstract class CloneTest
 
     void vacuum(String table, String onClones)
     {
-        lake.execute(
-                Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "vacuum_min_retention", "0s").build(),
-                "CALL system.vacuum('%s', '%s', '0s', '%s')".formatted(schema, table, onClones));
+        runWithoutMinRetention("CALL system.vacuum('%s', '%s', '0s', '%s')".formatted(schema, table, onClones));
     }
 
     List<Object> ids(String table)

@@ -2,9 +2,7 @@ package io.deltaclone.operation.publish;
 
 import io.deltaclone.storage.StoragePath;
 import io.deltaclone.table.file.CopyNames;
-import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.Sampled;
-import io.trino.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -311,9 +309,7 @@ final class TestRowMerge
     {
         createValues("change_data_feed_enabled = true, deletion_vectors_enabled = true");
         run("DELETE FROM src WHERE id = 1", cloning("deep", ""), "UPDATE dev SET v = 22 WHERE id = 2");
-        lake.execute(
-                Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "vacuum_min_retention", "0s").build(),
-                "CALL system.vacuum('%s', 'dev', '0s')".formatted(schema));
+        runWithoutMinRetention("CALL system.vacuum('%s', 'dev', '0s')".formatted(schema));
         assertRefused(publish(), DELTA_CLONE_FILE_MISSING, "vacuumed");
         run("ALTER TABLE dev SET PROPERTIES change_data_feed_enabled = false", publish());
         assertThat(values("src")).containsExactly(22, 30, 40);

@@ -7,9 +7,7 @@ import io.deltaclone.table.action.DeletionVector;
 import io.deltaclone.table.file.CopyNames;
 import io.deltaclone.testing.Damage;
 import io.deltaclone.testing.Folders;
-import io.deltaclone.testing.Lake;
 import io.deltaclone.testing.SharedLakeTest;
-import io.trino.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -188,9 +186,7 @@ final class TestVerify
         run("DROP TABLE src");
         Path kept = fileOf("dr", 10);
         run("DELETE FROM dr WHERE p = '2 %'");
-        lake.execute(
-                Session.builder(session).setCatalogSessionProperty(Lake.CATALOG, "vacuum_min_retention", "0s").build(),
-                "CALL system.vacuum('%s', 'dr', '0s')".formatted(schema));
+        runWithoutMinRetention("CALL system.vacuum('%s', 'dr', '0s')".formatted(schema));
         assertThat(storedFiles("dr")).containsExactlyInAnyOrder(kept, checksumOf(kept));
         assertThat(verify("dr", "content")).isEmpty();
 
